@@ -1,0 +1,30 @@
+/** The stable codes of `{"error":{"code"}}`. */
+export type ErrorCode =
+  | "usage"
+  | "bad_glob"
+  | "limit"
+  | "not_found"
+  | "ambiguous_id"
+  | "damaged_file"
+  | "newer_format"
+  | "bad_input"
+  | "no_home"
+  | "no_agent"
+  | "no_git"
+  | "not_built"
+  | "locked"
+  | "io";
+
+/** A failure whose message names the cause and the next step. */
+export class BeeError extends Error {
+  override readonly name = "BeeError";
+
+  constructor(readonly code: ErrorCode, message: string) {
+    super(message);
+  }
+}
+
+/** The message of anything thrown. */
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,39 @@
+// Inside bee every path has forward slashes, on Windows too (`C:/repo/a.ts`, `//server/share`).
+// Only the posix half of @std/path is used: the rest touches `process`, which slows the hook.
+import { normalize } from "@std/path/posix/normalize";
+
+const DRIVE = /^[a-z]:(?:[\\/]|$)/i;
+
+/** Whether a path starts at a root or a drive. */
+export function isAbsolute(path: string): boolean {
+  return path[0] === "/" || path.startsWith("\\\\") || DRIVE.test(path);
+}
+
+/** `path` made absolute against `base`, with `.`, `..` and Windows spellings resolved. */
+export function resolvePath(base: string, path = ""): string {
+  let full = (isAbsolute(path) ? path : `${base}/${path}`).replace(/^\\\\\?\\(?=[a-z]:)/i, "");
+  const share = full.startsWith("\\\\") || (full.startsWith("//") && base.startsWith("//"));
+  const drive = DRIVE.test(full);
+  if (share || drive) full = full.replaceAll("\\", "/");
+  const prefix = drive ? full.slice(0, 2).toUpperCase() : share ? "/" : "";
+  const rest = normalize(drive ? `/${full.slice(2)}` : full);
+  return prefix + (rest.length > 1 && rest.endsWith("/") ? rest.slice(0, -1) : rest);
+}
+
+/** The path from `root` to `path`, or undefined if it does not lie under it. */
+export function pathInside(root: string, path: string): string | undefined {
+  const prefix = root.endsWith("/") ? root : `${root}/`;
+  const start = path.slice(0, prefix.length);
+  const same = DRIVE.test(root) ? start.toLowerCase() === prefix.toLowerCase() : start === prefix;
+  return same && path.length > prefix.length ? path.slice(prefix.length) : undefined;
+}
+
+/** An absolute path and each folder above it, nearest first. */
+export function ancestors(path: string): string[] {
+  const found = [path];
+  for (let end = path.lastIndexOf("/"); end > 0; end = path.lastIndexOf("/", end - 1)) {
+    found.push(path.slice(0, end));
+  }
+  if (path[0] === "/" && path !== "/") found.push("/");
+  return found;
+}

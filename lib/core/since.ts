@@ -1,0 +1,22 @@
+import { BeeError } from "./errors.ts";
+
+const UNIT_MS: Record<string, number> = { m: 60e3, h: 3600e3, d: 86400e3, w: 604800e3 };
+const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?$/;
+
+/** The moment that `30m`, `12h`, `7d`, `2w` or an ISO date names. */
+export function parseSince(text: string, now: Date): Date {
+  const duration = /^(\d+)([mhdw])$/.exec(text);
+  if (duration) {
+    return new Date(Math.max(0, now.getTime() - Number(duration[1]) * UNIT_MS[duration[2]]));
+  }
+  const day = ISO.exec(text)?.[1];
+  const moment = new Date(text);
+  // Date turns 30 February into a day in March.
+  if (day && !Number.isNaN(moment.getTime()) && new Date(day).toJSON()?.startsWith(day)) {
+    return moment;
+  }
+  throw new BeeError(
+    "usage",
+    `--since cannot read '${text}': give 30m, 12h, 7d, 2w or a date such as 2026-01-31.`,
+  );
+}

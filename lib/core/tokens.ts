@@ -1,0 +1,23 @@
+/**
+ * An estimate of the o200k tokens in one line of text. A tokenizer cuts text into words, numbers and
+ * runs of punctuation first, and a piece costs more the longer it is and the rarer its script.
+ */
+export function estimateTokens(line: string): number {
+  let tokens = 0;
+  for (const piece of line.match(PIECE) ?? []) tokens += cost(piece);
+  return Math.round(tokens);
+}
+
+const PIECE =
+  /[ ._/-]?(?:[A-Z]?[a-z]+|[A-Z]+(?![a-z]))| ?[\u0400-\u04ff]+|\d{1,3}| ?[!-/:-@[-`{-~]+\n?|\s+|[^]/g;
+
+function cost(piece: string): number {
+  const last = piece.charCodeAt(piece.length - 1);
+  const length = piece.length - (piece[0] === " " ? 1 : 0);
+  if (last >= 0x400 && last <= 0x4ff) return Math.max(1, 0.45 + length * 0.2);
+  if (last >= 0x2e80 && last <= 0xd7ff) return 0.75;
+  if (last > 0x7f) return last < 0x2000 ? 0.5 : 1;
+  if (last >= 97 && last <= 122) return 1 + Math.max(0, length - 6) * 0.08;
+  if (last >= 65 && last <= 90) return 1 + Math.max(0, length - 3) * 0.2;
+  return piece.trim() === "" ? 1 : 1 + Math.max(0, piece.trim().length - 3) * 0.4;
+}
