@@ -1,0 +1,56 @@
+import { ensureDirSync } from "@std/fs/ensure-dir";
+import { basename } from "@std/path/posix/basename";
+import { dirname } from "@std/path/posix/dirname";
+import { ancestors, pathInside, resolvePath } from "../core/paths.ts";
+import { ensureFolder, realPath, removeFile, shareLikeHome, stat, writeAll } from "./files.ts";
+
+/**
+ * Gives files their new text, in order; undefined removes one. All are written in full beside their
+ * targets before the first is renamed into place, so a full disk changes none and a kill tears none.
+ * A symlinked file stays a link, and a file keeps its mode. The caller holds the lock.
+ */
+export function replaceFiles(home: string, texts: ReadonlyMap<string, string | undefined>): void {
+  const staged = new Map<string, [temporary: string, target: string]>();
+  try {
+    for (const [file, text] of texts) {
+      if (text === undefined) continue;
+      const target = linkTarget(file);
+      const temporary = `${dirname(target)}/.${basename(target)}.tmp`;
+      const inHome = pathInside(home, file) !== undefined;
+      if (inHome) ensureFolder(home, dirname(file));
+      else ensureDirSync(realPath(dirname(target)));
+      staged.set(file, [temporary, target]);
+      const old = stat(target);
+      writeDurably(temporary, text, old);
+      if (!old && inHome) shareLikeHome(home, temporary);
+    }
+    for (const file of texts.keys()) {
+      const move = staged.get(file);
+      if (move) Deno.renameSync(...move);
+      else removeFile(file);
+      staged.delete(file);
+    }
+  } finally {
+    for (const [temporary] of staged.values()) removeFile(temporary);
+  }
+}
+
+/** Where a write to `file` lands, even if it is a link whose target does not exist yet. */
+function linkTarget(file: string): string {
+  if (!stat(file, false)?.isSymlink || stat(file)) return realPath(file);
+  return resolvePath(realPath(ancestors(file)[1]), Deno.readLinkSync(file));
+}
+
+function writeDurably(file: string, text: string, like: Deno.FileInfo | undefined): void {
+  // A leftover may be a link, which `createNew` would refuse and `create` would follow.
+  removeFile(file);
+  const mode = like?.mode && Deno.build.os !== "windows" ? like.mode & 0o7777 : undefined;
+  const handle = Deno.openSync(file, { write: true, createNew: true, mode });
+  try {
+    writeAll(handle, new TextEncoder().encode(text));
+    handle.syncSync();
+  } finally {
+    handle.close();
+  }
+  if (mode !== undefined) Deno.chmodSync(file, mode);
+}

@@ -1,0 +1,59 @@
+// Finds the line of a damaged file. The hook does without, and so without jsonc-parser.
+import { findNodeAtLocation, type ParseError, parseTree } from "jsonc-parser";
+import { BeeError } from "../core/errors.ts";
+import { lineAt } from "../core/text.ts";
+import { type Damage, decodeText } from "./document.ts";
+import { stat } from "./files.ts";
+
+/** A damaged file in words: where, what is wrong, and the cure. */
+export interface DamageReport {
+  code: Damage["code"];
+  message: string;
+  cure: string;
+}
+
+/** Names the file, the line and the cause. */
+export function describeDamage(damage: Damage): DamageReport {
+  const line = lineOf(damage);
+  return {
+    code: damage.code,
+    message: `${damage.file}${line ? `:${line}` : ""}: ${damage.message}`,
+    cure: damage.code === "newer_format"
+      ? "Upgrade bee; this one leaves the file alone."
+      : "Mend the file or move it away; bee leaves it alone until then.",
+  };
+}
+
+/** The error for a command that cannot go on past this damage. */
+export function damageError(damage: Damage): BeeError {
+  const { code, message, cure } = describeDamage(damage);
+  return new BeeError(code, `${message}\n${cure}`);
+}
+
+/** Throws for the first damaged file, if there is one. */
+export function requireWhole(damage: readonly Damage[]): void {
+  if (damage.length > 0) throw damageError(damage[0]);
+}
+
+function lineOf({ file, at }: Damage): number | undefined {
+  // A link under .bee must not be followed, not even for a line number.
+  if (!stat(file, at?.length !== 0)?.isFile) return undefined;
+  let bytes: Uint8Array | undefined;
+  try {
+    const text = decodeText(bytes = Deno.readFileSync(file));
+    const errors: ParseError[] = [];
+    const tree = parseTree(text, errors, { allowTrailingComma: true });
+    return lineAt(
+      text,
+      errors[0]?.offset ?? (tree && findNodeAtLocation(tree, at ?? []))?.offset ?? 0,
+    );
+  } catch {
+    return bytes && firstUndecodableLine(bytes);
+  }
+}
+
+/** The first line of the bytes that is not UTF-8. */
+export function firstUndecodableLine(bytes: Uint8Array): number {
+  const text = new TextDecoder().decode(bytes);
+  return lineAt(text, Math.max(0, text.indexOf("\ufffd")));
+}

@@ -1,0 +1,37 @@
+import { BeeError } from "../core/errors.ts";
+import { ensureFolder, shareLikeHome } from "./files.ts";
+import { within } from "./within.ts";
+
+const PATIENCE_MS = 20_000;
+
+/** Runs `work` under the bee folder's lock, which the system frees when its process dies. */
+export async function withLock<T>(home: string, work: () => T): Promise<T> {
+  const path = `${home}/lock`;
+  ensureFolder(home, home);
+  const file = openLock(path);
+  shareLikeHome(home, path);
+  const locking = file.lock(true).then(() => true);
+  try {
+    if (await within(PATIENCE_MS, locking)) return work();
+    throw new BeeError(
+      "locked",
+      `Another process has held ${path} for ${PATIENCE_MS / 1000} s. Let it end, then try again.`,
+    );
+  } finally {
+    // After a time-out this waits, so that the lock is given back as soon as it comes.
+    locking.catch(() => {}).then(() => file.close());
+  }
+}
+
+/** Reading is enough to take a lock, and is all that another person's lock file may allow. */
+function openLock(path: string): Deno.FsFile {
+  try {
+    return Deno.openSync(path, { write: true, create: true });
+  } catch (error) {
+    try {
+      return Deno.openSync(path);
+    } catch {
+      throw error;
+    }
+  }
+}

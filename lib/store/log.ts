@@ -1,0 +1,83 @@
+import { LOG_CEILING, type LogRecord, MAX_RECORDS } from "../core/record.ts";
+import {
+  listFolder,
+  openToAppend,
+  readInto,
+  removeFile,
+  shareLikeHome,
+  stat,
+  writeAll,
+} from "./files.ts";
+import { projectFolder } from "./project.ts";
+
+/** The name of each project's log. */
+export const LOG_NAME = "log.jsonl";
+
+const KEPT_SHARE = 0.8;
+const NEWLINE = 10;
+
+/**
+ * Appends a record to its project's log, and enforces the ceiling with one stat. It takes no lock:
+ * a record that lands while another hook trims may be lost, but none is ever doubled.
+ */
+export function appendRecord(home: string, record: LogRecord): void {
+  const folder = projectFolder(home, record.project);
+  const line = new TextEncoder().encode(`\n${JSON.stringify(record)}\n`);
+  const file = openToAppend(home, folder, LOG_NAME);
+  try {
+    const { size, isFile } = file.statSync();
+    if (!isFile) return;
+    if (size === 0) shareLikeHome(home, `${folder}/${LOG_NAME}`);
+    if (size + line.length > LOG_CEILING) return trim(home, folder, file, size, line.subarray(1));
+    // After a torn line, the record needs a line of its own.
+    const torn = size > 0 && readTail(file, size, 1)[0] !== NEWLINE;
+    writeAll(file, torn ? line : line.subarray(1));
+  } finally {
+    file.close();
+  }
+}
+
+/** Replaces the log with its newest whole lines and the new one. */
+function trim(
+  home: string,
+  folder: string,
+  log: Deno.FsFile,
+  size: number,
+  line: Uint8Array,
+): void {
+  const tail = readTail(log, size, Math.min(size, LOG_CEILING * KEPT_SHARE));
+  const end = tail.lastIndexOf(NEWLINE);
+  // Lines are counted too, for a file that holds something shorter than records.
+  let start = end;
+  for (let kept = 0; kept < MAX_RECORDS * KEPT_SHARE && start > 0; kept++) {
+    const previous = tail.lastIndexOf(NEWLINE, start - 1);
+    if (previous < 0) break;
+    start = previous;
+  }
+  removeLeftovers(folder);
+  const temporary = `${folder}/${LOG_NAME}.${Deno.pid}.tmp`;
+  try {
+    Deno.writeFileSync(temporary, tail.subarray(start + 1, end + 1));
+    Deno.writeFileSync(temporary, line, { append: true });
+    shareLikeHome(home, temporary);
+    Deno.renameSync(temporary, `${folder}/${LOG_NAME}`);
+  } catch (error) {
+    removeFile(temporary);
+    throw error;
+  }
+}
+
+function readTail(file: Deno.FsFile, size: number, length: number): Uint8Array {
+  const tail = new Uint8Array(length);
+  file.seekSync(size - length, Deno.SeekMode.Start);
+  return tail.subarray(0, readInto(file, tail));
+}
+
+/** Removes what a hook that was killed in a trim left behind. */
+function removeLeftovers(folder: string): void {
+  for (const { name } of listFolder(folder)) {
+    if (!name.startsWith(LOG_NAME) || !name.endsWith(".tmp")) continue;
+    const written = stat(`${folder}/${name}`)?.mtime?.getTime() ?? Infinity;
+    if (Date.now() - written > 60_000) removeFile(`${folder}/${name}`);
+  }
+}

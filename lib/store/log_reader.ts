@@ -1,0 +1,61 @@
+import { type LogRecord, parseRecord } from "../core/record.ts";
+import { decodeText } from "./document.ts";
+import { stat } from "./files.ts";
+import { knownProjects } from "./known_projects.ts";
+import { LOG_NAME } from "./log.ts";
+import { projectFolder } from "./project.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** The content of some logs. */
+export interface Log {
+  /** Oldest first. */
+  records: LogRecord[];
+  /** How many lines were torn, or not records of this version. */
+  skippedLines: number;
+}
+
+/** The log files that exist for this project, or for every project. */
+export function logFiles({ home, project }: Workspace, all = false): string[] {
+  if (!home) return [];
+  return (all ? knownProjects(home).map(({ id }) => id) : project.ids)
+    .map((id) => `${projectFolder(home, id)}/${LOG_NAME}`)
+    .filter((file) => stat(file)?.isFile);
+}
+
+/** Reads logs. A record that several files hold, as two copies of one log do, counts once. */
+export function readLogs(files: readonly string[]): Log {
+  const records: LogRecord[] = [];
+  const counted = new Map<string, number>();
+  let skippedLines = 0;
+  for (const file of files) {
+    const inFile = new Map<string, number>();
+    for (const untrimmed of readText(file).split("\n")) {
+      const line = untrimmed.trim();
+      if (line === "") continue;
+      const record = parseRecord(line);
+      const times = (inFile.get(line) ?? 0) + 1;
+      inFile.set(line, times);
+      if (!record) skippedLines++;
+      else if (times > (counted.get(line) ?? 0)) {
+        counted.set(line, times);
+        records.push({ ...record, time: new Date(record.time).toISOString() });
+      }
+    }
+  }
+  return {
+    records: records.sort((a, b) => a.time < b.time ? -1 : +(a.time > b.time)),
+    skippedLines,
+  };
+}
+
+function readText(file: string): string {
+  const bytes = Deno.readFileSync(file);
+  // A collected log may have been saved again as UTF-16; any other bad byte costs only its line.
+  const wide = bytes[0] + bytes[1] === 0xff + 0xfe;
+  try {
+    if (wide) return decodeText(bytes);
+  } catch {
+    // Read on as UTF-8.
+  }
+  return new TextDecoder().decode(bytes);
+}

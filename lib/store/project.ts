@@ -1,0 +1,41 @@
+import { hash } from "../core/hash.ts";
+import { ancestors } from "../core/paths.ts";
+import { normalizeRemote } from "../core/remote.ts";
+import { realPath, stat } from "./files.ts";
+import { findWorkTree } from "./git_folder.ts";
+
+/** The project that a folder belongs to. */
+export interface Project {
+  /** The hash of `name`, and the name of the project's folder in the bee folder. */
+  id: string;
+  /** The normalised remote, else a real path. Never holds credentials. */
+  name: string;
+  /** The real path of the work tree. */
+  root: string;
+  /** Every id whose files count: what was stored before there was a remote, then `id`. */
+  ids: string[];
+  /** `git` repository, `known` folder that has something stored, or just the `current` folder. */
+  kind: "git" | "known" | "current";
+}
+
+/** The folder of a project's files. */
+export function projectFolder(home: string, id: string): string {
+  return `${home}/projects/${id}`;
+}
+
+/** The project of an absolute folder, which need not exist. */
+export function findProject(home: string | undefined, folder: string): Project {
+  const real = realPath(folder);
+  const tree = findWorkTree(real);
+  if (tree) {
+    const name = tree.remote ? normalizeRemote(tree.remote, tree.repository) : tree.repository;
+    const [id, pathId] = [hash(name), hash(tree.repository)];
+    const older = home && id !== pathId && stat(projectFolder(home, pathId));
+    return { id, name, root: tree.root, ids: older ? [pathId, id] : [id], kind: "git" };
+  }
+  // Only commands write project.json, so a hook that once ran in a folder does not make it known.
+  const known = home &&
+    ancestors(real).find((path) => stat(`${projectFolder(home, hash(path))}/project.json`));
+  const root = known || real;
+  return { id: hash(root), name: root, root, ids: [hash(root)], kind: known ? "known" : "current" };
+}

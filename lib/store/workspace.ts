@@ -1,0 +1,48 @@
+import { BeeError } from "../core/errors.ts";
+import { resolvePath } from "../core/paths.ts";
+import { findProject, type Project } from "./project.ts";
+
+/** Where bee is working: a folder, its project, and the bee folder. */
+export interface Workspace {
+  cwd: string;
+  /** `$BEE_HOME`, else `~/.bee`; undefined where there is no home at all, as in some CI. */
+  home: string | undefined;
+  project: Project;
+}
+
+/** An environment variable, unless it is empty. */
+export function env(name: string): string | undefined {
+  return Deno.env.get(name) || undefined;
+}
+
+/** The user's home folder. */
+export function userHome(): string | undefined {
+  const home = env("HOME") ?? env("USERPROFILE");
+  return home && absolute(home);
+}
+
+/** A path made absolute against the process's folder, which is looked at only if need be. */
+export function absolute(path: string): string {
+  return resolvePath(path[0] === "/" ? "/" : resolvePath(Deno.cwd()), path);
+}
+
+/** The bee folder: `$BEE_HOME`, else `fallback`, else `~/.bee`. */
+export function beeHome(fallback?: string): string | undefined {
+  const home = env("BEE_HOME") ?? fallback;
+  if (home) return absolute(home);
+  const user = userHome();
+  return user && resolvePath(user, ".bee");
+}
+
+/** The workspace of a folder: by default the current one, with the usual bee folder. */
+export function openWorkspace(options: { cwd?: string; home?: string } = {}): Workspace {
+  const cwd = absolute(options.cwd ?? ".");
+  const home = options.home ? absolute(options.home) : beeHome();
+  return { cwd, home, project: findProject(home, cwd) };
+}
+
+/** The bee folder, for work that cannot do without one. */
+export function requireHome({ home }: Workspace): string {
+  if (home) return home;
+  throw new BeeError("no_home", "Neither HOME nor BEE_HOME is set: set BEE_HOME to a folder.");
+}
