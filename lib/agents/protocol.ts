@@ -1,0 +1,104 @@
+// The parts of Claude Code's hook protocol that the other agents took over.
+import { asString, dig, type JsonObject } from "../core/json.ts";
+import type { SizeLimit } from "../core/select.ts";
+import type { Happening, Origin, Touch, Trouble } from "./agent.ts";
+
+const KNOWN_EVENTS = new Set(
+  `SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure PostToolBatch
+  SubagentStart SubagentStop PreCompact PostCompact Stop Notification PermissionRequest BeforeAgent
+  AfterAgent BeforeTool AfterTool BeforeModel AfterModel PreCompress`.split(/\s+/),
+);
+
+/** The end of every adapter's `read`: an event of no use is fine, an unknown one is a failure. */
+export function ignore(payload: JsonObject): undefined {
+  const name = asString(payload.hook_event_name);
+  if (name && KNOWN_EVENTS.has(name)) return undefined;
+  throw new Error(name && /^\w{1,40}$/.test(name) ? `unknown event ${name}` : "no event named");
+}
+
+/** A session start. `resumed` is what the agent's history holds after a resume. */
+export function sessionStart(payload: JsonObject, resumed: "kept" | "kept-but-session"): Happening {
+  return { type: "session", history: payload.source === "resume" ? resumed : "empty" };
+}
+
+/** A prompt. */
+export function prompt(payload: JsonObject): Happening {
+  return { type: "prompt", prompt: asString(payload.prompt) ?? "" };
+}
+
+/** The origin of a payload whose subagents carry the parent's session id and their own. */
+export function origin(payload: JsonObject, launchFolder: unknown): Origin {
+  const session = asString(payload.session_id);
+  return {
+    conversation: session && `${session}/${asString(payload.agent_id) ?? ""}`,
+    launchFolder: asString(launchFolder),
+  };
+}
+
+/** The file that a tool's input names under `key`. */
+export function fileOf(input: unknown, key: string): Touch {
+  const path = asString(dig(input, key));
+  return { paths: path ? [path] : [] };
+}
+
+/** The shell command in a tool's input, and the folder named under `folderKey`. */
+export function commandOf(input: unknown, folderKey = ""): Touch {
+  return {
+    command: asString(dig(input, "command")) ?? "",
+    folder: asString(dig(input, folderKey)),
+  };
+}
+
+/** A tool call seen before it runs, by an agent that also takes text then. */
+export function beforeTool(type: "write" | "read", touch: Touch): Happening {
+  return { type, touch, canRefuse: type === "write", canSend: true };
+}
+
+/** Text for the model, under `hookSpecificOutput`. */
+export function nestedReply(payload: JsonObject, text: string): JsonObject {
+  return {
+    hookSpecificOutput: { hookEventName: payload.hook_event_name, additionalContext: text },
+  };
+}
+
+/** A refusal, under `hookSpecificOutput`. */
+export function nestedRefusal(text: string): JsonObject {
+  return {
+    hookSpecificOutput: {
+      hookEventName: "PreToolUse",
+      permissionDecision: "deny",
+      permissionDecisionReason: text,
+    },
+  };
+}
+
+/** A limit in UTF-16 code units. */
+export function characters(max: number): SizeLimit {
+  return { max, measure: (text) => text.length };
+}
+
+/** A limit in UTF-16 code units, for an agent that turns `<` and `>` into entities. */
+export function escapedCharacters(max: number): SizeLimit {
+  return { max, measure: (text) => text.replace(/[<>]/g, "&lt;").length };
+}
+
+/** A limit in UTF-8 bytes. */
+export function bytes(max: number): SizeLimit {
+  return { max, measure: (text) => new TextEncoder().encode(text).length };
+}
+
+/**
+ * The limit where an agent showed none. 200,000 characters were seen to arrive whole, and one reply
+ * may hold both a session block and a prompt block.
+ */
+export const ROOMY = 99_000;
+
+/** The trouble of `"disableAllHooks": true`. */
+export function disableAllHooks(settings: JsonObject, file: string): Trouble[] {
+  if (settings.disableAllHooks !== true) return [];
+  return [{
+    code: "hooks_disabled",
+    message: `${file} switches all hooks off.`,
+    cure: 'Remove "disableAllHooks" from that file.',
+  }];
+}
