@@ -1,0 +1,73 @@
+// Where each agent's settings are on this machine.
+import type { Agent } from "../agents/agent.ts";
+import { BeeError } from "../core/errors.ts";
+import { resolvePath } from "../core/paths.ts";
+import { listFolder, realPath, stat } from "../store/files.ts";
+import { absolute, env, userHome, type Workspace } from "../store/workspace.ts";
+
+/** Whose settings: the user's, or the repository's. */
+export type Level = "user" | "project";
+
+const NO_HOME = "/\0";
+
+function userFolder({ setup }: Agent): string | undefined {
+  const folder = setup.folder(env, userHome() ?? NO_HOME);
+  return folder.startsWith(NO_HOME) ? undefined : absolute(folder);
+}
+
+/** The file that bee's entries go into; undefined for the user's where there is no home. */
+export function settingsFile(
+  { project }: Workspace,
+  agent: Agent,
+  level: Level,
+): string | undefined {
+  if (level === "project") return resolvePath(project.root, agent.setup.projectFile);
+  const folder = userFolder(agent);
+  return folder && resolvePath(folder, agent.setup.userFile);
+}
+
+/** As `settingsFile`, for work that cannot do without it. */
+export function requireSettingsFile(workspace: Workspace, agent: Agent, level: Level): string {
+  const file = settingsFile(workspace, agent, level);
+  if (file) return file;
+  throw new BeeError("no_home", `HOME is not set, so ${agent.title}'s settings cannot be found.`);
+}
+
+/** Every file that the agent takes hooks from, each once. A name that ends in `/` is a folder of them. */
+export function settingsFiles(
+  workspace: Workspace,
+  agent: Agent,
+): { file: string; level: Level }[] {
+  const { userFile, projectFile, otherFiles } = agent.setup;
+  const found = new Map<string, { file: string; level: Level }>();
+  const add = (level: Level, base: string | undefined, names: string[]): void => {
+    for (const name of base ? names : []) {
+      const path = resolvePath(base!, name);
+      const files = name.endsWith("/")
+        ? listFolder(path).map((entry) => `${path}/${entry.name}`).filter((f) =>
+          f.endsWith(".json")
+        )
+        : [path];
+      for (const file of files) {
+        if (!found.has(realPath(file))) found.set(realPath(file), { file, level });
+      }
+    }
+  };
+  add("user", userFolder(agent), [userFile, ...otherFiles?.user ?? []]);
+  add("project", workspace.project.root, [projectFile, ...otherFiles?.project ?? []]);
+  return [...found.values()];
+}
+
+/** Whether the agent's config folder exists, or its program is on PATH. */
+export function isPresent(agent: Agent): boolean {
+  const folder = userFolder(agent);
+  return (folder !== undefined && stat(folder) !== undefined) || isOnPath(agent.name);
+}
+
+/** Whether a program of that name is on PATH. */
+export function isOnPath(name: string): boolean {
+  const windows = Deno.build.os === "windows";
+  const names = windows ? [`${name}.exe`, `${name}.cmd`] : [name];
+  return (env("PATH") ?? "").split(windows ? ";" : ":").filter(Boolean)
+    .some((folder) => names.some((file) => stat(`${folder}/${file}`)?.isFile));
+}
