@@ -1,0 +1,115 @@
+import { bytes } from "../agents/protocol.ts";
+import { blockTokens } from "../core/block.ts";
+import { type Surface, SURFACES } from "../core/config.ts";
+import { BeeError } from "../core/errors.ts";
+import { COLLECTIONS, type Note, type Rule } from "../core/item.ts";
+import { KIND, type Kind } from "../core/record.ts";
+import type { Reason } from "../core/select.ts";
+import { Catalog } from "../store/catalog.ts";
+import { describeDamage } from "../store/damage.ts";
+import { repositoryFiles } from "../store/git.ts";
+import type { Workspace } from "../store/workspace.ts";
+import { type Coverage, coverage, describeShortfall, starving } from "./coverage.ts";
+import { unmatchedGlobs } from "./warnings.ts";
+
+/** Something that should fail a build. */
+export interface CheckFinding {
+  code: "rule_starves" | "glob_unmatched" | "damaged_file" | "newer_format" | "over_max_tokens";
+  /** The rule or note concerned, if there is one. */
+  id: string | null;
+  message: string;
+  /** An example file, where a write is concerned. */
+  path?: string;
+}
+
+/** A surface's dearest block, and all that any of its blocks withholds. */
+export interface CheckedSurface {
+  surface: Surface;
+  tokens: number;
+  withheld: { kind: Kind; id: string; reason: Reason }[];
+  path?: string;
+}
+
+/** The result of `check`. */
+export interface Check {
+  ok: boolean;
+  findings: CheckFinding[];
+  counts: { rules: number; notes: number; files: number; findings: number };
+  surfaces: CheckedSurface[];
+}
+
+/** The strictest agent's limit. */
+const LIMIT = bytes(10_000);
+
+/** Plans session start, a prompt and a write to every tracked file. Needs no log and no home. */
+export function check(
+  workspace: Workspace,
+  { shared = false, maxTokens = Infinity }: { shared?: boolean; maxTokens?: number } = {},
+): Check {
+  const files = repositoryFiles(workspace, "tracked");
+  if (!files) {
+    throw new BeeError(
+      "no_git",
+      "check needs git, and a repository that git can list the files of.",
+    );
+  }
+  const catalog = new Catalog(workspace, shared ? ["shared"] : undefined).loadAll();
+  const config = catalog.config();
+  const [rules, notes] = [catalog.items("rules"), catalog.items("notes")];
+  const { shortfalls, blocks } = coverage(catalog, files, config, LIMIT);
+  const surfaces = SURFACES.map((surface) => summarise(surface, blocks));
+  // A global glob is meant for other repositories too.
+  const local = [...rules.filter(({ enabled }) => enabled), ...notes]
+    .filter((item: Note | Rule) => item.layer !== "global");
+
+  const findings: CheckFinding[] = [
+    ...catalog.damage.map(describeDamage).map(({ code, message }) => ({ code, id: null, message })),
+    ...starving(rules, shortfalls).map((shortfall): CheckFinding => ({
+      code: "rule_starves",
+      id: shortfall.id,
+      message: `Rule ${shortfall.id} would starve: it is ${describeShortfall(shortfall, config)}.`,
+      path: shortfall.path,
+    })),
+    ...unmatchedGlobs(local, files).map(({ item: { id }, glob }): CheckFinding => ({
+      code: "glob_unmatched",
+      id,
+      message: `The glob '${glob}' of ${id} matches no tracked file.`,
+    })),
+    ...surfaces.filter(({ tokens }) => tokens > maxTokens).map((
+      { surface, tokens, path },
+    ): CheckFinding => ({
+      code: "over_max_tokens",
+      id: null,
+      message: `The ${surface} block${path ? ` for ${path}` : ""} is an estimated ${tokens} ` +
+        `tokens, over the ${maxTokens} allowed.`,
+      path,
+    })),
+  ];
+  return {
+    ok: findings.length === 0,
+    findings,
+    counts: {
+      rules: rules.length,
+      notes: notes.length,
+      files: files.length,
+      findings: findings.length,
+    },
+    surfaces,
+  };
+}
+
+function summarise(surface: Surface, blocks: Coverage["blocks"]): CheckedSurface {
+  const withheld = new Map<string, CheckedSurface["withheld"][number]>();
+  let dearest: { tokens: number; path?: string } = { tokens: 0 };
+  for (const { plan, path } of blocks) {
+    if (plan.surface !== surface) continue;
+    const tokens = blockTokens(plan.lines);
+    if (tokens > dearest.tokens) dearest = { tokens, path };
+    for (const name of COLLECTIONS) {
+      for (const { id, reason } of plan.withheld[name]) {
+        withheld.set(id, { kind: KIND[name], id, reason });
+      }
+    }
+  }
+  return { surface, ...dearest, withheld: [...withheld.values()] };
+}

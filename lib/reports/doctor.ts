@@ -1,0 +1,146 @@
+import { AGENTS } from "../agents/table.ts";
+import { messageOf } from "../core/errors.ts";
+import { COLLECTIONS } from "../core/item.ts";
+import { ancestors, resolvePath } from "../core/paths.ts";
+import { counted, listed, shellQuote } from "../core/text.ts";
+import { isPresent } from "../installing/places.ts";
+import { Catalog } from "../store/catalog.ts";
+import { describeDamage } from "../store/damage.ts";
+import { removeFile, stat } from "../store/files.ts";
+import { knownProjects } from "../store/known_projects.ts";
+import { LOG_NAME } from "../store/log.ts";
+import { logFiles, readLogs } from "../store/log_reader.ts";
+import { projectFolder } from "../store/project.ts";
+import type { Workspace } from "../store/workspace.ts";
+import { examineAgent, type InstalledLine } from "./doctor_agent.ts";
+import type { Finding } from "./finding.ts";
+import { type Failure, failures } from "./tally.ts";
+
+/** The result of `doctor`. */
+export interface Doctor {
+  ok: boolean;
+  findings: Finding[];
+  /** What bee suspects but cannot know. */
+  notes: Finding[];
+  hooks: InstalledLine[];
+  /** The failures that the hook absorbed in the last seven days. */
+  failures: Failure[];
+}
+
+const WEEK_MS = 7 * 86_400_000;
+
+/** Runs each installed line for real without logging, and checks stores, log and settings. */
+export async function doctor(workspace: Workspace): Promise<Doctor> {
+  const catalog = new Catalog(workspace).loadAll();
+  const agents = await Promise.all(AGENTS.map((agent) => examineAgent(workspace, agent)));
+  const hooks = agents.flatMap(({ lines }) => lines);
+  const logTrouble = examineLog(workspace);
+  const all = [
+    ...uninstalled(hooks),
+    ...agents.flatMap(({ findings }) => findings),
+    ...catalog.damage.map(describeDamage),
+    ...logTrouble,
+    ...leftBehind(catalog),
+    ...stillLoaded(catalog),
+  ];
+  const findings = all.filter(({ code }) => code !== "note");
+  return {
+    ok: findings.length === 0,
+    findings,
+    notes: all.filter(({ code }) => code === "note"),
+    hooks,
+    failures: recentFailures(workspace),
+  };
+}
+
+function uninstalled(hooks: InstalledLine[]): Finding[] {
+  if (hooks.length === 0) {
+    return [{
+      code: "no_hook",
+      message: "No agent has bee's hook installed.",
+      cure: "bee hook install",
+    }];
+  }
+  return AGENTS.filter((agent) => isPresent(agent) && !hooks.some((h) => h.agent === agent.name))
+    .map(({ name, title }) => ({
+      code: "note",
+      agent: name,
+      message: `${title} is here, but has no bee hook.`,
+      cure: `bee hook install --agent ${name}`,
+    }));
+}
+
+function examineLog({ home, project }: Workspace): Finding[] {
+  if (!home) {
+    const message = "Neither HOME nor BEE_HOME is set, so there is no log and no personal rule.";
+    return [{ code: "no_home", message, cure: "Set BEE_HOME to a folder." }];
+  }
+  const log = `${projectFolder(home, project.id)}/${LOG_NAME}`;
+  const folder = ancestors(log).slice(1).find((path) => stat(path)) ?? home;
+  const trial = `${folder}/.bee-doctor-${Deno.pid}`;
+  try {
+    if (stat(log)?.isFile) Deno.openSync(log, { read: true, append: true }).close();
+    else if (stat(log)) throw new Error("it is not a plain file");
+    try {
+      Deno.writeTextFileSync(trial, "trial");
+    } finally {
+      if (stat(trial)) removeFile(trial);
+    }
+    return [];
+  } catch (error) {
+    return [{
+      code: "log_unwritable",
+      message: `The log ${log} cannot be written: ${messageOf(error).replace(/: \w+ '.*/s, "")}.`,
+      cure: "Free the disk, or make that path a writable file in a writable folder.",
+    }];
+  }
+}
+
+/** Items stored from this work tree under a remote that it no longer has. */
+function leftBehind(catalog: Catalog): Finding[] {
+  const { home, project } = catalog.workspace;
+  const former = knownProjects(home)
+    .filter(({ id, roots }) => !project.ids.includes(id) && roots.includes(project.root));
+  return former.flatMap((old): Finding[] => {
+    const folder = projectFolder(home!, old.id);
+    const oldCatalog = new Catalog({ ...catalog.workspace, project: old }, ["project"]);
+    const missing = COLLECTIONS.map((name) => {
+      const here = new Set(catalog.items(name).flatMap(({ id, text }) => [id, text]));
+      const items = oldCatalog.items(name).filter(({ id, text }) =>
+        !here.has(id) && !here.has(text)
+      );
+      return { name, count: items.length };
+    }).filter(({ count }) => count > 0);
+    if (missing.length === 0) return [];
+    const what = missing.map(({ name, count }) => counted(count, name.slice(0, -1))).join(" and ");
+    const files = missing.map(({ name }) => shellQuote(`${folder}/${name}.json`)).join(" ");
+    return [{
+      code: "remote_changed",
+      message: `This folder's remote changed, and left ${what} behind with ${old.name}. ` +
+        `If they are not wanted, delete ${folder}.`,
+      cure: `bee import ${files}`,
+    }];
+  });
+}
+
+function stillLoaded(catalog: Catalog): Finding[] {
+  const sources = catalog.items("rules").flatMap(({ enabled, source }) => enabled && source || []);
+  const present = [...new Set(sources)]
+    .filter((source) => stat(resolvePath(catalog.workspace.project.root, source)));
+  if (present.length === 0) return [];
+  return [{
+    code: "note",
+    message: `An agent that loads ${listed(present, 3)} itself gets the imported rules twice.`,
+    cure: "Delete or shorten the original, or undo the import: bee rule rm --source FILE",
+  }];
+}
+
+function recentFailures(workspace: Workspace): Failure[] {
+  const since = new Date(Date.now() - WEEK_MS).toISOString();
+  try {
+    return failures(readLogs(logFiles(workspace)).records.filter(({ time }) => time >= since));
+  } catch {
+    // A log that cannot be opened is a finding already.
+    return [];
+  }
+}

@@ -1,0 +1,48 @@
+import { AGENTS } from "../agents/table.ts";
+import { type Config, type Delivery, SURFACES } from "../core/config.ts";
+import type { Catalog } from "../store/catalog.ts";
+import { DEFAULT_TURNS } from "./budget.ts";
+import { coverage, filesToTry, type Shortfall, starving } from "./coverage.ts";
+import { Preview } from "./preview.ts";
+
+/** What delivery would be like with some stored state. */
+export interface Outlook {
+  /** The rules that would never arrive; for a path rule, on some file. */
+  withheld: Shortfall[];
+  /** Estimated tokens of a session start and `turns` prompts, in each mode. */
+  tokens: Record<Delivery, number>;
+  turns: number;
+  delivery: Delivery;
+  /** Commands that would help, and how many of the withheld rules each lets through. */
+  offers: { command: string; cures: number }[];
+}
+
+/** Tries the settings in force, then adaptive delivery and higher caps. */
+export async function outlook(catalog: Catalog): Promise<Outlook> {
+  const config = catalog.config();
+  const rules = catalog.items("rules");
+  const files = filesToTry(catalog, rules);
+  const starvedWith = (changes: Partial<Config>): Shortfall[] =>
+    starving(rules, coverage(catalog, files, { ...config, ...changes }).shortfalls);
+  const withheld = starvedWith({});
+  const trials: Partial<Config>[] = withheld.length > 0 ? [{ delivery: "adaptive" }] : [];
+  for (const surface of SURFACES) {
+    const key = `caps.${surface}.rules` as const;
+    const over = withheld.filter((w) => w.surface === surface && w.reason === "rule-cap").length;
+    if (over > 0) trials.push({ [key]: config[key] + over });
+  }
+  const preview = await Preview.of(catalog, AGENTS[0]);
+  return {
+    withheld,
+    tokens: {
+      fixed: preview.total("fixed", DEFAULT_TURNS).tokens,
+      adaptive: preview.total("adaptive", DEFAULT_TURNS).tokens,
+    },
+    turns: DEFAULT_TURNS,
+    delivery: config.delivery,
+    offers: trials.map((changes) => ({
+      command: `bee config set ${Object.entries(changes)[0].join(" ")}`,
+      cures: withheld.length - starvedWith(changes).length,
+    })).filter(({ cures }) => cures > 0),
+  };
+}

@@ -1,0 +1,195 @@
+import { AGENTS } from "../agents/table.ts";
+import type { Delivery } from "../core/config.ts";
+import { BeeError } from "../core/errors.ts";
+import { COLLECTIONS, type Note, type Rule } from "../core/item.ts";
+import { resolvePath } from "../core/paths.ts";
+import type { LogRecord } from "../core/record.ts";
+import { parseSince } from "../core/since.ts";
+import { Catalog } from "../store/catalog.ts";
+import { stat } from "../store/files.ts";
+import { knownProjects } from "../store/known_projects.ts";
+import { LOG_NAME } from "../store/log.ts";
+import { logFiles, readLogs } from "../store/log_reader.ts";
+import { projectFolder } from "../store/project.ts";
+import type { Workspace } from "../store/workspace.ts";
+import { DEFAULT_TURNS } from "./budget.ts";
+import { coverage, filesToTry, starving } from "./coverage.ts";
+import { Preview } from "./preview.ts";
+import * as count from "./tally.ts";
+import { damageWarnings } from "./warnings.ts";
+
+/** What `steering` is asked. */
+export interface SteeringOptions {
+  /** `30m`, `12h`, `7d` (the default), `2w` or an ISO date. */
+  since?: string;
+  /** Every project's log. */
+  all?: boolean;
+  /** Log files to read instead. */
+  logs?: string[];
+  now?: Date;
+}
+
+/** An enabled rule that is not arriving, and the command to run in its project. */
+export interface Cure {
+  id: string;
+  project: string;
+  text: string;
+  cure: string;
+}
+
+/** What the hook withheld. Every count is a lower bound. */
+export interface Steering {
+  lowerBound: true;
+  notice: string;
+  since: string;
+  log: {
+    /** This project's log; null with `all` or several `logs`. */
+    path: string | null;
+    paths: string[];
+    records: number;
+    inPeriod: number;
+    oldest: string | null;
+    skippedLines: number;
+  };
+  /** `text` is null for an item that is not stored here, or no longer. */
+  withheld: (count.Withholding & { text: string | null })[];
+  delivered: count.Delivered[];
+  /** How many more withholdings the log counts without naming the item. */
+  unnamed: number;
+  starved: Cure[];
+  /** This project's enabled rules that no record of the period names. */
+  unseen: Cure[];
+  /** In fixed mode, what switching would do: the starved rules that it cures, and estimated tokens. */
+  adaptive: { cures: string[]; turns: number; tokens: Record<Delivery, number> } | null;
+  /** The name of each project id, where it is known. */
+  projects: Record<string, string>;
+  days: count.Day[];
+  failures: count.Failure[];
+  warnings: string[];
+}
+
+const NOTICE =
+  "All counts are lower bounds: old records are trimmed, and a hook that cannot write " +
+  "leaves none. bee records what it sent, not what the model read.";
+
+/** Reads the log, and says what was withheld and how to cure it. */
+export async function steering(
+  workspace: Workspace,
+  { since = "7d", all = false, logs = [], now = new Date() }: SteeringOptions = {},
+): Promise<Steering> {
+  const { home, project } = workspace;
+  if (all && logs.length > 0) throw new BeeError("usage", "Give --all or --log, not both.");
+  const start = parseSince(since, now).toISOString();
+  const paths = logs.length > 0
+    ? logs.map((file) => given(workspace, file))
+    : logFiles(workspace, all);
+  const { records, skippedLines } = readLogs(paths);
+  // What was logged before the project had a remote is still its own.
+  const period = records.filter(({ time }) => time >= start).map((record): LogRecord =>
+    project.ids.includes(record.project) ? { ...record, project: project.id } : record
+  );
+  const { withheld, delivered, unnamed } = count.tally(period);
+
+  const catalog = new Catalog(workspace).loadAll();
+  const others = knownProjects(home);
+  const find = itemFinder(
+    catalog,
+    others.map((other) => new Catalog({ ...workspace, project: other })),
+  );
+  const named = new Set([...withheld, ...delivered].map(({ id }) => id));
+  const starved = cures(withheld, find);
+  const ownLog = home && !all ? `${projectFolder(home, project.id)}/${LOG_NAME}` : null;
+  const seenProjects = new Set(period.map((record) => record.project));
+  return {
+    lowerBound: true,
+    notice: NOTICE,
+    since: start,
+    log: {
+      path: logs.length === 0 ? ownLog : logs.length === 1 ? paths[0] : null,
+      paths,
+      records: records.length,
+      inPeriod: period.length,
+      oldest: records[0]?.time ?? null,
+      skippedLines,
+    },
+    withheld: withheld.map((row) => ({ ...row, text: find(row.id)?.text ?? null })),
+    delivered,
+    unnamed,
+    starved,
+    unseen: catalog.items("rules").filter(({ id, enabled }) => enabled && !named.has(id)).map((
+      { id, text },
+    ) => ({
+      id,
+      project: project.id,
+      text,
+      cure: period.length > 0 ? `bee why ${id}` : "bee doctor",
+    })),
+    adaptive: await switching(catalog, starved),
+    projects: Object.fromEntries(
+      [...others, project].filter(({ id }) => seenProjects.has(id)).map((
+        { id, name },
+      ) => [id, name]),
+    ),
+    days: count.days(period),
+    failures: count.failures(period),
+    warnings: damageWarnings(catalog),
+  };
+}
+
+function given({ cwd }: Workspace, file: string): string {
+  const path = resolvePath(cwd, file);
+  const info = stat(path);
+  if (info && !info.isDirectory) return path;
+  throw new BeeError("not_found", `There is no log file at ${path}. Give each file with --log.`);
+}
+
+/** Looks an id up here, and opens the other projects only if it is not found. */
+function itemFinder(own: Catalog, others: Catalog[]): (id: string) => Note | undefined {
+  const unread = [own, ...others];
+  const known = new Map<string, Note>();
+  return (id) => {
+    while (!known.has(id) && unread.length > 0) {
+      const catalog = unread.shift()!;
+      for (const item of COLLECTIONS.flatMap((name) => catalog.items(name))) {
+        if (!known.has(item.id)) known.set(item.id, item);
+      }
+    }
+    return known.get(id);
+  };
+}
+
+function cures(rows: count.Withholding[], find: (id: string) => Note | undefined): Cure[] {
+  const found = new Map<string, Cure>();
+  for (const { id, project, surface, reason, slotsNeeded, kind, starved } of rows) {
+    const rule = kind === "rule" && starved ? find(id) as Rule | undefined : undefined;
+    if (!rule?.enabled || found.has(id + project)) continue;
+    const cure = reason === "size-cap"
+      ? `bee rule edit ${id} --priority ${rule.priority + 1}`
+      : `bee config set caps.${surface}.rules ${slotsNeeded}`;
+    found.set(id + project, { id, project, text: rule.text, cure });
+  }
+  return [...found.values()];
+}
+
+async function switching(catalog: Catalog, starved: Cure[]): Promise<Steering["adaptive"]> {
+  const config = catalog.config();
+  if (config.delivery === "adaptive") return null;
+  const ids = new Set(
+    starved.filter((s) => s.project === catalog.workspace.project.id).map((s) => s.id),
+  );
+  const rules = catalog.items("rules").filter(({ id }) => ids.has(id));
+  const adaptive = coverage(catalog, filesToTry(catalog, rules), {
+    ...config,
+    delivery: "adaptive",
+  });
+  for (const { id } of starving(rules, adaptive.shortfalls)) ids.delete(id);
+  const preview = await Preview.of(catalog, AGENTS[0]);
+  return {
+    cures: [...ids],
+    turns: DEFAULT_TURNS,
+    tokens: {
+      fixed: preview.total("fixed", DEFAULT_TURNS).tokens,
+      adaptive: preview.total("adaptive", DEFAULT_TURNS).tokens,
+    },
+  };
+}
