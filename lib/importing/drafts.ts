@@ -1,0 +1,143 @@
+// Turns rule files, and the files that they pull in with `@file`, into rules that are not stored yet.
+import { basename } from "@std/path/posix/basename";
+import { dirname } from "@std/path/posix/dirname";
+import { BeeError } from "../core/errors.ts";
+import type { Layer } from "../core/item.ts";
+import { pathInside, resolvePath } from "../core/paths.ts";
+import { realPath, stat } from "../store/files.ts";
+import type { Workspace } from "../store/workspace.ts";
+import { placementOf } from "./formats.ts";
+import { readFrontMatter, scalar, unusedFields } from "./front_matter.ts";
+import { type Block, fenced, readBlocks } from "./markdown.ts";
+import { type Reach, reachOf } from "./reach.ts";
+import { readSource } from "./read_source.ts";
+import { type Passage, passages } from "./sections.ts";
+import { sourceName } from "./source_name.ts";
+
+/** Something that was not imported, and why. */
+export interface Skipped {
+  source: string;
+  /** null for what has no line, such as an item of a JSON export. */
+  line: number | null;
+  reason: string;
+}
+
+/** A rule as its file gives it. */
+export interface Draft extends Passage {
+  reach: Reach;
+  source: string;
+  /** The file that was asked for, if `@file` led from it to the source. */
+  via?: string;
+}
+
+/** What some rule files hold. */
+export interface Drafts {
+  drafts: Draft[];
+  skipped: Skipped[];
+  /** The files that were asked for, and the agents that load each by themselves. */
+  sources: { source: string; loadedBy: string[] }[];
+}
+
+const REFERENCE = /(?<=^|[\s(])@([^\s`()<>"',;]{1,500})/g;
+const MARKDOWN = /(^|\/)\.?[^./]+$|\.(md|mdc|mdx|markdown|txt)$/i;
+
+/** Reads rule files, given as absolute paths. Throws if one of them cannot be imported. */
+export function readDrafts(workspace: Workspace, files: readonly string[], layer: Layer): Drafts {
+  const { root } = workspace.project;
+  const result: Drafts = { drafts: [], skipped: [], sources: [] };
+  const nameOf = (file: string): string => sourceName(workspace, file, layer);
+  const seen = new Set<string>();
+  const includes: (() => void)[] = [];
+
+  /** `chain` is the files that led here, the one asked for first. */
+  const read = (file: string, chain: string[], inherited?: Reach): void => {
+    const real = realPath(file);
+    const source = nameOf(file);
+    const skip = (line: number, reason: string): void =>
+      void result.skipped.push({ source, line, reason });
+    const text = readSource(real, source);
+    const isCode = inherited && !MARKDOWN.test(real);
+    const frontMatter = readFrontMatter(
+      isCode ? `# ${basename(real)}\n${fenced(text.trimEnd())}` : text,
+    );
+    const place = resolvePath(realPath(dirname(file)), basename(file));
+    const placement = placementOf(pathInside(root, place) ?? place);
+    const reach = inherited ?? reachOf(frontMatter, placement, skip);
+    if (!inherited) result.sources.push({ source, loadedBy: placement.loadedBy });
+    if (seen.has(real + JSON.stringify(reach))) return;
+    seen.add(real + JSON.stringify(reach));
+    for (const { key, line } of unusedFields(frontMatter)) {
+      skip(line, `bee has no use for the front matter key "${key}".`);
+    }
+
+    const trail = [...chain, real];
+    const follow = (reference: string, line: number, alone: boolean): void => {
+      const target = locate(reference, real, pathInside(root, trail[0]) ? root : dirname(trail[0]));
+      if ("refusal" in target) {
+        // In a sentence, `@name` is more often a package or a person than a file.
+        if (alone || /\.mdc?$/.test(reference)) skip(line, `@${reference} ${target.refusal}.`);
+      } else if (trail.includes(target.file)) {
+        skip(line, `@${reference} makes a loop, so it was not followed again.`);
+      } else {
+        includes.push(() => {
+          try {
+            read(target.file, trail, reach);
+          } catch (error) {
+            if (alone || !(error instanceof BeeError)) throw error;
+            skip(line, error.message);
+          }
+        });
+      }
+    };
+    const blocks = readBlocks(source, frontMatter.body).filter((block) => {
+      if (block.type === "comment") skip(block.line, "An HTML comment is not for the model.");
+      return block.type !== "comment" && !followAll(block, follow);
+    });
+    const via = chain.length > 0 ? nameOf(chain[0]) : undefined;
+    for (const passage of passages(described(blocks, scalar(frontMatter, "description")))) {
+      result.drafts.push({ ...passage, reach, source, via });
+    }
+  };
+
+  // The files asked for come first, so that one of them is never taken for another's include.
+  for (const file of files) read(file, []);
+  for (const include of includes) include();
+  return result;
+}
+
+/** Follows each `@file` of a block, and says whether the block holds nothing else. */
+function followAll(
+  block: Block,
+  follow: (reference: string, line: number, alone: boolean) => void,
+): boolean {
+  const alone = block.prose !== "" && /^[\s-]*$/.test(block.text.replace(REFERENCE, ""));
+  for (const [, written] of block.prose.matchAll(REFERENCE)) {
+    const before = block.text.slice(0, Math.max(0, block.text.indexOf(`@${written}`)));
+    follow(written.replace(/[.:!?]+$/, ""), block.line + before.split("\n").length - 1, alone);
+  }
+  return alone;
+}
+
+function locate(
+  reference: string,
+  from: string,
+  bounds: string,
+): { file: string } | { refusal: string } {
+  const outside = { refusal: "is outside the repository, so it was not followed" };
+  if (reference[0] === "~") return outside;
+  const paths = [dirname(from), bounds].map((base) => realPath(resolvePath(base, reference)));
+  const file = paths.find((path) => pathInside(bounds, path) && stat(path)?.isFile);
+  if (!file) return pathInside(bounds, paths[0]) ? { refusal: "was not found" } : outside;
+  // These hold credentials, which a rule would carry to the model and perhaps into git.
+  const secret = /(^|\/)(\.git\/|\.env(\.local)?$)/.test(pathInside(bounds, file)!);
+  return secret ? { refusal: "may hold secrets, so it was not followed" } : { file };
+}
+
+/** The description says when a file applies, so it opens the first rule. */
+function described(blocks: Block[], description: string): Block[] {
+  if (description === "") return blocks;
+  const first = blocks.findIndex(({ type }) => type !== "heading");
+  const at = first < 0 ? blocks.length : first;
+  const line = blocks[at]?.line ?? 1;
+  return blocks.toSpliced(at, 0, { type: "paragraph", text: description, line, prose: "" });
+}
