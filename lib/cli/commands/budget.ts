@@ -1,0 +1,107 @@
+import { agentNamed } from "../../agents/table.ts";
+import { counted, grouped, listed } from "../../core/text.ts";
+import { type Budget, budget, type SurfaceBudget } from "../../reports/budget.ts";
+import type { Command } from "../command.ts";
+import { opening } from "../phrases.ts";
+import type { Screen } from "../screen.ts";
+
+const DEAREST = 3;
+
+/** `bee budget` */
+export const budgetCommand: Command = {
+  name: "budget",
+  summary: "Estimate what the added context costs, in both delivery modes",
+  flags: {
+    path: { value: "FILE", help: "also a write to this file" },
+    prompt: { value: "TEXT", help: "the sample prompt, which decides the notes" },
+    turns: { value: "N", help: "prompts in the total (default 50)" },
+    writes: { value: "N", help: "writes in the total, with --path (default 20)" },
+    agent: { value: "NAME", help: "whose size limit applies (default claude)" },
+  },
+  example: `bee budget --path src/app.ts --prompt "fix the login"`,
+  async run(args, workspace) {
+    const data = await budget(workspace, {
+      path: args.text("path"),
+      prompt: args.text("prompt"),
+      turns: args.integer("turns", 0),
+      writes: args.integer("writes", 0),
+      agent: args.text("agent"),
+    });
+    return { data, show: (screen) => show(screen, data) };
+  },
+};
+
+function show(screen: Screen, report: Budget): void {
+  const { surfaces } = report;
+  const { title } = agentNamed(report.agent);
+  screen.say(
+    `Estimated tokens for each block in a new ${title} context (${report.delivery}).`,
+    "dim",
+  );
+  const names = [
+    ...new Set(surfaces.flatMap(({ components }) => components.map(({ name }) => name))),
+  ];
+  const row = (name: string, cell: (surface: SurfaceBudget) => number): (string | number)[] => [
+    name,
+    ...surfaces.map(cell),
+  ];
+  screen.table({
+    head: ["component", ...surfaces.map(({ surface }) => surface)],
+    rows: [
+      ...names.map((name) =>
+        row(name, (s) => s.components.find((c) => c.name === name)?.tokens ?? 0)
+      ),
+      row("total", ({ tokens }) => tokens),
+    ],
+  });
+  for (const surface of surfaces) showCaps(screen, surface);
+  showDearest(screen, surfaces);
+  showTotals(screen, report);
+}
+
+function showCaps(screen: Screen, { surface, caps, withheld, refusal }: SurfaceBudget): void {
+  const use = Object.entries(caps).map(([name, { used, cap }]) =>
+    `${name} ${grouped(used)}/${grouped(cap)}`
+  );
+  screen.say(`${`${surface}:`.padEnd(8)} ${use.join(", ")}`);
+  if (withheld.length > 0) {
+    screen.say(`  withheld: ${listed(withheld.map(({ id }) => id), 5)}`, "yellow");
+  }
+  if (refusal) screen.say(`  A gate refuses the first write, for ${refusal.tokens} more tokens.`);
+}
+
+function showDearest(screen: Screen, surfaces: SurfaceBudget[]): void {
+  const items = new Map(surfaces.flatMap(({ items }) => items).map((item) => [item.id, item]));
+  if (items.size === 0) return;
+  screen.gap();
+  screen.table({
+    head: ["dearest", "tokens", "text"],
+    rows: [...items.values()].sort((a, b) => b.tokens - a.tokens).slice(0, DEAREST)
+      .map(({ id, tokens, text }) => [id, tokens, opening(text)]),
+  });
+}
+
+function showTotals(screen: Screen, { totals, delivery, agent }: Budget): void {
+  const { turns, writes, fixed, adaptive } = totals;
+  screen.gap();
+  screen.say(
+    `Every block stays in the history. Over ${counted(turns, "prompt")}` +
+      `${writes > 0 ? ` and ${counted(writes, "write")}` : ""}:`,
+  );
+  screen.table({
+    head: ["delivery", "tokens", "rules never sent"],
+    rows: (["fixed", "adaptive"] as const).map((mode) => [
+      mode === delivery ? `${mode} (now)` : mode,
+      totals[mode].tokens,
+      totals[mode].starved.length,
+    ]),
+  });
+  const { title, adaptive: possible } = agentNamed(agent);
+  if (!possible) return screen.say(`${title} always gets fixed delivery.`);
+  const cured = fixed.starved.length - adaptive.starved.length;
+  const saved = Math.floor(100 * (1 - adaptive.tokens / fixed.tokens));
+  const gains = [saved > 0 && `save ${saved}%`, cured > 0 && `cure ${counted(cured, "rule")}`]
+    .filter(Boolean);
+  if (delivery === "adaptive" || gains.length === 0) return;
+  screen.say(`To ${gains.join(" and ")}: bee config set delivery adaptive`, "cyan");
+}

@@ -1,0 +1,37 @@
+import { counted } from "../../core/text.ts";
+import { check } from "../../reports/check.ts";
+import type { Command } from "../command.ts";
+
+/** `bee check` */
+export const checkCommand: Command = {
+  name: "check",
+  summary: "For CI: fail on starving rules, dead globs and damaged files",
+  flags: {
+    shared: { help: "ignore personal rules, notes and settings, as CI does" },
+    "max-tokens": { value: "N", help: "also fail on a block over this estimate" },
+  },
+  example: "bee check --shared --max-tokens 1500",
+  run(args, workspace) {
+    const data = check(workspace, {
+      shared: args.has("shared"),
+      maxTokens: args.integer("max-tokens", 0),
+    });
+    const { ok, findings, counts, surfaces } = data;
+    return {
+      data,
+      failed: !ok,
+      show(screen) {
+        screen.table({
+          head: ["surface", "estimated tokens", "withheld"],
+          rows: surfaces.map(({ surface, tokens, withheld }) => [surface, tokens, withheld.length]),
+        });
+        for (const { code, message } of findings) screen.say(`${code}: ${message}`, "red");
+        screen.say(
+          `Checked ${counted(counts.rules, "rule")} and ${counted(counts.notes, "note")} against ` +
+            `${counted(counts.files, "tracked file")}: ${counted(findings.length, "finding")}.`,
+          ok ? "green" : undefined,
+        );
+      },
+    };
+  },
+};

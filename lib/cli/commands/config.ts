@@ -1,0 +1,37 @@
+import { type Config, CONFIG_KEYS, type ConfigKey } from "../../core/config.ts";
+import { nearest } from "../../core/nearest.ts";
+import { checkKey, getConfig, setConfig } from "../../operations/config.ts";
+import { type Command, LAYER_FLAGS } from "../command.ts";
+
+const FORMS: Record<string, string> = { get: "get KEY", set: "set KEY VALUE", unset: "unset KEY" };
+
+/** `bee config` */
+export const configCommand: Command = {
+  name: "config",
+  summary: "Show or change the caps and the delivery mode",
+  operands: [`[${Object.values(FORMS).join(" | ")}]`, 0, 3],
+  flags: LAYER_FLAGS,
+  example: "bee config set caps.prompt.rules 15",
+  async run(args, workspace) {
+    const [verb, name, text] = args.operands;
+    const layer = args.layer();
+    if (verb === undefined) {
+      const data = getConfig(workspace, layer);
+      const rows = CONFIG_KEYS.map((key) => [key, String(data.config[key]), data.sources[key]]);
+      return { data, show: (screen) => screen.table({ head: ["key", "value", "from"], rows }) };
+    }
+    const known = nearest(verb, Object.keys(FORMS));
+    if (verb !== known || args.operands.length !== FORMS[known].split(" ").length) {
+      throw args.wrong(`Did you mean: bee config ${FORMS[known]}`);
+    }
+    const key = checkKey(name);
+    if (verb === "get") {
+      const { config, sources } = getConfig(workspace, layer);
+      const data = { key, value: config[key], source: sources[key] };
+      return { data, show: (screen) => screen.say(String(data.value)) };
+    }
+    const value = /^\d+$/.test(text) ? Number(text) : text;
+    const data = await setConfig(workspace, key, value as Config[ConfigKey] | undefined, layer);
+    return { data, show: (screen) => screen.say(`${key} is now ${data.value} (${data.source}).`) };
+  },
+};

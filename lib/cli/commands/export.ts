@@ -1,0 +1,26 @@
+import { safeJson } from "../../core/text.ts";
+import { exportAll, toMarkdown } from "../../importing/export.ts";
+import type { Command } from "../command.ts";
+
+/** `bee export` */
+export const exportCommand: Command = {
+  name: "export",
+  summary: "Print every rule, note and setting that applies here",
+  flags: {
+    format: { value: "FORMAT", help: "json (default), which import restores; or md, for an agent" },
+  },
+  raw: true,
+  example: "bee export > backup.json",
+  run(args, workspace) {
+    const format = args.text("format") ?? "json";
+    if (format !== "json" && format !== "md") {
+      throw args.wrong(`--format is json or md, not '${format}'.`);
+    }
+    const data = exportAll(workspace);
+    const text = format === "md" ? toMarkdown(data) : safeJson(data, 2);
+    return {
+      data,
+      show: (screen) => text.trimEnd().split("\n").forEach((line) => screen.line(line)),
+    };
+  },
+};

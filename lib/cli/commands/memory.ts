@@ -1,0 +1,109 @@
+import type { Layer, Note } from "../../core/item.ts";
+import * as notes from "../../operations/notes.ts";
+import { type Command, LAYER_FLAGS, PATH_FLAG, type Result } from "../command.ts";
+import { audience, showEach } from "../phrases.ts";
+
+function listing(data: { notes: Note[] }, none: string): Result {
+  return {
+    data,
+    show(screen) {
+      if (data.notes.length === 0) return screen.say(none);
+      screen.table({
+        head: ["id", "added", "layer", "paths", "author", "text"],
+        optional: ["author", "added"],
+        rows: data.notes.map(({ id, createdAt, layer, paths, author, text }) => [
+          id,
+          createdAt.slice(0, 10),
+          layer,
+          paths.join(","),
+          author,
+          text,
+        ]),
+      });
+    },
+  };
+}
+
+const add: Command = {
+  name: "memory add",
+  summary: "Add a note: a fact worth remembering",
+  operands: ["<text>", 1, 1],
+  flags: { path: PATH_FLAG, ...LAYER_FLAGS },
+  example: `bee memory add "Staging uses port 5433." --shared`,
+  async run(args, workspace) {
+    const fields = { text: args.operands[0], paths: args.list("path"), layer: args.layer() };
+    const data = await notes.addNote(workspace, fields);
+    const { id, layer } = data.note;
+    return {
+      data,
+      show(screen) {
+        screen.say(data.created ? `Added note ${id}.` : `Note ${id} already exists.`);
+        screen.say(audience(layer, workspace), "dim");
+      },
+    };
+  },
+};
+
+const list: Command = {
+  name: "memory list",
+  summary: "List the notes, newest first",
+  flags: LAYER_FLAGS,
+  example: "bee memory list",
+  run: (args, workspace) =>
+    listing(
+      notes.listNotes(workspace, args.layer()),
+      'No notes yet. Add one: bee memory add "<text>"',
+    ),
+};
+
+const search: Command = {
+  name: "memory search",
+  summary: "Rank the notes as a prompt would",
+  operands: ["<query>", 1, Infinity],
+  example: `bee memory search "staging database"`,
+  run: (args, workspace) =>
+    listing(notes.searchNotes(workspace, args.operands.join(" ")), "No note is relevant to that."),
+};
+
+const edit: Command = {
+  name: "memory edit",
+  summary: "Change a note, or move it to another layer",
+  operands: ["<id>", 1, 1],
+  flags: {
+    text: { value: "TEXT", help: "the new text" },
+    path: PATH_FLAG,
+    "no-path": { help: "remove its paths" },
+    layer: { value: "LAYER", help: "project, shared or global" },
+  },
+  example: `bee memory edit 3f9c --text "Staging uses port 5434."`,
+  async run(args, workspace) {
+    const given = args.list("path");
+    if (given.length > 0 && args.has("no-path")) {
+      throw args.wrong("Give --path or --no-path, not both.");
+    }
+    const changes = {
+      text: args.text("text"),
+      paths: given.length > 0 || args.has("no-path") ? given : undefined,
+      layer: args.text("layer") as Layer | undefined,
+    };
+    if (Object.values(changes).every((value) => value === undefined)) {
+      throw args.wrong("Say what to change, for example with --text.");
+    }
+    const data = await notes.editNote(workspace, args.operands[0], changes);
+    return { data, show: (screen) => showEach(screen, "Changed note", [data.note]) };
+  },
+};
+
+const rm: Command = {
+  name: "memory rm",
+  summary: "Remove notes",
+  operands: ["<id>...", 1, Infinity],
+  example: "bee memory rm 3f9c",
+  async run(args, workspace) {
+    const data = await notes.removeNotes(workspace, args.operands);
+    return { data, show: (screen) => showEach(screen, "Removed note", data.notes) };
+  },
+};
+
+/** `bee memory …` */
+export const memoryCommands: Command[] = [add, list, search, edit, rm];

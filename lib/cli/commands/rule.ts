@@ -1,0 +1,188 @@
+import type { Layer, Rule, Scope } from "../../core/item.ts";
+import { safeLines } from "../../core/text.ts";
+import * as rules from "../../operations/rules.ts";
+import type { Shortfall } from "../../reports/coverage.ts";
+import { overCap } from "../../reports/warnings.ts";
+import { Catalog } from "../../store/catalog.ts";
+import type { Args } from "../args.ts";
+import { type Command, type Flag, LAYER_FLAGS, PATH_FLAG } from "../command.ts";
+import { audience, moment, showEach } from "../phrases.ts";
+import type { Screen } from "../screen.ts";
+
+const FIELD_FLAGS: Record<string, Flag> = {
+  scope: { value: "SCOPE", help: "always (default), session, prompt, or file (implied by --path)" },
+  path: PATH_FLAG,
+  priority: { value: "N", help: "higher goes first under a cap (default 0)" },
+  gate: { help: "refuse the first matching write, so that the rule is read before it" },
+};
+
+function fields(args: Args): Omit<rules.RuleFields, "text"> {
+  return {
+    scope: args.text("scope") as Scope | undefined,
+    paths: args.list("path").length > 0 ? args.list("path") : undefined,
+    priority: args.integer("priority"),
+    gate: args.has("gate") ? true : args.has("no-gate") ? false : undefined,
+  };
+}
+
+function timing({ scope, paths, gate }: Rule): string {
+  return {
+    always: "at session start and on every prompt",
+    session: "at session start",
+    prompt: "on every prompt",
+    file: `${gate ? "before" : "on"} a write to ${paths.join(", ")}`,
+  }[scope];
+}
+
+const add: Command = {
+  name: "rule add",
+  summary: "Add a rule",
+  operands: ["<text>", 1, 1],
+  flags: { ...FIELD_FLAGS, ...LAYER_FLAGS },
+  example: `bee rule add "Use the logger, never console.log." --path 'src/**/*.ts'`,
+  async run(args, workspace) {
+    const text = args.operands[0];
+    const data = await rules.addRule(workspace, { ...fields(args), text, layer: args.layer() });
+    const { rule, created } = data;
+    return {
+      data,
+      show(screen) {
+        const done = created ? `Added rule ${rule.id}` : `Rule ${rule.id} already exists`;
+        screen.say(`${done}, sent ${timing(rule)}.`);
+        screen.say(audience(rule.layer, workspace), "dim");
+      },
+    };
+  },
+};
+
+const list: Command = {
+  name: "rule list",
+  summary: "List the rules, in their order under a cap",
+  flags: LAYER_FLAGS,
+  example: "bee rule list --global",
+  run(args, workspace) {
+    const data = {
+      ...rules.listRules(workspace, args.layer()),
+      overCap: overCap(new Catalog(workspace)),
+    };
+    return { data, show: (screen) => showList(screen, data.rules, data.overCap) };
+  },
+};
+
+function showList(screen: Screen, all: Rule[], shortfalls: Shortfall[]): void {
+  if (all.length === 0) return screen.say('No rules yet. Add one: bee rule add "<text>"');
+  const over = new Set(shortfalls.map(({ id }) => id));
+  screen.table({
+    head: ["id", "when", "layer", "pri", "state", "author", "text"],
+    optional: ["pri", "layer"],
+    rows: all.map(({ id, scope, paths, layer, priority, enabled, gate, author, text }) => [
+      id,
+      scope === "file" ? paths.join(",") : scope,
+      layer,
+      priority,
+      !enabled ? "disabled" : over.has(id) ? "over cap" : gate ? "gate" : "on",
+      author,
+      text,
+    ]),
+  });
+  const first = all.find(({ id }) => over.has(id));
+  if (first && screen.columns) screen.say(`To see which cap: bee why ${first.id}`, "yellow");
+}
+
+const show: Command = {
+  name: "rule show",
+  summary: "Show one rule in full",
+  operands: ["<id>", 1, 1],
+  example: "bee rule show 7a83",
+  run(args, workspace) {
+    const data = rules.showRule(workspace, args.operands[0]);
+    const { id, text, scope, layer, enabled, priority, author, createdAt, source } = data.rule;
+    const facts = {
+      id,
+      scope: `${scope}, sent ${timing(data.rule)}`,
+      layer,
+      enabled: enabled ? "yes" : "no",
+      priority,
+      author,
+      added: moment(createdAt),
+      ...source && { source },
+    };
+    return {
+      data,
+      show(screen) {
+        for (const [name, value] of Object.entries(facts)) screen.line(`${name.padEnd(9)}${value}`);
+        screen.gap();
+        for (const line of safeLines(text)) screen.line(line);
+      },
+    };
+  },
+};
+
+const edit: Command = {
+  name: "rule edit",
+  summary: "Change a rule, or move it to another layer",
+  operands: ["<id>", 1, 1],
+  flags: {
+    text: { value: "TEXT", help: "the new text" },
+    ...FIELD_FLAGS,
+    "no-gate": { help: "refuse nothing" },
+    layer: { value: "LAYER", help: "project, shared or global" },
+  },
+  example: "bee rule edit 7a83 --priority 10 --layer shared",
+  async run(args, workspace) {
+    args.exclude("gate", "no-gate");
+    const changes = {
+      ...fields(args),
+      text: args.text("text"),
+      layer: args.text("layer") as Layer,
+    };
+    if (Object.values(changes).every((value) => value === undefined)) {
+      throw args.wrong("Say what to change, for example with --text or --priority.");
+    }
+    const data = await rules.editRule(workspace, args.operands[0], changes);
+    return {
+      data,
+      show(screen) {
+        screen.say(`Changed rule ${data.rule.id}, sent ${timing(data.rule)}.`);
+        if (changes.layer) screen.say(audience(data.rule.layer, workspace), "dim");
+      },
+    };
+  },
+};
+
+const rm: Command = {
+  name: "rule rm",
+  summary: "Remove rules by id, or undo an import",
+  operands: ["<id>...", 0, Infinity],
+  flags: { source: { value: "FILE", help: "every rule that was imported from this file" } },
+  example: "bee rule rm --source CLAUDE.md",
+  async run(args, workspace) {
+    const source = args.text("source");
+    if ((source === undefined) === (args.operands.length === 0)) {
+      throw args.wrong("rule rm needs either <id>... or --source FILE.");
+    }
+    const data = await rules.removeRules(
+      workspace,
+      source === undefined ? args.operands : { source },
+    );
+    return { data, show: (screen) => showEach(screen, "Removed rule", data.rules) };
+  },
+};
+
+function toggle(enabled: boolean): Command {
+  const name = `rule ${enabled ? "enable" : "disable"}`;
+  return {
+    name,
+    summary: enabled ? "Deliver rules again" : "Stop delivering rules, but keep them",
+    operands: ["<id>...", 1, Infinity],
+    example: `bee ${name} 7a83 bb29`,
+    async run(args, workspace) {
+      const data = await rules.setRulesEnabled(workspace, args.operands, enabled);
+      const done = enabled ? "Enabled rule" : "Disabled rule";
+      return { data, show: (screen) => showEach(screen, done, data.rules) };
+    },
+  };
+}
+
+/** `bee rule …` */
+export const ruleCommands: Command[] = [add, list, show, edit, rm, toggle(true), toggle(false)];

@@ -1,0 +1,35 @@
+import { why } from "../../reports/why.ts";
+import type { Command } from "../command.ts";
+import { moment, opening } from "../phrases.ts";
+
+/** `bee why` */
+export const whyCommand: Command = {
+  name: "why",
+  summary: "Say whether a rule or note would go out now, and if not, why",
+  operands: ["<id>", 1, 1],
+  flags: { path: { value: "FILE", help: "the file being written" } },
+  example: "bee why 7a83 --path src/app.ts",
+  async run(args, workspace) {
+    const data = await why(workspace, args.operands[0], args.text("path"));
+    const { kind, id, text, surfaces, lastSent } = data;
+    return {
+      data,
+      show(screen) {
+        screen.say(`${kind === "rule" ? "Rule" : "Note"} ${id}: ${opening(text)}`, "bold");
+        for (const { surface, sent, message, cure } of surfaces) {
+          const answer = sent === null ? "it depends" : sent ? "sent" : "not sent";
+          screen.say(
+            `${surface}: ${answer}. ${message}`,
+            sent ? "green" : cure ? "yellow" : undefined,
+          );
+          if (cure) screen.line(`  Cure: ${cure}`, "cyan");
+        }
+        screen.say(
+          lastSent
+            ? `Last sent ${moment(lastSent.time)}, to ${lastSent.agent} (${lastSent.surface}).`
+            : "This project's log has no record of it being sent.",
+        );
+      },
+    };
+  },
+};

@@ -1,0 +1,41 @@
+// Wording that several commands share.
+import type { Layer, Note } from "../core/item.ts";
+import { counted } from "../core/text.ts";
+import type { Failure } from "../reports/tally.ts";
+import type { Workspace } from "../store/workspace.ts";
+import type { Screen } from "./screen.ts";
+import { truncate } from "./width.ts";
+
+/** Who will see an item in a layer. */
+export function audience(layer: Layer, { project }: Workspace): string {
+  return {
+    project: `Only you see it, in the project ${project.name}.`,
+    shared: "Everyone with this repository sees it, once you commit the .bee folder.",
+    global: "Only you see it, in every project.",
+  }[layer];
+}
+
+/** The start of a text, on one line. */
+export function opening(text: string, columns = 60): string {
+  return truncate(text.slice(0, 8 * columns).replace(/[ \r\n\t]+/g, " "), columns);
+}
+
+/** A moment to the minute, in UTC. */
+export function moment(iso: string): string {
+  return `${iso.slice(0, 16).replace("T", " ")} UTC`;
+}
+
+/** Shows each of some items on a line, after what was done to it. */
+export function showEach(screen: Screen, done: string, items: readonly Note[]): void {
+  for (const { id, text } of items) screen.say(`${done} ${id}: ${opening(text, 50)}`);
+}
+
+/** Shows the failures that the hook absorbed. */
+export function showFailures(screen: Screen, failures: readonly Failure[]): void {
+  if (failures.length === 0) return;
+  screen.gap();
+  screen.say("Failures that the hook absorbed:", "yellow");
+  for (const { message, atLeast, last } of failures) {
+    screen.say(`  ${message} (at least ${counted(atLeast, "time")}, last ${moment(last)})`);
+  }
+}

@@ -1,0 +1,68 @@
+import { escapeControls } from "../core/text.ts";
+import { env } from "../store/workspace.ts";
+import { boxTable, type Table } from "./table.ts";
+import { wrap } from "./width.ts";
+
+const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, cyan: 36 } as const;
+type Style = keyof typeof STYLES;
+
+/** Collects a command's output. All text is escaped here, so none can act on the terminal. */
+export class Screen {
+  readonly #lines: string[] = [];
+
+  /** @param columns The terminal's width; undefined in a pipe. */
+  constructor(readonly columns?: number, readonly colour: boolean = false) {}
+
+  /** The screen that stdout leads to. */
+  static forStdout(): Screen {
+    if (!Deno.stdout.isTerminal()) return new Screen();
+    let columns = 0;
+    try {
+      columns = Deno.consoleSize().columns;
+    } catch {
+      // Some terminals do not say.
+    }
+    return new Screen(
+      columns || Number(env("COLUMNS")) || 80,
+      !env("NO_COLOR") && env("TERM") !== "dumb",
+    );
+  }
+
+  /** A paragraph, wrapped on a terminal. Leading spaces indent all of it. */
+  say(text = "", style?: Style): void {
+    const body = escapeControls(text.trimStart());
+    const indent = " ".repeat(Math.min(text.length - text.trimStart().length, 24));
+    const lines = this.columns ? wrap(body, this.columns - indent.length) : [body];
+    for (const line of lines) this.#lines.push(indent + this.#paint(line, style));
+  }
+
+  /** A line that is never wrapped, such as a command to copy. */
+  line(text: string, style?: Style): void {
+    this.#lines.push(this.#paint(escapeControls(text, "\t"), style));
+  }
+
+  /** An empty line, unless there is one already or nothing above it. */
+  gap(): void {
+    if (this.#lines.at(-1)) this.#lines.push("");
+  }
+
+  /** A box table on a terminal, and tab-separated rows in a pipe. */
+  table(table: Table): void {
+    const rows = table.rows.map((row) =>
+      row.map((cell) => typeof cell === "number" ? cell : escapeControls(cell))
+    );
+    const lines = this.columns
+      ? boxTable({ ...table, rows }, this.columns, (text) => this.#paint(text, "bold"))
+      : [table.head, ...rows].map((row) => row.join("\t"));
+    for (const line of lines) this.#lines.push(line);
+  }
+
+  /** Everything so far. */
+  toString(): string {
+    return this.#lines.map((line) => `${line}\n`).join("");
+  }
+
+  #paint(text: string, style?: Style): string {
+    return style && this.colour && text ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
+  }
+}

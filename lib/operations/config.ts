@@ -1,0 +1,65 @@
+import { type Config, CONFIG_KEYS, type ConfigKey, readSetting } from "../core/config.ts";
+import { BeeError } from "../core/errors.ts";
+import type { Layer } from "../core/item.ts";
+import { nearest } from "../core/nearest.ts";
+import { Catalog } from "../store/catalog.ts";
+import { requireWhole } from "../store/damage.ts";
+import { transact, type Warned } from "../store/transaction.ts";
+import type { Workspace } from "../store/workspace.ts";
+import { checkLayer } from "./items.ts";
+
+/** The settings in force, and the layer that decides each. */
+export interface Settings {
+  config: Config;
+  sources: Record<ConfigKey, Layer | "default">;
+}
+
+/** One setting as it is in force. */
+export interface Setting {
+  key: ConfigKey;
+  value: Config[ConfigKey];
+  source: Layer | "default";
+}
+
+/** Checks a setting's key. */
+export function checkKey(key: string): ConfigKey {
+  if (CONFIG_KEYS.includes(key as ConfigKey)) return key as ConfigKey;
+  throw new BeeError(
+    "usage",
+    `Unknown setting '${key}'. Did you mean ${nearest(key, CONFIG_KEYS)}?`,
+  );
+}
+
+/** The settings in force, or as one layer alone would have them. */
+export function getConfig(workspace: Workspace, layer?: Layer): Settings {
+  const catalog = new Catalog(workspace, layer && [checkLayer(layer)]);
+  const config = catalog.config();
+  requireWhole(catalog.damage);
+  const sources = Object.fromEntries(CONFIG_KEYS.map((key) => [key, catalog.sourceOf(key)]));
+  return { config, sources: sources as Settings["sources"] };
+}
+
+/** Sets a setting in one layer; undefined unsets it. Gives the setting as it is now in force. */
+export async function setConfig<K extends ConfigKey>(
+  workspace: Workspace,
+  key: K,
+  value: Config[K] | undefined,
+  layer: Layer = "project",
+): Promise<Setting & Warned> {
+  checkKey(key);
+  checkLayer(layer);
+  if (value !== undefined) readSetting(key, value);
+  const { warnings } = await transact(workspace, (transaction) => {
+    transaction.set(layer, key, value);
+    return {};
+  });
+  const catalog = new Catalog(workspace);
+  const source = catalog.sourceOf(key);
+  if (value !== undefined && source !== layer) {
+    const flag = source === "global" ? " --global" : "";
+    warnings.push(
+      `Your ${source} setting overrides it. To drop that: bee config unset ${key}${flag}`,
+    );
+  }
+  return { key, value: catalog.config()[key], source, warnings };
+}

@@ -1,0 +1,111 @@
+import { BeeError } from "../core/errors.ts";
+import { byRank, type Layer, type Rule, type Scope } from "../core/item.ts";
+import { resolvePath } from "../core/paths.ts";
+import { sourceName } from "../importing/source_name.ts";
+import { ruleWarnings } from "../reports/warnings.ts";
+import { Catalog } from "../store/catalog.ts";
+import { requireWhole } from "../store/damage.ts";
+import { findItem } from "../store/find_item.ts";
+import type { Warned } from "../store/transaction.ts";
+import type { Workspace } from "../store/workspace.ts";
+import { addItem, changeItems, findAll, removeItems, storedPaths, wholeList } from "./items.ts";
+
+/** The fields of a rule that a user chooses. */
+export interface RuleFields {
+  text: string;
+  /** `file` if there are paths, else `always`. */
+  scope?: Scope;
+  paths?: string[];
+  /** `project` by default. */
+  layer?: Layer;
+  priority?: number;
+  gate?: boolean;
+}
+
+/** Adds a rule. If its layer has the same text, scope and paths already, gives that rule. */
+export async function addRule(
+  workspace: Workspace,
+  { layer = "project", ...fields }: RuleFields,
+): Promise<{ rule: Rule; created: boolean } & Warned> {
+  const { item: rule, created, warnings } = await addItem(workspace, "rules", layer, {
+    ...fields,
+    text: fields.text.trim(),
+    paths: storedPaths(fields.paths ?? []),
+  });
+  const { priority = rule.priority, gate } = fields;
+  if (!rule.enabled) warnings.push(`It is disabled. To enable it: bee rule enable ${rule.id}`);
+  if (priority !== rule.priority || (gate && !rule.gate)) {
+    warnings.push(`Its priority and gate were left as they are. See: bee rule edit --help`);
+  }
+  return { rule, created, warnings: [...warnings, ...ruleWarnings(workspace, [rule])] };
+}
+
+/** The rules of every layer, or of one, in their order under a cap. */
+export function listRules(workspace: Workspace, layer?: Layer): { rules: Rule[] } {
+  return { rules: wholeList(workspace, "rules", layer).sort(byRank) };
+}
+
+/** The rule whose id starts with `id`. */
+export function showRule(workspace: Workspace, id: string): { rule: Rule } {
+  return { rule: findItem(new Catalog(workspace), ["rules"], id) };
+}
+
+/** Changes a rule. New paths replace the old; a scope other than `file` drops paths and gate. */
+export async function editRule(
+  workspace: Workspace,
+  id: string,
+  changes: Partial<RuleFields>,
+): Promise<{ rule: Rule } & Warned> {
+  const paths = changes.paths?.length ? storedPaths(changes.paths) : undefined;
+  const scope = changes.scope ?? (paths && "file");
+  const pathless = scope !== undefined && scope !== "file";
+  const { items, warnings } = await changeItems(workspace, "rules", [id], () => ({
+    text: changes.text?.trim(),
+    scope,
+    paths: paths ?? (pathless ? [] : undefined),
+    gate: changes.gate ?? (pathless ? false : undefined),
+    priority: changes.priority,
+    layer: changes.layer,
+  }));
+  return { rule: items[0], warnings: [...warnings, ...ruleWarnings(workspace, items)] };
+}
+
+/** Enables or disables rules. */
+export async function setRulesEnabled(
+  workspace: Workspace,
+  ids: readonly string[],
+  enabled: boolean,
+): Promise<{ rules: Rule[] } & Warned> {
+  const { items, warnings } = await changeItems(workspace, "rules", ids, () => ({ enabled }));
+  return {
+    rules: items,
+    warnings: [...warnings, ...enabled ? ruleWarnings(workspace, items) : []],
+  };
+}
+
+/** Removes rules by id, or all that were imported from a file, and gives them. */
+export async function removeRules(
+  workspace: Workspace,
+  which: readonly string[] | { source: string },
+): Promise<{ rules: Rule[] } & Warned> {
+  const { items, warnings } = await removeItems(
+    workspace,
+    "rules",
+    (catalog) =>
+      "source" in which ? fromSource(catalog, which.source) : findAll(catalog, "rules", which),
+  );
+  return { rules: items, warnings };
+}
+
+function fromSource(catalog: Catalog, file: string): Rule[] {
+  const { workspace } = catalog;
+  const path = resolvePath(workspace.cwd, file);
+  const named = (name: (rule: Rule) => string): Rule[] =>
+    catalog.items("rules").filter((rule) => [rule.source, rule.imported?.via].includes(name(rule)));
+  const byPath = named((rule) => sourceName(workspace, path, rule.layer));
+  // The name that `show` prints works from any folder.
+  const rules = byPath.length > 0 ? byPath : named(() => file);
+  requireWhole(catalog.damage.filter((damage) => /\/rules(\.json$|\/|$)/.test(damage.file)));
+  if (rules.length > 0) return rules;
+  throw new BeeError("not_found", `No rule was imported from ${file}. See: bee rule list --json`);
+}
