@@ -1,31 +1,33 @@
 /** Words that say nothing of a prompt's subject: grammar, and the small talk between tasks. */
 export const STOPWORDS: ReadonlySet<string> = new Set(
   `about above actually after afternoon again agree agreed ahead all almost already alright also
-  always am amazing an and another any anything anyway appreciate appreciated are aren around as at
-  awesome back be because been before being both brilliant but by bye can cannot carry cheers come
-  continue cool correct could couldn day did didn do does doesn doing don done each either else
-  enough even evening ever every everything exactly excellent fair fine for from get gets give go
-  goes going good goodbye got gotcha great had haha has hasn have haven having he hello help her here
-  hey hi him his hmm how idea if in indeed into is isn it its just keep kind know later let lets lgtm
-  like ll lol look looks lot lovely make makes many may maybe me might mind more morning most much
-  must my need needs never next nice night no nope nor not nothing now of off oh ok okay on once one
-  only onto or other our out over perfect please pls pretty proceed quite rather re ready really
-  right same see seems sense she should shouldn so some something soon sorry sounds still stuff such
-  sure take tell than thank thanks that the their them then there these they thing things think this
-  those though thx to today tomorrow too try understood up us ve very wait want was wasn way we well
-  were what when where whether which while who whole why will with won wonderful worries would wouldn
-  wow yeah yep yes yet you your yours yup
-  ага без благодарю более большое будем будет будь бы был была были было быть вам вас ваш ведь верно
-  весь вечер видимо во вообще вот все всегда всего всем всех всю вся вы выглядит где да давай давайте
-  даже далее дальше действуй дела делай день для до добрая доброе доброй добрый договорились его ее
-  если есть еще же за завтра зачем звучит здесь здорово здравствуй здравствуйте идет из или им именно
-  их как какая какие какой класс ко когда конечно который которые круто кстати кто куда ладно ли либо
-  лучше меня мне много мной может можешь можно мой молодец моя мы на над надо нам нас наш наша наше
-  наши не него нее нет ни нибудь них ничего но норм нормально ну нужен нужна нужно об огромное ок окей
-  он она они оно опять от отлично отличная очень пасиб по погнали погоди под подожди поехали
-  пожалуйста пока помоги понял поняла понятно посмотри потом потому почему правильно прекрасно при
-  привет принято про продолжай продолжаем продолжайте просто пусть раз сам свой сделай себе себя
-  сегодня сейчас со согласен согласна спасибо спс супер так также такой там те тебе тебя тем теперь то
-  тогда того тоже только том тот точно тут ты угу уж уже утро хорошо хочу чего чем через что чтобы эта
-  эти этих это этого этой этом этот эту ясно`.split(/\s+/),
+  always am amazing an and another any anything anyway appreciate appreciated are aren around as
+  at awesome back be because been before being both brilliant but by bye can cannot carry cheers
+  come continue cool correct could couldn day did didn do does doesn doing don done each either
+  else enough even evening ever every everything exactly excellent fair fine for from get gets
+  give go goes going good goodbye got gotcha great had haha has hasn have haven having he hello
+  help her here hey hi him his hmm how idea if in indeed into is isn it its just keep kind know
+  later let lets lgtm like ll lol look looks lot lovely make makes many may maybe me might mind
+  moment more morning most much must my need needs never next nice night no nope nor not nothing
+  now of off oh ok okay on once one only onto or other our out over perfect please pls pretty
+  proceed quite rather re ready really right same sec see seems sense she should shouldn so some
+  something soon sorry sounds still stuff such sure take tell than thank thanks that the their
+  them then there these they thing things think this those though thx to today tomorrow too try
+  understood up us ve very wait want was wasn way we well were what when where whether which while
+  who whole why will with won wonderful worries would wouldn wow yeah yep yes yet you your yours
+  yup
+  ага без благодарю более большое будем будет будь бы был была были было быть вам вас ваш ведь
+  верно весь вечер видимо во вообще вот все всегда всего всем всех всю вся вы выглядит где да
+  давай давайте даже далее дальше действуй дела делай день для до добрая доброе доброй добрый
+  договорились его ее если есть еще же за завтра зачем звучит здесь здорово здравствуй
+  здравствуйте идет из или им именно их как какая какие какой класс ко когда конечно который
+  которые круто кстати кто куда ладно ли либо лучше меня минутку минуту мне много мной может
+  можешь можно мой молодец моя мы на над надо нам нас наш наша наше наши не него нее нет ни нибудь
+  них ничего но норм нормально ну нужен нужна нужно об огромное ок окей он она они оно опять от
+  отлично отличная очень пасиб по погнали погоди под подожди поехали пожалуйста пока помоги понял
+  поняла понятно посмотри потом потому почему правильно прекрасно при привет принято про продолжай
+  продолжаем продолжайте просто пусть раз сам свой сделай себе себя сегодня сейчас секундочку
+  секунду со согласен согласна спасибо спс супер так также такой там те тебе тебя тем теперь то
+  тогда того тоже только том тот точно тут ты угу уж уже утро хорошо хочу чего чем через что чтобы
+  эта эти этих это этого этой этом этот эту ясно`.split(/\s+/),
 );

@@ -33,7 +33,8 @@ export function mergeDrafts(
   const read = new Set(drafts.map((draft) => `${draft.source} ${marks.get(draft)!.settings}`));
   const unclaimed = new Set(stored.filter(({ source, imported }) =>
     source !== undefined &&
-    (asked.has(imported?.via ?? source) || read.has(`${source} ${imported?.settings}`))
+    (asked.has(source) || asked.has(imported?.via ?? "") ||
+      read.has(`${source} ${imported?.settings}`))
   ));
   const taken = new Set(stored.filter((rule) => !unclaimed.has(rule)).map(identity));
   const layerOf = new Map([...unclaimed].map((rule) => [rule.source, rule.layer]));
@@ -66,7 +67,7 @@ export function mergeDrafts(
         gate: (old?.gate ?? false) && draft.reach.scope === "file",
       },
       source,
-      imported: { ...imported, via: old && !old.imported?.via ? undefined : imported.via },
+      imported: { ...imported, via: old ? old.imported?.via : imported.via },
     });
     if (!old && taken.has(identity(rule))) {
       skipped.push({ source, line, reason: "The same rule is stored already." });

@@ -18,10 +18,14 @@ export function ownEntries(file: string, text: string): HookEntry[] {
   return hookEntries(parseSettings(file, text)).filter(({ command }) => isOwn(command));
 }
 
-/** The containers that are empty before an install, and so must outlive an uninstall. */
-export function blankContainers(setup: Setup, text: string): string[] {
+/** What a file has before an install that an uninstall would otherwise take for bee's. */
+export function preexisting(setup: Setup, text: string): string[] {
+  const required = Object.keys(setup.required ?? {}).map((key) => [key]);
   const paths = [[], ["hooks"], ...Object.keys(setup.events).map((event) => ["hooks", event])];
-  return paths.filter((path) => path.length === 0 || isBlank(text, path)).map(pointer);
+  return [
+    ...paths.filter((path) => path.length === 0 || isBlank(text, path)),
+    ...required.filter((path) => nodeAt(text, path)),
+  ].map(pointer);
 }
 
 /**
@@ -73,8 +77,13 @@ export function withoutEntries(
     if (disposable(["hooks", entry.event])) text = remove(text, ["hooks", entry.event]);
   }
   if (disposable(["hooks"])) text = remove(text, ["hooks"]);
-  const onlyRequired = text.replace(/\s/g, "") === JSON.stringify(setup.required ?? {});
-  return onlyRequired && !keep.includes(pointer([])) ? undefined : text;
+  // In a file that bee made, hooks that someone else has added still need the required keys.
+  if (keep.includes(pointer([])) || !nodeAt(text, ["hooks"])) {
+    for (const key of Object.keys(setup.required ?? {})) {
+      if (nodeAt(text, [key]) && !keep.includes(pointer([key]))) text = remove(text, [key]);
+    }
+  }
+  return disposable([]) && text.trim() === "{}" ? undefined : text;
 }
 
 /** What to remove for an entry: its whole group, unless it shares that with other hooks. */

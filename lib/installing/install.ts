@@ -10,7 +10,7 @@ import { Damage, FORMAT, readDocument } from "../store/document.ts";
 import { realPath, stat } from "../store/files.ts";
 import { withLock } from "../store/lock.ts";
 import { env, requireHome, type Workspace } from "../store/workspace.ts";
-import { blankContainers, ownEntries, withEntries, withoutEntries } from "./entries_edit.ts";
+import { ownEntries, preexisting, withEntries, withoutEntries } from "./entries_edit.ts";
 import { hookLine } from "./line.ts";
 import { isOnPath, isPresent, type Level, requireSettingsFile } from "./places.ts";
 import { isStrictJson, parseSettings } from "./settings_text.ts";
@@ -62,7 +62,7 @@ export async function installHooks(
     const { setup, title } = agent;
     const command = hookLine(agent, levelOf(options), env("BEE_HOME") && workspace.home);
     if (ownEntries(file, old ?? "").length === 0) {
-      receipts[file] = old === undefined ? undefined : blankContainers(setup, old);
+      receipts[file] = old === undefined ? undefined : preexisting(setup, old);
     }
     const text = withEntries(file, old ?? "", setup, command);
     const steps = setup.inspect(parseSettings(file, text), file, () => "")
@@ -127,7 +127,7 @@ async function editSettings(
 ): Promise<Installed> {
   const home = requireHome(workspace);
   const dryRun = options.dryRun ?? false;
-  // For each settings file that was there before bee: what was empty in it, to leave on uninstall.
+  // For each settings file that was there before bee: what an uninstall must leave in it.
   const receiptFile = `${home}/installs.json`;
   const work = (): Installed => {
     const stored = readReceipts(receiptFile);
