@@ -1,0 +1,128 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { items, test } from "./support/sandbox.ts";
+
+const ALL = ["claude", "codex", "gemini", "copilot", "qwen"].flatMap((agent) => ["--agent", agent]);
+
+const edit = (file, change) => (box) =>
+  box.write(`${box.home}/${file}`, change(box.read(`${box.home}/${file}`)));
+const addKey = (file, field) => edit(file, (text) => text.replace("{", `{${field},`));
+const handWritten = (box) =>
+  JSON.stringify({
+    hooks: {
+      SessionStart: [{
+        hooks: [{ type: "command", command: `${box.program.join(" ")} hook run` }],
+      }],
+    },
+  });
+
+// A fault, the finding that it must give, and how to cause it.
+const FAULTS = [
+  ["no hook", "no_hook", (box) => box.ok(["hook", "uninstall"])],
+  [
+    "a program that is gone",
+    "hook_broken",
+    edit(".claude/settings.json", (t) => t.replaceAll("bee.js", "gone.js")),
+  ],
+  [
+    "another agent's reply",
+    "hook_broken",
+    edit(".codex/hooks.json", (t) => t.replaceAll("agent codex", "agent copilot")),
+  ],
+  [
+    "a missing event",
+    "hook_incomplete",
+    edit(".qwen/settings.json", (t) => t.replace("UserPromptSubmit", "Stop")),
+  ],
+  ["a comment", "settings_rejected", edit(".claude/settings.json", (text) => `// mine\n${text}`)],
+  ["a syntax error", "settings_rejected", edit(".gemini/settings.json", (text) => `${text}}`)],
+  ["a wrong type", "settings_rejected", addKey(".claude/settings.json", '"model": 5')],
+  [
+    "a key that Codex does not know",
+    "settings_rejected",
+    addKey(".codex/hooks.json", '"extra": 1'),
+  ],
+  [
+    "Claude's switch",
+    "hooks_disabled",
+    (box) => box.write(".claude/settings.local.json", '{"disableAllHooks": true}'),
+  ],
+  [
+    "Gemini's switch",
+    "hooks_disabled",
+    addKey(".gemini/settings.json", '"hooksConfig": {"enabled": false}'),
+  ],
+  [
+    "Codex's switch",
+    "hooks_disabled",
+    (box) => box.write(`${box.home}/.codex/config.toml`, "[features]\nhooks = false\n"),
+  ],
+  [
+    "a second line",
+    "double_delivery",
+    (box) => box.write(".claude/settings.local.json", handWritten(box)),
+  ],
+  [
+    "a second Copilot file",
+    "double_delivery",
+    (box) => box.must(["cp", "bee.json", "b.json"], { cwd: `${box.home}/.copilot/hooks` }),
+  ],
+  [
+    "a damaged store",
+    "damaged_file",
+    async (box) => box.write(await box.stored("rules.json"), "{"),
+  ],
+  [
+    "a log that is a folder",
+    "log_unwritable",
+    async (box) => box.write(`${await box.stored("log.jsonl")}/a`),
+  ],
+  [
+    "a changed remote",
+    "remote_changed",
+    (box) => box.git(["remote", "set-url", "origin", "git@example.com:new/shop"]),
+  ],
+];
+
+for (const [fault, code, cause] of FAULTS) {
+  test(`doctor finds ${fault}`, async (box) => {
+    await box.add("Kept.");
+    await box.ok(["hook", "install", ...ALL]);
+    await cause(box);
+    const { findings, exit } = await box.json(["doctor"]);
+    assert.deepEqual([exit, findings.map((finding) => finding.code)], [1, [code]]);
+    assert.ok((await box.bee(["doctor"])).stdout.includes(`Cure: ${findings[0].cure}`));
+    if (!findings[0].cure.startsWith("bee ")) return;
+    await box.ok(findings[0].cure.split(" ").slice(1));
+    assert.deepEqual((await box.json(["doctor"])).findings, []);
+    assert.deepEqual(items(await box.start()), ["Kept."]);
+  });
+}
+
+test("doctor passes a healthy set-up, and leaves no trace", async (box) => {
+  await box.seed(["A rule."], ["A note."]);
+  await box.ok(["hook", "install", ...ALL]);
+  const before = box.snapshot();
+  const { ok, hooks, notes, exit } = await box.json(["doctor"]);
+  assert.deepEqual([ok, exit, hooks.map(({ works }) => works)], [true, 0, Array(5).fill(true)]);
+  assert.match(notes[0].message, /No approval/);
+  assert.deepEqual(box.snapshot(), before);
+});
+
+test("doctor notices a line that reads another bee folder", async (box) => {
+  await box.ok(["hook", "install", "--agent", "claude"]);
+  assert.equal(
+    (await box.json(["doctor"], { env: { BEE_HOME: undefined } })).findings[0].code,
+    "other_home",
+  );
+});
+
+test("doctor does not run a line that a repository made up", async (box) => {
+  const command = `touch ${box.folder}/ran # bee`;
+  box.write(
+    ".claude/settings.json",
+    JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ command }] }] } }),
+  );
+  assert.match((await box.json(["doctor"])).notes[0].message, /was not run/);
+  assert.ok(!existsSync(`${box.folder}/ran`));
+});

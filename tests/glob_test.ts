@@ -1,0 +1,116 @@
+import assert from "node:assert/strict";
+import { BeeError } from "../lib/core/errors.ts";
+import { globPath, matchPatterns, samplePaths, validatePattern } from "../lib/core/glob.ts";
+import { splitPatterns } from "../lib/core/glob_syntax.ts";
+import { Random } from "./support/random.ts";
+import { test } from "./support/sandbox.ts";
+
+const matches = (globs, path) => matchPatterns(splitPatterns(globs), globPath(path)) !== undefined;
+
+// The pattern, the paths that it matches, and those that it does not.
+const TABLE = [
+  ["*DataSource.cs", "DataSource.cs a/b/UserDataSource.cs", "DataSource.csx"],
+  ["src/**/*.vue", "src/App.vue src/a/b/C.vue", "App.vue lib/src/App.vue"],
+  ["deploy/**", "deploy/a deploy/a/b", "deploy x/deploy/a"],
+  ["deploy/", "deploy/a x/deploy/a/b", "deploy x/deploy"],
+  ["src/*.cs", "src/a.cs", "src/a/b.cs x/src/a.cs"],
+  ["a?c", "abc a😀c", "a/c ac"],
+  ["a[!x]c", "abc", "a/c axc"],
+  ["/Makefile", "Makefile", "a/Makefile"],
+  ["./Makefile", "Makefile", "a/Makefile"],
+  ["*.{ts,tsx}", "a.ts b/a.tsx", "a.js"],
+  ["{src/a,b{1,2}}.ts", "src/a.ts x/b2.ts", "x/src/a.ts b.ts"],
+  ["*.[jt]s", "a.js a.TS", "a.cs"],
+  ["*.ts,*.tsx", "a.ts a.tsx", "a.js"],
+  ["a[,]b", "a,b", "a b"],
+  ["app/[id]/page.tsx", "app/[id]/page.tsx app/i/page.tsx", "app/id/page.tsx"],
+  ["app/[post-id]/*", "app/[post-id]/a", "app/post-id/a"],
+  ["app/[[...slug]]/*", "app/[[...slug]]/a", "app/slug/a"],
+  ["app/(shop)/+page.ts", "app/(shop)/+page.ts", "app/shop/+page.ts"],
+  ["?(a)+(b)=!", "x(a)+(b)=!", "ab=!"],
+  ["{{name}}/*", "{{name}}/a", "other/a"],
+  ["src/**,!src/gen/**", "src/a.ts", "src/gen/a.ts"],
+  ["src/**,!src/gen/**,src/gen/keep.ts", "src/gen/keep.ts", "src/gen/a.ts"],
+  ["src", "src src/a a/src/b", "srcs"],
+  ["\\*.ts,\\!a", "*.ts !a", "a.ts"],
+  ["Документы/*.MD", "документы/а.md", "документ/а.md"],
+  ["ΟΔΟΣ*", "οδοσα οδος", "οδο"],
+  ["caf\u00e9/*", "cafe\u0301/a", "cafe/a"],
+  ["cafe\u0301/*", "CAF\u00c9/a", "cafe/a"],
+];
+
+for (const [globs, yes, no] of TABLE) {
+  Deno.test(`The glob ${globs} matches what the contract says`, () => {
+    for (const path of yes.split(" ")) assert.ok(matches(globs, path), path);
+    for (const path of no.split(" ")) assert.ok(!matches(globs, path), path);
+  });
+}
+
+Deno.test("A malformed glob is refused", () => {
+  const bad = [
+    "[abc",
+    "a{b",
+    "a\\",
+    "../a",
+    "a//b",
+    "/",
+    "!",
+    "[[:word:]]",
+    "{a,b}".repeat(9),
+    "a".repeat(513),
+  ];
+  for (const glob of bad) assert.throws(() => validatePattern(glob), BeeError, glob);
+});
+
+Deno.test("Globs that make a backtracking matcher hang give their answer", () => {
+  assert.ok(!matches(`${"*a".repeat(200)}*[b]`, "a".repeat(4000)));
+  assert.ok(!matches(`${"**/a/".repeat(100)}[b]`, "a/".repeat(2000) + "a"));
+  assert.ok(matches(`${"*a".repeat(200)}*b`, `${"a".repeat(4000)}b`));
+});
+
+Deno.test("A sample path matches its glob", () => {
+  for (const glob of ["src/**/*.{ts,tsx}", "deploy/", "a/**", "*.[jt]s", "/a?c", "app/[id]/x"]) {
+    for (const path of samplePaths(glob)) assert.ok(matches(glob, path), `${glob} ${path}`);
+  }
+});
+
+test("Seeded patterns match as git check-ignore does", async (box) => {
+  const random = new Random(2);
+  const name = () => random.pick(["a", "b", "A", "c"]) + random.text(["a", "b", ".c", "-", "1"], 2);
+  const paths = [
+    ...new Set(Array.from({ length: 150 }, () => [name(), ...random.list(3, name)].join("/"))),
+  ];
+  const atoms = [
+    "a",
+    "b",
+    "B",
+    "*",
+    "?",
+    ".c",
+    "[ab]",
+    "[!a]",
+    "[^b-c]",
+    "[a-]",
+    "[c-a]",
+    "[[:digit:]]",
+    "\\-",
+    "[]a]",
+  ];
+  const segment = () =>
+    random.below(5) === 0
+      ? "**"
+      : (random.pick(atoms) + random.text(atoms, 2)).replace(/\*+/g, "*");
+  let matched = 0;
+  for (let round = 0; round < 300; round++) {
+    const glob = random.pick(["", "", "/"]) + [segment(), ...random.list(2, segment)].join("/") +
+      random.pick(["", "", "/"]);
+    box.write(".git/info/exclude", `${glob}\n`);
+    const git = ["git", "-c", "core.ignorecase=true", "check-ignore", "--no-index", "--stdin"];
+    const expected = (await box.run(git, { stdin: paths.join("\n") })).stdout.split("\n").filter(
+      Boolean,
+    );
+    assert.deepEqual(paths.filter((path) => matches(glob, path)), expected, glob);
+    matched += Math.sign(expected.length);
+  }
+  assert.ok(matched > 100, `only ${matched} patterns matched anything`);
+});

@@ -1,0 +1,223 @@
+import assert from "node:assert/strict";
+import { numbered, test, texts } from "./support/sandbox.ts";
+
+const CURSOR = ".cursor/rules/a.mdc";
+
+// A file, its front matter, and the scope or paths of its rules. A leading "-" means disabled.
+const SPELLINGS = [
+  [CURSOR, "globs: **/*.{ts,tsx}", "**/*.{ts,tsx}"],
+  [CURSOR, 'globs: "*.ts,*.tsx"', "*.ts *.tsx"],
+  [CURSOR, "globs: **/a/**/*.ts, **/b/*.tsx", "**/a/**/*.ts **/b/*.tsx"],
+  [CURSOR, 'globs: ["docs/**", "x/**"] # both', "docs/** x/**"],
+  [CURSOR, "globs: [\n  docs/**,\n  app/[id]/*\n]", "docs/** app/[id]/*"],
+  [CURSOR, "globs: [id]/*.[jt]s", "[id]/*.[jt]s"],
+  [CURSOR, "globs:\nalwaysApply: true", "session"],
+  [CURSOR, "globs: *.ts\nalwaysApply: true", "session"],
+  [CURSOR, "description: When it helps\nglobs:\nalwaysApply: false", "-session"],
+  [CURSOR, "description: When it helps", "-session"],
+  [CURSOR, "globs: [abc", "-session"],
+  [
+    `web/${CURSOR}`,
+    "globs: *.ts, src/*.js, !src/gen/**",
+    "web/**/*.ts web/src/*.js !web/src/gen/**",
+  ],
+  [".claude/rules/a.md", "paths:\n  - \"apps/web/**\"\n  - '*.go'", "apps/web/** *.go"],
+  [".claude/rules/a.md", "paths:\n- lib/**", "lib/**"],
+  [".github/instructions/a.instructions.md", "applyTo: '**'", "session"],
+  [".github/instructions/a.instructions.md", "applyTo: ['*']", "session"],
+  [
+    ".github/instructions/a.instructions.md",
+    "applyTo: '**/*.yaml, **/*.yml'",
+    "**/*.yaml **/*.yml",
+  ],
+  [
+    ".kiro/steering/a.md",
+    'inclusion: fileMatch\nfileMatchPattern: "**/*{form,Form}*.{tsx,ts}"',
+    "**/*{form,Form}*.{tsx,ts}",
+  ],
+  [".kiro/steering/a.md", "inclusion: always", "session"],
+  [".kiro/steering/a.md", "inclusion: manual", "-session"],
+  [".windsurf/rules/a.md", "trigger: glob\nglobs: *.py", "*.py"],
+  [".windsurf/rules/a.md", "trigger: always_on", "session"],
+  [".windsurf/rules/a.md", "trigger: always\ndescription: Case", "session"],
+  [".windsurf/rules/a.md", "trigger: model_decision", "-session"],
+  [".windsurf/rules/a.md", "trigger: manual\nglobs: *.py", "-*.py"],
+  ...[
+    "CLAUDE.md",
+    ".claude/CLAUDE.md",
+    "GEMINI.md",
+    ".cursorrules",
+    ".clinerules/a.md",
+    ".github/copilot-instructions.md",
+  ]
+    .map((file) => [file, "", "session"]),
+  ["apps/[id]/AGENTS.md", "", "apps/\\[id\\]/**"],
+];
+
+test("Each kind of rule file is found, and each spelling of front matter read", async (box) => {
+  for (const [file, frontMatter, expected] of SPELLINGS) {
+    box.write(file, `${frontMatter && `---\n${frontMatter}\n---\n`}Keep it simple.\n`);
+    const { rules: [rule, ...more] } = await box.json(["import", "--dry-run"]);
+    const reach = (rule.enabled ? "" : "-") + (rule.paths.join(" ") || rule.scope);
+    assert.deepEqual([reach, rule.source, more], [expected, file, []], frontMatter);
+    assert.match(rule.text, /Keep it simple\.$/);
+    Deno.removeSync(box.path(file));
+  }
+  assert.deepEqual((await box.json(["rule", "list"])).rules, []);
+});
+
+const GUIDE = `# Shop
+
+Read this first.
+
+## Tests
+
+Before a commit:
+
+- Run them all.
+  - Slow ones too.
+- Fix what fails.
+
+### Example
+
+\`\`\`sh
+# not a heading
+- not an item
+\`\`\`
+
+<!-- for people -->
+
+## Never push to main
+`;
+const GUIDE_RULES = [
+  "Shop:\nRead this first.",
+  "Shop > Tests:\nBefore a commit:\n- Run them all.\n  - Slow ones too.\n- Fix what fails.\n" +
+  "Example:\n```sh\n# not a heading\n- not an item\n```",
+  "Shop > Never push to main",
+];
+
+test("A rule keeps its headings, lead-in, nested items and code, however the file was saved", async (box) => {
+  const utf16 = (text, bom) =>
+    new Uint8Array(Uint16Array.from(bom + text, (char) => char.charCodeAt(0)).buffer);
+  const bullets = (mark) => GUIDE.replace(/^( *)- (?!not)/gm, `$1${mark}`);
+  const variants = [
+    GUIDE,
+    `\ufeff${GUIDE.replaceAll("\n", "\r\n")}`,
+    GUIDE.replaceAll("\n", "\r"),
+    utf16(GUIDE.replaceAll("\n", "\r\n"), "\ufeff"),
+    utf16(GUIDE, ""),
+    bullets("-\t").replace("  -", "\t-"),
+    bullets("* "),
+    bullets("• "),
+    GUIDE.replace("- Fix", "+ Fix"),
+    `\n\n${GUIDE.replace(/\n( *- (?!not))/g, "\n\n$1").replaceAll("\n\n", "  \n\n\n")}`,
+    GUIDE.replace("commit:\n\n", "commit:\n"),
+  ];
+  for (const [index, content] of variants.entries()) {
+    box.write("CLAUDE.md", content);
+    const { rules, skipped } = await box.json(["import", "--dry-run"]);
+    assert.deepEqual(texts(rules), GUIDE_RULES, `variant ${index}`);
+    if (index === 0) {
+      assert.deepEqual(skipped.map(({ source, line }) => [source, line]), [["CLAUDE.md", 20]]);
+    }
+  }
+});
+
+test("A long section splits, and every piece keeps its heading and lead-in", async (box) => {
+  const points = numbered(60, "A point that takes a good many words to make, number");
+  const code = numbered(400, "print('line');").join("\n");
+  const prose = numbered(300, "One sentence of a long paragraph").join(" ");
+  box.write(
+    "CLAUDE.md",
+    `## Big\nNever:\n${
+      points.map((p) => `- ${p}`).join("\n")
+    }\n\nLike so:\n~~~py\n${code}\n~~~\n\n${prose}`,
+  );
+  const pieces = texts((await box.json(["import"])).rules);
+  for (const piece of pieces) {
+    assert.match(piece, /^Big:\n(Never:\n- |Like so:\n```py\n[^]*\n```|One sentence)/);
+  }
+  for (const part of [...points, ...code.split("\n"), ...prose.split(/(?<=\.) /)]) {
+    assert.equal(pieces.filter((piece) => piece.includes(part)).length, 1, part);
+  }
+});
+
+test("Importing again adds, updates and removes, keeps settings, and can be undone", async (box) => {
+  const own = await box.add("My own.");
+  box.write("CLAUDE.md", "## A\nOne.\n## B\nTwo.\n## C\nThree.\n");
+  const [a, b] = (await box.json(["import"])).rules;
+  await box.ok(["rule", "edit", a.id, "--priority", "5", "--scope", "always", "--layer", "shared"]);
+  await box.ok(["rule", "disable", b.id]);
+  const before = box.snapshot();
+  assert.deepEqual((await box.json(["import"])).changes, {
+    added: 0,
+    updated: 0,
+    removed: 0,
+    unchanged: 3,
+  });
+  assert.deepEqual(box.snapshot(), before);
+
+  const source = "## D\nFour.\n## A\nOne.\n## B\nTwo, revised.\n";
+  box.write("CLAUDE.md", source);
+  const { rules, changes } = await box.json(["import", "CLAUDE.md"]);
+  assert.deepEqual(changes, { added: 1, updated: 1, removed: 1, unchanged: 1 });
+  assert.partialDeepStrictEqual(rules.slice(1), [
+    { id: a.id, priority: 5, scope: "always", layer: "shared" },
+    { id: b.id, text: "B:\nTwo, revised.", enabled: false },
+  ]);
+  await box.ok(["rule", "rm", "--source", "CLAUDE.md"]);
+  assert.deepEqual([(await box.json(["rule", "list"])).rules, box.read("CLAUDE.md")], [
+    [own],
+    source,
+  ]);
+});
+
+test("@file is followed once, inside the repository and outside code", async (box) => {
+  box.write(`${box.folder}/outside.md`, "Outside.");
+  Deno.symlinkSync(`${box.folder}/outside.md`, box.path("link.md"));
+  box.write(
+    "CLAUDE.md",
+    "@AGENTS.md\n\n@../outside.md\n\n@link.md\n\nUse @scope/pkg, not `@docs/no.md`.\n",
+  );
+  box.write("AGENTS.md", "See @docs/style.md.\n\n@CLAUDE.md\n");
+  box.write("docs/style.md", "Style.");
+  box.write("docs/no.md", "No.");
+  const { rules, skipped } = await box.json(["import", "CLAUDE.md"]);
+  assert.deepEqual(rules.map(({ source }) => source), ["CLAUDE.md", "AGENTS.md", "docs/style.md"]);
+  assert.deepEqual(
+    skipped.map(({ line, reason }) => `${line} ${/outside the|loop/.exec(reason)}`),
+    [
+      "3 outside the",
+      "5 outside the",
+      "3 loop",
+    ],
+  );
+  assert.equal((await box.json(["import"])).changes.added, 0);
+  await box.ok(["rule", "rm", "--source", "CLAUDE.md"]);
+  assert.deepEqual((await box.json(["rule", "list"])).rules, []);
+});
+
+test("An import that fails says why, and stores nothing", async (box) => {
+  box.write("good.md", "Fine.");
+  const bad = [
+    ["a.md", new Uint8Array([0x89, 0x50, 0, 0, 1, 2]), /a.md is a binary file/],
+    ["b.md", "x".repeat(1024 * 1024 + 1), /over the import limit of 1 MiB/],
+    ["c.md", new Uint8Array([0x61, 10, 0xe9, 0x20]), /c.md:2 .*UTF-8/],
+    ["d.json", '{"rules": [\n{"id": "0000000a", "text": "Fine too."},\n{"id": 1}]}', /d.json:3/],
+    ["e.json", '{"name": "a package"}', /not from bee export/],
+    ["f.md", numbered(5001, "# Section").join("\n"), /5,000 rules/],
+  ];
+  for (const [file, content, message] of bad) {
+    const { error, exit } = await box.json(["import", "good.md", box.write(file, content)]);
+    assert.match(`${exit} ${error.message}`, new RegExp(`^1 .*${message.source}`));
+  }
+  assert.deepEqual((await box.json(["rule", "list"])).rules, []);
+});
+
+test("Import says what would be withheld, what cures it, and who still loads the file", async (box) => {
+  box.write("CLAUDE.md", numbered(14, "# Section").join("\n"));
+  assert.match(
+    await box.ok(["import", "--dry-run"]),
+    /2 rules would be withheld.*\n.*delivery adaptive\n.*caps.session.rules 14\nStill loaded by Claude Code/,
+  );
+});

@@ -1,0 +1,94 @@
+import assert from "node:assert/strict";
+import { IMPORT_FLAGS, ROOT, SCRIPT, test } from "./support/sandbox.ts";
+
+const readJson = (name) => JSON.parse(Deno.readTextFileSync(`${ROOT}/${name}`));
+
+async function graph(entry) {
+  const args = ["info", "--json", ...IMPORT_FLAGS, entry];
+  const { stdout } = await new Deno.Command(Deno.execPath(), { args, cwd: ROOT }).output();
+  const { modules } = JSON.parse(new TextDecoder().decode(stdout));
+  return modules.flatMap(({ specifier, dependencies = [] }) =>
+    dependencies.map(({ specifier: name, code, isDynamic }) => ({
+      from: specifier,
+      to: code?.specifier ?? "",
+      name,
+      isDynamic,
+    }))
+  );
+}
+
+Deno.test("The hook imports no command, report or importer, and the stemmers only on demand", async () => {
+  const imports = await graph("hook.ts");
+  const heavy = /\/lib\/(cli|reports|importing|installing|operations)\/|jsonc-parser|marked|^node:/;
+  assert.deepEqual(imports.filter(({ to }) => heavy.test(to)), []);
+  const ranking = imports.filter(({ to }) => to.endsWith("/core/rank.ts"));
+  assert.deepEqual(ranking.map(({ isDynamic }) => isDynamic), [true]);
+});
+
+Deno.test("Imports point one way", async () => {
+  const order = [
+    "core",
+    "agents",
+    "store",
+    "delivery",
+    "installing",
+    "reports",
+    "importing",
+    "operations",
+    "cli",
+  ];
+  const rank = (url) =>
+    order.indexOf(url.slice(`file://${ROOT}`.length).match(/^\/lib\/(\w+)\//)?.[1]);
+  const inner = (await graph("cli.ts")).filter(({ from }) => rank(from) >= 0);
+  assert.ok(inner.length > 100);
+  assert.deepEqual(
+    inner.filter(({ from, to }) => rank(to) > rank(from) || to === `file://${ROOT}/mod.ts`),
+    [],
+  );
+});
+
+Deno.test("The build stays clear of Deno's Node layer", () => {
+  assert.doesNotMatch(Deno.readTextFileSync(SCRIPT), /["']node:|(?<![.\w])process\.platform/);
+});
+
+Deno.test("Both routes name the same versions", () => {
+  const [deno, npm] = [readJson("deno.json"), readJson("package.json")];
+  assert.equal(deno.version, npm.version);
+  for (const [name, target] of Object.entries(deno.imports)) {
+    if (target.startsWith("npm:")) assert.equal(target, `npm:${name}@${npm.devDependencies[name]}`);
+  }
+});
+
+test("hook.ts and mod.ts work from the sources", async (box) => {
+  const deno = [
+    Deno.execPath(),
+    "run",
+    "--quiet",
+    "-A",
+    `--config=${ROOT}/deno.json`,
+    ...IMPORT_FLAGS,
+  ];
+  // The JSR route needs the packages that this process has already fetched.
+  const env = IMPORT_FLAGS.length > 0 ? {} : { DENO_DIR: await denoDir() };
+  const script = box.write(
+    `${box.folder}/use.ts`,
+    `import * as bee from "${ROOT}/mod.ts";
+    const workspace = bee.openWorkspace();
+    const { rule } = await bee.addRule(workspace, { text: "From the library." });
+    await bee.editRule(workspace, rule.id, { priority: 2 });
+    const code = await bee.removeRules(workspace, ["zz"]).catch((e) => e instanceof bee.BeeError && e.code);
+    const { surfaces } = await bee.budget(workspace);
+    console.log(JSON.stringify([bee.listRules(workspace).rules[0].priority, code, surfaces[0].text]));`,
+  );
+  const [priority, code, text] = JSON.parse(await box.must([...deno, script], { env }));
+  assert.deepEqual([priority, code], [2, "usage"]);
+  const stdin = JSON.stringify({ hook_event_name: "SessionStart", cwd: box.repo });
+  const reply = await box.must([...deno, `${ROOT}/hook.ts`, "--agent", "copilot"], { env, stdin });
+  assert.deepEqual(JSON.parse(reply), { additionalContext: text });
+  assert.match(text, /From the library/);
+});
+
+async function denoDir() {
+  const { stdout } = await new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).output();
+  return JSON.parse(new TextDecoder().decode(stdout)).denoDir;
+}

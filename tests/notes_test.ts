@@ -1,0 +1,76 @@
+import assert from "node:assert/strict";
+import { rankNotes } from "../lib/core/rank.ts";
+import { items, numbered, ROOT, test, texts } from "./support/sandbox.ts";
+
+const asNotes = (entries) => entries.map(([id, text]) => ({ id, text, createdAt: "" }));
+
+for (const name of ["tuning", "held_out"]) {
+  Deno.test(`The right note is among five for 90% of the ${name} set, and small talk gets none`, () => {
+    const set = JSON.parse(Deno.readTextFileSync(`${ROOT}/tests/fixtures/relevance/${name}.json`));
+    const notes = asNotes(Object.entries(set.notes));
+    const found = set.prompts.filter(({ text, note }) =>
+      rankNotes(notes, text).slice(0, 5).some(({ id }) => id === note)
+    );
+    const chatty = set.smallTalk.filter((text) => rankNotes(notes, text).length > 0);
+    console.log(
+      `${name}: ${found.length} of ${set.prompts.length}; small talk with a note: ${chatty.length}`,
+    );
+    assert.ok(found.length >= 0.9 * set.prompts.length);
+    assert.deepEqual(chatty, []);
+  });
+}
+
+// A note, and a query that must find it.
+const PAIRS = [
+  ["Retrying is off.", "retries"],
+  ["Stop using the filing tool.", "file"],
+  ["The connection drops.", "connected"],
+  ["Visibility is public.", "visible"],
+  ["Call GetCollection first.", "collections"],
+  ["Call GetCollection first.", "getcollection"],
+  ["The HTTPServer logs URLs.", "url"],
+  ["Index on user_id.", "userId"],
+  ["Миграции идут ночью.", "миграциями"],
+  ["Отчёт строится долго.", "ОТЧЕТЫ"],
+  ["数据库连接需要重试", "连接数据库"],
+  ["Le cafe\u0301 ferme.", "café"],
+];
+
+Deno.test("Inflections, identifiers and unspaced scripts are found", () => {
+  for (const [text, query] of PAIRS) {
+    assert.deepEqual(
+      texts(rankNotes(asNotes([["a", "İ other"], ["b", text], ["c", "more"]]), query)),
+      [text],
+      query,
+    );
+  }
+  assert.deepEqual(rankNotes(asNotes([["a", "A cart is a concatenation."]]), "cat car"), []);
+});
+
+test("Notes are added, searched, edited and removed", async (box) => {
+  const { note } = await box.json(["memory", "add", "Redis runs on port 6380."]);
+  const { note: newer } = await box.json(["memory", "add", "Redis runs on port 7.", "--shared"]);
+  assert.deepEqual((await box.json(["memory", "search", "redis", "ports"])).notes, [newer, note]);
+  const edited = await box.json(["memory", "edit", note.id, "--text", "Moved.", "--path", "*.ts"]);
+  assert.deepEqual(edited.note, { ...note, text: "Moved.", paths: ["*.ts"] });
+  await box.ok(["memory", "rm", newer.id]);
+  assert.deepEqual((await box.json(["memory", "list"])).notes, [edited.note]);
+});
+
+test("Notes go out under 8, 5 and 3, newest first, once in a context", async (box) => {
+  const [redis, path] = [numbered(14, "Redis fact"), numbered(4, "Path fact")];
+  await box.seed([], [...redis, ...path.map((text) => ({ text, paths: ["*.ts"] }))]);
+  assert.deepEqual(items(await box.start()), redis.slice(6).reverse());
+  assert.equal(await box.prompt("yes, go on"), "");
+  assert.deepEqual(items(await box.prompt("restart redis")), redis.slice(1, 6).reverse());
+  assert.equal(await box.prompt("restart redis"), "[bee] Notes for this prompt:\n- Redis fact 1.");
+  assert.deepEqual(items((await box.touch("a.ts")).text), path.slice(1).reverse());
+  assert.deepEqual(items((await box.touch("a.ts")).text), [path[0]]);
+  const { withheld } = await box.json(["steering"]);
+  assert.deepEqual(
+    withheld.map(({ kind, reason }) => `${kind} ${reason}`),
+    Array(8).fill("memory memory-cap"),
+  );
+  assert.equal(await box.start("resume"), "");
+  assert.equal(items(await box.start("compact")).length, 8);
+});

@@ -1,0 +1,39 @@
+import assert from "node:assert/strict";
+import { shellWrites } from "../lib/core/shell.ts";
+
+const place = { cwd: "/r", home: "/h", isFolder: (path) => path === "/r/lib" };
+
+// A command, and the files that it writes.
+const TABLE = [
+  ["cat > src/a.ts <<'EOF'\necho x > no\nEOF\necho y >>b", "/r/src/a.ts /r/b"],
+  ["cat <<-A <<B >a\n\t> no\n\tA\n> no\nB\n>b", "/r/a /r/b"],
+  ["make 2>err &>all >|out 2>&1 >&2 >/dev/null <in", "/r/err /r/all /r/out"],
+  ["echo 'a > no' \"b > no\" c \\> no # > no", ""],
+  ["echo a#b > a", "/r/a"],
+  ["ls | sudo tee -a a /etc/b", "/r/a /etc/b"],
+  ["sed -i 's/a/>b/' a b", "/r/a /r/b"],
+  ["sed -i '' -e s/a/b/ a; sed -Ei.bak s/a/b/ b; sed --in-place -f script c", "/r/a /r/b /r/c"],
+  ["sed -n 1p a; grep -i x a", ""],
+  [
+    "cp a b; mv -f c d/; cp e f g; cp h lib; cp -t i j; git mv k l",
+    "/r/b /r/d/c /r/g/e /r/g/f /r/lib/h /r/i/j /r/l",
+  ],
+  ["cd src && echo > a; cd ../lib; echo > b", "/r/src/a /r/lib/b"],
+  ["(cd src; echo > a); echo > b", "/r/src/a /r/b"],
+  ["cd $DIR && echo > a > /b", "/b"],
+  ["echo > $FILE > `x` > \"${A}/b\" > ~/c > '~/d'", "/h/c /r/~/d"],
+  ["[[ a > b ]] && (( 1 > 2 )) && echo $((3 > 4)) > a", "/r/a"],
+  ["git commit -m \"$(cat <<'EOF'\nit's a > b :)\nEOF\n)\" > a", "/r/a"],
+  ["if true; then A=1 tee a; fi; diff <(ls) >(cat)", "/r/a"],
+  ["echo tee no; echo cp a no; echo x \\\n > a", "/r/a"],
+];
+
+for (const [command, files] of TABLE) {
+  Deno.test(`The shell reader understands ${JSON.stringify(command)}`, () => {
+    assert.equal(shellWrites(command, place).join(" "), files);
+  });
+}
+
+Deno.test("A quoted name keeps its spaces", () => {
+  assert.deepEqual(shellWrites(`echo > "a b".ts > c\\ d`, place), ["/r/a b.ts", "/r/c d"]);
+});

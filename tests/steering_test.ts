@@ -1,0 +1,119 @@
+import assert from "node:assert/strict";
+import { EMPTY_RECORD, LOG_CEILING } from "../lib/core/record.ts";
+import { numbered, test } from "./support/sandbox.ts";
+
+const records = (box, log) => box.read(log).trimEnd().split("\n").map((line) => JSON.parse(line));
+const jsonLines = (list) => list.map((record) => `${JSON.stringify(record)}\n`).join("");
+
+test("15 rules and 14 prompts starve three rules, and the cure works", async (box) => {
+  const ids = await box.seed([...numbered(15), { text: "Unseen.", paths: ["*.sql"] }]);
+  for (let turn = 0; turn < 14; turn++) await box.prompt("a secret prompt");
+  const report = await box.json(["steering"]);
+  assert.deepEqual(
+    report.withheld.map((
+      { kind, id, reason, atLeast, surface, starved, text },
+    ) => [kind, id, reason, atLeast, surface, starved, text]),
+    [12, 13, 14].map((n) => ["rule", ids[n], "rule-cap", 14, "prompt", true, `Rule ${n + 1}.`]),
+  );
+  assert.deepEqual([
+    report.delivered.length,
+    report.days.reduce((sum, day) => sum + day.withheld, 0),
+  ], [12, 42]);
+  assert.deepEqual(report.unseen.map(({ id }) => id), [ids[15]]);
+  assert.deepEqual(report.adaptive.cures, ids.slice(12, 15));
+  assert.doesNotMatch(box.read(report.log.path), /secret/);
+
+  await box.ok(report.starved[0].cure.split(" ").slice(1));
+  await box.prompt();
+  assert.deepEqual((await box.json(["steering"])).starved, []);
+});
+
+test("Every output says lower bounds first, and tells no hook from nothing withheld", async (box) => {
+  assert.match(
+    await box.ok(["steering"]),
+    /^All counts are lower bounds.*not what the model read.\nNo hook has run here/,
+  );
+  assert.equal((await box.json(["steering"])).lowerBound, true);
+  await box.prompt();
+  assert.equal((await box.json(["steering"])).log.records, 0);
+  await box.start();
+  assert.match(
+    await box.ok(["steering"]),
+    /^All counts are lower bounds.*\nThe log reaches back to [^]*Nothing was withheld/,
+  );
+});
+
+test("A long tail of notes is folded, and the log names 20 of them", async (box) => {
+  await box.seed([], numbered(40, "Note"));
+  await box.start();
+  assert.match(await box.ok(["steering"]), /… and 15 more notes.*\nThe log counts 12 more/);
+});
+
+test("A log seeded with 6,000 records keeps at most 5,000, the newest", async (box) => {
+  await box.start();
+  const log = await box.stored("log.jsonl");
+  for (const count of [6000, 5000]) {
+    const seeded = Array.from(
+      { length: count },
+      (_, n) => ({ ...EMPTY_RECORD, time: new Date(n).toISOString() }),
+    );
+    box.write(log, jsonLines(seeded));
+    await box.start();
+    const kept = records(box, log);
+    assert.ok(kept.length > 3900 && kept.length <= 4001, `${kept.length}`);
+    assert.deepEqual(kept.slice(0, -1), seeded.slice(1 - kept.length));
+    assert.equal(kept.at(-1).surface, "session");
+  }
+});
+
+test("A trimmed log holds 1,000 calls that each withheld twenty items", async (box) => {
+  const paths = (text) => ({ text, paths: ["*.ts"] });
+  await box.seed(numbered(30).map(paths), numbered(13, "Note").map(paths));
+  await box.touch("a.ts");
+  const log = await box.stored("log.jsonl");
+  box.write(log, box.read(log).repeat(3000));
+  await box.start();
+  assert.ok(records(box, log).length > 1000);
+  assert.ok(Deno.statSync(log).size < 0.81 * LOG_CEILING);
+});
+
+test("Parallel hooks across a trim leave a readable log that overstates nothing", async (box) => {
+  await box.seed(numbered(13));
+  const log = await box.stored("log.jsonl");
+  box.write(log, jsonLines(Array(4990).fill(EMPTY_RECORD)));
+  await Promise.all(
+    Array.from({ length: 30 }, (_, n) => box.prompt("go", { session_id: `s${n}` })),
+  );
+  const calls = records(box, log).filter(({ surface }) => surface === "prompt").map(({ context }) =>
+    context
+  );
+  assert.equal(new Set(calls).size, calls.length);
+  const report = await box.json(["steering"]);
+  assert.ok(report.log.records < 4100 && report.withheld[0].atLeast <= 30);
+});
+
+test("--since, --all and --log choose the records", async (box) => {
+  await box.seed(numbered(13).map((text) => ({ text, layer: "global" })));
+  await box.prompt();
+  const log = await box.stored("log.jsonl");
+  const [record] = records(box, log);
+  const aged = (days) => ({
+    ...record,
+    time: new Date(Date.now() - days * 86_400_000).toISOString(),
+  });
+  box.write(log, jsonLines([aged(20), aged(10), aged(0.25), record]));
+  const total = async (...flags) =>
+    (await box.json(["steering", ...flags])).withheld.map(({ atLeast }) => atLeast);
+  for (const [since, count] of [["30m", 1], ["12h", 2], ["7d", 2], ["2w", 3], ["2020-01-01", 4]]) {
+    assert.deepEqual(await total("--since", since), [count]);
+  }
+  await box.prompt("go", { cwd: await box.init(`${box.folder}/other`) });
+  assert.deepEqual(await total("--all"), [2, 1]);
+
+  const copy = box.write(
+    "copy.jsonl",
+    `\ufeff${box.read(log).replaceAll("\n", "\r\n")}not a record\n`,
+  );
+  const teammate = box.write("teammate.jsonl", jsonLines([aged(1)]));
+  assert.deepEqual(await total("--log", log, "--log", copy, teammate), [3]);
+});
