@@ -123,6 +123,12 @@ test("A rule keeps its headings, lead-in, nested items and code, however the fil
   }
 });
 
+test("Code inside tags keeps its indentation, and its comments are no headings", async (box) => {
+  const text = "<example>\n```py\ndef f():\n    pass\n\n# comment\n```\n</example>";
+  box.write("CLAUDE.md", text);
+  assert.deepEqual(texts((await box.json(["import"])).rules), [text]);
+});
+
 test("A long section splits, and every piece keeps its heading and lead-in", async (box) => {
   const points = numbered(60, "A point that takes a good many words to make, number");
   const code = numbered(400, "print('line');").join("\n");

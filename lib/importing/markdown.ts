@@ -1,5 +1,5 @@
 // Reads Markdown into blocks in one spelling, so that tabs, bullet marks and blank lines change no rule.
-import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { Lexer, type MarkedToken, type Token, Tokenizer, type Tokens } from "marked";
 import { BeeError } from "../core/errors.ts";
 
 /** One top-level block. */
@@ -18,13 +18,20 @@ export interface Block {
 const MAX_NESTING = 40;
 const FENCE = /^\s*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,})/;
 
+/** Rule files wrap lists and code in tags such as `<example>`, which as HTML would swallow them. */
+class TagsAsText extends Tokenizer {
+  override html(source: string): Tokens.HTML | undefined {
+    return /^ {0,3}<!--/.test(source) ? super.html(source) : undefined;
+  }
+}
+
 /** The blocks of a Markdown text. */
 export function readBlocks(name: string, text: string): Block[] {
   const source = tidy(name, text);
   const blocks: Block[] = [];
   let line = 1;
   // Only the block level is lexed: inline markup stays as it was written.
-  const lexer = new Lexer({ gfm: true });
+  const lexer = new Lexer({ gfm: true, tokenizer: new TagsAsText() });
   for (const token of lexer.blockTokens(source, []) as MarkedToken[]) {
     const block = toBlock(token);
     const previous = blocks.at(-1);

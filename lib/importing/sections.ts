@@ -18,6 +18,7 @@ interface Section {
 
 /** A section up to this size stays one rule, so that an ordinary file fits the caps. */
 const SHORT = 1500;
+const REMARK = 300;
 const MAX_TITLE = 300;
 
 /** The rules in a file's blocks, in order. */
@@ -95,7 +96,10 @@ function splitBody(blocks: readonly Block[], room: number): string[] {
     if (group && (block.type !== "paragraph" || leadsIn)) group.push(block);
     else groups.push([block]);
   }
-  return pack(groups.flatMap((group) => splitGroup(group, room)), SHORT);
+  const bodies = pack(groups.flatMap((group) => splitGroup(group, room)), SHORT);
+  // A closing remark means little by itself.
+  const remark = (bodies.at(-1)?.length ?? 0) < REMARK;
+  return remark ? [...bodies.slice(0, -2), ...pack(bodies.slice(-2), room)] : bodies;
 }
 
 function splitGroup(group: Block[], room: number): string[] {
