@@ -1,10 +1,9 @@
 // The `bee` command. Each half is imported on demand, so that the hook never loads the other.
+// There is no top-level `await`, because the build puts this module inside a function.
 const [first, second, ...rest] = Deno.args;
 
 if (first === "hook" && second === "run" && !rest.includes("--help") && !rest.includes("-h")) {
-  const { runHook } = await import("./lib/delivery/run.ts");
-  await runHook(rest);
+  import("./lib/delivery/run.ts").then(({ runHook }) => runHook(rest));
 } else {
-  const { main } = await import("./lib/cli/main.ts");
-  Deno.exit(await main(Deno.args));
+  import("./lib/cli/main.ts").then(({ main }) => main(Deno.args)).then(Deno.exit);
 }
