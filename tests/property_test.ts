@@ -4,7 +4,7 @@ import { blockText } from "../lib/core/block.ts";
 import { DEFAULTS } from "../lib/core/config.ts";
 import { Context } from "../lib/core/context.ts";
 import { BeeError } from "../lib/core/errors.ts";
-import { globPath, matchPatterns } from "../lib/core/glob.ts";
+import { globPath, matchPatterns, samplePaths, validatePattern } from "../lib/core/glob.ts";
 import { splitPatterns } from "../lib/core/glob_syntax.ts";
 import { readItem } from "../lib/core/item.ts";
 import { patchFiles } from "../lib/core/patch.ts";
@@ -102,6 +102,9 @@ function fuzz(name, pieces, read, repeats = 20_000) {
 }
 
 fuzz("glob", ["**", "[a-z]", "[!", "{a,b}", "[:alpha:]", "/"], (input, random) => {
+  // What passes the quick check must also pass the parser.
+  validatePattern(input);
+  assert.doesNotThrow(() => samplePaths(input));
   const literals = matchPatterns(
     splitPatterns(input).slice(0, 100),
     globPath(random.text(ODD, 12)),

@@ -15,10 +15,10 @@ function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
 
-/** The same shell line and flags, on a script that does nothing. */
+/** The same shell line, less its V8 tuning, on a script that does nothing. */
 function emptyScript(scratch: Scratch, line: string): Subject {
   Deno.writeTextFileSync(`${scratch.folder}/empty.js`, "");
-  const empty = line.replace(
+  const empty = line.replace(/--v8-flags=\S+ /, "").replace(
     /(--allow-env) .* hook run/,
     `$1 '${scratch.folder}/empty.js' hook run`,
   );

@@ -3,16 +3,15 @@ import { asString, dig, type JsonObject } from "../core/json.ts";
 import type { SizeLimit } from "../core/select.ts";
 import type { Happening, Origin, Touch, Trouble } from "./agent.ts";
 
-const KNOWN_EVENTS = new Set(
+const KNOWN_EVENTS =
   `SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure PostToolBatch
   SubagentStart SubagentStop PreCompact PostCompact Stop Notification PermissionRequest BeforeAgent
-  AfterAgent BeforeTool AfterTool BeforeModel AfterModel PreCompress`.split(/\s+/),
-);
+  AfterAgent BeforeTool AfterTool BeforeModel AfterModel PreCompress`;
 
 /** The end of every adapter's `read`: an event of no use is fine, an unknown one is a failure. */
 export function ignore(payload: JsonObject): undefined {
   const name = asString(payload.hook_event_name);
-  if (name && KNOWN_EVENTS.has(name)) return undefined;
+  if (name && KNOWN_EVENTS.split(/\s+/).includes(name)) return undefined;
   throw new Error(name && /^\w{1,40}$/.test(name) ? `unknown event ${name}` : "no event named");
 }
 

@@ -1,7 +1,7 @@
 // How many terminal columns text takes.
 import { unicodeWidth } from "@std/cli/unicode-width";
+import { isAscii } from "../core/text.ts";
 
-const ASCII = /^[ -~]*$/;
 const EMOJI = /\p{Emoji_Presentation}|\ufe0f/u;
 let segmenter: Intl.Segmenter | undefined;
 
@@ -13,7 +13,7 @@ function* graphemes(text: string): Generator<[text: string, width: number]> {
 
 /** The columns that one line takes. */
 export function widthOf(text: string): number {
-  if (ASCII.test(text)) return text.length;
+  if (isAscii(text)) return text.length;
   let total = 0;
   for (const [, width] of graphemes(text)) total += width;
   return total;

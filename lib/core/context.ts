@@ -1,4 +1,3 @@
-import { hash } from "./hash.ts";
 import type { Note } from "./item.ts";
 import { isObject, isStringList } from "./json.ts";
 
@@ -7,13 +6,13 @@ export type ContextEntry =
   | ["prompt"]
   | ["session-owed"]
   | ["session-dropped"]
-  | ["sent", surface: string, fingerprints: Record<string, string>]
+  | ["sent", surface: string, fingerprints: Record<string, number>]
   | ["refused", rule: string, files: string[]]
   | ["opened", rule: string];
 
 interface Sending {
   surface: string;
-  fingerprint: string;
+  fingerprint: number;
   /** How many prompts the context had seen. */
   prompts: number;
   /** Rises with each block. */
@@ -86,10 +85,9 @@ export function isContextEntry(value: unknown): value is ContextEntry {
   return type === "prompt" || type === "session-owed" || type === "session-dropped";
 }
 
-const fingerprints = new WeakMap<Note, string>();
-
-function fingerprint(item: Note): string {
-  let known = fingerprints.get(item);
-  if (!known) fingerprints.set(item, known = hash(item.text).slice(8));
-  return known;
+/** Tells an edited text from the one that was sent. It stays within V8's small integers. */
+function fingerprint({ text }: Note): number {
+  let sum = 0;
+  for (let at = 0; at < text.length; at++) sum = (sum * 31 + text.charCodeAt(at)) & 0xffffff;
+  return sum;
 }

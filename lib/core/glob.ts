@@ -9,14 +9,21 @@ export interface GlobPath {
 
 interface Matcher {
   alternative: Alternative;
-  /** Literal text that every matching path holds, which spares most paths the real test. */
-  needle: string;
   literals: number;
   /** Compiled on first use; null stands for `**`. */
   tests?: (SegmentTest | null)[];
 }
 
-const compiled = new Map<string, Matcher[]>();
+interface Pattern {
+  /** Literal text that every matching path holds. It spares most patterns even their parsing. */
+  needle: string;
+  matchers?: Matcher[];
+}
+
+const known = new Map<string, Pattern>();
+
+const WORD_CHOICE = /\{\w+(?:,\w+)*\}/;
+const PLAIN = /^(?!!)\/?(?:(?!\.\.?(?:\/|$))[^\\[{/]+(?:\/|$))+$/;
 
 /** Prepares a root-relative path with forward slashes. */
 export function globPath(path: string): GlobPath {
@@ -31,8 +38,10 @@ export function globPath(path: string): GlobPath {
 export function matchPatterns(patterns: readonly string[], path: GlobPath): number | undefined {
   let literals: number | undefined;
   for (const pattern of patterns) {
-    for (const matcher of matchersOf(pattern)) {
-      if (!path.folded.includes(matcher.needle) || !matches(matcher, path.names)) continue;
+    const entry = lookUp(pattern);
+    if (!path.folded.includes(entry.needle)) continue;
+    for (const matcher of entry.matchers ?? matchersOf(pattern)) {
+      if (!matches(matcher, path.names)) continue;
       literals = pattern[0] === "!" ? undefined : Math.max(literals ?? 0, matcher.literals);
     }
   }
@@ -41,7 +50,8 @@ export function matchPatterns(patterns: readonly string[], path: GlobPath): numb
 
 /** Throws a `BeeError` if the pattern is malformed. */
 export function validatePattern(pattern: string): void {
-  matchersOf(pattern);
+  // Most patterns are plainly well formed, and the hook checks every stored one.
+  if (pattern.length > 200 || !PLAIN.test(pattern.replace(WORD_CHOICE, "x"))) matchersOf(pattern);
 }
 
 /** Paths that the pattern would match, one for each alternative, whether or not they exist. */
@@ -55,28 +65,30 @@ export function samplePaths(pattern: string): string[] {
   });
 }
 
-function matchersOf(pattern: string): Matcher[] {
-  let matchers = compiled.get(pattern);
-  if (!matchers) {
-    matchers = parsePattern(pattern[0] === "!" ? pattern.slice(1) : pattern).map(toMatcher);
-    compiled.set(pattern, matchers);
+function lookUp(pattern: string): Pattern {
+  let entry = known.get(pattern);
+  if (!entry) {
+    let needle = "";
+    for (const run of pattern.replace(/^!?(?:\.\/)?|[{[\\][^]*/g, "").split(/[*?/]/)) {
+      if (run.length > needle.length) needle = run;
+    }
+    known.set(pattern, entry = { needle: needle === "." ? "" : fold(needle) });
   }
-  return matchers;
+  return entry;
 }
 
-function toMatcher(alternative: Alternative): Matcher {
-  let needle = "";
+function matchersOf(pattern: string): Matcher[] {
+  return lookUp(pattern).matchers ??= parsePattern(pattern.replace(/^!/, ""))
+    .map((alternative) => ({ alternative, literals: countLiterals(alternative) }));
+}
+
+function countLiterals({ segments }: Alternative): number {
   let literals = 0;
-  for (const tokens of alternative.segments) {
-    for (const token of tokens) {
-      if (token === "*" || token[0] === "[") continue;
-      for (const run of token[0] === "\\" ? [token.slice(1)] : token.split("?")) {
-        literals += run.length;
-        if (run.length > needle.length) needle = run;
-      }
-    }
+  for (const token of segments.flat()) {
+    if (token[0] === "\\") literals++;
+    else if (token !== "*" && token[0] !== "[") literals += token.replaceAll("?", "").length;
   }
-  return { alternative, needle: fold(needle), literals };
+  return literals;
 }
 
 function isGlobstar(tokens: string[]): boolean {

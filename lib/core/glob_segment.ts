@@ -1,5 +1,6 @@
 import globrex from "globrex";
 import { POSIX_CLASSES } from "./glob_syntax.ts";
+import { isAscii } from "./text.ts";
 
 const translate = globrex as (glob: string, options: object) => { regex: RegExp };
 const UNANCHORED = { extended: true, flags: "g" };
@@ -9,12 +10,17 @@ export type SegmentTest = (name: string) => boolean;
 
 /** Text without its letter case or Unicode normal form. */
 export function fold(text: string): string {
-  return text.toLowerCase().normalize("NFC").replaceAll("ς", "σ");
+  const lower = text.toLowerCase();
+  return isAscii(lower) ? lower : lower.normalize("NFC").replaceAll("ς", "σ");
 }
 
 /** The test for one segment of a pattern. */
 export function compileSegment(tokens: string[]): SegmentTest {
   const text = tokens.join("");
+  if (tokens.length === 2 && tokens[0] === "*" && !/[*?[\\]/.test(tokens[1])) {
+    const ending = fold(tokens[1]);
+    return (name) => name.endsWith(ending);
+  }
   if (!/[*?[\\]/.test(text)) {
     const literal = fold(text);
     return (name) => name === literal;

@@ -1,7 +1,8 @@
 import { stemmer as stemRussian } from "@orama/stemmers/russian";
 import { stem as stemEnglish } from "porter2";
 import { newestFirst, type Note } from "./item.ts";
-import { STOPWORDS } from "./stopwords.ts";
+import { isStopword } from "./stopwords.ts";
+import { isAscii } from "./text.ts";
 import {
   identifierEnd,
   isUnspacedText,
@@ -27,32 +28,39 @@ const MAX_WORD = 64;
 export function rankNotes(notes: readonly Note[], query: string): Note[] {
   const terms = queryTerms(query);
   if (terms.length === 0) return [];
-  const texts = notes.map((note) => prepare(note.text));
-  const corpus = texts.join("\n");
+  let texts = notes.map((note) => note.text);
+  let corpus = texts.join(" ");
+  if (!isAscii(corpus)) corpus = (texts = texts.map(prepare)).join(" ");
+  let end = 0;
+  const ends = texts.map((text) => end += text.length + 1);
   const lower = corpus.toLowerCase();
-  const postings = terms.map((term) => countByNote(places(term, corpus, lower), texts));
+  const postings = terms.map((term) => occurrences(places(term, corpus, lower), ends));
 
-  const lengths = new Map<number, number>();
+  // Lengths are in words, and their mean is taken over the notes that matched.
+  const lengths = new Uint16Array(notes.length);
+  const matched: number[] = [];
   let total = 0;
-  for (const counts of postings) {
-    for (const index of counts.keys()) {
-      if (lengths.has(index)) continue;
-      const length = texts[index].split(" ").length;
-      lengths.set(index, length);
-      total += length;
+  for (const posting of postings) {
+    for (let at = 0; at < posting.length; at += 2) {
+      const index = posting[at];
+      if (lengths[index] > 0) continue;
+      total += lengths[index] = texts[index].split(" ").length;
+      matched.push(index);
     }
   }
-  const scores = new Map<Note, number>();
-  for (const counts of postings) {
-    const rarity = Math.log(1 + (notes.length - counts.size + 0.5) / (counts.size + 0.5));
-    counts.forEach((count, index) => {
-      const norm = K1 * (1 - B + B * lengths.get(index)! * lengths.size / total);
-      const score = rarity * count * (K1 + 1) / (count + norm);
-      scores.set(notes[index], (scores.get(notes[index]) ?? 0) + score);
-    });
+  const scores = new Float64Array(notes.length);
+  for (const posting of postings) {
+    const holders = posting.length / 2;
+    const rarity = Math.log(1 + (notes.length - holders + 0.5) / (holders + 0.5));
+    for (let at = 0; at < posting.length; at += 2) {
+      const norm = K1 * (1 - B + B * lengths[posting[at]] * matched.length / total);
+      scores[posting[at]] += rarity * posting[at + 1] * (K1 + 1) / (posting[at + 1] + norm);
+    }
   }
-  return newestFirst(notes.filter((note) => scores.has(note)))
-    .sort((a, b) => scores.get(b)! - scores.get(a)!);
+  // Many notes share a score, so sorting the scores takes far fewer steps than sorting the notes.
+  const byScore = Map.groupBy(new Uint32Array(matched).sort(), (index) => scores[index]);
+  return [...new Float64Array(byScore.keys()).sort().reverse()]
+    .flatMap((score) => newestFirst(byScore.get(score)!.map((index) => notes[index])));
 }
 
 function queryTerms(query: string): string[] {
@@ -60,7 +68,7 @@ function queryTerms(query: string): string[] {
     ? `${query.slice(0, QUERY_END)} ${query.slice(-QUERY_END)}`
     : query;
   const words = splitWords(prepare(ends)).filter((word) =>
-    (word.length > 1 || isUnspacedText(word)) && word.length <= MAX_WORD && !STOPWORDS.has(word)
+    (word.length > 1 || isUnspacedText(word)) && word.length <= MAX_WORD && !isStopword(word)
   );
   return [...new Set(words.map(stem))];
 }
@@ -88,20 +96,24 @@ function places(term: string, corpus: string, lower: string): number[] {
   const found: number[] = [];
   for (let at = lower.indexOf(prefix); at >= 0; at = lower.indexOf(prefix, at + 1)) {
     if (unspaced) found.push(at);
-    else if (!startsWord(corpus, at)) continue;
-    else if (isTerm(at, wordEnd(corpus, at))) found.push(at);
-    else if (startsIdentifier(corpus, at) && isTerm(at, identifierEnd(corpus, at))) found.push(at);
+    else if (startsWord(corpus, at)) {
+      const end = wordEnd(corpus, at);
+      const whole = (): boolean =>
+        startsIdentifier(corpus, at) && isTerm(at, identifierEnd(corpus, end));
+      if (isTerm(at, end) || whole()) found.push(at);
+    }
   }
   return found;
 }
 
-function countByNote(found: number[], texts: string[]): Map<number, number> {
-  const counts = new Map<number, number>();
-  let index = -1;
-  let end = 0;
-  for (const at of found) {
-    while (at >= end) end += texts[++index].length + 1;
-    counts.set(index, (counts.get(index) ?? 0) + 1);
+/** Places in the corpus as pairs of numbers: a note's index, and how many of them it has. */
+function occurrences(found: number[], ends: number[]): number[] {
+  const pairs: number[] = [];
+  let index = 0;
+  for (let at = 0; at < found.length; at++) {
+    while (found[at] >= ends[index]) index++;
+    if (pairs.length > 0 && pairs[pairs.length - 2] === index) pairs[pairs.length - 1]++;
+    else pairs.push(index, 1);
   }
-  return counts;
+  return pairs;
 }

@@ -1,6 +1,6 @@
-/** Words that say nothing of a prompt's subject: grammar, and the small talk between tasks. */
-export const STOPWORDS: ReadonlySet<string> = new Set(
-  `about above actually after afternoon again agree agreed ahead all almost already alright also
+// One string, which is searched: building a set of it would cost the hook more than it saves.
+const STOPWORDS = `
+  about above actually after afternoon again agree agreed ahead all almost already alright also
   always am amazing an and another any anything anyway appreciate appreciated are aren around as
   at awesome back be because been before being both brilliant but by bye can cannot carry cheers
   come continue cool correct could couldn day did didn do does doesn doing don done each either
@@ -29,5 +29,10 @@ export const STOPWORDS: ReadonlySet<string> = new Set(
   продолжаем продолжайте просто пусть раз сам свой сделай себе себя сегодня сейчас секундочку
   секунду со согласен согласна спасибо спс супер так также такой там те тебе тебя тем теперь то
   тогда того тоже только том тот точно тут ты угу уж уже утро хорошо хочу чего чем через что чтобы
-  эта эти этих это этого этой этом этот эту ясно`.split(/\s+/),
-);
+  эта эти этих это этого этой этом этот эту ясно
+  `.replaceAll("\n", " ");
+
+/** Whether a word says nothing of a prompt's subject: grammar, and the small talk between tasks. */
+export function isStopword(word: string): boolean {
+  return STOPWORDS.includes(` ${word} `);
+}

@@ -12,6 +12,11 @@ export function escapeControls(text: string, keep = ""): string {
   });
 }
 
+/** Whether text is all printable ASCII, for which Unicode's costly rules can be skipped. */
+export function isAscii(text: string): boolean {
+  return !/[^ -~]/.test(text);
+}
+
 /** The lines of stored text, each safe to show. */
 export function safeLines(text: string): string[] {
   return escapeControls(text.replaceAll("\r\n", "\n"), "\n\t").split("\n");

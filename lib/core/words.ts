@@ -1,5 +1,7 @@
 // Word boundaries, by character code: Unicode property classes take the hook milliseconds to compile.
 
+import { isAscii } from "./text.ts";
+
 const enum Class {
   Gap,
   Digit,
@@ -45,22 +47,28 @@ export function startsWord(text: string, at: number): boolean {
   return before !== here && !(before === Class.Upper && here === Class.Lower);
 }
 
+const PLAIN_TAIL = /[a-z\u0430-\u045f]+/y;
+
 /** The end of the word that starts at `start`. */
 export function wordEnd(text: string, start: number): number {
-  let end = start + 1;
+  // Nearly every word is lower case after its first letter, and a pattern runs through that faster.
+  PLAIN_TAIL.lastIndex = start + 1;
+  const plain = classAt(text, start) !== Class.Digit && !isUnspaced(text.charCodeAt(start));
+  let end = plain && PLAIN_TAIL.test(text) ? PLAIN_TAIL.lastIndex : start + 1;
   while (classAt(text, end) !== Class.Gap && !startsWord(text, end)) end++;
   return end;
 }
 
-/** The end of the identifier that the word at `start` begins: `GetHTTPCode2` as a whole. */
+/** The end of the identifier that goes on at `start`: `GetHTTPCode2` as a whole. */
 export function identifierEnd(text: string, start: number): number {
   let end = start;
-  while (classAt(text, end) !== Class.Gap && classAt(text, end) !== Class.Unspaced) end++;
+  while (!startsIdentifier(text, end + 1)) end++;
   return end;
 }
 
 /** Text in one Unicode form, whose lower case has the same length. */
 export function prepare(text: string): string {
+  if (isAscii(text)) return text;
   return text.normalize("NFKC").replaceAll("İ", "I").replaceAll("ё", "е").replaceAll("Ё", "Е");
 }
 

@@ -12,7 +12,7 @@ import {
 import { pathInside } from "../core/paths.ts";
 import { Catalog } from "../store/catalog.ts";
 import { realPath } from "../store/files.ts";
-import { findProject, type Project } from "../store/project.ts";
+import { findProject, isInWorkTree, type Project } from "../store/project.ts";
 
 /** What could go out on one occasion. */
 export interface Candidates {
@@ -64,7 +64,9 @@ export function writeCandidates(catalog: Catalog, files: readonly string[]): Can
   for (const written of files) {
     const real = realPath(written);
     const folder = dirname(real);
-    if (!holders.has(folder)) holders.set(folder, findProject(home, folder));
+    if (!holders.has(folder)) {
+      holders.set(folder, isInWorkTree(project, folder) ? project : findProject(home, folder));
+    }
     const holder = holders.get(folder)!;
     const file = pathInside(project.root, real) ?? written;
     const add = (source: Catalog, path: string | undefined): void => {

@@ -8,9 +8,12 @@ import { stat } from "../store/files.ts";
 import { absolute } from "../store/workspace.ts";
 import type { Level } from "./places.ts";
 
-/** Deno must not read the user's project files, write a lock file, ask, or reach the network. */
+/**
+ * Deno must not read the user's project files, write a lock file, ask, or reach the network. V8's
+ * helper threads and optimising compilers cost a run this short more than they save.
+ */
 const DENO_FLAGS = "run --quiet --no-config --no-lock --no-prompt --no-remote --no-npm " +
-  "--allow-read --allow-write --allow-env";
+  "--v8-flags=--single-threaded,--max-opt=1 --allow-read --allow-write --allow-env";
 
 /**
  * The POSIX shell line that an agent runs. Deno refuses to start in a deleted folder, hence `cd /`.

@@ -3,7 +3,7 @@ import { messageOf } from "../core/errors.ts";
 import { type Collection, type Items, type Layer, type Note, readItem } from "../core/item.ts";
 import { Damage, readDocument } from "./document.ts";
 import { listFolder } from "./files.ts";
-import { notPlain, personalFiles, sharedPath } from "./layout.ts";
+import { mayExist, notPlain, personalFiles, sharedPath } from "./layout.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** The reading order. Of two items with one id the first counts, so a clone cannot hide yours. */
@@ -19,7 +19,12 @@ export class Catalog {
   readonly #files: Record<Collection, Map<string, Note[]>> = { rules: new Map(), notes: new Map() };
   readonly #settings: Partial<Record<Layer, Partial<Config>>> = {};
 
-  constructor(readonly workspace: Workspace, readonly layers: readonly Layer[] = ALL_LAYERS) {}
+  /** The layers to read that have a folder. Each missing file costs the hook an exception. */
+  readonly #layers: readonly Layer[];
+
+  constructor(readonly workspace: Workspace, layers: readonly Layer[] = ALL_LAYERS) {
+    this.#layers = layers.filter((layer) => mayExist(workspace, layer));
+  }
 
   /** The rules or notes of every layer, in the order stored. */
   items<C extends Collection>(collection: C): Items[C][] {
@@ -53,7 +58,7 @@ export class Catalog {
 
   /** What one layer sets. */
   settings(layer: Layer): Partial<Config> {
-    if (this.#settings[layer] || !this.layers.includes(layer)) return this.#settings[layer] ?? {};
+    if (this.#settings[layer] || !this.#layers.includes(layer)) return this.#settings[layer] ?? {};
     const settings = this.#settings[layer] = {};
     const read = (file: string): void =>
       this.#guard(file, [], () => {
@@ -68,7 +73,7 @@ export class Catalog {
   loadAll(): this {
     this.items("rules");
     this.items("notes");
-    this.layers.forEach((layer) => this.settings(layer));
+    this.#layers.forEach((layer) => this.settings(layer));
     return this;
   }
 
@@ -89,7 +94,7 @@ export class Catalog {
         }
       }
     };
-    for (const layer of this.layers) {
+    for (const layer of this.#layers) {
       if (layer === "shared") {
         this.#readShared(collection, (folder) => this.#readSharedItems(folder, take));
         continue;

@@ -43,16 +43,20 @@ let sharedBuffer: Uint8Array | undefined;
 
 /** Reads a stored file; undefined if it is missing. Throws `Damage`. */
 export function readDocument(file: string, shared = false): JsonObject | undefined {
-  let bytes: Uint8Array;
+  let content: string | Uint8Array;
   try {
-    bytes = shared ? readBounded(file) : Deno.readFileSync(file);
+    content = shared ? readBounded(file) : Deno.readTextFileSync(file);
+    // Reading as text is faster, but it hides UTF-16 and bad bytes behind these two characters.
+    if (typeof content === "string" && (content.includes("\ufffd") || content[1] === "\0")) {
+      content = Deno.readFileSync(file);
+    }
   } catch (error) {
     if (isMissing(error)) return undefined;
     throw new Damage(file, `It cannot be read: ${messageOf(error).replace(/: \w+ '.*/s, "")}.`, []);
   }
   let data: unknown;
   try {
-    data = parseLoosely(decodeText(bytes));
+    data = parseLoosely(typeof content === "string" ? content : decodeText(content));
   } catch (error) {
     throw new Damage(file, `It is not valid ${error instanceof TypeError ? "UTF-8" : "JSON"}.`);
   }

@@ -2,9 +2,20 @@
 import type { Collection, Layer } from "../core/item.ts";
 import { resolvePath } from "../core/paths.ts";
 import { Damage } from "./document.ts";
-import { stat } from "./files.ts";
+import { isMissing, stat } from "./files.ts";
 import { projectFolder } from "./project.ts";
 import type { Workspace } from "./workspace.ts";
+
+/** False if a layer's folder is known to be missing. */
+export function mayExist({ home, project }: Workspace, layer: Layer): boolean {
+  if (layer === "project") return true;
+  try {
+    Deno.lstatSync(layer === "global" ? `${home}/global` : resolvePath(project.root, ".bee"));
+    return true;
+  } catch (error) {
+    return !isMissing(error);
+  }
+}
 
 /** The files of a personal layer, the one for new items last. */
 export function personalFiles(

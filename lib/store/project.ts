@@ -1,5 +1,5 @@
 import { hash } from "../core/hash.ts";
-import { ancestors } from "../core/paths.ts";
+import { ancestors, pathInside } from "../core/paths.ts";
 import { normalizeRemote } from "../core/remote.ts";
 import { realPath, stat } from "./files.ts";
 import { findWorkTree } from "./git_folder.ts";
@@ -21,6 +21,12 @@ export interface Project {
 /** The folder of a project's files. */
 export function projectFolder(home: string, id: string): string {
   return `${home}/projects/${id}`;
+}
+
+/** Whether a real folder lies in a project's own work tree, and not in one nested there. */
+export function isInWorkTree({ kind, root }: Project, folder: string): boolean {
+  if (kind !== "git" || (folder !== root && !pathInside(root, folder))) return false;
+  return !ancestors(folder).some((path) => path.length > root.length && stat(`${path}/.git`));
 }
 
 /** The project of an absolute folder, which need not exist. */
