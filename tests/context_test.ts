@@ -26,7 +26,8 @@ test("Adaptive sends 30 rules by the second prompt for 70% fewer tokens, as budg
     spent("fixed"),
     spent("adaptive"),
   ]);
-  assert.ok(spent("adaptive") <= 0.3 * spent("fixed"), `${spent("adaptive")} of ${spent("fixed")}`);
+  console.log(`adaptive: ${spent("adaptive")} tokens; fixed: ${spent("fixed")}`);
+  assert.ok(spent("adaptive") <= 0.3 * spent("fixed"));
   assert.deepEqual(
     [await box.start("compact"), await box.prompt(), await box.prompt()],
     blocks.adaptive.slice(0, 3),

@@ -69,7 +69,8 @@ function lookUp(pattern: string): Pattern {
   let entry = known.get(pattern);
   if (!entry) {
     let needle = "";
-    for (const run of pattern.replace(/^!?(?:\.\/)?|[{[\\][^]*/g, "").split(/[*?/]/)) {
+    const [, plainStart] = /^!?([^{[\\]*)/.exec(pattern)!;
+    for (const run of plainStart.split(/[*?/]/)) {
       if (run.length > needle.length) needle = run;
     }
     known.set(pattern, entry = { needle: needle === "." ? "" : fold(needle) });
