@@ -55,6 +55,7 @@ test("Notes are added, searched, edited and removed", async (box) => {
   assert.deepEqual(edited.note, { ...note, text: "Moved.", paths: ["*.ts"] });
   await box.ok(["memory", "rm", newer.id]);
   assert.deepEqual((await box.json(["memory", "list"])).notes, [edited.note]);
+  assert.deepEqual((await box.json(["memory", "edit", note.id, "--no-path"])).note.paths, []);
 });
 
 test("Notes go out under 8, 5 and 3, newest first, once in a context", async (box) => {

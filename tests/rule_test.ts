@@ -27,6 +27,7 @@ test("A rule is added, shown, edited, moved, disabled and removed under one id",
   };
   assert.deepEqual((await box.json(["rule", "edit", id, ...flags])).rule, edited);
   assert.deepEqual((await box.json(["rule", "list"])).rules, [edited]);
+  assert.equal((await box.json(["rule", "edit", id, "--no-gate"])).rule.gate, false);
   await box.ok(["rule", "edit", id, "--scope", "prompt", "--layer", "global"]);
   assert.deepEqual(box.snapshot(box.path(".bee")), {});
   assert.deepEqual(items(await box.prompt()), ["Use tabs."]);

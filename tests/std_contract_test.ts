@@ -13,14 +13,14 @@ import { test } from "./support/sandbox.ts";
 Deno.test("parseArgs keeps strings, collects, and stops at --", () => {
   const options = {
     string: ["_", "text", "n", "path", "log", "unset"],
-    boolean: ["gate", "no-gate"],
+    boolean: ["gate", "no_gate"],
     collect: ["path", "log"],
   };
   const args = [
     "--text=a=b\nc",
     "--n=-1",
     "--path=007",
-    "--no-gate=true",
+    "--no_gate=true",
     "--",
     "00123456",
     "12345e78",
@@ -33,7 +33,7 @@ Deno.test("parseArgs keeps strings, collects, and stops at --", () => {
     path: ["007"],
     log: [],
     gate: false,
-    "no-gate": true,
+    "no_gate": true,
   });
   assert.equal(parseArgs(["--text="], options).text, "");
 });

@@ -10,6 +10,11 @@ export function flagsOf(command: Command): Record<string, Flag> {
   return { ...command.flags, ...!command.raw && { json: { help: "print one JSON object" } } };
 }
 
+/** `parseArgs` would read `--no-gate=true` as `--gate=true`, so it is shown no dash in a name. */
+function keyOf(name: string): string {
+  return name.replaceAll("-", "_");
+}
+
 /** A command's checked arguments. */
 export class Args {
   readonly operands: string[];
@@ -18,7 +23,7 @@ export class Args {
   constructor(readonly command: Command, words: readonly string[]) {
     const flags = Object.entries(flagsOf(command));
     const names = (test: (flag: Flag) => unknown): string[] =>
-      flags.filter(([, flag]) => test(flag)).map(([name]) => name);
+      flags.filter(([, flag]) => test(flag)).map(([name]) => keyOf(name));
     const { _, ...parsed } = parseArgs(this.#disambiguate(words), {
       // Without `_`, an id such as 00123456 would become a number.
       string: ["_", ...names((flag) => flag.value)],
@@ -32,17 +37,17 @@ export class Args {
 
   /** Whether a switch is on. */
   has(name: string): boolean {
-    return this.#flags[name] === true;
+    return this.#flags[keyOf(name)] === true;
   }
 
   /** A flag's value. */
   text(name: string): string | undefined {
-    return this.#flags[name] as string | undefined;
+    return this.#flags[keyOf(name)] as string | undefined;
   }
 
   /** The values of a flag that repeats. */
   list(name: string): string[] {
-    return this.#flags[name] as string[];
+    return this.#flags[keyOf(name)] as string[];
   }
 
   /** A flag's value as a whole number. */
@@ -108,7 +113,7 @@ export class Args {
       if (flag.value && !flag.repeats && flags.has(name)) {
         throw this.wrong(`--${name} may be given only once.`);
       }
-      flags.set(name, [...flag.repeats && flags.get(name) || [], `--${name}=${value}`]);
+      flags.set(name, [...flag.repeats && flags.get(name) || [], `--${keyOf(name)}=${value}`]);
       afterGlob = flag.value === "GLOB";
     }
     return [...[...flags.values()].flat(), "--", ...operands];

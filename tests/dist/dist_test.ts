@@ -4,8 +4,15 @@ import { items, numbered, readReply, ROOT, test } from "../support/sandbox.ts";
 
 /** Runs a tool with this machine's own environment, which says where packages come from. */
 async function tool([program, ...args], cwd = ROOT) {
-  const env = Object.entries(Deno.env.toObject()).filter(([name]) => !/^npm_(config_(local_)?prefix|package|lifecycle)/.test(name));
-  const { success, stdout, stderr } = await new Deno.Command(program, { args, cwd, clearEnv: true, env: Object.fromEntries(env) }).output();
+  const env = Object.entries(Deno.env.toObject()).filter(([name]) =>
+    !/^npm_(config_(local_)?prefix|package|lifecycle)/.test(name)
+  );
+  const { success, stdout, stderr } = await new Deno.Command(program, {
+    args,
+    cwd,
+    clearEnv: true,
+    env: Object.fromEntries(env),
+  }).output();
   assert.ok(success, new TextDecoder().decode(stderr));
   return new TextDecoder().decode(stdout).trim();
 }
@@ -19,7 +26,12 @@ async function smoke(box, program) {
   const { id } = await box.add("Over the cap.");
   const [{ command }] = (await box.json(["hook", "install", "--agent", "claude"])).agents;
   assert.ok(!command.includes(ROOT) || command.includes(Deno.execPath()), command);
-  const stdin = JSON.stringify({ hook_event_name: "UserPromptSubmit", session_id: "a", cwd: box.repo, prompt: "redis" });
+  const stdin = JSON.stringify({
+    hook_event_name: "UserPromptSubmit",
+    session_id: "a",
+    cwd: box.repo,
+    prompt: "redis",
+  });
   const { text } = readReply(await box.run(["sh", "-c", command], { stdin }));
   assert.deepEqual(items(text), [...numbered(12), "Redis restarts at night."]);
   assert.deepEqual((await box.json(["steering"])).withheld.map((row) => row.id), [id]);
@@ -30,22 +42,41 @@ async function smoke(box, program) {
 
 test("bee from npm pack delivers a rule", async (box) => {
   const archive = await tool(["npm", "pack", "--silent", "--pack-destination", box.folder]);
-  await tool(["npm", "install", "--global", "--prefix", `${box.folder}/a prefix`, `./${archive}`], box.folder);
+  await tool(
+    ["npm", "install", "--global", "--prefix", `${box.folder}/a prefix`, `./${archive}`],
+    box.folder,
+  );
   assert.ok(!(await smoke(box, `${box.folder}/a prefix/bin/bee`)).includes(ROOT));
 });
 
 test("bee from a git URL delivers a rule", async (box) => {
   const source = await box.init(`${box.folder}/source`);
-  await tool(["sh", "-c", 'git ls-files -z -co --exclude-standard | xargs -0 cp --parents -t "$0"', source]);
+  await tool([
+    "sh",
+    "-c",
+    'git ls-files -z -co --exclude-standard | xargs -0 cp --parents -t "$0"',
+    source,
+  ]);
   await box.commit(source);
-  await tool(["npm", "install", "--global", "--install-links", "--prefix", `${box.folder}/prefix`, `git+file://${source}`], box.folder);
+  await tool([
+    "npm",
+    "install",
+    "--global",
+    "--install-links",
+    "--prefix",
+    `${box.folder}/prefix`,
+    `git+file://${source}`,
+  ], box.folder);
   assert.ok(!(await smoke(box, `${box.folder}/prefix/bin/bee`)).includes(ROOT));
 });
 
 test("bee from the install task's deno install delivers a rule", async (box) => {
   const { install } = JSON.parse(box.read(`${ROOT}/deno.json`)).tasks;
   const args = install.split("&& deno ").at(-1).split(" ");
-  await box.must([Deno.execPath(), ...args], { cwd: ROOT, env: { DENO_INSTALL_ROOT: `${box.folder}/root` } });
+  await box.must([Deno.execPath(), ...args], {
+    cwd: ROOT,
+    env: { DENO_INSTALL_ROOT: `${box.folder}/root` },
+  });
   box.env.PATH += `:${Deno.execPath().replace(/\/[^/]*$/, "")}`;
   await smoke(box, `${box.folder}/root/bin/bee`);
 });
