@@ -145,5 +145,7 @@ test("A project line names no path, and is silent where the user's is installed"
   assert.deepEqual(await sent(), ["Arrives."]);
   await box.ok(["hook", "install", "--agent", "claude"]);
   assert.deepEqual(await sent(), []);
+  box.write(`${box.home}/${FILES.claude}`, `\ufeff${box.read(`${box.home}/${FILES.claude}`)}`);
+  assert.deepEqual(await sent(), []);
   assert.deepEqual((await box.json(["doctor"], { env })).findings, []);
 });

@@ -20,19 +20,8 @@ export const claude: Agent = {
   name: "claude",
   title: "Claude Code",
   adaptive: true,
-  read(payload, env) {
-    if (fromAnotherAgent(payload, env)) return undefined;
-    switch (payload.hook_event_name) {
-      case "SessionStart":
-      case "SubagentStart":
-        return protocol.sessionStart(payload, "kept");
-      case "UserPromptSubmit":
-        return protocol.prompt(payload);
-      case "PreToolUse":
-        return readTool(payload.tool_name, payload.tool_input);
-    }
-    return protocol.ignore(payload);
-  },
+  read: (payload, env) =>
+    fromAnotherAgent(payload, env) ? undefined : protocol.readEvent(payload, readTool),
   origin: (payload, env) => protocol.origin(payload, env("CLAUDE_PROJECT_DIR")),
   limit: () => protocol.characters(10_000),
   reply: protocol.nestedReply,

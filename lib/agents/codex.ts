@@ -11,18 +11,7 @@ export const codex: Agent = {
   name: "codex",
   title: "Codex CLI",
   adaptive: true,
-  read(payload) {
-    switch (payload.hook_event_name) {
-      case "SessionStart":
-      case "SubagentStart":
-        return protocol.sessionStart(payload, "kept");
-      case "UserPromptSubmit":
-        return protocol.prompt(payload);
-      case "PreToolUse":
-        return readTool(payload.tool_name, payload.tool_input);
-    }
-    return protocol.ignore(payload);
-  },
+  read: (payload) => protocol.readEvent(payload, readTool),
   origin: (payload) => protocol.origin(payload, payload.workspace_cwd),
   limit: () => protocol.bytes(10_000),
   reply: protocol.nestedReply,

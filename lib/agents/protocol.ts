@@ -20,6 +20,23 @@ export function sessionStart(payload: JsonObject, resumed: "kept" | "kept-but-se
   return { type: "session", history: payload.source === "resume" ? resumed : "empty" };
 }
 
+/** The events of an agent that keeps its history on a resume, and takes text before a tool runs. */
+export function readEvent(
+  payload: JsonObject,
+  readTool: (name: unknown, input: unknown) => Happening | undefined,
+): Happening | undefined {
+  switch (payload.hook_event_name) {
+    case "SessionStart":
+    case "SubagentStart":
+      return sessionStart(payload, "kept");
+    case "UserPromptSubmit":
+      return prompt(payload);
+    case "PreToolUse":
+      return readTool(payload.tool_name, payload.tool_input);
+  }
+  return ignore(payload);
+}
+
 /** A prompt. */
 export function prompt(payload: JsonObject): Happening {
   return { type: "prompt", prompt: asString(payload.prompt) ?? "" };

@@ -120,8 +120,8 @@ function processFolder(): string {
 function installedForUser({ setup }: Agent): boolean {
   const text = tryReadText(`${setup.folder(env, userHome() ?? "")}/${setup.userFile}`) ?? "";
   try {
-    // Settings that the agent rejects deliver nothing, so then the project's line must.
-    const settings: unknown = setup.strictJson ? JSON.parse(text) : parseLoosely(text);
+    // Settings that the agent rejects deliver nothing, so then the project's line must. `trim` takes a BOM.
+    const settings: unknown = setup.strictJson ? JSON.parse(text.trim()) : parseLoosely(text);
     return hookEntries(settings).some(({ command }) => runsBee(command));
   } catch {
     return false;

@@ -57,6 +57,9 @@ export async function why(workspace: Workspace, id: string, path?: string): Prom
   };
 }
 
+/** How far ahead to look for the turn that sends a withheld rule. */
+const MAX_TURNS = 200;
+
 type Answer = Omit<Verdict, "surface">;
 
 function ruledOut(item: Note | Rule, surface: Surface, path?: string): Answer | undefined {
@@ -98,8 +101,9 @@ function queued(preview: Preview, item: Note | Rule, surface: Surface, path?: st
     const gate = "gate" in item && item.gate ? " As a gate, it refuses the first such write." : "";
     return { sent: true, place, cap, message: `It is ${position}.${gate}` };
   }
+  const turns = Math.min(queue.length, MAX_TURNS);
   const later = config.delivery === "adaptive" && name === "rules" &&
-    !preview.total("adaptive", queue.length, path ? queue.length : 0).starved.includes(item.id);
+    !preview.total("adaptive", turns, path ? turns : 0).starved.includes(item.id);
   const message = reason === "size-cap"
     ? `Withheld by size-cap: the ${place - 1} before it leave no room in the agent's limit.`
     : `Withheld by ${reason}: it is ${position}.`;
