@@ -116,7 +116,12 @@ fuzz(
   "shell",
   ["cd ", "tee ", "sed -i ", "cp ", " > ", "<<E\n", "\nE\n", "$(", "((", "[[ ", "-t "],
   (input) => {
-    const files = shellWrites(input, { cwd: "/r", home: "/h", isFolder: () => false });
+    const files = shellWrites(input, {
+      cwd: "/r",
+      home: "/h",
+      isFolder: () => false,
+      namesIn: () => ["a"],
+    });
     assert.ok(files.every((file) => /^(\/|[A-Z]:)/.test(file)));
   },
 );

@@ -1,7 +1,12 @@
 import assert from "node:assert/strict";
 import { shellWrites } from "../lib/core/shell.ts";
 
-const place = { cwd: "/r", home: "/h", isFolder: (path) => path === "/r/lib" };
+const place = {
+  cwd: "/r",
+  home: "/h",
+  isFolder: (path) => path === "/r/lib",
+  namesIn: (folder) => folder === "/r/lib" ? ["a.cs", "b.cs", "c.ts", ".d.cs"] : [],
+};
 
 // A command, and the files that it writes.
 const TABLE = [
@@ -13,6 +18,13 @@ const TABLE = [
   ["ls | sudo tee -a a /etc/b", "/r/a /etc/b"],
   ["sed -i 's/a/>b/' a b", "/r/a /r/b"],
   ["sed -i '' -e s/a/b/ a; sed -Ei.bak s/a/b/ b; sed --in-place -f script c", "/r/a /r/b /r/c"],
+  [
+    "sed -i s/a/b/ lib/*.cs new/*.cs; cp lib/?.ts out/",
+    "/r/lib/a.cs /r/lib/b.cs /r/new/*.cs /r/out/c.ts",
+  ],
+  ["mkdir -p o && cp a o; cp -r lib deploy", "/r/o/a /r/deploy/*"],
+  ["pushd src && echo > a && popd && echo > b", "/r/src/a /r/b"],
+  ["ls | sudo -u www tee a; timeout 5 sed -i s/a/b/ b", "/r/a /r/b"],
   ["sed -n 1p a; grep -i x a", ""],
   [
     "cp a b; mv -f c d/; cp e f g; cp h lib; cp -t i j; git mv k l",

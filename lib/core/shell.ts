@@ -1,5 +1,8 @@
 import { basename } from "@std/path/posix/basename";
+import { dirname } from "@std/path/posix/dirname";
+import { compileSegment, fold } from "./glob_segment.ts";
 import { isAbsolute, resolvePath } from "./paths.ts";
+import { copyTargets, type Disk, readArguments, sedTargets } from "./shell_commands.ts";
 import { type ShellToken, shellTokens } from "./shell_tokens.ts";
 
 /** What the reader needs to know of the machine. */
@@ -7,14 +10,15 @@ export interface ShellPlace {
   cwd: string;
   home?: string;
   isFolder(path: string): boolean;
+  namesIn(folder: string): string[];
 }
-
-type Resolve = (word: ShellToken | undefined) => string | undefined;
 
 const MAX_PATH = 4096;
 const WRITES = new Set([">", ">>", ">|", "&>", "&>>", ">&"]);
 const PREFIXES = new Set(
-  "sudo env command time nohup exec if then else elif while until do { ! git".split(" "),
+  "sudo env command time timeout nice nohup exec if then else elif while until do { ! git".split(
+    " ",
+  ),
 );
 
 /**
@@ -24,30 +28,42 @@ const PREFIXES = new Set(
 export function shellWrites(command: string, place: ShellPlace): string[] {
   const written = new Set<string>();
   const outerFolders: (string | undefined)[] = [];
+  const pushed: (string | undefined)[] = [];
+  const made = new Set<string | undefined>();
   let cwd: string | undefined = place.cwd;
   let words: ShellToken[] = [];
   let redirect: string | undefined;
   let inTest = false;
 
-  const resolve: Resolve = (word) => {
+  const resolve: Disk["resolve"] = (word) => {
     if (!word || word.dynamic || word.text === "") return undefined;
     const tilde = !word.quoted && /^~(\/|$)/.test(word.text);
     const base = tilde ? place.home : isAbsolute(word.text) ? "/" : cwd;
     if (base === undefined || base.length + word.text.length > MAX_PATH) return undefined;
     return resolvePath(base, tilde ? word.text.slice(2) : word.text);
   };
+  const disk: Disk = {
+    resolve,
+    expand: (word) => expandWildcard(resolve(word), word.quoted, place),
+    isFolder: (path) => made.has(path) || place.isFolder(path),
+  };
   const add = (path: string | undefined): void => {
     if (path && !/^\/dev\/(?!shm\/)/.test(path)) written.add(path);
   };
   const finishCommand = (): void => {
-    const start = words.findIndex(({ text }) => !PREFIXES.has(text) && !/^(\w+=|-)/.test(text));
+    const start = words.findIndex(({ text }, at) =>
+      !PREFIXES.has(text) && !/^(\w+=|-|\d)/.test(text) && words[at - 1]?.text !== "-u"
+    );
     const [name, args] = [basename(words[start]?.text || "-"), words.slice(start + 1)];
     words = [];
-    if (name === "cd" || name === "pushd") cwd = resolve(readArguments(args).operands[0]);
-    else if (name === "popd") cwd = undefined;
-    else if (name === "tee") readArguments(args).operands.map(resolve).forEach(add);
-    else if (name === "sed" || name === "gsed") sedTargets(args).map(resolve).forEach(add);
-    else if (name === "cp" || name === "mv") copyTargets(args, resolve, place).forEach(add);
+    const { operands } = readArguments(args);
+    if (name === "pushd") pushed.push(cwd);
+    if (name === "cd" || name === "pushd") cwd = resolve(operands[0]);
+    else if (name === "popd") cwd = pushed.pop();
+    else if (name === "mkdir") operands.forEach((word) => made.add(resolve(word)));
+    else if (name === "tee") operands.flatMap(disk.expand).forEach(add);
+    else if (name === "sed" || name === "gsed") sedTargets(args).flatMap(disk.expand).forEach(add);
+    else if (name === "cp" || name === "mv") copyTargets(args, disk).forEach(add);
   };
 
   for (const token of shellTokens(command)) {
@@ -70,47 +86,12 @@ export function shellWrites(command: string, place: ShellPlace): string[] {
   return [...written];
 }
 
-interface Arguments {
-  flags: string[];
-  /** The values of the flags that take one. */
-  values: ShellToken[];
-  operands: ShellToken[];
-}
-
-/** Parts flags from operands. A flag that matches `takesValue` owns the next word. */
-function readArguments(args: ShellToken[], takesValue?: RegExp): Arguments {
-  const found: Arguments = { flags: [], values: [], operands: [] };
-  for (let i = 0; i < args.length; i++) {
-    const { text } = args[i];
-    if (text === "--") return { ...found, operands: found.operands.concat(args.slice(i + 1)) };
-    if (text[0] !== "-") found.operands.push(args[i]);
-    else found.flags.push(text);
-    if (takesValue?.test(text) && ++i < args.length) found.values.push(args[i]);
-  }
-  return found;
-}
-
-function sedTargets(args: ShellToken[]): ShellToken[] {
-  const { flags, operands } = readArguments(args, /^(-[nErsuz]*[ef]|--expression|--file)$/);
-  if (!flags.some((flag) => /^(-[nErsuz]*i|--in-place)/.test(flag))) return [];
-  const hasScript = flags.some((flag) => /^(-[nErsuz]*[ef]|--expression|--file)/.test(flag));
-  // BSD sed takes the backup suffix as a word of its own: `-i ''` or `-i .bak`.
-  const suffix = args[args.findIndex(({ text }) => text === "-i") + 1];
-  const hasSuffix = suffix === operands[0] && operands.length > (hasScript ? 1 : 2) &&
-    !suffix.dynamic && /^(\.\w+)?$/.test(suffix.text);
-  return operands.slice(Number(hasSuffix) + Number(!hasScript));
-}
-
-function copyTargets(args: ShellToken[], resolve: Resolve, place: ShellPlace): string[] {
-  const { flags, values, operands } = readArguments(args, /^(-[a-z]*t|--target-directory)$/);
-  const inline = args.find(({ text }) => text.startsWith("--target-directory="));
-  const folder = inline ? { ...inline, text: inline.text.replace(/^[^=]*=/, "") } : values[0];
-  const word = folder ?? operands.pop();
-  const target = resolve(word);
-  if (!word || !target || operands.length === 0) return [];
-  const intoFolder = folder || operands.length > 1 || word.text.endsWith("/") ||
-    (!flags.includes("-T") && place.isFolder(target));
-  if (!intoFolder) return [target];
-  return operands.filter(({ dynamic, text }) => !dynamic && text !== "")
-    .map(({ text }) => resolvePath(target, basename(text)));
+/** The files that a wildcard in a path's last part stands for; the path itself if there are none. */
+function expandWildcard(path: string | undefined, quoted: boolean, place: ShellPlace): string[] {
+  if (path === undefined) return [];
+  const [folder, name] = [dirname(path), basename(path)];
+  if (quoted || !/^[^[\\]*[*?][^[\\]*$/.test(name) || name.length > 255) return [path];
+  const test = compileSegment(name.split(/(\*)/).filter(Boolean));
+  const names = place.namesIn(folder).filter((entry) => entry[0] !== "." && test(fold(entry)));
+  return names.length > 0 ? names.map((entry) => resolvePath(folder, entry)) : [path];
 }

@@ -4,7 +4,7 @@ import { resolvePath } from "../core/paths.ts";
 import { shellWrites } from "../core/shell.ts";
 import type { Catalog } from "../store/catalog.ts";
 import type { ContextFile } from "../store/context_file.ts";
-import { stat } from "../store/files.ts";
+import { listFolder, stat } from "../store/files.ts";
 import { userHome } from "../store/workspace.ts";
 import { promptCandidates, sessionCandidates, writeCandidates } from "./candidates.ts";
 import { configFor, type Plan, plan, type Turn } from "./plan.ts";
@@ -34,6 +34,13 @@ export function touchedFiles(touch: Touch, cwd: string): string[] {
     cwd: resolvePath(cwd, touch.folder),
     home: userHome(),
     isFolder: (path) => stat(path)?.isDirectory ?? false,
+    namesIn(folder) {
+      try {
+        return listFolder(folder).map(({ name }) => name);
+      } catch {
+        return [];
+      }
+    },
   });
 }
 
