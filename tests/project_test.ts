@@ -21,7 +21,7 @@ Deno.test("Every spelling of a remote is one name", () => {
     "ssh://git@example.com:2222/acme/shop.git/",
     "https://Example.com/Acme/Shop.GIT",
     "https://user:p@ss/word@example.com:443/acme/shop/",
-    "git://example.com/acme/shop?token=secret",
+    "git://example.com/acme/shop?token=se@cret",
   ];
   for (const url of spellings) {
     assert.equal(normalizeRemote(url, "/r"), "example.com/acme/shop", url);
@@ -30,6 +30,12 @@ Deno.test("Every spelling of a remote is one name", () => {
     normalizeRemote("../shop.git", "/srv/clone"),
     normalizeRemote("file:///srv/shop", "/"),
   );
+});
+
+Deno.test("An @ in a remote's path is part of its name", () => {
+  for (const start of ["https://a.com/", "https://u:p@a.com:8443/", "git@a.com:"]) {
+    assert.equal(normalizeRemote(`${start}team/@scope/app@v2`, "/r"), "a.com/team/@scope/app@v2");
+  }
 });
 
 Deno.test("Windows paths count from their root", () => {
@@ -81,7 +87,7 @@ test("A write gets the rules of the agent's project, its own repository and the 
   const sibling = await box.init(`${box.folder}/sibling`, "git@example.com:acme/lib.git");
   await box.seed([
     { text: "outer", paths: ["vendor/**"] },
-    { text: "outer src", paths: ["/src/*.ts"] },
+    { text: "outer src", paths: ["/src/*.ts"], layer: "shared" },
     { text: "global", paths: ["*.ts"], layer: "global" },
   ]);
   await box.ok(["rule", "add", "inner", "--path", "/src/*.ts"], { cwd: inner });

@@ -11,13 +11,20 @@ export function normalizeRemote(remote: string, base: string): string {
   if (!scheme && (!/^[^/]+:/.test(url) || /^[a-z]:[\\/]/i.test(url))) {
     return trimEnd(resolvePath(base, url));
   }
-  // Everything up to the last `@` goes, since a password may hold `@` and `/` unescaped.
-  const address = url.slice(Math.max(scheme?.[0].length ?? 0, url.lastIndexOf("@") + 1));
+  const address = withoutCredentials(url.slice(scheme?.[0].length), scheme !== null);
   const [host] = /^(?:\[[^\]]*\]|[^:/]*)/.exec(address)!;
   const path = address.slice(host.length)
     .replace(scheme ? /^:\d*/ : /^:/, "")
     .replace(/[?#].*/s, "");
   return trimEnd(`${host}/${path}`.replace(/\/+/g, "/").toLowerCase());
+}
+
+/** An `@` in the path stays, unless it ends a password that holds an unescaped `/`. */
+function withoutCredentials(address: string, isUrl: boolean): string {
+  const [authority] = address.split("/");
+  const hasPassword = isUrl && /^[^:@[]*:(?!\d*$)/.test(authority);
+  const upToHost = hasPassword && /^[^?]*@(?=[\w-]+(?:\.[\w-]+)+(?::\d*)?\/)/.exec(address);
+  return address.slice(upToHost ? upToHost[0].length : authority.lastIndexOf("@") + 1);
 }
 
 function trimEnd(path: string): string {

@@ -81,9 +81,9 @@ export function writeCandidates(catalog: Catalog, files: readonly string[]): Can
     // In another worktree of the same project, the path counts from that worktree's root alone.
     if (holder.id !== project.id) {
       add(catalog, pathInside(project.root, real) ?? pathInside(project.root, written));
-    } else if (holder.root === project.root && real !== written) {
-      add(catalog, pathInside(project.root, written));
-    }
+    } else if (holder.root !== project.root) {
+      if (pathInside(project.root, real)) add(catalog, pathInside(holder.root, real));
+    } else if (real !== written) add(catalog, pathInside(project.root, written));
     if (holder.kind !== "current" || holder.root === project.root) {
       add(open(holder.root), pathInside(holder.root, real));
     } else if (pathInside(project.root, real) === undefined) {
