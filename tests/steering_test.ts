@@ -28,6 +28,19 @@ test("15 rules and 14 prompts starve three rules, and the cure works", async (bo
   assert.deepEqual((await box.json(["steering"])).starved, []);
 });
 
+test("A cure fits today's rules and settings, and the agent that ran", async (box) => {
+  const large = (letter, priority) => ({ text: letter.repeat(3900), priority });
+  const ids = await box.seed([large("a", 5), large("b", 5), large("c", 0), "Small."]);
+  await box.ok(["config", "set", "caps.prompt.rules", "2"]);
+  await box.hook({ hook_event_name: "BeforeAgent" }, { agent: "gemini" });
+  const cures = async () => (await box.json(["steering"])).starved.map(({ cure }) => cure);
+  const first = `bee rule edit ${ids[2]} --priority 6`;
+  assert.deepEqual(await cures(), [first, "bee config set caps.prompt.rules 4"]);
+  await box.ok(["config", "set", "caps.prompt.rules", "30"]);
+  assert.deepEqual(await cures(), [first, `bee why ${ids[3]}`]);
+  assert.equal((await box.json(["steering"])).adaptive, null);
+});
+
 test("Every output says lower bounds first, and tells no hook from nothing withheld", async (box) => {
   assert.match(
     await box.ok(["steering"]),

@@ -50,8 +50,13 @@ export interface Budget {
   warnings: string[];
 }
 
-/** The number of prompts that a total is over, unless told otherwise. */
-export const DEFAULT_TURNS = 50;
+/** The estimated tokens of a session start and `turns` prompts, in each mode. */
+export interface SessionCost {
+  turns: number;
+  tokens: Record<Delivery, number>;
+}
+
+const DEFAULT_TURNS = 50;
 const MAX_TURNS = 10_000;
 
 /** Runs the hook's own code for a new context, and writes nothing. */
@@ -78,6 +83,13 @@ export async function budget(workspace: Workspace, options: BudgetOptions = {}):
     },
     warnings: damageWarnings(catalog),
   };
+}
+
+/** What a usual session costs with the default agent. */
+export async function sessionCost(catalog: Catalog): Promise<SessionCost> {
+  const preview = await Preview.of(catalog, agentNamed());
+  const tokens = (delivery: Delivery): number => preview.total(delivery, DEFAULT_TURNS).tokens;
+  return { turns: DEFAULT_TURNS, tokens: { fixed: tokens("fixed"), adaptive: tokens("adaptive") } };
 }
 
 function surfaceBudget(preview: Preview, surface: Surface): SurfaceBudget {

@@ -1,17 +1,12 @@
-import { AGENTS } from "../agents/table.ts";
 import { type Config, type Delivery, SURFACES } from "../core/config.ts";
 import type { Catalog } from "../store/catalog.ts";
-import { DEFAULT_TURNS } from "./budget.ts";
+import { type SessionCost, sessionCost } from "./budget.ts";
 import { coverage, filesToTry, type Shortfall, starving } from "./coverage.ts";
-import { Preview } from "./preview.ts";
 
 /** What delivery would be like with some stored state. */
-export interface Outlook {
+export interface Outlook extends SessionCost {
   /** The rules that would never arrive; for a path rule, on some file. */
   withheld: Shortfall[];
-  /** Estimated tokens of a session start and `turns` prompts, in each mode. */
-  tokens: Record<Delivery, number>;
-  turns: number;
   delivery: Delivery;
   /** Commands that would help, and how many of the withheld rules each lets through. */
   offers: { command: string; cures: number }[];
@@ -31,14 +26,9 @@ export async function outlook(catalog: Catalog): Promise<Outlook> {
     const over = withheld.filter((w) => w.surface === surface && w.reason === "rule-cap").length;
     if (over > 0) trials.push({ [key]: config[key] + over });
   }
-  const preview = await Preview.of(catalog, AGENTS[0]);
   return {
     withheld,
-    tokens: {
-      fixed: preview.total("fixed", DEFAULT_TURNS).tokens,
-      adaptive: preview.total("adaptive", DEFAULT_TURNS).tokens,
-    },
-    turns: DEFAULT_TURNS,
+    ...await sessionCost(catalog),
     delivery: config.delivery,
     offers: trials.map((changes) => ({
       command: `bee config set ${Object.entries(changes)[0].join(" ")}`,

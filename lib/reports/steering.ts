@@ -1,7 +1,6 @@
 import { AGENTS } from "../agents/table.ts";
-import type { Delivery } from "../core/config.ts";
 import { BeeError } from "../core/errors.ts";
-import { COLLECTIONS, type Note, type Rule } from "../core/item.ts";
+import { COLLECTIONS, type Note } from "../core/item.ts";
 import { resolvePath } from "../core/paths.ts";
 import type { LogRecord } from "../core/record.ts";
 import { parseSince } from "../core/since.ts";
@@ -12,9 +11,8 @@ import { LOG_NAME } from "../store/log.ts";
 import { logFiles, readLogs } from "../store/log_reader.ts";
 import { projectFolder } from "../store/project.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { DEFAULT_TURNS } from "./budget.ts";
-import { coverage, filesToTry, starving } from "./coverage.ts";
-import { Preview } from "./preview.ts";
+import { type SessionCost, sessionCost } from "./budget.ts";
+import { type Cure, cures, stillStarving } from "./cures.ts";
 import * as count from "./tally.ts";
 import { damageWarnings } from "./warnings.ts";
 
@@ -27,14 +25,6 @@ export interface SteeringOptions {
   /** Log files to read instead. */
   logs?: string[];
   now?: Date;
-}
-
-/** An enabled rule that is not arriving, and the command to run in its project. */
-export interface Cure {
-  id: string;
-  project: string;
-  text: string;
-  cure: string;
 }
 
 /** What the hook withheld. Every count is a lower bound. */
@@ -60,7 +50,7 @@ export interface Steering {
   /** This project's enabled rules that no record of the period names. */
   unseen: Cure[];
   /** In fixed mode, what switching would do: the starved rules that it cures, and estimated tokens. */
-  adaptive: { cures: string[]; turns: number; tokens: Record<Delivery, number> } | null;
+  adaptive: { cures: string[] } & SessionCost | null;
   /** The name of each project id, where it is known. */
   projects: Record<string, string>;
   days: count.Day[];
@@ -92,12 +82,16 @@ export async function steering(
 
   const catalog = new Catalog(workspace).loadAll();
   const others = knownProjects(home);
-  const find = itemFinder(
-    catalog,
-    others.map((other) => new Catalog({ ...workspace, project: other })),
+  const catalogs = new Map(
+    [project, ...others.filter(({ id }) => id !== project.id)].map((known) => [
+      known.id,
+      known === project ? catalog : new Catalog({ ...workspace, project: known }),
+    ]),
   );
+  const find = itemFinder([...catalogs.values()]);
   const named = new Set([...withheld, ...delivered].map(({ id }) => id));
-  const starved = cures(withheld, find);
+  const starved = [...Map.groupBy(withheld, (row) => row.project)]
+    .flatMap(([id, rows]) => cures(catalogs.get(id) ?? catalog, rows));
   const ownLog = home && !all ? `${projectFolder(home, project.id)}/${LOG_NAME}` : null;
   const seenProjects = new Set(period.map((record) => record.project));
   return {
@@ -124,7 +118,7 @@ export async function steering(
       text,
       cure: period.length > 0 ? `bee why ${id}` : "bee doctor",
     })),
-    adaptive: await switching(catalog, starved),
+    adaptive: await switching(catalog, starved, period),
     projects: Object.fromEntries(
       [...others, project].filter(({ id }) => seenProjects.has(id)).map((
         { id, name },
@@ -143,9 +137,8 @@ function given({ cwd }: Workspace, file: string): string {
   throw new BeeError("not_found", `There is no log file at ${path}. Give each file with --log.`);
 }
 
-/** Looks an id up here, and opens the other projects only if it is not found. */
-function itemFinder(own: Catalog, others: Catalog[]): (id: string) => Note | undefined {
-  const unread = [own, ...others];
+/** Looks an id up, and opens each further catalog only if it is not found. */
+function itemFinder(unread: Catalog[]): (id: string) => Note | undefined {
   const known = new Map<string, Note>();
   return (id) => {
     while (!known.has(id) && unread.length > 0) {
@@ -158,38 +151,19 @@ function itemFinder(own: Catalog, others: Catalog[]): (id: string) => Note | und
   };
 }
 
-function cures(rows: count.Withholding[], find: (id: string) => Note | undefined): Cure[] {
-  const found = new Map<string, Cure>();
-  for (const { id, project, surface, reason, slotsNeeded, kind, starved } of rows) {
-    const rule = kind === "rule" && starved ? find(id) as Rule | undefined : undefined;
-    if (!rule?.enabled || found.has(id + project)) continue;
-    const cure = reason === "size-cap"
-      ? `bee rule edit ${id} --priority ${rule.priority + 1}`
-      : `bee config set caps.${surface}.rules ${slotsNeeded}`;
-    found.set(id + project, { id, project, text: rule.text, cure });
-  }
-  return [...found.values()];
-}
-
-async function switching(catalog: Catalog, starved: Cure[]): Promise<Steering["adaptive"]> {
-  const config = catalog.config();
-  if (config.delivery === "adaptive") return null;
+/** What adaptive delivery would change, unless it is on or no agent in the log could use it. */
+async function switching(
+  catalog: Catalog,
+  starved: Cure[],
+  period: LogRecord[],
+): Promise<Steering["adaptive"]> {
+  const usable = period.length === 0 ||
+    AGENTS.some(({ name, adaptive }) => adaptive && period.some(({ agent }) => agent === name));
+  if (catalog.config().delivery === "adaptive" || !usable) return null;
   const ids = new Set(
     starved.filter((s) => s.project === catalog.workspace.project.id).map((s) => s.id),
   );
   const rules = catalog.items("rules").filter(({ id }) => ids.has(id));
-  const adaptive = coverage(catalog, filesToTry(catalog, rules), {
-    ...config,
-    delivery: "adaptive",
-  });
-  for (const { id } of starving(rules, adaptive.shortfalls)) ids.delete(id);
-  const preview = await Preview.of(catalog, AGENTS[0]);
-  return {
-    cures: [...ids],
-    turns: DEFAULT_TURNS,
-    tokens: {
-      fixed: preview.total("fixed", DEFAULT_TURNS).tokens,
-      adaptive: preview.total("adaptive", DEFAULT_TURNS).tokens,
-    },
-  };
+  const uncured = stillStarving(catalog, rules, { delivery: "adaptive" });
+  return { cures: [...ids].filter((id) => !uncured.has(id)), ...await sessionCost(catalog) };
 }

@@ -1,5 +1,6 @@
 import { counted, grouped, listed } from "../../core/text.ts";
-import { type Cure, type Steering, steering } from "../../reports/steering.ts";
+import type { Cure } from "../../reports/cures.ts";
+import { type Steering, steering } from "../../reports/steering.ts";
 import type { Day } from "../../reports/tally.ts";
 import type { Command } from "../command.ts";
 import { moment, opening, showFailures } from "../phrases.ts";
