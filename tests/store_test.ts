@@ -106,7 +106,7 @@ const DAMAGE = [
     ["Whole."],
   ],
   [
-    '{"rules": [\n{"id": "0000000a", "text": "Whole."},\n{"id": "0000000a", "text": "Twin."}]}',
+    '{"rules": [\n{"id": "0000000a", "text": "Whole."},\n{"id": "0000000a", "text": "Whole.", "priority": 1}]}',
     3,
     "damaged_file",
     ["Whole."],

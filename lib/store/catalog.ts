@@ -87,7 +87,10 @@ export class Catalog {
           const item = readItem(collection, entries[index], layer);
           const first = byId.get(item.id);
           if (!first) byId.set(item.id, item);
-          else if (first.text !== item.text) throw new Error(`The id ${item.id} is used twice.`);
+          // Only a move that was cut short leaves a harmless copy, in another layer.
+          else if (first.layer === layer || first.text !== item.text) {
+            throw new Error(`The id ${item.id} is used twice.`);
+          }
           items.push(item);
         } catch (error) {
           this.#report(file, layer === "shared" ? [] : [collection, index], error);
