@@ -34,6 +34,16 @@ const FAULTS = [
     "hook_incomplete",
     edit(".qwen/settings.json", (t) => t.replace("UserPromptSubmit", "Stop")),
   ],
+  [
+    "a narrowed matcher",
+    "hook_incomplete",
+    edit(".claude/settings.json", (t) => t.replace("Write|", "")),
+  ],
+  [
+    "a file in place of the contexts",
+    "context_unwritable",
+    (box) => box.write(`${box.beeHome}/contexts`),
+  ],
   ["a comment", "settings_rejected", edit(".claude/settings.json", (text) => `// mine\n${text}`)],
   ["a syntax error", "settings_rejected", edit(".gemini/settings.json", (text) => `${text}}`)],
   ["a wrong type", "settings_rejected", addKey(".claude/settings.json", '"model": 5')],
@@ -87,6 +97,7 @@ const FAULTS = [
 for (const [fault, code, cause] of FAULTS) {
   test(`doctor finds ${fault}`, async (box) => {
     await box.add("Kept.");
+    Deno.mkdirSync(`${box.home}/.claude`);
     await box.ok(["hook", "install", ...ALL]);
     await cause(box);
     const { findings, exit } = await box.json(["doctor"]);
@@ -117,12 +128,14 @@ test("doctor notices a line that reads another bee folder", async (box) => {
   );
 });
 
-test("doctor does not run a line that a repository made up", async (box) => {
+test("doctor does not run a line that a repository made up, nor someone else's hook", async (box) => {
   const command = `touch ${box.folder}/ran # bee`;
   box.write(
     ".claude/settings.json",
     JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ command }] }] } }),
   );
+  const foreign = { Stop: [{ hooks: [{ command: `${command}p when done` }] }] };
+  box.write(`${box.home}/.claude/settings.json`, JSON.stringify({ hooks: foreign }));
   assert.match((await box.json(["doctor"])).notes[0].message, /was not run/);
   assert.ok(!existsSync(`${box.folder}/ran`));
 });

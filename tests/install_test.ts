@@ -61,7 +61,10 @@ test("Files that install made go again, and a dry run makes none", async (box) =
   await box.ok(["hook", "uninstall", "--dry-run"]);
   assert.equal(present(), 5);
   await box.ok(["hook", "uninstall"]);
-  assert.equal(present(), 0);
+  assert.deepEqual(
+    [...Deno.readDirSync(box.home)].filter(({ name }) => name.slice(1) in FILES),
+    [],
+  );
 });
 
 test("A symlinked file stays a link and keeps its mode", async (box) => {

@@ -43,6 +43,6 @@ export function isOwn(command: string): boolean {
 
 /** Whether a command runs bee's hook, also inside a line that someone else wrote. */
 export function runsBee(command: string): boolean {
-  return command.includes(MARK) ||
+  return command.endsWith(MARK) ||
     /(^|[\s/'"])bee(\.js|\.exe)?['"]? +hook +run\b|\bbee\/hook\.ts\b/.test(command);
 }

@@ -28,3 +28,8 @@ export class BeeError extends Error {
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }
+
+/** The message of anything thrown, without the call and path that end the system's own. */
+export function causeOf(error: unknown): string {
+  return messageOf(error).replace(/: \w+ '.*/s, "");
+}

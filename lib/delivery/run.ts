@@ -2,7 +2,7 @@ import type { Agent, Happening } from "../agents/agent.ts";
 import { hookEntries, runsBee } from "../agents/entries.ts";
 import { agentNamed } from "../agents/table.ts";
 import { blockText, blockTokens } from "../core/block.ts";
-import { messageOf } from "../core/errors.ts";
+import { causeOf } from "../core/errors.ts";
 import { hash } from "../core/hash.ts";
 import { asString, type JsonObject } from "../core/json.ts";
 import { EMPTY_RECORD, type LogRecord, outcome } from "../core/record.ts";
@@ -41,8 +41,8 @@ export async function runHook(args: readonly string[]): Promise<void> {
   try {
     await deliver(args, progress);
   } catch (error) {
-    // The system's messages end in the path concerned, which may come from a command.
-    progress.failures.push(messageOf(error).replace(/: \w+ '.*/s, "").slice(0, 200));
+    // Not the whole message: the path in it may come from a command.
+    progress.failures.push(causeOf(error).slice(0, 200));
   }
   try {
     if (!progress.probe) log(progress);
@@ -122,7 +122,10 @@ function installedForUser({ setup }: Agent): boolean {
   try {
     // Settings that the agent rejects deliver nothing, so then the project's line must. `trim` takes a BOM.
     const settings: unknown = setup.strictJson ? JSON.parse(text.trim()) : parseLoosely(text);
-    return hookEntries(settings).some(({ command }) => runsBee(command));
+    return hookEntries(settings).some(({ command }) => runsBee(command)) &&
+      !setup.inspect(settings as JsonObject, "", () => "").some(({ code }) =>
+        code === "settings_rejected"
+      );
   } catch {
     return false;
   }

@@ -2,12 +2,12 @@ import type { Agent } from "../agents/agent.ts";
 import { agentNamed, AGENTS } from "../agents/table.ts";
 import { BeeError } from "../core/errors.ts";
 import { dig, isStringList, type JsonObject } from "../core/json.ts";
-import { pathInside } from "../core/paths.ts";
+import { ancestors, pathInside } from "../core/paths.ts";
 import { safeJson } from "../core/text.ts";
 import { replaceFiles } from "../store/atomic.ts";
 import { damageError, firstUndecodableLine } from "../store/damage.ts";
 import { Damage, FORMAT, readDocument } from "../store/document.ts";
-import { realPath, stat } from "../store/files.ts";
+import { listFolder, realPath, stat } from "../store/files.ts";
 import { withLock } from "../store/lock.ts";
 import { env, requireHome, type Workspace } from "../store/workspace.ts";
 import { ownEntries, preexisting, withEntries, withoutEntries } from "./entries_edit.ts";
@@ -62,7 +62,10 @@ export async function installHooks(
     const { setup, title } = agent;
     const command = hookLine(agent, levelOf(options), env("BEE_HOME") && workspace.home);
     if (ownEntries(file, old ?? "").length === 0) {
-      receipts[file] = old === undefined ? undefined : preexisting(setup, old);
+      receipts[file] = {
+        kept: old === undefined ? [] : preexisting(setup, old),
+        madeFolders: ancestors(file).slice(1).filter((folder) => !stat(folder)),
+      };
     }
     const text = withEntries(file, old ?? "", setup, command);
     const steps = setup.inspect(parseSettings(file, text), file, () => "")
@@ -94,7 +97,7 @@ export async function uninstallHooks(
     named ?? AGENTS,
     options,
     (agent, file, old, receipts) => {
-      const keep = dig(receipts, file);
+      const keep = dig(receipts, file, "kept");
       delete receipts[file];
       // Someone else's broken file is no reason to fail, unless that agent was asked for.
       if (old === undefined || (!named && !old.includes("hook run"))) {
@@ -127,7 +130,7 @@ async function editSettings(
 ): Promise<Installed> {
   const home = requireHome(workspace);
   const dryRun = options.dryRun ?? false;
-  // For each settings file that was there before bee: what an uninstall must leave in it.
+  // For each settings file: what an uninstall must leave in it, and the folders made for it.
   const receiptFile = `${home}/installs.json`;
   const work = (): Installed => {
     const stored = readReceipts(receiptFile);
@@ -149,10 +152,24 @@ async function editSettings(
     if (JSON.stringify(receipts) !== JSON.stringify(stored.files ?? {})) {
       texts.set(receiptFile, `${safeJson({ version: FORMAT, ...stored, files: receipts }, 2)}\n`);
     }
-    if (!dryRun) replaceFiles(home, texts);
+    if (!dryRun) {
+      replaceFiles(home, texts);
+      for (const [file, text] of texts) {
+        if (text === undefined) removeEmpty(dig(stored.files, file, "madeFolders"));
+      }
+    }
     return { agents: done, dryRun, warnings: [] };
   };
   return dryRun ? work() : await withLock(home, work);
+}
+
+/** Left behind, an agent's folder would make a later install take that agent for present. */
+function removeEmpty(folders: unknown): void {
+  for (const folder of isStringList(folders) ? folders : []) {
+    if (stat(folder, false)?.isDirectory && listFolder(folder).length === 0) {
+      Deno.removeSync(folder);
+    }
+  }
 }
 
 function readReceipts(file: string): JsonObject {

@@ -1,5 +1,5 @@
 import { AGENTS } from "../agents/table.ts";
-import { messageOf } from "../core/errors.ts";
+import { causeOf } from "../core/errors.ts";
 import { COLLECTIONS } from "../core/item.ts";
 import { ancestors, resolvePath } from "../core/paths.ts";
 import { counted, listed, shellQuote } from "../core/text.ts";
@@ -34,12 +34,11 @@ export async function doctor(workspace: Workspace): Promise<Doctor> {
   const catalog = new Catalog(workspace).loadAll();
   const agents = await Promise.all(AGENTS.map((agent) => examineAgent(workspace, agent)));
   const hooks = agents.flatMap(({ lines }) => lines);
-  const logTrouble = examineLog(workspace);
   const all = [
     ...uninstalled(hooks),
     ...agents.flatMap(({ findings }) => findings),
     ...catalog.damage.map(describeDamage),
-    ...logTrouble,
+    ...examineHome(workspace),
     ...leftBehind(catalog),
     ...stillLoaded(catalog),
   ];
@@ -70,29 +69,39 @@ function uninstalled(hooks: InstalledLine[]): Finding[] {
     }));
 }
 
-function examineLog({ home, project }: Workspace): Finding[] {
+function examineHome({ home, project }: Workspace): Finding[] {
   if (!home) {
     const message = "Neither HOME nor BEE_HOME is set, so there is no log and no personal rule.";
     return [{ code: "no_home", message, cure: "Set BEE_HOME to a folder." }];
   }
   const log = `${projectFolder(home, project.id)}/${LOG_NAME}`;
-  const folder = ancestors(log).slice(1).find((path) => stat(path)) ?? home;
-  const trial = `${folder}/.bee-doctor-${Deno.pid}`;
-  try {
-    if (stat(log)?.isFile) Deno.openSync(log, { read: true, append: true }).close();
-    else if (stat(log)) throw new Error("it is not a plain file");
-    try {
-      Deno.writeTextFileSync(trial, "trial");
-    } finally {
-      if (stat(trial)) removeFile(trial);
-    }
-    return [];
-  } catch (error) {
+  const cure = "Free the disk, or move away what is at that path and make its folder writable.";
+  const logFault = appendFault(log);
+  if (logFault) {
     return [{
       code: "log_unwritable",
-      message: `The log ${log} cannot be written: ${messageOf(error).replace(/: \w+ '.*/s, "")}.`,
-      cure: "Free the disk, or make that path a writable file in a writable folder.",
+      message: `The log ${log} cannot be written: ${logFault}.`,
+      cure,
     }];
+  }
+  const contextFault = appendFault(`${home}/contexts/trial`);
+  if (!contextFault) return [];
+  const message = `${home}/contexts cannot be written, so no gate refuses: ${contextFault}.`;
+  return [{ code: "context_unwritable", message, cure }];
+}
+
+/** Why the hook could not append to a file, if it could not. Leaves nothing behind. */
+function appendFault(file: string): string | undefined {
+  const trial = `${ancestors(file).slice(1).find((path) => stat(path))}/.bee-doctor-${Deno.pid}`;
+  try {
+    if (stat(file)?.isFile) Deno.openSync(file, { read: true, append: true }).close();
+    else if (stat(file)) return "it is not a plain file";
+    Deno.writeTextFileSync(trial, "trial");
+    return undefined;
+  } catch (error) {
+    return causeOf(error);
+  } finally {
+    if (stat(trial)) removeFile(trial);
   }
 }
 

@@ -40,7 +40,7 @@ export async function examineAgent(
     if (text === undefined) continue;
     const { settings, troubles } = examineFile(agent, file, text);
     const entries = hookEntries(settings).filter(({ command }) => runsBee(command));
-    const holdsBee = settings ? entries.length > 0 : runsBee(text);
+    const holdsBee = settings ? entries.length > 0 : text.split('"').some(runsBee);
     if (holdsBee) sources.push({ file, level, entries });
     // A switch counts from any file; the rest only where it takes bee's entries with it.
     findings.push(...troubles.filter(({ code }) => holdsBee || code === "hooks_disabled"));
@@ -119,8 +119,12 @@ async function examineLine(
 
 function missingEvents(agent: Agent, sources: Source[]): Finding[] {
   const entries = sources.flatMap((source) => source.entries);
-  const hooked = new Set(entries.map(({ event }) => event.toLowerCase()));
-  const missing = Object.keys(agent.setup.events).filter((name) => !hooked.has(name.toLowerCase()));
+  const missing = Object.entries(agent.setup.events).filter(([name, tools]) =>
+    !entries.some(({ event, matcher }) =>
+      event.toLowerCase() === name.toLowerCase() &&
+      [undefined, "", "*", tools].includes(matcher as string)
+    )
+  ).map(([name, tools]) => tools ? `${name} for all of ${tools}` : name);
   if (entries.length === 0 || missing.length === 0) return [];
   return [{
     code: "hook_incomplete",

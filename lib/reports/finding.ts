@@ -13,6 +13,7 @@ export interface Finding {
     | "newer_format"
     | "no_home"
     | "log_unwritable"
+    | "context_unwritable"
     | "remote_changed"
     | "note";
   agent?: string;

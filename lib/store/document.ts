@@ -1,5 +1,5 @@
 import { parse } from "@std/jsonc/parse";
-import { messageOf } from "../core/errors.ts";
+import { causeOf } from "../core/errors.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
 import { isMissing, readInto } from "./files.ts";
 
@@ -52,7 +52,7 @@ export function readDocument(file: string, shared = false): JsonObject | undefin
     }
   } catch (error) {
     if (isMissing(error)) return undefined;
-    throw new Damage(file, `It cannot be read: ${messageOf(error).replace(/: \w+ '.*/s, "")}.`, []);
+    throw new Damage(file, `It cannot be read: ${causeOf(error)}.`, []);
   }
   let data: unknown;
   try {
