@@ -15,6 +15,9 @@ const SPELLINGS = [
   [CURSOR, "globs: *.ts\nalwaysApply: true", "session"],
   [CURSOR, "description: When it helps\nglobs:\nalwaysApply: false", "-session"],
   [CURSOR, "description: When it helps", "-session"],
+  [CURSOR, "description:\nglobs:\nalwaysApply:", "-session"],
+  [CURSOR, "globs: *.ts *.tsx", "*.ts *.tsx"],
+  ["AGENTS.md", "description: About us", "session"],
   [CURSOR, "globs: [abc", "-session"],
   [
     `web/${CURSOR}`,
@@ -201,6 +204,34 @@ test("@file is followed once, inside the repository and outside code", async (bo
   assert.equal((await box.json(["import"])).changes.added, 0);
   await box.ok(["rule", "rm", "--source", "CLAUDE.md"]);
   assert.deepEqual((await box.json(["rule", "list"])).rules, []);
+});
+
+test("@file brings in code, but nothing hidden or ignored", async (box) => {
+  box.write(".gitignore", "keys.json\nmine.md\n");
+  for (const file of [".env.production", ".npmrc", "keys.json"]) box.write(file, "s3cret");
+  box.write("mine.md", "Mine.");
+  box.write("api.ts", "export {};\n");
+  box.write("CLAUDE.md", "See @.env.production @.npmrc @keys.json @mine.md @api.ts");
+  const included = async (...flags) =>
+    texts((await box.json(["import", "--dry-run", ...flags])).rules).slice(1);
+  const code = "api.ts:\n```\nexport {};\n```";
+  assert.deepEqual([await included(), await included("--shared")], [["Mine.", code], [code]]);
+});
+
+test("A renamed file keeps its rules, and the team's copy outlives a personal one", async (box) => {
+  box.write(CURSOR, "Use tabs.");
+  const [{ id }] = (await box.json(["import"])).rules;
+  Deno.renameSync(box.path(CURSOR), box.path(".cursor/rules/b.mdc"));
+  assert.partialDeepStrictEqual((await box.json(["import"])).rules, [{
+    id,
+    source: ".cursor/rules/b.mdc",
+  }]);
+
+  const teammate = { env: { BEE_HOME: `${box.folder}/teammate` } };
+  const { rules } = await box.json(["import", "--shared"], teammate);
+  await box.ok(["import"]);
+  assert.deepEqual((await box.json(["rule", "list"])).rules, rules);
+  assert.deepEqual((await box.json(["rule", "rm", "--source", ".cursor/rules"])).rules, rules);
 });
 
 test("An import that fails says why, and stores nothing", async (box) => {

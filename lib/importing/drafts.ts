@@ -2,15 +2,17 @@
 import { basename } from "@std/path/posix/basename";
 import { dirname } from "@std/path/posix/dirname";
 import { BeeError } from "../core/errors.ts";
-import type { Layer } from "../core/item.ts";
+import { type Layer, MAX_ITEMS } from "../core/item.ts";
 import { pathInside, resolvePath } from "../core/paths.ts";
-import { realPath, stat } from "../store/files.ts";
+import { counted } from "../core/text.ts";
+import { realPath } from "../store/files.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { placementOf } from "./formats.ts";
 import { readFrontMatter, scalar, unusedFields } from "./front_matter.ts";
 import { type Block, fenced, readBlocks } from "./markdown.ts";
 import { type Reach, reachOf } from "./reach.ts";
 import { readSource } from "./read_source.ts";
+import { followAll, isPrivate, locate } from "./references.ts";
 import { type Passage, passages } from "./sections.ts";
 import { sourceName } from "./source_name.ts";
 
@@ -38,7 +40,6 @@ export interface Drafts {
   sources: { source: string; loadedBy: string[] }[];
 }
 
-const REFERENCE = /(?<=^|[\s(])@([^\s`()<>"',;]{1,500})/g;
 const MARKDOWN = /(^|\/)\.?[^./]+$|\.(md|mdc|mdx|markdown|txt)$/i;
 
 /** Reads rule files, given as absolute paths. Throws if one of them cannot be imported. */
@@ -76,6 +77,8 @@ export function readDrafts(workspace: Workspace, files: readonly string[], layer
       if ("refusal" in target) {
         // In a sentence, `@name` is more often a package or a person than a file.
         if (alone || /\.mdc?$/.test(reference)) skip(line, `@${reference} ${target.refusal}.`);
+      } else if (isPrivate(workspace, target.file, layer)) {
+        skip(line, `@${reference} is hidden or ignored by git, so it was not followed.`);
       } else if (trail.includes(target.file)) {
         skip(line, `@${reference} makes a loop, so it was not followed again.`);
       } else {
@@ -89,13 +92,19 @@ export function readDrafts(workspace: Workspace, files: readonly string[], layer
         });
       }
     };
+    const followed = new Set<string>();
     const blocks = readBlocks(source, frontMatter.body).filter((block) => {
       if (block.type === "comment") skip(block.line, "An HTML comment is not for the model.");
-      return block.type !== "comment" && !followAll(block, follow);
+      return block.type !== "comment" && !followAll(block, followed, follow);
     });
     const via = chain.length > 0 ? nameOf(chain[0]) : undefined;
     for (const passage of passages(described(blocks, scalar(frontMatter, "description")))) {
-      result.drafts.push({ ...passage, reach, source, via });
+      if (result.drafts.push({ ...passage, reach, source, via }) <= MAX_ITEMS.rules) continue;
+      const most = counted(MAX_ITEMS.rules, "rule");
+      throw new BeeError(
+        "limit",
+        `With ${source} the import is over a layer's ${most}. Import less.`,
+      );
     }
   };
 
@@ -103,34 +112,6 @@ export function readDrafts(workspace: Workspace, files: readonly string[], layer
   for (const file of files) read(file, []);
   for (const include of includes) include();
   return result;
-}
-
-/** Follows each `@file` of a block, and says whether the block holds nothing else. */
-function followAll(
-  block: Block,
-  follow: (reference: string, line: number, alone: boolean) => void,
-): boolean {
-  const alone = block.prose !== "" && /^[\s-]*$/.test(block.text.replace(REFERENCE, ""));
-  for (const [, written] of block.prose.matchAll(REFERENCE)) {
-    const before = block.text.slice(0, Math.max(0, block.text.indexOf(`@${written}`)));
-    follow(written.replace(/[.:!?]+$/, ""), block.line + before.split("\n").length - 1, alone);
-  }
-  return alone;
-}
-
-function locate(
-  reference: string,
-  from: string,
-  bounds: string,
-): { file: string } | { refusal: string } {
-  const outside = { refusal: "is outside the repository, so it was not followed" };
-  if (reference[0] === "~") return outside;
-  const paths = [dirname(from), bounds].map((base) => realPath(resolvePath(base, reference)));
-  const file = paths.find((path) => pathInside(bounds, path) && stat(path)?.isFile);
-  if (!file) return pathInside(bounds, paths[0]) ? { refusal: "was not found" } : outside;
-  // These hold credentials, which a rule would carry to the model and perhaps into git.
-  const secret = /(^|\/)(\.git\/|\.env(\.local)?$)/.test(pathInside(bounds, file)!);
-  return secret ? { refusal: "may hold secrets, so it was not followed" } : { file };
 }
 
 /** The description says when a file applies, so it opens the first rule. */

@@ -61,7 +61,9 @@ export function globsOf({ fields }: FrontMatter): { glob: string; line: number }
     // `[id]/**` and `[ab]*.[ch]` are globs; a flow list's first bracket closes at its very end.
     const flow = /^\[[^]*\]$/.test(list) &&
       (/^\[[\s,]*["'“‘]/.test(list) || !/^\[[^[\]]*\]./.test(list));
-    return splitPatterns((flow ? list.slice(1, -1) : list).replace(/["'`“”‘’]/g, ""))
+    return splitPatterns(
+      (flow ? list.slice(1, -1) : list).replace(/["'`“”‘’]/g, "").replace(/(?<=\w) (?=\*)/g, ","),
+    )
       .filter((glob) => glob !== "null" && glob !== "~").map((glob) => ({ glob, line }));
   });
 }

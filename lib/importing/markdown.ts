@@ -16,6 +16,8 @@ export interface Block {
 }
 
 const MAX_NESTING = 40;
+const MAX_RUN = 200;
+const BULLET = /^([ \t]*)(?:[-*+•◦▪‣●·–]|(\d+[.)]))[ \t]+(?![-* ]+$)/;
 const FENCE = /^\s*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,})/;
 
 /** Rule files wrap lists and code in tags such as `<example>`, which as HTML would swallow them. */
@@ -27,12 +29,12 @@ class TagsAsText extends Tokenizer {
 
 /** The blocks of a Markdown text. */
 export function readBlocks(name: string, text: string): Block[] {
-  const source = tidy(name, text);
+  const parts = tidy(name, text);
   const blocks: Block[] = [];
   let line = 1;
   // Only the block level is lexed: inline markup stays as it was written.
   const lexer = new Lexer({ gfm: true, tokenizer: new TagsAsText() });
-  for (const token of lexer.blockTokens(source, []) as MarkedToken[]) {
+  for (const token of parts.flatMap((part) => lexer.blockTokens(part, [])) as MarkedToken[]) {
     const block = toBlock(token);
     const previous = blocks.at(-1);
     if (block?.items && previous?.items && /^- /.test(block.text) === /^- /.test(previous.text)) {
@@ -46,31 +48,40 @@ export function readBlocks(name: string, text: string): Block[] {
   return blocks;
 }
 
-/** Evens out what a word processor or an editor's settings do to the lines outside code. */
-function tidy(name: string, text: string): string {
+/**
+ * The text with its lines outside code evened out. It comes in parts, cut only within a very long run
+ * of lines, since the lexer's time grows with the square of such a run.
+ */
+function tidy(name: string, text: string): string[] {
+  const parts = [""];
   let fence: string | undefined;
-  return text.split("\n").map((line, index) => {
-    const mark = FENCE.exec(line.slice(0, 400))?.[1];
-    if (fence) {
-      if (mark?.startsWith(fence) && line.trim() === mark) fence = undefined;
-      return line.trimEnd();
-    }
-    fence = mark;
-    const even = line.replaceAll("\u00a0", " ").trimEnd()
-      .replace(
-        /^([ \t]*)(?:[-*+•◦▪‣●·–]|(\d+[.)]))[ \t]+(?![-* ]+$)/,
-        (_, indent, number) => `${indent}${number ?? "-"} `,
-      )
-      .replace(/^[ \t]+/, (indent) => indent.replaceAll("\t", "    "));
-    // The lexer recurses, and slows down, with each level.
-    if (
-      /^(?:[ >]|[-*+] |\d+[.)] )*/.exec(even.slice(0, 1000))![0].replace(/ {2}/g, "").length >
-        MAX_NESTING * 2
-    ) {
-      throw new BeeError("bad_input", `${name}:${index + 1} is nested too deeply. Flatten it.`);
-    }
-    return even;
-  }).join("\n");
+  let run = 0;
+  let afterBlank = true;
+  text.split("\n").forEach((raw, index) => {
+    const mark = FENCE.exec(raw.slice(0, 400))?.[1];
+    const line = fence ? raw.trimEnd() : evenOut(raw);
+    if (!fence) {
+      const [margin] = /^(?:[ >]|[-*+] |\d+[.)] )*/.exec(line.slice(0, 1000))!;
+      // The lexer recurses, and slows down, with each level.
+      if (margin.replaceAll("  ", "").length > MAX_NESTING * 2) {
+        throw new BeeError("bad_input", `${name}:${index + 1} is nested too deeply. Flatten it.`);
+      }
+      const startsBlock = /^(#+|-|\d+[.)]) /.test(line) || (afterBlank && /^\S/.test(line));
+      run = startsBlock ? 0 : (run + 1) % MAX_RUN;
+      if (run === 0 && !startsBlock) parts.push("");
+      afterBlank = line === "";
+      fence = mark;
+    } else if (mark?.startsWith(fence) && line.trim() === mark) fence = undefined;
+    parts[parts.length - 1] += `${line}\n`;
+  });
+  return parts;
+}
+
+/** Undoes what a word processor or an editor's settings do to a line. */
+function evenOut(line: string): string {
+  return line.replaceAll("\u00a0", " ").trimEnd()
+    .replace(BULLET, (_, indent, number) => `${indent}${number ?? "-"} `)
+    .replace(/^[ \t]+/, (indent) => indent.replaceAll("\t", "    "));
 }
 
 function toBlock(token: MarkedToken): Omit<Block, "line"> | undefined {

@@ -2,6 +2,9 @@
 import { BeeError } from "../core/errors.ts";
 import { hash } from "../core/hash.ts";
 import { identity, type Imported, type Layer, readItem, type Rule } from "../core/item.ts";
+import { resolvePath } from "../core/paths.ts";
+import type { Catalog } from "../store/catalog.ts";
+import { stat } from "../store/files.ts";
 import type { Transaction } from "../store/transaction.ts";
 import type { Draft, Drafts, Skipped } from "./drafts.ts";
 
@@ -27,31 +30,12 @@ export function mergeDrafts(
   options: { layer?: Layer; author: string; changes: Changes; skipped: Skipped[] },
 ): Rule[] {
   const { layer, author, changes, skipped } = options;
-  const stored = transaction.catalog.items("rules");
-  const asked = new Set(sources.map(({ source }) => source));
   const marks = new Map(drafts.map((draft) => [draft, fingerprint(draft)]));
-  const read = new Set(drafts.map((draft) => `${draft.source} ${marks.get(draft)!.settings}`));
-  const unclaimed = new Set(stored.filter(({ source, imported }) =>
-    source !== undefined &&
-    (asked.has(source) || asked.has(imported?.via ?? "") ||
-      read.has(`${source} ${imported?.settings}`))
-  ));
-  const taken = new Set(stored.filter((rule) => !unclaimed.has(rule)).map(identity));
-  const layerOf = new Map([...unclaimed].map((rule) => [rule.source, rule.layer]));
-
-  // A draft takes the stored rule with its text; failing that, the next one under its heading.
-  const earlier = new Map<Draft, Rule>();
-  for (const part of ["text", "section"] as const) {
-    const waiting = Object.groupBy(unclaimed, (rule) => `${rule.source} ${rule.imported?.[part]}`);
-    for (const [draft, mark] of marks) {
-      const rule = earlier.has(draft)
-        ? undefined
-        : waiting[`${draft.source} ${mark[part]}`]?.shift();
-      if (!rule) continue;
-      earlier.set(draft, rule);
-      unclaimed.delete(rule);
-    }
-  }
+  const { earlier, unclaimed, others } = pairUp(transaction.catalog, marks, sources);
+  const taken = new Set(others.map(identity));
+  const layerOf = new Map(
+    [...unclaimed, ...earlier.values()].map((rule) => [rule.source, rule.layer]),
+  );
   for (const rule of unclaimed) transaction.remove("rules", rule);
   changes.removed += unclaimed.size;
 
@@ -80,6 +64,52 @@ export function mergeDrafts(
     rules.push(rule);
   }
   return rules;
+}
+
+/**
+ * Finds each draft's stored rule. `unclaimed` are the files' rules that no draft stands for any more,
+ * and `others` the rules of other origins.
+ */
+function pairUp(
+  catalog: Catalog,
+  marks: ReadonlyMap<Draft, Imported>,
+  sources: Drafts["sources"],
+): { earlier: Map<Draft, Rule>; unclaimed: Set<Rule>; others: Rule[] } {
+  const asked = new Set<string | undefined>(sources.map(({ source }) => source));
+  const read = new Set([...marks].map(([{ source }, { settings }]) => `${source} ${settings}`));
+  // Of two copies of a rule the first is kept, and that must be the team's.
+  const stored = catalog.items("rules").toSorted((a, b) =>
+    +(b.layer === "shared") - +(a.layer === "shared")
+  );
+  const { own = [], others = [] } = Object.groupBy(
+    stored,
+    ({ source, imported }) =>
+      asked.has(source) || asked.has(imported?.via) || read.has(`${source} ${imported?.settings}`)
+        ? "own"
+        : "others",
+  );
+  const unclaimed = new Set(own);
+  const earlier = new Map<Draft, Rule>();
+  const claim = (
+    rules: Iterable<Rule>,
+    key: (source?: string, mark?: Imported) => string,
+  ): void => {
+    const waiting = Map.groupBy(rules, ({ source, imported }) => key(source, imported));
+    for (const [draft, mark] of marks) {
+      const rule = earlier.has(draft) ? undefined : waiting.get(key(draft.source, mark))?.shift();
+      if (!rule) continue;
+      earlier.set(draft, rule);
+      unclaimed.delete(rule);
+    }
+  };
+  claim(unclaimed, (source, mark) => `${source} ${mark?.text}`);
+  claim(unclaimed, (source, mark) => `${source} ${mark?.section}`);
+  // A file that was renamed takes its rules along. One that was only deleted leaves them be.
+  const orphans = others.filter(({ source, layer }) =>
+    source && layer !== "global" && !stat(resolvePath(catalog.workspace.project.root, source))
+  );
+  claim(orphans, (_source, mark) => `${mark?.text} ${mark?.settings}`);
+  return { earlier, unclaimed, others };
 }
 
 function checked({ source, line }: Draft, layer: Layer, fields: object): Rule {

@@ -35,8 +35,10 @@ export function reachOf(
     }
   });
   if (globs.every((glob) => glob[0] === "!")) {
-    const onRequest = mode || alwaysApply || written.length > 0 ||
-      scalar(frontMatter, "description");
+    // CLAUDE.md and its kin are loaded whatever they say of themselves.
+    const described = !forFolder && scalar(frontMatter, "description");
+    const onRequest = mode || frontMatter.fields.has("alwaysapply") || written.length > 0 ||
+      described;
     return everywhere(!onRequest);
   }
   const exceptions = globs.some((glob) => glob[0] === "!");

@@ -1,5 +1,5 @@
 import { BeeError } from "../core/errors.ts";
-import { byRank, type Layer, type Rule, type Scope } from "../core/item.ts";
+import { byRank, type Layer, LAYERS, type Rule, type Scope } from "../core/item.ts";
 import { resolvePath } from "../core/paths.ts";
 import { sourceName } from "../importing/source_name.ts";
 import { ruleWarnings } from "../reports/warnings.ts";
@@ -100,9 +100,14 @@ export async function removeRules(
 function fromSource(catalog: Catalog, file: string): Rule[] {
   const { workspace } = catalog;
   const path = resolvePath(workspace.cwd, file);
+  const names = new Map(LAYERS.map((layer) => [layer, sourceName(workspace, path, layer)]));
   const named = (name: (rule: Rule) => string): Rule[] =>
-    catalog.items("rules").filter((rule) => [rule.source, rule.imported?.via].includes(name(rule)));
-  const byPath = named((rule) => sourceName(workspace, path, rule.layer));
+    catalog.items("rules").filter((rule) =>
+      [rule.source, rule.imported?.via].some((source) =>
+        source && `${source}/`.startsWith(`${name(rule)}/`)
+      )
+    );
+  const byPath = named((rule) => names.get(rule.layer)!);
   // The name that `show` prints works from any folder.
   const rules = byPath.length > 0 ? byPath : named(() => file);
   requireWhole(catalog.damage.filter((damage) => /\/rules(\.json$|\/|$)/.test(damage.file)));

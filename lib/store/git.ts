@@ -22,6 +22,11 @@ export function authorOf({ project }: Workspace): string {
     (env("USER") ?? env("USERNAME") ?? "");
 }
 
+/** Whether git ignores a path, which need not exist. */
+export function isIgnored({ project }: Workspace, path: string): boolean {
+  return git(project.root, ["check-ignore", "--quiet", "--", path]) !== undefined;
+}
+
 /** The repository's files, from its root; undefined without git or a repository. */
 export function repositoryFiles(
   { project }: Workspace,
