@@ -31,6 +31,11 @@ test("Two branches that each add a shared rule merge, and a fresh clone gets bot
   ]);
 });
 
+test("A shared rule that git would ignore draws a warning", async (box) => {
+  box.write(".gitignore", ".*\n");
+  assert.match(await box.ok(["rule", "add", "Team.", "--shared"]), /git ignores \.bee/);
+});
+
 test("Links and odd names under .bee lead nowhere", async (box) => {
   const outside = `${box.folder}/outside`;
   const secret = JSON.stringify({ id: "0000000a", text: "Secret.", delivery: "adaptive" });

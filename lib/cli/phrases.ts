@@ -15,9 +15,12 @@ export function audience(layer: Layer, { project }: Workspace): string {
   }[layer];
 }
 
-/** The start of a text, on one line. */
+/** The start of a text, on one line. Of an imported rule's headings, only the last tells it apart. */
 export function opening(text: string, columns = 60): string {
-  return truncate(text.slice(0, 8 * columns).replace(/[ \r\n\t]+/g, " "), columns);
+  return truncate(
+    text.replace(/^.* > (?=.*[:?.!]\n)/, "").slice(0, 8 * columns).replace(/[ \r\n\t]+/g, " "),
+    columns,
+  );
 }
 
 /** A moment to the minute, in UTC. */

@@ -5,6 +5,7 @@ import { Context } from "../core/context.ts";
 import { globPath, matchPatterns, samplePaths } from "../core/glob.ts";
 import type { Note, Rule } from "../core/item.ts";
 import type { Reason, SizeLimit } from "../core/select.ts";
+import { counted } from "../core/text.ts";
 import {
   type Candidates,
   matchTargets,
@@ -92,7 +93,7 @@ function representatives(items: readonly Note[], files: readonly string[]): stri
 }
 
 /** How many glob tests a command that is not `check` may spend on real files. */
-const MATCH_BUDGET = 2_000_000;
+const MATCH_BUDGET = 500_000;
 
 /** Files to try the caps on: the repository's, within reason, and one that each glob would match. */
 export function filesToTry(
@@ -118,6 +119,6 @@ export function starving(rules: readonly Rule[], shortfalls: readonly Shortfall[
 export function describeShortfall({ surface, reason, path }: Shortfall, config: Config): string {
   const limit = reason === "size-cap"
     ? `size limit of the ${surface} block`
-    : `${surface} cap of ${config[`caps.${surface}.rules`]} rules`;
+    : `${surface} cap of ${counted(config[`caps.${surface}.rules`], "rule")}`;
   return `over the ${limit}${path ? `, for example on ${path}` : ""}`;
 }

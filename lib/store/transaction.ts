@@ -10,12 +10,14 @@ import {
   NOUN,
 } from "../core/item.ts";
 import { isStringList, type JsonObject } from "../core/json.ts";
+import { pathInside } from "../core/paths.ts";
 import { counted, safeJson } from "../core/text.ts";
 import { replaceFiles } from "./atomic.ts";
 import { Catalog } from "./catalog.ts";
 import { damageError, requireWhole } from "./damage.ts";
 import { Damage, decodeText, FORMAT, readDocument } from "./document.ts";
 import { stat } from "./files.ts";
+import { isIgnored } from "./git.ts";
 import { personalFiles, sharedPath } from "./layout.ts";
 import { withLock } from "./lock.ts";
 import { projectFolder } from "./project.ts";
@@ -148,6 +150,12 @@ export class Transaction {
       texts.set(file, data && `${safeJson(data, 2)}\n`);
     }
     replaceFiles(home, texts);
+    const shared = drafts.find(([file]) => this.#isShared(file))?.[0];
+    if (shared && isIgnored(this.workspace, shared)) {
+      warnings.push(
+        "git ignores .bee here, so the team will not get this. Add !.bee to .gitignore.",
+      );
+    }
     return warnings;
   }
 
@@ -187,6 +195,12 @@ export class Transaction {
     throw new BeeError("no_git", "The shared layer lives in a git repository: run git init first.");
   }
 
+  /** A repository at the user's home has the bee folder itself at `.bee`. */
+  #isShared(file: string): boolean {
+    const path = pathInside(this.workspace.project.root, file) ?? "";
+    return /^\.bee\/(rules\/|notes\/|config\.json$)/.test(path);
+  }
+
   #draft(file: string): Draft {
     let draft = this.#drafts.get(file);
     if (!draft) {
@@ -200,7 +214,7 @@ export class Transaction {
   #items(collection: Collection, file: string): Map<string, JsonObject> {
     const draft = this.#draft(file);
     if (!draft.items) {
-      const shared = file.startsWith(`${this.workspace.project.root}/.bee/${collection}/`);
+      const shared = this.#isShared(file);
       const own = "id" in draft.data ? [draft.data] : [];
       const entries = (shared ? own : draft.data[collection] ?? []) as JsonObject[];
       const byId = new Map(entries.map((entry) => [entry.id as string, entry]));

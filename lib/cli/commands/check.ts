@@ -1,4 +1,4 @@
-import { counted } from "../../core/text.ts";
+import { counted, shellQuote } from "../../core/text.ts";
 import { check } from "../../reports/check.ts";
 import type { Command } from "../command.ts";
 
@@ -26,6 +26,14 @@ export const checkCommand: Command = {
           rows: surfaces.map(({ surface, tokens, withheld }) => [surface, tokens, withheld.length]),
         });
         for (const { code, message } of findings) screen.say(`${code}: ${message}`, "red");
+        const starved = findings.find(({ code }) => code === "rule_starves");
+        if (starved) {
+          const path = starved.path ? ` --path ${shellQuote(starved.path)}` : "";
+          screen.say(
+            `For a rule's text and its cure, from the root: bee why ${starved.id}${path}`,
+            "cyan",
+          );
+        }
         screen.say(
           `Checked ${counted(counts.rules, "rule")} and ${counted(counts.notes, "note")} against ` +
             `${counted(counts.files, "tracked file")}: ${counted(findings.length, "finding")}.`,

@@ -46,13 +46,22 @@ function show(screen: Screen, result: Import): void {
     screen.say(`Skipped ${source}${line ? `:${line}` : ""}: ${reason}`, "yellow");
   }
   showOutlook(screen, result.outlook);
+  const disabled = rules.filter(({ enabled }) => !enabled).length;
+  if (disabled > 0) {
+    screen.say(`Disabled: ${counted(disabled, "rule")}. See: bee rule enable --help`, "yellow");
+  }
   const loaded = sources.filter(({ loadedBy }) => loadedBy.length > 0);
   for (
     const [agents, own] of Object.entries(Object.groupBy(loaded, (s) => s.loadedBy.join(", ")))
   ) {
     const files = listed([...new Set(own!.map(({ source }) => source))], 3);
-    screen.say(`Still loaded by ${agents}, so with bee's hook it arrives twice there: ${files}`);
+    screen.say(`Still loaded by ${agents}: ${files}`);
   }
+  if (loaded.length === 0) return;
+  screen.say(
+    "An agent that also has bee's hook gets that text twice, until you remove the original.",
+    "dim",
+  );
 }
 
 function showOutlook(screen: Screen, { withheld, tokens, turns, delivery, offers }: Outlook): void {

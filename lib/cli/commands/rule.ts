@@ -6,7 +6,7 @@ import { overCap } from "../../reports/warnings.ts";
 import { Catalog } from "../../store/catalog.ts";
 import type { Args } from "../args.ts";
 import { type Command, type Flag, LAYER_FLAGS, PATH_FLAG } from "../command.ts";
-import { audience, moment, showEach } from "../phrases.ts";
+import { audience, moment, opening, showEach } from "../phrases.ts";
 import type { Screen } from "../screen.ts";
 
 const FIELD_FLAGS: Record<string, Flag> = {
@@ -82,7 +82,7 @@ function showList(screen: Screen, all: Rule[], shortfalls: Shortfall[]): void {
       priority,
       !enabled ? "disabled" : over.has(id) ? "over cap" : gate ? "gate" : "on",
       author,
-      text,
+      screen.columns ? opening(text, screen.columns) : text,
     ]),
   });
   const first = all.find(({ id }) => over.has(id));
@@ -154,11 +154,13 @@ const rm: Command = {
   name: "rule rm",
   summary: "Remove rules by id, or undo an import",
   operands: ["<id>...", 0, Infinity],
-  flags: { source: { value: "FILE", help: "every rule that was imported from this file" } },
+  flags: {
+    source: { value: "FILE", help: "every rule that was imported from this file or folder" },
+  },
   example: "bee rule rm --source CLAUDE.md",
   async run(args, workspace) {
     const source = args.text("source");
-    if ((source === undefined) === (args.operands.length === 0)) {
+    if (source === "" || (source === undefined) === (args.operands.length === 0)) {
       throw args.wrong("rule rm needs either <id>... or --source FILE.");
     }
     const data = await rules.removeRules(

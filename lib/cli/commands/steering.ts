@@ -118,7 +118,7 @@ function showCures(screen: Screen, title: string, rules: Cure[]): void {
     for (const { id, text } of own!) {
       screen.line(`  ${id}  ${opening(text, (screen.columns ?? 80) - 12)}`);
     }
-    screen.line(`    Cure: ${cure}`, "cyan");
+    screen.line(`    ${/^bee (why|doctor)/.test(cure) ? "Check" : "Cure"}: ${cure}`, "cyan");
   }
   const rest = rules.slice(SHOWN_CURES).map(({ id }) => id);
   if (rest.length > 0) screen.say(`  … and ${listed(rest, 5)} (see --json).`);
