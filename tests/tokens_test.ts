@@ -11,8 +11,9 @@ const notes = ["tuning", "held_out"]
 const SAMPLES = {
   English: notes.filter((text) => !/[а-я]/.test(text)),
   Russian: notes.filter((text) => /[а-я]/.test(text)),
-  code: ["lib/store/log.ts", "lib/core/shell.ts", "tools/bee", "package.json", "lib/cli/table.ts"]
-    .flatMap((file) => read(file).match(/(?:.*\n){1,4}/g)).filter((text) => text.trim()),
+  code: read("tests/fixtures/code_sample.txt").match(/(?:.*\n){1,4}/g).filter((text) =>
+    text.trim()
+  ),
 };
 
 for (const [kind, samples] of Object.entries(SAMPLES)) {
