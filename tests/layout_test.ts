@@ -54,6 +54,10 @@ Deno.test("The build stays clear of Deno's Node layer", () => {
 Deno.test("Both routes name the same versions", () => {
   const [deno, npm] = [readJson("deno.json"), readJson("package.json")];
   assert.equal(deno.version, npm.version);
+  // As a plain dependency, npm's Deno would stand in for the real one in `deno task`, and fail there.
+  assert.deepEqual([npm.dependencies, Object.keys(npm.optionalDependencies)], [undefined, [
+    "deno",
+  ]]);
   for (const [name, target] of Object.entries(deno.imports)) {
     if (target.startsWith("npm:")) assert.equal(target, `npm:${name}@${npm.devDependencies[name]}`);
   }

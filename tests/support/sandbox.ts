@@ -7,12 +7,11 @@ export const ROOT = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/
 export const SCRIPT = `${ROOT}/dist/bee.js`;
 export const RUN =
   "run --quiet --no-config --no-lock --allow-read --allow-write --allow-env --allow-run".split(" ");
+const onAdapters = import.meta.resolve("@std/jsonc/parse").includes("/tools/std/");
+const importMap = onAdapters ? `${ROOT}/tools/npm_imports.json` : Deno.env.get("BEE_IMPORT_MAP");
 /** The flags that make a child Deno resolve `@std` as this one does. */
-export const IMPORT_FLAGS = import.meta.resolve("@std/jsonc/parse").startsWith("file:")
-  ? [
-    `--import-map=${Deno.env.get("BEE_IMPORT_MAP") ?? `${ROOT}/tools/npm_imports.json`}`,
-    "--node-modules-dir=manual",
-  ]
+export const IMPORT_FLAGS = importMap
+  ? [`--import-map=${importMap}`, "--node-modules-dir=manual"]
   : [];
 
 export interface Options {
