@@ -4,7 +4,7 @@ import { isObject, isStringList, type JsonObject } from "./json.ts";
 import { grouped } from "./text.ts";
 
 /** The scopes of a rule. */
-export const SCOPES = ["always", "session", "prompt", "file"] as const;
+const SCOPES = ["always", "session", "prompt", "file"] as const;
 /** When a rule is delivered. */
 export type Scope = typeof SCOPES[number];
 
@@ -147,7 +147,7 @@ export function identity(item: Pick<Note, "layer" | "text" | "paths"> & { scope?
 }
 
 /** Oldest first. */
-export function byAge(a: Note, b: Note): number {
+function byAge(a: Note, b: Note): number {
   return a.createdAt < b.createdAt ? -1 : a.createdAt > b.createdAt ? 1 : 0;
 }
 
