@@ -2,6 +2,9 @@
 // Only the posix half of @std/path is used: the rest touches `process`, which slows the hook.
 import { normalize } from "@std/path/posix/normalize";
 
+/** No file has a longer path, so a longer one in a payload is passed over. */
+export const MAX_PATH = 4096;
+
 const DRIVE = /^[a-z]:(?:[\\/]|$)/i;
 
 /** Whether a path starts at a root or a drive. */

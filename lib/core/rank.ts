@@ -23,7 +23,7 @@ const MAX_WORD = 64;
  * The notes that share a term with the query, by BM25, newest first among equals.
  *
  * There is no index. Each term's first letters are looked up in the notes' text, and only the words
- * found there are stemmed, which is cheaper than reading an index and can never be stale.
+ * found there are stemmed, so nothing can be stale.
  */
 export function rankNotes(notes: readonly Note[], query: string): Note[] {
   const terms = queryTerms(query);

@@ -1,7 +1,7 @@
 import { basename } from "@std/path/posix/basename";
 import { dirname } from "@std/path/posix/dirname";
 import { compileSegment, fold } from "./glob_segment.ts";
-import { isAbsolute, resolvePath } from "./paths.ts";
+import { isAbsolute, MAX_PATH, resolvePath } from "./paths.ts";
 import { copyTargets, type Disk, readArguments, sedTargets } from "./shell_commands.ts";
 import { type ShellToken, shellTokens } from "./shell_tokens.ts";
 
@@ -13,7 +13,6 @@ export interface ShellPlace {
   namesIn(folder: string): string[];
 }
 
-const MAX_PATH = 4096;
 const WRITES = new Set([">", ">>", ">|", "&>", "&>>", ">&"]);
 const PREFIXES = new Set(
   "sudo env command time timeout nice nohup exec if then else elif while until do { ! git".split(

@@ -1,6 +1,6 @@
 import type { Agent, Happening, Touch } from "../agents/agent.ts";
 import type { Context, ContextEntry } from "../core/context.ts";
-import { resolvePath } from "../core/paths.ts";
+import { MAX_PATH, resolvePath } from "../core/paths.ts";
 import { shellWrites } from "../core/shell.ts";
 import type { Catalog } from "../store/catalog.ts";
 import type { ContextFile } from "../store/context_file.ts";
@@ -8,8 +8,6 @@ import { listFolder, stat } from "../store/files.ts";
 import { userHome } from "../store/workspace.ts";
 import { promptCandidates, sessionCandidates, writeCandidates } from "./candidates.ts";
 import { configFor, type Plan, plan, type Turn } from "./plan.ts";
-
-const MAX_PATH = 4096;
 
 /** One hook call, understood. */
 export interface Call {

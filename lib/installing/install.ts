@@ -5,10 +5,10 @@ import { dig, isStringList, type JsonObject } from "../core/json.ts";
 import { ancestors, pathInside } from "../core/paths.ts";
 import { safeJson } from "../core/text.ts";
 import { replaceFiles } from "../store/atomic.ts";
-import { damageError, firstUndecodableLine } from "../store/damage.ts";
-import { Damage, FORMAT, readDocument } from "../store/document.ts";
+import { firstUndecodableLine } from "../store/damage.ts";
+import { FORMAT, readDocument } from "../store/document.ts";
 import { listFolder, realPath, stat } from "../store/files.ts";
-import { withLock } from "../store/lock.ts";
+import { runChange } from "../store/lock.ts";
 import { env, requireHome, type Workspace } from "../store/workspace.ts";
 import { ownEntries, preexisting, withEntries, withoutEntries } from "./entries_edit.ts";
 import { hookLine } from "./line.ts";
@@ -132,8 +132,8 @@ async function editSettings(
   const dryRun = options.dryRun ?? false;
   // For each settings file: what an uninstall must leave in it, and the folders made for it.
   const receiptFile = `${home}/installs.json`;
-  const work = (): Installed => {
-    const stored = readReceipts(receiptFile);
+  return await runChange(home, dryRun, () => {
+    const stored = readDocument(receiptFile) ?? {};
     const receipts = { ...stored.files as JsonObject };
     const texts = new Map<string, string | undefined>();
     const done = [...new Set(agents)].map((agent): Installation => {
@@ -159,8 +159,7 @@ async function editSettings(
       }
     }
     return { agents: done, dryRun, warnings: [] };
-  };
-  return dryRun ? work() : await withLock(home, work);
+  });
 }
 
 /** Left behind, an agent's folder would make a later install take that agent for present. */
@@ -169,14 +168,6 @@ function removeEmpty(folders: unknown): void {
     if (stat(folder, false)?.isDirectory && listFolder(folder).length === 0) {
       Deno.removeSync(folder);
     }
-  }
-}
-
-function readReceipts(file: string): JsonObject {
-  try {
-    return readDocument(file) ?? {};
-  } catch (error) {
-    throw error instanceof Damage ? damageError(error) : error;
   }
 }
 

@@ -115,6 +115,16 @@ export function starving(rules: readonly Rule[], shortfalls: readonly Shortfall[
   });
 }
 
+/** Those of the rules that would starve with some settings changed. */
+export function starvingWith(
+  catalog: Catalog,
+  rules: readonly Rule[],
+  changes: Partial<Config>,
+): Shortfall[] {
+  const config = { ...catalog.config(), ...changes };
+  return starving(rules, coverage(catalog, filesToTry(catalog, rules), config).shortfalls);
+}
+
 /** A shortfall in words, as in "over the prompt cap of 12 rules". */
 export function describeShortfall({ surface, reason, path }: Shortfall, config: Config): string {
   const limit = reason === "size-cap"

@@ -1,8 +1,6 @@
 // What would let a starved rule through, judged by today's rules and settings rather than the log's.
-import type { Config } from "../core/config.ts";
-import type { Rule } from "../core/item.ts";
 import type { Catalog } from "../store/catalog.ts";
-import { coverage, filesToTry, starving } from "./coverage.ts";
+import { starvingWith } from "./coverage.ts";
 import type { Withholding } from "./tally.ts";
 
 /** An enabled rule that is not arriving, and the command to run in its project. */
@@ -11,19 +9,6 @@ export interface Cure {
   project: string;
   text: string;
   cure: string;
-}
-
-/** The ids of those rules that would still starve with some settings changed. */
-export function stillStarving(
-  catalog: Catalog,
-  rules: readonly Rule[],
-  changes: Partial<Config>,
-): Set<string> {
-  const { shortfalls } = coverage(catalog, filesToTry(catalog, rules), {
-    ...catalog.config(),
-    ...changes,
-  });
-  return new Set(starving(rules, shortfalls).map(({ id }) => id));
 }
 
 /** The cure of each rule that is starved in one project's rows, and is still stored and enabled. */
@@ -42,7 +27,7 @@ export function cures(catalog: Catalog, rows: readonly Withholding[]): Cure[] {
     const key = `caps.${surface}.rules` as const;
     if (reason === "rule-cap") higher[key] = Math.max(higher[key], slotsNeeded);
   }
-  const tooLarge = stillStarving(catalog, [...byRule.keys()], higher);
+  const tooLarge = new Set(starvingWith(catalog, [...byRule.keys()], higher).map(({ id }) => id));
   const first = [...stored.values()].reduce((most, { priority }) => Math.max(most, priority), 0) +
     1;
 

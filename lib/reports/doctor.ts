@@ -1,14 +1,15 @@
 import { AGENTS } from "../agents/table.ts";
 import { causeOf } from "../core/errors.ts";
-import { COLLECTIONS } from "../core/item.ts";
+import { COLLECTIONS, NOUN } from "../core/item.ts";
 import { ancestors, resolvePath } from "../core/paths.ts";
+import { parseSince } from "../core/since.ts";
 import { counted, listed, shellQuote } from "../core/text.ts";
 import { isPresent } from "../installing/places.ts";
 import { Catalog } from "../store/catalog.ts";
 import { describeDamage } from "../store/damage.ts";
 import { removeFile, stat } from "../store/files.ts";
 import { knownProjects } from "../store/known_projects.ts";
-import { LOG_NAME } from "../store/log.ts";
+import { logFile } from "../store/log.ts";
 import { logFiles, readLogs } from "../store/log_reader.ts";
 import { projectFolder } from "../store/project.ts";
 import type { Workspace } from "../store/workspace.ts";
@@ -26,8 +27,6 @@ export interface Doctor {
   /** The failures that the hook absorbed in the last seven days. */
   failures: Failure[];
 }
-
-const WEEK_MS = 7 * 86_400_000;
 
 /** Runs each installed line for real without logging, and checks stores, log and settings. */
 export async function doctor(workspace: Workspace): Promise<Doctor> {
@@ -74,7 +73,7 @@ function examineHome({ home, project }: Workspace): Finding[] {
     const message = "Neither HOME nor BEE_HOME is set, so there is no log and no personal rule.";
     return [{ code: "no_home", message, cure: "Set BEE_HOME to a folder." }];
   }
-  const log = `${projectFolder(home, project.id)}/${LOG_NAME}`;
+  const log = logFile(home, project.id);
   const cure = "Free the disk, or move away what is at that path and make its folder writable.";
   const logFault = appendFault(log);
   if (logFault) {
@@ -121,7 +120,7 @@ function leftBehind(catalog: Catalog): Finding[] {
       return { name, count: items.length };
     }).filter(({ count }) => count > 0);
     if (missing.length === 0) return [];
-    const what = missing.map(({ name, count }) => counted(count, name.slice(0, -1))).join(" and ");
+    const what = missing.map(({ name, count }) => counted(count, NOUN[name])).join(" and ");
     const files = missing.map(({ name }) => shellQuote(`${folder}/${name}.json`)).join(" ");
     return [{
       code: "remote_changed",
@@ -145,7 +144,7 @@ function stillLoaded(catalog: Catalog): Finding[] {
 }
 
 function recentFailures(workspace: Workspace): Failure[] {
-  const since = new Date(Date.now() - WEEK_MS).toISOString();
+  const since = parseSince("7d", new Date()).toISOString();
   try {
     return failures(readLogs(logFiles(workspace)).records.filter(({ time }) => time >= since));
   } catch {

@@ -1,7 +1,7 @@
 import { type Config, type Delivery, SURFACES } from "../core/config.ts";
 import type { Catalog } from "../store/catalog.ts";
 import { type SessionCost, sessionCost } from "./budget.ts";
-import { coverage, filesToTry, type Shortfall, starving } from "./coverage.ts";
+import { type Shortfall, starvingWith } from "./coverage.ts";
 
 /** What delivery would be like with some stored state. */
 export interface Outlook extends SessionCost {
@@ -16,10 +16,7 @@ export interface Outlook extends SessionCost {
 export async function outlook(catalog: Catalog): Promise<Outlook> {
   const config = catalog.config();
   const rules = catalog.items("rules");
-  const files = filesToTry(catalog, rules);
-  const starvedWith = (changes: Partial<Config>): Shortfall[] =>
-    starving(rules, coverage(catalog, files, { ...config, ...changes }).shortfalls);
-  const withheld = starvedWith({});
+  const withheld = starvingWith(catalog, rules, {});
   const trials: Partial<Config>[] = withheld.length > 0 ? [{ delivery: "adaptive" }] : [];
   for (const surface of SURFACES) {
     const key = `caps.${surface}.rules` as const;
@@ -32,7 +29,7 @@ export async function outlook(catalog: Catalog): Promise<Outlook> {
     delivery: config.delivery,
     offers: trials.map((changes) => ({
       command: `bee config set ${Object.entries(changes)[0].join(" ")}`,
-      cures: withheld.length - starvedWith(changes).length,
+      cures: withheld.length - starvingWith(catalog, rules, changes).length,
     })).filter(({ cures }) => cures > 0),
   };
 }

@@ -7,12 +7,12 @@ import { parseSince } from "../core/since.ts";
 import { Catalog } from "../store/catalog.ts";
 import { stat } from "../store/files.ts";
 import { knownProjects } from "../store/known_projects.ts";
-import { LOG_NAME } from "../store/log.ts";
+import { logFile } from "../store/log.ts";
 import { logFiles, readLogs } from "../store/log_reader.ts";
-import { projectFolder } from "../store/project.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { type SessionCost, sessionCost } from "./budget.ts";
-import { type Cure, cures, stillStarving } from "./cures.ts";
+import { starvingWith } from "./coverage.ts";
+import { type Cure, cures } from "./cures.ts";
 import * as count from "./tally.ts";
 import { damageWarnings } from "./warnings.ts";
 
@@ -92,7 +92,7 @@ export async function steering(
   const named = new Set([...withheld, ...delivered].map(({ id }) => id));
   const starved = [...Map.groupBy(withheld, (row) => row.project)]
     .flatMap(([id, rows]) => cures(catalogs.get(id) ?? catalog, rows));
-  const ownLog = home && !all ? `${projectFolder(home, project.id)}/${LOG_NAME}` : null;
+  const ownLog = home && !all ? logFile(home, project.id) : null;
   const seenProjects = new Set(period.map((record) => record.project));
   return {
     lowerBound: true,
@@ -164,6 +164,6 @@ async function switching(
     starved.filter((s) => s.project === catalog.workspace.project.id).map((s) => s.id),
   );
   const rules = catalog.items("rules").filter(({ id }) => ids.has(id));
-  const uncured = stillStarving(catalog, rules, { delivery: "adaptive" });
-  return { cures: [...ids].filter((id) => !uncured.has(id)), ...await sessionCost(catalog) };
+  for (const { id } of starvingWith(catalog, rules, { delivery: "adaptive" })) ids.delete(id);
+  return { cures: [...ids], ...await sessionCost(catalog) };
 }

@@ -1,11 +1,22 @@
 import { BeeError } from "../core/errors.ts";
+import { damageError } from "./damage.ts";
+import { Damage } from "./document.ts";
 import { ensureFolder, shareLikeHome } from "./files.ts";
 import { within } from "./within.ts";
 
 const PATIENCE_MS = 20_000;
 
+/** Runs a change under the lock, or a dry run without it. Damage that it meets becomes an error. */
+export async function runChange<T>(home: string, dryRun: boolean, work: () => T): Promise<T> {
+  try {
+    return dryRun ? work() : await withLock(home, work);
+  } catch (error) {
+    throw error instanceof Damage ? damageError(error) : error;
+  }
+}
+
 /** Runs `work` under the bee folder's lock, which the system frees when its process dies. */
-export async function withLock<T>(home: string, work: () => T): Promise<T> {
+async function withLock<T>(home: string, work: () => T): Promise<T> {
   const path = `${home}/lock`;
   ensureFolder(home, home);
   const file = openLock(path);

@@ -10,11 +10,14 @@ import {
 } from "./files.ts";
 import { projectFolder } from "./project.ts";
 
-/** The name of each project's log. */
-export const LOG_NAME = "log.jsonl";
-
+const LOG_NAME = "log.jsonl";
 const KEPT_SHARE = 0.8;
 const NEWLINE = 10;
+
+/** The path of a project's log. */
+export function logFile(home: string, id: string): string {
+  return `${projectFolder(home, id)}/${LOG_NAME}`;
+}
 
 /**
  * Appends a record to its project's log, and enforces the ceiling with one stat. It takes no lock:

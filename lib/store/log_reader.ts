@@ -2,8 +2,7 @@ import { type LogRecord, parseRecord } from "../core/record.ts";
 import { decodeText } from "./document.ts";
 import { stat } from "./files.ts";
 import { knownProjects } from "./known_projects.ts";
-import { LOG_NAME } from "./log.ts";
-import { projectFolder } from "./project.ts";
+import { logFile } from "./log.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** The content of some logs. */
@@ -18,7 +17,7 @@ export interface Log {
 export function logFiles({ home, project }: Workspace, all = false): string[] {
   if (!home) return [];
   return (all ? knownProjects(home).map(({ id }) => id) : project.ids)
-    .map((id) => `${projectFolder(home, id)}/${LOG_NAME}`)
+    .map((id) => logFile(home, id))
     .filter((file) => stat(file)?.isFile);
 }
 

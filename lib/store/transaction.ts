@@ -14,12 +14,12 @@ import { pathInside } from "../core/paths.ts";
 import { counted, safeJson } from "../core/text.ts";
 import { replaceFiles } from "./atomic.ts";
 import { Catalog } from "./catalog.ts";
-import { damageError, requireWhole } from "./damage.ts";
+import { requireWhole } from "./damage.ts";
 import { Damage, decodeText, FORMAT, readDocument } from "./document.ts";
 import { stat } from "./files.ts";
 import { isIgnored } from "./git.ts";
 import { personalFiles, sharedPath } from "./layout.ts";
-import { withLock } from "./lock.ts";
+import { runChange } from "./lock.ts";
 import { projectFolder } from "./project.ts";
 import { requireHome, type Workspace } from "./workspace.ts";
 
@@ -42,16 +42,10 @@ export async function transact<T>(
   change: (transaction: Transaction) => T,
   dryRun = false,
 ): Promise<T & Warned> {
-  const home = requireHome(workspace);
-  const work = (): T & Warned => {
-    try {
-      const transaction = new Transaction(workspace);
-      return { ...change(transaction), warnings: dryRun ? [] : transaction.commit() };
-    } catch (error) {
-      throw error instanceof Damage ? damageError(error) : error;
-    }
-  };
-  return dryRun ? work() : await withLock(home, work);
+  return await runChange(requireHome(workspace), dryRun, () => {
+    const transaction = new Transaction(workspace);
+    return { ...change(transaction), warnings: dryRun ? [] : transaction.commit() };
+  });
 }
 
 /** The pending changes to the stores. `catalog` shows the state before them. */
@@ -80,10 +74,8 @@ export class Transaction {
 
   /** A fresh id, and a time later than any other item's, so that age gives the order added. */
   stamp(): { id: string; createdAt: string } {
-    let id: string;
-    do id = crypto.randomUUID().slice(0, 8); while (
-      COLLECTIONS.some((name) => this.#files[name].has(id))
-    );
+    const id = crypto.randomUUID().slice(0, 8);
+    if (COLLECTIONS.some((name) => this.#files[name].has(id))) return this.stamp();
     this.#latest = Math.max(Date.now(), this.#latest + 1);
     return { id, createdAt: new Date(this.#latest).toISOString() };
   }
