@@ -9,7 +9,7 @@ const VERBS = "validates stores rebuilds limits signs caches retries merges expi
   " ",
 );
 
-/** A hard prompt: over a third of the notes share a word with it. */
+/** The worst case for ranking: every note shares a word with this prompt. */
 export const PROMPT =
   "The refund webhook keeps timing out on staging, can you look at the retries?";
 
