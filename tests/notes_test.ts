@@ -47,6 +47,21 @@ Deno.test("Inflections, identifiers and unspaced scripts are found", () => {
   assert.deepEqual(rankNotes(asNotes([["a", "A cart is a concatenation."]]), "cat car"), []);
 });
 
+Deno.test("No form of a word that says nothing draws a note", () => {
+  const notes = asNotes([["a", "Keep what you take, make or need; look, try and get on."]]);
+  for (const query of ["keeps", "taking", "making", "needed", "looking", "tried", "getting"]) {
+    assert.deepEqual(rankNotes(notes, query), [], query);
+  }
+});
+
+Deno.test("A word counts each time, also inside a name and at the end of the last note", () => {
+  const notes = asNotes([["twice", "a cacheOfCaches"], ["both", "cache cached"], [
+    "once",
+    "a cache",
+  ]]);
+  assert.deepEqual(rankNotes(notes, "cache").map(({ id }) => id), ["both", "twice", "once"]);
+});
+
 test("Notes are added, searched, edited and removed", async (box) => {
   const { note } = await box.json(["memory", "add", "Redis runs on port 6380."]);
   const { note: newer } = await box.json(["memory", "add", "Redis runs on port 7.", "--shared"]);

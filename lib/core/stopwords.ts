@@ -2,20 +2,22 @@
 const STOPWORDS = `
   about above actually after afternoon again agree agreed ahead all almost already alright also
   always am amazing an and another any anything anyway appreciate appreciated are aren around as
-  at awesome back be because been before being both brilliant but by bye can cannot carry cheers
-  come continue cool correct could couldn day did didn do does doesn doing don done each either
-  else enough even evening ever every everything exactly excellent fair fine for from get gets
-  give go goes going good goodbye got gotcha great had haha has hasn have haven having he hello
-  help her here hey hi him his hmm how idea if in indeed into is isn it its just keep kind know
-  later let lets lgtm like ll lol look looks lot lovely make makes many may maybe me might mind
-  moment more morning most much must my need needs never next nice night no nope nor not nothing
-  now of off oh ok okay on once one only onto or other our out over perfect please pls pretty
-  proceed quite rather re ready really right same sec see seems sense she should shouldn so some
-  something soon sorry sounds still stuff such sure take tell than thank thanks that the their
-  them then there these they thing things think this those though thx to today tomorrow too try
-  understood up us ve very wait want was wasn way we well were what when where whether which while
-  who whole why will with won wonderful worries would wouldn wow yeah yep yes yet you your yours
-  yup
+  at awesome back be because been before being both brilliant but by bye came can cannot carry
+  cheers come comes coming continue cool correct could couldn day did didn do does doesn doing don
+  done each either else enough even evening ever every everything exactly excellent fair fine for
+  from gave get gets getting give given giving go goes going gone good goodbye got gotcha great
+  had haha has hasn have haven having he hello help her here hey hi him his hmm how idea if in
+  indeed into is isn it its just keep keeping keeps kept kind knew know knows later let lets lgtm
+  like ll lol look looked looking looks lot lovely made make makes making many may maybe me might
+  mind moment more morning most much must my need needed needs never next nice night no nope nor
+  not nothing now of off oh ok okay on once one only onto or other our out over perfect please pls
+  pretty proceed quite rather re ready really right same sec see seeing seemed seems seen sense
+  she should shouldn so some something soon sorry sounds still stuff such sure take taken takes
+  taking tell telling than thank thanks that the their them then there these they thing things
+  think thinking thinks this those though thought thx to today told tomorrow too took tried tries
+  try trying understood up us ve very wait want wanted wants was wasn way we well went were what
+  when where whether which while who whole why will with won wonderful worries would wouldn wow
+  yeah yep yes yet you your yours yup
   ага без благодарю более большое будем будет будь бы был была были было быть вам вас ваш ведь
   верно весь вечер видимо во вообще вот все всегда всего всем всех всю вся вы выглядит где да
   давай давайте даже далее дальше действуй дела делай день для до добрая доброе доброй добрый
