@@ -8,12 +8,19 @@ import { stat } from "../store/files.ts";
 import { absolute } from "../store/workspace.ts";
 import type { Level } from "./places.ts";
 
-/**
- * Deno must not read the user's project files, write a lock file, ask, or reach the network. V8's
- * helper threads and optimising compilers cost a run this short more than they save.
- */
+const V8_FLAGS = [
+  // Helper threads and optimising compilers cost a run this short more than they save.
+  "--single-threaded",
+  "--max-opt=1",
+  // Nearly all that the hook allocates lives to its end, so collecting garbage early only copies it.
+  "--min-semi-space-size=8",
+  // Every `stat` makes dates, and the first date would load a megabyte of time zone code.
+  "--no-icu-timezone-data",
+];
+
+/** Deno must not read the user's project files, write a lock file, ask, or reach the network. */
 const DENO_FLAGS = "run --quiet --no-config --no-lock --no-prompt --no-remote --no-npm " +
-  "--v8-flags=--single-threaded,--max-opt=1 --allow-read --allow-write --allow-env";
+  `--v8-flags=${V8_FLAGS.join(",")} --allow-read --allow-write --allow-env`;
 
 /**
  * The POSIX shell line that an agent runs. Deno refuses to start in a deleted folder, hence `cd /`.
