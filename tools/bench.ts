@@ -1,7 +1,7 @@
 // Times whole hook processes, through the line that `hook install` writes, against an empty script
 // on the same Deno. Arguments: the number of runs (default 41), then the tables wanted (default all).
 import { LOG_CEILING } from "../lib/core/record.ts";
-import { fillLog, fillStore, PROMPT } from "./bench_store.ts";
+import { BROAD_PROMPT, fillLog, fillStore, PROMPT } from "./bench_store.ts";
 import { BEE, Scratch } from "./scratch.ts";
 
 const RUNS = Number(Deno.args[0] ?? 41);
@@ -66,6 +66,7 @@ function surfaces(scratch: Scratch, line: string, mode: string): Subject[] {
     { hook_event_name: "SessionStart", source: "startup" },
     { hook_event_name: "UserPromptSubmit", prompt: PROMPT },
     write(scratch),
+    { hook_event_name: "UserPromptSubmit", prompt: BROAD_PROMPT, agent_id: "another" },
   ].map((payload) => (run) => scratch.feed(line, { ...payload, session_id: `${mode}${run}` }));
 }
 
@@ -89,7 +90,7 @@ function head(...cells: string[]): void {
 }
 
 function stores(sizes: [rules: number, notes: number, layer: string][]): void {
-  head("Rules, notes", "Delivery", "Empty script", "Session", "Prompt", "Write");
+  head("Rules, notes", "Delivery", "Empty script", "Session", "Prompt", "Write", "Broad prompt");
   for (const [rules, notes, layer] of sizes) {
     using scratch = new Scratch();
     const line = prepare(scratch, rules, notes, layer);

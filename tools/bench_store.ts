@@ -9,9 +9,12 @@ const VERBS = "validates stores rebuilds limits signs caches retries merges expi
   " ",
 );
 
-/** The worst case for ranking: every note shares a word with this prompt. */
+/** About a third of the notes share a word with this prompt. */
 export const PROMPT =
   "The refund webhook keeps timing out on staging, can you look at the retries?";
+
+/** The worst case for ranking: every note shares a word with it. */
+export const BROAD_PROMPT = `${PROMPT} It is the billing service.`;
 
 /** The same sentence for the same number, of about 110 characters. */
 function sentence(number: number): string {
