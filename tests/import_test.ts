@@ -69,6 +69,21 @@ test("Each kind of rule file is found, and each spelling of front matter read", 
   assert.deepEqual((await box.json(["rule", "list"])).rules, []);
 });
 
+test("Front matter that is never closed still gives the scope", async (box) => {
+  for (
+    const [head, paths, text] of [
+      ["globs: *.ts\nalwaysApply: false\n", ["*.ts"], "Note: be brief."],
+      ["paths:\n  - 'a/**'\n  - b/**\n\n", ["a/**", "b/**"], "Note: be brief."],
+      ["globs: *.ts\n\nRead all this.\n\n---\n", ["*.ts"], "Read all this.\nNote: be brief."],
+      ["Read this.\n", [], "Read this.\nNote: be brief."],
+    ]
+  ) {
+    box.write(".claude/rules/a.md", `---\n${head}Note: be brief.\n`);
+    const { rules } = await box.json(["import", "--dry-run"]);
+    assert.deepEqual(rules.map((rule) => [rule.paths, rule.text]), [[paths, text]]);
+  }
+});
+
 const GUIDE = `# Shop
 
 Read this first.

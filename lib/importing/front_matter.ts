@@ -10,6 +10,7 @@ export interface FrontMatter {
 }
 
 const KEY = /^\s*["']?([A-Za-z][\w-]*)["']?\s*:(.*)$/;
+const SENTENCE = /^(?:[-*+] )?\p{L}+ \p{L}+[ .]/u;
 const GLOB_KEYS = ["globs", "paths", "applyto", "filematchpattern"];
 const KNOWN_KEYS = new Set([...GLOB_KEYS, "description", "alwaysapply", "trigger", "inclusion"]);
 
@@ -20,24 +21,49 @@ export function readFrontMatter(text: string): FrontMatter {
   const open = lines.findIndex((line) => line.trim() !== "");
   if (lines[open]?.trim() !== "---") return none;
   const close = lines.findIndex((line, at) => at > open && /^(---|\.\.\.)$/.test(line.trim()));
-  if (close < 0) return none;
+  const closed = close < 0 ? undefined : readFields(lines, open + 1, close);
+  const end = closed ? close + 1 : unclosedEnd(lines, open + 1);
+  const fields = closed ?? readFields(lines, open + 1, end);
+  if (!fields || end === open + 1) return none;
+  return { fields, body: "\n".repeat(end) + lines.slice(end).join("\n") };
+}
 
+/** Where the closing `---` was forgotten, front matter is the known keys and their lists. */
+function unclosedEnd(lines: string[], start: number): number {
+  let end = start;
+  for (let listed = false; end < lines.length; end++) {
+    const key = KEY.exec(lines[end]);
+    if (key && KNOWN_KEYS.has(key[1].toLowerCase())) listed = key[2].trim() === "";
+    else if (!listed || !/^\s*- \S+\s*$/.test(lines[end])) break;
+  }
+  return end;
+}
+
+/** The fields on some lines; undefined if those are not front matter. */
+function readFields(
+  lines: string[],
+  start: number,
+  end: number,
+): FrontMatter["fields"] | undefined {
   const fields: FrontMatter["fields"] = new Map();
   let values: string[] | undefined;
   let margin: number | undefined;
-  for (let at = open + 1; at < close; at++) {
+  let takesProse = true;
+  for (let at = start; at < end; at++) {
     const line = lines[at];
     if (line.trim() === "" || line.trim()[0] === "#") continue;
     const indent = line.length - line.trimStart().length;
     const key = indent <= (margin ??= indent) ? KEY.exec(line) : null;
-    if (key) fields.set(key[1].toLowerCase(), { line: at + 1, values: values = [key[2].trim()] });
-    else if (values) values.push(line.trim());
-    // Prose between two rulers is not front matter.
-    else return none;
+    if (key) {
+      const name = key[1].toLowerCase();
+      fields.set(name, { line: at + 1, values: values = [key[2].trim()] });
+      takesProse = name === "description" || !KNOWN_KEYS.has(name);
+    } else if (values && (takesProse || !SENTENCE.test(line))) values.push(line.trim());
+    // Prose before a ruler is not front matter.
+    else return undefined;
   }
-  const hasText = lines.slice(open + 1, close).some((line) => line.trim() !== "");
-  if (fields.size === 0 && hasText) return none;
-  return { fields, body: "\n".repeat(close + 1) + lines.slice(close + 1).join("\n") };
+  const hasText = lines.slice(start, end).some((line) => line.trim() !== "");
+  return fields.size === 0 && hasText ? undefined : fields;
 }
 
 /** A field as one string; "" if it is absent. */
