@@ -74,7 +74,7 @@ function showList(screen: Screen, all: Rule[], shortfalls: Shortfall[]): void {
   const over = new Set(shortfalls.map(({ id }) => id));
   screen.table({
     head: ["id", "when", "layer", "pri", "state", "author", "text"],
-    optional: ["pri", "layer"],
+    optional: [...all.some(({ author }) => author) ? [] : ["author"], "pri", "layer"],
     rows: all.map(({ id, scope, paths, layer, priority, enabled, gate, author, text }) => [
       id,
       scope === "file" ? paths.join(",") : scope,
