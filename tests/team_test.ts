@@ -75,7 +75,11 @@ test("Links and odd names under .bee lead nowhere", async (box) => {
 
 test("An export restores whole into an empty home", async (box) => {
   await box.seed(
-    ["Plain.", shared("Team."), { text: "Off\n\x1b.", enabled: false, layer: "global" }, {
+    [{ text: "Plain.", ticket: 7 }, shared({ text: "Team.", ticket: 8 }), {
+      text: "Off\n\x1b.",
+      enabled: false,
+      layer: "global",
+    }, {
       text: "Gate.",
       paths: ["*.sql"],
       gate: true,
@@ -86,6 +90,7 @@ test("An export restores whole into an empty home", async (box) => {
   await box.ok(["import"]);
   await box.ok(["config", "set", "repeatEvery", "3", "--global"]);
   const exported = await box.ok(["export"]);
+  assert.deepEqual(JSON.parse(exported).rules.flatMap(({ ticket = [] }) => ticket), [7, 8]);
   const elsewhere = {
     cwd: await box.init(`${box.folder}/new`),
     env: { BEE_HOME: `${box.folder}/empty` },

@@ -1,9 +1,18 @@
 import type { Config } from "../core/config.ts";
-import { byRank, type Layer, LAYERS, type Note, type Rule } from "../core/item.ts";
+import {
+  byRank,
+  type Collection,
+  type Items,
+  type Layer,
+  LAYERS,
+  type Note,
+  type Rule,
+} from "../core/item.ts";
+import type { JsonObject } from "../core/json.ts";
 import { escapeControls, safeLines } from "../core/text.ts";
 import { Catalog } from "../store/catalog.ts";
 import { requireWhole } from "../store/damage.ts";
-import { FORMAT } from "../store/document.ts";
+import { FORMAT, readDocument } from "../store/document.ts";
 import type { Workspace } from "../store/workspace.ts";
 
 /** All that a workspace sees, in the form that `import` restores. */
@@ -20,8 +29,21 @@ export function exportAll(workspace: Workspace): Export {
   const catalog = new Catalog(workspace).loadAll();
   requireWhole(catalog.damage);
   const config = Object.fromEntries(LAYERS.map((layer) => [layer, catalog.settings(layer)]));
-  const [rules, notes] = [catalog.items("rules"), catalog.items("notes")];
+  const [rules, notes] = [wholeItems(catalog, "rules"), wholeItems(catalog, "notes")];
   return { schema: 1, version: FORMAT, rules, notes, config: config as Export["config"] };
+}
+
+/** The items, with the stored fields that this version does not know. */
+function wholeItems<C extends Collection>(catalog: Catalog, collection: C): Items[C][] {
+  const stored = new Map<unknown, JsonObject>();
+  for (const file of new Set([...catalog.filesById(collection).values()].flat())) {
+    // A shared file is one item, beside the file's own version.
+    const { version: _, ...data } = readDocument(file) ?? {};
+    for (const entry of ("id" in data ? [data] : data[collection] ?? []) as JsonObject[]) {
+      stored.set(entry.id, entry);
+    }
+  }
+  return catalog.items(collection).map((item) => ({ ...item, ...stored.get(item.id), ...item }));
 }
 
 /** The enabled rules and the notes as Markdown, for an agent without hooks. */
