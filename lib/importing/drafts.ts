@@ -12,8 +12,8 @@ import { readFrontMatter, scalar, unusedFields } from "./front_matter.ts";
 import { type Block, fenced, readBlocks } from "./markdown.ts";
 import { type Reach, reachOf } from "./reach.ts";
 import { readSource } from "./read_source.ts";
-import { followAll, isPrivate, locate } from "./references.ts";
-import { type Passage, passages } from "./sections.ts";
+import { followAll, isPrivate, locate, looksLikeFile } from "./references.ts";
+import { leadsIn, type Passage, passages } from "./sections.ts";
 import { sourceName } from "./source_name.ts";
 
 /** Something that was not imported, and why. */
@@ -48,6 +48,8 @@ export function readDrafts(workspace: Workspace, files: readonly string[], layer
   const result: Drafts = { drafts: [], skipped: [], sources: [] };
   const nameOf = (file: string): string => sourceName(workspace, file, layer);
   const seen = new Set<string>();
+  /** The files that were asked for, and apply by themselves. */
+  const asked = new Set<string>();
   const includes: (() => void)[] = [];
 
   /** `chain` is the files that led here, the one asked for first. */
@@ -65,6 +67,7 @@ export function readDrafts(workspace: Workspace, files: readonly string[], layer
     const placement = placementOf(pathInside(root, place) ?? place);
     const reach = inherited ?? reachOf(frontMatter, placement, skip);
     if (!inherited) result.sources.push({ source, loadedBy: placement.loadedBy });
+    if (!inherited && reach.enabled) asked.add(real);
     if (seen.has(real + JSON.stringify(reach))) return;
     seen.add(real + JSON.stringify(reach));
     for (const { key, line } of unusedFields(frontMatter)) {
@@ -72,17 +75,18 @@ export function readDrafts(workspace: Workspace, files: readonly string[], layer
     }
 
     const trail = [...chain, real];
-    const follow = (reference: string, line: number, alone: boolean): void => {
+    const follow = (reference: string, line: number, alone: boolean): boolean => {
       const target = locate(reference, real, pathInside(root, trail[0]) ? root : dirname(trail[0]));
       if ("refusal" in target) {
-        // In a sentence, `@name` is more often a package or a person than a file.
-        if (alone || /\.mdc?$/.test(reference)) skip(line, `@${reference} ${target.refusal}.`);
+        if (!looksLikeFile(reference)) return false;
+        skip(line, `@${reference} ${target.refusal}.`);
       } else if (isPrivate(workspace, target.file, layer)) {
         skip(line, `@${reference} is hidden or ignored by git, so it was not followed.`);
       } else if (trail.includes(target.file)) {
         skip(line, `@${reference} makes a loop, so it was not followed again.`);
       } else {
         includes.push(() => {
+          if (asked.has(target.file)) return;
           try {
             read(target.file, trail, reach);
           } catch (error) {
@@ -91,11 +95,14 @@ export function readDrafts(workspace: Workspace, files: readonly string[], layer
           }
         });
       }
+      return true;
     };
-    const followed = new Set<string>();
-    const blocks = readBlocks(source, frontMatter.body).filter((block) => {
+    const followed = new Map<string, boolean>();
+    const blocks = readBlocks(source, frontMatter.body).filter((block, at, all) => {
       if (block.type === "comment") skip(block.line, "An HTML comment is not for the model.");
-      return block.type !== "comment" && !followAll(block, followed, follow);
+      // A lead-in needs the names that it announces.
+      return block.type !== "comment" &&
+        (!followAll(block, followed, follow) || leadsIn(all[at - 1]));
     });
     const via = chain.length > 0 ? nameOf(chain[0]) : undefined;
     for (const passage of passages(described(blocks, scalar(frontMatter, "description")))) {

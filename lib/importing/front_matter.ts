@@ -87,10 +87,11 @@ export function globsOf({ fields }: FrontMatter): { glob: string; line: number }
     // `[id]/**` and `[ab]*.[ch]` are globs; a flow list's first bracket closes at its very end.
     const flow = /^\[[^]*\]$/.test(list) &&
       (/^\[[\s,]*["'“‘]/.test(list) || !/^\[[^[\]]*\]./.test(list));
-    return splitPatterns(
-      (flow ? list.slice(1, -1) : list).replace(/["'`“”‘’]/g, "").replace(/(?<=\w) (?=\*)/g, ","),
-    )
-      .filter((glob) => glob !== "null" && glob !== "~").map((glob) => ({ glob, line }));
+    const inner = flow ? list.slice(1, -1) : list;
+    // Between quotes a space is part of the glob; without any, it may stand for a comma.
+    return splitPatterns(/^\s*["'`“‘]/.test(inner) ? inner : inner.replace(/(?<=\w) (?=\*)/g, ","))
+      .map((glob) => glob.replace(/^["'`“‘]+\s*|\s*["'`”’]+$/g, "").replace(/, +/g, ","))
+      .filter((glob) => !["", "null", "~"].includes(glob)).map((glob) => ({ glob, line }));
   });
 }
 

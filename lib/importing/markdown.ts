@@ -85,7 +85,7 @@ function evenOut(line: string): string {
 }
 
 function toBlock(token: MarkedToken): Omit<Block, "line"> | undefined {
-  const text = render(token);
+  const text = token.type === "paragraph" ? outlined(token.raw) : render(token);
   if (text === "") return undefined;
   const prose = proseOf(token);
   switch (token.type) {
@@ -116,6 +116,15 @@ function render(token: Token): string {
       return known.raw.trim().split("\n").map(tableRow).join("\n");
   }
   return known.raw.trim().split("\n").map((line) => line.trim()).filter(Boolean).join("\n");
+}
+
+/** A paragraph with two spaces for each depth that it has: it may be a tree, or bare YAML. */
+function outlined(raw: string): string {
+  const lines = raw.split("\n").filter((line) => line.trim() !== "");
+  const indent = (line: string): number => line.length - line.trimStart().length;
+  const depths = [...new Set(lines.map(indent))].sort((a, b) => a - b);
+  return lines.map((line) => "  ".repeat(depths.indexOf(indent(line))) + line.trim()).join("\n")
+    .trim();
 }
 
 /** Code between fences that nothing in it can close. */

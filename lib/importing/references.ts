@@ -12,19 +12,31 @@ const REFERENCE = /(?<=^|[\s(])@([^\s`()<>"',;]{1,500})/g;
 /** Past this many in one file, `@name` stays text. */
 const MAX_REFERENCES = 500;
 
-/** Follows each `@file` of a block, and says whether the block holds nothing else. */
+/**
+ * Follows each `@file` of a block, and says whether the block holds nothing else. `follow` says
+ * whether a reference means a file; `followed` keeps its answers.
+ */
 export function followAll(
   block: Block,
-  followed: Set<string>,
-  follow: (reference: string, line: number, alone: boolean) => void,
+  followed: Map<string, boolean>,
+  follow: (reference: string, line: number, alone: boolean) => boolean,
 ): boolean {
   const alone = block.prose !== "" && /^[\s-]*$/.test(block.text.replace(REFERENCE, ""));
+  let allFiles = true;
   for (const [, written] of block.prose.matchAll(REFERENCE)) {
-    if (followed.has(written) || followed.add(written).size > MAX_REFERENCES) continue;
-    const before = block.text.slice(0, Math.max(0, block.text.indexOf(`@${written}`)));
-    follow(written.replace(/[.:!?]+$/, ""), block.line + before.split("\n").length - 1, alone);
+    if (!followed.has(written) && followed.size < MAX_REFERENCES) {
+      const before = block.text.slice(0, Math.max(0, block.text.indexOf(`@${written}`)));
+      const line = block.line + before.split("\n").length - 1;
+      followed.set(written, follow(written.replace(/[.:!?]+$/, ""), line, alone));
+    }
+    allFiles &&= followed.get(written) ?? false;
   }
-  return alone && followed.size <= MAX_REFERENCES;
+  return alone && allFiles;
+}
+
+/** Whether a reference that leads nowhere was meant as a file, and not as a package or a person. */
+export function looksLikeFile(reference: string): boolean {
+  return /^[.~/]|\.(mdc?|mdx|markdown|txt)$/i.test(reference);
 }
 
 /** The file that a reference names: from the file that holds it, else from `bounds`, and inside those. */

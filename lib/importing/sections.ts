@@ -1,7 +1,7 @@
 // Cuts a file's blocks into rules that each make sense alone.
 import { MAX_TEXT } from "../core/item.ts";
 import type { Block } from "./markdown.ts";
-import { pack, splitBlock } from "./split.ts";
+import { pack, splitBlock, splitText } from "./split.ts";
 
 /** The text of one rule, and the headings that it stands under. */
 export interface Passage {
@@ -35,13 +35,31 @@ export function passages(blocks: readonly Block[]): Passage[] {
     open.at(-1)!.children.push(section);
     open.push(section);
   }
-  return sectionPassages(root, []);
+  return sectionPassages(withLeadIns(root), []);
+}
+
+/** Whether a block announces what follows it. */
+export function leadsIn(block?: Block): boolean {
+  return block?.type === "paragraph" && /:\**$/.test(block.text);
+}
+
+/** A line such as "Never do these:" just before the subsections becomes a heading over them. */
+function withLeadIns({ heading, blocks, children }: Section): Section {
+  const section = { heading, blocks, children: children.map(withLeadIns) };
+  const last = blocks.at(-1)!;
+  if (children.length === 0 || !leadsIn(last) || last.text.length > MAX_TITLE) return section;
+  const over = { ...last, text: last.text.replaceAll("\n", " "), depth: heading?.depth };
+  return {
+    heading,
+    blocks: blocks.slice(0, -1),
+    children: [{ ...section, heading: over, blocks: [] }],
+  };
 }
 
 function sectionPassages(section: Section, above: string[]): Passage[] {
   const { heading, blocks, children } = section;
   const trail = heading ? [...above, heading.text] : above;
-  const title = trail.join(" > ");
+  const title = trail.join(" > ").replaceAll(": > ", " > ");
   const line = heading?.line ?? blocks[0]?.line ?? 1;
   const titled = (body: string): Passage => ({
     title,
@@ -77,7 +95,7 @@ function sectionPassages(section: Section, above: string[]): Passage[] {
 }
 
 function label(heading: string): string {
-  return /[:.?!]$/.test(heading) ? heading : `${heading}:`;
+  return /[:.?!]\**$/.test(heading) ? heading : `${heading}:`;
 }
 
 function flatten({ heading, blocks, children }: Section): string {
@@ -91,9 +109,7 @@ function splitBody(blocks: readonly Block[], room: number): string[] {
   const groups: Block[][] = [];
   for (const block of blocks) {
     const group = groups.at(-1);
-    const before = group?.at(-1);
-    const leadsIn = before?.type === "paragraph" && /:\**$/.test(before.text);
-    if (group && (block.type !== "paragraph" || leadsIn)) group.push(block);
+    if (group && (block.type !== "paragraph" || leadsIn(group.at(-1)))) group.push(block);
     else groups.push([block]);
   }
   const bodies = pack(groups.flatMap((group) => splitGroup(group, room)), SHORT);
@@ -107,10 +123,15 @@ function splitGroup(group: Block[], room: number): string[] {
   // Only a list splits well; code and tables stay whole as long as a rule can hold them.
   const longList = group.some(({ type, text }) => type === "list" && text.length > SHORT);
   if (whole.length <= (longList ? SHORT : room)) return [whole];
-  const [first, ...rest] = group;
-  const hasLeadIn = first.type === "paragraph" && first.text.length <= room / 4 && rest.length > 0;
-  const leadIn = hasLeadIn ? `${first.text}\n` : "";
+  // Every paragraph but the last block leads in to what follows.
+  const start = group.findIndex(({ type }, at) => type !== "paragraph" || at === group.length - 1);
+  const opening = group.slice(0, start).map(({ text }) => text).join("\n");
+  // Of a long opening, the end is repeated: that is where "never" would stand.
+  const repeated = splitText(opening, room / 4).at(-1)!;
+  const before = opening.slice(0, opening.length - repeated.length).trimEnd();
+  const leadIn = repeated && `${repeated}\n`;
   const left = room - leadIn.length;
-  const pieces = (hasLeadIn ? rest : group).flatMap((block) => splitBlock(block, left));
-  return pack(pieces, longList ? Math.min(SHORT, left) : left).map((piece) => leadIn + piece);
+  const pieces = group.slice(start).flatMap((block) => splitBlock(block, left));
+  const parts = pack(pieces, longList ? Math.min(SHORT, left) : left);
+  return [...before ? splitText(before, room) : [], ...parts.map((part) => leadIn + part)];
 }

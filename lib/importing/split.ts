@@ -35,7 +35,8 @@ const SEAMS: readonly [RegExp, string][] = [[/\n/, "\n"], [/(?<=[.!?。]) /, " "
   "",
 ]];
 
-function splitText(text: string, room: number, level = 0): string[] {
+/** Text as pieces of at most `room` characters. */
+export function splitText(text: string, room: number, level = 0): string[] {
   if (text.length <= room) return [text];
   const [seam, glue] = SEAMS[level];
   return pack(text.split(seam).flatMap((part) => splitText(part, room, level + 1)), room, glue);
