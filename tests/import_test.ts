@@ -17,6 +17,9 @@ const SPELLINGS = [
   [CURSOR, "description: When it helps", "-session"],
   [CURSOR, "description:\nglobs:\nalwaysApply:", "-session"],
   [CURSOR, "globs: *.ts *.tsx", "*.ts *.tsx"],
+  [CURSOR, "globs: *.{ts, tsx}", "*.{ts,tsx}"],
+  [CURSOR, `globs: ["**/john's/*", "my *.md"]`, "**/john's/* my *.md"],
+  [CURSOR, 'globs: ""\nalwaysApply: false', "-session"],
   ["AGENTS.md", "description: About us", "session"],
   [CURSOR, "globs: [abc", "-session"],
   [
@@ -166,6 +169,43 @@ test("A long section splits, and every piece keeps its heading and lead-in", asy
   }
 });
 
+test('No split parts a ban from its "never"', async (box) => {
+  const points = numbered(40, "Run a command that destroys the live database, number");
+  const never = "Never do any of these:";
+  const list = points.map((point) => `- ${point}`).join("\n");
+  for (
+    const text of [
+      `## Live\nRead this first:\n\n${never}\n${list}`,
+      `## Live\n${numbered(200, "Some background").join(" ")} ${never}\n${list}`,
+      `## Live\n${never}\n${points.map((point) => `### Case\n${point}`).join("\n")}`,
+      `# Live\n${never}\n${points.map((point) => `## Case\n${point}`).join("\n")}`,
+    ]
+  ) {
+    box.write("CLAUDE.md", text);
+    const pieces = texts((await box.json(["import", "--dry-run"])).rules);
+    const bans = pieces.filter((piece) => piece.includes("destroys"));
+    assert.ok(bans.length > 1);
+    for (const ban of bans) assert.match(ban, /Never do any of these[^]*destroys/);
+    for (const word of text.match(/\d+\./g)) assert.ok(pieces.join().includes(word), word);
+  }
+});
+
+test("Names with an @, and the indentation of a bare tree, stay in the text", async (box) => {
+  box.write("docs/a.md", "Included.");
+  for (
+    const text of [
+      "Use only:\n- @tanstack/react-query\n- @mui/material",
+      "@Autowired",
+      "Read these first:\n- @docs/a.md",
+      "src/\n  a/\n    b.ts\n  c/",
+    ]
+  ) {
+    box.write("CLAUDE.md", text);
+    const { rules, skipped } = await box.json(["import", "--dry-run"]);
+    assert.deepEqual([rules[0].text, skipped], [text, []]);
+  }
+});
+
 test("Importing again adds, updates and removes, keeps settings, and can be undone", async (box) => {
   const own = await box.add("My own.");
   box.write("CLAUDE.md", "## A\nOne.\n## B\nTwo.\n## C\nThree.\n");
@@ -183,12 +223,14 @@ test("Importing again adds, updates and removes, keeps settings, and can be undo
 
   const source = "## D\nFour.\n## A\nOne.\n## B\nTwo, revised.\n";
   box.write("CLAUDE.md", source);
-  const { rules, changes } = await box.json(["import", "CLAUDE.md"]);
+  const { rules, changes, removed } = await box.json(["import", "CLAUDE.md"]);
+  assert.deepEqual(texts(removed), ["C:\nThree."]);
   assert.deepEqual(changes, { added: 1, updated: 1, removed: 1, unchanged: 1 });
   assert.partialDeepStrictEqual(rules.slice(1), [
     { id: a.id, priority: 5, scope: "always", layer: "shared" },
     { id: b.id, text: "B:\nTwo, revised.", enabled: false },
   ]);
+  assert.equal(rules[0].layer, "project");
   await box.ok(["rule", "rm", "--source", "CLAUDE.md"]);
   assert.deepEqual([(await box.json(["rule", "list"])).rules, box.read("CLAUDE.md")], [
     [own],
@@ -247,6 +289,60 @@ test("A renamed file keeps its rules, and the team's copy outlives a personal on
   await box.ok(["import"]);
   assert.deepEqual((await box.json(["rule", "list"])).rules, rules);
   assert.deepEqual((await box.json(["rule", "rm", "--source", ".cursor/rules"])).rules, rules);
+});
+
+test("A new title above the rules keeps their ids and settings", async (box) => {
+  box.write("CLAUDE.md", "## A\nOne.\n## B\nTwo.\n");
+  const [a, b] = (await box.json(["import"])).rules;
+  await box.ok(["rule", "disable", b.id]);
+  box.write("CLAUDE.md", `# Shop\n${box.read("CLAUDE.md")}`);
+  assert.partialDeepStrictEqual((await box.json(["import"])).rules, [
+    { id: a.id, text: "Shop > A:\nOne." },
+    { id: b.id, enabled: false },
+  ]);
+});
+
+test("A file is never taken for another of the same name", async (box) => {
+  const other = { cwd: await box.init(`${box.folder}/other`) };
+  const theirs = box.write(`${other.cwd}/CLAUDE.md`, "Theirs.");
+  box.write("CLAUDE.md", "Ours.");
+  const [ours] = (await box.json(["import", "--shared"])).rules;
+  const { rules: [outside], removed } = await box.json(["import", theirs, "--shared"]);
+  assert.deepEqual(removed, []);
+  assert.match(outside.source, /^outside-\w{8}\/CLAUDE\.md$/);
+  await box.ok(["rule", "rm", "--source", theirs]);
+
+  await box.ok(["rule", "edit", ours.id, "--layer", "global"]);
+  const there = await box.json(["import"], other);
+  assert.deepEqual([there.removed, there.rules[0].layer], [[], "project"]);
+  assert.partialDeepStrictEqual((await box.json(["import"])).rules, [{
+    id: ours.id,
+    layer: "global",
+  }]);
+  const { rule } = await box.json(["rule", "edit", ours.id, "--layer", "shared"]);
+  assert.equal(rule.source, "CLAUDE.md");
+});
+
+test("A file that git ignores is shared only when it is named", async (box) => {
+  box.write(".gitignore", "CLAUDE.md\n");
+  box.write("CLAUDE.md", "Private.");
+  const { rules, skipped } = await box.json(["import", "--shared"]);
+  assert.deepEqual([rules, skipped.map(({ source }) => source)], [[], ["CLAUDE.md"]]);
+  assert.deepEqual(texts((await box.json(["import", "CLAUDE.md", "--shared"])).rules), [
+    "Private.",
+  ]);
+});
+
+test("A rule file that another mentions is imported once, and a Cline folder as Cline reads it", async (box) => {
+  box.write("CLAUDE.md", `For TypeScript see @${CURSOR}`);
+  box.write(CURSOR, "---\nglobs: *.ts\n---\nNo any.");
+  assert.deepEqual((await box.json(["import"])).rules.map(({ scope }) => scope), [
+    "session",
+    "file",
+  ]);
+  box.write(".clinerules/a.txt", "A rule.");
+  box.write(".clinerules/workflows/w.md", "A workflow.");
+  assert.deepEqual(texts((await box.json(["import", ".clinerules"])).rules), ["A rule."]);
 });
 
 test("An import that fails says why, and stores nothing", async (box) => {

@@ -64,11 +64,19 @@ const ROOT_ENTRIES =
     .split(" ").concat(".windsurfrules .cursorrules CLAUDE.md AGENTS.md GEMINI.md".split(" "));
 
 /** Every file below a folder, in order, outside `.git` and `node_modules`. */
-export function filesBelow(folder: string): string[] {
+function filesBelow(folder: string): string[] {
   const escaped = folder.replace(/[^\w/]/g, "\\$&").replaceAll("/", "[\\\\/]");
   const skip = [new RegExp(`^${escaped}.*[\\\\/](\\.git|node_modules)$`)];
   return Array.from(walkSync(folder, { includeDirs: false, skip }), ({ path }) => resolvePath(path))
     .sort();
+}
+
+/** The rule files in a folder that was asked for: any Markdown, but of Cline's only what it loads. */
+export function ruleFilesBelow(folder: string): string[] {
+  return filesBelow(folder).filter((file) =>
+    placementOf(file).loadedBy.length > 0 ||
+    (/\.mdc?$/.test(file) && !/\/\.clinerules$/.test(folder))
+  );
 }
 
 /** The absolute paths of the project's rule files, those nearest the root first. */

@@ -3,13 +3,14 @@ import { resolvePath } from "../core/paths.ts";
 import { type Outlook, outlook } from "../reports/outlook.ts";
 import { requireWhole } from "../store/damage.ts";
 import { stat } from "../store/files.ts";
-import { authorOf } from "../store/git.ts";
+import { authorOf, isIgnored } from "../store/git.ts";
 import { transact, type Warned } from "../store/transaction.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { type Drafts, readDrafts, type Skipped } from "./drafts.ts";
-import { filesBelow, findRuleFiles } from "./formats.ts";
+import { findRuleFiles, ruleFilesBelow } from "./formats.ts";
 import { type Changes, mergeDrafts } from "./merge.ts";
 import { readExport, restore } from "./restore.ts";
+import { sourceName } from "./source_name.ts";
 
 /** What `import` is asked. */
 export interface ImportOptions {
@@ -25,6 +26,8 @@ export interface Import extends Warned {
   /** The rules that the files stand for now, changed or not. */
   rules: Rule[];
   notes: Note[];
+  /** The rules of earlier imports that their files no longer hold. */
+  removed: Rule[];
   skipped: Skipped[];
   changes: Changes;
   sources: Drafts["sources"];
@@ -38,16 +41,14 @@ export async function importFiles(
   workspace: Workspace,
   { files = [], layer, dryRun = false }: ImportOptions = {},
 ): Promise<Import> {
-  const paths = files.length === 0 ? findRuleFiles(workspace) : files.flatMap((file) => {
-    const path = resolvePath(workspace.cwd, file);
-    return stat(path)?.isDirectory ? filesBelow(path).filter((p) => /\.mdc?$/.test(p)) : [path];
-  });
+  const { paths, passedOver } = chooseFiles(workspace, files, layer);
   const isExport = (path: string): boolean => /\.jsonc?$/i.test(path) || startsLikeExport(path);
   const { exports = [], texts = [] } = Object.groupBy(
     new Set(paths),
     (p) => isExport(p) ? "exports" : "texts",
   );
   const drafts = readDrafts(workspace, texts, layer ?? "project");
+  drafts.skipped.push(...passedOver);
   const author = authorOf(workspace);
 
   const { after, ...result } = await transact(workspace, (transaction) => {
@@ -61,10 +62,38 @@ export async function importFiles(
       new Map(exports.map((f) => [f, readExport(f)])),
       state,
     );
-    return { rules: [...merged, ...rules], notes, changes, after: transaction.outcome() };
+    return {
+      rules: [...merged.rules, ...rules],
+      notes,
+      removed: merged.removed,
+      changes,
+      after: transaction.outcome(),
+    };
   }, dryRun);
   const { skipped, sources } = drafts;
   return { ...result, skipped, sources, outlook: await outlook(after), dryRun };
+}
+
+/** The files named, and those found. What git ignores goes to the team only if it was named. */
+function chooseFiles(
+  workspace: Workspace,
+  files: readonly string[],
+  layer?: Layer,
+): { paths: string[]; passedOver: Skipped[] } {
+  const passedOver: Skipped[] = [];
+  const isWanted = (path: string): boolean => {
+    if (layer !== "shared" || !isIgnored(workspace, path)) return true;
+    const reason = "git ignores it, so it was not shared. To share it, name it.";
+    passedOver.push({ source: sourceName(workspace, path, layer), line: null, reason });
+    return false;
+  };
+  const paths = files.length === 0
+    ? findRuleFiles(workspace).filter(isWanted)
+    : files.flatMap((file) => {
+      const path = resolvePath(workspace.cwd, file);
+      return stat(path)?.isDirectory ? ruleFilesBelow(path).filter(isWanted) : [path];
+    });
+  return { paths, passedOver };
 }
 
 /** An export is known by its first bytes too, whatever name it was saved under. */

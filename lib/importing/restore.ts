@@ -14,9 +14,11 @@ import {
 import { dig, isObject, type JsonObject } from "../core/json.ts";
 import { checkFormat, Damage, parseLoosely } from "../store/document.ts";
 import type { Transaction } from "../store/transaction.ts";
+import type { Workspace } from "../store/workspace.ts";
 import type { Skipped } from "./drafts.ts";
 import type { Changes } from "./merge.ts";
 import { readSource } from "./read_source.ts";
+import { sourceFields } from "./source_name.ts";
 
 /** Enough for three full layers. */
 const MAX_MIB = 512;
@@ -54,7 +56,7 @@ export function restore(
         const item = guarded(
           source,
           [name, index],
-          () => readItem(name, fields, layer ?? layerOf(fields)),
+          () => readItem(name, inLayer(catalog.workspace, fields, layer), layer ?? layerOf(fields)),
         );
         const old = byId.get(item.id);
         if (old && JSON.stringify({ ...old, layer: item.layer }) !== JSON.stringify(item)) {
@@ -84,6 +86,12 @@ export function restore(
     }
   }
   return restored as { [C in Collection]: Items[C][] };
+}
+
+/** An item's fields, with its source named as the layer that it moves to would name it. */
+function inLayer(workspace: Workspace, fields: unknown, layer?: Layer): unknown {
+  if (!layer || !isObject(fields) || fields.layer === layer) return fields;
+  return { ...fields, ...sourceFields(workspace, fields, layer) };
 }
 
 function layerOf(fields: unknown): Layer {

@@ -1,15 +1,30 @@
 import { basename } from "@std/path/posix/basename";
-import type { Layer } from "../core/item.ts";
-import { pathInside } from "../core/paths.ts";
+import { hash } from "../core/hash.ts";
+import type { Layer, Rule } from "../core/item.ts";
+import { pathInside, resolvePath } from "../core/paths.ts";
 import { realPath } from "../store/files.ts";
 import type { Workspace } from "../store/workspace.ts";
 
 /**
  * How a rule names the file that it came from: from the project's root where that is unambiguous. A
  * global rule needs the whole path, and a shared one must hold no path of this machine.
+ *
+ * @param file An absolute path, or the name that another layer has for it.
  */
 export function sourceName({ project }: Workspace, file: string, layer: Layer): string {
-  const real = realPath(file);
+  const real = realPath(resolvePath(project.root, file));
   if (layer === "global") return real;
-  return pathInside(project.root, real) ?? (layer === "shared" ? basename(real) : real);
+  const outside = layer === "shared" ? `outside-${hash(real).slice(8)}/${basename(real)}` : real;
+  return pathInside(project.root, real) ?? outside;
+}
+
+/** The fields that name a rule's files, as `layer` names them. */
+export function sourceFields(
+  workspace: Workspace,
+  { source, imported }: Pick<Rule, "source" | "imported">,
+  layer: Layer,
+): Pick<Rule, "source" | "imported"> {
+  const name = (file: unknown): string | undefined =>
+    typeof file === "string" ? sourceName(workspace, file, layer) : undefined;
+  return { source: name(source), imported: imported && { ...imported, via: name(imported.via) } };
 }

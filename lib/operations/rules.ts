@@ -1,7 +1,7 @@
 import { BeeError } from "../core/errors.ts";
 import { byRank, type Layer, LAYERS, type Rule, type Scope } from "../core/item.ts";
 import { resolvePath } from "../core/paths.ts";
-import { sourceName } from "../importing/source_name.ts";
+import { sourceFields, sourceName } from "../importing/source_name.ts";
 import { ruleWarnings } from "../reports/warnings.ts";
 import { Catalog } from "../store/catalog.ts";
 import { requireWhole } from "../store/damage.ts";
@@ -59,13 +59,14 @@ export async function editRule(
   const paths = changes.paths?.length ? storedPaths(changes.paths) : undefined;
   const scope = changes.scope ?? (paths && "file");
   const pathless = scope !== undefined && scope !== "file";
-  const { items, warnings } = await changeItems(workspace, "rules", [id], () => ({
+  const { items, warnings } = await changeItems(workspace, "rules", [id], (old) => ({
     text: changes.text?.trim(),
     scope,
     paths: paths ?? (pathless ? [] : undefined),
     gate: changes.gate ?? (pathless ? false : undefined),
     priority: changes.priority,
     layer: changes.layer,
+    ...changes.layer && changes.layer !== old.layer && sourceFields(workspace, old, changes.layer),
   }));
   return { rule: items[0], warnings: [...warnings, ...ruleWarnings(workspace, items)] };
 }

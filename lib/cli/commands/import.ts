@@ -20,17 +20,18 @@ export const importCommand: Command = {
 };
 
 function show(screen: Screen, result: Import): void {
-  const { rules, notes, skipped, changes, sources, dryRun } = result;
+  const { rules, notes, removed, skipped, changes, sources, dryRun } = result;
   if (sources.length + rules.length + notes.length + skipped.length === 0) {
     return screen.say("Found nothing to import. Name a file: bee import FILE");
   }
   if (rules.length > 0) {
     screen.table({
-      head: ["id", "when", "source", "text"],
-      optional: ["source"],
-      rows: rules.map(({ id, enabled, scope, paths, source = "", text }) => [
+      head: ["id", "when", "layer", "source", "text"],
+      optional: ["source", "layer"],
+      rows: rules.map(({ id, enabled, scope, paths, layer, source = "", text }) => [
         id,
         !enabled ? "disabled" : scope === "file" ? paths.join(",") : scope,
+        layer,
         source,
         opening(text, 120),
       ]),
@@ -42,6 +43,7 @@ function show(screen: Screen, result: Import): void {
   screen.say(
     `${what}: ${tally.join(", ")}.${dryRun ? " This was a dry run: nothing was stored." : ""}`,
   );
+  for (const { id, text } of removed) screen.say(`Removed ${id}: ${opening(text)}`, "yellow");
   for (const { source, line, reason } of skipped) {
     screen.say(`Skipped ${source}${line ? `:${line}` : ""}: ${reason}`, "yellow");
   }
