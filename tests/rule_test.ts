@@ -47,6 +47,12 @@ test("The same rule twice in one layer is one rule", async (box) => {
   assert.notEqual((await box.add("Once.", "--scope", "session")).id, id);
 });
 
+test("The order of globs makes no other rule, unless one is an exception", async (box) => {
+  const add = async (globs) => (await box.add("Same.", "--path", globs)).id;
+  assert.equal(await add("*.ts,*.js"), await add("*.js,*.ts"));
+  assert.notEqual(await add("a/,!b,c"), await add("a/,c,!b"));
+});
+
 test("The repository's author wins over the global one", async (box) => {
   await box.git(["config", "user.name", "local-author"]);
   await box.add("Mine.");

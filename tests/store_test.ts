@@ -95,6 +95,42 @@ test("A rewrite keeps unknown fields, and a copy of the comments", async (box) =
   assert.deepEqual([text, ticket, version], ["New.", 7, 1]);
 });
 
+test("Whatever else a rewrite or a move would lose is kept in a copy", async (box) => {
+  const file = await box.stored("rules.json");
+  for (
+    const original of ['{"rules": [], "n": 12345678901234567890}', '{"rules": [1], "rules": []}']
+  ) {
+    box.write(file, original);
+    const { warnings } = await box.json(["rule", "add", "x"]);
+    assert.equal(box.read(warnings[0].split(" ").at(-1)), original);
+  }
+  const original = '// why\n{"id": "0000000a", "text": "Team."}';
+  box.write(".bee/rules/0000000a.json", original);
+  const { warnings } = await box.json(["rule", "edit", "0000000a", "--layer", "global"]);
+  assert.equal(box.read(warnings[0].split(" ").at(-1)), original);
+});
+
+test("A hand-written list of globs is split as on the command line", async (box) => {
+  const paths = ["*.{a,b},*.{c,d}", "*.ts, *.tsx", "{e,f}/*"];
+  box.write(
+    await box.stored("rules.json"),
+    JSON.stringify({ rules: [{ id: "0000000a", text: "x", paths }] }),
+  );
+  const { rule } = await box.json(["rule", "show", "0000000a"]);
+  assert.deepEqual(rule.paths, ["*.{a,b}", "*.{c,d}", "*.ts", "*.tsx", "{e,f}/*"]);
+});
+
+test("A rule that was moved on one branch is no damage on another", async (box) => {
+  const { id } = await box.add("Team.", "--shared");
+  await box.commit();
+  await box.ok(["rule", "edit", id, "--layer", "project", "--text", "Mine."]);
+  await box.git(["checkout", "."]);
+  await box.ok(["rule", "edit", id, "--priority", "1"]);
+  assert.equal(await box.git(["status", "--short"]), "");
+  assert.equal(await box.prompt(), "[bee] Rules for this prompt:\n- Mine.");
+  assert.match((await box.json(["doctor"])).notes[0].message, /only the first counts/);
+});
+
 const DAMAGE = [
   ['{\n"version": 1,\n"rules": [\n{"id" "x"}]}', 4, "damaged_file", []],
   ["", 1, "damaged_file", []],

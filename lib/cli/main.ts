@@ -1,5 +1,5 @@
 import manifest from "../../deno.json" with { type: "json" };
-import { BeeError, messageOf } from "../core/errors.ts";
+import { asBeeError, BeeError } from "../core/errors.ts";
 import { nearest } from "../core/nearest.ts";
 import { escapeControls, safeJson } from "../core/text.ts";
 import { writeAll } from "../store/files.ts";
@@ -28,7 +28,7 @@ export async function main(words: readonly string[]): Promise<number> {
     print(json ? `${safeJson({ schema: 1, ...data })}\n` : screen.toString());
     return failed ? 1 : 0;
   } catch (thrown) {
-    const { code, message } = thrown instanceof BeeError ? thrown : explained(thrown);
+    const { code, message } = asBeeError(thrown);
     try {
       if (json) print(`${safeJson({ schema: 1, error: { code, message } })}\n`);
       else {writeAll(
@@ -92,15 +92,6 @@ function helpResult(show: Result["show"]): Result {
   const plain = new Screen();
   show(plain);
   return { data: { help: plain.toString() }, show };
-}
-
-/** What the system refused, as an error for the user. */
-function explained(error: unknown): BeeError {
-  const [cause] = messageOf(error).split("\n");
-  return new BeeError(
-    "io",
-    `${cause}\nCheck that path's permissions and free space, or run: bee doctor`,
-  );
 }
 
 /** A closed pipe means that the reader has all it wants. */

@@ -33,3 +33,13 @@ export function messageOf(error: unknown): string {
 export function causeOf(error: unknown): string {
   return messageOf(error).replace(/: \w+ '.*/s, "");
 }
+
+/** Anything thrown as an error for the user. What is not bee's own is the system's refusal. */
+export function asBeeError(error: unknown): BeeError {
+  if (error instanceof BeeError) return error;
+  const [cause] = messageOf(error).split("\n");
+  return new BeeError(
+    "io",
+    `${cause}\nCheck that path's permissions and free space, or run: bee doctor`,
+  );
+}

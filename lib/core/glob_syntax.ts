@@ -60,6 +60,11 @@ function classEnd(pattern: string, start: number): number {
   return start + 1;
 }
 
+/** False if `splitPatterns` has nothing to split, which is far quicker to see. */
+export function mayBeList(text: string): boolean {
+  return text.includes(",") && !/^[^,]*\{[^{}]*\}[^,]*$/.test(text.slice(0, MAX_LENGTH));
+}
+
 /** Splits at commas outside braces and classes: `*.ts,*.tsx` is two patterns. */
 export function splitPatterns(list: string): string[] {
   const patterns = [""];

@@ -1,5 +1,6 @@
 import { BeeError } from "./errors.ts";
 import { validatePattern } from "./glob.ts";
+import { mayBeList, splitPatterns } from "./glob_syntax.ts";
 import { isObject, isStringList, type JsonObject } from "./json.ts";
 import { grouped } from "./text.ts";
 
@@ -92,9 +93,10 @@ function readNote(fields: JsonObject, layer: Layer): Note {
     throw new BeeError("limit", `A text may have ${grouped(MAX_TEXT)} characters; split this one.`);
   }
   if (!isStringList(paths)) throw wrong('"paths" must be a list of globs.');
-  if (paths.length > 0) validatePaths(paths);
+
   if (typeof author !== "string") throw wrong('"author" must be a string.');
-  return { id, text, paths, layer, author, createdAt: readTime(createdAt) };
+  const globs = paths.length > 0 ? readPaths(paths) : paths;
+  return { id, text, paths: globs, layer, author, createdAt: readTime(createdAt) };
 }
 
 function readRule(fields: JsonObject, note: Note): Rule {
@@ -119,7 +121,9 @@ function readRule(fields: JsonObject, note: Note): Rule {
   return rule;
 }
 
-function validatePaths(paths: string[]): void {
+function readPaths(written: string[]): string[] {
+  // A hand may write `*.ts,*.tsx` into a file too.
+  const paths = written.some(mayBeList) ? written.flatMap(splitPatterns) : written;
   if (paths.length > MAX_PATTERNS) {
     throw new BeeError("limit", `An item may have ${MAX_PATTERNS} globs; use wider ones.`);
   }
@@ -127,6 +131,7 @@ function validatePaths(paths: string[]): void {
   if (paths.every((pattern) => pattern[0] === "!")) {
     throw new BeeError("bad_glob", "A ! glob only makes an exception: put a glob before it.");
   }
+  return paths;
 }
 
 /** Times are kept in one spelling, so that they sort as strings. */
@@ -141,9 +146,20 @@ function wrong(message: string): BeeError {
   return new BeeError("usage", message);
 }
 
-/** What makes two items copies of each other: layer, text, scope and paths. */
+/**
+ * Whether two items with one id are the same item in two layers. A move leaves that if it is cut
+ * short, or if another branch still has the shared file.
+ */
+export function isCopy(a: Note, b: Note): boolean {
+  const sameBirth = a.createdAt === b.createdAt && a.createdAt !== UNDATED;
+  return a.layer !== b.layer && (sameBirth || a.text === b.text);
+}
+
+/** What makes two items say the same: layer, text, scope and paths. */
 export function identity(item: Pick<Note, "layer" | "text" | "paths"> & { scope?: Scope }): string {
-  return JSON.stringify([item.layer, item.text, item.scope, item.paths]);
+  // The order of globs matters only with an exception among them.
+  const paths = item.paths.some((glob) => glob[0] === "!") ? item.paths : item.paths.toSorted();
+  return JSON.stringify([item.layer, item.text, item.scope, paths]);
 }
 
 /** Oldest first. */

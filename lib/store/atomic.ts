@@ -7,7 +7,7 @@ import { ensureFolder, realPath, removeFile, shareLikeHome, stat, writeAll } fro
 /**
  * Gives files their new text, in order; undefined removes one. All are written in full beside their
  * targets before the first is renamed into place, so a full disk changes none and a kill tears none.
- * A symlinked file stays a link, and a file keeps its mode. The caller holds the lock.
+ * A symlinked file stays a link, and a file keeps its mode and owner. The caller holds the lock.
  */
 export function replaceFiles(home: string, texts: ReadonlyMap<string, string | undefined>): void {
   const staged = new Map<string, [temporary: string, target: string]>();
@@ -52,5 +52,11 @@ function writeDurably(file: string, text: string, like: Deno.FileInfo | undefine
   } finally {
     handle.close();
   }
-  if (mode !== undefined) Deno.chmodSync(file, mode);
+  if (mode === undefined) return;
+  try {
+    Deno.chownSync(file, like!.uid, like!.gid);
+  } catch {
+    // Only root can give a file away, and only root would lock its owner out by keeping it.
+  }
+  Deno.chmodSync(file, mode);
 }

@@ -1,6 +1,13 @@
 import { type Config, type ConfigKey, DEFAULTS, readSettings } from "../core/config.ts";
 import { messageOf } from "../core/errors.ts";
-import { type Collection, type Items, type Layer, type Note, readItem } from "../core/item.ts";
+import {
+  type Collection,
+  isCopy,
+  type Items,
+  type Layer,
+  type Note,
+  readItem,
+} from "../core/item.ts";
 import { Damage, readDocument } from "./document.ts";
 import { listFolder } from "./files.ts";
 import { mayExist, notPlain, personalFiles, sharedPath } from "./layout.ts";
@@ -36,7 +43,7 @@ export class Catalog {
     (this.#items[collection] as Items[C][]) = items;
   }
 
-  /** The files that hold each item. One has several only if a move was cut short. */
+  /** The files that hold each item, the one that counts first. */
   filesById(collection: Collection): Map<string, string[]> {
     this.items(collection);
     const files = new Map<string, string[]>();
@@ -87,8 +94,7 @@ export class Catalog {
           const item = readItem(collection, entries[index], layer);
           const first = byId.get(item.id);
           if (!first) byId.set(item.id, item);
-          // Only a move that was cut short leaves a harmless copy, in another layer.
-          else if (first.layer === layer || first.text !== item.text) {
+          else if (!isCopy(first, item)) {
             throw new Error(`The id ${item.id} is used twice.`);
           }
           items.push(item);

@@ -1,4 +1,4 @@
-import { BeeError } from "../core/errors.ts";
+import { asBeeError, BeeError } from "../core/errors.ts";
 import { damageError } from "./damage.ts";
 import { Damage } from "./document.ts";
 import { ensureFolder, shareLikeHome } from "./files.ts";
@@ -6,12 +6,12 @@ import { within } from "./within.ts";
 
 const PATIENCE_MS = 20_000;
 
-/** Runs a change under the lock, or a dry run without it. Damage that it meets becomes an error. */
+/** Runs a change under the lock, or a dry run without it. It fails only with a `BeeError`. */
 export async function runChange<T>(home: string, dryRun: boolean, work: () => T): Promise<T> {
   try {
     return dryRun ? work() : await withLock(home, work);
   } catch (error) {
-    throw error instanceof Damage ? damageError(error) : error;
+    throw error instanceof Damage ? damageError(error) : asBeeError(error);
   }
 }
 

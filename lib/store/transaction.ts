@@ -1,4 +1,3 @@
-import { visit } from "jsonc-parser";
 import { type ConfigKey, writeSetting } from "../core/config.ts";
 import { BeeError } from "../core/errors.ts";
 import {
@@ -20,6 +19,7 @@ import { stat } from "./files.ts";
 import { isIgnored } from "./git.ts";
 import { personalFiles, sharedPath } from "./layout.ts";
 import { runChange } from "./lock.ts";
+import { lostInRewrite } from "./lost_in_rewrite.ts";
 import { projectFolder } from "./project.ts";
 import { requireHome, type Workspace } from "./workspace.ts";
 
@@ -34,6 +34,8 @@ interface Draft {
   items?: { collection: Collection; byId: Map<string, JsonObject>; shared: boolean };
   /** It gains an item, so it is written before those that lose one: a cut move loses nothing. */
   gains: boolean;
+  /** An item leaves it for another layer, so its comments still matter. */
+  moves?: boolean;
 }
 
 /** Makes a change under the lock: all of it is stored, or none. A dry run writes nothing at all. */
@@ -91,11 +93,14 @@ export class Transaction {
     }
     const file = stays ? old[0] : this.#newFile(collection, layer, id);
     const before = old.length > 0 ? this.#items(collection, old[0]).get(id) : unknownFields;
-    for (const other of old) if (other !== file) this.#items(collection, other).delete(id);
+    for (const other of stays ? [] : old.filter((other) => other !== file)) {
+      this.#items(collection, other).delete(id);
+      this.#drafts.get(other)!.moves = true;
+    }
     this.#items(collection, file).set(id, { ...before, ...item, layer: undefined });
     this.#outcome[collection].set(id, item);
     this.#drafts.get(file)!.gains = true;
-    this.#files[collection].set(id, [file]);
+    if (!stays) this.#files[collection].set(id, [file]);
     this.#touchesProject ||= layer === "project";
   }
 
@@ -133,11 +138,12 @@ export class Transaction {
     const drafts = [...this.#drafts].sort(([, a], [, b]) => Number(b.gains) - Number(a.gains));
     for (const [file, draft] of drafts) {
       const data = finish(draft);
-      const old = data && stat(file) ? decodeText(Deno.readFileSync(file)) : "";
-      if (hasComments(old)) {
+      const old = (data || draft.moves) && stat(file) ? decodeText(Deno.readFileSync(file)) : "";
+      const lost = lostInRewrite(old);
+      if (lost) {
         const copy = `${file}.${Date.now()}.bak`;
         texts.set(copy, old);
-        warnings.push(`The comments in ${file} were dropped. The file as it was: ${copy}`);
+        warnings.push(`${file} had ${lost}, which bee cannot keep. The file as it was: ${copy}`);
       }
       texts.set(file, data && `${safeJson(data, 2)}\n`);
     }
@@ -222,10 +228,4 @@ function finish({ data, items }: Draft): JsonObject | undefined {
   const entries = [...items.byId.values()];
   if (!items.shared) return { ...data, [items.collection]: entries };
   return entries[0] && Object.assign({ version: FORMAT }, entries[0], { version: FORMAT });
-}
-
-function hasComments(text: string): boolean {
-  let found = false;
-  if (/\/[/*]/.test(text)) visit(text, { onComment: () => found = true });
-  return found;
 }
