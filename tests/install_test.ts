@@ -102,6 +102,39 @@ test("An outdated line is replaced where it stands", async (box) => {
   assert.deepEqual(commands, [" # bee", "claude"]);
 });
 
+test("A new line keeps the user's time-out, and a hook that merely ends like bee's stays", async (box) => {
+  const file = `${box.home}/.claude/settings.json`;
+  const theirs = '{"hooks": {"Stop": [{"hooks": [{"command": "echo buzz # bee"}]}]}}';
+  box.write(file, theirs);
+  await box.ok(["hook", "install"]);
+  const slower = box.read(file).replaceAll(/"timeout": ?10/g, '"timeout": 30');
+  assert.match(slower, /"timeout": 30/);
+  box.write(file, slower.replaceAll("bee.js", "old.js"));
+  await box.ok(["hook", "install"]);
+  assert.equal(box.read(file), slower);
+  await box.ok(["hook", "uninstall"]);
+  assert.equal(box.read(file), theirs);
+});
+
+test("A file that serves two agents or two levels is refused", async (box) => {
+  const file = box.write(`${box.home}/.gemini/settings.json`, "{}");
+  Deno.symlinkSync(`${box.home}/.gemini`, `${box.home}/.qwen`);
+  assert.match((await box.json(["hook", "install"])).error.message, /need different hooks/);
+  const atHome = { cwd: await box.init(box.home) };
+  const { error } = await box.json(["hook", "install", "--agent", "gemini", "--project"], atHome);
+  assert.match(error.message, /your own settings/);
+  assert.equal(box.read(file), "{}");
+});
+
+test("Install says that Codex has hooks off, and leaves a file with its owner", async (box) => {
+  box.write(`${box.home}/.codex/config.toml`, "[features]\nhooks = false\n");
+  const file = box.write(`${box.home}/.codex/hooks.json`, "{}");
+  const owner = Deno.uid() || 1001;
+  Deno.chownSync(file, owner, null);
+  assert.match((await box.json(["hook", "install"])).agents[0].steps[0], /switches hooks off/);
+  assert.equal(Deno.statSync(file).uid, owner);
+});
+
 test("Install takes the agents that it finds, by folder or on PATH", async (box) => {
   Deno.mkdirSync(`${box.home}/.gemini`);
   box.write(`${box.folder}/bin/qwen`);

@@ -38,11 +38,15 @@ export function hookEntries(settings: unknown): HookEntry[] {
 
 /** Whether bee may replace or remove a command: it wrote it, or it is a bare `bee hook run`. */
 export function isOwn(command: string): boolean {
-  return command.endsWith(MARK) || /^(\S*\/)?bee hook run( --agent[ =]\w+)?$/.test(command);
+  return isMarked(command) || /^(\S*\/)?bee hook run( --agent[ =]\w+)?$/.test(command);
 }
 
 /** Whether a command runs bee's hook, also inside a line that someone else wrote. */
 export function runsBee(command: string): boolean {
-  return command.endsWith(MARK) ||
+  return isMarked(command) ||
     /(^|[\s/'"])bee(\.js|\.exe)?['"]? +hook +run\b|\bbee\/hook\.ts\b/.test(command);
+}
+
+function isMarked(command: string): boolean {
+  return command.endsWith(MARK) && command.includes(" hook run ");
 }

@@ -49,7 +49,13 @@ export function withEntries(file: string, original: string, setup: Setup, comman
     requireType(file, text, path, "array");
     const [first, ...copies] = ownEntries(file, text).filter((entry) => entry.event === event);
     for (const copy of copies.reverse()) text = remove(text, extent(text, copy));
-    if (first?.command === command && (first.matcher ?? "") === matcher) continue;
+    const onRightTools = first && (first.matcher ?? "") === matcher;
+    if (onRightTools && first.command === command) continue;
+    // A new line alone leaves what the user has set beside it, such as a longer time-out.
+    if (onRightTools && nodeAt(text, [...first.at, "command"])?.value === first.command) {
+      text = replace(text, [...first.at, "command"], command);
+      continue;
+    }
     const place = first && extent(text, first);
     if (place?.length === 3) text = replace(text, place, group);
     else text = append(place ? remove(text, place) : text, path, group);

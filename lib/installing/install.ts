@@ -12,7 +12,14 @@ import { runChange } from "../store/lock.ts";
 import { env, requireHome, type Workspace } from "../store/workspace.ts";
 import { ownEntries, preexisting, withEntries, withoutEntries } from "./entries_edit.ts";
 import { hookLine } from "./line.ts";
-import { isOnPath, isPresent, type Level, requireSettingsFile } from "./places.ts";
+import {
+  isOnPath,
+  isPresent,
+  type Level,
+  requireOwnFile,
+  requireSettingsFile,
+  siblingOf,
+} from "./places.ts";
 import { isStrictJson, parseSettings } from "./settings_text.ts";
 
 /** What `hook install` and `hook uninstall` are asked. */
@@ -60,6 +67,7 @@ export async function installHooks(
   }
   const result = await editSettings(workspace, agents, options, (agent, file, old, receipts) => {
     const { setup, title } = agent;
+    requireOwnFile(workspace, agent, levelOf(options), agents);
     const command = hookLine(agent, levelOf(options), env("BEE_HOME") && workspace.home);
     if (ownEntries(file, old ?? "").length === 0) {
       receipts[file] = {
@@ -68,7 +76,7 @@ export async function installHooks(
       };
     }
     const text = withEntries(file, old ?? "", setup, command);
-    const steps = setup.inspect(parseSettings(file, text), file, () => "")
+    const steps = setup.inspect(parseSettings(file, text), file, siblingOf(file))
       .filter(({ code }) => code !== "note").map(({ message, cure }) => `${message} ${cure}`);
     if (setup.strictJson && !isStrictJson(text)) {
       steps.push(`Remove the comments and trailing commas in ${file}, or ${title} ignores it.`);

@@ -2,7 +2,7 @@
 import type { Agent } from "../agents/agent.ts";
 import { BeeError } from "../core/errors.ts";
 import { resolvePath } from "../core/paths.ts";
-import { listFolder, realPath, stat } from "../store/files.ts";
+import { listFolder, realPath, stat, tryReadText } from "../store/files.ts";
 import { absolute, env, userHome, type Workspace } from "../store/workspace.ts";
 
 /** Whose settings: the user's, or the repository's. */
@@ -31,6 +31,34 @@ export function requireSettingsFile(workspace: Workspace, agent: Agent, level: L
   const file = settingsFile(workspace, agent, level);
   if (file) return file;
   throw new BeeError("no_home", `HOME is not set, so ${agent.title}'s settings cannot be found.`);
+}
+
+/** Refuses a settings file that is also the other level's, or by a link another agent's. */
+export function requireOwnFile(
+  workspace: Workspace,
+  agent: Agent,
+  level: Level,
+  others: readonly Agent[],
+): void {
+  const file = requireSettingsFile(workspace, agent, level);
+  const isSame = (other?: string): boolean =>
+    other !== undefined && realPath(other) === realPath(file);
+  if (level === "project" && isSame(settingsFile(workspace, agent, "user"))) {
+    throw new BeeError("bad_input", `${file} holds your own settings: install without --project.`);
+  }
+  const twin = others.find((other) =>
+    other !== agent && isSame(settingsFile(workspace, other, level))
+  );
+  if (!twin) return;
+  throw new BeeError(
+    "bad_input",
+    `${agent.title} and ${twin.title} share ${file}, but need different hooks. Give each its own.`,
+  );
+}
+
+/** Reads the files beside a settings file; a missing one is empty. */
+export function siblingOf(file: string): (name: string) => string {
+  return (name) => tryReadText(resolvePath(file, `../${name}`)) ?? "";
 }
 
 /** Every file that the agent takes hooks from, each once. A name that ends in `/` is a folder of them. */
