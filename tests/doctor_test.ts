@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
-import { items, test } from "./support/sandbox.ts";
+import { items, ROOT, test } from "./support/sandbox.ts";
 
 const ALL = ["claude", "codex", "gemini", "copilot", "qwen"].flatMap((agent) => ["--agent", agent]);
 
@@ -29,6 +29,28 @@ const FAULTS = [
     "hook_broken",
     edit(".codex/hooks.json", (t) => t.replaceAll("agent codex", "agent copilot")),
   ],
+  [
+    "a line for an agent with the same reply",
+    "hook_broken",
+    edit(".claude/settings.json", (t) => t.replaceAll("agent claude", "agent gemini")),
+  ],
+  ["an event that only the silent project line has", "hook_incomplete", async (box) => {
+    await box.ok(["hook", "install", "--agent", "qwen", "--project"]);
+    box.write(`${box.folder}/bin/bee`, `#!/bin/sh\nexec ${box.program.join(" ")} "$@"`);
+    Deno.chmodSync(`${box.folder}/bin/bee`, 0o755);
+    box.env.PATH += `:${box.folder}/bin`;
+    edit(".qwen/settings.json", (t) => t.replace("UserPromptSubmit", "Stop"))(box);
+  }],
+  ["a second Copilot file in the other spelling", "double_delivery", (box) => {
+    const { hooks } = JSON.parse(box.read(`${box.home}/.copilot/hooks/bee.json`));
+    const mine = { version: 1, hooks: { userPromptSubmitted: hooks.UserPromptSubmit } };
+    box.write(`${box.home}/.copilot/hooks/mine.json`, JSON.stringify(mine));
+  }],
+  ["a second line that runs hook.ts", "double_delivery", (box) => {
+    const hooks = { SessionStart: [{ hooks: [{ command: `deno run -A ${ROOT}/hook.ts` }] }] };
+    box.write(".claude/settings.local.json", JSON.stringify({ hooks }));
+  }],
+  ["a damaged receipt", "damaged_file", (box) => box.write(`${box.beeHome}/installs.json`, "{")],
   [
     "a missing event",
     "hook_incomplete",
@@ -120,6 +142,24 @@ test("doctor passes a healthy set-up, and leaves no trace", async (box) => {
   assert.deepEqual(box.snapshot(), before);
 });
 
+test("doctor suspects a move in a clone where nothing was stored, and its cure brings all", async (box) => {
+  await box.add("Kept.");
+  await box.ok(["config", "set", "repeatEvery", "3"]);
+  const clone = { cwd: await box.init(`${box.folder}/clone`, "git@example.com:new/shop") };
+  const [{ cure }] = (await box.json(["doctor"], clone)).notes;
+  await box.must(["sh", "-c", cure.replaceAll(/(^|&& )bee/g, `$1${box.program.join(" ")}`)], clone);
+  assert.deepEqual(items(await box.prompt("go", clone)), ["Kept."]);
+  assert.equal((await box.json(["config", "get", "repeatEvery"], clone)).value, 3);
+});
+
+test("doctor notes a rule that is stored twice, and would keep the team's", async (box) => {
+  await box.add("Same.", "--shared");
+  const { id } = await box.add("Same.");
+  assert.deepEqual((await box.json(["doctor"])).notes.map(({ cure }) => cure), [
+    `bee rule rm ${id}`,
+  ]);
+});
+
 test("doctor notices a line that reads another bee folder", async (box) => {
   await box.ok(["hook", "install", "--agent", "claude"]);
   assert.equal(
@@ -129,12 +169,12 @@ test("doctor notices a line that reads another bee folder", async (box) => {
 });
 
 test("doctor does not run a line that a repository made up, nor someone else's hook", async (box) => {
-  const command = `touch ${box.folder}/ran # bee`;
+  const command = `touch ${box.folder}/ran; bee hook run # bee`;
   box.write(
     ".claude/settings.json",
     JSON.stringify({ hooks: { SessionStart: [{ hooks: [{ command }] }] } }),
   );
-  const foreign = { Stop: [{ hooks: [{ command: `${command}p when done` }] }] };
+  const foreign = { Stop: [{ hooks: [{ command: `touch ${box.folder}/ran # bee` }] }] };
   box.write(`${box.home}/.claude/settings.json`, JSON.stringify({ hooks: foreign }));
   assert.match((await box.json(["doctor"])).notes[0].message, /was not run/);
   assert.ok(!existsSync(`${box.folder}/ran`));

@@ -1,19 +1,15 @@
 import { AGENTS } from "../agents/table.ts";
 import { causeOf } from "../core/errors.ts";
-import { COLLECTIONS, NOUN } from "../core/item.ts";
-import { ancestors, resolvePath } from "../core/paths.ts";
+import { ancestors } from "../core/paths.ts";
 import { parseSince } from "../core/since.ts";
-import { counted, listed, shellQuote } from "../core/text.ts";
 import { isPresent } from "../installing/places.ts";
 import { Catalog } from "../store/catalog.ts";
-import { describeDamage } from "../store/damage.ts";
 import { removeFile, stat } from "../store/files.ts";
-import { knownProjects } from "../store/known_projects.ts";
 import { logFile } from "../store/log.ts";
 import { logFiles, readLogs } from "../store/log_reader.ts";
-import { projectFolder } from "../store/project.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { examineAgent, type InstalledLine } from "./doctor_agent.ts";
+import { examineStores } from "./doctor_stores.ts";
 import type { Finding } from "./finding.ts";
 import { type Failure, failures } from "./tally.ts";
 
@@ -36,10 +32,8 @@ export async function doctor(workspace: Workspace): Promise<Doctor> {
   const all = [
     ...uninstalled(hooks),
     ...agents.flatMap(({ findings }) => findings),
-    ...catalog.damage.map(describeDamage),
+    ...examineStores(catalog),
     ...examineHome(workspace),
-    ...leftBehind(catalog),
-    ...stillLoaded(catalog),
   ];
   const findings = all.filter(({ code }) => code !== "note");
   return {
@@ -102,45 +96,6 @@ function appendFault(file: string): string | undefined {
   } finally {
     if (stat(trial)) removeFile(trial);
   }
-}
-
-/** Items stored from this work tree under a remote that it no longer has. */
-function leftBehind(catalog: Catalog): Finding[] {
-  const { home, project } = catalog.workspace;
-  const former = knownProjects(home)
-    .filter(({ id, roots }) => !project.ids.includes(id) && roots.includes(project.root));
-  return former.flatMap((old): Finding[] => {
-    const folder = projectFolder(home!, old.id);
-    const oldCatalog = new Catalog({ ...catalog.workspace, project: old }, ["project"]);
-    const missing = COLLECTIONS.map((name) => {
-      const here = new Set(catalog.items(name).flatMap(({ id, text }) => [id, text]));
-      const items = oldCatalog.items(name).filter(({ id, text }) =>
-        !here.has(id) && !here.has(text)
-      );
-      return { name, count: items.length };
-    }).filter(({ count }) => count > 0);
-    if (missing.length === 0) return [];
-    const what = missing.map(({ name, count }) => counted(count, NOUN[name])).join(" and ");
-    const files = missing.map(({ name }) => shellQuote(`${folder}/${name}.json`)).join(" ");
-    return [{
-      code: "remote_changed",
-      message: `This folder's remote changed, and left ${what} behind with ${old.name}. ` +
-        `If they are not wanted, delete ${folder}.`,
-      cure: `bee import ${files}`,
-    }];
-  });
-}
-
-function stillLoaded(catalog: Catalog): Finding[] {
-  const sources = catalog.items("rules").flatMap(({ enabled, source }) => enabled && source || []);
-  const present = [...new Set(sources)]
-    .filter((source) => stat(resolvePath(catalog.workspace.project.root, source)));
-  if (present.length === 0) return [];
-  return [{
-    code: "note",
-    message: `An agent that loads ${listed(present, 3)} itself gets the imported rules twice.`,
-    cure: "Delete or shorten the original, or undo the import: bee rule rm --source FILE",
-  }];
 }
 
 function recentFailures(workspace: Workspace): Failure[] {

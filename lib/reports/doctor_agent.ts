@@ -1,14 +1,15 @@
 // What `doctor` checks of one agent: its settings files, and each line in them that runs bee.
-import { dirname } from "@std/path/posix/dirname";
+
 import type { Agent } from "../agents/agent.ts";
 import { hookEntries, type HookEntry, isOwn, runsBee } from "../agents/entries.ts";
+import { agentNamed } from "../agents/table.ts";
 import { messageOf } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import { hookLine } from "../installing/line.ts";
-import { type Level, settingsFile, settingsFiles } from "../installing/places.ts";
+import { type Level, settingsFile, settingsFiles, siblingOf } from "../installing/places.ts";
 import { probe } from "../installing/probe.ts";
 import { isStrictJson, parseSettings } from "../installing/settings_text.ts";
-import { tryReadText } from "../store/files.ts";
+import { stat, tryReadText } from "../store/files.ts";
 import type { Workspace } from "../store/workspace.ts";
 import type { Finding } from "./finding.ts";
 
@@ -27,6 +28,8 @@ interface Source {
   entries: HookEntry[];
 }
 
+type Call = HookEntry & Pick<Source, "file" | "level">;
+
 /** Examines one agent. It has findings only if bee is in its settings. */
 export async function examineAgent(
   workspace: Workspace,
@@ -39,7 +42,9 @@ export async function examineAgent(
     const text = tryReadText(file);
     if (text === undefined) continue;
     const { settings, troubles } = examineFile(agent, file, text);
-    const entries = hookEntries(settings).filter(({ command }) => runsBee(command));
+    const entries = hookEntries(settings).filter(({ command }) =>
+      runsBee(command) || runsSources(command)
+    );
     const holdsBee = settings ? entries.length > 0 : text.split('"').some(runsBee);
     if (holdsBee) sources.push({ file, level, entries });
     // A switch counts from any file; the rest only where it takes bee's entries with it.
@@ -55,8 +60,30 @@ export async function examineAgent(
       if (trouble) findings.push(trouble);
     }
   }
-  findings.push(...missingEvents(agent, sources), ...doubles(workspace, agent, sources));
+  const calls = liveCalls(workspace, agent, sources);
+  findings.push(...missingEvents(agent, calls), ...doubles(workspace, agent, calls));
   return { lines, findings: findings.map((finding) => ({ ...finding, agent: agent.name })) };
+}
+
+/** Whether a command runs the `hook.ts` of a checkout of bee, whatever its folder is called. */
+function runsSources(command: string): boolean {
+  const folder = /(?:^|[\s'"])(\/[^\s'"]*)\/hook\.ts\b/.exec(command)?.[1];
+  return folder !== undefined && stat(`${folder}/lib/delivery/run.ts`) !== undefined;
+}
+
+/** The entries that deliver: a project's line is silent where the user has one. */
+function liveCalls(workspace: Workspace, agent: Agent, sources: Source[]): Call[] {
+  const userFile = settingsFile(workspace, agent, "user");
+  const forUser = sources.some(({ file, entries }) => file === userFile && entries.length > 0);
+  return sources.flatMap(({ file, level, entries }) =>
+    entries.filter(({ command }) => !(forUser && / --project\b/.test(command)))
+      .map((entry) => ({ ...entry, file, level }))
+  );
+}
+
+/** Copilot takes two spellings of each event. */
+function eventKey(event: string): string {
+  return event.toLowerCase().replace(/submitted$/, "submit");
 }
 
 function examineFile(
@@ -78,8 +105,8 @@ function examineFile(
       troubles: [rejected(message, `Mend it: until then ${agent.title} runs no hook in it.`)],
     };
   }
-  const sibling = (name: string): string => tryReadText(`${dirname(file)}/${name}`) ?? "";
-  const troubles: Finding[] = agent.setup.inspect(settings, file, sibling);
+
+  const troubles: Finding[] = agent.setup.inspect(settings, file, siblingOf(file));
   if (agent.setup.strictJson && !isStrictJson(text)) {
     const message = `${agent.title} ignores ${file}, because it has a comment or a trailing comma.`;
     troubles.push(rejected(message, "Remove them, so that the file is plain JSON."));
@@ -104,6 +131,10 @@ async function examineLine(
     const message = `The line in ${file} is not one that bee writes, so it was not run.`;
     return { code: "note", message, cure };
   }
+  const named = /--agent[ =]['"]?(\w+)/.exec(command)?.[1] ?? agentNamed().name;
+  if (named !== agent.name) {
+    return { code: "hook_broken", message: `The line in ${file} is one for ${named}.`, cure };
+  }
   const result = await probe(workspace, agent, command);
   if ("failure" in result) {
     return {
@@ -117,11 +148,10 @@ async function examineLine(
   return { code: "other_home", message, cure };
 }
 
-function missingEvents(agent: Agent, sources: Source[]): Finding[] {
-  const entries = sources.flatMap((source) => source.entries);
+function missingEvents(agent: Agent, entries: Call[]): Finding[] {
   const missing = Object.entries(agent.setup.events).filter(([name, tools]) =>
     !entries.some(({ event, matcher }) =>
-      event.toLowerCase() === name.toLowerCase() &&
+      eventKey(event) === eventKey(name) &&
       [undefined, "", "*", tools].includes(matcher as string)
     )
   ).map(([name, tools]) => tools ? `${name} for all of ${tools}` : name);
@@ -129,18 +159,13 @@ function missingEvents(agent: Agent, sources: Source[]): Finding[] {
   return [{
     code: "hook_incomplete",
     message: `${agent.title} does not call bee on ${missing.join(", ")}.`,
-    cure: reinstall(agent, sources[0].level),
+    cure: reinstall(agent, entries[0].level),
   }];
 }
 
-function doubles(workspace: Workspace, agent: Agent, sources: Source[]): Finding[] {
-  const userFile = settingsFile(workspace, agent, "user");
-  const forUser = sources.some(({ file, entries }) => file === userFile && entries.length > 0);
-  const calls = sources.flatMap(({ file, level, entries }) =>
-    entries.filter(({ command }) => !(forUser && / --project\b/.test(command)))
-      .map((entry) => ({ ...entry, file, level }))
-  );
-  for (const [event, group = []] of Object.entries(Object.groupBy(calls, (call) => call.event))) {
+function doubles(workspace: Workspace, agent: Agent, calls: Call[]): Finding[] {
+  for (const group of Map.groupBy(calls, ({ event }) => eventKey(event)).values()) {
+    const [{ event }] = group;
     const commands = group.map(({ command }) => command);
     if ((agent.setup.mergesTwins ? new Set(commands).size : commands.length) < 2) continue;
     const files = [...new Set(group.map(({ file }) => file))];
