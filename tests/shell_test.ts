@@ -1,11 +1,18 @@
 import assert from "node:assert/strict";
 import { shellWrites } from "../lib/core/shell.ts";
 
+const FOLDERS = {
+  "/r": ["lib", "tpl"],
+  "/r/lib": ["a.cs", "b.cs", "c.ts", ".d.cs"],
+  "/r/tpl": ["sub", "x.vue"],
+  "/r/tpl/sub": ["c.ts"],
+};
+
 const place = {
   cwd: "/r",
   home: "/h",
-  isFolder: (path) => path === "/r/lib",
-  namesIn: (folder) => folder === "/r/lib" ? ["a.cs", "b.cs", "c.ts", ".d.cs"] : [],
+  isFolder: (path) => path in FOLDERS,
+  namesIn: (folder) => FOLDERS[folder] ?? [],
 };
 
 // A command, and the files that it writes.
@@ -22,7 +29,14 @@ const TABLE = [
     "sed -i s/a/b/ lib/*.cs new/*.cs; cp lib/?.ts out/",
     "/r/lib/a.cs /r/lib/b.cs /r/new/*.cs /r/out/c.ts",
   ],
-  ["mkdir -p o && cp a o; cp -r lib deploy", "/r/o/a /r/deploy/*"],
+  ["mkdir -p o && cp a o; cp -r tpl new; mv o p", "/r/o/a /r/new/x.vue /r/new/sub/c.ts /r/p/*"],
+  ["cp -r tpl/. lib/; cp -r tpl/sub lib", "/r/lib/x.vue /r/lib/sub/c.ts"],
+  ["sed -i s/a/b/ lib/{a,b}.ts '{c,d}'; mv x.{ts,js}", "/r/lib/a.ts /r/lib/b.ts /r/{c,d} /r/x.js"],
+  ["sed -i s/a/b/ */c.ts lib/[ax].cs tpl/*/*.ts", "/r/lib/c.ts /r/lib/a.cs /r/tpl/sub/c.ts"],
+  ["tee app/[id]/a.ts", "/r/app/[id]/a.ts"],
+  ["cd lib && make && cd - && echo > a", "/r/a"],
+  ["echo | tee >(cat) a; cat > >(cat) b", "/r/a"],
+  ["cat > a <<EOF\n\tEOF\necho > no\nEOF", "/r/a"],
   ["pushd src && echo > a && popd && echo > b", "/r/src/a /r/b"],
   ["ls | sudo -u www tee a; timeout 5 sed -i s/a/b/ b", "/r/a /r/b"],
   ["sed -n 1p a; grep -i x a", ""],

@@ -1,16 +1,13 @@
 import { basename } from "@std/path/posix/basename";
-import { dirname } from "@std/path/posix/dirname";
-import { compileSegment, fold } from "./glob_segment.ts";
 import { isAbsolute, MAX_PATH, resolvePath } from "./paths.ts";
 import { copyTargets, type Disk, readArguments, sedTargets } from "./shell_commands.ts";
+import { expandBraces, expandWildcards, filesIn, type Folders } from "./shell_expand.ts";
 import { type ShellToken, shellTokens } from "./shell_tokens.ts";
 
 /** What the reader needs to know of the machine. */
-export interface ShellPlace {
+export interface ShellPlace extends Folders {
   cwd: string;
   home?: string;
-  isFolder(path: string): boolean;
-  namesIn(folder: string): string[];
 }
 
 const WRITES = new Set([">", ">>", ">|", "&>", "&>>", ">&"]);
@@ -30,6 +27,7 @@ export function shellWrites(command: string, place: ShellPlace): string[] {
   const pushed: (string | undefined)[] = [];
   const made = new Set<string | undefined>();
   let cwd: string | undefined = place.cwd;
+  let previous: string | undefined;
   let words: ShellToken[] = [];
   let redirect: string | undefined;
   let inTest = false;
@@ -43,7 +41,11 @@ export function shellWrites(command: string, place: ShellPlace): string[] {
   };
   const disk: Disk = {
     resolve,
-    expand: (word) => expandWildcard(resolve(word), word.quoted, place),
+    expand(word) {
+      const path = resolve(word);
+      return path === undefined ? [] : word.quoted ? [path] : expandWildcards(path, place);
+    },
+    filesIn: (folder) => filesIn(folder, place),
     isFolder: (path) => made.has(path) || place.isFolder(path),
   };
   const add = (path: string | undefined): void => {
@@ -57,7 +59,8 @@ export function shellWrites(command: string, place: ShellPlace): string[] {
     words = [];
     const { operands } = readArguments(args);
     if (name === "pushd") pushed.push(cwd);
-    if (name === "cd" || name === "pushd") cwd = resolve(operands[0]);
+    if (name === "cd" && args[0]?.text === "-") [cwd, previous] = [previous, cwd];
+    else if (name === "cd" || name === "pushd") [cwd, previous] = [resolve(operands[0]), cwd];
     else if (name === "popd") cwd = pushed.pop();
     else if (name === "mkdir") operands.forEach((word) => made.add(resolve(word)));
     else if (name === "tee") operands.flatMap(disk.expand).forEach(add);
@@ -72,7 +75,7 @@ export function shellWrites(command: string, place: ShellPlace): string[] {
       const descriptor = redirect === ">&" && /^(\d+|-)$/.test(text);
       if (WRITES.has(redirect) && !descriptor) add(resolve(token));
       redirect = undefined;
-    } else if (!operator) words.push(token);
+    } else if (!operator) words.push(...expandBraces(token));
     else if (/[<>]/.test(text)) redirect = text;
     else {
       redirect = undefined;
@@ -83,14 +86,4 @@ export function shellWrites(command: string, place: ShellPlace): string[] {
   }
   finishCommand();
   return [...written];
-}
-
-/** The files that a wildcard in a path's last part stands for; the path itself if there are none. */
-function expandWildcard(path: string | undefined, quoted: boolean, place: ShellPlace): string[] {
-  if (path === undefined) return [];
-  const [folder, name] = [dirname(path), basename(path)];
-  if (quoted || !/^[^[\\]*[*?][^[\\]*$/.test(name) || name.length > 255) return [path];
-  const test = compileSegment(name.split(/(\*)/).filter(Boolean));
-  const names = place.namesIn(folder).filter((entry) => entry[0] !== "." && test(fold(entry)));
-  return names.length > 0 ? names.map((entry) => resolvePath(folder, entry)) : [path];
 }

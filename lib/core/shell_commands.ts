@@ -10,6 +10,8 @@ export interface Disk {
   /** The same, with a wildcard expanded. */
   expand(word: ShellToken): string[];
   isFolder(path: string): boolean;
+  /** The files below a folder, by their paths from it. */
+  filesIn(folder: string): string[];
 }
 
 interface Arguments {
@@ -44,7 +46,7 @@ export function sedTargets(args: ShellToken[]): ShellToken[] {
   return operands.slice(Number(hasSuffix) + Number(!hasScript));
 }
 
-/** The files that `cp` or `mv` makes. What a copied folder holds is given as `folder/*`. */
+/** The files that `cp` or `mv` makes. */
 export function copyTargets(args: ShellToken[], disk: Disk): string[] {
   const { flags, values, operands } = readArguments(args, /^(-[a-z]*t|--target-directory)$/);
   const inline = args.find(({ text }) => text.startsWith("--target-directory="));
@@ -52,11 +54,20 @@ export function copyTargets(args: ShellToken[], disk: Disk): string[] {
   const word = folder ?? operands.pop();
   const target = disk.resolve(word);
   if (!word || !target || operands.length === 0) return [];
-  const sources = operands.flatMap(disk.expand);
   const intoFolder = folder || operands.length > 1 || word.text.endsWith("/") ||
     (!flags.includes("-T") && disk.isFolder(target));
-  const copy = (source: string | undefined, path: string): string =>
-    source && disk.isFolder(source) ? `${path}/*` : path;
-  if (!intoFolder) return [copy(sources[0], target)];
-  return sources.map((source) => copy(source, resolvePath(target, basename(source))));
+  const copy = (source: string | undefined, path: string): string[] =>
+    source && disk.isFolder(source)
+      ? disk.filesIn(source).map((file) => `${path}/${file}`)
+      : [path];
+  if (!intoFolder) return copy(disk.expand(operands[0])[0], target);
+  // `folder/.` is what the folder holds, without the folder.
+  return operands.flatMap((operand) =>
+    disk.expand(operand).flatMap((source) =>
+      copy(
+        source,
+        /(^|\/)\.\/?$/.test(operand.text) ? target : resolvePath(target, basename(source)),
+      )
+    )
+  );
 }

@@ -7,6 +7,8 @@ export interface ShellToken {
   quoted: boolean;
 }
 
+type HereDocument = [operator: string, delimiter: string];
+
 const OPERATOR = /\d{0,2}(?:<<<|<<-|<<|<>|<&|>>|>&|>\||<|>)|&>>?|&&|\|\||\|&|[;&|()\n]/y;
 const PLAIN = /[^ \t\r\n;&|()<>'"\\$`]+/y;
 const QUOTED_PLAIN = /[^"\\$`]+/y;
@@ -16,8 +18,8 @@ const QUOTED_PLAIN = /[^"\\$`]+/y;
  * arithmetic are passed over, since text in them is not a plain command.
  */
 export function* shellTokens(source: string): Generator<ShellToken> {
-  let hereDocuments: string[] = [];
-  let wantsDelimiter = false;
+  let hereDocuments: HereDocument[] = [];
+  let hereOperator: string | undefined;
   for (let at = 0; at < source.length;) {
     const char = source[at];
     const operator = matchAt(OPERATOR, source, at);
@@ -25,19 +27,22 @@ export function* shellTokens(source: string): Generator<ShellToken> {
     else if (source.startsWith("\\\n", at)) at += 2;
     else if (char === "#") at = indexOrEnd(source, "\n", at);
     else if (source.startsWith("((", at)) at = groupEnd(source, at);
-    else if (operator) {
+    else if (operator && source[at + 1] === "(" && /^[<>]$/.test(operator)) {
+      at = groupEnd(source, at + 1);
+      yield { text: "", operator: false, dynamic: true, quoted: false };
+    } else if (operator) {
       at += operator.length;
       const text = operator.replace(/^\d+/, "");
-      wantsDelimiter = text === "<<" || text === "<<-";
+      hereOperator = text === "<<" || text === "<<-" ? text : undefined;
       yield { text, operator: true, dynamic: false, quoted: false };
       if (text !== "\n") continue;
-      for (const delimiter of hereDocuments) at = hereDocumentEnd(source, at, delimiter);
+      for (const document of hereDocuments) at = hereDocumentEnd(source, at, document);
       hereDocuments = [];
     } else {
       const word: ShellToken = { text: "", operator: false, dynamic: false, quoted: false };
       at = readWord(source, at, word);
-      if (wantsDelimiter) hereDocuments.push(word.text);
-      wantsDelimiter = false;
+      if (hereOperator) hereDocuments.push([hereOperator, word.text]);
+      hereOperator = undefined;
       yield word;
     }
   }
@@ -87,23 +92,23 @@ function quoteEnd(source: string, start: number): number {
   return at + 1;
 }
 
-const HERE_DOCUMENT = /<<-?[ \t]{0,9}['"\\]?([A-Za-z_]\w*)['"]?/y;
+const HERE_DOCUMENT = /(<<-?)[ \t]{0,9}['"\\]?([A-Za-z_]\w*)['"]?/y;
 
 /** The place after the `)` that closes the `(` at `start`. */
 function groupEnd(source: string, start: number): number {
   let at = start + 1;
-  let delimiter: string | undefined;
+  let document: HereDocument | undefined;
   for (let depth = 1; depth > 0 && at < source.length;) {
     const char = source[at];
     if (char === "'") at = indexOrEnd(source, "'", at + 1) + 1;
     else if (char === '"') at = quoteEnd(source, at);
-    else if (char === "\n" && delimiter) {
+    else if (char === "\n" && document) {
       // `git commit -m "$(cat <<EOF …)"` holds prose, with stray quotes and brackets.
-      at = hereDocumentEnd(source, at + 1, delimiter);
-      delimiter = undefined;
+      at = hereDocumentEnd(source, at + 1, document);
+      document = undefined;
     } else {
       HERE_DOCUMENT.lastIndex = at;
-      if (char === "<") delimiter = HERE_DOCUMENT.exec(source)?.[1] ?? delimiter;
+      if (char === "<") document = HERE_DOCUMENT.exec(source)?.slice(1) as HereDocument ?? document;
       depth += char === "(" ? 1 : char === ")" ? -1 : 0;
       at += char === "\\" ? 2 : 1;
     }
@@ -111,12 +116,12 @@ function groupEnd(source: string, start: number): number {
   return at;
 }
 
-function hereDocumentEnd(source: string, at: number, delimiter: string): number {
+function hereDocumentEnd(source: string, at: number, [operator, delimiter]: HereDocument): number {
   while (at < source.length) {
     const end = indexOrEnd(source, "\n", at);
     const line = source.slice(at, end);
     at = end + 1;
-    if (line.replace(/^\t+|\r$/g, "") === delimiter) break;
+    if (line.replace(operator === "<<-" ? /^\t+|\r$/g : /\r$/, "") === delimiter) break;
   }
   return at;
 }
