@@ -22,10 +22,16 @@ Deno.test("Every spelling of a remote is one name", () => {
     "https://Example.com/Acme/Shop.GIT",
     "https://user:p@ss/word@example.com:443/acme/shop/",
     "git://example.com/acme/shop?token=se@cret",
+    "https://u:12/ss@example.com/acme/shop",
+    "https://tok/en@example.com/acme/shop",
+    "https://u:p?a/ss@example.com/acme/shop",
+    "https::https://u:secret@example.com/acme/shop",
+    "[git@example.com:22]:acme/shop",
   ];
   for (const url of spellings) {
     assert.equal(normalizeRemote(url, "/r"), "example.com/acme/shop", url);
   }
+  assert.equal(normalizeRemote("https://u:pa/ss@gitlab/a/@b/c", "/r"), "gitlab/a/@b/c");
   assert.equal(
     normalizeRemote("../shop.git", "/srv/clone"),
     normalizeRemote("file:///srv/shop", "/"),
@@ -109,6 +115,15 @@ test("A write gets the rules of the agent's project, its own repository and the 
     cwd: "C:\\shop",
   });
   assert.equal(windows.text, "[bee] Rules for src/a.ts:\n- global");
+});
+
+test("A rule on a link's own name matches in a symlinked checkout too", async (box) => {
+  await box.add("Vendored.", "--path", "vendor/**");
+  Deno.symlinkSync(box.home, box.path("vendor"));
+  Deno.symlinkSync(box.repo, `${box.folder}/alias`);
+  for (const cwd of [box.repo, `${box.folder}/alias`]) {
+    assert.deepEqual(items((await box.touch(`${cwd}/vendor/a.c`, { cwd })).text), ["Vendored."]);
+  }
 });
 
 test("The agent's project stays the one that it was started in", async (box) => {

@@ -5,7 +5,8 @@ import { resolvePath } from "./paths.ts";
  * port or `.git`. A remote on the local disk becomes its absolute path, counted from `base`.
  */
 export function normalizeRemote(remote: string, base: string): string {
-  const url = remote.trim();
+  // `helper::` names a transport, and `[host:port]:path` is how the scp-like form takes a port.
+  const url = remote.trim().replace(/^\w+::(?=\w+:\/\/)|^\[([^\]:]+):\d+\](?=:)/, "$1");
   const scheme = /^([a-z][a-z0-9+.-]*):\/\//i.exec(url);
   if (scheme?.[1].toLowerCase() === "file") return trimEnd(resolvePath(base, url.slice(7)));
   if (!scheme && (!/^[^/]+:/.test(url) || /^[a-z]:[\\/]/i.test(url))) {
@@ -19,12 +20,13 @@ export function normalizeRemote(remote: string, base: string): string {
   return trimEnd(`${host}/${path}`.replace(/\/+/g, "/").toLowerCase());
 }
 
-/** An `@` in the path stays, unless it ends a password that holds an unescaped `/`. */
+/** An `@` in the path stays, unless it ends a secret that holds an unescaped `/`. */
 function withoutCredentials(address: string, isUrl: boolean): string {
   const [authority] = address.split("/");
-  const hasPassword = isUrl && /^[^:@[]*:(?!\d*$)/.test(authority);
-  const upToHost = hasPassword && /^[^?]*@(?=[\w-]+(?:\.[\w-]+)+(?::\d*)?\/)/.exec(address);
-  return address.slice(upToHost ? upToHost[0].length : authority.lastIndexOf("@") + 1);
+  const host = authority.slice(authority.lastIndexOf("@") + 1);
+  const isHost = /^(?:\[.*\]|[\w-]+(?:\.[\w-]+)+)(?::\d*)?$/.test(host);
+  const upToHost = isUrl && !isHost && /^.*[^/]@(?=[\w.-]+(?::\d*)?\/)/.exec(address);
+  return address.slice(upToHost ? upToHost[0].length : authority.length - host.length);
 }
 
 function trimEnd(path: string): string {

@@ -9,7 +9,7 @@ import {
   type Note,
   type Rule,
 } from "../core/item.ts";
-import { pathInside } from "../core/paths.ts";
+import { ancestors, pathInside } from "../core/paths.ts";
 import { Catalog } from "../store/catalog.ts";
 import { realPath } from "../store/files.ts";
 import { findProject, isInWorkTree, type Project } from "../store/project.ts";
@@ -80,10 +80,10 @@ export function writeCandidates(catalog: Catalog, files: readonly string[]): Can
     };
     // In another worktree of the same project, the path counts from that worktree's root alone.
     if (holder.id !== project.id) {
-      add(catalog, pathInside(project.root, real) ?? pathInside(project.root, written));
+      add(catalog, pathInside(project.root, real) ?? asWritten(project, written));
     } else if (holder.root !== project.root) {
       if (pathInside(project.root, real)) add(catalog, pathInside(holder.root, real));
-    } else if (real !== written) add(catalog, pathInside(project.root, written));
+    } else if (real !== written) add(catalog, asWritten(project, written));
     if (holder.kind !== "current" || holder.root === project.root) {
       add(open(holder.root), pathInside(holder.root, real));
     } else if (pathInside(project.root, real) === undefined) {
@@ -91,6 +91,13 @@ export function writeCandidates(catalog: Catalog, files: readonly string[]): Can
     }
   }
   return { ...matchTargets(targets), damaged: damagedFiles([...catalogs.values()]) };
+}
+
+/** A path from the project's root with its links left as they are, but for those that lead there. */
+function asWritten({ root }: Project, path: string): string | undefined {
+  const alias = (): string =>
+    ancestors(path).findLast((folder) => realPath(folder) === root) ?? root;
+  return pathInside(root, path) ?? pathInside(alias(), path);
 }
 
 const withPaths = new WeakMap<Catalog, Pick<Target, Collection>>();
