@@ -46,6 +46,15 @@ for (const [globs, yes, no] of TABLE) {
   });
 }
 
+Deno.test("Narrowness counts literal characters, slashes too", () => {
+  const narrowness = (glob) => matchPatterns([glob], globPath("src/db/X.java"));
+  assert.deepEqual(["*.java", "**/*.java", "src/db/**", "db/"].map(narrowness), [5, 5, 7, 3]);
+});
+
+Deno.test("Turkish dotted and dotless i are cases of i", () => {
+  assert.ok(matches("ı.md", "I.md") && matches("İx.md", "ix.md"));
+});
+
 Deno.test("A malformed glob is refused", () => {
   const bad = [
     "[abc",

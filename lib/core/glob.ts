@@ -83,8 +83,9 @@ function matchersOf(pattern: string): Matcher[] {
     .map((alternative) => ({ alternative, literals: countLiterals(alternative) }));
 }
 
-function countLiterals({ segments }: Alternative): number {
-  let literals = 0;
+function countLiterals({ segments, folderOnly }: Alternative): number {
+  // The slash after each name counts; the one after `**` may match nothing.
+  let literals = segments.slice(0, -1).filter((tokens) => !isGlobstar(tokens)).length + +folderOnly;
   for (const token of segments.flat()) {
     if (token[0] === "\\") literals++;
     else if (token !== "*" && token[0] !== "[") literals += token.replaceAll("?", "").length;

@@ -11,7 +11,9 @@ export type SegmentTest = (name: string) => boolean;
 /** Text without its letter case or Unicode normal form. */
 export function fold(text: string): string {
   const lower = text.toLowerCase();
-  return isAscii(lower) ? lower : lower.normalize("NFC").replaceAll("ς", "σ");
+  return isAscii(lower)
+    ? lower
+    : lower.normalize("NFC").replaceAll("ς", "σ").replace(/ı|i\u0307/g, "i");
 }
 
 /** The test for one segment of a pattern. */
