@@ -10,7 +10,8 @@ export function parseSince(text: string, now: Date): Date {
     return new Date(Math.max(0, now.getTime() - Number(duration[1]) * UNIT_MS[duration[2]]));
   }
   const day = ISO.exec(text)?.[1];
-  const moment = new Date(text);
+  // A time without a zone is in UTC, as a date is and as every time that bee shows.
+  const moment = new Date(/[T ][\d:.]+$/.test(text) ? `${text}Z` : text);
   // Date turns 30 February into a day in March.
   if (day && !Number.isNaN(moment.getTime()) && new Date(day).toJSON()?.startsWith(day)) {
     return moment;
