@@ -30,6 +30,8 @@ const PAIRS = [
   ["Call GetCollection first.", "getcollection"],
   ["The HTTPServer logs URLs.", "url"],
   ["Index on user_id.", "userId"],
+  ["The client is in C#.", "c#"],
+  ["Build with C++20.", "is it C++?"],
   ["Миграции идут ночью.", "миграциями"],
   ["Отчёт строится долго.", "ОТЧЕТЫ"],
   ["数据库连接需要重试", "连接数据库"],
@@ -60,6 +62,21 @@ Deno.test("A word counts each time, also inside a name and at the end of the las
     "a cache",
   ]]);
   assert.deepEqual(rankNotes(notes, "cache").map(({ id }) => id), ["both", "twice", "once"]);
+});
+
+test("What an agent wraps around a prompt draws no note", async (box) => {
+  await box.seed([], [
+    "Every task has a status.",
+    "The session cookie is short.",
+    "Redis is slow.",
+  ]);
+  const prompt = "<task-notification>\n<status>done</status>\n<result>redis</result>";
+  assert.deepEqual(items(await box.prompt(prompt)), ["Redis is slow."]);
+  const { text } = await box.hook({
+    hook_event_name: "UserPromptSubmit",
+    prompt: "[bee] Rules for this session:\n- A task.\n\nredis",
+  }, { agent: "copilot" });
+  assert.deepEqual(items(text), ["Redis is slow."]);
 });
 
 test("Notes are added, searched, edited and removed", async (box) => {

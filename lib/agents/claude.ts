@@ -21,7 +21,9 @@ export const claude: Agent = {
   title: "Claude Code",
   adaptive: true,
   read: (payload, env) =>
-    fromAnotherAgent(payload, env) ? undefined : protocol.readEvent(payload, readTool),
+    fromAnotherAgent(payload, env)
+      ? undefined
+      : protocol.readEvent(withoutBoilerplate(payload), readTool),
   origin: (payload, env) => protocol.origin(payload, env("CLAUDE_PROJECT_DIR")),
   limit: () => protocol.characters(10_000),
   reply: protocol.nestedReply,
@@ -46,6 +48,13 @@ export const claude: Agent = {
     ],
   },
 };
+
+/** A background task's end comes as a prompt, of which only the result says anything. */
+function withoutBoilerplate(payload: JsonObject): JsonObject {
+  const { prompt } = payload;
+  if (typeof prompt !== "string" || !prompt.startsWith("<task-notification>")) return payload;
+  return { ...payload, prompt: prompt.split(/<\/?result>/)[1] };
+}
 
 function readTool(name: unknown, input: unknown): Happening | undefined {
   switch (name) {

@@ -18,7 +18,7 @@ export const copilot: Agent = {
           history: payload.source === "resume" ? "kept-but-session" : "kept",
         };
       case "UserPromptSubmit":
-        return protocol.prompt(payload);
+        return { type: "prompt", prompt: withoutBlock(asString(payload.prompt) ?? "") };
       case "PreCompact":
         return { type: "reset" };
       case "PreToolUse":
@@ -62,6 +62,11 @@ export const copilot: Agent = {
     inspect: protocol.disableAllHooks,
   },
 };
+
+/** A subagent's prompt starts with its session block, which has no empty line in it. */
+function withoutBlock(prompt: string): string {
+  return prompt.startsWith("[bee] ") ? prompt.slice(prompt.indexOf("\n\n") + 1) : prompt;
+}
 
 /** A camel case payload does not name its event. */
 function camelEvent(payload: JsonObject): string | undefined {

@@ -18,6 +18,8 @@ const B = 0.75;
 /** Of a long prompt, such as a pasted log, this much of each end is read. */
 const QUERY_END = 2000;
 const MAX_WORD = 64;
+/** Languages whose name is one letter and a sign. */
+const SIGNED_NAME = /\b(?:[cf]#|c\+\+)/g;
 const SPACES = / /g;
 
 /** The notes' texts, prepared for searching. */
@@ -94,7 +96,7 @@ function queryTerms(query: string): string[] {
   const words = splitWords(prepare(ends)).filter((word) =>
     (word.length > 1 || isUnspacedText(word)) && word.length <= MAX_WORD && !isStopword(word)
   );
-  return [...new Set(words.map(stem))];
+  return [...new Set([...words.map(stem), ...ends.toLowerCase().match(SIGNED_NAME) ?? []])];
 }
 
 const stems = new Map<string, string>();
@@ -139,6 +141,7 @@ function timesIn(text: string, term: string, prefix: string): number {
   let count = 0;
   for (let at = lower.indexOf(prefix); at >= 0; at = lower.indexOf(prefix, at + 1)) {
     if (isUnspacedText(term)) count++;
+    else if ("#+".includes(term[1])) count += +startsIdentifier(text, at);
     else if (startsWord(text, at)) {
       const end = wordEnd(text, at);
       if (isTerm(at, end) || (startsIdentifier(text, at) && isTerm(at, identifierEnd(text, end)))) {

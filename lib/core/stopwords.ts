@@ -15,9 +15,9 @@ const STOPWORDS = `
   she should shouldn so some something soon sorry sounds still stuff such sure take taken takes
   taking tell telling than thank thanks that the their them then there these they thing things
   think thinking thinks this those though thought thx to today told tomorrow too took tried tries
-  try trying understood up us ve very wait want wanted wants was wasn way we well went were what
-  when where whether which while who whole why will with won wonderful worries would wouldn wow
-  yeah yep yes yet you your yours yup
+  try trying understood up us use used uses using ve very wait want wanted wants was wasn way we
+  well went were what when where whether which while who whole why will with won wonderful worries
+  would wouldn wow yeah yep yes yet you your yours yup
   ага без благодарю более большое будем будет будь бы был была были было быть вам вас ваш ведь
   верно весь вечер видимо во вообще вот все всегда всего всем всех всю вся вы выглядит где да
   давай давайте даже далее дальше действуй дела делай день для до добрая доброе доброй добрый
