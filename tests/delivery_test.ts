@@ -109,6 +109,22 @@ test("budget's text is the hook's, its components add up, and it writes nothing"
   assert.deepEqual(surfaces[0].components.map(({ name }) => name), names);
 });
 
+test("Under a gate, budget's text is the refusal, and the retry follows", async (box) => {
+  await box.seed([{ text: "Gate.", paths: ["*.ts"], gate: true }, {
+    text: "Plain.",
+    paths: ["*.ts"],
+  }]);
+  const { text, retry } = (await box.json(["budget", "--path", "a.ts"])).surfaces[2];
+  assert.deepEqual([text, retry.text], [
+    (await box.touch("a.ts")).text,
+    (await box.touch("a.ts")).text,
+  ]);
+  assert.match(
+    await box.ok(["budget", "--path", "a.ts"]),
+    /gate:.*rules 1\/20.*\nwrite:.*rules 2\/20/,
+  );
+});
+
 test("why names the cause on each surface, and the last send", async (box) => {
   const ids = await box.seed([...numbered(13), { text: "Path.", paths: ["*.ts"] }, {
     text: "Off.",

@@ -1,6 +1,7 @@
 import { agentNamed } from "../agents/table.ts";
 import { blockText, blockTokens, type Component } from "../core/block.ts";
 import type { Delivery, Surface } from "../core/config.ts";
+import { Context } from "../core/context.ts";
 import { BeeError } from "../core/errors.ts";
 import { type Collection, COLLECTIONS } from "../core/item.ts";
 import { KIND, type Kind } from "../core/record.ts";
@@ -36,8 +37,8 @@ export interface SurfaceBudget {
   caps: Record<Collection | "size", { used: number; cap: number }>;
   /** The items of the block, dearest first. */
   items: { kind: Kind; id: string; tokens: number; text: string }[];
-  /** What a gate says first, if one stops this write. */
-  refusal?: { text: string; tokens: number };
+  /** If this block is a gate's refusal, what the write gets when it is tried again. */
+  retry?: SurfaceBudget;
 }
 
 /** What the added context costs. */
@@ -92,9 +93,11 @@ export async function sessionCost(catalog: Catalog): Promise<SessionCost> {
   return { turns: DEFAULT_TURNS, tokens: { fixed: tokens("fixed"), adaptive: tokens("adaptive") } };
 }
 
-function surfaceBudget(preview: Preview, surface: Surface): SurfaceBudget {
-  const { lines, sent, withheld } = preview.block(surface);
-  const gated = preview.block(surface, { canRefuse: surface === "write" });
+function surfaceBudget(preview: Preview, surface: Surface, context = new Context()): SurfaceBudget {
+  const { lines, sent, withheld, refused } = preview.block(surface, {
+    context,
+    canRefuse: surface === "write",
+  });
   const text = blockText(lines);
   const config = preview.catalog.config();
   const limit = preview.agent.limit(surface);
@@ -130,8 +133,6 @@ function surfaceBudget(preview: Preview, surface: Surface): SurfaceBudget {
         text,
       }))
     ).sort((a, b) => b.tokens - a.tokens),
-    refusal: gated.refused
-      ? { text: blockText(gated.lines), tokens: blockTokens(gated.lines) }
-      : undefined,
+    retry: refused ? surfaceBudget(preview, surface, context) : undefined,
   };
 }

@@ -7,6 +7,8 @@ import type { Screen } from "../screen.ts";
 
 const DEAREST = 3;
 
+type Column = Omit<SurfaceBudget, "surface"> & { surface: string };
+
 /** `bee budget` */
 export const budgetCommand: Command = {
   name: "budget",
@@ -32,7 +34,10 @@ export const budgetCommand: Command = {
 };
 
 function show(screen: Screen, report: Budget): void {
-  const { surfaces } = report;
+  // A write that a gate refuses has two blocks.
+  const surfaces = report.surfaces.flatMap((first): Column[] =>
+    first.retry ? [{ ...first, surface: "gate" }, first.retry] : [first]
+  );
   const { title } = agentNamed(report.agent);
   screen.say(
     `Estimated tokens for each block in a new ${title} context (${report.delivery}).`,
@@ -41,7 +46,7 @@ function show(screen: Screen, report: Budget): void {
   const names = [
     ...new Set(surfaces.flatMap(({ components }) => components.map(({ name }) => name))),
   ];
-  const row = (name: string, cell: (surface: SurfaceBudget) => number): (string | number)[] => [
+  const row = (name: string, cell: (surface: Column) => number): (string | number)[] => [
     name,
     ...surfaces.map(cell),
   ];
@@ -59,7 +64,7 @@ function show(screen: Screen, report: Budget): void {
   showTotals(screen, report);
 }
 
-function showCaps(screen: Screen, { surface, caps, withheld, refusal }: SurfaceBudget): void {
+function showCaps(screen: Screen, { surface, caps, withheld }: Column): void {
   const use = Object.entries(caps).map(([name, { used, cap }]) =>
     `${name} ${grouped(used)}/${grouped(cap)}`
   );
@@ -67,10 +72,9 @@ function showCaps(screen: Screen, { surface, caps, withheld, refusal }: SurfaceB
   if (withheld.length > 0) {
     screen.say(`  withheld: ${listed(withheld.map(({ id }) => id), 5)}`, "yellow");
   }
-  if (refusal) screen.say(`  A gate refuses the first write, for ${refusal.tokens} more tokens.`);
 }
 
-function showDearest(screen: Screen, surfaces: SurfaceBudget[]): void {
+function showDearest(screen: Screen, surfaces: Column[]): void {
   const items = new Map(surfaces.flatMap(({ items }) => items).map((item) => [item.id, item]));
   if (items.size === 0) return;
   screen.gap();
