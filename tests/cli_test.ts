@@ -8,6 +8,11 @@ import { items, numbered, test } from "./support/sandbox.ts";
 const ERRORS = [
   ["steerin", 2, "usage", /Did you mean: bee steering/],
   ["rule lsit", 2, "usage", /bee rule list/],
+  ["rule delete a", 2, "usage", /bee rule rm/],
+  ["version", 2, "usage", /bee --version/],
+  ["--version --bogus", 2, "usage", /--bogus/],
+  ["rule edit a0000001 --global", 2, "usage", /--layer global/],
+  ["config set caps.prompt.rules -1", 2, "usage", /from 0 to/],
   ["rule", 2, "usage", /needs one of: add/],
   ["rule add x --priorty 1", 2, "usage", /Did you mean --priority/],
   ["rule add x --priority high", 2, "usage", /whole number/],
@@ -91,6 +96,28 @@ Deno.test("A table aligns wide scripts and fits the width", () => {
     "│ 👩‍💻e\u0301    │ 20 │ ❤️ ok        │",
     "└────────┴────┴──────────────┘",
   ]);
+});
+
+Deno.test("A long glob and name give way before the text and the layer do", () => {
+  const [, head, , row] = boxTable(
+    {
+      head: ["id", "when", "layer", "pri", "state", "author", "text"],
+      optional: ["pri", "layer"],
+      rows: [[
+        "7a83d14f",
+        "src/components/**/*.{ts,tsx}",
+        "project",
+        0,
+        "on",
+        "Alexander Petrov",
+        "Use the logger in every component.",
+      ]],
+    },
+    80,
+    (text) => text,
+  );
+  assert.match(head, /layer/);
+  assert.match(row, /7a83d14f.*Use the logger in e/);
 });
 
 const HOSTILE =

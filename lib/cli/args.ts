@@ -92,7 +92,8 @@ export class Args {
         return [...[...flags.values()].flat(), "--", ...operands, ...words.slice(at + 1)];
       }
       const [, name, inline] = /^--?([^\s=]+)(?:=(.*))?$/s.exec(word) ?? [];
-      if (name === undefined) {
+      const isText = /^-\d/.test(word) || (/\s/.test(word) && !Object.hasOwn(known, name));
+      if (name === undefined || isText) {
         if (afterGlob && (operands.length > 0 || stat(word))) {
           throw this.wrong(`'${word}' follows --path: quote the glob, or the shell expands it.`);
         }
@@ -102,7 +103,8 @@ export class Args {
       }
       if (!word.startsWith("--") || !Object.hasOwn(known, name)) {
         const guess = nearest(name, [...Object.keys(known), "help"]);
-        throw this.wrong(`Unknown flag ${word.split("=")[0]}. Did you mean --${guess}?`);
+        const instead = /^(global|shared)$/.test(name) && known.layer ? `layer ${name}` : guess;
+        throw this.wrong(`Unknown flag ${word.split("=")[0]}. Did you mean --${instead}?`);
       }
       const flag = known[name];
       if (!flag.value && inline !== undefined) throw this.wrong(`--${name} takes no value.`);

@@ -17,7 +17,7 @@ export async function main(words: readonly string[]): Promise<number> {
   try {
     const { data, show, failed } = await dispatch(
       words,
-      flags.includes("--help") || flags.includes("-h"),
+      flags.some((word, at) => word === "--help" || (word === "-h" && flags[at - 1] !== "--text")),
     );
     const screen = Screen.forStdout();
     if (!json) {
@@ -49,6 +49,8 @@ function dispatch(given: readonly string[], help: boolean): Result | Promise<Res
     return dispatch([...given.slice(1, end), "--json", ...given.slice(end)], help);
   }
   if (given[0] === "--version") {
+    const extra = given.slice(1).find((word) => word !== "--json");
+    if (extra && !help) throw new BeeError("usage", `--version takes no '${extra}'.`);
     const { version } = manifest;
     return { data: { version }, show: (screen) => screen.say(`bee ${version}`) };
   }
@@ -75,7 +77,10 @@ function noCommand([first, second]: readonly string[], help: boolean): Result {
   ];
   if (group.length === 0) {
     const flag = first[0] === "-";
-    const guess = nearest(first, flag ? ["--help", "--version"] : known(COMMANDS, 0));
+    const guess = nearest(
+      first,
+      flag ? ["--help", "--version"] : [...known(COMMANDS, 0), "--version"],
+    );
     const message = `Unknown ${flag ? "flag" : "command"} '${first}'. Did you mean: bee ${guess}`;
     throw new BeeError("usage", message);
   }

@@ -13,6 +13,8 @@ export interface Table {
 
 const LEAST_LAST = 20;
 const LEAST = 4;
+/** An inner column keeps this much while any other can still be left out. An id fits. */
+const READABLE = 10;
 const WIDEST_INNER = 24;
 
 /** The lines of a box table that fits `columns`. Cells must be single, escaped lines. */
@@ -33,11 +35,17 @@ export function boxTable(table: Table, columns: number, bold: (text: string) => 
   };
   const crowded = (): boolean => excess() > Math.max(0, widths.get(last)! - LEAST_LAST);
   for (const index of widths.keys()) if (index < last && excess() > 0) squeeze(index, WIDEST_INNER);
-  for (const title of optional) if (crowded()) widths.delete(head.indexOf(title));
-  squeeze(last, LEAST_LAST / 2);
-  for (let widest = WIDEST_INNER; widest >= LEAST && excess() > 0; widest--) {
-    for (const index of widths.keys()) squeeze(index, widest);
+  const narrowInner = (least: number, needed: () => boolean): void => {
+    for (let widest = WIDEST_INNER; widest >= least && needed(); widest--) {
+      for (const index of widths.keys()) if (index < last) squeeze(index, widest);
+    }
+  };
+  for (const title of optional) {
+    if (crowded()) widths.delete(head.indexOf(title));
+    narrowInner(READABLE, crowded);
   }
+  squeeze(last, LEAST);
+  narrowInner(LEAST, () => excess() > 0);
 
   const rule = (left: string, joint: string, right: string): string =>
     left + [...widths.values()].map((width) => "─".repeat(width + 2)).join(joint) + right;
