@@ -2,7 +2,8 @@ import { BeeError } from "../core/errors.ts";
 import { byRank, type Layer, LAYERS, type Rule, type Scope } from "../core/item.ts";
 import { resolvePath } from "../core/paths.ts";
 import { sourceFields, sourceName } from "../importing/source_name.ts";
-import { ruleWarnings } from "../reports/warnings.ts";
+import type { Shortfall } from "../reports/coverage.ts";
+import { overCap, ruleWarnings } from "../reports/warnings.ts";
 import { Catalog } from "../store/catalog.ts";
 import { requireWhole } from "../store/damage.ts";
 import { findItem } from "../store/find_item.ts";
@@ -40,9 +41,13 @@ export async function addRule(
   return { rule, created, warnings: [...warnings, ...ruleWarnings(workspace, [rule])] };
 }
 
-/** The rules of every layer, or of one, in their order under a cap. */
-export function listRules(workspace: Workspace, layer?: Layer): { rules: Rule[] } {
-  return { rules: wholeList(workspace, "rules", layer).sort(byRank) };
+/** The rules of every layer, or of one, in their order under a cap, and those over one. */
+export function listRules(
+  workspace: Workspace,
+  layer?: Layer,
+): { rules: Rule[]; overCap: Shortfall[] } {
+  const rules = wholeList(workspace, "rules", layer).sort(byRank);
+  return { rules, overCap: overCap(new Catalog(workspace)) };
 }
 
 /** The rule whose id starts with `id`. */
@@ -56,8 +61,8 @@ export async function editRule(
   id: string,
   changes: Partial<RuleFields>,
 ): Promise<{ rule: Rule } & Warned> {
-  const paths = changes.paths?.length ? storedPaths(changes.paths) : undefined;
-  const scope = changes.scope ?? (paths && "file");
+  const paths = changes.paths && storedPaths(changes.paths);
+  const scope = changes.scope ?? (paths?.length ? "file" : undefined);
   const pathless = scope !== undefined && scope !== "file";
   const { items, warnings } = await changeItems(workspace, "rules", [id], (old) => ({
     text: changes.text?.trim(),

@@ -1,5 +1,6 @@
 import { BeeError } from "../core/errors.ts";
 import { resolvePath } from "../core/paths.ts";
+import { stat } from "./files.ts";
 import { findProject, type Project } from "./project.ts";
 
 /** Where bee is working: a folder, its project, and the bee folder. */
@@ -37,6 +38,7 @@ export function beeHome(fallback?: string): string | undefined {
 /** The workspace of a folder: by default the current one, with the usual bee folder. */
 export function openWorkspace(options: { cwd?: string; home?: string } = {}): Workspace {
   const cwd = absolute(options.cwd ?? ".");
+  if (!stat(cwd)?.isDirectory) throw new BeeError("not_found", `There is no folder ${cwd}.`);
   const home = options.home ? absolute(options.home) : beeHome();
   return { cwd, home, project: findProject(home, cwd) };
 }

@@ -2,8 +2,6 @@ import type { Layer, Rule, Scope } from "../../core/item.ts";
 import { safeLines } from "../../core/text.ts";
 import * as rules from "../../operations/rules.ts";
 import type { Shortfall } from "../../reports/coverage.ts";
-import { overCap } from "../../reports/warnings.ts";
-import { Catalog } from "../../store/catalog.ts";
 import type { Args } from "../args.ts";
 import { type Command, type Flag, LAYER_FLAGS, PATH_FLAG } from "../command.ts";
 import { audience, moment, opening, showEach } from "../phrases.ts";
@@ -61,10 +59,7 @@ const list: Command = {
   flags: LAYER_FLAGS,
   example: "bee rule list --global",
   run(args, workspace) {
-    const data = {
-      ...rules.listRules(workspace, args.layer()),
-      overCap: overCap(new Catalog(workspace)),
-    };
+    const data = rules.listRules(workspace, args.layer());
     return { data, show: (screen) => showList(screen, data.rules, data.overCap) };
   },
 };
