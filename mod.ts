@@ -47,5 +47,5 @@ export { type Budget, budget, type BudgetOptions } from "./lib/reports/budget.ts
 export { type Check, check } from "./lib/reports/check.ts";
 export { type Doctor, doctor } from "./lib/reports/doctor.ts";
 export { type Steering, steering, type SteeringOptions } from "./lib/reports/steering.ts";
-export { type Why, why } from "./lib/reports/why.ts";
+export { type Why, why, type WhyOptions } from "./lib/reports/why.ts";
 export { openWorkspace, type Workspace } from "./lib/store/workspace.ts";

@@ -74,6 +74,19 @@ test("A text may start with a dash", async (box) => {
   assert.deepEqual(items(await box.prompt()), ["--force is banned", "--json"]);
 });
 
+test("A text may look like a flag", async (box) => {
+  const { id, text } = await box.add("-Werror=all must stay on");
+  const { rule } = await box.json(["rule", "edit", id, "--text", "-h"]);
+  assert.deepEqual([text, rule.text], ["-Werror=all must stay on", "-h"]);
+});
+
+test("add offers adaptive delivery only where it helps, and warns of a text that cannot fit", async (box) => {
+  await box.seed(numbered(12).map((text) => ({ text, scope: "prompt" })));
+  const add = async (...words) => (await box.json(["rule", "add", ...words])).warnings.join("\n");
+  assert.match(await add("One more.", "--scope", "prompt"), /To cure it: bee why/);
+  assert.match(await add("漢".repeat(3900), "--scope", "session"), /too long for Codex/);
+});
+
 test("add, edit and enable name the cap that a rule is over, and list marks it", async (box) => {
   const ids = await box.seed([
     ...numbered(12),

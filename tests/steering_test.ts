@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { EMPTY_RECORD, LOG_CEILING } from "../lib/core/record.ts";
-import { numbered, test } from "./support/sandbox.ts";
+import { items, numbered, test } from "./support/sandbox.ts";
 
 const records = (box, log) => box.read(log).trimEnd().split("\n").map((line) => JSON.parse(line));
 const jsonLines = (list) => list.map((record) => `${JSON.stringify(record)}\n`).join("");
@@ -39,6 +39,46 @@ test("A cure fits today's rules and settings, and the agent that ran", async (bo
   await box.ok(["config", "set", "caps.prompt.rules", "30"]);
   assert.deepEqual(await cures(), [first, `bee why ${ids[3]}`]);
   assert.equal((await box.json(["steering"])).adaptive, null);
+});
+
+test("A cure runs from anywhere, and covers every surface", async (box) => {
+  await box.seed(numbered(13));
+  await box.start();
+  await box.prompt();
+  const elsewhere = { cwd: await box.init(`${box.folder}/other`) };
+  const [{ cure }] = (await box.json(["steering", "--all"], elsewhere)).starved;
+  await box.must(["sh", "-c", cure.replaceAll("&& bee", `&& ${box.program.join(" ")}`)], elsewhere);
+  assert.deepEqual([items(await box.start()).length, items(await box.prompt()).length], [13, 13]);
+});
+
+test("A rule with no room is cured by turns, and one that fits no block by a shorter text", async (box) => {
+  const ids = await box.seed(["漢".repeat(3900), ...["a", "b", "c"].map((c) => c.repeat(3500))]);
+  await box.hook({ hook_event_name: "UserPromptSubmit" }, { agent: "codex" });
+  const { starved, adaptive } = await box.json(["steering"]);
+  assert.deepEqual(starved.map(({ cure }) => cure), [
+    `bee rule edit ${ids[0]} --text 'something shorter'`,
+    "bee config set delivery adaptive",
+  ]);
+  assert.deepEqual(adaptive.cures, [ids[3]]);
+  assert.match(await box.ok(["why", ids[0]]), /sent\..*But not to Codex CLI.*it is over Codex/);
+  assert.equal((await box.json(["why", ids[0], "--agent", "codex"])).surfaces[0].sent, false);
+});
+
+test("A starved rule of a sibling repository or a teammate is named too", async (box) => {
+  const cwd = await box.init(`${box.folder}/sibling`);
+  const { rule } = await box.json(["rule", "add", "Theirs.", "--path", "*.ts"], { cwd });
+  await box.ok(["config", "set", "caps.write.rules", "0"]);
+  await box.touch(`${cwd}/a.ts`);
+  const { starved, log } = await box.json(["steering"]);
+  assert.partialDeepStrictEqual(starved, [{
+    id: rule.id,
+    cure: "bee config set caps.write.rules 1",
+  }]);
+  const dashboard = { env: { BEE_HOME: `${box.folder}/empty` } };
+  assert.match(
+    await box.ok(["steering", "--log", log.path], dashboard),
+    /Starved.*\n.*not stored here/,
+  );
 });
 
 test("Every output says lower bounds first, and tells no hook from nothing withheld", async (box) => {

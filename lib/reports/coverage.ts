@@ -1,5 +1,7 @@
 // Which rules do not get through: the one answer behind `check`, `list` and the warnings of `add`.
+import type { Agent } from "../agents/agent.ts";
 import { AGENTS } from "../agents/table.ts";
+import { heading, itemText } from "../core/block.ts";
 import type { Config, Surface } from "../core/config.ts";
 import { Context } from "../core/context.ts";
 import { globPath, matchPatterns, samplePaths } from "../core/glob.ts";
@@ -123,6 +125,12 @@ export function starvingWith(
 ): Shortfall[] {
   const config = { ...catalog.config(), ...changes };
   return starving(rules, coverage(catalog, filesToTry(catalog, rules), config).shortfalls);
+}
+
+/** The first of the agents for which an item's text is over the size limit all by itself. */
+export function tooLongFor(item: Note, agents: readonly Agent[]): Agent | undefined {
+  const text = `${heading("rules", "session", []).text}\n${itemText(item.text)}`;
+  return agents.find((agent) => agent.limit("session").measure(text) > agent.limit("session").max);
 }
 
 /** A shortfall in words, as in "over the prompt cap of 12 rules". */

@@ -1,45 +1,91 @@
 // What would let a starved rule through, judged by today's rules and settings rather than the log's.
+import type { Agent } from "../agents/agent.ts";
+import { SURFACES } from "../core/config.ts";
+import type { Note, Rule } from "../core/item.ts";
+import { shellQuote } from "../core/text.ts";
 import type { Catalog } from "../store/catalog.ts";
-import { starvingWith } from "./coverage.ts";
+import { starvingWith, tooLongFor } from "./coverage.ts";
 import type { Withholding } from "./tally.ts";
 
-/** An enabled rule that is not arriving, and the command to run in its project. */
+/** An enabled rule that is not arriving, and the shell command that would let it. */
 export interface Cure {
   id: string;
   project: string;
-  text: string;
+  /** null for a rule in a collected log that is not stored here. */
+  text: string | null;
   cure: string;
 }
 
-/** The cure of each rule that is starved in one project's rows, and is still stored and enabled. */
-export function cures(catalog: Catalog, rows: readonly Withholding[]): Cure[] {
-  const stored = new Map(
-    catalog.items("rules").filter(({ enabled }) => enabled).map((rule) => [rule.id, rule]),
-  );
-  const byRule = Map.groupBy(
-    rows.filter(({ id, starved }) => starved && stored.has(id)),
-    ({ id }) => stored.get(id)!,
-  );
-  if (byRule.size === 0) return [];
+/** One project's starved rules. */
+export interface Starved {
+  catalog: Catalog;
+  rows: readonly Withholding[];
+  /** Those of the rules that are stored here, in this project or, as a submodule's, in another. */
+  stored: ReadonlyMap<string, Rule>;
+  /** The agents that the log names. */
+  agents: readonly Agent[];
+}
+
+/** The cure of each rule, to be run in its project. */
+export function cures({ catalog, rows, stored, agents }: Starved): Cure[] {
+  if (rows.length === 0) return [];
   const config = catalog.config();
   const higher = { ...config };
-  for (const { surface, reason, slotsNeeded } of [...byRule.values()].flat()) {
+  for (const { surface, reason, slotsNeeded } of rows) {
     const key = `caps.${surface}.rules` as const;
     if (reason === "rule-cap") higher[key] = Math.max(higher[key], slotsNeeded);
   }
-  const tooLarge = new Set(starvingWith(catalog, [...byRule.keys()], higher).map(({ id }) => id));
-  const first = [...stored.values()].reduce((most, { priority }) => Math.max(most, priority), 0) +
-    1;
+  const rules = catalog.items("rules").filter(({ id }) => stored.has(id));
+  const ids = (found: { id: string }[]): Set<string> => new Set(found.map(({ id }) => id));
+  const crowdedOut = ids(starvingWith(catalog, rules, higher));
+  const canAdapt = config.delivery === "fixed" && agents.some(({ adaptive }) => adaptive);
+  const inTurns = ids(canAdapt ? curedByAdaptive(catalog, rules, agents) : []);
+  const top = catalog.items("rules").reduce((most, { priority }) => Math.max(most, priority), 0);
 
-  return [...byRule].map(([{ id, text }, own]) => {
-    const { project, surface } = own[0];
-    const key = `caps.${surface}.rules` as const;
-    const cure = tooLarge.has(id) || own.some(({ reason }) => reason === "size-cap")
-      ? `bee rule edit ${id} --priority ${first}`
-      : higher[key] > config[key]
-      ? `bee config set ${key} ${higher[key]}`
-      // The cap has been raised since.
-      : `bee why ${id}`;
-    return { id, project, text, cure };
-  });
+  const cureOf = (id: string, own: Withholding[]): string => {
+    const rule = stored.get(id);
+    if (rule && tooLongFor(rule, agents)) return shorten(rule);
+    // A higher priority only makes room at another rule's cost, so it comes last.
+    if (crowdedOut.has(id) || own.some(({ reason }) => reason === "size-cap")) {
+      return inTurns.has(id)
+        ? "bee config set delivery adaptive"
+        : `bee rule edit ${id} --priority ${top + 1}`;
+    }
+    const raise = SURFACES.filter((surface) => own.some((row) => row.surface === surface))
+      .map((surface) => `caps.${surface}.rules` as const)
+      .filter((key) => higher[key] > config[key])
+      .map((key) => `bee config set ${key} ${higher[key]}`);
+    // With nothing to raise, the cap has been raised since.
+    return raise.join(" && ") || `bee why ${id}`;
+  };
+  return [...Map.groupBy(rows, ({ id }) => id)].map(([id, own]) => ({
+    id,
+    project: own[0].project,
+    text: stored.get(id)?.text ?? null,
+    cure: cureOf(id, own),
+  }));
+}
+
+/** A cure that is to be run in another project, whose folder may be unknown. */
+export function elsewhere(found: Cure, root: string | undefined): Cure {
+  const { cure, project } = found;
+  return {
+    ...found,
+    cure: root ? `cd ${shellQuote(root)} && ${cure}` : `${cure} # in the project ${project}`,
+  };
+}
+
+/** Those of a catalog's rules that adaptive delivery would get to these agents. */
+export function curedByAdaptive(
+  catalog: Catalog,
+  rules: readonly Rule[],
+  agents: readonly Agent[] = [],
+): Rule[] {
+  const left = new Set(starvingWith(catalog, rules, { delivery: "adaptive" }).map(({ id }) => id));
+  return rules.filter((rule) => !left.has(rule.id) && !tooLongFor(rule, agents));
+}
+
+/** The cure of an item that fits no block. */
+export function shorten(item: Note): string {
+  return `bee ${"scope" in item ? "rule" : "memory"} edit ${item.id} --text 'something shorter'`;
 }

@@ -39,6 +39,11 @@ export class Preview {
     });
   }
 
+  /** The same conversation with another agent. */
+  for(agent: Agent): Preview {
+    return new Preview(this.catalog, agent, this.candidates);
+  }
+
   /** The surfaces that can be previewed. */
   get surfaces(): Surface[] {
     return Object.keys(this.candidates) as Surface[];

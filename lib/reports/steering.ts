@@ -1,6 +1,7 @@
+import type { Agent } from "../agents/agent.ts";
 import { AGENTS } from "../agents/table.ts";
 import { BeeError } from "../core/errors.ts";
-import { COLLECTIONS, type Note } from "../core/item.ts";
+import { COLLECTIONS, type Note, type Rule } from "../core/item.ts";
 import { resolvePath } from "../core/paths.ts";
 import type { LogRecord } from "../core/record.ts";
 import { parseSince } from "../core/since.ts";
@@ -11,8 +12,7 @@ import { logFile } from "../store/log.ts";
 import { logFiles, readLogs } from "../store/log_reader.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { type SessionCost, sessionCost } from "./budget.ts";
-import { starvingWith } from "./coverage.ts";
-import { type Cure, cures } from "./cures.ts";
+import { type Cure, curedByAdaptive, cures, elsewhere } from "./cures.ts";
 import * as count from "./tally.ts";
 import { damageWarnings } from "./warnings.ts";
 
@@ -90,8 +90,18 @@ export async function steering(
   );
   const find = itemFinder([...catalogs.values()]);
   const named = new Set([...withheld, ...delivered].map(({ id }) => id));
-  const starved = [...Map.groupBy(withheld, (row) => row.project)]
-    .flatMap(([id, rows]) => cures(catalogs.get(id) ?? catalog, rows));
+  const agents = AGENTS.filter(({ name }) => period.some(({ agent }) => agent === name));
+  // A rule that is gone or disabled needs no cure, but another's may simply not be stored here.
+  const hungry = withheld.filter((row) =>
+    row.starved && row.kind === "rule" &&
+    ((find(row.id) as Rule | undefined)?.enabled ?? (logs.length > 0 || row.project !== project.id))
+  );
+  const starved = [...Map.groupBy(hungry, (row) => row.project)].flatMap(([id, rows]) => {
+    const stored = new Map(rows.flatMap(({ id }) => find(id) ? [[id, find(id) as Rule]] : []));
+    const root = others.find((known) => known.id === id)?.roots.at(-1);
+    return cures({ catalog: catalogs.get(id) ?? catalog, rows, stored, agents })
+      .map((cure) => id === project.id ? cure : elsewhere(cure, root));
+  });
   const ownLog = home && !all ? logFile(home, project.id) : null;
   const seenProjects = new Set(period.map((record) => record.project));
   return {
@@ -118,7 +128,7 @@ export async function steering(
       text,
       cure: period.length > 0 ? `bee why ${id}` : "bee doctor",
     })),
-    adaptive: await switching(catalog, starved, period),
+    adaptive: await switching(catalog, starved, agents),
     projects: Object.fromEntries(
       [...others, project].filter(({ id }) => seenProjects.has(id)).map((
         { id, name },
@@ -155,15 +165,14 @@ function itemFinder(unread: Catalog[]): (id: string) => Note | undefined {
 async function switching(
   catalog: Catalog,
   starved: Cure[],
-  period: LogRecord[],
+  agents: Agent[],
 ): Promise<Steering["adaptive"]> {
-  const usable = period.length === 0 ||
-    AGENTS.some(({ name, adaptive }) => adaptive && period.some(({ agent }) => agent === name));
+  const usable = agents.length === 0 || agents.some(({ adaptive }) => adaptive);
   if (catalog.config().delivery === "adaptive" || !usable) return null;
   const ids = new Set(
     starved.filter((s) => s.project === catalog.workspace.project.id).map((s) => s.id),
   );
   const rules = catalog.items("rules").filter(({ id }) => ids.has(id));
-  for (const { id } of starvingWith(catalog, rules, { delivery: "adaptive" })) ids.delete(id);
-  return { cures: [...ids], ...await sessionCost(catalog) };
+  const cured = curedByAdaptive(catalog, rules, agents).map(({ id }) => id);
+  return { cures: cured, ...await sessionCost(catalog) };
 }

@@ -1,4 +1,5 @@
 // What a command says at once about the rules and notes that it has just stored.
+import { AGENTS } from "../agents/table.ts";
 import { globPath, matchPatterns } from "../core/glob.ts";
 import type { Note, Rule } from "../core/item.ts";
 import { inScope } from "../core/queue.ts";
@@ -7,7 +8,8 @@ import { Catalog } from "../store/catalog.ts";
 import { describeDamage } from "../store/damage.ts";
 import { repositoryFiles } from "../store/git.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { coverage, describeShortfall, filesToTry, type Shortfall } from "./coverage.ts";
+import { coverage, describeShortfall, filesToTry, type Shortfall, tooLongFor } from "./coverage.ts";
+import { curedByAdaptive } from "./cures.ts";
 
 /** The damaged files that a catalog has met, each with its cure. */
 export function damageWarnings(catalog: Catalog): string[] {
@@ -74,10 +76,19 @@ export function ruleWarnings(workspace: Workspace, rules: readonly Rule[]): stri
     return `${counted(group.length, "rule")} will be withheld, ${where}: ${ids}`;
   });
   if (caps.length > 0) {
-    const adaptive = config.delivery === "fixed" ? "bee config set delivery adaptive, or " : "";
+    const ids = new Set(relevant.map(({ id }) => id));
+    const withheld = catalog.items("rules").filter(({ id }) => ids.has(id));
+    const helps = config.delivery === "fixed" && curedByAdaptive(catalog, withheld).length > 0;
+    const adaptive = helps ? "bee config set delivery adaptive, or " : "";
     caps.push(`To cure it: ${adaptive}bee why ${(relevant.find(isOwn) ?? relevant[0]).id}`);
   }
-  return [...globWarnings(workspace, rules, files), ...caps, ...damageWarnings(catalog)];
+  const long = rules.flatMap((rule) => {
+    const agent = tooLongFor(rule, AGENTS);
+    return agent
+      ? [`${rule.id} is too long for ${agent.title}, which would never get it. Split it.`]
+      : [];
+  });
+  return [...globWarnings(workspace, rules, files), ...long, ...caps, ...damageWarnings(catalog)];
 }
 
 function filesFor(workspace: Workspace, items: readonly Note[]): string[] | undefined {

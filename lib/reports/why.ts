@@ -1,4 +1,4 @@
-import { AGENTS } from "../agents/table.ts";
+import { agentNamed, AGENTS } from "../agents/table.ts";
 import { type Surface, SURFACES } from "../core/config.ts";
 import { COLLECTIONS, type Note, type Rule } from "../core/item.ts";
 import { inScope } from "../core/queue.ts";
@@ -9,6 +9,8 @@ import { Catalog } from "../store/catalog.ts";
 import { findItem } from "../store/find_item.ts";
 import { logFiles, readLogs } from "../store/log_reader.ts";
 import type { Workspace } from "../store/workspace.ts";
+import { tooLongFor } from "./coverage.ts";
+import { shorten } from "./cures.ts";
 import { Preview } from "./preview.ts";
 import { damageWarnings } from "./warnings.ts";
 
@@ -25,6 +27,14 @@ export interface Verdict {
   cure?: string;
 }
 
+/** What `why` is asked. */
+export interface WhyOptions {
+  /** A file to write, from the workspace's folder. */
+  path?: string;
+  /** Whose size limit applies. Without one, Claude Code's, and a tighter one is mentioned. */
+  agent?: string;
+}
+
 /** Why an item does or does not go out. */
 export interface Why {
   kind: Kind;
@@ -36,12 +46,28 @@ export interface Why {
   warnings: string[];
 }
 
-/** Explains the rule or note whose id starts with `id`. `path` counts from the workspace's folder. */
-export async function why(workspace: Workspace, id: string, path?: string): Promise<Why> {
+/** Explains the rule or note whose id starts with `id`. */
+export async function why(
+  workspace: Workspace,
+  id: string,
+  { path, agent }: WhyOptions = {},
+): Promise<Why> {
   const catalog = new Catalog(workspace);
   const item = findItem(catalog, COLLECTIONS, id);
   const name = "scope" in item ? "rules" : "notes";
-  const preview = await Preview.of(catalog, AGENTS[0], "", path);
+  const preview = await Preview.of(catalog, agentNamed(agent), "", path);
+  const others = agent ? [] : AGENTS.slice(1).map((other) => preview.for(other));
+  const answer = (surface: Surface): Answer => {
+    const own = queued(preview, item, surface, path);
+    const tighter = own.sent && others.find((other) => !queued(other, item, surface, path).sent);
+    if (!tighter) return own;
+    const { message, cure } = queued(tighter, item, surface, path);
+    return {
+      ...own,
+      message: `${own.message} But not to ${tighter.agent.title}. ${message}`,
+      cure,
+    };
+  };
   const last = readLogs(logFiles(workspace)).records
     .findLast(({ sent }) => sent[name].includes(item.id));
   return {
@@ -50,7 +76,7 @@ export async function why(workspace: Workspace, id: string, path?: string): Prom
     text: item.text,
     surfaces: SURFACES.map((surface) => ({
       surface,
-      ...ruledOut(item, surface, path) ?? queued(preview, item, surface, path),
+      ...ruledOut(item, surface, path) ?? answer(surface),
     })),
     lastSent: last ? { time: last.time, surface: last.surface, agent: last.agent } : null,
     warnings: damageWarnings(catalog),
@@ -104,8 +130,12 @@ function queued(preview: Preview, item: Note | Rule, surface: Surface, path?: st
   const turns = Math.min(queue.length, MAX_TURNS);
   const later = config.delivery === "adaptive" && name === "rules" &&
     !preview.total("adaptive", turns, path ? turns : 0).starved.includes(item.id);
+  const tooLong = tooLongFor(item, [preview.agent]);
+  const limit = `${preview.agent.title}'s limit`;
   const message = reason === "size-cap"
-    ? `Withheld by size-cap: the ${place - 1} before it leave no room in the agent's limit.`
+    ? `Withheld by size-cap: ${
+      tooLong ? "it is over" : `the ${place - 1} before it leave no room in`
+    } ${limit}.`
     : `Withheld by ${reason}: it is ${position}.`;
   if (later) {
     return { sent: false, reason, place, cap, message: `${message} A later turn sends it.` };
@@ -113,8 +143,8 @@ function queued(preview: Preview, item: Note | Rule, surface: Surface, path?: st
   const first = queue[0] as Note | Rule;
   const cure = reason !== "size-cap"
     ? `bee config set caps.${surface}.${name} ${place}`
-    : "priority" in first
+    : "priority" in first && !tooLong
     ? `bee rule edit ${item.id} --priority ${first.priority + 1}`
-    : `bee memory edit ${item.id} --text 'something shorter'`;
+    : shorten(item);
   return { sent: false, reason, place, cap, message, cure };
 }

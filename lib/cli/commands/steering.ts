@@ -9,6 +9,7 @@ import type { Screen } from "../screen.ts";
 const SHOWN_NOTES = 5;
 const SHOWN_CURES = 20;
 const SHOWN_DAYS = 31;
+const UNKNOWN = "(not stored here)";
 
 /** `bee steering` */
 export const steeringCommand: Command = {
@@ -81,7 +82,7 @@ function showWithheld(screen: Screen, { withheld, unnamed, projects, days }: Ste
       ...several ? ["project"] : [],
       "text",
     ],
-    optional: ["what"],
+    optional: ["what", "surface"],
     rows: shown.map(({ kind, id, reason, atLeast, surface, project, text }) => [
       kind,
       id,
@@ -89,7 +90,7 @@ function showWithheld(screen: Screen, { withheld, unnamed, projects, days }: Ste
       atLeast,
       surface,
       ...several ? [(projects[project] ?? project).split("/").at(-1)!] : [],
-      text === null ? "(not stored here)" : opening(text),
+      opening(text ?? UNKNOWN),
     ]),
   });
   const tail = withheld.slice(shown.length);
@@ -116,9 +117,9 @@ function showCures(screen: Screen, title: string, rules: Cure[]): void {
   const shown = rules.slice(0, SHOWN_CURES);
   for (const [cure, own] of Object.entries(Object.groupBy(shown, (rule) => rule.cure))) {
     for (const { id, text } of own!) {
-      screen.line(`  ${id}  ${opening(text, (screen.columns ?? 80) - 12)}`);
+      screen.line(`  ${id}  ${opening(text ?? UNKNOWN, (screen.columns ?? 80) - 12)}`);
     }
-    screen.line(`    ${/^bee (why|doctor)/.test(cure) ? "Check" : "Cure"}: ${cure}`, "cyan");
+    screen.line(`    ${/bee (why|doctor)/.test(cure) ? "Check" : "Cure"}: ${cure}`, "cyan");
   }
   const rest = rules.slice(SHOWN_CURES).map(({ id }) => id);
   if (rest.length > 0) screen.say(`  … and ${listed(rest, 5)} (see --json).`);

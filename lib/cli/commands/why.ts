@@ -7,10 +7,16 @@ export const whyCommand: Command = {
   name: "why",
   summary: "Say whether a rule or note would go out now, and if not, why",
   operands: ["<id>", 1, 1],
-  flags: { path: { value: "FILE", help: "the file being written" } },
+  flags: {
+    path: { value: "FILE", help: "the file being written" },
+    agent: { value: "NAME", help: "whose size limit applies (default claude)" },
+  },
   example: "bee why 7a83 --path src/app.ts",
   async run(args, workspace) {
-    const data = await why(workspace, args.operands[0], args.text("path"));
+    const data = await why(workspace, args.operands[0], {
+      path: args.text("path"),
+      agent: args.text("agent"),
+    });
     const { kind, id, text, surfaces, lastSent } = data;
     return {
       data,
@@ -20,7 +26,7 @@ export const whyCommand: Command = {
           const answer = sent === null ? "it depends" : sent ? "sent" : "not sent";
           screen.say(
             `${surface}: ${answer}. ${message}`,
-            sent ? "green" : cure ? "yellow" : undefined,
+            cure ? "yellow" : sent ? "green" : undefined,
           );
           if (cure) screen.line(`  Cure: ${cure}`, "cyan");
         }
