@@ -33,3 +33,15 @@ for (const [kind, samples] of Object.entries(SAMPLES)) {
     assert.ok(blocks >= 5 && errors.every((error) => Math.abs(error) < 20));
   });
 }
+
+for (
+  const [kind, texts] of Object.entries(JSON.parse(read("tests/fixtures/token_extremes.json")))
+) {
+  test(`The token estimate is within 25% on a block of nothing but ${kind}`, async (box) => {
+    await box.seed(texts);
+    const { text, tokens } = (await box.json(["budget"])).surfaces[0];
+    const error = Math.round(100 * (tokens / encode(text).length - 1));
+    console.log(`${kind}: off by ${error}%`);
+    assert.ok(Math.abs(error) < 25);
+  });
+}
