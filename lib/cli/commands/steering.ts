@@ -119,7 +119,12 @@ function showCures(screen: Screen, title: string, rules: Cure[]): void {
     for (const { id, text } of own!) {
       screen.line(`  ${id}  ${opening(text ?? UNKNOWN, (screen.columns ?? 80) - 12)}`);
     }
-    screen.line(`    ${/bee (why|doctor)/.test(cure) ? "Check" : "Cure"}: ${cure}`, "cyan");
+    const line = `    ${/bee (why|doctor)/.test(cure) ? "Check" : "Cure"}: ${cure}`;
+    // The shell reads on after `&&`, so the lines can be pasted as they are.
+    const parts = screen.columns ? line.split(/(?<= &&) (?=bee )/) : [line];
+    parts.forEach((part, at) =>
+      screen.line(at > 0 ? part.padStart(part.length + 10) : part, "cyan")
+    );
   }
   const rest = rules.slice(SHOWN_CURES).map(({ id }) => id);
   if (rest.length > 0) screen.say(`  … and ${listed(rest, 5)} (see --json).`);
