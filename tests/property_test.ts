@@ -5,7 +5,7 @@ import { DEFAULTS } from "../lib/core/config.ts";
 import { Context } from "../lib/core/context.ts";
 import { BeeError } from "../lib/core/errors.ts";
 import { globPath, matchPatterns, samplePaths, validatePattern } from "../lib/core/glob.ts";
-import { splitPatterns } from "../lib/core/glob_syntax.ts";
+import { isPlainPattern, parsePattern, splitPatterns } from "../lib/core/glob_syntax.ts";
 import { readItem } from "../lib/core/item.ts";
 import { patchFiles } from "../lib/core/patch.ts";
 import { EMPTY_RECORD, parseRecord } from "../lib/core/record.ts";
@@ -161,4 +161,14 @@ fuzz("log", ['"', "null", "[]", "{}", "1e99", '"+275760-09-13"', '"rule"'], (inp
   const parts = line.split(/(?<=[:,])/);
   const record = parseRecord(parts.with(random.below(parts.length), `${input},`).join(""));
   if (record) assert.ok(tally([record]).withheld.length <= 1 && days([record]).length <= 1);
+});
+
+Deno.test("A pattern that passes as plain is one well-formed pattern", () => {
+  const random = new Random(9);
+  const pieces = [..."a./*!,{}[]\\\n", "{a,b}", "**", "..", "src/"];
+  const plain = Array.from({ length: 20_000 }, () => random.text(pieces, 6)).filter(isPlainPattern);
+  assert.ok(plain.length > 1000);
+  for (const pattern of plain) {
+    assert.ok(parsePattern(pattern).length > 0 && splitPatterns(pattern).length <= 1, pattern);
+  }
 });

@@ -1,5 +1,5 @@
 import { compileSegment, fold, type SegmentTest } from "./glob_segment.ts";
-import { type Alternative, parsePattern } from "./glob_syntax.ts";
+import { type Alternative, isPlainPattern, parsePattern } from "./glob_syntax.ts";
 
 /** A path from the root of a work tree, prepared for matching. */
 export interface GlobPath {
@@ -21,9 +21,6 @@ interface Pattern {
 }
 
 const known = new Map<string, Pattern>();
-
-const WORD_CHOICE = /\{\w+(?:,\w+)*\}/;
-const PLAIN = /^(?!!)\/?(?:(?!\.\.?(?:\/|$))[^\\[{/]+(?:\/|$))+$/;
 
 /** Prepares a root-relative path with forward slashes. */
 export function globPath(path: string): GlobPath {
@@ -50,8 +47,7 @@ export function matchPatterns(patterns: readonly string[], path: GlobPath): numb
 
 /** Throws a `BeeError` if the pattern is malformed. */
 export function validatePattern(pattern: string): void {
-  // Most patterns are plainly well formed, and the hook checks every stored one.
-  if (pattern.length > 200 || !PLAIN.test(pattern.replace(WORD_CHOICE, "x"))) matchersOf(pattern);
+  if (!isPlainPattern(pattern)) matchersOf(pattern);
 }
 
 /** Paths that the pattern would match, one for each alternative, whether or not they exist. */

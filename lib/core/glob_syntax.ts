@@ -60,9 +60,14 @@ function classEnd(pattern: string, start: number): number {
   return start + 1;
 }
 
-/** False if `splitPatterns` has nothing to split, which is far quicker to see. */
-export function mayBeList(text: string): boolean {
-  return text.includes(",") && !/^[^,]*\{[^{}]*\}[^,]*$/.test(text.slice(0, MAX_LENGTH));
+const PLAIN = /^(?!!|.*\{.*\{)\/?(?:(?!\.\.?(?:\/|$))(?:[^\\[{/,]|\{\w+(?:,\w+)*\})+(?:\/|$))+$/s;
+
+/**
+ * Whether text is plainly one well-formed pattern, and no exception. Most are, and this is far
+ * quicker than parsing: the hook checks every stored one.
+ */
+export function isPlainPattern(text: string): boolean {
+  return text.length <= 200 && PLAIN.test(text);
 }
 
 /** Splits at commas outside braces and classes: `*.ts,*.tsx` is two patterns. */

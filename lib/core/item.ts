@@ -1,6 +1,6 @@
 import { BeeError } from "./errors.ts";
 import { validatePattern } from "./glob.ts";
-import { mayBeList, splitPatterns } from "./glob_syntax.ts";
+import { isPlainPattern, splitPatterns } from "./glob_syntax.ts";
 import { isObject, isStringList, type JsonObject } from "./json.ts";
 import { grouped } from "./text.ts";
 
@@ -122,8 +122,9 @@ function readRule(fields: JsonObject, note: Note): Rule {
 }
 
 function readPaths(written: string[]): string[] {
+  if (written.length <= MAX_PATTERNS && written.every(isPlainPattern)) return written;
   // A hand may write `*.ts,*.tsx` into a file too.
-  const paths = written.some(mayBeList) ? written.flatMap(splitPatterns) : written;
+  const paths = written.flatMap((glob) => glob.includes(",") ? splitPatterns(glob) : glob);
   if (paths.length > MAX_PATTERNS) {
     throw new BeeError("limit", `An item may have ${MAX_PATTERNS} globs; use wider ones.`);
   }

@@ -8,7 +8,7 @@ export function isObject(value: unknown): value is JsonObject {
 
 /** Whether a parsed value is a list of strings. */
 export function isStringList(value: unknown): value is string[] {
-  return Array.isArray(value) && value.every((entry) => typeof entry === "string");
+  return Array.isArray(value) && value.every(isString);
 }
 
 /** The value as a string, if it is a non-empty one. */
@@ -20,4 +20,8 @@ export function asString(value: unknown): string | undefined {
 export function dig(value: unknown, ...keys: string[]): unknown {
   for (const key of keys) value = isObject(value) ? value[key] : undefined;
   return value;
+}
+
+function isString(value: unknown): boolean {
+  return typeof value === "string";
 }
