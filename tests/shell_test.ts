@@ -35,6 +35,7 @@ const TABLE = [
   ["sed -i s/a/b/ */c.ts lib/[ax].cs tpl/*/*.ts", "/r/lib/c.ts /r/lib/a.cs /r/tpl/sub/c.ts"],
   ["tee app/[id]/a.ts", "/r/app/[id]/a.ts"],
   ["cd lib && make && cd - && echo > a", "/r/a"],
+  ["make > >(tee a) 2> >(cd lib; tee b >&2) > c", "/r/a /r/lib/b /r/c"],
   ["echo | tee >(cat) a; cat > >(cat) b", "/r/a"],
   ["cat > a <<EOF\n\tEOF\necho > no\nEOF", "/r/a"],
   ["pushd src && echo > a && popd && echo > b", "/r/src/a /r/b"],
@@ -62,4 +63,15 @@ for (const [command, files] of TABLE) {
 
 Deno.test("A quoted name keeps its spaces", () => {
   assert.deepEqual(shellWrites(`echo > "a b".ts > c\\ d`, place), ["/r/a b.ts", "/r/c d"]);
+});
+
+Deno.test("One command looks at a bounded part of the disk", () => {
+  let looks = 0;
+  const names = Array.from({ length: 50 }, (_, n) => `d${n}`);
+  const endless = { cwd: "/r", isFolder: () => (looks++, true), namesIn: () => (looks++, names) };
+  const written = shellWrites(
+    `cp -r a/* b; tee ${"{a,b}".repeat(20)} ${"x/*/y ".repeat(100)}`,
+    endless,
+  );
+  assert.ok(looks < 500 && written.length < 1000, `${looks} looks, ${written.length} files`);
 });

@@ -1,7 +1,7 @@
 import { basename } from "@std/path/posix/basename";
 import { isAbsolute, MAX_PATH, resolvePath } from "./paths.ts";
 import { copyTargets, type Disk, readArguments, sedTargets } from "./shell_commands.ts";
-import { expandBraces, expandWildcards, filesIn, type Folders } from "./shell_expand.ts";
+import { expander, type Folders } from "./shell_expand.ts";
 import { type ShellToken, shellTokens } from "./shell_tokens.ts";
 
 /** What the reader needs to know of the machine. */
@@ -23,7 +23,9 @@ const PREFIXES = new Set(
  */
 export function shellWrites(command: string, place: ShellPlace): string[] {
   const written = new Set<string>();
-  const outerFolders: (string | undefined)[] = [];
+  const expansion = expander(place);
+  /** What each open bracket interrupted. After `>(…)`, the command goes on. */
+  const outer: { cwd: string | undefined; words: ShellToken[] }[] = [];
   const pushed: (string | undefined)[] = [];
   const made = new Set<string | undefined>();
   let cwd: string | undefined = place.cwd;
@@ -43,9 +45,9 @@ export function shellWrites(command: string, place: ShellPlace): string[] {
     resolve,
     expand(word) {
       const path = resolve(word);
-      return path === undefined ? [] : word.quoted ? [path] : expandWildcards(path, place);
+      return path === undefined ? [] : word.quoted ? [path] : expansion.wildcards(path);
     },
-    filesIn: (folder) => filesIn(folder, place),
+    filesIn: expansion.filesIn,
     isFolder: (path) => made.has(path) || place.isFolder(path),
   };
   const add = (path: string | undefined): void => {
@@ -55,7 +57,8 @@ export function shellWrites(command: string, place: ShellPlace): string[] {
     const start = words.findIndex(({ text }, at) =>
       !PREFIXES.has(text) && !/^(\w+=|-|\d)/.test(text) && words[at - 1]?.text !== "-u"
     );
-    const [name, args] = [basename(words[start]?.text || "-"), words.slice(start + 1)];
+    const name = basename(words[start]?.text || "-");
+    const args = words.slice(start + 1).flatMap(expansion.braces);
     words = [];
     const { operands } = readArguments(args);
     if (name === "pushd") pushed.push(cwd);
@@ -75,13 +78,14 @@ export function shellWrites(command: string, place: ShellPlace): string[] {
       const descriptor = redirect === ">&" && /^(\d+|-)$/.test(text);
       if (WRITES.has(redirect) && !descriptor) add(resolve(token));
       redirect = undefined;
-    } else if (!operator) words.push(...expandBraces(token));
+    } else if (!operator) words.push(token);
     else if (/[<>]/.test(text)) redirect = text;
     else {
+      const interrupted = text === "(" && redirect ? words.splice(0) : [];
       redirect = undefined;
       finishCommand();
-      if (text === "(") outerFolders.push(cwd);
-      if (text === ")" && outerFolders.length > 0) cwd = outerFolders.pop();
+      if (text === "(") outer.push({ cwd, words: interrupted });
+      if (text === ")" && outer.length > 0) ({ cwd, words } = outer.pop()!);
     }
   }
   finishCommand();

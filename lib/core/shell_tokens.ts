@@ -27,10 +27,7 @@ export function* shellTokens(source: string): Generator<ShellToken> {
     else if (source.startsWith("\\\n", at)) at += 2;
     else if (char === "#") at = indexOrEnd(source, "\n", at);
     else if (source.startsWith("((", at)) at = groupEnd(source, at);
-    else if (operator && source[at + 1] === "(" && /^[<>]$/.test(operator)) {
-      at = groupEnd(source, at + 1);
-      yield { text: "", operator: false, dynamic: true, quoted: false };
-    } else if (operator) {
+    else if (operator) {
       at += operator.length;
       const text = operator.replace(/^\d+/, "");
       hereOperator = text === "<<" || text === "<<-" ? text : undefined;
