@@ -17,6 +17,12 @@ const SPELLINGS = [
   [CURSOR, "description: When it helps", "-session"],
   [CURSOR, "description:\nglobs:\nalwaysApply:", "-session"],
   [CURSOR, "globs: *.ts *.tsx", "*.ts *.tsx"],
+  [CURSOR, `globs: "*.a" '*.b', "*.c *.d", !"e/**"`, "*.a *.b *.c *.d !e/**"],
+  [
+    CURSOR,
+    "globs:\n- Unity Test Project/**\n- b/**\nalwaysApply: false",
+    "Unity Test Project/** b/**",
+  ],
   [CURSOR, "globs: *.{ts, tsx}", "*.{ts,tsx}"],
   [CURSOR, `globs: ["**/john's/*", "my *.md"]`, "**/john's/* my *.md"],
   [CURSOR, 'globs: ""\nalwaysApply: false', "-session"],
@@ -78,6 +84,7 @@ test("Front matter that is never closed still gives the scope", async (box) => {
       ["globs: *.ts\nalwaysApply: false\n", ["*.ts"], "Note: be brief."],
       ["paths:\n  - 'a/**'\n  - b/**\n\n", ["a/**", "b/**"], "Note: be brief."],
       ["globs: *.ts\n\nRead all this.\n\n---\n", ["*.ts"], "Read all this.\nNote: be brief."],
+      ["Paths: always use slashes.\n", [], "Paths: always use slashes.\nNote: be brief."],
       ["Read this.\n", [], "Read this.\nNote: be brief."],
     ]
   ) {
@@ -300,6 +307,8 @@ test("A new title above the rules keeps their ids and settings", async (box) => 
     { id: a.id, text: "Shop > A:\nOne." },
     { id: b.id, enabled: false },
   ]);
+  box.write("CLAUDE.md", "# Shop\n## A\nTwo.\n## B\nThree.\n");
+  assert.deepEqual((await box.json(["import"])).rules.map(({ id }) => id), [a.id, b.id]);
 });
 
 test("A file is never taken for another of the same name", async (box) => {
@@ -310,6 +319,8 @@ test("A file is never taken for another of the same name", async (box) => {
   const { rules: [outside], removed } = await box.json(["import", theirs, "--shared"]);
   assert.deepEqual(removed, []);
   assert.match(outside.source, /^outside-\w{8}\/CLAUDE\.md$/);
+  const third = box.write(`${box.folder}/third/CLAUDE.md`, "Theirs.");
+  assert.deepEqual((await box.json(["import", third, "--shared"])).rules, []);
   await box.ok(["rule", "rm", "--source", theirs]);
 
   await box.ok(["rule", "edit", ours.id, "--layer", "global"]);

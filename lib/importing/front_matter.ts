@@ -33,8 +33,10 @@ function unclosedEnd(lines: string[], start: number): number {
   let end = start;
   for (let listed = false; end < lines.length; end++) {
     const key = KEY.exec(lines[end]);
-    if (key && KNOWN_KEYS.has(key[1].toLowerCase())) listed = key[2].trim() === "";
-    else if (!listed || !/^\s*- \S+\s*$/.test(lines[end])) break;
+    const [name, value] = [key?.[1].toLowerCase() ?? "", key?.[2].trim() ?? ""];
+    if (name === "description" || (KNOWN_KEYS.has(name) && !SENTENCE.test(value))) {
+      listed = value === "";
+    } else if (!listed || !/^\s*- \S+\s*$/.test(lines[end])) break;
   }
   return end;
 }
@@ -58,12 +60,17 @@ function readFields(
       const name = key[1].toLowerCase();
       fields.set(name, { line: at + 1, values: values = [key[2].trim()] });
       takesProse = name === "description" || !KNOWN_KEYS.has(name);
-    } else if (values && (takesProse || !SENTENCE.test(line))) values.push(line.trim());
+    } else if (values && (takesProse || !isProse(line, values))) values.push(line.trim());
     // Prose before a ruler is not front matter.
     else return undefined;
   }
   const hasText = lines.slice(start, end).some((line) => line.trim() !== "");
   return fields.size === 0 && hasText ? undefined : fields;
+}
+
+/** Whether a line after a key is a sentence, and not an entry of that key's list. */
+function isProse(line: string, values: string[]): boolean {
+  return SENTENCE.test(line) && !(values[0] === "" && /^[-*+] /.test(line));
 }
 
 /** A field as one string; "" if it is absent. */
@@ -88,9 +95,9 @@ export function globsOf({ fields }: FrontMatter): { glob: string; line: number }
     const flow = /^\[[^]*\]$/.test(list) &&
       (/^\[[\s,]*["'“‘]/.test(list) || !/^\[[^[\]]*\]./.test(list));
     const inner = flow ? list.slice(1, -1) : list;
-    // Between quotes a space is part of the glob; without any, it may stand for a comma.
-    return splitPatterns(/^\s*["'`“‘]/.test(inner) ? inner : inner.replace(/(?<=\w) (?=\*)/g, ","))
-      .map((glob) => glob.replace(/^["'`“‘]+\s*|\s*["'`”’]+$/g, "").replace(/, +/g, ","))
+    // A space stands for a comma between quotes, and between a file's ending and a star.
+    return splitPatterns(inner.replace(/(?<=["'`”’]) +(?=["'`“‘])|(?<=\.\w{1,9}) (?=\*)/g, ","))
+      .map((glob) => glob.replace(/^(!?)["'`“‘]+\s*|["'`”’]+$/g, "$1").trim().replace(/, +/g, ","))
       .filter((glob) => !["", "null", "~"].includes(glob)).map((glob) => ({ glob, line }));
   });
 }

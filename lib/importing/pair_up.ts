@@ -4,7 +4,7 @@ import { isAbsolute, resolvePath } from "../core/paths.ts";
 import type { Catalog } from "../store/catalog.ts";
 import { stat } from "../store/files.ts";
 import type { Draft, Drafts } from "./drafts.ts";
-import { sourceName } from "./source_name.ts";
+import { isOutside, sourceName } from "./source_name.ts";
 
 /** The stored rules, as an import sees them. */
 export interface Pairs {
@@ -62,12 +62,14 @@ export function pairUp(
     }
   };
   claim(unclaimed, ({ source }, mark) => `${fileOf(source)} ${mark?.text}`);
+  claim(unclaimed, ({ source }, mark) => `${fileOf(source)} ${mark?.section}`);
   // The first line is the headings, and the rule is the same under a new title.
   claim(unclaimed, ({ source, text }) => `${fileOf(source)} ${text.slice(text.indexOf("\n") + 1)}`);
-  claim(unclaimed, ({ source }, mark) => `${fileOf(source)} ${mark?.section}`);
+
   // A file that was renamed takes its rules along. One that was only deleted leaves them be.
   const orphans = others.filter(({ source, layer }) =>
-    source && layer !== "global" && !stat(resolvePath(workspace.project.root, source))
+    source && layer !== "global" && !isOutside(source) &&
+    !stat(resolvePath(workspace.project.root, source))
   );
   claim(orphans, (_item, mark) => `${mark?.text} ${mark?.settings}`);
   return { earlier, unclaimed, others, fileOf };

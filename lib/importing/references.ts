@@ -36,7 +36,7 @@ export function followAll(
 
 /** Whether a reference that leads nowhere was meant as a file, and not as a package or a person. */
 export function looksLikeFile(reference: string): boolean {
-  return /^[.~/]|\.(mdc?|mdx|markdown|txt)$/i.test(reference);
+  return /^[.~/]|\.(mdc?|mdx|markdown|txt|json|ya?ml|toml)$|\/.*\.(?!js$)\w+$/i.test(reference);
 }
 
 /** The file that a reference names: from the file that holds it, else from `bounds`, and inside those. */

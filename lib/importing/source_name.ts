@@ -12,10 +12,16 @@ import type { Workspace } from "../store/workspace.ts";
  * @param file An absolute path, or the name that another layer has for it.
  */
 export function sourceName({ project }: Workspace, file: string, layer: Layer): string {
+  if (isOutside(file)) return file;
   const real = realPath(resolvePath(project.root, file));
   if (layer === "global") return real;
   const outside = layer === "shared" ? `outside-${hash(real).slice(8)}/${basename(real)}` : real;
   return pathInside(project.root, real) ?? outside;
+}
+
+/** Whether a name is the shared layer's for a file elsewhere, from which no path can be had. */
+export function isOutside(source: string): boolean {
+  return /^outside-[0-9a-f]{8}\//.test(source);
 }
 
 /** The fields that name a rule's files, as `layer` names them. */
