@@ -27,6 +27,7 @@ Deno.test("Every spelling of a remote is one name", () => {
     "https://u:p?a/ss@example.com/acme/shop",
     "https::https://u:secret@example.com/acme/shop",
     "[git@example.com:22]:acme/shop",
+    "https://bob:p@ss.word/xyz@example.com/acme/shop",
   ];
   for (const url of spellings) {
     assert.equal(normalizeRemote(url, "/r"), "example.com/acme/shop", url);
@@ -39,6 +40,7 @@ Deno.test("Every spelling of a remote is one name", () => {
 });
 
 Deno.test("An @ in a remote's path is part of its name", () => {
+  assert.equal(normalizeRemote("ssh://git@box/al@corp.com/app", "/r"), "box/al@corp.com/app");
   for (const start of ["https://a.com/", "https://u:p@a.com:8443/", "git@a.com:"]) {
     assert.equal(normalizeRemote(`${start}team/@scope/app@v2`, "/r"), "a.com/team/@scope/app@v2");
   }

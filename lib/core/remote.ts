@@ -12,7 +12,10 @@ export function normalizeRemote(remote: string, base: string): string {
   if (!scheme && (!/^[^/]+:/.test(url) || /^[a-z]:[\\/]/i.test(url))) {
     return trimEnd(resolvePath(base, url));
   }
-  const address = withoutCredentials(url.slice(scheme?.[0].length), scheme !== null);
+  const address = withoutCredentials(
+    url.slice(scheme?.[0].length),
+    /^https?$/i.test(scheme?.[1] ?? ""),
+  );
   const [host] = /^(?:\[[^\]]*\]|[^:/]*)/.exec(address)!;
   const path = address.slice(host.length)
     .replace(scheme ? /^:\d*/ : /^:/, "")
@@ -21,12 +24,18 @@ export function normalizeRemote(remote: string, base: string): string {
 }
 
 /** An `@` in the path stays, unless it ends a secret that holds an unescaped `/`. */
-function withoutCredentials(address: string, isUrl: boolean): string {
+function withoutCredentials(address: string, mayHoldSecret: boolean): string {
   const [authority] = address.split("/");
   const host = authority.slice(authority.lastIndexOf("@") + 1);
+  const plain = address.slice(authority.length - host.length);
+  if (!mayHoldSecret) return plain;
   const isHost = /^(?:\[.*\]|[\w-]+(?:\.[\w-]+)+)(?::\d*)?$/.test(host);
-  const upToHost = isUrl && !isHost && /^.*[^/]@(?=[\w.-]+(?::\d*)?\/)/.exec(address);
-  return address.slice(upToHost ? upToHost[0].length : authority.length - host.length);
+  if (isHost && !/:.*@/.test(authority)) return plain;
+  // What looks like a host may be the end of a password, if another follows.
+  const later = isHost
+    ? /^.*[^/]@(?=[\w-]+\.[\w.-]+(?::\d*)?\/)/
+    : /^.*[^/]@(?=[\w.-]+(?::\d*)?\/)/;
+  return later.test(address) ? address.replace(later, "") : plain;
 }
 
 function trimEnd(path: string): string {
