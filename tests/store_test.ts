@@ -131,6 +131,13 @@ test("A rule that was moved on one branch is no damage on another", async (box) 
   assert.match((await box.json(["doctor"])).notes[0].message, /only the first counts/);
 });
 
+test("Editing one of two copies of a hand-written rule leaves no damage", async (box) => {
+  box.write(".bee/rules/0000000a.json", '{"id": "0000000a", "text": "Old."}');
+  box.write(await box.stored("rules.json"), '{"rules": [{"id": "0000000a", "text": "Old."}]}');
+  await box.ok(["rule", "edit", "0000000a", "--text", "New."]);
+  assert.equal(await box.prompt(), "[bee] Rules for this prompt:\n- New.");
+});
+
 const DAMAGE = [
   ['{\n"version": 1,\n"rules": [\n{"id" "x"}]}', 4, "damaged_file", []],
   ["", 1, "damaged_file", []],

@@ -152,8 +152,12 @@ function wrong(message: string): BeeError {
  * short, or if another branch still has the shared file.
  */
 export function isCopy(a: Note, b: Note): boolean {
-  const sameBirth = a.createdAt === b.createdAt && a.createdAt !== UNDATED;
-  return a.layer !== b.layer && (sameBirth || a.text === b.text);
+  return a.layer !== b.layer && (a.text === b.text || (isDated(a) && a.createdAt === b.createdAt));
+}
+
+/** Whether an item has a time, by which its copies are known whatever their text. */
+export function isDated({ createdAt }: Note): boolean {
+  return createdAt !== UNDATED;
 }
 
 /** What makes two items say the same: layer, text, scope and paths. */

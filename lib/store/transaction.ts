@@ -3,6 +3,7 @@ import { BeeError } from "../core/errors.ts";
 import {
   type Collection,
   COLLECTIONS,
+  isDated,
   type Layer,
   MAX_ITEMS,
   type Note,
@@ -93,14 +94,15 @@ export class Transaction {
     }
     const file = stays ? old[0] : this.#newFile(collection, layer, id);
     const before = old.length > 0 ? this.#items(collection, old[0]).get(id) : unknownFields;
-    for (const other of stays ? [] : old.filter((other) => other !== file)) {
+    const keepsCopies = stays && isDated(item);
+    for (const other of keepsCopies ? [] : old.filter((other) => other !== file)) {
       this.#items(collection, other).delete(id);
       this.#drafts.get(other)!.moves = true;
     }
     this.#items(collection, file).set(id, { ...before, ...item, layer: undefined });
     this.#outcome[collection].set(id, item);
     this.#drafts.get(file)!.gains = true;
-    if (!stays) this.#files[collection].set(id, [file]);
+    if (!keepsCopies) this.#files[collection].set(id, [file]);
     this.#touchesProject ||= layer === "project";
   }
 
