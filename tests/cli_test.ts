@@ -9,6 +9,7 @@ const ERRORS = [
   ["steerin", 2, "usage", /Did you mean: bee steering/],
   ["rule lsit", 2, "usage", /bee rule list/],
   ["rule delete a", 2, "usage", /bee rule rm/],
+  ["rule add --text=a\tb", 2, "usage", /Unknown flag --text/],
   ["version", 2, "usage", /bee --version/],
   ["--version --bogus", 2, "usage", /--bogus/],
   ["rule edit a0000001 --global", 2, "usage", /--layer global/],

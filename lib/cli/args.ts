@@ -92,7 +92,7 @@ export class Args {
         return [...[...flags.values()].flat(), "--", ...operands, ...words.slice(at + 1)];
       }
       const [, name, inline] = /^--?([^\s=]+)(?:=(.*))?$/s.exec(word) ?? [];
-      const isText = /^-\d/.test(word) || (/\s/.test(word) && !Object.hasOwn(known, name));
+      const isText = /^-(\d|[^-].*\s)/s.test(word);
       if (name === undefined || isText) {
         if (afterGlob && (operands.length > 0 || stat(word))) {
           throw this.wrong(`'${word}' follows --path: quote the glob, or the shell expands it.`);
