@@ -154,6 +154,12 @@ test("doctor suspects a move in a clone where nothing was stored, and its cure b
 
 test("doctor notes a rule that is stored twice, and would keep the team's", async (box) => {
   await box.add("Same.", "--shared");
+  await box.add("Same.", "--global");
+  await box.seed([{ text: "Gate.", paths: ["a"], gate: true }, {
+    text: "Gate.",
+    paths: ["a"],
+    layer: "shared",
+  }]);
   const { id } = await box.add("Same.");
   assert.deepEqual((await box.json(["doctor"])).notes.map(({ cure }) => cure), [
     `bee rule rm ${id}`,

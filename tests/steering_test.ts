@@ -42,11 +42,13 @@ test("A cure fits today's rules and settings, and the agent that ran", async (bo
 });
 
 test("A cure runs from anywhere, and covers every surface", async (box) => {
-  await box.seed(numbered(13));
+  const ids = await box.seed(numbered(14));
   await box.start();
   await box.prompt();
+  await box.ok(["rule", "rm", ids[13]]);
   const elsewhere = { cwd: await box.init(`${box.folder}/other`) };
-  const [{ cure }] = (await box.json(["steering", "--all"], elsewhere)).starved;
+  const [{ cure }, ...more] = (await box.json(["steering", "--all"], elsewhere)).starved;
+  assert.deepEqual(more, []);
   await box.must(["sh", "-c", cure.replaceAll("&& bee", `&& ${box.program.join(" ")}`)], elsewhere);
   assert.deepEqual([items(await box.start()).length, items(await box.prompt()).length], [13, 13]);
 });

@@ -1,7 +1,7 @@
 // What `doctor` checks of the stored files: damage, items left behind, and items that come twice.
 import { basename } from "@std/path/posix/basename";
 import type { ConfigKey } from "../core/config.ts";
-import { COLLECTIONS, identity, NOUN } from "../core/item.ts";
+import { COLLECTIONS, identity, NOUN, type Rule } from "../core/item.ts";
 import { resolvePath } from "../core/paths.ts";
 import { counted, listed, shellQuote } from "../core/text.ts";
 import { Catalog } from "../store/catalog.ts";
@@ -100,8 +100,11 @@ function hiddenCopies(catalog: Catalog): Finding[] {
 /** Rules that say the same under two ids, as after two branches each imported a file. */
 function twins(catalog: Catalog): Finding[] {
   const rules = catalog.items("rules").filter(({ enabled }) => enabled);
-  const extra = [...Map.groupBy(rules, (rule) => identity({ ...rule, layer: "project" })).values()]
-    .flatMap((same) => same.slice(0, -1).map(({ id }) => id));
+  const key = (rule: Rule): string =>
+    `${identity({ ...rule, layer: "project" })} ${rule.gate} ${rule.priority}`;
+  // The last is the one that most people see. A global one serves other projects too.
+  const extra = [...Map.groupBy(rules, key).values()].flatMap((same) => same.slice(0, -1))
+    .filter(({ layer }) => layer !== "global").map(({ id }) => id);
   if (extra.length === 0) return [];
   return [{
     code: "note",

@@ -91,16 +91,19 @@ export async function steering(
   const find = itemFinder([...catalogs.values()]);
   const named = new Set([...withheld, ...delivered].map(({ id }) => id));
   const agents = AGENTS.filter(({ name }) => period.some(({ agent }) => agent === name));
+  const rootOf = (id: string): string | undefined =>
+    others.find((known) => known.id === id)?.roots.at(-1);
+  const isInSight = (id: string): boolean => id === project.id || rootOf(id) !== undefined;
   // A rule that is gone or disabled needs no cure, but another's may simply not be stored here.
   const hungry = withheld.filter((row) =>
     row.starved && row.kind === "rule" &&
-    ((find(row.id) as Rule | undefined)?.enabled ?? (logs.length > 0 || row.project !== project.id))
+    ((find(row.id) as Rule | undefined)?.enabled ?? (logs.length > 0 || !isInSight(row.project)))
   );
   const starved = [...Map.groupBy(hungry, (row) => row.project)].flatMap(([id, rows]) => {
     const stored = new Map(rows.flatMap(({ id }) => find(id) ? [[id, find(id) as Rule]] : []));
-    const root = others.find((known) => known.id === id)?.roots.at(-1);
+
     return cures({ catalog: catalogs.get(id) ?? catalog, rows, stored, agents })
-      .map((cure) => id === project.id ? cure : elsewhere(cure, root));
+      .map((cure) => id === project.id ? cure : elsewhere(cure, rootOf(id)));
   });
   const ownLog = home && !all ? logFile(home, project.id) : null;
   const seenProjects = new Set(period.map((record) => record.project));
