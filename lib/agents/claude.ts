@@ -23,7 +23,7 @@ export const claude: Agent = {
   read: (payload, env) =>
     fromAnotherAgent(payload, env)
       ? undefined
-      : protocol.readEvent(withoutBoilerplate(payload), readTool),
+      : protocol.readEvent(payload, readTool, withoutBoilerplate),
   origin: (payload, env) => protocol.origin(payload, env("CLAUDE_PROJECT_DIR")),
   limit: () => protocol.characters(10_000),
   reply: protocol.nestedReply,
@@ -50,10 +50,8 @@ export const claude: Agent = {
 };
 
 /** A background task's end comes as a prompt, of which only the result says anything. */
-function withoutBoilerplate(payload: JsonObject): JsonObject {
-  const { prompt } = payload;
-  if (typeof prompt !== "string" || !prompt.startsWith("<task-notification>")) return payload;
-  return { ...payload, prompt: prompt.split(/<\/?result>/)[1] };
+function withoutBoilerplate(prompt: string): string {
+  return prompt.startsWith("<task-notification>") ? prompt.split(/<\/?result>/)[1] ?? "" : prompt;
 }
 
 function readTool(name: unknown, input: unknown): Happening | undefined {

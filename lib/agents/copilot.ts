@@ -18,7 +18,7 @@ export const copilot: Agent = {
           history: payload.source === "resume" ? "kept-but-session" : "kept",
         };
       case "UserPromptSubmit":
-        return { type: "prompt", prompt: withoutBlock(asString(payload.prompt) ?? "") };
+        return protocol.prompt(payload, withoutBlock);
       case "PreCompact":
         return { type: "reset" };
       case "PreToolUse":

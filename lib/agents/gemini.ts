@@ -20,7 +20,7 @@ export const gemini: Agent = {
         // "auto" fires before every request, whether or not anything is compressed.
         return payload.trigger === "manual" ? { type: "reset" } : undefined;
       case "BeforeAgent":
-        return { type: "prompt", prompt: withoutHookText(asString(payload.prompt) ?? "") };
+        return protocol.prompt(payload, withoutHookText);
       case "BeforeTool":
       case "AfterTool":
         return readTool(payload);

@@ -24,22 +24,26 @@ export function sessionStart(payload: JsonObject, resumed: "kept" | "kept-but-se
 export function readEvent(
   payload: JsonObject,
   readTool: (name: unknown, input: unknown) => Happening | undefined,
+  unwrap?: Unwrap,
 ): Happening | undefined {
   switch (payload.hook_event_name) {
     case "SessionStart":
     case "SubagentStart":
       return sessionStart(payload, "kept");
     case "UserPromptSubmit":
-      return prompt(payload);
+      return prompt(payload, unwrap);
     case "PreToolUse":
       return readTool(payload.tool_name, payload.tool_input);
   }
   return ignore(payload);
 }
 
+/** Takes from a prompt what its agent has put around it. */
+type Unwrap = (prompt: string) => string;
+
 /** A prompt. */
-export function prompt(payload: JsonObject): Happening {
-  return { type: "prompt", prompt: asString(payload.prompt) ?? "" };
+export function prompt(payload: JsonObject, unwrap: Unwrap = (text) => text): Happening {
+  return { type: "prompt", prompt: unwrap(asString(payload.prompt) ?? "") };
 }
 
 /** The origin of a payload whose subagents carry the parent's session id and their own. */
