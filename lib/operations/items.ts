@@ -23,7 +23,11 @@ export function wholeList<C extends Collection>(
   collection: C,
   layer?: Layer,
 ): Items[C][] {
-  const catalog = new Catalog(workspace, layer && [checkLayer(layer)]);
+  return wholeListOf(new Catalog(workspace, layer && [checkLayer(layer)]), collection);
+}
+
+/** The same, from a catalog that the caller goes on to use. */
+export function wholeListOf<C extends Collection>(catalog: Catalog, collection: C): Items[C][] {
   const items = catalog.items(collection);
   requireWhole(catalog.damage);
   return [...items];

@@ -9,7 +9,15 @@ import { requireWhole } from "../store/damage.ts";
 import { findItem } from "../store/find_item.ts";
 import type { Warned } from "../store/transaction.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { addItem, changeItems, findAll, removeItems, storedPaths, wholeList } from "./items.ts";
+import {
+  addItem,
+  changeItems,
+  findAll,
+  removeItems,
+  storedPaths,
+  wholeList,
+  wholeListOf,
+} from "./items.ts";
 
 /** The fields of a rule that a user chooses. */
 export interface RuleFields {
@@ -46,8 +54,9 @@ export function listRules(
   workspace: Workspace,
   layer?: Layer,
 ): { rules: Rule[]; overCap: Shortfall[] } {
-  const rules = wholeList(workspace, "rules", layer).sort(byRank);
-  return { rules, overCap: overCap(new Catalog(workspace)) };
+  const catalog = new Catalog(workspace);
+  const rules = layer ? wholeList(workspace, "rules", layer) : wholeListOf(catalog, "rules");
+  return { rules: rules.sort(byRank), overCap: overCap(catalog) };
 }
 
 /** The rule whose id starts with `id`. */

@@ -20,33 +20,34 @@ export interface Cure {
 export interface Starved {
   catalog: Catalog;
   rows: readonly Withholding[];
-  /** Those of the rules that are stored here, in this project or, as a submodule's, in another. */
-  stored: ReadonlyMap<string, Rule>;
+  /** Finds a rule that is stored here, in this project or, as a submodule's, in another. */
+  find(id: string): Rule | undefined;
   /** The agents that the log names. */
   agents: readonly Agent[];
 }
 
 /** The cure of each rule, to be run in its project. */
-export function cures({ catalog, rows, stored, agents }: Starved): Cure[] {
-  if (rows.length === 0) return [];
+export function cures({ catalog, rows, find, agents }: Starved): Cure[] {
+  const byId = Map.groupBy(rows, ({ id }) => id);
   const config = catalog.config();
   const higher = { ...config };
   for (const { surface, reason, slotsNeeded } of rows) {
     const key = `caps.${surface}.rules` as const;
     if (reason === "rule-cap") higher[key] = Math.max(higher[key], slotsNeeded);
   }
-  const rules = catalog.items("rules").filter(({ id }) => stored.has(id));
+  const rules = catalog.items("rules").filter(({ id }) => byId.has(id));
   const ids = (found: { id: string }[]): Set<string> => new Set(found.map(({ id }) => id));
   const crowdedOut = ids(starvingWith(catalog, rules, higher));
   const canAdapt = config.delivery === "fixed" && agents.some(({ adaptive }) => adaptive);
-  const inTurns = ids(canAdapt ? curedByAdaptive(catalog, rules, agents) : []);
+  let inTurns: Set<string> | undefined;
   const top = catalog.items("rules").reduce((most, { priority }) => Math.max(most, priority), 0);
 
   const cureOf = (id: string, own: Withholding[]): string => {
-    const rule = stored.get(id);
+    const rule = find(id);
     if (rule && tooLongFor(rule, agents)) return shorten(rule);
     // A higher priority only makes room at another rule's cost, so it comes last.
     if (crowdedOut.has(id) || own.some(({ reason }) => reason === "size-cap")) {
+      inTurns ??= ids(canAdapt ? curedByAdaptive(catalog, rules, agents) : []);
       return inTurns.has(id)
         ? "bee config set delivery adaptive"
         : `bee rule edit ${id} --priority ${top + 1}`;
@@ -58,10 +59,10 @@ export function cures({ catalog, rows, stored, agents }: Starved): Cure[] {
     // With nothing to raise, the cap has been raised since.
     return raise.join(" && ") || `bee why ${id}`;
   };
-  return [...Map.groupBy(rows, ({ id }) => id)].map(([id, own]) => ({
+  return [...byId].map(([id, own]) => ({
     id,
     project: own[0].project,
-    text: stored.get(id)?.text ?? null,
+    text: find(id)?.text ?? null,
     cure: cureOf(id, own),
   }));
 }

@@ -89,6 +89,7 @@ export async function steering(
     ]),
   );
   const find = itemFinder([...catalogs.values()]);
+  const findRule = (id: string): Rule | undefined => find(id) as Rule | undefined;
   const named = new Set([...withheld, ...delivered].map(({ id }) => id));
   const agents = AGENTS.filter(({ name }) => period.some(({ agent }) => agent === name));
   const rootOf = (id: string): string | undefined =>
@@ -97,14 +98,12 @@ export async function steering(
   // A rule that is gone or disabled needs no cure, but another's may simply not be stored here.
   const hungry = withheld.filter((row) =>
     row.starved && row.kind === "rule" &&
-    ((find(row.id) as Rule | undefined)?.enabled ?? (logs.length > 0 || !isInSight(row.project)))
+    (findRule(row.id)?.enabled ?? (logs.length > 0 || !isInSight(row.project)))
   );
-  const starved = [...Map.groupBy(hungry, (row) => row.project)].flatMap(([id, rows]) => {
-    const stored = new Map(rows.flatMap(({ id }) => find(id) ? [[id, find(id) as Rule]] : []));
-
-    return cures({ catalog: catalogs.get(id) ?? catalog, rows, stored, agents })
-      .map((cure) => id === project.id ? cure : elsewhere(cure, rootOf(id)));
-  });
+  const starved = [...Map.groupBy(hungry, (row) => row.project)].flatMap(([id, rows]) =>
+    cures({ catalog: catalogs.get(id) ?? catalog, rows, find: findRule, agents })
+      .map((cure) => id === project.id ? cure : elsewhere(cure, rootOf(id)))
+  );
   const ownLog = home && !all ? logFile(home, project.id) : null;
   const seenProjects = new Set(period.map((record) => record.project));
   return {
