@@ -45,3 +45,9 @@ export const PATH_FLAG: Flag = {
   repeats: true,
   help: "gitignore style, from the repository's root; quote it",
 };
+
+/** The flag that gives a rule or note another text. */
+export const NEW_TEXT_FLAG: Flag = { value: "TEXT", help: "the new text" };
+
+/** The flag that moves a rule or note. */
+export const NEW_LAYER_FLAG: Flag = { value: "LAYER", help: "project, shared or global" };

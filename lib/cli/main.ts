@@ -30,11 +30,9 @@ export async function main(words: readonly string[]): Promise<number> {
   } catch (thrown) {
     const { code, message } = asBeeError(thrown);
     try {
+      const line = `bee: ${escapeControls(message, "\n")}\n`;
       if (json) print(`${safeJson({ schema: 1, error: { code, message } })}\n`);
-      else {writeAll(
-          Deno.stderr,
-          new TextEncoder().encode(`bee: ${escapeControls(message, "\n")}\n`),
-        );}
+      else writeAll(Deno.stderr, new TextEncoder().encode(line));
     } catch {
       // The exit code is all that is left.
     }

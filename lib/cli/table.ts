@@ -34,12 +34,12 @@ export function boxTable(table: Table, columns: number, bold: (text: string) => 
     widths.set(index, Math.min(width, Math.max(least, width - excess())));
   };
   const crowded = (): boolean => excess() > Math.max(0, widths.get(last)! - LEAST_LAST);
-  for (const index of widths.keys()) if (index < last && excess() > 0) squeeze(index, WIDEST_INNER);
   const narrowInner = (least: number, needed: () => boolean): void => {
     for (let widest = WIDEST_INNER; widest >= least && needed(); widest--) {
       for (const index of widths.keys()) if (index < last) squeeze(index, widest);
     }
   };
+  narrowInner(WIDEST_INNER, () => excess() > 0);
   for (const title of optional) {
     if (crowded()) widths.delete(head.indexOf(title));
     narrowInner(READABLE, crowded);

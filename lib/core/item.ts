@@ -93,7 +93,6 @@ function readNote(fields: JsonObject, layer: Layer): Note {
     throw new BeeError("limit", `A text may have ${grouped(MAX_TEXT)} characters; split this one.`);
   }
   if (!isStringList(paths)) throw wrong('"paths" must be a list of globs.');
-
   if (typeof author !== "string") throw wrong('"author" must be a string.');
   const globs = paths.length > 0 ? readPaths(paths) : paths;
   return { id, text, paths: globs, layer, author, createdAt: readTime(createdAt) };

@@ -1,7 +1,6 @@
 // What the shell makes of braces and wildcards in a word.
 import { compileSegment, fold } from "./glob_segment.ts";
 import { parsePattern } from "./glob_syntax.ts";
-
 import type { ShellToken } from "./shell_tokens.ts";
 
 /** What the reader needs to know of the disk. */

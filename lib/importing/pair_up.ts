@@ -65,7 +65,6 @@ export function pairUp(
   claim(unclaimed, ({ source }, mark) => `${fileOf(source)} ${mark?.section}`);
   // The first line is the headings, and the rule is the same under a new title.
   claim(unclaimed, ({ source, text }) => `${fileOf(source)} ${text.slice(text.indexOf("\n") + 1)}`);
-
   // A file that was renamed takes its rules along. One that was only deleted leaves them be.
   const orphans = others.filter(({ source, layer }) =>
     source && layer !== "global" && !isOutside(source) &&

@@ -1,5 +1,4 @@
 // What `doctor` checks of one agent: its settings files, and each line in them that runs bee.
-
 import type { Agent } from "../agents/agent.ts";
 import { hookEntries, type HookEntry, isOwn, runsBee } from "../agents/entries.ts";
 import { agentNamed } from "../agents/table.ts";
@@ -105,7 +104,6 @@ function examineFile(
       troubles: [rejected(message, `Mend it: until then ${agent.title} runs no hook in it.`)],
     };
   }
-
   const troubles: Finding[] = agent.setup.inspect(settings, file, siblingOf(file));
   if (agent.setup.strictJson && !isStrictJson(text)) {
     const message = `${agent.title} ignores ${file}, because it has a comment or a trailing comma.`;

@@ -56,7 +56,7 @@ function writeDurably(file: string, text: string, like: Deno.FileInfo | undefine
   try {
     Deno.chownSync(file, like!.uid, like!.gid);
   } catch {
-    // Only root can give a file away, and only root would lock its owner out by keeping it.
+    // Only root may give a file to its former owner; anyone else keeps it.
   }
   Deno.chmodSync(file, mode);
 }

@@ -1,6 +1,13 @@
 import type { Layer, Note } from "../../core/item.ts";
 import * as notes from "../../operations/notes.ts";
-import { type Command, LAYER_FLAGS, PATH_FLAG, type Result } from "../command.ts";
+import {
+  type Command,
+  LAYER_FLAGS,
+  NEW_LAYER_FLAG,
+  NEW_TEXT_FLAG,
+  PATH_FLAG,
+  type Result,
+} from "../command.ts";
 import { audience, showEach } from "../phrases.ts";
 
 function listing(data: { notes: Note[] }, none: string): Result {
@@ -70,10 +77,10 @@ const edit: Command = {
   summary: "Change a note, or move it to another layer",
   operands: ["<id>", 1, 1],
   flags: {
-    text: { value: "TEXT", help: "the new text" },
+    text: NEW_TEXT_FLAG,
     path: PATH_FLAG,
     "no-path": { help: "remove its paths" },
-    layer: { value: "LAYER", help: "project, shared or global" },
+    layer: NEW_LAYER_FLAG,
   },
   example: `bee memory edit 3f9c --text "Staging uses port 5434."`,
   async run(args, workspace) {

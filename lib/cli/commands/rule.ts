@@ -3,7 +3,14 @@ import { safeLines } from "../../core/text.ts";
 import * as rules from "../../operations/rules.ts";
 import type { Shortfall } from "../../reports/coverage.ts";
 import type { Args } from "../args.ts";
-import { type Command, type Flag, LAYER_FLAGS, PATH_FLAG } from "../command.ts";
+import {
+  type Command,
+  type Flag,
+  LAYER_FLAGS,
+  NEW_LAYER_FLAG,
+  NEW_TEXT_FLAG,
+  PATH_FLAG,
+} from "../command.ts";
 import { audience, moment, opening, showEach } from "../phrases.ts";
 import type { Screen } from "../screen.ts";
 
@@ -118,10 +125,10 @@ const edit: Command = {
   summary: "Change a rule, or move it to another layer",
   operands: ["<id>", 1, 1],
   flags: {
-    text: { value: "TEXT", help: "the new text" },
+    text: NEW_TEXT_FLAG,
     ...FIELD_FLAGS,
     "no-gate": { help: "refuse nothing" },
-    layer: { value: "LAYER", help: "project, shared or global" },
+    layer: NEW_LAYER_FLAG,
   },
   example: "bee rule edit 7a83 --priority 10 --layer shared",
   async run(args, workspace) {
