@@ -3,7 +3,7 @@
 const [first, second, ...rest] = Deno.args;
 
 if (first === "hook" && second === "run" && !rest.includes("--help") && !rest.includes("-h")) {
-  import("./lib/delivery/run.ts").then(({ runHook }) => runHook(rest));
+  import("./lib/hook/run.ts").then(({ runHook }) => runHook(rest));
 } else {
   import("./lib/cli/main.ts").then(({ main }) => main(Deno.args)).then(Deno.exit);
 }

@@ -12,11 +12,11 @@
  * @module
  */
 
-export type { Config, ConfigKey, Delivery, Surface } from "./lib/core/config.ts";
-export { BeeError, type ErrorCode } from "./lib/core/errors.ts";
-export type { Layer, Note, Rule, Scope } from "./lib/core/item.ts";
-export type { Kind, LogRecord } from "./lib/core/record.ts";
-export type { Reason } from "./lib/core/select.ts";
+export type { Config, ConfigKey, Delivery, Surface } from "./lib/model/config.ts";
+export { BeeError, type ErrorCode } from "./lib/base/errors.ts";
+export type { Layer, Note, Rule, Scope } from "./lib/model/item.ts";
+export type { Kind, LogRecord } from "./lib/model/log_record.ts";
+export type { Reason } from "./lib/model/log_record.ts";
 export { type Export, exportAll, toMarkdown } from "./lib/importing/export.ts";
 export { type Import, importFiles, type ImportOptions } from "./lib/importing/import.ts";
 export {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { BeeError } from "../lib/core/errors.ts";
-import { globPath, matchPatterns, samplePaths, validatePattern } from "../lib/core/glob.ts";
-import { splitPatterns } from "../lib/core/glob_syntax.ts";
+import { BeeError } from "../lib/base/errors.ts";
+import { globPath, matchPatterns, samplePaths, validatePattern } from "../lib/glob/match.ts";
+import { splitPatterns } from "../lib/glob/syntax.ts";
 import { Random } from "./support/random.ts";
 import { test } from "./support/sandbox.ts";
 

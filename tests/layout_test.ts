@@ -21,22 +21,13 @@ Deno.test("The hook imports no command, report or importer, and the stemmers onl
   const imports = await graph("hook.ts");
   const heavy = /\/lib\/(cli|reports|importing|installing|operations)\/|jsonc-parser|marked|^node:/;
   assert.deepEqual(imports.filter(({ to }) => heavy.test(to)), []);
-  const ranking = imports.filter(({ to }) => to.endsWith("/core/rank.ts"));
+  const ranking = imports.filter(({ to }) => to.endsWith("/search/rank.ts"));
   assert.deepEqual(ranking.map(({ isDynamic }) => isDynamic), [true]);
 });
 
 Deno.test("Imports point one way", async () => {
-  const order = [
-    "core",
-    "agents",
-    "store",
-    "delivery",
-    "installing",
-    "reports",
-    "importing",
-    "operations",
-    "cli",
-  ];
+  const order = `base glob edits shell tokens regex model search triggers agents store rule_files
+    delivery hook forecast installing reports importing operations cli`.split(/\s+/);
   const rank = (url) =>
     order.indexOf(url.slice(`file://${ROOT}`.length).match(/^\/lib\/(\w+)\//)?.[1]);
   const inner = (await graph("cli.ts")).filter(({ from }) => rank(from) >= 0);

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { rankNotes } from "../lib/core/rank.ts";
+import { rankNotes } from "../lib/search/rank.ts";
 import { items, numbered, ROOT, test, texts } from "./support/sandbox.ts";
 
 const asNotes = (entries) => entries.map(([id, text]) => ({ id, text, createdAt: "" }));

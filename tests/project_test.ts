@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
-import { hash } from "../lib/core/hash.ts";
-import { pathInside, resolvePath } from "../lib/core/paths.ts";
-import { normalizeRemote } from "../lib/core/remote.ts";
+import { hash } from "../lib/base/hash.ts";
+import { pathInside, resolvePath } from "../lib/base/paths.ts";
+import { normalizeRemote } from "../lib/store/remote.ts";
 import { items, test } from "./support/sandbox.ts";
 
 const rulesAt = async (box, cwd) => items(await box.prompt("go", { cwd }));

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { shellWrites } from "../lib/core/shell.ts";
+import { shellWrites } from "../lib/shell/writes.ts";
 
 const FOLDERS = {
   "/r": ["lib", "tpl"],

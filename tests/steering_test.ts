@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { EMPTY_RECORD, LOG_CEILING } from "../lib/core/record.ts";
+import { EMPTY_RECORD, LOG_CEILING } from "../lib/model/log_record.ts";
 import { items, numbered, test } from "./support/sandbox.ts";
 
 const records = (box, log) => box.read(log).trimEnd().split("\n").map((line) => JSON.parse(line));

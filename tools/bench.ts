@@ -1,6 +1,6 @@
 // Times whole hook processes, through the line that `hook install` writes, against an empty script
 // on the same Deno. Arguments: the number of runs (default 41), then the tables wanted (default all).
-import { LOG_CEILING } from "../lib/core/record.ts";
+import { LOG_CEILING } from "../lib/model/log_record.ts";
 import { BROAD_PROMPT, fillLog, fillStore, PROMPT } from "./bench_store.ts";
 import { BEE, Scratch } from "./scratch.ts";
 

@@ -1,7 +1,6 @@
 // The parts of Claude Code's hook protocol that the other agents took over.
-import { asString, dig, type JsonObject } from "../core/json.ts";
-import type { SizeLimit } from "../core/select.ts";
-import type { Happening, Origin, Touch, Trouble } from "./agent.ts";
+import { asString, dig, type JsonObject } from "../base/json.ts";
+import type { Happening, Origin, Touch } from "./agent.ts";
 
 const KNOWN_EVENTS =
   `SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure PostToolBatch
@@ -90,35 +89,4 @@ export function nestedRefusal(text: string): JsonObject {
       permissionDecisionReason: text,
     },
   };
-}
-
-/** A limit in UTF-16 code units. */
-export function characters(max: number): SizeLimit {
-  return { max, measure: (text) => text.length };
-}
-
-/** A limit in UTF-16 code units, for an agent that turns `<` and `>` into entities. */
-export function escapedCharacters(max: number): SizeLimit {
-  return { max, measure: (text) => text.replace(/[<>]/g, "&lt;").length };
-}
-
-/** A limit in UTF-8 bytes. */
-export function bytes(max: number): SizeLimit {
-  return { max, measure: (text) => new TextEncoder().encode(text).length };
-}
-
-/**
- * The limit where an agent showed none. 200,000 characters were seen to arrive whole, and one reply
- * may hold both a session block and a prompt block.
- */
-export const ROOMY = 99_000;
-
-/** The trouble of `"disableAllHooks": true`. */
-export function disableAllHooks(settings: JsonObject, file: string): Trouble[] {
-  if (settings.disableAllHooks !== true) return [];
-  return [{
-    code: "hooks_disabled",
-    message: `${file} switches all hooks off.`,
-    cure: 'Remove "disableAllHooks" from that file.',
-  }];
 }

@@ -1,10 +1,10 @@
-import { BeeError } from "../core/errors.ts";
+import { BeeError } from "../base/errors.ts";
 import type { Agent } from "./agent.ts";
-import { claude } from "./claude.ts";
-import { codex } from "./codex.ts";
-import { copilot } from "./copilot.ts";
-import { gemini } from "./gemini.ts";
-import { qwen } from "./qwen.ts";
+import { claude } from "./claude/adapter.ts";
+import { codex } from "./codex/adapter.ts";
+import { copilot } from "./copilot/adapter.ts";
+import { gemini } from "./gemini/adapter.ts";
+import { qwen } from "./qwen/adapter.ts";
 
 /** Every supported agent, the default first. */
 export const AGENTS: readonly Agent[] = [claude, codex, gemini, copilot, qwen];

@@ -1,7 +1,7 @@
 import { parseArgs } from "@std/cli/parse-args";
-import { BeeError } from "../core/errors.ts";
-import type { Layer } from "../core/item.ts";
-import { nearest } from "../core/nearest.ts";
+import { BeeError } from "../base/errors.ts";
+import type { Layer } from "../model/item.ts";
+import { nearest } from "../base/nearest.ts";
 import { stat } from "../store/files.ts";
 import type { Command, Flag } from "./command.ts";
 

@@ -1,7 +1,7 @@
 import manifest from "../../deno.json" with { type: "json" };
-import { asBeeError, BeeError } from "../core/errors.ts";
-import { nearest } from "../core/nearest.ts";
-import { escapeControls, safeJson } from "../core/text.ts";
+import { asBeeError, BeeError } from "../base/errors.ts";
+import { nearest } from "../base/nearest.ts";
+import { escapeControls, safeJson } from "../base/text.ts";
 import { writeAll } from "../store/files.ts";
 import { openWorkspace } from "../store/workspace.ts";
 import { Args } from "./args.ts";

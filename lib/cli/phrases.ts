@@ -1,6 +1,6 @@
 // Wording that several commands share.
-import type { Layer, Note } from "../core/item.ts";
-import { counted } from "../core/text.ts";
+import type { Layer, Note } from "../model/item.ts";
+import { counted } from "../base/text.ts";
 import type { Failure } from "../reports/tally.ts";
 import type { Workspace } from "../store/workspace.ts";
 import type { Screen } from "./screen.ts";

@@ -1,4 +1,4 @@
-import { escapeControls } from "../core/text.ts";
+import { escapeControls } from "../base/text.ts";
 import { env } from "../store/workspace.ts";
 import { boxTable, type Table } from "./table.ts";
 import { wrap } from "./width.ts";

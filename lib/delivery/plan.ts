@@ -1,12 +1,13 @@
 import type { Agent } from "../agents/agent.ts";
-import type { Occasion } from "../core/block.ts";
-import type { Config, Delivery, Surface } from "../core/config.ts";
-import { type Context, type ContextEntry, sentEntry } from "../core/context.ts";
-import { hash } from "../core/hash.ts";
-import type { Collection, Note, Rule } from "../core/item.ts";
-import { adaptiveQueue, inScope } from "../core/queue.ts";
-import { select, type Selection, type SizeLimit } from "../core/select.ts";
-import type { Candidates } from "./candidates.ts";
+import type { Occasion } from "./block.ts";
+import type { Config, Delivery, Surface } from "../model/config.ts";
+import { type Context, type ContextEntry, sentEntry } from "../model/context.ts";
+import { hash } from "../base/hash.ts";
+import type { Collection, Note, Rule } from "../model/item.ts";
+import { adaptiveQueue, inScope } from "./queue.ts";
+import type { SizeLimit } from "../agents/size_limit.ts";
+import { select, type Selection } from "./select.ts";
+import type { Candidates } from "../hook/candidates.ts";
 
 /** One occasion to deliver, and all that bears on it. */
 export interface Turn {

@@ -1,19 +1,19 @@
 // Turns rule files, and the files that they pull in with `@file`, into rules that are not stored yet.
 import { basename } from "@std/path/posix/basename";
 import { dirname } from "@std/path/posix/dirname";
-import { BeeError } from "../core/errors.ts";
-import { type Layer, MAX_ITEMS } from "../core/item.ts";
-import { pathInside, resolvePath } from "../core/paths.ts";
-import { counted } from "../core/text.ts";
+import { BeeError } from "../base/errors.ts";
+import { type Layer, MAX_ITEMS } from "../model/item.ts";
+import { pathInside, resolvePath } from "../base/paths.ts";
+import { counted } from "../base/text.ts";
 import { realPath } from "../store/files.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { placementOf } from "./formats.ts";
-import { readFrontMatter, scalar, unusedFields } from "./front_matter.ts";
-import { type Block, fenced, readBlocks } from "./markdown.ts";
-import { type Reach, reachOf } from "./reach.ts";
-import { readSource } from "./read_source.ts";
-import { followAll, isPrivate, locate, looksLikeFile } from "./references.ts";
-import { leadsIn, type Passage, passages } from "./sections.ts";
+import { placementOf } from "../rule_files/formats.ts";
+import { readFrontMatter, scalar, unusedFields } from "../rule_files/front_matter.ts";
+import { type Block, fenced, readBlocks } from "../rule_files/markdown.ts";
+import { type Reach, reachOf } from "../rule_files/reach.ts";
+import { readSource } from "../rule_files/read_source.ts";
+import { followAll, isPrivate, locate, looksLikeFile } from "../rule_files/references.ts";
+import { leadsIn, type Passage, passages } from "../rule_files/sections.ts";
 import { sourceName } from "./source_name.ts";
 
 /** Something that was not imported, and why. */

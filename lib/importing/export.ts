@@ -1,4 +1,4 @@
-import type { Config } from "../core/config.ts";
+import type { Config } from "../model/config.ts";
 import {
   byRank,
   type Collection,
@@ -7,9 +7,9 @@ import {
   LAYERS,
   type Note,
   type Rule,
-} from "../core/item.ts";
-import type { JsonObject } from "../core/json.ts";
-import { escapeControls, safeLines } from "../core/text.ts";
+} from "../model/item.ts";
+import type { JsonObject } from "../base/json.ts";
+import { escapeControls, safeLines } from "../base/text.ts";
 import { Catalog } from "../store/catalog.ts";
 import { requireWhole } from "../store/damage.ts";
 import { FORMAT, readDocument } from "../store/document.ts";

@@ -1,5 +1,5 @@
-import type { Layer, Note, Rule } from "../core/item.ts";
-import { resolvePath } from "../core/paths.ts";
+import type { Layer, Note, Rule } from "../model/item.ts";
+import { resolvePath } from "../base/paths.ts";
 import { type Outlook, outlook } from "../reports/outlook.ts";
 import { requireWhole } from "../store/damage.ts";
 import { stat } from "../store/files.ts";
@@ -7,7 +7,7 @@ import { authorOf, isIgnored } from "../store/git.ts";
 import { transact, type Warned } from "../store/transaction.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { type Drafts, readDrafts, type Skipped } from "./drafts.ts";
-import { findRuleFiles, ruleFilesBelow } from "./formats.ts";
+import { findRuleFiles, ruleFilesBelow } from "../rule_files/formats.ts";
 import { type Changes, mergeDrafts } from "./merge.ts";
 import { readExport, restore } from "./restore.ts";
 import { sourceName } from "./source_name.ts";

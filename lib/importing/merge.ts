@@ -1,7 +1,7 @@
 // Brings the stored rules of some files in line with what those files say now.
-import { BeeError } from "../core/errors.ts";
-import { hash } from "../core/hash.ts";
-import { identity, type Imported, type Layer, readItem, type Rule } from "../core/item.ts";
+import { BeeError } from "../base/errors.ts";
+import { hash } from "../base/hash.ts";
+import { identity, type Imported, type Layer, readItem, type Rule } from "../model/item.ts";
 import type { Transaction } from "../store/transaction.ts";
 import type { Draft, Drafts, Skipped } from "./drafts.ts";
 import { pairUp } from "./pair_up.ts";

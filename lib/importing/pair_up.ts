@@ -1,6 +1,6 @@
 // Finds the stored rule that each draft of an import stands for.
-import type { Imported, Rule } from "../core/item.ts";
-import { isAbsolute, resolvePath } from "../core/paths.ts";
+import type { Imported, Rule } from "../model/item.ts";
+import { isAbsolute, resolvePath } from "../base/paths.ts";
 import type { Catalog } from "../store/catalog.ts";
 import { stat } from "../store/files.ts";
 import type { Draft, Drafts } from "./drafts.ts";

@@ -1,6 +1,6 @@
 // Imports bee's own JSON: an export, or a file of a store.
-import { type ConfigKey, readSettings } from "../core/config.ts";
-import { messageOf } from "../core/errors.ts";
+import { type ConfigKey, readSettings } from "../model/config.ts";
+import { messageOf } from "../base/errors.ts";
 import {
   type Collection,
   COLLECTIONS,
@@ -10,14 +10,14 @@ import {
   LAYERS,
   type Note,
   readItem,
-} from "../core/item.ts";
-import { dig, isObject, type JsonObject } from "../core/json.ts";
+} from "../model/item.ts";
+import { dig, isObject, type JsonObject } from "../base/json.ts";
 import { checkFormat, Damage, parseLoosely } from "../store/document.ts";
 import type { Transaction } from "../store/transaction.ts";
 import type { Workspace } from "../store/workspace.ts";
 import type { Skipped } from "./drafts.ts";
 import type { Changes } from "./merge.ts";
-import { readSource } from "./read_source.ts";
+import { readSource } from "../rule_files/read_source.ts";
 import { sourceFields } from "./source_name.ts";
 
 /** Enough for three full layers. */

@@ -1,7 +1,7 @@
 import { basename } from "@std/path/posix/basename";
-import { hash } from "../core/hash.ts";
-import type { Layer, Rule } from "../core/item.ts";
-import { pathInside, resolvePath } from "../core/paths.ts";
+import { hash } from "../base/hash.ts";
+import type { Layer, Rule } from "../model/item.ts";
+import { pathInside, resolvePath } from "../base/paths.ts";
 import { realPath } from "../store/files.ts";
 import type { Workspace } from "../store/workspace.ts";
 

@@ -1,7 +1,7 @@
 // Puts bee's entries into the text of an agent's settings, and takes them out again.
-import type { Setup } from "../agents/agent.ts";
+import type { Setup } from "../agents/setup.ts";
 import { hookEntries, type HookEntry, isOwn } from "../agents/entries.ts";
-import { dig, isObject, type JsonObject } from "../core/json.ts";
+import { dig, isObject, type JsonObject } from "../base/json.ts";
 import {
   append,
   isBlank,

@@ -1,9 +1,9 @@
 import type { Agent } from "../agents/agent.ts";
 import { agentNamed, AGENTS } from "../agents/table.ts";
-import { BeeError } from "../core/errors.ts";
-import { dig, isStringList, type JsonObject } from "../core/json.ts";
-import { ancestors, pathInside } from "../core/paths.ts";
-import { safeJson } from "../core/text.ts";
+import { BeeError } from "../base/errors.ts";
+import { dig, isStringList, type JsonObject } from "../base/json.ts";
+import { ancestors, pathInside } from "../base/paths.ts";
+import { safeJson } from "../base/text.ts";
 import { replaceFiles } from "../store/atomic.ts";
 import { firstUndecodableLine } from "../store/damage.ts";
 import { FORMAT, readDocument } from "../store/document.ts";

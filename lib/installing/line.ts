@@ -1,9 +1,9 @@
 import { basename } from "@std/path/posix/basename";
 import type { Agent } from "../agents/agent.ts";
 import { MARK } from "../agents/entries.ts";
-import { BeeError } from "../core/errors.ts";
-import { resolvePath } from "../core/paths.ts";
-import { shellQuote } from "../core/text.ts";
+import { BeeError } from "../base/errors.ts";
+import { resolvePath } from "../base/paths.ts";
+import { shellQuote } from "../base/text.ts";
 import { stat } from "../store/files.ts";
 import { absolute } from "../store/workspace.ts";
 import type { Level } from "./places.ts";

@@ -1,7 +1,7 @@
 // Where each agent's settings are on this machine.
 import type { Agent } from "../agents/agent.ts";
-import { BeeError } from "../core/errors.ts";
-import { resolvePath } from "../core/paths.ts";
+import { BeeError } from "../base/errors.ts";
+import { resolvePath } from "../base/paths.ts";
 import { listFolder, realPath, stat, tryReadText } from "../store/files.ts";
 import { absolute, env, userHome, type Workspace } from "../store/workspace.ts";
 

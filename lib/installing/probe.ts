@@ -1,8 +1,8 @@
 import type { Agent } from "../agents/agent.ts";
 import { MARK } from "../agents/entries.ts";
-import { messageOf } from "../core/errors.ts";
-import { asString, dig, type JsonObject } from "../core/json.ts";
-import { PROBE_LINE, PROBE_VARIABLE } from "../delivery/run.ts";
+import { messageOf } from "../base/errors.ts";
+import { asString, dig, type JsonObject } from "../base/json.ts";
+import { PROBE_LINE, PROBE_VARIABLE } from "../hook/run.ts";
 import { within } from "../store/within.ts";
 import type { Workspace } from "../store/workspace.ts";
 

@@ -1,7 +1,7 @@
-import { type Config, CONFIG_KEYS, type ConfigKey, readSetting } from "../core/config.ts";
-import { BeeError } from "../core/errors.ts";
-import type { Layer } from "../core/item.ts";
-import { nearest } from "../core/nearest.ts";
+import { type Config, CONFIG_KEYS, type ConfigKey, readSetting } from "../model/config.ts";
+import { BeeError } from "../base/errors.ts";
+import type { Layer } from "../model/item.ts";
+import { nearest } from "../base/nearest.ts";
 import { Catalog } from "../store/catalog.ts";
 import { requireWhole } from "../store/damage.ts";
 import { transact, type Warned } from "../store/transaction.ts";

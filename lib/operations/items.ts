@@ -1,6 +1,6 @@
 // What rules and notes have in common: listing, adding, changing and removing them.
-import { BeeError } from "../core/errors.ts";
-import { splitPatterns } from "../core/glob_syntax.ts";
+import { BeeError } from "../base/errors.ts";
+import { splitPatterns } from "../glob/syntax.ts";
 import {
   type Collection,
   identity,
@@ -8,8 +8,8 @@ import {
   type Layer,
   LAYERS,
   readItem,
-} from "../core/item.ts";
-import type { JsonObject } from "../core/json.ts";
+} from "../model/item.ts";
+import type { JsonObject } from "../base/json.ts";
 import { Catalog } from "../store/catalog.ts";
 import { requireWhole } from "../store/damage.ts";
 import { findItem } from "../store/find_item.ts";

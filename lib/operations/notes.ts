@@ -1,5 +1,5 @@
-import { type Layer, newestFirst, type Note } from "../core/item.ts";
-import { rankNotes } from "../core/rank.ts";
+import { type Layer, newestFirst, type Note } from "../model/item.ts";
+import { rankNotes } from "../search/rank.ts";
 import { globWarnings } from "../reports/warnings.ts";
 import type { Warned } from "../store/transaction.ts";
 import type { Workspace } from "../store/workspace.ts";

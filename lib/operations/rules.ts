@@ -1,6 +1,6 @@
-import { BeeError } from "../core/errors.ts";
-import { byRank, type Layer, LAYERS, type Rule, type Scope } from "../core/item.ts";
-import { resolvePath } from "../core/paths.ts";
+import { BeeError } from "../base/errors.ts";
+import { byRank, type Layer, LAYERS, type Rule, type Scope } from "../model/item.ts";
+import { resolvePath } from "../base/paths.ts";
 import { sourceFields, sourceName } from "../importing/source_name.ts";
 import type { Shortfall } from "../reports/coverage.ts";
 import { overCap, ruleWarnings } from "../reports/warnings.ts";

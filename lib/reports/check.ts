@@ -1,10 +1,10 @@
-import { bytes } from "../agents/protocol.ts";
-import { blockTokens } from "../core/block.ts";
-import { type Surface, SURFACES } from "../core/config.ts";
-import { BeeError } from "../core/errors.ts";
-import { COLLECTIONS, type Note, type Rule } from "../core/item.ts";
-import { KIND, type Kind } from "../core/record.ts";
-import type { Reason } from "../core/select.ts";
+import { bytes } from "../agents/size_limit.ts";
+import { blockTokens } from "../delivery/block.ts";
+import { type Surface, SURFACES } from "../model/config.ts";
+import { BeeError } from "../base/errors.ts";
+import { COLLECTIONS, type Note, type Rule } from "../model/item.ts";
+import { KIND, type Kind } from "../model/log_record.ts";
+import type { Reason } from "../model/log_record.ts";
 import { Catalog } from "../store/catalog.ts";
 import { describeDamage } from "../store/damage.ts";
 import { repositoryFiles } from "../store/git.ts";

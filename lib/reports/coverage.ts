@@ -1,19 +1,15 @@
 // Which rules do not get through: the one answer behind `check`, `list` and the warnings of `add`.
 import type { Agent } from "../agents/agent.ts";
 import { AGENTS } from "../agents/table.ts";
-import { heading, itemText } from "../core/block.ts";
-import type { Config, Surface } from "../core/config.ts";
-import { Context } from "../core/context.ts";
-import { globPath, matchPatterns, samplePaths } from "../core/glob.ts";
-import type { Note, Rule } from "../core/item.ts";
-import type { Reason, SizeLimit } from "../core/select.ts";
-import { counted } from "../core/text.ts";
-import {
-  type Candidates,
-  matchTargets,
-  pathItems,
-  sessionCandidates,
-} from "../delivery/candidates.ts";
+import { heading, itemText } from "../delivery/block.ts";
+import type { Config, Surface } from "../model/config.ts";
+import { Context } from "../model/context.ts";
+import { globPath, matchPatterns, samplePaths } from "../glob/match.ts";
+import type { Note, Rule } from "../model/item.ts";
+import type { Reason } from "../model/log_record.ts";
+import type { SizeLimit } from "../agents/size_limit.ts";
+import { counted } from "../base/text.ts";
+import { type Candidates, matchTargets, pathItems, sessionCandidates } from "../hook/candidates.ts";
 import { type Plan, plan } from "../delivery/plan.ts";
 import type { Catalog } from "../store/catalog.ts";
 

@@ -1,8 +1,8 @@
 // What would let a starved rule through, judged by today's rules and settings rather than the log's.
 import type { Agent } from "../agents/agent.ts";
-import { SURFACES } from "../core/config.ts";
-import type { Note, Rule } from "../core/item.ts";
-import { shellQuote } from "../core/text.ts";
+import { SURFACES } from "../model/config.ts";
+import type { Note, Rule } from "../model/item.ts";
+import { shellQuote } from "../base/text.ts";
 import type { Catalog } from "../store/catalog.ts";
 import { starvingWith, tooLongFor } from "./coverage.ts";
 import type { Withholding } from "./tally.ts";

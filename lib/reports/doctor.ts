@@ -1,7 +1,7 @@
 import { AGENTS } from "../agents/table.ts";
-import { causeOf } from "../core/errors.ts";
-import { ancestors } from "../core/paths.ts";
-import { parseSince } from "../core/since.ts";
+import { causeOf } from "../base/errors.ts";
+import { ancestors } from "../base/paths.ts";
+import { parseSince } from "../base/since.ts";
 import { isPresent } from "../installing/places.ts";
 import { Catalog } from "../store/catalog.ts";
 import { removeFile, stat } from "../store/files.ts";

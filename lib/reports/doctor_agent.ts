@@ -2,8 +2,8 @@
 import type { Agent } from "../agents/agent.ts";
 import { hookEntries, type HookEntry, isOwn, runsBee } from "../agents/entries.ts";
 import { agentNamed } from "../agents/table.ts";
-import { messageOf } from "../core/errors.ts";
-import type { JsonObject } from "../core/json.ts";
+import { messageOf } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
 import { hookLine } from "../installing/line.ts";
 import { type Level, settingsFile, settingsFiles, siblingOf } from "../installing/places.ts";
 import { probe } from "../installing/probe.ts";
@@ -67,7 +67,7 @@ export async function examineAgent(
 /** Whether a command runs the `hook.ts` of a checkout of bee, whatever its folder is called. */
 function runsSources(command: string): boolean {
   const folder = /(?:^|[\s'"])(\/[^\s'"]*)\/hook\.ts\b/.exec(command)?.[1];
-  return folder !== undefined && stat(`${folder}/lib/delivery/run.ts`) !== undefined;
+  return folder !== undefined && stat(`${folder}/lib/hook/run.ts`) !== undefined;
 }
 
 /** The entries that deliver: a project's line is silent where the user has one. */

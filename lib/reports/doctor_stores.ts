@@ -1,9 +1,9 @@
 // What `doctor` checks of the stored files: damage, items left behind, and items that come twice.
 import { basename } from "@std/path/posix/basename";
-import type { ConfigKey } from "../core/config.ts";
-import { COLLECTIONS, identity, NOUN, type Rule } from "../core/item.ts";
-import { resolvePath } from "../core/paths.ts";
-import { counted, listed, shellQuote } from "../core/text.ts";
+import type { ConfigKey } from "../model/config.ts";
+import { COLLECTIONS, identity, NOUN, type Rule } from "../model/item.ts";
+import { resolvePath } from "../base/paths.ts";
+import { counted, listed, shellQuote } from "../base/text.ts";
 import { Catalog } from "../store/catalog.ts";
 import { describeDamage } from "../store/damage.ts";
 import { type Damage, readDocument } from "../store/document.ts";

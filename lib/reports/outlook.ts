@@ -1,4 +1,4 @@
-import { type Config, type Delivery, SURFACES } from "../core/config.ts";
+import { type Config, type Delivery, SURFACES } from "../model/config.ts";
 import type { Catalog } from "../store/catalog.ts";
 import { type SessionCost, sessionCost } from "./budget.ts";
 import { type Shortfall, starvingWith } from "./coverage.ts";

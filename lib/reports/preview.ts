@@ -1,16 +1,16 @@
 // The hook's own plan, for a conversation that is only imagined.
 import type { Agent } from "../agents/agent.ts";
-import { blockTokens } from "../core/block.ts";
-import type { Delivery, Surface } from "../core/config.ts";
-import { Context } from "../core/context.ts";
+import { blockTokens } from "../delivery/block.ts";
+import type { Delivery, Surface } from "../model/config.ts";
+import { Context } from "../model/context.ts";
 import {
   type Candidates,
   promptCandidates,
   sessionCandidates,
   writeCandidates,
-} from "../delivery/candidates.ts";
+} from "../hook/candidates.ts";
 import { configFor, type Plan, plan } from "../delivery/plan.ts";
-import { touchedFiles } from "../delivery/respond.ts";
+import { touchedFiles } from "../hook/respond.ts";
 import type { Catalog } from "../store/catalog.ts";
 
 /** The cost of a whole conversation in one delivery mode. */

@@ -1,10 +1,10 @@
 import type { Agent } from "../agents/agent.ts";
 import { AGENTS } from "../agents/table.ts";
-import { BeeError } from "../core/errors.ts";
-import { COLLECTIONS, type Note, type Rule } from "../core/item.ts";
-import { resolvePath } from "../core/paths.ts";
-import type { LogRecord } from "../core/record.ts";
-import { parseSince } from "../core/since.ts";
+import { BeeError } from "../base/errors.ts";
+import { COLLECTIONS, type Note, type Rule } from "../model/item.ts";
+import { resolvePath } from "../base/paths.ts";
+import type { LogRecord } from "../model/log_record.ts";
+import { parseSince } from "../base/since.ts";
 import { Catalog } from "../store/catalog.ts";
 import { stat } from "../store/files.ts";
 import { knownProjects } from "../store/known_projects.ts";

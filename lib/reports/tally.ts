@@ -1,8 +1,8 @@
 // Adds up log records. Every count is a lower bound.
-import type { Surface } from "../core/config.ts";
-import { COLLECTIONS } from "../core/item.ts";
-import { KIND, type Kind, type LogRecord } from "../core/record.ts";
-import type { Reason } from "../core/select.ts";
+import type { Surface } from "../model/config.ts";
+import { COLLECTIONS } from "../model/item.ts";
+import { KIND, type Kind, type LogRecord } from "../model/log_record.ts";
+import type { Reason } from "../model/log_record.ts";
 
 /** How often an item was sent on a surface. */
 export interface Delivered {

@@ -1,9 +1,9 @@
 // What a command says at once about the rules and notes that it has just stored.
 import { AGENTS } from "../agents/table.ts";
-import { globPath, matchPatterns } from "../core/glob.ts";
-import type { Note, Rule } from "../core/item.ts";
-import { inScope } from "../core/queue.ts";
-import { counted, listed } from "../core/text.ts";
+import { globPath, matchPatterns } from "../glob/match.ts";
+import type { Note, Rule } from "../model/item.ts";
+import { inScope } from "../delivery/queue.ts";
+import { counted, listed } from "../base/text.ts";
 import { Catalog } from "../store/catalog.ts";
 import { describeDamage } from "../store/damage.ts";
 import { repositoryFiles } from "../store/git.ts";

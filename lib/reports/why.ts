@@ -1,10 +1,10 @@
 import { agentNamed, AGENTS } from "../agents/table.ts";
-import { type Surface, SURFACES } from "../core/config.ts";
-import { COLLECTIONS, type Note, type Rule } from "../core/item.ts";
-import { inScope } from "../core/queue.ts";
-import { KIND, type Kind } from "../core/record.ts";
-import type { Reason } from "../core/select.ts";
-import { shellQuote } from "../core/text.ts";
+import { type Surface, SURFACES } from "../model/config.ts";
+import { COLLECTIONS, type Note, type Rule } from "../model/item.ts";
+import { inScope } from "../delivery/queue.ts";
+import { KIND, type Kind } from "../model/log_record.ts";
+import type { Reason } from "../model/log_record.ts";
+import { shellQuote } from "../base/text.ts";
 import { Catalog } from "../store/catalog.ts";
 import { findItem } from "../store/find_item.ts";
 import { logFiles, readLogs } from "../store/log_reader.ts";

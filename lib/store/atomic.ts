@@ -1,7 +1,7 @@
 import { ensureDirSync } from "@std/fs/ensure-dir";
 import { basename } from "@std/path/posix/basename";
 import { dirname } from "@std/path/posix/dirname";
-import { ancestors, pathInside, resolvePath } from "../core/paths.ts";
+import { ancestors, pathInside, resolvePath } from "../base/paths.ts";
 import { ensureFolder, realPath, removeFile, shareLikeHome, stat, writeAll } from "./files.ts";
 
 /**

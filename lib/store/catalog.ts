@@ -1,5 +1,5 @@
-import { type Config, type ConfigKey, DEFAULTS, readSettings } from "../core/config.ts";
-import { messageOf } from "../core/errors.ts";
+import { type Config, type ConfigKey, DEFAULTS, readSettings } from "../model/config.ts";
+import { messageOf } from "../base/errors.ts";
 import {
   type Collection,
   isCopy,
@@ -7,7 +7,7 @@ import {
   type Layer,
   type Note,
   readItem,
-} from "../core/item.ts";
+} from "../model/item.ts";
 import { Damage, readDocument } from "./document.ts";
 import { listFolder } from "./files.ts";
 import { mayExist, notPlain, personalFiles, sharedPath } from "./layout.ts";

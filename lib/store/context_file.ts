@@ -1,4 +1,4 @@
-import { Context, type ContextEntry, isContextEntry } from "../core/context.ts";
+import { Context, type ContextEntry, isContextEntry } from "../model/context.ts";
 import {
   isMissing,
   listFolder,

@@ -1,7 +1,7 @@
 // Finds the line of a damaged file. The hook does without, and so without jsonc-parser.
 import { findNodeAtLocation, type ParseError, parseTree } from "jsonc-parser";
-import { BeeError } from "../core/errors.ts";
-import { lineAt } from "../core/text.ts";
+import { BeeError } from "../base/errors.ts";
+import { lineAt } from "../base/text.ts";
 import { type Damage, decodeText } from "./document.ts";
 import { stat } from "./files.ts";
 

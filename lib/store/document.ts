@@ -1,6 +1,6 @@
 import { parse } from "@std/jsonc/parse";
-import { causeOf } from "../core/errors.ts";
-import { isObject, type JsonObject } from "../core/json.ts";
+import { causeOf } from "../base/errors.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
 import { isMissing, readInto } from "./files.ts";
 
 /** The format version of every stored JSON file. */

@@ -1,5 +1,5 @@
 import { ensureDirSync } from "@std/fs/ensure-dir";
-import { ancestors, pathInside, resolvePath } from "../core/paths.ts";
+import { ancestors, pathInside, resolvePath } from "../base/paths.ts";
 
 /** Whether an error means that nothing is at the path. */
 export function isMissing(error: unknown): boolean {

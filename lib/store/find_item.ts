@@ -1,6 +1,6 @@
-import { BeeError } from "../core/errors.ts";
-import { type Collection, type Items, NOUN } from "../core/item.ts";
-import { listed } from "../core/text.ts";
+import { BeeError } from "../base/errors.ts";
+import { type Collection, type Items, NOUN } from "../model/item.ts";
+import { listed } from "../base/text.ts";
 import type { Catalog } from "./catalog.ts";
 import { requireWhole } from "./damage.ts";
 

@@ -1,5 +1,5 @@
 // Reads `.git` directly: starting git would cost the hook a third of its time, and git may be absent.
-import { ancestors, resolvePath } from "../core/paths.ts";
+import { ancestors, resolvePath } from "../base/paths.ts";
 import { realPath, stat, tryReadText } from "./files.ts";
 
 /** A git work tree. */

@@ -1,4 +1,4 @@
-import { asString, dig, isStringList } from "../core/json.ts";
+import { asString, dig, isStringList } from "../base/json.ts";
 import { parseLoosely } from "./document.ts";
 import { listFolder, stat, tryReadText } from "./files.ts";
 import { type Project, projectFolder } from "./project.ts";

@@ -1,6 +1,6 @@
 // Which file holds what.
-import type { Collection, Layer } from "../core/item.ts";
-import { resolvePath } from "../core/paths.ts";
+import type { Collection, Layer } from "../model/item.ts";
+import { resolvePath } from "../base/paths.ts";
 import { Damage } from "./document.ts";
 import { isMissing, stat } from "./files.ts";
 import { projectFolder } from "./project.ts";

@@ -1,4 +1,4 @@
-import { asBeeError, BeeError } from "../core/errors.ts";
+import { asBeeError, BeeError } from "../base/errors.ts";
 import { damageError } from "./damage.ts";
 import { Damage } from "./document.ts";
 import { ensureFolder, shareLikeHome } from "./files.ts";

@@ -1,4 +1,4 @@
-import { LOG_CEILING, type LogRecord, MAX_RECORDS } from "../core/record.ts";
+import { LOG_CEILING, type LogRecord, MAX_RECORDS } from "../model/log_record.ts";
 import {
   listFolder,
   openToAppend,

@@ -1,4 +1,4 @@
-import { type LogRecord, parseRecord } from "../core/record.ts";
+import { type LogRecord, parseRecord } from "../model/log_record.ts";
 import { decodeText } from "./document.ts";
 import { stat } from "./files.ts";
 import { knownProjects } from "./known_projects.ts";

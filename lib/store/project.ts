@@ -1,6 +1,6 @@
-import { hash } from "../core/hash.ts";
-import { ancestors, pathInside } from "../core/paths.ts";
-import { normalizeRemote } from "../core/remote.ts";
+import { hash } from "../base/hash.ts";
+import { ancestors, pathInside } from "../base/paths.ts";
+import { normalizeRemote } from "./remote.ts";
 import { realPath, stat } from "./files.ts";
 import { findWorkTree } from "./git_folder.ts";
 

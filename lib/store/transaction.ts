@@ -1,5 +1,5 @@
-import { type ConfigKey, writeSetting } from "../core/config.ts";
-import { BeeError } from "../core/errors.ts";
+import { type ConfigKey, writeSetting } from "../model/config.ts";
+import { BeeError } from "../base/errors.ts";
 import {
   type Collection,
   COLLECTIONS,
@@ -8,10 +8,10 @@ import {
   MAX_ITEMS,
   type Note,
   NOUN,
-} from "../core/item.ts";
-import { isStringList, type JsonObject } from "../core/json.ts";
-import { pathInside } from "../core/paths.ts";
-import { counted, safeJson } from "../core/text.ts";
+} from "../model/item.ts";
+import { isStringList, type JsonObject } from "../base/json.ts";
+import { pathInside } from "../base/paths.ts";
+import { counted, safeJson } from "../base/text.ts";
 import { replaceFiles } from "./atomic.ts";
 import { Catalog } from "./catalog.ts";
 import { requireWhole } from "./damage.ts";

@@ -1,5 +1,5 @@
-import { BeeError } from "../core/errors.ts";
-import { resolvePath } from "../core/paths.ts";
+import { BeeError } from "../base/errors.ts";
+import { resolvePath } from "../base/paths.ts";
 import { stat } from "./files.ts";
 import { findProject, type Project } from "./project.ts";
 

@@ -1,5 +1,5 @@
 import { agentNamed } from "../../agents/table.ts";
-import { counted, grouped, listed } from "../../core/text.ts";
+import { counted, grouped, listed } from "../../base/text.ts";
 import { type Budget, budget, type SurfaceBudget } from "../../reports/budget.ts";
 import type { Command } from "../command.ts";
 import { opening } from "../phrases.ts";

@@ -1,4 +1,4 @@
-import { counted, shellQuote } from "../../core/text.ts";
+import { counted, shellQuote } from "../../base/text.ts";
 import { check } from "../../reports/check.ts";
 import type { Command } from "../command.ts";
 

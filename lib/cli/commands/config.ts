@@ -1,5 +1,5 @@
-import { type Config, CONFIG_KEYS, type ConfigKey } from "../../core/config.ts";
-import { nearest } from "../../core/nearest.ts";
+import { type Config, CONFIG_KEYS, type ConfigKey } from "../../model/config.ts";
+import { nearest } from "../../base/nearest.ts";
 import { checkKey, getConfig, setConfig } from "../../operations/config.ts";
 import { type Command, LAYER_FLAGS } from "../command.ts";
 

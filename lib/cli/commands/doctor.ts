@@ -1,5 +1,5 @@
 import { agentNamed } from "../../agents/table.ts";
-import { counted } from "../../core/text.ts";
+import { counted } from "../../base/text.ts";
 import { doctor } from "../../reports/doctor.ts";
 import type { Command } from "../command.ts";
 import { showFailures } from "../phrases.ts";

@@ -1,4 +1,4 @@
-import { safeJson } from "../../core/text.ts";
+import { safeJson } from "../../base/text.ts";
 import { exportAll, toMarkdown } from "../../importing/export.ts";
 import type { Command } from "../command.ts";
 

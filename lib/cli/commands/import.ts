@@ -1,4 +1,4 @@
-import { counted, grouped, listed } from "../../core/text.ts";
+import { counted, grouped, listed } from "../../base/text.ts";
 import { type Import, importFiles } from "../../importing/import.ts";
 import type { Outlook } from "../../reports/outlook.ts";
 import { type Command, LAYER_FLAGS } from "../command.ts";

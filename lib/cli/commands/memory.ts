@@ -1,4 +1,4 @@
-import type { Layer, Note } from "../../core/item.ts";
+import type { Layer, Note } from "../../model/item.ts";
 import * as notes from "../../operations/notes.ts";
 import {
   type Command,

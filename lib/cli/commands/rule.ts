@@ -1,5 +1,5 @@
-import type { Layer, Rule, Scope } from "../../core/item.ts";
-import { safeLines } from "../../core/text.ts";
+import type { Layer, Rule, Scope } from "../../model/item.ts";
+import { safeLines } from "../../base/text.ts";
 import * as rules from "../../operations/rules.ts";
 import type { Shortfall } from "../../reports/coverage.ts";
 import type { Args } from "../args.ts";

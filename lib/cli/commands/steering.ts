@@ -1,4 +1,4 @@
-import { counted, grouped, listed } from "../../core/text.ts";
+import { counted, grouped, listed } from "../../base/text.ts";
 import type { Cure } from "../../reports/cures.ts";
 import { type Steering, steering } from "../../reports/steering.ts";
 import type { Day } from "../../reports/tally.ts";

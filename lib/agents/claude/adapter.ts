@@ -1,0 +1,54 @@
+import type { JsonObject } from "../../base/json.ts";
+import type { Agent, Env, Happening } from "../agent.ts";
+import * as protocol from "../protocol.ts";
+import * as size from "../size_limit.ts";
+import { setup } from "./setup.ts";
+
+/** Claude Code. */
+export const claude: Agent = {
+  name: "claude",
+  title: "Claude Code",
+  adaptive: true,
+  read: (payload, env) =>
+    fromAnotherAgent(payload, env)
+      ? undefined
+      : protocol.readEvent(payload, readTool, withoutBoilerplate),
+  origin: (payload, env) => protocol.origin(payload, env("CLAUDE_PROJECT_DIR")),
+  limit: () => size.characters(10_000),
+  reply: protocol.nestedReply,
+  refuse: protocol.nestedRefusal,
+  setup,
+};
+
+/** A background task's end comes as a prompt, of which only the result says anything. */
+function withoutBoilerplate(prompt: string): string {
+  return prompt.startsWith("<task-notification>") ? prompt.split(/<\/?result>/)[1] ?? "" : prompt;
+}
+
+function readTool(name: unknown, input: unknown): Happening | undefined {
+  switch (name) {
+    case "Write":
+    case "Edit":
+    case "MultiEdit":
+      return protocol.beforeTool("write", protocol.fileOf(input, "file_path"));
+    case "NotebookEdit":
+      return protocol.beforeTool("write", protocol.fileOf(input, "notebook_path"));
+    case "Bash":
+      return protocol.beforeTool("write", protocol.commandOf(input));
+    case "Read":
+      return protocol.beforeTool("read", protocol.fileOf(input, "file_path"));
+  }
+  return undefined;
+}
+
+/**
+ * Copilot and Cursor run Claude's hooks too. Claude Code started from their shell inherits their
+ * variables, but it alone puts the payload's session id in the environment.
+ */
+function fromAnotherAgent(payload: JsonObject, env: Env): boolean {
+  if ("cursor_version" in payload) return true;
+  if (!(env("COPILOT_CLI") ?? env("COPILOT_PROJECT_DIR") ?? env("CURSOR_PROJECT_DIR"))) {
+    return false;
+  }
+  return !payload.session_id || env("CLAUDE_CODE_SESSION_ID") !== payload.session_id;
+}

@@ -1,0 +1,26 @@
+import { asString, dig } from "../../base/json.ts";
+import { patchFiles } from "../../edits/patch.ts";
+import type { Agent, Happening } from "../agent.ts";
+import * as protocol from "../protocol.ts";
+import * as size from "../size_limit.ts";
+import { setup } from "./setup.ts";
+
+/** Codex CLI. It discards a reply that has any field it does not know. */
+export const codex: Agent = {
+  name: "codex",
+  title: "Codex CLI",
+  adaptive: true,
+  read: (payload) => protocol.readEvent(payload, readTool),
+  origin: (payload) => protocol.origin(payload, payload.workspace_cwd),
+  limit: () => size.bytes(10_000),
+  reply: protocol.nestedReply,
+  refuse: protocol.nestedRefusal,
+  setup,
+};
+
+/** A patch run from the shell comes again as `apply_patch`, so `Bash` need not look into it. */
+function readTool(name: unknown, input: unknown): Happening | undefined {
+  if (name === "Bash") return protocol.beforeTool("write", protocol.commandOf(input, "workdir"));
+  if (name !== "apply_patch") return undefined;
+  return protocol.beforeTool("write", { paths: patchFiles(asString(dig(input, "command")) ?? "") });
+}

@@ -1,0 +1,78 @@
+import { asString, dig, type JsonObject } from "../../base/json.ts";
+import { patchFiles } from "../../edits/patch.ts";
+import type { Agent, Happening } from "../agent.ts";
+import * as protocol from "../protocol.ts";
+import * as size from "../size_limit.ts";
+import { setup } from "./setup.ts";
+
+/** GitHub Copilot CLI. An event's spelling in the settings picks a snake or camel case payload. */
+export const copilot: Agent = {
+  name: "copilot",
+  title: "Copilot CLI",
+  adaptive: true,
+  read(payload) {
+    switch (payload.hook_event_name ?? camelEvent(payload)) {
+      case "SessionStart":
+      case "SubagentStart":
+        // The first prompt's hook may already have run, so a start must not empty the record.
+        return {
+          type: "session",
+          history: payload.source === "resume" ? "kept-but-session" : "kept",
+        };
+      case "UserPromptSubmit":
+        return protocol.prompt(payload, withoutBlock);
+      case "PreCompact":
+        return { type: "reset" };
+      case "PreToolUse":
+        return readTool(
+          payload.tool_name ?? payload.toolName,
+          payload.tool_input ?? payload.toolArgs,
+        );
+      case "PostToolUse":
+        return undefined;
+    }
+    return protocol.ignore(payload);
+  },
+  // A subagent's own events carry its id as the session's; its start carries the parent's.
+  origin: (payload) => ({
+    conversation: asString(
+      payload.agent_id ?? payload.agentId ?? payload.session_id ?? payload.sessionId,
+    ),
+  }),
+  limit: () => size.characters(size.ROOMY),
+  reply: (_payload, text) => ({ additionalContext: text }),
+  refuse: (text) => ({ permissionDecision: "deny", permissionDecisionReason: text }),
+  setup,
+};
+
+/** A subagent's prompt starts with its session block, which has no empty line in it. */
+function withoutBlock(prompt: string): string {
+  return prompt.startsWith("[bee] ") ? prompt.slice(prompt.indexOf("\n\n") + 1) : prompt;
+}
+
+/** A camel case payload does not name its event. */
+function camelEvent(payload: JsonObject): string | undefined {
+  if ("toolName" in payload) return "toolResult" in payload ? "PostToolUse" : "PreToolUse";
+  if ("agentName" in payload) return "SubagentStart";
+  if ("source" in payload) return "SessionStart";
+  return "prompt" in payload ? "UserPromptSubmit" : undefined;
+}
+
+function readTool(name: unknown, input: unknown): Happening | undefined {
+  switch (asString(name)?.toLowerCase()) {
+    case "write":
+    case "create":
+    case "edit":
+    case "apply_patch": {
+      const patch = asString(input) ?? asString(dig(input, "input"));
+      const touch = patch ? { paths: patchFiles(patch) } : protocol.fileOf(input, "path");
+      return protocol.beforeTool("write", touch);
+    }
+    case "bash":
+      return protocol.beforeTool("write", protocol.commandOf(input));
+    case "read":
+    case "view":
+      return protocol.beforeTool("read", protocol.fileOf(input, "path"));
+  }
+  return undefined;
+}

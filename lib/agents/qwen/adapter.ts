@@ -1,0 +1,45 @@
+import type { JsonObject } from "../../base/json.ts";
+import type { Agent, Happening } from "../agent.ts";
+import * as protocol from "../protocol.ts";
+import * as size from "../size_limit.ts";
+import { setup } from "./setup.ts";
+
+/** Qwen Code. It drops the text of a subagent's start, so bee sends none then. */
+export const qwen: Agent = {
+  name: "qwen",
+  title: "Qwen Code",
+  adaptive: true,
+  read(payload) {
+    switch (payload.hook_event_name) {
+      case "SessionStart":
+        return protocol.sessionStart(payload, "kept-but-session");
+      case "UserPromptSubmit":
+        // It also fires after every tool result, with no prompt.
+        return payload.prompt || "submitted_prompt" in payload
+          ? protocol.prompt(payload)
+          : undefined;
+      case "PreToolUse":
+      case "PostToolUse":
+        return readTool(payload);
+    }
+    return protocol.ignore(payload);
+  },
+  origin: (payload, env) => protocol.origin(payload, env("QWEN_PROJECT_DIR")),
+  limit: (surface) => size.escapedCharacters(surface === "write" ? 10_000 : size.ROOMY),
+  reply: protocol.nestedReply,
+  refuse: protocol.nestedRefusal,
+  setup,
+};
+
+/** Text sent before a tool is dropped, so that event is only for gates. */
+function readTool(payload: JsonObject): Happening | undefined {
+  const { tool_name: name, tool_input: input } = payload;
+  const after = payload.hook_event_name === "PostToolUse";
+  const powers = { canRefuse: !after, canSend: after };
+  if (name === "run_shell_command") {
+    return { type: "write", touch: protocol.commandOf(input, "directory"), ...powers };
+  }
+  const touch = protocol.fileOf(input, "file_path");
+  if (name === "write_file" || name === "edit") return { type: "write", touch, ...powers };
+  return name === "read_file" && after ? { type: "read", touch, ...powers } : undefined;
+}

@@ -1,0 +1,26 @@
+/** How much text an agent takes whole, in the agent's own unit. */
+export interface SizeLimit {
+  max: number;
+  measure(text: string): number;
+}
+
+/** A limit in UTF-16 code units. */
+export function characters(max: number): SizeLimit {
+  return { max, measure: (text) => text.length };
+}
+
+/** A limit in UTF-16 code units, for an agent that turns `<` and `>` into entities. */
+export function escapedCharacters(max: number): SizeLimit {
+  return { max, measure: (text) => text.replace(/[<>]/g, "&lt;").length };
+}
+
+/** A limit in UTF-8 bytes. */
+export function bytes(max: number): SizeLimit {
+  return { max, measure: (text) => new TextEncoder().encode(text).length };
+}
+
+/**
+ * The limit where an agent showed none. 200,000 characters were seen to arrive whole, and one reply
+ * may hold both a session block and a prompt block.
+ */
+export const ROOMY = 99_000;

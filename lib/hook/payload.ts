@@ -1,0 +1,33 @@
+import { isObject, type JsonObject } from "../base/json.ts";
+import { readInto } from "../store/files.ts";
+
+const MIB = 1024 * 1024;
+const MAX_BYTES = 32 * MIB;
+/** An oversized payload is read to its end, up to here, so that its writer meets no closed pipe. */
+const MAX_DRAINED = 512 * MIB;
+
+/** Reads the hook's payload from stdin. No error quotes it, since errors go to the log. */
+export function readPayload(): JsonObject {
+  let buffer = new Uint8Array(64 * 1024);
+  let length = readInto(Deno.stdin, buffer);
+  if (length === buffer.length) {
+    // Pages that are never filled cost no memory.
+    const start = buffer;
+    buffer = new Uint8Array(MAX_BYTES + 1);
+    buffer.set(start);
+    length += readInto(Deno.stdin, buffer.subarray(length));
+  }
+  if (length > MAX_BYTES) {
+    while (length < MAX_DRAINED && readInto(Deno.stdin, buffer) > 0) length += buffer.length;
+    throw new Error("the payload was over 32 MiB");
+  }
+  if (length === 0) throw new Error("stdin was empty");
+  let payload: unknown;
+  try {
+    payload = JSON.parse(new TextDecoder().decode(buffer.subarray(0, length)));
+  } catch {
+    throw new Error("stdin was not JSON");
+  }
+  if (!isObject(payload)) throw new Error("stdin was not a JSON object");
+  return payload;
+}

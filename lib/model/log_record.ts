@@ -1,0 +1,82 @@
+import { type Delivery, type Surface, SURFACES } from "./config.ts";
+import type { Collection } from "./item.ts";
+import { isObject, isStringList } from "../base/json.ts";
+
+/** What the log and the reports call an item of each collection. */
+export const KIND = { rules: "rule", notes: "memory" } as const;
+/** `rule` or `memory`. */
+export type Kind = typeof KIND[Collection];
+
+/** Why an item was held back. */
+export type Reason = "rule-cap" | "memory-cap" | "size-cap";
+
+/** The ids withheld from one block for one reason. */
+export interface WithheldGroup {
+  kind: Kind;
+  reason: Reason;
+  ids: string[];
+  /** How many more there were than the log names. */
+  more?: number;
+}
+
+/** One line of the log. It never holds a prompt, a command or a file's content. */
+export interface LogRecord {
+  version: 1;
+  time: string;
+  project: string;
+  /** A hash of the conversation's id. */
+  context: string;
+  agent: string;
+  /** `error` when the call failed before it had a surface. */
+  surface: Surface | "error";
+  delivery: Delivery;
+  tokens: number;
+  sent: Record<Collection, string[]>;
+  withheld: WithheldGroup[];
+  /** The block was the reason for a refused write. */
+  refused?: true;
+  failures?: string[];
+}
+
+/** A record with nothing in it, in the shortest spelling that each field can have. */
+export const EMPTY_RECORD: LogRecord = {
+  version: 1,
+  time: "1970-01-01T00:00:00.000Z",
+  project: "0000000000000000",
+  context: "0000000000000000",
+  agent: "none",
+  surface: "error",
+  delivery: "fixed",
+  tokens: 0,
+  sent: { rules: [], notes: [] },
+  withheld: [],
+};
+
+/** How many records a log may hold. */
+export const MAX_RECORDS = 5000;
+/** No record is shorter than the empty one, so a log of this many bytes cannot hold more. */
+export const LOG_CEILING: number = MAX_RECORDS * (JSON.stringify(EMPTY_RECORD).length + 1);
+
+/** The record on a line of a log, or undefined if the line is torn or foreign. */
+export function parseRecord(line: string): LogRecord | undefined {
+  let value: unknown;
+  try {
+    value = JSON.parse(line);
+  } catch {
+    return undefined;
+  }
+  if (!isObject(value) || value.version !== 1) return undefined;
+  const { time, project, agent, surface, sent, withheld, failures = [] } = value;
+  const whole = typeof time === "string" && !Number.isNaN(Date.parse(time)) &&
+    typeof project === "string" && typeof agent === "string" &&
+    (surface === "error" || SURFACES.includes(surface as Surface)) &&
+    isObject(sent) && isStringList(sent.rules) && isStringList(sent.notes) &&
+    Array.isArray(withheld) && withheld.every(isGroup) && isStringList(failures);
+  return whole ? value as unknown as LogRecord : undefined;
+}
+
+function isGroup(value: unknown): boolean {
+  return isObject(value) && (value.kind === "rule" || value.kind === "memory") &&
+    typeof value.reason === "string" && isStringList(value.ids) &&
+    (value.more === undefined || Number.isSafeInteger(value.more));
+}

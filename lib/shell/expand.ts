@@ -1,0 +1,81 @@
+// What the shell makes of braces and wildcards in a word.
+import { compileSegment, fold } from "../glob/segment.ts";
+import { parsePattern } from "../glob/syntax.ts";
+import type { ShellToken } from "./tokens.ts";
+
+/** What the reader needs to know of the disk. */
+export interface Folders {
+  isFolder(path: string): boolean;
+  namesIn(folder: string): string[];
+}
+
+/** The expansions of one command. */
+export interface Expander {
+  /** The words that `src/{a,b}.ts` stands for. */
+  braces(word: ShellToken): ShellToken[];
+  /** The files that an absolute path with wildcards stands for; the path itself if there are none. */
+  wildcards(path: string): string[];
+  /** The files below a folder, by their paths from it. `*` stands for those not looked for. */
+  filesIn(folder: string): string[];
+}
+
+/** How many steps of each kind a whole command may take, so that none can hold the hook up. */
+const MAX_STEPS = 200;
+
+/** Expands the words of one command. Past its allowance, a word stays as it is. */
+export function expander(disk: Folders): Expander {
+  const left = { braces: MAX_STEPS, folders: MAX_STEPS, entries: MAX_STEPS };
+  const namesIn = (folder: string): string[] =>
+    left.folders-- > 0 ? disk.namesIn(folder || "/") : [];
+  return {
+    braces(word) {
+      if (word.quoted || word.text.length > 512 || !word.text.includes("{")) return [word];
+      const texts = [word.text];
+      for (let at = 0; at < texts.length && left.braces-- > 0;) {
+        const [, before, choices, after] = /^(.*?)\{([^{},]*,[^{}]*)\}(.*)$/s.exec(texts[at]) ?? [];
+        if (!choices) at++;
+        else texts.splice(at, 1, ...choices.split(",").map((choice) => before + choice + after));
+      }
+      return texts.map((text) => ({ ...word, text }));
+    },
+
+    wildcards(path) {
+      if (!/[*?[]/.test(path) || left.folders <= 0) return [path];
+      const [root, ...segments] = path.split("/");
+      let found = [root];
+      segments.forEach((segment, at) => {
+        // Only what exists can match, so the last name is looked for even if it is plain.
+        const isLast = at === segments.length - 1;
+        const test = nameTest(segment) ?? (isLast ? (name: string) => name === segment : undefined);
+        found = found.flatMap((folder) =>
+          (test ? namesIn(folder).filter(test) : [segment]).map((name) => `${folder}/${name}`)
+        );
+      });
+      return found.length > 0 ? found : [path];
+    },
+
+    filesIn(folder) {
+      const files: string[] = [];
+      const waiting = [""];
+      for (const below of waiting) {
+        for (const name of namesIn(`${folder}/${below}`.slice(0, -1))) {
+          if (left.entries-- <= 0) return [...files, "*"];
+          if (name === ".git") continue;
+          if (disk.isFolder(`${folder}/${below}${name}`)) waiting.push(`${below}${name}/`);
+          else files.push(below + name);
+        }
+      }
+      return files.length > 0 ? files : ["*"];
+    },
+  };
+}
+
+function nameTest(segment: string): ((name: string) => boolean) | undefined {
+  if (!/[*?[]/.test(segment)) return undefined;
+  try {
+    const test = compileSegment(parsePattern(segment)[0].segments[0]);
+    return (name) => (name[0] !== "." || segment[0] === ".") && test(fold(name));
+  } catch {
+    return undefined;
+  }
+}
