@@ -1,5 +1,5 @@
 // Wording that several commands share.
-import type { Layer, Note } from "../model/item.ts";
+import type { Item, Layer } from "../model/item.ts";
 import { counted } from "../base/text.ts";
 import type { Failure } from "../reports/tally.ts";
 import type { Workspace } from "../store/workspace.ts";
@@ -29,7 +29,7 @@ export function moment(iso: string): string {
 }
 
 /** Shows each of some items on a line, after what was done to it. */
-export function showEach(screen: Screen, done: string, items: readonly Note[]): void {
+export function showEach(screen: Screen, done: string, items: readonly Item[]): void {
   for (const { id, text } of items) screen.say(`${done} ${id}: ${opening(text, 50)}`);
 }
 

@@ -2,6 +2,7 @@ import type { Config } from "../model/config.ts";
 import {
   byRank,
   type Collection,
+  type Item,
   type Items,
   type Layer,
   LAYERS,
@@ -52,7 +53,7 @@ export function toMarkdown({ rules, notes }: Export): string {
   return `${[...sections("Rules", enabled), ...sections("Notes", notes)].join("\n\n")}\n`;
 }
 
-function sections(title: string, items: readonly Note[]): string[] {
+function sections(title: string, items: readonly Item[]): string[] {
   if (items.length === 0) return [];
   const byFiles = Object.groupBy(items, ({ paths }) => paths.map(codeSpan).join(", "));
   const { "": general, ...forFiles } = byFiles;
@@ -63,7 +64,7 @@ function sections(title: string, items: readonly Note[]): string[] {
   ];
 }
 
-function list(items: readonly Note[]): string {
+function list(items: readonly Item[]): string {
   return items.map(({ text }) => `- ${asText(safeLines(text)).join("\n  ")}`).join("\n");
 }
 

@@ -5,10 +5,10 @@ import {
   type Collection,
   COLLECTIONS,
   identity,
+  type Item,
   type Items,
   type Layer,
   LAYERS,
-  type Note,
   readItem,
 } from "../model/item.ts";
 import { dig, isObject, type JsonObject } from "../base/json.ts";
@@ -45,10 +45,10 @@ export function restore(
   { layer, changes, skipped }: { layer?: Layer; changes: Changes; skipped: Skipped[] },
 ): { [C in Collection]: Items[C][] } {
   const { catalog } = transaction;
-  const stored = COLLECTIONS.flatMap((name): Note[] => catalog.items(name));
+  const stored = COLLECTIONS.flatMap((name): Item[] => catalog.items(name));
   const byId = new Map(stored.map((item) => [item.id, item]));
   const identities = new Set(stored.map(identity));
-  const restored: Record<Collection, Note[]> = { rules: [], notes: [] };
+  const restored: Record<Collection, Item[]> = { rules: [], notes: [] };
   for (const [source, data] of exports) {
     const skip = (reason: string): void => void skipped.push({ source, line: null, reason });
     for (const name of COLLECTIONS) {

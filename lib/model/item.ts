@@ -14,8 +14,8 @@ export const LAYERS = ["shared", "project", "global"] as const;
 /** Where an item is kept, and so who sees it. */
 export type Layer = typeof LAYERS[number];
 
-/** A fact worth remembering. */
-export interface Note {
+/** What rules and notes have in common. */
+export interface Item {
   id: string;
   text: string;
   paths: string[];
@@ -23,6 +23,9 @@ export interface Note {
   author: string;
   createdAt: string;
 }
+
+/** A fact worth remembering. */
+export type Note = Item;
 
 /** What an import made of a rule, so that the next one can tell the file's changes from the user's. */
 export interface Imported {
@@ -37,7 +40,7 @@ export interface Imported {
 }
 
 /** A sentence that a coding agent should follow. */
-export interface Rule extends Note {
+export interface Rule extends Item {
   scope: Scope;
   enabled: boolean;
   priority: number;
@@ -79,11 +82,11 @@ export function readItem<C extends Collection>(
   layer: Layer,
 ): Items[C] {
   if (!isObject(fields)) throw wrong("An item must be a JSON object.");
-  const note = readNote(fields, layer);
-  return (collection === "rules" ? readRule(fields, note) : note) as Items[C];
+  const item = readCommon(fields, layer);
+  return (collection === "rules" ? readRule(fields, item) : item) as Items[C];
 }
 
-function readNote(fields: JsonObject, layer: Layer): Note {
+function readCommon(fields: JsonObject, layer: Layer): Item {
   const { id, text, paths = [], author = "", createdAt = UNDATED } = fields;
   if (typeof id !== "string" || !ID.test(id)) {
     throw wrong('"id" must be 8 lower-case hex digits in quotes.');
@@ -98,8 +101,8 @@ function readNote(fields: JsonObject, layer: Layer): Note {
   return { id, text, paths: globs, layer, author, createdAt: readTime(createdAt) };
 }
 
-function readRule(fields: JsonObject, note: Note): Rule {
-  const { id, text, paths, layer, author, createdAt } = note;
+function readRule(fields: JsonObject, item: Item): Rule {
+  const { id, text, paths, layer, author, createdAt } = item;
   const { enabled = true, priority = 0, gate = false, source, imported } = fields;
   const scope = (fields.scope ?? (paths.length > 0 ? "file" : "always")) as Scope;
   if (!SCOPES.includes(scope)) throw wrong(`The scope must be one of ${SCOPES.join(", ")}.`);
@@ -150,24 +153,24 @@ function wrong(message: string): BeeError {
  * Whether two items with one id are the same item in two layers. A move leaves that if it is cut
  * short, or if another branch still has the shared file.
  */
-export function isCopy(a: Note, b: Note): boolean {
+export function isCopy(a: Item, b: Item): boolean {
   return a.layer !== b.layer && (a.text === b.text || (isDated(a) && a.createdAt === b.createdAt));
 }
 
 /** Whether an item has a time, by which its copies are known whatever their text. */
-export function isDated({ createdAt }: Note): boolean {
+export function isDated({ createdAt }: Item): boolean {
   return createdAt !== UNDATED;
 }
 
 /** What makes two items say the same: layer, text, scope and paths. */
-export function identity(item: Pick<Note, "layer" | "text" | "paths"> & { scope?: Scope }): string {
+export function identity(item: Pick<Item, "layer" | "text" | "paths"> & { scope?: Scope }): string {
   // The order of globs matters only with an exception among them.
   const paths = item.paths.some((glob) => glob[0] === "!") ? item.paths : item.paths.toSorted();
   return JSON.stringify([item.layer, item.text, item.scope, paths]);
 }
 
 /** Oldest first. */
-function byAge(a: Note, b: Note): number {
+function byAge(a: Item, b: Item): number {
   return a.createdAt < b.createdAt ? -1 : a.createdAt > b.createdAt ? 1 : 0;
 }
 
@@ -177,7 +180,7 @@ export function newestFirst(notes: readonly Note[]): Note[] {
 }
 
 /** The order under a cap: priority, layer, the narrower pattern, age. */
-export function byRank(a: Rule, b: Rule, literals?: ReadonlyMap<Note, number>): number {
+export function byRank(a: Rule, b: Rule, literals?: ReadonlyMap<Item, number>): number {
   return b.priority - a.priority ||
     LAYERS.indexOf(a.layer) - LAYERS.indexOf(b.layer) ||
     (literals ? literals.get(b)! - literals.get(a)! : 0) ||

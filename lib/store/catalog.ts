@@ -3,9 +3,9 @@ import { messageOf } from "../base/errors.ts";
 import {
   type Collection,
   isCopy,
+  type Item,
   type Items,
   type Layer,
-  type Note,
   readItem,
 } from "../model/item.ts";
 import { Damage, readDocument } from "./document.ts";
@@ -23,7 +23,7 @@ export class Catalog {
   readonly damage: Damage[] = [];
   readonly #items: { [C in Collection]?: Items[C][] } = {};
   /** For each collection, its files and the items that they gave, copies included. */
-  readonly #files: Record<Collection, Map<string, Note[]>> = { rules: new Map(), notes: new Map() };
+  readonly #files: Record<Collection, Map<string, Item[]>> = { rules: new Map(), notes: new Map() };
   readonly #settings: Partial<Record<Layer, Partial<Config>>> = {};
 
   /** The layers to read that have a folder. Each missing file costs the hook an exception. */

@@ -4,9 +4,9 @@ import {
   type Collection,
   COLLECTIONS,
   isDated,
+  type Item,
   type Layer,
   MAX_ITEMS,
-  type Note,
   NOUN,
 } from "../model/item.ts";
 import { isStringList, type JsonObject } from "../base/json.ts";
@@ -56,7 +56,7 @@ export class Transaction {
   readonly catalog: Catalog;
   readonly #drafts = new Map<string, Draft>();
   readonly #files: Record<Collection, Map<string, string[]>>;
-  readonly #outcome: Record<Collection, Map<string, Note>> = { rules: new Map(), notes: new Map() };
+  readonly #outcome: Record<Collection, Map<string, Item>> = { rules: new Map(), notes: new Map() };
   readonly #counts = new Map<string, number>();
   #latest = 0;
   #touchesProject = false;
@@ -84,7 +84,7 @@ export class Transaction {
   }
 
   /** Stores an item, new or changed, in the layer that it names. */
-  put(collection: Collection, item: Note, unknownFields: JsonObject = {}): void {
+  put(collection: Collection, item: Item, unknownFields: JsonObject = {}): void {
     const { id, layer } = item;
     const old = this.#files[collection].get(id) ?? [];
     const stays = old.length > 0 && this.#outcome[collection].get(id)?.layer === layer;
@@ -107,7 +107,7 @@ export class Transaction {
   }
 
   /** Removes an item. */
-  remove(collection: Collection, { id, layer }: Note): void {
+  remove(collection: Collection, { id, layer }: Item): void {
     for (const file of this.#files[collection].get(id)!) this.#items(collection, file).delete(id);
     this.#count(collection, layer, -1);
     this.#outcome[collection].delete(id);
