@@ -81,7 +81,9 @@ export function restore(
       for (const [key, value] of Object.entries(settings)) {
         const old = catalog.settings(layer ?? from)[key as ConfigKey];
         if (old === undefined) transaction.set(layer ?? from, key as ConfigKey, value);
-        else if (old !== value) skip(`${key} is set to ${old} here, which was kept.`);
+        else if (String(old) !== String(value)) {
+          skip(`${key} is set to ${old} here, which was kept.`);
+        }
       }
     }
   }

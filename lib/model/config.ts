@@ -1,5 +1,5 @@
 import { BeeError } from "../base/errors.ts";
-import { isObject, type JsonObject } from "../base/json.ts";
+import { isObject, isStringList, type JsonObject } from "../base/json.ts";
 import { grouped } from "../base/text.ts";
 
 /** The moments at which bee delivers. */
@@ -9,41 +9,80 @@ export type Surface = typeof SURFACES[number];
 /** The delivery modes. */
 export type Delivery = "fixed" | "adaptive";
 
-/** Every setting, under its key. */
-export type Config =
-  & Record<`caps.${Surface}.${"rules" | "notes"}`, number>
-  & { delivery: Delivery; repeatEvery: number };
-/** The key of a setting. */
-export type ConfigKey = keyof Config;
+interface Definition<T> {
+  initial: T;
+  /** What a value must be, to end the sentence "KEY must be". */
+  wanted: string;
+  /** The value as it is kept; undefined for a bad one. */
+  read(value: unknown): T | undefined;
+}
 
-/** The value of each setting that no layer sets. */
-export const DEFAULTS: Config = {
-  "caps.session.rules": 12,
-  "caps.session.notes": 8,
-  "caps.prompt.rules": 12,
-  "caps.prompt.notes": 5,
-  "caps.write.rules": 20,
-  "caps.write.notes": 3,
-  delivery: "fixed",
-  repeatEvery: 10,
+const SETTINGS = {
+  "caps.session.rules": wholeNumber(12),
+  "caps.session.notes": wholeNumber(8),
+  "caps.prompt.rules": wholeNumber(12),
+  "caps.prompt.notes": wholeNumber(5),
+  "caps.write.rules": wholeNumber(20),
+  "caps.write.notes": wholeNumber(3),
+  "caps.files.chars": wholeNumber(40_000, { most: 1_000_000 }),
+  delivery: oneOf<Delivery>("fixed", "adaptive"),
+  repeatEvery: wholeNumber(10, { least: 1 }),
+  ruleFiles: oneOf("off", "follow"),
+  remember: oneOf("off", "on"),
+  agents: names(),
 };
+
+/** The key of a setting. */
+export type ConfigKey = keyof typeof SETTINGS;
+/** Every setting, under its key. `agents` may hold names that only a newer bee knows. */
+export type Config = { [K in ConfigKey]: typeof SETTINGS[K]["initial"] };
+
 /** Every key, in the order shown. */
-export const CONFIG_KEYS = Object.keys(DEFAULTS) as ConfigKey[];
+export const CONFIG_KEYS = Object.keys(SETTINGS) as ConfigKey[];
+/** The value of each setting that no layer sets. */
+export const DEFAULTS = Object.fromEntries(
+  CONFIG_KEYS.map((key) => [key, SETTINGS[key].initial]),
+) as Config;
 
-const MAX_NUMBER = 100_000;
+function wholeNumber(initial: number, { least = 0, most = 100_000 } = {}): Definition<number> {
+  return {
+    initial,
+    get wanted(): string {
+      return `a whole number from ${least} to ${grouped(most)}`;
+    },
+    read: (value) =>
+      typeof value === "number" && Number.isInteger(value) && least <= value && value <= most
+        ? value
+        : undefined,
+  };
+}
 
-/** Checks the value of one setting. */
+/** The first word is the default. */
+function oneOf<T extends string>(...words: T[]): Definition<T> {
+  return {
+    initial: words[0],
+    wanted: words.join(" or "),
+    read: (value) => words.find((word) => word === value),
+  };
+}
+
+function names(): Definition<string[]> {
+  return {
+    initial: [],
+    wanted: "a list of names, such as claude,codex",
+    read(value): string[] | undefined {
+      const list = typeof value === "string" ? [value] : value;
+      if (!isStringList(list)) return undefined;
+      return [...new Set(list.flatMap((entry) => entry.match(/[^\s,]+/g) ?? []))];
+    },
+  };
+}
+
+/** Checks the value of one setting, and gives it as it is kept. */
 export function readSetting<K extends ConfigKey>(key: K, value: unknown): Config[K] {
-  if (key === "delivery") {
-    if (value === "fixed" || value === "adaptive") return value as Config[K];
-    throw new BeeError("usage", "delivery must be fixed or adaptive.");
-  }
-  const least = key === "repeatEvery" ? 1 : 0;
-  if (Number.isInteger(value) && least <= Number(value) && Number(value) <= MAX_NUMBER) {
-    return value as Config[K];
-  }
-  const range = `${least} to ${grouped(MAX_NUMBER)}`;
-  throw new BeeError("usage", `${key} must be a whole number from ${range}.`);
+  const kept = SETTINGS[key].read(value);
+  if (kept !== undefined) return kept as Config[K];
+  throw new BeeError("usage", `${key} must be ${SETTINGS[key].wanted}.`);
 }
 
 /** The settings in a config file, nested or under dotted keys. Throws on a bad value. */

@@ -7,6 +7,7 @@ import {
   type Items,
   type Layer,
   readItem,
+  type Rule,
 } from "../model/item.ts";
 import { Damage, readDocument } from "./document.ts";
 import { listFolder } from "./files.ts";
@@ -29,13 +30,30 @@ export class Catalog {
   /** The layers to read that have a folder. Each missing file costs the hook an exception. */
   readonly #layers: readonly Layer[];
 
-  constructor(readonly workspace: Workspace, layers: readonly Layer[] = ALL_LAYERS) {
+  #base?: Catalog;
+  #onTop: Partial<Config> = {};
+
+  /** @param layers The layers to read. */
+  constructor(readonly workspace: Workspace, readonly layers: readonly Layer[] = ALL_LAYERS) {
     this.#layers = layers.filter((layer) => mayExist(workspace, layer));
+  }
+
+  /** A copy with these settings on top and these rules in place of the stored ones. */
+  with({ config, rules }: { config?: Partial<Config>; rules?: Rule[] }): Catalog {
+    const copy = Object.assign(new Catalog(this.workspace, []), {
+      layers: this.layers,
+      damage: this.damage,
+    });
+    copy.#base = this;
+    copy.#onTop = { ...this.#onTop, ...config };
+    copy.#items.rules = rules;
+    return copy;
   }
 
   /** The rules or notes of every layer, in the order stored. */
   items<C extends Collection>(collection: C): Items[C][] {
-    return (this.#items[collection] as Items[C][] | undefined) ??= this.#load(collection);
+    return (this.#items[collection] as Items[C][] | undefined) ??= this.#base?.items(collection) ??
+      this.#load(collection);
   }
 
   /** Stands in items for the stored ones, to preview a change. */
@@ -45,6 +63,7 @@ export class Catalog {
 
   /** The files that hold each item, the one that counts first. */
   filesById(collection: Collection): Map<string, string[]> {
+    if (this.#base) return this.#base.filesById(collection);
     this.items(collection);
     const files = new Map<string, string[]>();
     for (const [file, items] of this.#files[collection]) {
@@ -55,7 +74,12 @@ export class Catalog {
 
   /** The settings in force. */
   config(): Config {
-    return Object.assign({}, DEFAULTS, ...CONFIG_ORDER.map((layer) => this.settings(layer)));
+    return Object.assign(
+      {},
+      DEFAULTS,
+      ...CONFIG_ORDER.map((layer) => this.settings(layer)),
+      this.#onTop,
+    );
   }
 
   /** The layer that decides a setting. */
@@ -65,6 +89,7 @@ export class Catalog {
 
   /** What one layer sets. */
   settings(layer: Layer): Partial<Config> {
+    if (this.#base) return this.#base.settings(layer);
     if (this.#settings[layer] || !this.#layers.includes(layer)) return this.#settings[layer] ?? {};
     const settings = this.#settings[layer] = {};
     const read = (file: string): void =>
@@ -80,7 +105,7 @@ export class Catalog {
   loadAll(): this {
     this.items("rules");
     this.items("notes");
-    this.#layers.forEach((layer) => this.settings(layer));
+    this.layers.forEach((layer) => this.settings(layer));
     return this;
   }
 

@@ -1,4 +1,4 @@
-import { type ConfigKey, writeSetting } from "../model/config.ts";
+import { type ConfigKey, readSetting, writeSetting } from "../model/config.ts";
 import { BeeError } from "../base/errors.ts";
 import {
   type Collection,
@@ -119,7 +119,11 @@ export class Transaction {
       ? [this.#sharedPath("config.json")]
       : personalFiles(this.workspace, layer, "config");
     for (const file of value === undefined ? files.filter((file) => stat(file)) : files.slice(-1)) {
-      writeSetting(this.#draft(file).data, key, value);
+      writeSetting(
+        this.#draft(file).data,
+        key,
+        value === undefined ? value : readSetting(key, value),
+      );
     }
     this.#touchesProject ||= layer === "project";
   }
