@@ -21,6 +21,8 @@ export interface Setup {
   otherFiles?: { user?: string[]; project?: string[] };
   /** The events to hook, each with its tool matcher or "". */
   events: Record<string, string>;
+  /** Where version 0.1 hooked less: its matcher for an event, or null if it lacked the event. */
+  formerly: Record<string, string | null>;
   /** The time-out field of a hook, in the agent's unit. */
   timeout: JsonObject;
   /** The keys that the file must have beside `hooks`. */

@@ -147,16 +147,21 @@ async function examineLine(
 }
 
 function missingEvents(agent: Agent, entries: Call[]): Finding[] {
-  const missing = Object.entries(agent.setup.events).filter(([name, tools]) =>
-    !entries.some(({ event, matcher }) =>
-      eventKey(event) === eventKey(name) &&
-      [undefined, "", "*", tools].includes(matcher as string)
-    )
-  ).map(([name, tools]) => tools ? `${name} for all of ${tools}` : name);
+  const { events, formerly } = agent.setup;
+  const covers = (name: string, tools: string | null): boolean =>
+    tools === null ||
+    entries.some(({ event, matcher }) =>
+      eventKey(event) === eventKey(name) && [undefined, "", "*", tools].includes(matcher as string)
+    );
+  const missing = Object.keys(events).filter((name) => !covers(name, events[name]));
   if (entries.length === 0 || missing.length === 0) return [];
+  const older = missing.every((name) => name in formerly && covers(name, formerly[name]));
+  const named = missing.map((name) => events[name] ? `${name} for all of ${events[name]}` : name);
   return [{
-    code: "hook_incomplete",
-    message: `${agent.title} does not call bee on ${missing.join(", ")}.`,
+    code: older ? "note" : "hook_incomplete",
+    message: `${agent.title} ${older ? "has an older hook, which" : ""} does not call bee on ${
+      named.join(", ")
+    }.`.replace("  ", " "),
     cure: reinstall(agent, entries[0].level),
   }];
 }

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { agentNamed } from "../../lib/agents/table.ts";
 import { test } from "../support/sandbox.ts";
 import { CLIENTS } from "./support/clients.ts";
 import { converse, counts, inLane, install } from "./support/converse.ts";
@@ -52,7 +53,7 @@ for (const [agent, client] of Object.entries(CLIENTS)) {
     assert.equal(box.read("src/a.ts"), "x\n");
   });
 
-  if (client.read) {
+  if (client.read && agentNamed(agent).adaptive) {
     test(`${agent} in adaptive mode gets a path rule on a read, and not again`, async (box) => {
       await prepare(box, agent);
       await box.ok(["config", "set", "delivery", "adaptive"]);

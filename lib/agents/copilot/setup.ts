@@ -1,5 +1,7 @@
 import { disableAllHooks, type Setup } from "../setup.ts";
 
+const FIRST_TOOLS = "Write|Edit|Read|Bash|create|edit|view|bash|apply_patch";
+
 /** Where Copilot CLI's hooks are configured, and how. */
 export const setup: Setup = {
   folder: (env, userHome) => env("COPILOT_HOME") ?? `${userHome}/.copilot`,
@@ -13,9 +15,11 @@ export const setup: Setup = {
     SessionStart: "",
     subagentStart: "",
     UserPromptSubmit: "",
-    PreToolUse: "Write|Edit|Read|Bash|create|edit|view|bash|apply_patch",
+    // An MCP tool is named `server-tool`.
+    PreToolUse: `^(${FIRST_TOOLS}|powershell|Grep|Glob|grep|rg|glob|.+-.+)$`,
     PreCompact: "",
   },
+  formerly: { PreToolUse: FIRST_TOOLS },
   timeout: { timeout: 10 },
   required: { version: 1 },
   strictJson: true,

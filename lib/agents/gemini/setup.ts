@@ -1,7 +1,7 @@
 import { dig, type JsonObject } from "../../base/json.ts";
 import type { Setup, Trouble } from "../setup.ts";
 
-const TOOLS = "^(write_file|replace|run_shell_command)$";
+const TOOLS = "write_file|replace|run_shell_command";
 
 /** Where Gemini CLI's hooks are configured, and how. */
 export const setup: Setup = {
@@ -11,10 +11,11 @@ export const setup: Setup = {
   events: {
     SessionStart: "",
     BeforeAgent: "",
-    BeforeTool: TOOLS,
-    AfterTool: TOOLS,
+    BeforeTool: `^(${TOOLS}|mcp_.*)$`,
+    AfterTool: `^(${TOOLS}|read_file|list_directory|mcp_.*)$`,
     PreCompress: "manual",
   },
+  formerly: { BeforeTool: `^(${TOOLS})$`, AfterTool: `^(${TOOLS})$` },
   timeout: { timeout: 10_000 },
   strictJson: false,
   mergesTwins: true,

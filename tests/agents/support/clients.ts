@@ -65,6 +65,7 @@ export const CLIENTS = {
     }),
     args: (_url, prompt) => ["-m", "gemini-2.5-pro", "--yolo", "-p", prompt],
     write: (file_path) => call("write_file", { file_path, content: "x\n" }),
+    read: (file_path) => call("read_file", { file_path }),
     shell: (command) => call("run_shell_command", { command }),
   },
   copilot: {

@@ -17,13 +17,14 @@ export async function converse(
   box: Sandbox,
   agent: string,
   main: Step[],
-  { prompts = ["do the task"], subagents = {}, watch = [] as string[], env = {} } = {},
+  { prompts = ["do the task"], subagents = {}, watch = [] as string[], env = {}, cwd = box.repo } =
+    {},
 ): Promise<Request[]> {
   box.write(`${box.home}/tmp/.keep`);
   const job = {
     agent,
     program: `${CLIENTS_FOLDER}/${agent}/node_modules/${CLIENTS[agent].program}`,
-    cwd: box.repo,
+    cwd,
     // BEE_HOME is left out on purpose: the installed line must find the bee folder by itself.
     env: {
       HOME: box.home,
