@@ -10,32 +10,28 @@ import { normalize } from "@std/path/posix/normalize";
 import assert from "node:assert/strict";
 import { test } from "./support/sandbox.ts";
 
-Deno.test("parseArgs keeps strings, collects, and stops at --", () => {
+Deno.test("parseArgs keeps strings, collects, reports what is unknown, and stops at --", () => {
+  const unknown = [];
   const options = {
-    string: ["_", "text", "n", "path", "log", "unset"],
-    boolean: ["gate", "no_gate"],
-    collect: ["path", "log"],
+    string: ["_", "text", "n", "path", "log", "bare"],
+    boolean: ["gate", "no-gate", "no-path"],
+    collect: ["text", "n", "path", "log", "bare"],
+    unknown: (word) => word.startsWith("-") ? !unknown.push(word) : true,
   };
-  const args = [
-    "--text=a=b\nc",
-    "--n=-1",
-    "--path=007",
-    "--no_gate=true",
-    "--",
-    "00123456",
-    "12345e78",
-    "--x",
-  ];
-  assert.deepEqual({ ...parseArgs(args, options) }, {
-    _: ["00123456", "12345e78", "--x"],
-    text: "a=b\nc",
-    n: "-1",
-    path: ["007"],
+  const args =
+    "--text=a=b\nc --n=-1 --path 007 --bare --no-gate 12345e78 --path=b --constructor -x";
+  assert.deepEqual({ ...parseArgs([...args.split(" "), "--", "00123456", "--x"], options) }, {
+    _: ["12345e78", "00123456", "--x"],
+    text: ["a=b\nc"],
+    n: ["-1"],
+    path: ["007", "b"],
     log: [],
+    bare: [""],
     gate: false,
-    "no_gate": true,
+    "no-gate": true,
+    "no-path": false,
   });
-  assert.equal(parseArgs(["--text="], options).text, "");
+  assert.deepEqual(unknown, ["--constructor", "-x"]);
 });
 
 Deno.test("unicodeWidth counts columns", () => {

@@ -1,19 +1,34 @@
-import { closest } from "fastest-levenshtein";
+import { distance } from "fastest-levenshtein";
 
 /** What other tools call bee's verbs. */
 const SYNONYMS = new Map(Object.entries({
   delete: "rm",
   remove: "rm",
   del: "rm",
+  ls: "list",
   show: "list",
   update: "edit",
   find: "search",
 }));
 
-/** The known word that a mistyped one most likely meant. */
-export function nearest(word: string, known: readonly string[]): string {
+/** The known word that a mistyped one most likely meant, or undefined if none is really near. */
+export function nearest(word: string, known: readonly string[]): string | undefined {
+  const typed = word.slice(0, 100).toLowerCase();
+  const allowed = typed.length < 3 ? 0 : typed.length < 8 ? 1 : 2;
+  const [best] = known.map((name) => ({ name, slips: slips(typed, name.toLowerCase()) }))
+    .sort((a, b) => a.slips - b.slips);
+  if (best?.slips === 0) return best.name;
   return known.find((name) =>
-    name === SYNONYMS.get(word) || (word.length > 1 && name.startsWith(word))
-  ) ??
-    closest(word.slice(0, 100), known as string[]);
+    name === SYNONYMS.get(typed) || (typed.length > 1 && name.startsWith(typed))
+  ) ?? (best?.slips <= allowed ? best.name : undefined);
+}
+
+/** The edit distance, where two swapped neighbours count as one slip. */
+function slips(typed: string, name: string): number {
+  let least = distance(typed, name);
+  for (let at = 1; at < typed.length; at++) {
+    const swapped = typed.slice(0, at - 1) + typed[at] + typed[at - 1] + typed.slice(at + 1);
+    least = Math.min(least, 1 + distance(swapped, name));
+  }
+  return least;
 }

@@ -1,14 +1,8 @@
+import { AGENTS } from "../agents/table.ts";
 import type { Workspace } from "../store/workspace.ts";
 import type { Args } from "./args.ts";
+import type { Flag, Flags, Values } from "./flags.ts";
 import type { Screen } from "./screen.ts";
-
-/** One flag of a command. */
-export interface Flag {
-  /** The name of its value in the help; a flag without one is a switch. */
-  value?: string;
-  repeats?: boolean;
-  help: string;
-}
 
 /** What a command produced: the data for `--json`, and how to show it otherwise. */
 export interface Result {
@@ -26,28 +20,47 @@ export interface Command {
   summary: string;
   /** Its operands in the help, and how many it takes at least and at most. */
   operands?: [usage: string, least: number, most: number];
-  flags?: Record<string, Flag>;
+  flags?: Flags;
   example: string;
   /** It prints its own format, so it takes no `--json`. */
   raw?: boolean;
+  /** What a shell offers for the operand after these. Ids and files follow from `operands`. */
+  suggest?(before: readonly string[]): readonly string[];
   run(args: Args, workspace: Workspace): Result | Promise<Result>;
 }
 
+/** Declares a command, whose `run` gets its flags by their declared names and types. */
+export function defineCommand<const F extends Flags = Record<never, Flag>>(
+  command: Omit<Command, "flags" | "run"> & {
+    flags?: F;
+    run(args: Args<Values<F>>, workspace: Workspace): Result | Promise<Result>;
+  },
+): Command {
+  return command as Command;
+}
+
 /** The flags that choose a layer. */
-export const LAYER_FLAGS: Record<string, Flag> = {
+export const LAYER_FLAGS = {
   global: { help: "yours, in every project" },
   shared: { help: "the team's, in the repository's .bee folder" },
-};
+} as const satisfies Flags;
 
 /** The flag that names files by glob. */
-export const PATH_FLAG: Flag = {
+export const PATH_FLAG = {
   value: "GLOB",
   repeats: true,
   help: "gitignore style, from the repository's root; quote it",
-};
+} as const satisfies Flag;
 
 /** The flag that gives a rule or note another text. */
-export const NEW_TEXT_FLAG: Flag = { value: "TEXT", help: "the new text" };
+export const NEW_TEXT_FLAG = { value: "TEXT", help: "the new text" } as const satisfies Flag;
 
 /** The flag that moves a rule or note. */
-export const NEW_LAYER_FLAG: Flag = { value: "LAYER", help: "project, shared or global" };
+export const NEW_LAYER_FLAG = {
+  value: "LAYER",
+  choices: ["project", "shared", "global"],
+  help: "project, shared or global",
+} as const satisfies Flag;
+
+/** A flag that names an agent, without its help. */
+export const AGENT_FLAG = { value: "NAME", choices: AGENTS.map(({ name }) => name) } as const;

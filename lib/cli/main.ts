@@ -5,8 +5,9 @@ import { escapeControls, safeJson } from "../base/text.ts";
 import { writeAll } from "../store/files.ts";
 import { openWorkspace } from "../store/workspace.ts";
 import { Args } from "./args.ts";
-import type { Command, Result } from "./command.ts";
+import type { Result } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
+import { flagNamed } from "./flags.ts";
 import { showHelp, showOverview } from "./help.ts";
 import { Screen } from "./screen.ts";
 
@@ -15,10 +16,7 @@ export async function main(words: readonly string[]): Promise<number> {
   const flags = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
   const json = flags.includes("--json");
   try {
-    const { data, show, failed } = await dispatch(
-      words,
-      flags.some((word, at) => word === "--help" || (word === "-h" && flags[at - 1] !== "--text")),
-    );
+    const { data, show, failed } = await dispatch(words, asksForHelp(flags));
     const screen = Screen.forStdout();
     if (!json) {
       show(screen);
@@ -38,6 +36,14 @@ export async function main(words: readonly string[]): Promise<number> {
     }
     return code === "usage" || code === "bad_glob" ? 2 : 1;
   }
+}
+
+/** After a flag that takes a value, `-h` is that value. */
+function asksForHelp(words: readonly string[]): boolean {
+  return words.some((word, at) =>
+    word === "--help" ||
+    (word === "-h" && !COMMANDS.some(({ flags = {} }) => flagNamed(flags, words[at - 1])?.value))
+  );
 }
 
 function dispatch(given: readonly string[], help: boolean): Result | Promise<Result> {
@@ -70,25 +76,30 @@ function noCommand([first, second]: readonly string[], help: boolean): Result {
   if (first === undefined || (help && (word === undefined || word[0] === "-"))) {
     return helpResult((screen) => showOverview(screen, group.length > 0 ? group : COMMANDS));
   }
-  const known = (commands: readonly Command[], at: number): string[] => [
-    ...new Set(commands.map(({ name }) => name.split(" ")[at])),
-  ];
-  if (group.length === 0) {
-    const flag = first[0] === "-";
-    const guess = nearest(
-      first,
-      flag ? ["--help", "--version"] : [...known(COMMANDS, 0), "--version"],
-    );
-    const message = `Unknown ${flag ? "flag" : "command"} '${first}'. Did you mean: bee ${guess}`;
-    throw new BeeError("usage", message);
-  }
-  const verbs = [...known(group, 1), ...first === "hook" ? ["rule"] : []];
-  throw new BeeError(
-    "usage",
-    word === undefined || word[0] === "-"
-      ? `${first} needs one of: ${verbs.join(", ")}.\nSee: bee ${first} --help`
-      : `Unknown command '${first} ${word}'. Did you mean: bee ${first} ${nearest(word, verbs)}`,
-  );
+  throw new BeeError("usage", group.length > 0 ? unknownVerb(first, word) : unknownCommand(first));
+}
+
+function unknownCommand(word: string): string {
+  const isFlag = word[0] === "-";
+  const paths = COMMANDS.map(({ name }) => name.split(" "));
+  const owners = paths.filter(([, verb]) => verb === word);
+  const meant = owners.length > 0
+    ? owners.map((path) => path.join(" ")).join(", or bee ")
+    : nearest(word, isFlag ? ["--help", "--version"] : paths.map(([first]) => first)) ??
+      nearest(`--${word.replace(/^-+/, "")}`, ["--help", "--version"]);
+  const hint = meant ? `Did you mean: bee ${meant}` : "See: bee --help";
+  return `Unknown ${isFlag ? "flag" : "command"} '${word}'. ${hint}`;
+}
+
+function unknownVerb(group: string, word: string | undefined): string {
+  const verbs = COMMANDS.map(({ name }) => name.split(" "))
+    .filter(([first]) => first === group).map(([, verb]) => verb);
+  if (group === "hook") verbs.push("rule");
+  const choices = `${group} needs one of: ${verbs.join(", ")}.\nSee: bee ${group} --help`;
+  if (word === undefined || word[0] === "-") return choices;
+  const meant = nearest(word, verbs);
+  const hint = meant ? `Did you mean: bee ${group} ${meant}` : choices;
+  return `Unknown command '${group} ${word}'. ${hint}`;
 }
 
 function helpResult(show: Result["show"]): Result {

@@ -24,10 +24,9 @@ export interface Setting {
 /** Checks a setting's key. */
 export function checkKey(key: string): ConfigKey {
   if (CONFIG_KEYS.includes(key as ConfigKey)) return key as ConfigKey;
-  throw new BeeError(
-    "usage",
-    `Unknown setting '${key}'. Did you mean ${nearest(key, CONFIG_KEYS)}?`,
-  );
+  const meant = nearest(key, CONFIG_KEYS);
+  const hint = meant ? `Did you mean ${meant}?` : "To list the settings: bee config";
+  throw new BeeError("usage", `Unknown setting '${key}'. ${hint}`);
 }
 
 /** The settings in force, or as one layer alone would have them. */

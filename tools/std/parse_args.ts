@@ -1,27 +1,29 @@
 import minimist from "minimist";
 
-interface Parsed {
-  _: (string | number)[];
-  [flag: string]: unknown;
-}
-
 interface Options {
   string: string[];
   boolean: string[];
   collect: string[];
+  unknown(word: string): unknown;
 }
 
-/** The part of `@std/cli/parse-args` that bee uses. */
-export function parseArgs(
-  args: readonly string[],
-  options: Options,
-): Parsed {
-  const parsed: Parsed = minimist([...args], options);
-  for (const name of options.string) {
-    if (name === "_") continue;
-    const values = [parsed[name] ?? []].flat();
-    if (options.collect.includes(name)) parsed[name] = values;
-    else if (values.length > 0) parsed[name] = values.at(-1);
-  }
-  return parsed;
+/** minimist gives `no-…` and `constructor` meanings of its own, so it sees each name behind a `+`. */
+const hide = (name: string): string => name === "_" ? name : `+${name}`;
+
+/** The part of `@std/cli/parse-args` that bee uses. Every string flag must be collected. */
+export function parseArgs(args: readonly string[], options: Options): Record<string, unknown> {
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  const parsed: Record<string, unknown> = minimist(
+    args.map((word, at) => at < end ? word.replace(/^--/, "--+") : word),
+    {
+      string: options.string.map(hide),
+      boolean: options.boolean.map(hide),
+      unknown: (word: string) => options.unknown(word.replace(/^--\+/, "--")),
+    },
+  );
+  return Object.fromEntries([
+    ["_", parsed._],
+    ...options.boolean.map((name) => [name, parsed[hide(name)]]),
+    ...options.collect.map((name) => [name, [parsed[hide(name)] ?? []].flat()]),
+  ]);
 }

@@ -1,7 +1,7 @@
 import { agentNamed } from "../../agents/table.ts";
 import { counted, grouped, listed } from "../../base/text.ts";
 import { type Budget, budget, type SurfaceBudget } from "../../reports/budget.ts";
-import type { Command } from "../command.ts";
+import { AGENT_FLAG, type Command, defineCommand } from "../command.ts";
 import { opening } from "../phrases.ts";
 import type { Screen } from "../screen.ts";
 
@@ -10,28 +10,28 @@ const DEAREST = 3;
 type Column = Omit<SurfaceBudget, "surface"> & { surface: string };
 
 /** `bee budget` */
-export const budgetCommand: Command = {
+export const budgetCommand: Command = defineCommand({
   name: "budget",
   summary: "Estimate what the added context costs, in both delivery modes",
   flags: {
     path: { value: "FILE", help: "also a write to this file" },
     prompt: { value: "TEXT", help: "the sample prompt, which decides the notes" },
-    turns: { value: "N", help: "prompts in the total (default 50)" },
-    writes: { value: "N", help: "writes in the total, with --path (default 20)" },
-    agent: { value: "NAME", help: "whose size limit applies (default claude)" },
+    turns: { value: "N", least: 0, help: "prompts in the total (default 50)" },
+    writes: { value: "N", least: 0, help: "writes in the total, with --path (default 20)" },
+    agent: { ...AGENT_FLAG, help: "whose size limit applies (default claude)" },
   },
   example: `bee budget --path src/app.ts --prompt "fix the login"`,
   async run(args, workspace) {
     const data = await budget(workspace, {
-      path: args.text("path"),
-      prompt: args.text("prompt"),
-      turns: args.integer("turns", 0),
-      writes: args.integer("writes", 0),
-      agent: args.text("agent"),
+      path: args.flags.path,
+      prompt: args.flags.prompt,
+      turns: args.flags.turns,
+      writes: args.flags.writes,
+      agent: args.flags.agent,
     });
     return { data, show: (screen) => show(screen, data) };
   },
-};
+});
 
 function show(screen: Screen, report: Budget): void {
   // A write that a gate refuses has two blocks.

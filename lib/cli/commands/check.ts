@@ -1,20 +1,20 @@
 import { counted, shellQuote } from "../../base/text.ts";
 import { check } from "../../reports/check.ts";
-import type { Command } from "../command.ts";
+import { type Command, defineCommand } from "../command.ts";
 
 /** `bee check` */
-export const checkCommand: Command = {
+export const checkCommand: Command = defineCommand({
   name: "check",
   summary: "For CI: fail on starving rules, dead globs and damaged files",
   flags: {
     shared: { help: "ignore personal rules, notes and settings, as CI does" },
-    "max-tokens": { value: "N", help: "also fail on a block over this estimate" },
+    "max-tokens": { value: "N", least: 0, help: "also fail on a block over this estimate" },
   },
   example: "bee check --shared --max-tokens 1500",
   run(args, workspace) {
     const data = check(workspace, {
-      shared: args.has("shared"),
-      maxTokens: args.integer("max-tokens", 0),
+      shared: args.flags.shared,
+      maxTokens: args.flags["max-tokens"],
     });
     const { ok, findings, counts, surfaces } = data;
     return {
@@ -42,4 +42,4 @@ export const checkCommand: Command = {
       },
     };
   },
-};
+});

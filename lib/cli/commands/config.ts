@@ -1,17 +1,18 @@
 import { type Config, CONFIG_KEYS, type ConfigKey } from "../../model/config.ts";
 import { nearest } from "../../base/nearest.ts";
 import { checkKey, getConfig, setConfig } from "../../operations/config.ts";
-import { type Command, LAYER_FLAGS } from "../command.ts";
+import { type Command, defineCommand, LAYER_FLAGS } from "../command.ts";
 
 const FORMS: Record<string, string> = { get: "get KEY", set: "set KEY VALUE", unset: "unset KEY" };
 
 /** `bee config` */
-export const configCommand: Command = {
+export const configCommand: Command = defineCommand({
   name: "config",
   summary: "Show or change the caps and the delivery mode",
   operands: [`[${Object.values(FORMS).join(" | ")}]`, 0, 3],
   flags: LAYER_FLAGS,
   example: "bee config set caps.prompt.rules 15",
+  suggest: (before) => [Object.keys(FORMS), CONFIG_KEYS][before.length] ?? [],
   async run(args, workspace) {
     const [verb, name, text] = args.operands;
     const layer = args.layer();
@@ -21,6 +22,7 @@ export const configCommand: Command = {
       return { data, show: (screen) => screen.table({ head: ["key", "value", "from"], rows }) };
     }
     const known = nearest(verb, Object.keys(FORMS));
+    if (!known) throw args.wrong(`config takes get, set or unset, not '${verb}'.`);
     if (verb !== known || args.operands.length !== FORMS[known].split(" ").length) {
       throw args.wrong(`Did you mean: bee config ${FORMS[known]}`);
     }
@@ -34,4 +36,4 @@ export const configCommand: Command = {
     const data = await setConfig(workspace, key, value as Config[ConfigKey] | undefined, layer);
     return { data, show: (screen) => screen.say(`${key} is now ${data.value} (${data.source}).`) };
   },
-};
+});

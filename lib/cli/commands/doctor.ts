@@ -1,11 +1,11 @@
 import { agentNamed } from "../../agents/table.ts";
 import { counted } from "../../base/text.ts";
 import { doctor } from "../../reports/doctor.ts";
-import type { Command } from "../command.ts";
+import { type Command, defineCommand } from "../command.ts";
 import { showFailures } from "../phrases.ts";
 
 /** `bee doctor` */
-export const doctorCommand: Command = {
+export const doctorCommand: Command = defineCommand({
   name: "doctor",
   summary: "Run the installed hooks, and check stores, log and settings",
   example: "bee doctor",
@@ -32,4 +32,4 @@ export const doctorCommand: Command = {
       },
     };
   },
-};
+});

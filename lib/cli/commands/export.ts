@@ -1,26 +1,26 @@
 import { safeJson } from "../../base/text.ts";
 import { exportAll, toMarkdown } from "../../importing/export.ts";
-import type { Command } from "../command.ts";
+import { type Command, defineCommand } from "../command.ts";
 
 /** `bee export` */
-export const exportCommand: Command = {
+export const exportCommand: Command = defineCommand({
   name: "export",
   summary: "Print every rule, note and setting that applies here",
   flags: {
-    format: { value: "FORMAT", help: "json (default), which import restores; or md, for an agent" },
+    format: {
+      value: "FORMAT",
+      choices: ["json", "md"],
+      help: "json (default), which import restores; or md, for an agent",
+    },
   },
   raw: true,
   example: "bee export > backup.json",
   run(args, workspace) {
-    const format = args.text("format") ?? "json";
-    if (format !== "json" && format !== "md") {
-      throw args.wrong(`--format is json or md, not '${format}'.`);
-    }
     const data = exportAll(workspace);
-    const text = format === "md" ? toMarkdown(data) : safeJson(data, 2);
+    const text = args.flags.format === "md" ? toMarkdown(data) : safeJson(data, 2);
     return {
       data,
       show: (screen) => text.trimEnd().split("\n").forEach((line) => screen.line(line)),
     };
   },
-};
+});

@@ -1,27 +1,27 @@
 import { AGENTS } from "../../agents/table.ts";
 import { installHooks, type InstallOptions, uninstallHooks } from "../../installing/install.ts";
-import type { Args } from "../args.ts";
-import type { Command, Flag } from "../command.ts";
+import { AGENT_FLAG, type Command, defineCommand } from "../command.ts";
+import type { Flags, Values } from "../flags.ts";
 
 const NAMES = AGENTS.map(({ name }) => name).join(", ");
 
-const FLAGS: Record<string, Flag> = {
-  agent: { value: "NAME", repeats: true, help: `${NAMES} (default: those found)` },
+const FLAGS = {
+  agent: { ...AGENT_FLAG, repeats: true, help: `${NAMES} (default: those found)` },
   project: { help: "the repository's settings rather than yours" },
   "dry-run": { help: "say what would change, and change nothing" },
-};
+} as const satisfies Flags;
 
-function options(args: Args): InstallOptions {
-  return { agents: args.list("agent"), project: args.has("project"), dryRun: args.has("dry-run") };
+function options(flags: Values<typeof FLAGS>): InstallOptions {
+  return { agents: flags.agent, project: flags.project, dryRun: flags["dry-run"] };
 }
 
-const install: Command = {
+const install = defineCommand({
   name: "hook install",
   summary: "Make your agents call bee",
   flags: FLAGS,
   example: "bee hook install --agent claude --agent codex",
   async run(args, workspace) {
-    const data = await installHooks(workspace, options(args));
+    const data = await installHooks(workspace, options(args.flags));
     return {
       data,
       show(screen) {
@@ -37,15 +37,15 @@ const install: Command = {
       },
     };
   },
-};
+});
 
-const uninstall: Command = {
+const uninstall = defineCommand({
   name: "hook uninstall",
   summary: "Take bee out of your agents' settings",
   flags: FLAGS,
   example: "bee hook uninstall --agent gemini",
   async run(args, workspace) {
-    const data = await uninstallHooks(workspace, options(args));
+    const data = await uninstallHooks(workspace, options(args.flags));
     return {
       data,
       show(screen) {
@@ -57,14 +57,14 @@ const uninstall: Command = {
       },
     };
   },
-};
+});
 
 /** Here for its help: cli.ts starts the hook itself, without loading the other commands. */
-const run: Command = {
+const run = defineCommand({
   name: "hook run",
   summary: "Answer one hook event from stdin; this is what agents call",
   flags: {
-    agent: { value: "NAME", help: `${NAMES} (default: ${AGENTS[0].name})` },
+    agent: { ...AGENT_FLAG, help: `${NAMES} (default: ${AGENTS[0].name})` },
     home: { value: "FOLDER", help: "the bee folder, if BEE_HOME is not set" },
     project: { help: "stay silent if the user-level hook is installed" },
   },
@@ -73,7 +73,7 @@ const run: Command = {
   run(args) {
     throw args.wrong("hook run must be the first two words.");
   },
-};
+});
 
 /** `bee hook …` */
 export const hookCommands: Command[] = [install, uninstall, run];

@@ -1,23 +1,23 @@
 import { counted, grouped, listed } from "../../base/text.ts";
 import { type Import, importFiles } from "../../importing/import.ts";
 import type { Outlook } from "../../reports/outlook.ts";
-import { type Command, LAYER_FLAGS } from "../command.ts";
+import { type Command, defineCommand, LAYER_FLAGS } from "../command.ts";
 import { opening } from "../phrases.ts";
 import type { Screen } from "../screen.ts";
 
 /** `bee import` */
-export const importCommand: Command = {
+export const importCommand: Command = defineCommand({
   name: "import",
   summary: "Bring in CLAUDE.md, Cursor rules and the like, or an export",
   operands: ["[FILE]...", 0, Infinity],
   flags: { ...LAYER_FLAGS, "dry-run": { help: "show the rules, and store nothing" } },
   example: "bee import --dry-run",
   async run(args, workspace) {
-    const options = { files: args.operands, layer: args.layer(), dryRun: args.has("dry-run") };
+    const options = { files: args.operands, layer: args.layer(), dryRun: args.flags["dry-run"] };
     const data = await importFiles(workspace, options);
     return { data, show: (screen) => show(screen, data) };
   },
-};
+});
 
 function show(screen: Screen, result: Import): void {
   const { rules, notes, removed, skipped, changes, sources, dryRun } = result;

@@ -1,7 +1,8 @@
-import type { Layer, Note } from "../../model/item.ts";
+import type { Note } from "../../model/item.ts";
 import * as notes from "../../operations/notes.ts";
 import {
   type Command,
+  defineCommand,
   LAYER_FLAGS,
   NEW_LAYER_FLAG,
   NEW_TEXT_FLAG,
@@ -31,14 +32,14 @@ function listing(data: { notes: Note[] }, none: string): Result {
   };
 }
 
-const add: Command = {
+const add = defineCommand({
   name: "memory add",
   summary: "Add a note: a fact worth remembering",
   operands: ["<text>", 1, 1],
   flags: { path: PATH_FLAG, ...LAYER_FLAGS },
   example: `bee memory add "Staging uses port 5433." --shared`,
   async run(args, workspace) {
-    const fields = { text: args.operands[0], paths: args.list("path"), layer: args.layer() };
+    const fields = { text: args.operands[0], paths: args.flags.path, layer: args.layer() };
     const data = await notes.addNote(workspace, fields);
     const { id, layer } = data.note;
     return {
@@ -49,9 +50,9 @@ const add: Command = {
       },
     };
   },
-};
+});
 
-const list: Command = {
+const list = defineCommand({
   name: "memory list",
   summary: "List the notes, newest first",
   flags: LAYER_FLAGS,
@@ -61,18 +62,18 @@ const list: Command = {
       notes.listNotes(workspace, args.layer()),
       'No notes yet. Add one: bee memory add "<text>"',
     ),
-};
+});
 
-const search: Command = {
+const search = defineCommand({
   name: "memory search",
   summary: "Rank the notes as a prompt would",
   operands: ["<query>", 1, Infinity],
   example: `bee memory search "staging database"`,
   run: (args, workspace) =>
     listing(notes.searchNotes(workspace, args.operands.join(" ")), "No note is relevant to that."),
-};
+});
 
-const edit: Command = {
+const edit = defineCommand({
   name: "memory edit",
   summary: "Change a note, or move it to another layer",
   operands: ["<id>", 1, 1],
@@ -84,14 +85,11 @@ const edit: Command = {
   },
   example: `bee memory edit 3f9c --text "Staging uses port 5434."`,
   async run(args, workspace) {
-    const given = args.list("path");
-    if (given.length > 0 && args.has("no-path")) {
-      throw args.wrong("Give --path or --no-path, not both.");
-    }
+    const given = args.flags.path;
     const changes = {
-      text: args.text("text"),
-      paths: given.length > 0 || args.has("no-path") ? given : undefined,
-      layer: args.text("layer") as Layer | undefined,
+      text: args.flags.text,
+      paths: given.length > 0 || args.flags["no-path"] ? given : undefined,
+      layer: args.flags.layer,
     };
     if (Object.values(changes).every((value) => value === undefined)) {
       throw args.wrong("Say what to change, for example with --text.");
@@ -99,9 +97,9 @@ const edit: Command = {
     const data = await notes.editNote(workspace, args.operands[0], changes);
     return { data, show: (screen) => showEach(screen, "Changed note", [data.note]) };
   },
-};
+});
 
-const rm: Command = {
+const rm = defineCommand({
   name: "memory rm",
   summary: "Remove notes",
   operands: ["<id>...", 1, Infinity],
@@ -110,7 +108,7 @@ const rm: Command = {
     const data = await notes.removeNotes(workspace, args.operands);
     return { data, show: (screen) => showEach(screen, "Removed note", data.notes) };
   },
-};
+});
 
 /** `bee memory …` */
 export const memoryCommands: Command[] = [add, list, search, edit, rm];

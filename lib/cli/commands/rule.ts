@@ -1,32 +1,38 @@
-import type { Layer, Rule, Scope } from "../../model/item.ts";
+import type { Rule } from "../../model/item.ts";
 import { safeLines } from "../../base/text.ts";
 import * as rules from "../../operations/rules.ts";
 import type { Shortfall } from "../../reports/coverage.ts";
-import type { Args } from "../args.ts";
 import {
   type Command,
-  type Flag,
+  defineCommand,
   LAYER_FLAGS,
   NEW_LAYER_FLAG,
   NEW_TEXT_FLAG,
   PATH_FLAG,
 } from "../command.ts";
+import type { Flags, Values } from "../flags.ts";
 import { audience, moment, opening, showEach } from "../phrases.ts";
 import type { Screen } from "../screen.ts";
 
-const FIELD_FLAGS: Record<string, Flag> = {
-  scope: { value: "SCOPE", help: "always (default), session, prompt, or file (implied by --path)" },
+const FIELD_FLAGS = {
+  scope: {
+    value: "SCOPE",
+    choices: ["always", "session", "prompt", "file"],
+    help: "always (default), session, prompt, or file (implied by --path)",
+  },
   path: PATH_FLAG,
-  priority: { value: "N", help: "higher goes first under a cap (default 0)" },
+  priority: { value: "N", least: -Infinity, help: "higher goes first under a cap (default 0)" },
   gate: { help: "refuse the first matching write, so that the rule is read before it" },
-};
+} as const satisfies Flags;
 
-function fields(args: Args): Omit<rules.RuleFields, "text"> {
+function fields(
+  flags: Values<typeof FIELD_FLAGS> & { "no-gate"?: boolean },
+): Omit<rules.RuleFields, "text"> {
   return {
-    scope: args.text("scope") as Scope | undefined,
-    paths: args.list("path").length > 0 ? args.list("path") : undefined,
-    priority: args.integer("priority"),
-    gate: args.has("gate") ? true : args.has("no-gate") ? false : undefined,
+    scope: flags.scope,
+    paths: flags.path.length > 0 ? flags.path : undefined,
+    priority: flags.priority,
+    gate: flags.gate ? true : flags["no-gate"] ? false : undefined,
   };
 }
 
@@ -39,7 +45,7 @@ function timing({ scope, paths, gate }: Rule): string {
   }[scope];
 }
 
-const add: Command = {
+const add = defineCommand({
   name: "rule add",
   summary: "Add a rule",
   operands: ["<text>", 1, 1],
@@ -47,7 +53,11 @@ const add: Command = {
   example: `bee rule add "Use the logger, never console.log." --path 'src/**/*.ts'`,
   async run(args, workspace) {
     const text = args.operands[0];
-    const data = await rules.addRule(workspace, { ...fields(args), text, layer: args.layer() });
+    const data = await rules.addRule(workspace, {
+      ...fields(args.flags),
+      text,
+      layer: args.layer(),
+    });
     const { rule, created } = data;
     return {
       data,
@@ -58,9 +68,9 @@ const add: Command = {
       },
     };
   },
-};
+});
 
-const list: Command = {
+const list = defineCommand({
   name: "rule list",
   summary: "List the rules, in their order under a cap",
   flags: LAYER_FLAGS,
@@ -69,7 +79,7 @@ const list: Command = {
     const data = rules.listRules(workspace, args.layer());
     return { data, show: (screen) => showList(screen, data.rules, data.overCap) };
   },
-};
+});
 
 function showList(screen: Screen, all: Rule[], shortfalls: Shortfall[]): void {
   if (all.length === 0) return screen.say('No rules yet. Add one: bee rule add "<text>"');
@@ -91,7 +101,7 @@ function showList(screen: Screen, all: Rule[], shortfalls: Shortfall[]): void {
   if (first && screen.columns) screen.say(`To see which cap: bee why ${first.id}`, "yellow");
 }
 
-const show: Command = {
+const show = defineCommand({
   name: "rule show",
   summary: "Show one rule in full",
   operands: ["<id>", 1, 1],
@@ -118,9 +128,9 @@ const show: Command = {
       },
     };
   },
-};
+});
 
-const edit: Command = {
+const edit = defineCommand({
   name: "rule edit",
   summary: "Change a rule, or move it to another layer",
   operands: ["<id>", 1, 1],
@@ -132,11 +142,10 @@ const edit: Command = {
   },
   example: "bee rule edit 7a83 --priority 10 --layer shared",
   async run(args, workspace) {
-    args.exclude("gate", "no-gate");
     const changes = {
-      ...fields(args),
-      text: args.text("text"),
-      layer: args.text("layer") as Layer,
+      ...fields(args.flags),
+      text: args.flags.text,
+      layer: args.flags.layer,
     };
     if (Object.values(changes).every((value) => value === undefined)) {
       throw args.wrong("Say what to change, for example with --text or --priority.");
@@ -150,9 +159,9 @@ const edit: Command = {
       },
     };
   },
-};
+});
 
-const rm: Command = {
+const rm = defineCommand({
   name: "rule rm",
   summary: "Remove rules by id, or undo an import",
   operands: ["<id>...", 0, Infinity],
@@ -161,7 +170,7 @@ const rm: Command = {
   },
   example: "bee rule rm --source CLAUDE.md",
   async run(args, workspace) {
-    const source = args.text("source");
+    const source = args.flags.source;
     if (source === "" || (source === undefined) === (args.operands.length === 0)) {
       throw args.wrong("rule rm needs either <id>... or --source FILE.");
     }
@@ -171,11 +180,11 @@ const rm: Command = {
     );
     return { data, show: (screen) => showEach(screen, "Removed rule", data.rules) };
   },
-};
+});
 
 function toggle(enabled: boolean): Command {
   const name = `rule ${enabled ? "enable" : "disable"}`;
-  return {
+  return defineCommand({
     name,
     summary: enabled ? "Deliver rules again" : "Stop delivering rules, but keep them",
     operands: ["<id>...", 1, Infinity],
@@ -185,7 +194,7 @@ function toggle(enabled: boolean): Command {
       const done = enabled ? "Enabled rule" : "Disabled rule";
       return { data, show: (screen) => showEach(screen, done, data.rules) };
     },
-  };
+  });
 }
 
 /** `bee rule …` */

@@ -2,7 +2,7 @@ import { counted, grouped, listed } from "../../base/text.ts";
 import type { Cure } from "../../reports/cures.ts";
 import { type Steering, steering } from "../../reports/steering.ts";
 import type { Day } from "../../reports/tally.ts";
-import type { Command } from "../command.ts";
+import { type Command, defineCommand } from "../command.ts";
 import { moment, opening, showFailures } from "../phrases.ts";
 import type { Screen } from "../screen.ts";
 
@@ -12,7 +12,7 @@ const SHOWN_DAYS = 31;
 const UNKNOWN = "(not stored here)";
 
 /** `bee steering` */
-export const steeringCommand: Command = {
+export const steeringCommand: Command = defineCommand({
   name: "steering",
   summary: "Show what the hook withheld, and which rules starve",
   operands: ["", 0, Infinity],
@@ -24,18 +24,18 @@ export const steeringCommand: Command = {
   example: "bee steering --since 2w",
   async run(args, workspace) {
     // `--log logs/*.jsonl` arrives as one flag and more words.
-    if (args.operands.length > 0 && args.list("log").length === 0) {
+    if (args.operands.length > 0 && args.flags.log.length === 0) {
       throw args.wrong(`Unexpected word '${args.operands[0]}'.`);
     }
-    const logs = [...args.list("log"), ...args.operands];
+    const logs = [...args.flags.log, ...args.operands];
     const data = await steering(workspace, {
-      since: args.text("since"),
-      all: args.has("all"),
+      since: args.flags.since,
+      all: args.flags.all,
       logs,
     });
     return { data, show: (screen) => show(screen, data, logs.length > 0) };
   },
-};
+});
 
 function show(screen: Screen, report: Steering, collected: boolean): void {
   const { log, since, withheld } = report;

@@ -1,21 +1,21 @@
 import { why } from "../../reports/why.ts";
-import type { Command } from "../command.ts";
+import { AGENT_FLAG, type Command, defineCommand } from "../command.ts";
 import { moment, opening } from "../phrases.ts";
 
 /** `bee why` */
-export const whyCommand: Command = {
+export const whyCommand: Command = defineCommand({
   name: "why",
   summary: "Say whether a rule or note would go out now, and if not, why",
   operands: ["<id>", 1, 1],
   flags: {
     path: { value: "FILE", help: "the file being written" },
-    agent: { value: "NAME", help: "whose size limit applies (default claude)" },
+    agent: { ...AGENT_FLAG, help: "whose size limit applies (default claude)" },
   },
   example: "bee why 7a83 --path src/app.ts",
   async run(args, workspace) {
     const data = await why(workspace, args.operands[0], {
-      path: args.text("path"),
-      agent: args.text("agent"),
+      path: args.flags.path,
+      agent: args.flags.agent,
     });
     const { kind, id, text, surfaces, lastSent } = data;
     return {
@@ -38,4 +38,4 @@ export const whyCommand: Command = {
       },
     };
   },
-};
+});
