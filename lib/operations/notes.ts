@@ -1,5 +1,5 @@
 import { type Layer, newestFirst, type Note } from "../model/item.ts";
-import { rankNotes } from "../search/rank.ts";
+import { searchItems } from "../search/rank.ts";
 import { globWarnings } from "../reports/warnings.ts";
 import type { Warned } from "../store/transaction.ts";
 import type { Workspace } from "../store/workspace.ts";
@@ -28,9 +28,9 @@ export function listNotes(workspace: Workspace, layer?: Layer): { notes: Note[] 
   return { notes: newestFirst(wholeList(workspace, "notes", layer)) };
 }
 
-/** The notes relevant to a query, ranked as they are for a prompt. */
+/** The notes that share a word with a query, ranked as they are for a prompt. */
 export function searchNotes(workspace: Workspace, query: string): { notes: Note[] } {
-  return { notes: rankNotes(wholeList(workspace, "notes"), query) };
+  return { notes: searchItems(wholeList(workspace, "notes"), query) };
 }
 
 /** Changes a note. New paths replace the old, and an empty list removes them. */

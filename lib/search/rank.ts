@@ -1,6 +1,6 @@
 import { stemmer as stemRussian } from "@orama/stemmers/russian";
 import { stem as stemEnglish } from "porter2";
-import { newestFirst, type Note } from "../model/item.ts";
+import { type Item, newestFirst, type Note } from "../model/item.ts";
 import { isStopword } from "./stopwords.ts";
 import { isAscii } from "../base/text.ts";
 import {
@@ -39,7 +39,15 @@ interface Corpus {
  * found there are stemmed, so nothing can be stale.
  */
 export function rankNotes(notes: readonly Note[], query: string): Note[] {
-  const terms = queryTerms(query);
+  return rankByTerms(notes, queryTerms(query, false));
+}
+
+/** Every rule or note that shares a word with the query, however common the word, best first. */
+export function searchItems<T extends Item>(items: readonly T[], query: string): T[] {
+  return rankByTerms(items, queryTerms(query, true)) as T[];
+}
+
+function rankByTerms(notes: readonly Note[], terms: string[]): Note[] {
   if (terms.length === 0) return [];
   const corpus = corpusOf(notes);
   const postings = terms.map((term) => posting(term, corpus));
@@ -89,12 +97,13 @@ function corpusOf(notes: readonly Note[]): Corpus {
   };
 }
 
-function queryTerms(query: string): string[] {
+function queryTerms(query: string, all: boolean): string[] {
   const ends = query.length > 2 * QUERY_END
     ? `${query.slice(0, QUERY_END)} ${query.slice(-QUERY_END)}`
     : query;
   const words = splitWords(prepare(ends)).filter((word) =>
-    (word.length > 1 || isUnspacedText(word)) && word.length <= MAX_WORD && !isStopword(word)
+    word.length <= MAX_WORD &&
+    (all || ((word.length > 1 || isUnspacedText(word)) && !isStopword(word)))
   );
   return [...new Set([...words.map(stem), ...ends.toLowerCase().match(SIGNED_NAME) ?? []])];
 }
