@@ -81,9 +81,9 @@ test("Each kind of rule file is found, and each spelling of front matter read", 
 test("Front matter that is never closed still gives the scope", async (box) => {
   for (
     const [head, paths, text] of [
-      ["globs: *.ts\nalwaysApply: false\n", ["*.ts"], "Note: be brief."],
+      ["paths: *.ts\nalwaysApply: false\n", ["*.ts"], "Note: be brief."],
       ["paths:\n  - 'a/**'\n  - b/**\n\n", ["a/**", "b/**"], "Note: be brief."],
-      ["globs: *.ts\n\nRead all this.\n\n---\n", ["*.ts"], "Read all this.\nNote: be brief."],
+      ["paths: *.ts\n\nRead all this.\n\n---\n", ["*.ts"], "Read all this.\nNote: be brief."],
       ["Paths: always use slashes.\n", [], "Paths: always use slashes.\nNote: be brief."],
       ["Read this.\n", [], "Read this.\nNote: be brief."],
     ]

@@ -7,14 +7,16 @@ import { pathInside, resolvePath } from "../base/paths.ts";
 import { counted } from "../base/text.ts";
 import { realPath } from "../store/files.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { placementOf } from "../rule_files/formats.ts";
-import { readFrontMatter, scalar, unusedFields } from "../rule_files/front_matter.ts";
-import { type Block, fenced, readBlocks } from "../rule_files/markdown.ts";
+import { isHidden, isMarkdown, type Placement, placementOf } from "../rule_files/formats.ts";
+import { readDocument } from "../rule_files/document.ts";
+import { locate } from "../rule_files/inputs.ts";
+import { anyMeaning, MEANINGS } from "../rule_files/meanings.ts";
+import { fenced } from "../rule_files/markdown.ts";
 import { type Reach, reachOf } from "../rule_files/reach.ts";
 import { readSource } from "../rule_files/read_source.ts";
-import { followAll, isPrivate, locate, looksLikeFile } from "../rule_files/references.ts";
-import { leadsIn, type Passage, passages } from "../rule_files/sections.ts";
-import { sourceName } from "./source_name.ts";
+import { type Follow, looksLikeFile } from "../rule_files/references.ts";
+import type { Passage } from "../rule_files/sections.ts";
+import { isLocal, sourceName } from "./source_name.ts";
 
 /** Something that was not imported, and why. */
 export interface Skipped {
@@ -43,7 +45,12 @@ export interface Drafts {
 const MARKDOWN = /(^|\/)\.?[^./]+$|\.(md|mdc|mdx|markdown|txt)$/i;
 
 /** Reads rule files, given as absolute paths. Throws if one of them cannot be imported. */
-export function readDrafts(workspace: Workspace, files: readonly string[], layer: Layer): Drafts {
+export function readDrafts(
+  workspace: Workspace,
+  files: readonly string[],
+  layer: Layer,
+  isIgnored: (file: string) => boolean,
+): Drafts {
   const { root } = workspace.project;
   const result: Drafts = { drafts: [], skipped: [], sources: [] };
   const nameOf = (file: string): string => sourceName(workspace, file, layer);
@@ -52,60 +59,57 @@ export function readDrafts(workspace: Workspace, files: readonly string[], layer
   const asked = new Set<string>();
   const includes: (() => void)[] = [];
 
+  /** Whether a file may hold what a rule must not carry to the model, or into git. */
+  const isPrivate = (file: string): boolean =>
+    isHidden(file) ||
+    (layer === "shared" ? isLocal(file) || isIgnored(file) : !isMarkdown(file) && isIgnored(file));
+
   /** `chain` is the files that led here, the one asked for first. */
   const read = (file: string, chain: string[], inherited?: Reach): void => {
     const real = realPath(file);
+    if (inherited && (asked.has(real) || seen.has(real + JSON.stringify(inherited)))) return;
     const source = nameOf(file);
+    const skipped: Skipped[] = [];
     const skip = (line: number, reason: string): void =>
-      void result.skipped.push({ source, line, reason });
-    const text = readSource(real, source);
-    const isCode = inherited && !MARKDOWN.test(real);
-    const frontMatter = readFrontMatter(
-      isCode ? `# ${basename(real)}\n${fenced(text.trimEnd())}` : text,
-    );
-    const place = resolvePath(realPath(dirname(file)), basename(file));
-    const placement = placementOf(pathInside(root, place) ?? place);
-    const reach = inherited ?? reachOf(frontMatter, placement, skip);
-    if (!inherited) result.sources.push({ source, loadedBy: placement.loadedBy });
-    if (!inherited && reach.enabled) asked.add(real);
-    if (seen.has(real + JSON.stringify(reach))) return;
-    seen.add(real + JSON.stringify(reach));
-    for (const { key, line } of unusedFields(frontMatter)) {
-      skip(line, `bee has no use for the front matter key "${key}".`);
-    }
-
+      void skipped.push({ source, line, reason });
     const trail = [...chain, real];
-    const follow = (reference: string, line: number, alone: boolean): boolean => {
+    const targets: { file: string; line: number; alone: boolean }[] = [];
+    const follow: Follow = (reference, line, alone) => {
       const target = locate(reference, real, pathInside(root, trail[0]) ? root : dirname(trail[0]));
       if ("refusal" in target) {
         if (!looksLikeFile(reference)) return false;
         skip(line, `@${reference} ${target.refusal}.`);
-      } else if (isPrivate(workspace, target.file, layer)) {
-        skip(line, `@${reference} is hidden or ignored by git, so it was not followed.`);
+      } else if (isPrivate(target.file)) {
+        skip(line, `@${reference} is hidden, personal or ignored by git, so it was not followed.`);
       } else if (trail.includes(target.file)) {
         skip(line, `@${reference} makes a loop, so it was not followed again.`);
-      } else {
-        includes.push(() => {
-          if (asked.has(target.file)) return;
-          try {
-            read(target.file, trail, reach);
-          } catch (error) {
-            if (alone || !(error instanceof BeeError)) throw error;
-            skip(line, error.message);
-          }
-        });
-      }
+      } else targets.push({ file: target.file, line, alone });
       return true;
     };
-    const followed = new Map<string, boolean>();
-    const blocks = readBlocks(source, frontMatter.body).filter((block, at, all) => {
-      if (block.type === "comment") skip(block.line, "An HTML comment is not for the model.");
-      // A lead-in needs the names that it announces.
-      return block.type !== "comment" &&
-        (!followAll(block, followed, follow) || leadsIn(all[at - 1]));
-    });
+    const text = readSource(real, source);
+    const isCode = inherited && !MARKDOWN.test(real);
+    const markdown = isCode ? `# ${basename(real)}\n${fenced(text.trimEnd())}` : text;
+    const { frontMatter, passages } = readDocument(source, markdown, follow, skip);
+    const { format, folder = "" } = placementAt(root, file) ?? {};
+    const meaning = format ? MEANINGS[format] : anyMeaning(file.endsWith(".mdc"));
+    const reach = inherited ?? reachOf(source, frontMatter, meaning, folder, skip).reach;
+    if (!inherited) result.sources.push({ source, loadedBy: meaning.loadedBy });
+    if (!inherited && reach.enabled) asked.add(real);
+    if (seen.has(real + JSON.stringify(reach))) return;
+    seen.add(real + JSON.stringify(reach));
+    for (const entry of skipped) result.skipped.push(entry);
+    for (const { file, line, alone } of targets) {
+      includes.push(() => {
+        try {
+          read(file, trail, reach);
+        } catch (error) {
+          if (alone || !(error instanceof BeeError)) throw error;
+          result.skipped.push({ source, line, reason: error.message });
+        }
+      });
+    }
     const via = chain.length > 0 ? nameOf(chain[0]) : undefined;
-    for (const passage of passages(described(blocks, scalar(frontMatter, "description")))) {
+    for (const passage of passages) {
       if (result.drafts.push({ ...passage, reach, source, via }) <= MAX_ITEMS.rules) continue;
       const most = counted(MAX_ITEMS.rules, "rule");
       throw new BeeError(
@@ -121,11 +125,11 @@ export function readDrafts(workspace: Workspace, files: readonly string[], layer
   return result;
 }
 
-/** The description says when a file applies, so it opens the first rule. */
-function described(blocks: Block[], description: string): Block[] {
-  if (description === "") return blocks;
-  const first = blocks.findIndex(({ type }) => type !== "heading");
-  const at = first < 0 ? blocks.length : first;
-  const line = blocks[at]?.line ?? 1;
-  return blocks.toSpliced(at, 0, { type: "paragraph", text: description, line, prose: "" });
+/** A file's placement by the name that it was given, else by its real folder. Elsewhere it has no package. */
+function placementAt(root: string, file: string): Placement | undefined {
+  const paths = [file, resolvePath(realPath(dirname(file)), basename(file))];
+  const inside = paths.flatMap((path) => pathInside(root, path) ?? []);
+  if (inside.length > 0) return inside.map(placementOf).find(Boolean);
+  const format = placementOf(file)?.format;
+  return format && { format, folder: "" };
 }

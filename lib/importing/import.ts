@@ -1,16 +1,15 @@
 import type { Layer, Note, Rule } from "../model/item.ts";
-import { resolvePath } from "../base/paths.ts";
 import { type Outlook, outlook } from "../reports/outlook.ts";
 import { requireWhole } from "../store/damage.ts";
 import { stat } from "../store/files.ts";
-import { authorOf, isIgnored } from "../store/git.ts";
+import { authorOf } from "../store/git.ts";
 import { transact, type Warned } from "../store/transaction.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { type Drafts, readDrafts, type Skipped } from "./drafts.ts";
-import { findRuleFiles, ruleFilesBelow } from "../rule_files/formats.ts";
+import { chooseFiles } from "./choose_files.ts";
+import { GitListing } from "./git_listing.ts";
 import { type Changes, mergeDrafts } from "./merge.ts";
 import { readExport, restore } from "./restore.ts";
-import { sourceName } from "./source_name.ts";
 
 /** What `import` is asked. */
 export interface ImportOptions {
@@ -41,13 +40,14 @@ export async function importFiles(
   workspace: Workspace,
   { files = [], layer, dryRun = false }: ImportOptions = {},
 ): Promise<Import> {
-  const { paths, passedOver } = chooseFiles(workspace, files, layer);
+  const git = new GitListing(workspace);
+  const { paths, passedOver } = chooseFiles(git, files, layer ?? "project");
   const isExport = (path: string): boolean => /\.jsonc?$/i.test(path) || startsLikeExport(path);
   const { exports = [], texts = [] } = Object.groupBy(
     new Set(paths),
     (p) => isExport(p) ? "exports" : "texts",
   );
-  const drafts = readDrafts(workspace, texts, layer ?? "project");
+  const drafts = readDrafts(workspace, texts, layer ?? "project", (file) => git.ignores(file));
   drafts.skipped.push(...passedOver);
   const author = authorOf(workspace);
 
@@ -72,28 +72,6 @@ export async function importFiles(
   }, dryRun);
   const { skipped, sources } = drafts;
   return { ...result, skipped, sources, outlook: await outlook(after), dryRun };
-}
-
-/** The files named, and those found. What git ignores goes to the team only if it was named. */
-function chooseFiles(
-  workspace: Workspace,
-  files: readonly string[],
-  layer?: Layer,
-): { paths: string[]; passedOver: Skipped[] } {
-  const passedOver: Skipped[] = [];
-  const isWanted = (path: string): boolean => {
-    if (layer !== "shared" || !isIgnored(workspace, path)) return true;
-    const reason = "git ignores it, so it was not shared. To share it, name it.";
-    passedOver.push({ source: sourceName(workspace, path, layer), line: null, reason });
-    return false;
-  };
-  const paths = files.length === 0
-    ? findRuleFiles(workspace).filter(isWanted)
-    : files.flatMap((file) => {
-      const path = resolvePath(workspace.cwd, file);
-      return stat(path)?.isDirectory ? ruleFilesBelow(path).filter(isWanted) : [path];
-    });
-  return { paths, passedOver };
 }
 
 /** An export is known by its first bytes too, whatever name it was saved under. */

@@ -34,3 +34,8 @@ export function sourceFields(
     typeof file === "string" ? sourceName(workspace, file, layer) : undefined;
   return { source: name(source), imported: imported && { ...imported, via: name(imported.via) } };
 }
+
+/** Whether a file is one person's own by its name, as `CLAUDE.local.md` is. */
+export function isLocal(file: string): boolean {
+  return /\.local\.mdc?$/i.test(file);
+}

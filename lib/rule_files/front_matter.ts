@@ -11,7 +11,8 @@ export interface FrontMatter {
 
 const KEY = /^\s*["']?([A-Za-z][\w-]*)["']?\s*:(.*)$/;
 const SENTENCE = /^(?:[-*+] )?\p{L}+ \p{L}+[ .]/u;
-const GLOB_KEYS = ["globs", "paths", "applyto", "filematchpattern"];
+/** The keys under which some agent reads globs. */
+export const GLOB_KEYS: readonly string[] = ["globs", "paths", "applyto", "filematchpattern"];
 const KNOWN_KEYS = new Set([...GLOB_KEYS, "description", "alwaysapply", "trigger", "inclusion"]);
 
 /** Splits the front matter from a file's text. */
@@ -84,9 +85,12 @@ export function keyword(frontMatter: FrontMatter, key: string): string {
   return /[\w-]+/.exec(scalar(frontMatter, key))?.[0].toLowerCase() ?? "";
 }
 
-/** The globs under any of their keys: bare, quoted, comma-separated, or in a flow or block list. */
-export function globsOf({ fields }: FrontMatter): { glob: string; line: number }[] {
-  return GLOB_KEYS.flatMap((key) => {
+/** The globs under some keys: bare, quoted, comma-separated, or in a flow or block list. */
+export function globsOf(
+  { fields }: FrontMatter,
+  keys = GLOB_KEYS,
+): { glob: string; line: number }[] {
+  return keys.flatMap((key) => {
     const { line = 0, values = [] } = fields.get(key) ?? {};
     const list = values.filter((value) => value !== "" && !/^[|>][+-]?$/.test(value))
       .map((value) => value.replace(/^[-*+•]\s+/, "").replace(/(^|\s)#(\s.*)?$|\s#\w.*$/, ""))
@@ -100,14 +104,6 @@ export function globsOf({ fields }: FrontMatter): { glob: string; line: number }
       .map((glob) => glob.replace(/^(!?)["'`“‘]+\s*|["'`”’]+$/g, "$1").trim().replace(/, +/g, ","))
       .filter((glob) => !["", "null", "~"].includes(glob)).map((glob) => ({ glob, line }));
   });
-}
-
-/** The fields that mean nothing to bee. */
-export function unusedFields({ fields }: FrontMatter): { key: string; line: number }[] {
-  return [...fields].filter(([key]) => !KNOWN_KEYS.has(key)).map(([key, { line }]) => ({
-    key,
-    line,
-  }));
 }
 
 function unquote(value: string): string {

@@ -6,7 +6,10 @@ import { BeeError } from "../base/errors.ts";
 export interface Block {
   type: "heading" | "paragraph" | "list" | "code" | "table" | "comment";
   line: number;
+  endLine: number;
   text: string;
+  /** For each line of `text`, its line in the file. */
+  lines: number[];
   /** Of a heading. */
   depth?: number;
   /** The items of a list, each with what is nested in it. */
@@ -14,6 +17,8 @@ export interface Block {
   /** Its text outside code, where `@file` counts. */
   prose: string;
 }
+
+type Place = Pick<Block, "line" | "endLine" | "lines">;
 
 const MAX_NESTING = 40;
 const MAX_RUN = 200;
@@ -35,17 +40,57 @@ export function readBlocks(name: string, text: string): Block[] {
   // Only the block level is lexed: inline markup stays as it was written.
   const lexer = new Lexer({ gfm: true, tokenizer: new TagsAsText() });
   for (const token of parts.flatMap((part) => lexer.blockTokens(part, [])) as MarkedToken[]) {
-    const block = toBlock(token);
+    const content = toBlock(token);
+    const block = content && { ...content, ...placeOf(content.text, token.raw, line) };
     const previous = blocks.at(-1);
     if (block?.items && previous?.items && /^- /.test(block.text) === /^- /.test(previous.text)) {
       // A change of bullet mark starts a new list to Markdown, but not to its author.
-      previous.items.push(...block.items);
+      for (const item of block.items) previous.items.push(item);
+      for (const number of block.lines) previous.lines.push(number);
+      previous.endLine = block.endLine;
       previous.text += `\n${block.text}`;
       previous.prose += `\n${block.prose}`;
-    } else if (block) blocks.push({ ...block, line });
+    } else if (block) blocks.push(block);
     line += token.raw.split("\n").length - 1;
   }
   return blocks;
+}
+
+/** Evening out drops blank lines and may add fences, but keeps every other line. */
+function placeOf(text: string, raw: string, first: number): Place {
+  const written = raw.split("\n").map((content, at) => ({ content, line: first + at }))
+    .filter(({ content }) => content.trim() !== "");
+  const endLine = written.at(-1)!.line;
+  let next = 0;
+  const lines = text.split("\n").map((row) => {
+    const { content = "", line = endLine } = written[next] ?? {};
+    if (row.trim() !== "" && (fenceOf(content) || !fenceOf(row))) next++;
+    return line;
+  });
+  return { line: written[0].line, endLine, lines: lines.with(-1, endLine) };
+}
+
+/** Throws for what a merge has left in a text. Markers in a code block are taken for an example. */
+export function refuseConflict(name: string, text: string): void {
+  let fence: string | undefined;
+  text.split("\n").forEach((line, index) => {
+    if (!fence && /^(<{7}|>{7})( |$)/.test(line)) {
+      const where = `${name}:${index + 1}`;
+      throw new BeeError("bad_input", `${where} has the markers of a merge conflict. Resolve it.`);
+    }
+    fence = fenceAfter(line, fence);
+  });
+}
+
+function fenceOf(line: string): string | undefined {
+  return FENCE.exec(line.slice(0, 400))?.[1];
+}
+
+/** The fence that is open after a line, given the one that was open before it. */
+function fenceAfter(line: string, open: string | undefined): string | undefined {
+  const mark = fenceOf(line);
+  if (!open) return mark;
+  return mark?.startsWith(open) && line.trim() === mark ? undefined : open;
 }
 
 /**
@@ -58,7 +103,6 @@ function tidy(name: string, text: string): string[] {
   let run = 0;
   let afterBlank = true;
   text.split("\n").forEach((raw, index) => {
-    const mark = FENCE.exec(raw.slice(0, 400))?.[1];
     const line = fence ? raw.trimEnd() : evenOut(raw);
     if (!fence) {
       const [margin] = /^(?:[ >]|[-*+] |\d+[.)] )*/.exec(line.slice(0, 1000))!;
@@ -70,8 +114,8 @@ function tidy(name: string, text: string): string[] {
       run = startsBlock ? 0 : (run + 1) % MAX_RUN;
       if (run === 0 && !startsBlock) parts.push("");
       afterBlank = line === "";
-      fence = mark;
-    } else if (mark?.startsWith(fence) && line.trim() === mark) fence = undefined;
+    }
+    fence = fenceAfter(raw, fence);
     parts[parts.length - 1] += `${line}\n`;
   });
   return parts;
@@ -84,7 +128,7 @@ function evenOut(line: string): string {
     .replace(/^[ \t]+/, (indent) => indent.replaceAll("\t", "    "));
 }
 
-function toBlock(token: MarkedToken): Omit<Block, "line"> | undefined {
+function toBlock(token: MarkedToken): Omit<Block, keyof Place> | undefined {
   const text = token.type === "paragraph" ? outlined(token.raw) : render(token);
   if (text === "") return undefined;
   const prose = proseOf(token);

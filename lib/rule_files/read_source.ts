@@ -1,26 +1,25 @@
 import { BeeError } from "../base/errors.ts";
-import { firstUndecodableLine } from "../store/damage.ts";
+import { lineAt } from "../base/text.ts";
 import { decodeText } from "../store/document.ts";
-import { stat } from "../store/files.ts";
+import { readBytes } from "./inputs.ts";
 
-const MIB = 1024 * 1024;
+const LINE_ENDS = /\r+\n?|\n/g;
 
 /** The text of a file to import, with plain line ends. Refuses what is not text of a sane size. */
 export function readSource(path: string, name: string, maxMib = 1): string {
-  const info = stat(path);
-  if (!info) throw new BeeError("not_found", `There is no file ${name}. Check the path.`);
-  if (!info.isFile) throw new BeeError("bad_input", `${name} is not a plain file. Give a file.`);
-  if (info.size > maxMib * MIB) {
-    throw new BeeError("limit", `${name} is over the import limit of ${maxMib} MiB. Split it.`);
-  }
-  const bytes = Deno.readFileSync(path);
+  return textOf(readBytes(path, name, maxMib), name);
+}
+
+/** A file's bytes as text with plain line ends. Refuses what is not text. */
+export function textOf(bytes: Uint8Array, name: string): string {
   const binary = new BeeError("bad_input", `${name} is a binary file. Give a text file.`);
   let text: string;
   try {
     text = decodeText(bytes);
   } catch {
     if (bytes.includes(0)) throw binary;
-    const where = `${name}:${firstUndecodableLine(bytes)}`;
+    const lossy = new TextDecoder().decode(bytes);
+    const where = `${name}:${lineAt(lossy, lossy.indexOf("\ufffd"))}`;
     throw new BeeError("bad_input", `${where} is binary, or in an old encoding. Save it as UTF-8.`);
   }
   // Random bytes can pass for UTF-16, but not without NULs or private-use characters.
@@ -28,6 +27,27 @@ export function readSource(path: string, name: string, maxMib = 1): string {
     throw binary;
   }
   // A final ^Z is how old Windows tools end a file.
-  return text.replace(/\r+\n?/g, (ends) => ends.endsWith("\n") ? "\n" : "\n".repeat(ends.length))
+  return text.replace(LINE_ENDS, (ends) => "\n".repeat(linesEnded(ends)))
     .replace(/^\ufeff+/, "").replace(new RegExp(`${String.fromCharCode(26)}$`), "");
+}
+
+/** For each line of `textOf`, where it ends in the bytes, before its line end. */
+export function lineEndBytes(bytes: Uint8Array): number[] {
+  const text = decodeText(bytes);
+  const isUtf16 = bytes.includes(0) || bytes[0] >= 0xfe;
+  const encoder = new TextEncoder();
+  const width = (part: string): number => isUtf16 ? part.length * 2 : encoder.encode(part).length;
+  const ends: number[] = [];
+  // Decoding has dropped the byte order mark.
+  let [offset, counted] = [bytes.length - width(text), 0];
+  for (const { 0: end, index } of text.matchAll(LINE_ENDS)) {
+    offset += width(text.slice(counted, index));
+    counted = index;
+    for (let line = 0; line < linesEnded(end); line++) ends.push(offset + line * width("\r"));
+  }
+  return [...ends, bytes.length];
+}
+
+function linesEnded(ends: string): number {
+  return ends.endsWith("\n") ? 1 : ends.length;
 }

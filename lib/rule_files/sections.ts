@@ -1,13 +1,19 @@
 // Cuts a file's blocks into rules that each make sense alone.
+import { BeeError } from "../base/errors.ts";
 import { MAX_TEXT } from "../model/item.ts";
+import { leadsIn, SHORT, splitBody } from "./body.ts";
 import type { Block } from "./markdown.ts";
-import { pack, splitBlock, splitText } from "./split.ts";
+import { join, pack, type Piece, pieceOf } from "./split.ts";
 
-/** The text of one rule, and the headings that it stands under. */
-export interface Passage {
+/** The text of one rule, which is its title and then its body. */
+export interface Passage extends Piece {
+  /** The headings that it stands under, outermost first. */
+  headings: string[];
+  /** The headings on one line. */
   title: string;
-  text: string;
-  line: number;
+  body: string;
+  /** It has nothing to say but a tag such as `<rules>`. */
+  isTag: boolean;
 }
 
 interface Section {
@@ -16,13 +22,18 @@ interface Section {
   children: Section[];
 }
 
-/** A section up to this size stays one rule, so that an ordinary file fits the caps. */
-const SHORT = 1500;
-const REMARK = 300;
+/** Whether a text is small enough to be one rule. */
+type Fits = (text: string) => boolean;
+
 const MAX_TITLE = 300;
+const MAX_BYTES = 9000;
+/** What a block's indent and a JSON string's escape add to a line. */
+const BYTES_A_LINE = 4;
+const LEAST_ROOM = 40;
+const TAG = /<\/?[a-z][\w:-]*(\s+[\w-]+=("[^"<]*"|'[^'<]*'))*\s*\/?>/gi;
 
 /** The rules in a file's blocks, in order. */
-export function passages(blocks: readonly Block[]): Passage[] {
+export function passages(blocks: readonly Block[], name = "", fits = fitsAnyBlock): Passage[] {
   const root: Section = { blocks: [], children: [] };
   const open = [root];
   for (const block of blocks) {
@@ -35,12 +46,12 @@ export function passages(blocks: readonly Block[]): Passage[] {
     open.at(-1)!.children.push(section);
     open.push(section);
   }
-  return sectionPassages(withLeadIns(root), []);
+  return sectionPassages(withLeadIns(root), [], { name, fits });
 }
 
-/** Whether a block announces what follows it. */
-export function leadsIn(block?: Block): boolean {
-  return block?.type === "paragraph" && /:\**$/.test(block.text);
+function fitsAnyBlock(text: string): boolean {
+  const bytes = new TextEncoder().encode(text).length + BYTES_A_LINE * text.split("\n").length;
+  return text.length <= MAX_TEXT && bytes <= MAX_BYTES;
 }
 
 /** A line such as "Never do these:" just before the subsections becomes a heading over them. */
@@ -56,38 +67,59 @@ function withLeadIns({ heading, blocks, children }: Section): Section {
   };
 }
 
-function sectionPassages(section: Section, above: string[]): Passage[] {
-  const { heading, blocks, children } = section;
-  const trail = heading ? [...above, heading.text] : above;
-  const title = trail.join(" > ").replaceAll(": > ", " > ");
-  const line = heading?.line ?? blocks[0]?.line ?? 1;
-  const titled = (body: string): Passage => ({
-    title,
-    line,
-    text: [title && label(title), body].filter(Boolean).join("\n"),
-  });
+function sectionPassages(
+  { heading, blocks, children }: Section,
+  above: string[],
+  file: { name: string; fits: Fits },
+): Passage[] {
+  const headings = heading ? [...above, heading.text] : above;
+  const title = headings.join(" > ").replaceAll(": > ", " > ");
+  const titled = (body: string): string => [title && label(title), body].filter(Boolean).join("\n");
+  const fits = ({ text }: Piece): boolean => file.fits(titled(text));
+  /** Cuts with less and less room, since wide characters and short lines weigh more. */
+  const fitted = (cut: (room: number) => Piece[]): Piece[] => {
+    for (let room = MAX_TEXT - title.length - 2; room >= LEAST_ROOM; room = room * 0.7 | 0) {
+      const pieces = cut(room);
+      if (pieces.every(fits)) return pieces;
+    }
+    const where = `${file.name}:${heading?.line}`;
+    throw new BeeError("limit", `${where} stands under too long headings. Shorten them.`);
+  };
   // A heading with nothing under it may be the rule itself.
-  if (blocks.length + children.length === 0) return heading ? [{ title, line, text: title }] : [];
-
-  const own = splitBody(blocks, MAX_TEXT - title.length - 2);
-  // The main sections stay apart, so that editing one leaves the others' rules alone.
-  if ((heading?.depth ?? 0) < 2) {
-    return [...own.map(titled), ...children.flatMap((child) => sectionPassages(child, trail))];
+  if (blocks.length + children.length === 0) {
+    const alone = heading ? fitted(() => [{ ...pieceOf(heading), text: "" }]) : [];
+    return alone.map((piece) => ({
+      ...piece,
+      text: title,
+      title,
+      headings,
+      body: "",
+      isTag: false,
+    }));
   }
-  // Short subsections, such as "Example", stay with what stands before them.
+
   const found: Passage[] = [];
-  let run = own;
+  const add = (piece: Piece): void => {
+    const opens = heading !== undefined && found.length === 0;
+    // As with nothing under it, the heading of only a tag may be the rule.
+    const isTag = piece.text.replace(TAG, "").trim() === "" && !(opens && children.length === 0);
+    const covered = opens ? join([pieceOf(heading), piece]) : piece;
+    found.push({ ...covered, text: titled(piece.text), title, headings, body: piece.text, isTag });
+  };
+  let run = fitted((room) => splitBody(blocks, room));
+  // The main sections stay apart, so that editing one leaves the others' rules alone.
+  const isMain = (heading?.depth ?? 0) < 2;
   const endRun = (): void => {
-    const bodies = pack(run, Math.min(SHORT, MAX_TEXT - title.length - 2));
-    for (const body of bodies) found.push(titled(body));
+    (isMain ? run : fitted((room) => pack(run, Math.min(SHORT, room)))).forEach(add);
     run = [];
   };
   for (const child of children) {
-    const text = flatten(child);
-    if (text.length <= SHORT) run.push(text);
+    // Short subsections, such as "Example", stay with what stands before them.
+    const flat = isMain ? undefined : flatten(child);
+    if (flat && flat.text.length <= SHORT && fits(flat)) run.push(flat);
     else {
       endRun();
-      for (const passage of sectionPassages(child, trail)) found.push(passage);
+      for (const passage of sectionPassages(child, headings, file)) found.push(passage);
     }
   }
   endRun();
@@ -98,40 +130,8 @@ function label(heading: string): string {
   return /[:.?!]\**$/.test(heading) ? heading : `${heading}:`;
 }
 
-function flatten({ heading, blocks, children }: Section): string {
-  const inner = [...blocks.map(({ text }) => text), ...children.map(flatten)];
-  return [inner.length > 0 ? label(heading!.text) : heading!.text, ...inner].join("\n");
-}
-
-/** A section's own blocks as bodies of about `SHORT` characters, and never more than `room`. */
-function splitBody(blocks: readonly Block[], room: number): string[] {
-  // A paragraph keeps the lists, tables and code that follow it.
-  const groups: Block[][] = [];
-  for (const block of blocks) {
-    const group = groups.at(-1);
-    if (group && (block.type !== "paragraph" || leadsIn(group.at(-1)))) group.push(block);
-    else groups.push([block]);
-  }
-  const bodies = pack(groups.flatMap((group) => splitGroup(group, room)), SHORT);
-  // A closing remark means little by itself.
-  const remark = (bodies.at(-1)?.length ?? 0) < REMARK;
-  return remark ? [...bodies.slice(0, -2), ...pack(bodies.slice(-2), room)] : bodies;
-}
-
-function splitGroup(group: Block[], room: number): string[] {
-  const whole = group.map(({ text }) => text).join("\n");
-  // Only a list splits well; code and tables stay whole as long as a rule can hold them.
-  const longList = group.some(({ type, text }) => type === "list" && text.length > SHORT);
-  if (whole.length <= (longList ? SHORT : room)) return [whole];
-  // Every paragraph but the last block leads in to what follows.
-  const start = group.findIndex(({ type }, at) => type !== "paragraph" || at === group.length - 1);
-  const opening = group.slice(0, start).map(({ text }) => text).join("\n");
-  // Of a long opening, the end is repeated: that is where "never" would stand.
-  const repeated = splitText(opening, room / 4).at(-1)!;
-  const before = opening.slice(0, opening.length - repeated.length).trimEnd();
-  const leadIn = repeated && `${repeated}\n`;
-  const left = room - leadIn.length;
-  const pieces = group.slice(start).flatMap((block) => splitBlock(block, left));
-  const parts = pack(pieces, longList ? Math.min(SHORT, left) : left);
-  return [...before ? splitText(before, room) : [], ...parts.map((part) => leadIn + part)];
+function flatten({ heading, blocks, children }: Section): Piece {
+  const inner = [...blocks.map(pieceOf), ...children.map(flatten)];
+  const text = inner.length > 0 ? label(heading!.text) : heading!.text;
+  return join([{ ...pieceOf(heading!), text }, ...inner]);
 }

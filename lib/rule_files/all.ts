@@ -1,0 +1,47 @@
+// The commands' way to rule files: at once, with no cache, and over the whole work tree.
+import { dirname } from "@std/path/posix/dirname";
+import type { RuleFile } from "../model/rule_file.ts";
+import { repositoryFiles } from "../store/git.ts";
+import type { Workspace } from "../store/workspace.ts";
+import { Allowance } from "./allowance.ts";
+import { isPassedOver } from "./formats.ts";
+import { Inputs } from "./inputs.ts";
+import { listRuleFiles, namesIn } from "./listing.ts";
+import { readRuleFile } from "./read_rule_file.ts";
+
+/** The rule files of the work tree, those nearest the root first. */
+export function allRuleFiles(workspace: Workspace): RuleFile[] {
+  const files = repositoryFiles(workspace, "not ignored");
+  return readRuleFilesIn(workspace, foldersOf(workspace.project.root, files));
+}
+
+/** What `ruleFilesIn` gives for these folders. */
+export function readRuleFilesIn({ project }: Workspace, folders: readonly string[]): RuleFile[] {
+  return [...new Set(folders)].flatMap((folder) => {
+    const allowance = new Allowance();
+    return listRuleFiles(project.root, folder).map((found) => {
+      const inputs = new Inputs(project.root);
+      const file = allowance.refuse(found) ?? readRuleFile(found, inputs);
+      allowance.spend(inputs.cost);
+      return file;
+    });
+  });
+}
+
+/**
+ * The folders that hold the files which git lists, or without git all folders, shallowest first.
+ * Each is looked into, since people keep some rule files out of git.
+ */
+export function foldersOf(root: string, files: readonly string[] | undefined): string[] {
+  const folders = new Set([""]);
+  for (const file of files ?? []) {
+    for (let at = dirname(file); at !== "." && !folders.has(at); at = dirname(at)) folders.add(at);
+  }
+  for (const folder of files ? [] : folders) {
+    for (const { name, isDirectory } of namesIn(`${root}/${folder}`)) {
+      if (isDirectory && !isPassedOver(name)) folders.add(folder ? `${folder}/${name}` : name);
+    }
+  }
+  const depth = (folder: string): number => folder.split("/").length;
+  return [...folders].sort((a, b) => depth(a) - depth(b) || (a < b ? -1 : 1));
+}

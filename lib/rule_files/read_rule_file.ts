@@ -1,0 +1,105 @@
+// Reads a followed file, and the Markdown that it pulls in with `@file`.
+import { BeeError, messageOf } from "../base/errors.ts";
+import { pathInside } from "../base/paths.ts";
+import { counted } from "../base/text.ts";
+import { MAX_ITEMS } from "../model/item.ts";
+import type { RuleFile, Section } from "../model/rule_file.ts";
+import { unread } from "./allowance.ts";
+import { readDocument, type Skip } from "./document.ts";
+import { isHidden, isMarkdown } from "./formats.ts";
+import type { FrontMatter } from "./front_matter.ts";
+import { type Inputs, MIB } from "./inputs.ts";
+import type { Found } from "./listing.ts";
+import { MEANINGS } from "./meanings.ts";
+import { reachOf } from "./reach.ts";
+import { textOf } from "./read_source.ts";
+import { type Follow, looksLikeFile } from "./references.ts";
+import { distinct, sectionsOf } from "./identify.ts";
+
+/** Past this much work for one rule file, no further `@file` is read. */
+const MAX_COST = 2 * MIB;
+const MAX_DEPTH = 20;
+
+/** A rule file as its agent means it. Never throws: a failure becomes its `error`. */
+export function readRuleFile(found: Found, inputs: Inputs): RuleFile {
+  const { source, format, folder, real } = found;
+  const reader = new Reader(inputs);
+  let bytes: Uint8Array | undefined;
+  try {
+    bytes = inputs.read(real, source);
+    const { frontMatter, sections } = reader.read(bytes, [real]);
+    if (sections.length > MAX_ITEMS.rules) {
+      const most = counted(MAX_ITEMS.rules, "rule");
+      throw new BeeError("limit", `${source} has over ${most}. Split it.`);
+    }
+    const reach = reachOf(source, frontMatter, MEANINGS[format], folder, reader.skipIn(real));
+    const { skipped } = reader;
+    return {
+      ...{ source, format, folder, bytes: bytes.length },
+      ...{ ...reach, sections: distinct(sections), skipped },
+    };
+  } catch (error) {
+    const cause = error instanceof BeeError ? "" : `${source} cannot be read: `;
+    return unread(found, cause + messageOf(error), bytes?.length);
+  }
+}
+
+class Reader {
+  readonly skipped: RuleFile["skipped"] = [];
+  readonly #seen = new Set<string>();
+
+  constructor(readonly inputs: Inputs) {}
+
+  skipIn(file: string): Skip {
+    return (line, reason) => void this.skipped.push({ source: this.#nameOf(file), line, reason });
+  }
+
+  /** `trail` is the files that led here, and then this one. */
+  read(bytes: Uint8Array, trail: string[]): { frontMatter: FrontMatter; sections: Section[] } {
+    const file = trail.at(-1)!;
+    const [source, skip] = [this.#nameOf(file), this.skipIn(file)];
+    const includes: { file: string; line: number }[] = [];
+    const follow: Follow = (reference, line) => {
+      const target = this.inputs.locate(reference, file);
+      if ("refusal" in target && !looksLikeFile(reference)) return false;
+      const refusal = "refusal" in target ? target.refusal : this.#refusal(target.file, trail);
+      if (refusal) skip(line, `@${reference} ${refusal}.`);
+      else if ("file" in target) includes.push({ file: target.file, line });
+      return true;
+    };
+    const document = readDocument(source, textOf(bytes, source), follow, skip);
+    const own = sectionsOf(document, bytes, source, trail.length > 1);
+    // An included file comes after the section in which it is named.
+    const parts = [
+      ...own.map((section) => ({ line: section.line, sections: [section] })),
+      ...includes.map(({ file, line }) => ({ line, sections: this.#include(file, line, trail) })),
+    ].sort((a, b) => a.line - b.line);
+    return { frontMatter: document.frontMatter, sections: parts.flatMap((part) => part.sections) };
+  }
+
+  #include(file: string, line: number, trail: string[]): Section[] {
+    if (this.#seen.has(file)) return [];
+    this.#seen.add(file);
+    const name = this.#nameOf(file);
+    try {
+      if (this.inputs.cost > MAX_COST || trail.length > MAX_DEPTH) {
+        throw new BeeError("limit", `${name} was not followed: too much is pulled in before it.`);
+      }
+      return this.read(this.inputs.read(file, name), [...trail, file]).sections;
+    } catch (error) {
+      this.skipIn(trail.at(-1)!)(line, messageOf(error));
+      return [];
+    }
+  }
+
+  #refusal(file: string, trail: string[]): string | undefined {
+    const name = this.#nameOf(file);
+    if (trail.includes(file)) return "makes a loop, so it was not followed again";
+    if (!isMarkdown(name)) return "is not Markdown, so it was not followed";
+    return isHidden(`/${name}`) ? "is hidden, so it was not followed" : undefined;
+  }
+
+  #nameOf(file: string): string {
+    return pathInside(this.inputs.root, file)!;
+  }
+}

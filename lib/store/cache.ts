@@ -1,0 +1,103 @@
+// Files under `cache/` in the bee folder. They only save time, so no failure here is an error.
+import { hash } from "../base/hash.ts";
+import { ensureFolder, listFolder, removeFile, shareLikeHome, stat } from "./files.ts";
+
+/** The limits of one kind of cache. Past either, the oldest files go until it is at half. */
+export const MAX_CACHE = { files: 512, bytes: 64 * 1024 * 1024 } as const;
+
+const SUM_LENGTH = 16;
+
+/** One cached JSON value. What is read is exactly what the same version wrote, or nothing. */
+export class CacheFile<T> {
+  /**
+   * @param home The bee folder. Without one, nothing is cached.
+   * @param kind The folder under `cache/`.
+   * @param key What the value is of, such as a path.
+   * @param version Stands for the code that works the value out.
+   */
+  constructor(
+    readonly home: string | undefined,
+    readonly kind: string,
+    readonly key: string,
+    readonly version: string,
+  ) {}
+
+  /** The value; undefined if it is missing, damaged or another version's. */
+  read(): T | undefined {
+    if (!this.home) return undefined;
+    try {
+      // Reading a pipe would never end.
+      const info = Deno.statSync(this.#path);
+      if (!info.isFile || info.size > MAX_CACHE.bytes) return undefined;
+      const bytes = Deno.readFileSync(this.#path);
+      const [content, decoder] = [bytes.subarray(0, -SUM_LENGTH), new TextDecoder()];
+      if (decoder.decode(bytes.subarray(-SUM_LENGTH)) !== checksum(content)) return undefined;
+      const { key, version, value } = JSON.parse(decoder.decode(content));
+      return key === this.key && version === this.version ? value : undefined;
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** Stores the value, if it can. Needs no lock: of two writers, one wins whole. */
+  write(value: T): void {
+    const { home, key, version } = this;
+    if (!home) return;
+    const encoder = new TextEncoder();
+    const json = `${JSON.stringify({ key, version, value })}\n`;
+    const temporary = `${this.#path}.${crypto.randomUUID()}.tmp`;
+    try {
+      ensureFolder(home, this.#folder);
+      makeRoom(this.#folder);
+      try {
+        Deno.writeTextFileSync(temporary, json + checksum(encoder.encode(json)));
+        shareLikeHome(home, temporary);
+        Deno.renameSync(temporary, this.#path);
+      } finally {
+        removeFile(temporary);
+      }
+    } catch {
+      // The next call works the value out again.
+    }
+  }
+
+  get #folder(): string {
+    return `${this.home}/cache/${this.kind}`;
+  }
+
+  get #path(): string {
+    return `${this.#folder}/${hash(this.key)}`;
+  }
+}
+
+function makeRoom(folder: string): void {
+  const files = listFolder(folder).filter(({ isFile }) => isFile).map(({ name }) => {
+    const { size = 0, mtime } = stat(`${folder}/${name}`) ?? {};
+    return { name, size, time: mtime?.getTime() ?? 0 };
+  }).sort((a, b) => b.time - a.time);
+  let bytes = files.reduce((sum, { size }) => sum + size, 0);
+  if (files.length < MAX_CACHE.files && bytes < MAX_CACHE.bytes) return;
+  while (files.length > MAX_CACHE.files / 2 || bytes > MAX_CACHE.bytes / 2) {
+    const { name, size } = files.pop()!;
+    removeFile(`${folder}/${name}`);
+    bytes -= size;
+  }
+}
+
+/**
+ * 16 hex digits that tell changed bytes from unchanged ones. It takes four bytes a step, since the
+ * hook ends before `hash` would run at full speed.
+ */
+export function checksum(bytes: Uint8Array): string {
+  const padded = new Uint8Array((bytes.length + 3) & ~3);
+  padded.set(bytes);
+  const words = new Int32Array(padded.buffer);
+  let mixed = bytes.length;
+  let sum = 0;
+  for (let at = 0; at < words.length; at++) {
+    mixed = Math.imul(mixed ^ words[at], 0x9e3779b1);
+    mixed ^= mixed >>> 15;
+    sum = (sum + mixed) | 0;
+  }
+  return [mixed, sum].map((half) => (half >>> 0).toString(16).padStart(8, "0")).join("");
+}
