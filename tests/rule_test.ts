@@ -12,6 +12,9 @@ test("A rule is added, shown, edited, moved, disabled and removed under one id",
     enabled: true,
     priority: 0,
     gate: false,
+    commands: [],
+    content: [],
+    deny: false,
   };
   assert.deepEqual(rule, { id, text: "Use tabs.", ...fields, author: "global-author", createdAt });
   assert.deepEqual((await box.json(["hook", "rule", "show", id.slice(0, 4)])).rule, rule);

@@ -9,12 +9,18 @@ import {
   type Note,
   type Rule,
 } from "../model/item.ts";
+import type { Override } from "../model/override.ts";
 import type { JsonObject } from "../base/json.ts";
 import { escapeControls, safeLines } from "../base/text.ts";
 import { Catalog } from "../store/catalog.ts";
 import { requireWhole } from "../store/damage.ts";
-import { FORMAT, readDocument } from "../store/document.ts";
+import { FORMAT } from "../store/document.ts";
+import { shelfFor, SHELVES_OF } from "../store/layout.ts";
+import { readShelf } from "../store/read_layer.ts";
 import type { Workspace } from "../store/workspace.ts";
+
+/** The version of an export with a trigger or `deny`, which an older bee must refuse, not misread. */
+export const TRIGGER_EXPORT = 2;
 
 /** All that a workspace sees, in the form that `import` restores. */
 export interface Export {
@@ -22,26 +28,37 @@ export interface Export {
   version: number;
   rules: Rule[];
   notes: Note[];
+  overrides: Override[];
   config: Record<Layer, Partial<Config>>;
 }
 
-/** The rules, notes and settings of all three layers. It fails rather than leave any out. */
+/** The items, overrides and settings of all three layers. It fails rather than leave any out. */
 export function exportAll(workspace: Workspace): Export {
   const catalog = new Catalog(workspace).loadAll();
   requireWhole(catalog.damage);
   const config = Object.fromEntries(LAYERS.map((layer) => [layer, catalog.settings(layer)]));
-  const [rules, notes] = [wholeItems(catalog, "rules"), wholeItems(catalog, "notes")];
-  return { schema: 1, version: FORMAT, rules, notes, config: config as Export["config"] };
+  const rules = wholeItems(catalog, "rules");
+  return {
+    schema: 1,
+    version: rules.some((rule) => shelfFor("rules", rule) === "triggers") ? TRIGGER_EXPORT : FORMAT,
+    rules,
+    notes: wholeItems(catalog, "notes"),
+    overrides: catalog.overrides(),
+    config: config as Export["config"],
+  };
 }
 
 /** The items, with the stored fields that this version does not know. */
 function wholeItems<C extends Collection>(catalog: Catalog, collection: C): Items[C][] {
   const stored = new Map<unknown, JsonObject>();
-  for (const file of new Set([...catalog.filesById(collection).values()].flat())) {
-    // A shared file is one item, beside the file's own version.
-    const { version: _, ...data } = readDocument(file) ?? {};
-    for (const entry of ("id" in data ? [data] : data[collection] ?? []) as JsonObject[]) {
-      stored.set(entry.id, entry);
+  for (const layer of catalog.layers) {
+    for (const shelf of SHELVES_OF[collection]) {
+      readShelf(catalog, layer, shelf, (entry) => {
+        const fields = entry as JsonObject;
+        // A shared file is one item, beside the file's own version.
+        if (layer === "shared") delete fields.version;
+        if (!stored.has(fields.id)) stored.set(fields.id, fields);
+      });
     }
   }
   return catalog.items(collection).map((item) => ({ ...item, ...stored.get(item.id), ...item }));
@@ -55,13 +72,24 @@ export function toMarkdown({ rules, notes }: Export): string {
 
 function sections(title: string, items: readonly Item[]): string[] {
   if (items.length === 0) return [];
-  const byFiles = Object.groupBy(items, ({ paths }) => paths.map(codeSpan).join(", "));
-  const { "": general, ...forFiles } = byFiles;
+  const { "": general, ...others } = Object.groupBy(items, occasion);
   return [
     `# ${title}`,
     ...general ? [list(general)] : [],
-    ...Object.entries(forFiles).map(([files, own]) => `## For ${files}\n\n${list(own!)}`),
+    ...Object.entries(others).map(([heading, own]) => `## ${heading}\n\n${list(own!)}`),
   ];
+}
+
+/** When an item applies, as a heading; empty if always. */
+function occasion({ paths, scope, commands = [], content = [] }: Item & Partial<Rule>): string {
+  const files = paths.map(codeSpan).join(", ");
+  if (scope !== "match") return scope === "file" || !scope ? files && `For ${files}` : "";
+  const anyOf = (patterns: string[]): string => patterns.map(codeSpan).join(" or ");
+  const cases = [
+    commands.length > 0 && `running ${anyOf(commands)}`,
+    content.length > 0 && `adding a line that matches ${anyOf(content)}${files && ` to ${files}`}`,
+  ];
+  return `When ${cases.filter(Boolean).join(", or ")}`;
 }
 
 function list(items: readonly Item[]): string {

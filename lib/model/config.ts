@@ -1,6 +1,7 @@
 import { BeeError } from "../base/errors.ts";
 import { isObject, isStringList, type JsonObject } from "../base/json.ts";
 import { grouped } from "../base/text.ts";
+import { inField } from "./field_error.ts";
 
 /** The moments at which bee delivers. */
 export const SURFACES = ["session", "prompt", "write"] as const;
@@ -90,11 +91,15 @@ export function readSettings(data: JsonObject, prefix = ""): Partial<Config> {
   const settings: Partial<Config> = {};
   for (const [name, value] of Object.entries(data)) {
     const key = prefix + name as ConfigKey;
-    if (CONFIG_KEYS.includes(key)) Object.assign(settings, { [key]: readSetting(key, value) });
-    else if (CONFIG_KEYS.some((known) => known.startsWith(`${key}.`))) {
-      if (!isObject(value)) throw new BeeError("usage", `"${key}" must be a JSON object.`);
-      Object.assign(settings, readSettings(value, `${key}.`));
-    }
+    Object.assign(
+      settings,
+      inField(name, () => {
+        if (CONFIG_KEYS.includes(key)) return { [key]: readSetting(key, value) };
+        if (!CONFIG_KEYS.some((known) => known.startsWith(`${key}.`))) return {};
+        if (isObject(value)) return readSettings(value, `${key}.`);
+        throw new BeeError("usage", `"${key}" must be a JSON object.`);
+      }),
+    );
   }
   return settings;
 }

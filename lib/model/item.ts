@@ -1,11 +1,10 @@
-import { BeeError } from "../base/errors.ts";
-import { validatePattern } from "../glob/match.ts";
-import { isPlainPattern, splitPatterns } from "../glob/syntax.ts";
-import { isObject, isStringList, type JsonObject } from "../base/json.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
 import { grouped } from "../base/text.ts";
+import { FieldError } from "./field_error.ts";
+import { readPaths, readTriggers } from "./patterns.ts";
 
 /** The scopes of a rule. */
-const SCOPES = ["always", "session", "prompt", "file"] as const;
+const SCOPES = ["always", "session", "prompt", "file", "match"] as const;
 /** When a rule is delivered. */
 export type Scope = typeof SCOPES[number];
 
@@ -45,6 +44,12 @@ export interface Rule extends Item {
   enabled: boolean;
   priority: number;
   gate: boolean;
+  /** Patterns of shell commands that trigger the rule. */
+  commands: string[];
+  /** Regular expressions for added lines that trigger the rule. They may be malformed. */
+  content: string[];
+  /** It refuses every time, where a gate refuses once. */
+  deny: boolean;
   source?: string;
   imported?: Imported;
 }
@@ -65,7 +70,6 @@ export const NOUN = { rules: "rule", notes: "note" } as const;
 export const MAX_TEXT = 4000;
 /** How many items a layer may hold. */
 export const MAX_ITEMS: Record<Collection, number> = { rules: 5000, notes: 20000 };
-const MAX_PATTERNS = 100;
 
 /** The `createdAt` of a hand-written item that has none. */
 const UNDATED = "1970-01-01T00:00:00.000Z";
@@ -81,80 +85,118 @@ export function readItem<C extends Collection>(
   fields: unknown,
   layer: Layer,
 ): Items[C] {
-  if (!isObject(fields)) throw wrong("An item must be a JSON object.");
+  if (!isObject(fields)) throw new FieldError([], "An item must be a JSON object.");
   const item = readCommon(fields, layer);
   return (collection === "rules" ? readRule(fields, item) : item) as Items[C];
 }
 
-function readCommon(fields: JsonObject, layer: Layer): Item {
-  const { id, text, paths = [], author = "", createdAt = UNDATED } = fields;
-  if (typeof id !== "string" || !ID.test(id)) {
-    throw wrong('"id" must be 8 lower-case hex digits in quotes.');
-  }
-  if (typeof text !== "string" || text.trim() === "") throw wrong("The text must not be empty.");
-  if (text.length > MAX_TEXT && [...text].length > MAX_TEXT) {
-    throw new BeeError("limit", `A text may have ${grouped(MAX_TEXT)} characters; split this one.`);
-  }
-  if (!isStringList(paths)) throw wrong('"paths" must be a list of globs.');
-  if (typeof author !== "string") throw wrong('"author" must be a string.');
-  const globs = paths.length > 0 ? readPaths(paths) : paths;
-  return { id, text, paths: globs, layer, author, createdAt: readTime(createdAt) };
+/** Checks an id. */
+export function readId(id: unknown): string {
+  if (typeof id === "string" && ID.test(id)) return id;
+  throw wrong("id", '"id" must be 8 lower-case hex digits in quotes.');
 }
 
-function readRule(fields: JsonObject, item: Item): Rule {
-  const { id, text, paths, layer, author, createdAt } = item;
-  const { enabled = true, priority = 0, gate = false, source, imported } = fields;
-  const scope = (fields.scope ?? (paths.length > 0 ? "file" : "always")) as Scope;
-  if (!SCOPES.includes(scope)) throw wrong(`The scope must be one of ${SCOPES.join(", ")}.`);
-  if (scope === "file" && paths.length === 0) throw wrong("Scope file needs a --path GLOB.");
-  if (scope !== "file" && paths.length > 0) {
-    throw wrong(`A path means scope file: leave out the path, or scope ${scope}.`);
+function readCommon(fields: JsonObject, layer: Layer): Item {
+  const { text, author = "", createdAt = UNDATED } = fields;
+  const id = readId(fields.id);
+  if (typeof text !== "string" || text.trim() === "") {
+    throw wrong("text", "The text must not be empty.");
   }
-  if (typeof enabled !== "boolean" || typeof gate !== "boolean") {
-    throw wrong('"enabled" and "gate" must be true or false.');
+  if (text.length > MAX_TEXT && [...text].length > MAX_TEXT) {
+    const message = `A text may have ${grouped(MAX_TEXT)} characters; split this one.`;
+    throw new FieldError(["text"], message, "limit");
   }
-  if (gate && scope !== "file") throw wrong("A gate needs a --path GLOB.");
+  if (typeof author !== "string") throw wrong("author", '"author" must be a string.');
+  return {
+    id,
+    text,
+    paths: readPaths(fields.paths),
+    layer,
+    author,
+    createdAt: readTime(createdAt),
+  };
+}
+
+function readRule(fields: JsonObject, { id, text, paths, layer, author, createdAt }: Item): Rule {
+  const { priority = 0, source, imported } = fields;
   if (typeof priority !== "number" || !Number.isSafeInteger(priority)) {
-    throw wrong("The priority must be a whole number.");
+    throw wrong("priority", "The priority must be a whole number.");
   }
-  const rule: Rule = { id, text, scope, paths, layer, enabled, priority, gate, author, createdAt };
+  const commands = readTriggers("commands", fields.commands);
+  const content = readTriggers("content", fields.content);
+  const triggered = commands.length + content.length > 0;
+  const rule: Rule = {
+    id,
+    text,
+    scope: (fields.scope ?? (triggered ? "match" : paths.length > 0 ? "file" : "always")) as Scope,
+    paths,
+    layer,
+    enabled: readFlag(fields, "enabled", true),
+    priority,
+    gate: readFlag(fields, "gate", triggered),
+    commands,
+    content,
+    deny: readFlag(fields, "deny", false),
+    author,
+    createdAt,
+  };
+  checkScope(rule);
   if (typeof source === "string") rule.source = source;
   if (isObject(imported)) rule.imported = imported as unknown as Imported;
   return rule;
 }
 
-function readPaths(written: string[]): string[] {
-  if (written.length <= MAX_PATTERNS && written.every(isPlainPattern)) return written;
-  // A hand may write `*.ts,*.tsx` into a file too.
-  const paths = written.flatMap((glob) => glob.includes(",") ? splitPatterns(glob) : glob);
-  if (paths.length > MAX_PATTERNS) {
-    throw new BeeError("limit", `An item may have ${MAX_PATTERNS} globs; use wider ones.`);
+/** Checks that the scope, the paths, the triggers and the refusals go together. */
+function checkScope(rule: Rule): void {
+  const { scope, paths, commands, content, gate, deny } = rule;
+  if (!SCOPES.includes(scope)) {
+    throw wrong("scope", `The scope must be one of ${SCOPES.join(", ")}.`);
   }
-  paths.forEach(validatePattern);
-  if (paths.every((pattern) => pattern[0] === "!")) {
-    throw new BeeError("bad_glob", "A ! glob only makes an exception: put a glob before it.");
+  if (scope === "match" && !hasTrigger(rule)) {
+    throw wrong("scope", "Scope match needs a --command PATTERN or a --content REGEX.");
   }
-  return paths;
+  if (paths.length === 0) {
+    if (scope === "file") throw wrong("scope", "Scope file needs a --path GLOB.");
+    if ((gate || deny) && !hasTrigger(rule)) {
+      const [key, name] = deny ? ["deny", "A rule that denies"] : ["gate", "A gate"];
+      throw wrong(key, `${name} needs a --path GLOB, a --command PATTERN or a --content REGEX.`);
+    }
+  } else if (commands.length > 0) {
+    throw wrong("paths", "A --path cannot narrow a --command: leave one out, or make two rules.");
+  } else if (scope !== "file" && content.length === 0) {
+    throw wrong("scope", `A path means scope file: leave out the path, or scope ${scope}.`);
+  }
+}
+
+function readFlag(fields: JsonObject, key: string, initial: boolean): boolean {
+  const { [key]: value = initial } = fields;
+  if (typeof value === "boolean") return value;
+  throw wrong(key, `"${key}" must be true or false.`);
 }
 
 /** Times are kept in one spelling, so that they sort as strings. */
 function readTime(value: unknown): string {
   if (typeof value === "string" && CANONICAL_TIME.test(value)) return value;
   const time = typeof value === "string" ? Date.parse(value) : NaN;
-  if (Number.isNaN(time)) throw wrong('"createdAt" must be an ISO date.');
+  if (Number.isNaN(time)) throw wrong("createdAt", '"createdAt" must be an ISO date.');
   return new Date(time).toISOString();
 }
 
-function wrong(message: string): BeeError {
-  return new BeeError("usage", message);
+function wrong(key: string, message: string): FieldError {
+  return new FieldError([key], message);
+}
+
+/** Whether a rule watches commands or added lines. */
+export function hasTrigger({ commands, content }: Rule): boolean {
+  return commands.length + content.length > 0;
 }
 
 /**
- * Whether two items with one id are the same item in two layers. A move leaves that if it is cut
- * short, or if another branch still has the shared file.
+ * Whether two items with one id, kept in two places, are the same item. A move leaves that if it is
+ * cut short, or if another branch still has the shared file.
  */
 export function isCopy(a: Item, b: Item): boolean {
-  return a.layer !== b.layer && (a.text === b.text || (isDated(a) && a.createdAt === b.createdAt));
+  return a.text === b.text || (isDated(a) && a.createdAt === b.createdAt);
 }
 
 /** Whether an item has a time, by which its copies are known whatever their text. */
@@ -162,11 +204,12 @@ export function isDated({ createdAt }: Item): boolean {
   return createdAt !== UNDATED;
 }
 
-/** What makes two items say the same: layer, text, scope and paths. */
-export function identity(item: Pick<Item, "layer" | "text" | "paths"> & { scope?: Scope }): string {
+/** What makes two items say the same: layer, text, scope, paths and triggers. */
+export function identity(item: Pick<Item, "layer" | "text" | "paths"> & Partial<Rule>): string {
   // The order of globs matters only with an exception among them.
   const paths = item.paths.some((glob) => glob[0] === "!") ? item.paths : item.paths.toSorted();
-  return JSON.stringify([item.layer, item.text, item.scope, paths]);
+  const { layer, text, scope, commands = [], content = [] } = item;
+  return JSON.stringify([layer, text, scope, paths, commands.toSorted(), content.toSorted()]);
 }
 
 /** Oldest first. */

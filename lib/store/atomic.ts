@@ -35,6 +35,11 @@ export function replaceFiles(home: string, texts: ReadonlyMap<string, string | u
   }
 }
 
+/** Whether a name is one that `replaceFiles` gives a stored file, or its copy, while writing it. */
+export function isTemporary(name: string): boolean {
+  return /^\..+\.json(?:\.\d+\.bak)?\.tmp$/.test(name);
+}
+
 /** Where a write to `file` lands, even if it is a link whose target does not exist yet. */
 function linkTarget(file: string): string {
   if (!stat(file, false)?.isSymlink || stat(file)) return realPath(file);

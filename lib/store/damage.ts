@@ -36,17 +36,18 @@ export function requireWhole(damage: readonly Damage[]): void {
 }
 
 function lineOf({ file, at }: Damage): number | undefined {
-  // A link under .bee must not be followed, not even for a line number.
-  if (!stat(file, at?.length !== 0)?.isFile) return undefined;
+  if (at === null || !stat(file)?.isFile) return undefined;
   let bytes: Uint8Array | undefined;
   try {
     const text = decodeText(bytes = Deno.readFileSync(file));
     const errors: ParseError[] = [];
     const tree = parseTree(text, errors, { allowTrailingComma: true });
-    return lineAt(
-      text,
-      errors[0]?.offset ?? (tree && findNodeAtLocation(tree, at ?? []))?.offset ?? 0,
+    // A key that is missing has no line, so the value that lacks it stands in.
+    const node = (at ?? []).reduce(
+      (found, key) => found && (findNodeAtLocation(found, [key]) ?? found),
+      tree,
     );
+    return lineAt(text, errors[0]?.offset ?? node?.offset ?? 0);
   } catch {
     return bytes && firstUndecodableLine(bytes);
   }

@@ -1,6 +1,7 @@
 import { parse } from "@std/jsonc/parse";
-import { causeOf } from "../base/errors.ts";
+import { causeOf, messageOf } from "../base/errors.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
+import { FieldError } from "../model/field_error.ts";
 import { isMissing, readInto } from "./files.ts";
 
 /** The format version of every stored JSON file. */
@@ -8,15 +9,28 @@ export const FORMAT = 1;
 
 /** A stored file, or a part of one, that could not be read. */
 export class Damage extends Error {
-  /** @param at The keys that lead to the bad value; none for a syntax error. */
+  /**
+   * @param at The keys that lead to the bad value; undefined for a syntax error, and null for a file
+   * that must not be opened again to find a line.
+   */
   constructor(
     readonly file: string,
     message: string,
-    readonly at?: (string | number)[],
+    readonly at?: (string | number)[] | null,
     readonly code: "damaged_file" | "newer_format" = "damaged_file",
   ) {
     super(message);
   }
+}
+
+/** Anything thrown over the value at `at`, as the damage of its file. */
+export function asDamage(file: string, at: (string | number)[], error: unknown): Damage {
+  if (error instanceof Damage) return error;
+  return new Damage(
+    file,
+    messageOf(error),
+    error instanceof FieldError ? [...at, ...error.at] : at,
+  );
 }
 
 /** Parses JSON as people edit it: with comments, trailing commas, a BOM or CRLF. */
@@ -38,7 +52,7 @@ export function decodeText(bytes: Uint8Array): string {
 }
 
 /** A shared file holds one item; a larger one must not be able to stall a teammate's hook. */
-const MAX_SHARED_BYTES = 128 * 1024;
+export const MAX_SHARED_BYTES = 128 * 1024;
 let sharedBuffer: Uint8Array | undefined;
 
 /** Reads a stored file; undefined if it is missing. Throws `Damage`. */
@@ -52,23 +66,32 @@ export function readDocument(file: string, shared = false): JsonObject | undefin
     }
   } catch (error) {
     if (isMissing(error)) return undefined;
-    throw new Damage(file, `It cannot be read: ${causeOf(error)}.`, []);
+    throw new Damage(file, `It cannot be read: ${causeOf(error)}.`, null);
   }
-  let data: unknown;
   try {
-    data = parseLoosely(typeof content === "string" ? content : decodeText(content));
-  } catch (error) {
-    throw new Damage(file, `It is not valid ${error instanceof TypeError ? "UTF-8" : "JSON"}.`);
+    if (typeof content !== "string") content = decodeText(content);
+  } catch {
+    throw new Damage(file, "It is not valid UTF-8.");
   }
-  return checkFormat(file, data);
+  return parseDocument(file, content);
 }
 
-/** Checks that parsed data is a file that this version understands. Throws `Damage`. */
-export function checkFormat(file: string, data: unknown): JsonObject {
+/** Parses a file's text, and checks that its format is at most `newest`. Throws `Damage`. */
+export function parseDocument(file: string, text: string, newest = FORMAT): JsonObject {
+  let data: unknown;
+  try {
+    data = parseLoosely(text);
+  } catch {
+    const conflict = /^(?:<{7}|={7}|>{7})/m.test(text);
+    throw new Damage(
+      file,
+      conflict ? "It has an unresolved merge conflict." : "It is not valid JSON.",
+    );
+  }
   if (!isObject(data)) throw new Damage(file, "It must hold a JSON object.", []);
   const { version = FORMAT } = data;
-  if (version === FORMAT) return data;
-  if (typeof version === "number" && version > FORMAT) {
+  if (version === FORMAT || version === newest) return data;
+  if (typeof version === "number" && version > newest) {
     throw new Damage(
       file,
       `A newer bee wrote it (format ${version}).`,

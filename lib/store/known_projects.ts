@@ -1,7 +1,8 @@
 import { asString, dig, isStringList } from "../base/json.ts";
-import { parseLoosely } from "./document.ts";
+import { parseLoosely, readDocument } from "./document.ts";
 import { listFolder, stat, tryReadText } from "./files.ts";
 import { type Project, projectFolder } from "./project.ts";
+import type { Rewrite } from "./rewrite.ts";
 
 /** Every project that has a folder in the bee folder, with the work trees where it was changed. */
 export function knownProjects(home: string | undefined): (Project & { roots: string[] })[] {
@@ -14,6 +15,19 @@ export function knownProjects(home: string | undefined): (Project & { roots: str
     const name = asString(dig(label, "name")) ?? id;
     return { id, ids: [id], name, roots, root: roots.at(-1) ?? folder, kind: "known" };
   });
+}
+
+/** Has project.json say what a folder's hash stands for, and where the project was last seen. */
+export function labelProject(rewrite: Rewrite, home: string, { id, name, root }: Project): void {
+  const file = `${projectFolder(home, id)}/project.json`;
+  try {
+    const label = readDocument(file) ?? { name };
+    const roots = isStringList(label.roots) ? label.roots : [];
+    if (roots.includes(root)) return;
+    Object.assign(rewrite.data(file, false), label, { roots: [...roots.slice(-19), root] });
+  } catch {
+    // It only labels the folder, so its damage must not stop the change.
+  }
 }
 
 function readLabel(file: string): unknown {

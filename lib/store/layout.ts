@@ -1,10 +1,38 @@
 // Which file holds what.
-import type { Collection, Layer } from "../model/item.ts";
+import { type Collection, hasTrigger, type Item, type Layer, type Rule } from "../model/item.ts";
+import { BeeError } from "../base/errors.ts";
 import { resolvePath } from "../base/paths.ts";
 import { Damage } from "./document.ts";
 import { isMissing, stat } from "./files.ts";
 import { projectFolder } from "./project.ts";
 import type { Workspace } from "./workspace.ts";
+
+/**
+ * Where entries of one kind are kept: a list in `<shelf>.json` in a personal layer, and a file each
+ * in `.bee/<shelf>/` in the shared one.
+ */
+export const SHELVES = ["rules", "triggers", "notes", "overrides"] as const;
+/** The name of a shelf. */
+export type Shelf = typeof SHELVES[number];
+
+/** The shelves of each collection. */
+export const SHELVES_OF: Record<Collection, readonly Shelf[]> = {
+  rules: ["rules", "triggers"],
+  notes: ["notes"],
+};
+
+/** A file of a shelf. */
+export interface ShelfFile {
+  path: string;
+  layer: Layer;
+  shelf: Shelf;
+}
+
+/** Where an item belongs. An older bee would misread a trigger or `deny`, and never opens `triggers`. */
+export function shelfFor(collection: Collection, item: Item): Shelf {
+  const rule = item as Rule;
+  return collection === "rules" && (hasTrigger(rule) || rule.deny) ? "triggers" : collection;
+}
 
 /** False if a layer's folder is known to be missing. */
 export function mayExist({ home, project }: Workspace, layer: Layer): boolean {
@@ -21,7 +49,7 @@ export function mayExist({ home, project }: Workspace, layer: Layer): boolean {
 export function personalFiles(
   { home, project }: Workspace,
   layer: Exclude<Layer, "shared">,
-  name: Collection | "config",
+  name: Shelf | "config",
 ): string[] {
   if (!home) return [];
   if (layer === "global") return [`${home}/global/${name}.json`];
@@ -34,7 +62,7 @@ export function personalFiles(
  */
 export function sharedPath(
   { project }: Workspace,
-  name: Collection | "config.json",
+  name: Shelf | "config.json",
 ): { path: string; exists: boolean } {
   const folder = resolvePath(project.root, ".bee");
   const path = `${folder}/${name}`;
@@ -47,7 +75,25 @@ export function sharedPath(
   return { path, exists: true };
 }
 
+/** The path under `.bee/` that a change is to write. */
+export function sharedTarget(workspace: Workspace, name: Shelf | "config.json"): string {
+  if (workspace.project.kind === "git") return sharedPath(workspace, name).path;
+  throw new BeeError("no_git", "The shared layer lives in a git repository: run git init first.");
+}
+
+/** The file for an entry that a shelf does not hold yet. A shared one is called `<name>.json`. */
+export function newFile(workspace: Workspace, layer: Layer, shelf: Shelf, name: string): ShelfFile {
+  if (layer !== "shared") {
+    return { path: personalFiles(workspace, layer, shelf).at(-1)!, layer, shelf };
+  }
+  const path = `${sharedTarget(workspace, shelf)}/${name}.json`;
+  if (stat(path, false)) {
+    throw new Damage(path, `It does not hold ${name}, as its name says.`, null);
+  }
+  return { path, layer, shelf };
+}
+
 /** The damage of something under `.bee/` that is not a plain file or folder. */
 export function notPlain(path: string, wanted: "file" | "folder"): Damage {
-  return new Damage(path, `It must be a plain ${wanted}: bee follows no link under .bee.`, []);
+  return new Damage(path, `It must be a plain ${wanted}: bee follows no link under .bee.`, null);
 }

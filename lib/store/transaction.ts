@@ -9,19 +9,18 @@ import {
   MAX_ITEMS,
   NOUN,
 } from "../model/item.ts";
-import { isStringList, type JsonObject } from "../base/json.ts";
-import { pathInside } from "../base/paths.ts";
-import { counted, safeJson } from "../base/text.ts";
-import { replaceFiles } from "./atomic.ts";
+import type { Override, OverrideTarget } from "../model/override.ts";
+import type { JsonObject } from "../base/json.ts";
+import { counted } from "../base/text.ts";
 import { Catalog } from "./catalog.ts";
-import { requireWhole } from "./damage.ts";
-import { Damage, decodeText, FORMAT, readDocument } from "./document.ts";
 import { stat } from "./files.ts";
 import { isIgnored } from "./git.ts";
-import { personalFiles, sharedPath } from "./layout.ts";
+import { labelProject } from "./known_projects.ts";
+import { newFile, personalFiles, sharedTarget, type ShelfFile, shelfFor } from "./layout.ts";
+import { removeLeftovers } from "./leftovers.ts";
 import { runChange } from "./lock.ts";
-import { lostInRewrite } from "./lost_in_rewrite.ts";
-import { projectFolder } from "./project.ts";
+import { OverrideEdits } from "./override_edits.ts";
+import { Rewrite } from "./rewrite.ts";
 import { requireHome, type Workspace } from "./workspace.ts";
 
 /** What a change has to tell its user, beside its result. */
@@ -29,15 +28,8 @@ export interface Warned {
   warnings: string[];
 }
 
-/** A file being changed. Items keep their raw fields, so that unknown ones survive. */
-interface Draft {
-  data: JsonObject;
-  items?: { collection: Collection; byId: Map<string, JsonObject>; shared: boolean };
-  /** It gains an item, so it is written before those that lose one: a cut move loses nothing. */
-  gains: boolean;
-  /** An item leaves it for another layer, so its comments still matter. */
-  moves?: boolean;
-}
+/** A rule on the shelf `rules` keeps the keys that it had before there were triggers. */
+const NO_TRIGGER_KEYS = { commands: undefined, content: undefined, deny: undefined };
 
 /** Makes a change under the lock: all of it is stored, or none. A dry run writes nothing at all. */
 export async function transact<T>(
@@ -46,24 +38,27 @@ export async function transact<T>(
   dryRun = false,
 ): Promise<T & Warned> {
   return await runChange(requireHome(workspace), dryRun, () => {
+    if (!dryRun) removeLeftovers(workspace);
     const transaction = new Transaction(workspace);
-    return { ...change(transaction), warnings: dryRun ? [] : transaction.commit() };
+    return { ...change(transaction), warnings: transaction.commit(dryRun) };
   });
 }
 
 /** The pending changes to the stores. `catalog` shows the state before them. */
 export class Transaction {
   readonly catalog: Catalog;
-  readonly #drafts = new Map<string, Draft>();
-  readonly #files: Record<Collection, Map<string, string[]>>;
+  readonly #rewrite: Rewrite;
+  readonly #files: Record<Collection, Map<string, ShelfFile[]>>;
   readonly #outcome: Record<Collection, Map<string, Item>> = { rules: new Map(), notes: new Map() };
   readonly #counts = new Map<string, number>();
+  readonly #overrides: Partial<Record<Layer, OverrideEdits>> = {};
   #latest = 0;
   #touchesProject = false;
 
   constructor(readonly workspace: Workspace) {
     const catalog = this.catalog = new Catalog(workspace).loadAll();
-    this.#files = { rules: catalog.filesById("rules"), notes: catalog.filesById("notes") };
+    this.#rewrite = new Rewrite(catalog.damage);
+    this.#files = { rules: catalog.holders("rules"), notes: catalog.holders("notes") };
     const soon = new Date(Date.now() + 60_000).toISOString();
     for (const collection of COLLECTIONS) {
       for (const item of catalog.items(collection)) {
@@ -83,49 +78,67 @@ export class Transaction {
     return { id, createdAt: new Date(this.#latest).toISOString() };
   }
 
-  /** Stores an item, new or changed, in the layer that it names. */
+  /** Stores an item, new or changed, in the layer that it names and on the shelf that it needs. */
   put(collection: Collection, item: Item, unknownFields: JsonObject = {}): void {
     const { id, layer } = item;
+    const shelf = shelfFor(collection, item);
     const old = this.#files[collection].get(id) ?? [];
-    const stays = old.length > 0 && this.#outcome[collection].get(id)?.layer === layer;
+    const stays = this.#outcome[collection].get(id)?.layer === layer;
     if (!stays && this.#count(collection, layer, 1) > MAX_ITEMS[collection]) {
       const most = counted(MAX_ITEMS[collection], NOUN[collection]);
       throw new BeeError("limit", `The ${layer} layer may hold ${most}; remove some first.`);
     }
-    const file = stays ? old[0] : this.#newFile(collection, layer, id);
-    const before = old.length > 0 ? this.#items(collection, old[0]).get(id) : unknownFields;
-    const keepsCopies = stays && isDated(item);
-    for (const other of keepsCopies ? [] : old.filter((other) => other !== file)) {
-      this.#items(collection, other).delete(id);
-      this.#drafts.get(other)!.moves = true;
+    const file = old.find((file) => file.layer === layer && file.shelf === shelf) ??
+      newFile(this.workspace, layer, shelf, id);
+    const before = old.length > 0 ? this.#rewrite.get(old[0], id) : unknownFields;
+    // A copy in another layer may be another branch's, and is known by its time whatever it says.
+    const kept = stays && isDated(item) ? old.filter((other) => other.layer !== layer) : [];
+    for (const other of old) {
+      if (other !== file && !kept.includes(other)) this.#rewrite.moveOut(other, id);
     }
-    this.#items(collection, file).set(id, { ...before, ...item, layer: undefined });
+    const fields = {
+      ...before,
+      ...item,
+      layer: undefined,
+      ...shelf === "rules" && NO_TRIGGER_KEYS,
+    };
+    this.#rewrite.set(file, id, fields);
     this.#outcome[collection].set(id, item);
-    this.#drafts.get(file)!.gains = true;
-    if (!keepsCopies) this.#files[collection].set(id, [file]);
+    this.#files[collection].set(id, [file, ...kept]);
     this.#touchesProject ||= layer === "project";
   }
 
   /** Removes an item. */
   remove(collection: Collection, { id, layer }: Item): void {
-    for (const file of this.#files[collection].get(id)!) this.#items(collection, file).delete(id);
+    for (const file of this.#files[collection].get(id)!) this.#rewrite.delete(file, id);
     this.#count(collection, layer, -1);
     this.#outcome[collection].delete(id);
   }
 
   /** Sets a setting in one layer; undefined unsets it. */
   set(layer: Layer, key: ConfigKey, value: unknown): void {
-    const files = layer === "shared"
-      ? [this.#sharedPath("config.json")]
+    const shared = layer === "shared";
+    const files = shared
+      ? [sharedTarget(this.workspace, "config.json")]
       : personalFiles(this.workspace, layer, "config");
-    for (const file of value === undefined ? files.filter((file) => stat(file)) : files.slice(-1)) {
-      writeSetting(
-        this.#draft(file).data,
-        key,
-        value === undefined ? value : readSetting(key, value),
-      );
+    const kept = value === undefined ? undefined : readSetting(key, value);
+    for (const file of kept === undefined ? files.filter((file) => stat(file)) : files.slice(-1)) {
+      writeSetting(this.#rewrite.data(file, shared), key, kept);
+      this.#touchesProject ||= layer === "project";
     }
-    this.#touchesProject ||= layer === "project";
+  }
+
+  /** Turns a followed rule or file on or off in one layer; undefined removes the override. */
+  override(
+    layer: Override["layer"],
+    target: OverrideTarget,
+    enabled: boolean | undefined,
+  ): void {
+    (this.#overrides[layer] ??= new OverrideEdits(this.workspace, this.#rewrite, layer)).set(
+      target,
+      enabled,
+    );
+    this.#touchesProject ||= layer === "project" && enabled !== undefined;
   }
 
   /** A catalog with the items as they will be after the commit. */
@@ -135,27 +148,13 @@ export class Transaction {
     return catalog;
   }
 
-  /** Writes the changes, and gives the warnings for the user. */
-  commit(): string[] {
+  /** Writes the changes, and gives the warnings for the user. A dry run only checks them. */
+  commit(dryRun = false): string[] {
     const home = requireHome(this.workspace);
-    const texts = new Map<string, string | undefined>();
-    const warnings: string[] = [];
-    if (this.#touchesProject && this.#drafts.size > 0) this.#describeProject(home);
-    const drafts = [...this.#drafts].sort(([, a], [, b]) => Number(b.gains) - Number(a.gains));
-    for (const [file, draft] of drafts) {
-      const data = finish(draft);
-      const old = (data || draft.moves) && stat(file) ? decodeText(Deno.readFileSync(file)) : "";
-      const lost = lostInRewrite(old);
-      if (lost) {
-        const copy = `${file}.${Date.now()}.bak`;
-        texts.set(copy, old);
-        warnings.push(`${file} had ${lost}, which bee cannot keep. The file as it was: ${copy}`);
-      }
-      texts.set(file, data && `${safeJson(data, 2)}\n`);
-    }
-    replaceFiles(home, texts);
-    const shared = drafts.find(([file]) => this.#isShared(file))?.[0];
-    if (shared && isIgnored(this.workspace, shared)) {
+    if (this.#touchesProject) labelProject(this.#rewrite, home, this.workspace.project);
+    const warnings = this.#rewrite.write(home, dryRun);
+    const shared = this.#rewrite.sharedFile();
+    if (!dryRun && shared && isIgnored(this.workspace, shared)) {
       warnings.push(
         "git ignores .bee here, so the team will not get this. Add !.bee to .gitignore.",
       );
@@ -163,75 +162,8 @@ export class Transaction {
     return warnings;
   }
 
-  /** project.json says what a folder's hash stands for, and where the project was last seen. */
-  #describeProject(home: string): void {
-    const { id, name, root } = this.workspace.project;
-    const file = `${projectFolder(home, id)}/project.json`;
-    try {
-      const data = readDocument(file) ?? { version: FORMAT, name };
-      const roots = isStringList(data.roots) ? data.roots : [];
-      if (roots.includes(root)) return;
-      this.#drafts.set(file, {
-        data: { ...data, roots: [...roots.slice(-19), root] },
-        gains: true,
-      });
-    } catch {
-      // It only labels the folder, so its damage must not stop the change.
-    }
-  }
-
   #count(collection: Collection, layer: Layer, change: number): number {
     const key = `${collection} ${layer}`;
     return this.#counts.set(key, (this.#counts.get(key) ?? 0) + change).get(key)!;
   }
-
-  #newFile(collection: Collection, layer: Layer, id: string): string {
-    if (layer !== "shared") return personalFiles(this.workspace, layer, collection).at(-1)!;
-    const file = `${this.#sharedPath(collection)}/${id}.json`;
-    if (stat(file, false) && !this.#files[collection].get(id)?.includes(file)) {
-      throw new Damage(file, `It does not hold the ${NOUN[collection]} ${id}.`, []);
-    }
-    return file;
-  }
-
-  #sharedPath(name: Collection | "config.json"): string {
-    if (this.workspace.project.kind === "git") return sharedPath(this.workspace, name).path;
-    throw new BeeError("no_git", "The shared layer lives in a git repository: run git init first.");
-  }
-
-  /** A repository at the user's home has the bee folder itself at `.bee`. */
-  #isShared(file: string): boolean {
-    const path = pathInside(this.workspace.project.root, file) ?? "";
-    return /^\.bee\/(rules\/|notes\/|config\.json$)/.test(path);
-  }
-
-  #draft(file: string): Draft {
-    let draft = this.#drafts.get(file);
-    if (!draft) {
-      requireWhole(this.catalog.damage.filter((damage) => damage.file === file));
-      draft = { data: { version: FORMAT, ...readDocument(file) }, gains: false };
-      this.#drafts.set(file, draft);
-    }
-    return draft;
-  }
-
-  #items(collection: Collection, file: string): Map<string, JsonObject> {
-    const draft = this.#draft(file);
-    if (!draft.items) {
-      const shared = this.#isShared(file);
-      const own = "id" in draft.data ? [draft.data] : [];
-      const entries = (shared ? own : draft.data[collection] ?? []) as JsonObject[];
-      const byId = new Map(entries.map((entry) => [entry.id as string, entry]));
-      draft.items = { collection, shared, byId };
-    }
-    return draft.items.byId;
-  }
-}
-
-/** A draft's new content; undefined for a shared file that has lost its item. */
-function finish({ data, items }: Draft): JsonObject | undefined {
-  if (!items) return data;
-  const entries = [...items.byId.values()];
-  if (!items.shared) return { ...data, [items.collection]: entries };
-  return entries[0] && Object.assign({ version: FORMAT }, entries[0], { version: FORMAT });
 }

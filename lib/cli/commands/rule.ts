@@ -42,6 +42,7 @@ function timing({ scope, paths, gate }: Rule): string {
     session: "at session start",
     prompt: "on every prompt",
     file: `${gate ? "before" : "on"} a write to ${paths.join(", ")}`,
+    match: "when its trigger matches",
   }[scope];
 }
 

@@ -1,0 +1,40 @@
+import { isObject } from "../base/json.ts";
+import { MAX_PATH } from "../base/paths.ts";
+import { FieldError } from "./field_error.ts";
+import { readId } from "./item.ts";
+
+/** Turns a followed rule, or every rule of a followed file, on or off. It has `id` or `source`. */
+export interface Override {
+  id?: string;
+  source?: string;
+  enabled: boolean;
+  layer: "project" | "shared";
+}
+
+/** What an override is about. */
+export type OverrideTarget = Pick<Override, "id" | "source">;
+
+/** The layers that hold overrides, the stronger first. */
+export const OVERRIDE_LAYERS: readonly Override["layer"][] = ["project", "shared"];
+
+/** Checks stored or user-given fields. */
+export function readOverride(fields: unknown, layer: Override["layer"]): Override {
+  if (!isObject(fields)) throw new FieldError([], "An override must be a JSON object.");
+  const { id, source, enabled } = fields;
+  if ((id === undefined) === (source === undefined)) {
+    throw new FieldError([], 'An override needs either "id" or "source".');
+  }
+  if (typeof enabled !== "boolean") {
+    throw new FieldError(["enabled"], '"enabled" must be true or false.');
+  }
+  if (id !== undefined) return { id: readId(id), enabled, layer };
+  if (typeof source === "string" && source !== "" && source.length <= MAX_PATH) {
+    return { source, enabled, layer };
+  }
+  throw new FieldError(["source"], '"source" must be the path of a rule file.');
+}
+
+/** One string for each target. An id is its own. */
+export function targetKey({ id, source }: OverrideTarget): string {
+  return id ?? `source ${source}`;
+}

@@ -1,0 +1,57 @@
+// Checks an item's lists of patterns. The hook does so for every stored item, on every call.
+import { BeeError } from "../base/errors.ts";
+import { isStringList } from "../base/json.ts";
+import { validatePattern } from "../glob/match.ts";
+import { isPlainPattern, splitPatterns } from "../glob/syntax.ts";
+import { FieldError, inField } from "./field_error.ts";
+
+const MAX_GLOBS = 100;
+const MAX_TRIGGERS = 20;
+const MAX_TRIGGER_LENGTH = 512;
+
+/** The globs of `paths`. */
+export function readPaths(written: unknown = []): string[] {
+  if (!isStringList(written)) throw new FieldError(["paths"], '"paths" must be a list of globs.');
+  if (written.length <= MAX_GLOBS && written.every(isPlainPattern)) return written;
+  return inField("paths", () => parsedPaths(written));
+}
+
+function parsedPaths(written: string[]): string[] {
+  // A hand may write `*.ts,*.tsx` into a file too.
+  const paths = written.flatMap((glob) => glob.includes(",") ? splitPatterns(glob) : glob);
+  if (paths.length > MAX_GLOBS) {
+    throw new BeeError("limit", `An item may have ${MAX_GLOBS} globs; use wider ones.`);
+  }
+  paths.forEach(validatePattern);
+  if (paths.every((pattern) => pattern[0] === "!")) {
+    throw new BeeError("bad_glob", "A ! glob only makes an exception: put a glob before it.");
+  }
+  return paths;
+}
+
+/** The patterns of one kind of trigger. A regular expression is not compiled: that needs the engine. */
+export function readTriggers(key: "commands" | "content", written: unknown): string[] {
+  if (written === undefined) return [];
+  return inField(key, () => {
+    if (!isStringList(written)) throw new BeeError("usage", `"${key}" must be a list of patterns.`);
+    const noun = key === "commands" ? "command pattern" : "content pattern";
+    if (written.length > MAX_TRIGGERS) {
+      throw new BeeError("limit", `A rule may have ${MAX_TRIGGERS} ${noun}s; split this one.`);
+    }
+    for (const pattern of written) checkTrigger(noun, pattern);
+    return written;
+  });
+}
+
+function checkTrigger(noun: string, pattern: string): void {
+  if (pattern === "") throw new BeeError("usage", `A ${noun} must not be empty.`);
+  if (pattern.length > MAX_TRIGGER_LENGTH) {
+    const message = `A ${noun} may have ${MAX_TRIGGER_LENGTH} characters; shorten this one.`;
+    throw new BeeError("limit", message);
+  }
+  // JSON reads a hand-written `\b` as a backspace, and such a pattern would never match.
+  if (pattern.includes("\b")) {
+    throw new BeeError("usage", `A ${noun} holds a backspace: in JSON, write \\b as \\\\b.`);
+  }
+  if (pattern.includes("\n")) throw new BeeError("usage", `A ${noun} must be one line.`);
+}

@@ -1,0 +1,41 @@
+import { hash } from "../base/hash.ts";
+import { type Override, type OverrideTarget, readOverride, targetKey } from "../model/override.ts";
+import { requireWhole } from "./damage.ts";
+import type { Damage } from "./document.ts";
+import { newFile, type ShelfFile } from "./layout.ts";
+import { readShelf } from "./read_layer.ts";
+import type { Rewrite } from "./rewrite.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** The pending changes to one layer's overrides. */
+export class OverrideEdits {
+  readonly #holders = new Map<string, ShelfFile[]>();
+
+  /** Throws if any is damaged: the one to be changed may be in that very file. */
+  constructor(
+    readonly workspace: Workspace,
+    readonly rewrite: Rewrite,
+    readonly layer: Override["layer"],
+  ) {
+    const damage: Damage[] = [];
+    readShelf({ workspace, damage }, layer, "overrides", (fields, file) => {
+      const key = targetKey(readOverride(fields, layer));
+      this.#holders.set(key, [...this.#holders.get(key) ?? [], file]);
+    });
+    requireWhole(damage);
+  }
+
+  /** Sets a target's override; undefined removes it. */
+  set(target: OverrideTarget, enabled: boolean | undefined): void {
+    const { id, source } = readOverride({ ...target, enabled: false }, this.layer);
+    const key = targetKey({ id, source });
+    let files = this.#holders.get(key);
+    if (enabled === undefined) return files?.forEach((file) => this.rewrite.delete(file, key));
+    // The name and the text hold no author or time, so two branches that agree merge cleanly.
+    files ??= [newFile(this.workspace, this.layer, "overrides", id ?? `source-${hash(source!)}`)];
+    this.#holders.set(key, files);
+    for (const file of files) {
+      this.rewrite.set(file, key, { ...this.rewrite.get(file, key), id, source, enabled });
+    }
+  }
+}

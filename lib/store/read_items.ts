@@ -1,0 +1,65 @@
+// Reads one collection from several layers, and settles which of two items with one id counts.
+import { FieldError } from "../model/field_error.ts";
+import {
+  type Collection,
+  isCopy,
+  type Item,
+  type Items,
+  type Layer,
+  readItem,
+} from "../model/item.ts";
+import { Damage } from "./document.ts";
+import { type ShelfFile, SHELVES_OF } from "./layout.ts";
+import { type Reading, readShelf } from "./read_layer.ts";
+
+/** The items of a collection, and where they are. */
+export interface StoredItems<T extends Item> {
+  items: T[];
+  /** The file of each item, at the same index. */
+  files: ShelfFile[];
+  /** The files with a copy that does not count. */
+  copies: [id: string, file: ShelfFile][];
+}
+
+/** Reads the layers in order. Of two items with one id the first counts. */
+export function readItems<C extends Collection>(
+  reading: Reading,
+  layers: readonly Layer[],
+  collection: C,
+): StoredItems<Items[C]> {
+  const { items, files, copies }: StoredItems<Items[C]> = { items: [], files: [], copies: [] };
+  const indexOf = new Map<string, number>();
+  const take = (fields: unknown, file: ShelfFile): void => {
+    const item = readItem(collection, fields, file.layer);
+    const { id } = item;
+    const index = indexOf.get(id);
+    if (index === undefined) {
+      indexOf.set(id, items.length);
+      items.push(item);
+      files.push(file);
+      return;
+    }
+    const first = files[index];
+    const together = isSamePlace(first, file);
+    if (!together && isCopy(items[index], item)) return void copies.push([id, file]);
+    if (together && file.path.endsWith(`/${id}.json`)) {
+      // The file that is named after the id is the original, wherever its duplicate sorts.
+      [items[index], files[index]] = [item, file];
+      throw new Damage(first.path, usedTwice(id, file), ["id"]);
+    }
+    throw new FieldError(["id"], usedTwice(id, first));
+  };
+  for (const layer of layers) {
+    for (const shelf of SHELVES_OF[collection]) readShelf(reading, layer, shelf, take);
+  }
+  return { items, files, copies };
+}
+
+/** One list, or one folder: no move leaves an item twice in these. */
+function isSamePlace(a: ShelfFile, b: ShelfFile): boolean {
+  return a === b || (a.layer === "shared" && b.layer === "shared" && a.shelf === b.shelf);
+}
+
+function usedTwice(id: string, winner: ShelfFile): string {
+  return `The id ${id} is used twice; the one that counts is in ${winner.path}.`;
+}
