@@ -1,0 +1,88 @@
+import assert from "node:assert/strict";
+import { bundle } from "../tools/bundle.ts";
+import { eager } from "../tools/eager.ts";
+import { join } from "../tools/join.ts";
+import { IMPORT_FLAGS, ROOT, RUN, SCRIPT, test } from "./support/sandbox.ts";
+
+Deno.test("eager puts every function that can stand in parentheses in them", () => {
+  assert.equal(
+    eager("f(x=>y=>x);function f(g){return[function(){},g]}"),
+    "var f=(function f(g){return[(function(){}),g]});\nf((x=>(y=>x)));",
+  );
+  const members = "class A{m(){}get g(){}};({m(){},get g(){},set g(v){}});";
+  assert.equal(eager(members).replaceAll("\n", ""), members);
+});
+
+Deno.test("eager keeps what a script does", () => {
+  const script = `const seen = [early(), [...count()], (async () => 1)() instanceof Promise];
+    function early() { return inner(); function inner() { return late.name; } }
+    function late() {}
+    function* count() { yield 1; }
+    const named = () => {}, box = { n: 2, twice: function () { return (() => this.n * 2)(); } };
+    class A { field = () => 5; static of(f = () => 6) { return f(); } }
+    JSON.stringify([seen, named.name, box.twice(), new A().field(), A.of()]);`;
+  assert.equal((0, eval)(eager(script)), '[["late",[1],true],"named",4,5,6]');
+});
+
+test("Joined chunks run once, on demand, whether compiled ahead or compressed", async (box) => {
+  const entry = box.write(
+    "entry.ts",
+    `import { log } from "./shared.ts";
+    log.push("entry");
+    if (Deno.args[0]) import("./unused.ts");
+    Promise.all([import("./one.ts"), import("./two.ts")])
+      .then(([one, two]) => console.log(JSON.stringify([log, one.end, two.default])));`,
+  );
+  box.write("shared.ts", "export const log = [];");
+  box.write("unused.ts", `console.log("unused");`);
+  box.write(
+    "long.ts",
+    `import { log } from "./shared.ts";
+    log.push("long");
+    export const long = "${"rare".repeat(10_000)}é";
+    export const url = import.meta.url;`,
+  );
+  box.write("one.ts", `import { long } from "./long.ts"; export const end = long.slice(-2);`);
+  box.write("two.ts", `import { url } from "./long.ts"; export default url.slice(7);`);
+  const chunks = bundle(entry, ["--no-config"]);
+  const long = chunks.filter(({ code }) => code.includes("rarerare"));
+  for (const [hot, compressed] of [[long, []], [[], long]]) {
+    const script = await join(chunks, {
+      entry: chunks.find(({ name }) => name === "entry.js"),
+      hot,
+      compressed,
+    });
+    assert.equal(script.includes("rarerare"), hot.length > 0);
+    const file = box.write("joined.js", script);
+    const output = await box.must([Deno.execPath(), ...RUN, file]);
+    assert.deepEqual(JSON.parse(output), [["entry", "long"], "eé", file]);
+  }
+});
+
+Deno.test("No chunk needs Node or a variable that another chunk assigns", () => {
+  const chunks = bundle(`${ROOT}/cli.ts`, IMPORT_FLAGS);
+  for (const { code } of chunks) assert.doesNotMatch(code, /["']node:/);
+  const own = chunks.flatMap(({ sources }) => sources)
+    .filter(({ href }) => href.startsWith(`file://${ROOT}/lib/`));
+  assert.ok(own.length > 50);
+  for (const file of own) assert.doesNotMatch(Deno.readTextFileSync(file), /^export (let|var) /m);
+});
+
+Deno.test("The script holds the hook once, compiled ahead, and the commands compressed", () => {
+  const script = Deno.readTextFileSync(SCRIPT);
+  assert.equal(script.split("per-turn budget").length, 2);
+  assert.match(
+    script.split("per-turn budget")[0].match(/^.?function\(chunkLoader/gm).at(-1),
+    /^\(/,
+  );
+  assert.ok(!script.includes("Unknown flag"));
+});
+
+Deno.test("The licence notice names what is bundled, and no build tool", () => {
+  const [notice] = Deno.readTextFileSync(SCRIPT).split("*/");
+  assert.match(notice, /^globrex 0\.1\.2 \(MIT\)$/m);
+  assert.match(notice, /^@orama\/stemmers \S+ \(Apache-2\.0\)$/m);
+  assert.doesNotMatch(notice, /acorn|gpt-tokenizer/);
+
+  assert.match(Deno.readTextFileSync(`${ROOT}/dist/LICENSES.txt`), /==== globrex[^=]*Copyright/);
+});

@@ -1,0 +1,41 @@
+import { basename } from "@std/path/posix/basename";
+
+/** One file of JavaScript that `deno bundle` wrote. */
+export interface Chunk {
+  name: string;
+  code: string;
+  /** The URLs of the files that it was made from. */
+  sources: URL[];
+}
+
+/** Bundles a module, with one chunk for each part that can load on its own. */
+export function bundle(entry: string, flags: readonly string[]): Chunk[] {
+  const folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "bee-build-" }));
+  try {
+    const own = "--platform=browser --minify --code-splitting --sourcemap=external".split(" ");
+    deno(["bundle", "--quiet", ...own, `--outdir=${folder}`, ...flags, entry]);
+    return [...Deno.readDirSync(folder)].filter(({ name }) => name.endsWith(".js"))
+      .map(({ name }) => readChunk(`${folder}/${name}`))
+      .sort((a, b) => a.name < b.name ? -1 : 1);
+  } finally {
+    Deno.removeSync(folder, { recursive: true });
+  }
+}
+
+function readChunk(file: string): Chunk {
+  const { sources } = JSON.parse(Deno.readTextFileSync(`${file}.map`)) as { sources: string[] };
+  return {
+    name: basename(file),
+    // globrex reads `process.platform` as it loads. Touching `process` makes Deno load its whole Node
+    // layer, which nearly doubles the hook's time. bee gives globrex only forward-slash paths.
+    code: Deno.readTextFileSync(file).replaceAll(/(?<![.\w])process\.platform/g, '"linux"'),
+    sources: sources.map((source) => new URL(source, `file://${file}`)),
+  };
+}
+
+/** Runs this Deno, and ends the build if it fails. */
+export function deno(args: string[]): void {
+  const { success, code } = new Deno.Command(Deno.execPath(), { args, stderr: "inherit" })
+    .outputSync();
+  if (!success) Deno.exit(code);
+}

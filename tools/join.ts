@@ -1,0 +1,76 @@
+// Joins the chunks of a split bundle into one script, in which each runs on first use.
+import type { Chunk } from "./bundle.ts";
+import { chunkFunction } from "./chunk_function.ts";
+import { eager } from "./eager.ts";
+
+/** How the chunks are kept. Any other chunk is plain text, which V8 parses on first use. */
+export interface Plan {
+  entry: Chunk;
+  /** Compiled at once, with all that they import statically. Every run pays for that, used or not. */
+  hot: readonly Chunk[];
+  /** Slower to open, but smaller: Deno copies a script several times, so every run pays for each byte. */
+  compressed: readonly Chunk[];
+}
+
+// Nothing runs from the top level: with that on the stack, the first exception, even a missing file,
+// makes V8 parse the whole script again to find its line.
+const LOADER = `const exported = [];
+const loader = {
+  meta: import.meta,
+  run: (index) => exported[index] ??= chunks[index](loader),
+  open: (index) => Promise.all(toInflate[index].map(inflate)).then(() => loader.run(index)),
+};`;
+
+const INFLATE = `const inflating = [];
+function inflate(index) {
+  if (inflating[index]) return inflating[index];
+  const binary = atob(chunks[index]);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return inflating[index] = (async () => {
+    const { readable, writable } = new DecompressionStream("deflate-raw");
+    const writer = writable.getWriter();
+    writer.write(bytes);
+    writer.close();
+    const decoder = new TextDecoder();
+    let text = "";
+    for await (const part of readable) text += decoder.decode(part, { stream: true });
+    chunks[index] = (0, eval)("(" + text + ")");
+  })();
+}`;
+
+/** One script that does what the entry module does. */
+export async function join(
+  chunks: readonly Chunk[],
+  { entry, hot, compressed }: Plan,
+): Promise<string> {
+  const functions = chunks.map((chunk) => chunkFunction(chunk, chunks));
+  const withImports = (indexes: number[]): number[] => {
+    const all = new Set(indexes);
+    for (const index of all) functions[index].imports.forEach((other) => all.add(other));
+    return [...all];
+  };
+  const compiled = withImports([entry, ...hot].map((chunk) => chunks.indexOf(chunk)));
+  const isCompressed = (index: number): boolean => compressed.includes(chunks[index]);
+  const texts = await Promise.all(
+    functions.map(({ text }, index) =>
+      isCompressed(index) ? deflate(text(false)) : text(compiled.includes(index))
+    ),
+  );
+  const needs = chunks.map((_, index) => withImports([index]).filter(isCompressed));
+  return `// Each chunk is a function, or its text in deflate and base64.
+const chunks = [
+${texts.join(",\n")}
+];
+const toInflate = ${JSON.stringify(needs)};
+${eager(LOADER)}
+${INFLATE}
+loader.open(${chunks.indexOf(entry)});
+`;
+}
+
+async function deflate(text: string): Promise<string> {
+  const stream = new Blob([text]).stream().pipeThrough(new CompressionStream("deflate-raw"));
+  const bytes = await new Response(stream).bytes();
+  return `"${btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""))}"`;
+}
