@@ -1,6 +1,38 @@
-const FILE_LINE = /^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.*)$/gm;
+import { type Change, mergeChanges } from "./change.ts";
+import { linesOf } from "./lines.ts";
+
+const FILE_LINE = /^\*\*\* (Add File|Update File|Delete File|Move to): (.*)$/s;
+
+/**
+ * What an `apply_patch` text does to each file, by the path that it spells. A deleted file, and the
+ * old name of a moved one, are changes without text.
+ */
+export function patchChanges(patch: string): Change[] {
+  const changes: Change[] = [];
+  let change: Change | undefined;
+  for (const line of linesOf(patch)) {
+    // Only in an update does a leading space mean something: a line that is kept.
+    const header = FILE_LINE.exec(change?.lines ? line : line.trimStart());
+    if (header) {
+      const [action, path] = [header[1], header[2].trim()];
+      const next: Change = { path };
+      if (action === "Add File") next.content = "";
+      else if (action !== "Delete File") next.lines = { added: [], removed: [] };
+      if (action === "Move to" && change) {
+        next.movedFrom = change.path;
+        delete change.lines;
+      }
+      changes.push(change = next);
+    } else if (line[0] === "-") change?.lines?.removed.push(line.slice(1));
+    else if (line[0] === "+") {
+      if (change?.content !== undefined) change.content += `${line.slice(1)}\n`;
+      else change?.lines?.added.push(line.slice(1));
+    }
+  }
+  return mergeChanges(changes.filter(({ path }) => path !== ""));
+}
 
 /** The files that an `apply_patch` text adds, changes, deletes or renames, as it spells them. */
 export function patchFiles(patch: string): string[] {
-  return Array.from(patch.matchAll(FILE_LINE), ([, path]) => path.trim()).filter(Boolean);
+  return patchChanges(patch).map(({ path }) => path);
 }

@@ -1,0 +1,84 @@
+import { linesOf, plainText } from "./lines.ts";
+
+/**
+ * What one call does to one file. The parts apply in the order given here. With none of them, the
+ * file is written but its text is unknown.
+ */
+export interface Change {
+  path: string;
+  /** The whole new text. */
+  content?: string;
+  appended?: string;
+  edits?: { old: string; new: string; all?: boolean }[];
+  /** From a patch. */
+  lines?: { added: string[]; removed: string[] };
+  movedFrom?: string;
+}
+
+/** How many characters the edits of one change may search and build in all. */
+const MAX_EDIT_WORK = 128 * 1024 * 1024;
+
+/**
+ * The distinct lines of which the file has more copies after the change. `before` gives its present
+ * text, and is called at most once.
+ */
+export function addedLines(change: Change, before: () => string | undefined): string[] {
+  const gains = new Map<string, number>();
+  const count = (lines: string[], gain: number): void => {
+    for (const line of lines) gains.set(line, (gains.get(line) ?? 0) + gain);
+  };
+  if (change.content || change.appended || change.edits?.length) {
+    const present = before() ?? "";
+    let text = plainText((change.content ?? present) + (change.appended ?? ""));
+    let allowance = MAX_EDIT_WORK;
+    for (const edit of change.edits ?? []) {
+      const edited = allowance > 0 ? applyEdit(text, edit, allowance) : undefined;
+      allowance -= Math.max(text.length, edited?.length ?? 0);
+      if (edited !== undefined) text = edited;
+      else {
+        count(linesOf(edit.new), 1);
+        count(linesOf(edit.old), -1);
+      }
+    }
+    count(linesOf(text), 1);
+    count(linesOf(present), -1);
+  }
+  count(change.lines?.added ?? [], 1);
+  count(change.lines?.removed ?? [], -1);
+  return [...gains.keys()].filter((line) => gains.get(line)! > 0);
+}
+
+/** The edited text, unless the edit does not apply or makes it longer than `most`. */
+function applyEdit(
+  text: string,
+  edit: Required<Change>["edits"][number],
+  most: number,
+): string | undefined {
+  const [old, replacement] = [plainText(edit.old), plainText(edit.new)];
+  const at = old === "" ? -1 : text.indexOf(old);
+  if (at < 0) return old === "" && text === "" ? replacement : undefined;
+  const kept = edit.all ? text.split(old) : [text.slice(0, at), text.slice(at + old.length)];
+  return (kept.length - 1) * replacement.length > most ? undefined : kept.join(replacement);
+}
+
+/** One change a file, so that a line which one step adds and another removes is not added. */
+export function mergeChanges(changes: Iterable<Change>): Change[] {
+  const steps = new Map<string, Change[]>();
+  for (const change of changes) {
+    const earlier = change.content === undefined && steps.get(change.path);
+    if (earlier) earlier.push(change);
+    else steps.set(change.path, [change]);
+  }
+  return Array.from(steps.values(), (all) => {
+    const merged: Change = all.reduce((sum, change) => ({ ...sum, ...change }));
+    if (merged.appended !== undefined) merged.appended = all.map((c) => c.appended ?? "").join("");
+    if (merged.edits) merged.edits = all.flatMap(({ edits }) => edits ?? []);
+    if (merged.lines) {
+      merged.lines = {
+        added: all.flatMap(({ lines }) => lines?.added ?? []),
+        removed: all.flatMap(({ lines }) => lines?.removed ?? []),
+      };
+    }
+    return merged;
+  });
+}

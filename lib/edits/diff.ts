@@ -1,0 +1,91 @@
+import { gitHeaderName, headerName } from "./diff_names.ts";
+import { linesOf } from "./lines.ts";
+
+/** What a unified diff does to one file. */
+export interface FileDiff {
+  /** The new name, or the old one of a deleted file. */
+  path: string;
+  movedFrom?: string;
+  /** Each with its number in the new file, counted from 1. */
+  added: { line: number; text: string }[];
+  removed: string[];
+  binary: boolean;
+  /** It has a `diff --git` header, so its names count from the root of the work tree. */
+  fromRoot: boolean;
+}
+
+/** The next line's number, and how many lines of the old and the new text are still to come. */
+interface Hunk {
+  line: number;
+  old: number;
+  new: number;
+}
+
+const HUNK = /^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/;
+const MOVE = /^(rename from|rename to|copy to) (.*)$/s;
+
+/**
+ * The files of a unified diff, in order. Names lose their first `strip` folders, as with `patch -p`.
+ * A hunk whose header miscounts its lines, as typed ones often do, is still read to its end.
+ */
+export function readDiff(diff: string, strip = 1): FileDiff[] {
+  const lines = linesOf(diff);
+  const files: FileDiff[] = [];
+  let file: FileDiff | undefined;
+  let hunk: Hunk | undefined;
+  let awaitsNames = false;
+  const start = (path = "", fromRoot = false): FileDiff => {
+    files.push({ path, added: [], removed: [], binary: false, fromRoot });
+    return files.at(-1)!;
+  };
+  for (let at = 0; at < lines.length; at++) {
+    const line = lines[at];
+    if (namesStartAt(lines, at, hunk)) {
+      const path = headerName(lines[++at].slice(4), strip) ?? headerName(line.slice(4), strip);
+      if (!file || !awaitsNames) file = start(path);
+      else if (path) file.path = path;
+      [hunk, awaitsNames] = [undefined, false];
+      continue;
+    }
+    if (file && hunk && readHunkLine(line, hunk, file)) continue;
+    hunk = undefined;
+    if (line.startsWith("diff --git ")) {
+      file = start(gitHeaderName(line.slice(11), strip), true);
+      awaitsNames = true;
+    } else if (line.startsWith("@@")) {
+      const [, old = 1, first = 1, count = 1] = HUNK.exec(line) ?? [line, 0, 1, 0];
+      hunk = { line: Number(first), old: Number(old), new: Number(count) };
+      awaitsNames = false;
+    } else if (file && awaitsNames) readGitHeader(line, file, strip);
+  }
+  return files.filter(({ path }) => path !== "");
+}
+
+/** Whether `---` and `+++` name a file here, rather than remove `-- x` and add `++ y`. */
+function namesStartAt(lines: string[], at: number, hunk: Hunk | undefined): boolean {
+  if (!lines[at].startsWith("--- ") || !lines[at + 1]?.startsWith("+++ ")) return false;
+  if (!hunk || hunk.old <= 0 || hunk.new <= 0) return true;
+  return hunk.old + hunk.new > 2 && HUNK.test(lines[at + 2] ?? "");
+}
+
+/** Takes a line into the file, unless the hunk ends before it. */
+function readHunkLine(line: string, hunk: Hunk, file: FileDiff): boolean {
+  // Editors trim the space that marks an empty kept line.
+  const mark = line[0] ?? " ";
+  if (mark === "\\") return true;
+  const isSignature = line === "-- " && hunk.old <= 0;
+  if (!"+- ".includes(mark) || isSignature) return false;
+  if (mark === "+") file.added.push({ line: hunk.line, text: line.slice(1) });
+  if (mark === "-") file.removed.push(line.slice(1));
+  else [hunk.line, hunk.new] = [hunk.line + 1, hunk.new - 1];
+  if (mark !== "+") hunk.old--;
+  return true;
+}
+
+function readGitHeader(line: string, file: FileDiff, strip: number): void {
+  if (line.startsWith("Binary files ") || line === "GIT binary patch") file.binary = true;
+  const [, kind, field] = MOVE.exec(line) ?? [];
+  // These names come without `a/` and `b/`.
+  const name = kind && headerName(field, Math.max(strip - 1, 0));
+  if (name) file[kind === "rename from" ? "movedFrom" : "path"] = name;
+}
