@@ -1,7 +1,7 @@
 // What the shell makes of braces and wildcards in a word.
 import { compileSegment, fold } from "../glob/segment.ts";
 import { parsePattern } from "../glob/syntax.ts";
-import type { ShellToken } from "./tokens.ts";
+import type { Word } from "./syntax.ts";
 
 /** What the reader needs to know of the disk. */
 export interface Folders {
@@ -9,25 +9,28 @@ export interface Folders {
   namesIn(folder: string): string[];
 }
 
-/** The expansions of one command. */
-export interface Expander {
+/** The expansions of one line, and its looks at the disk. */
+export interface Expander extends Folders {
   /** The words that `src/{a,b}.ts` stands for. */
-  braces(word: ShellToken): ShellToken[];
+  braces(word: Word): Word[];
   /** The files that an absolute path with wildcards stands for; the path itself if there are none. */
   wildcards(path: string): string[];
   /** The files below a folder, by their paths from it. `*` stands for those not looked for. */
   filesIn(folder: string): string[];
 }
 
-/** How many steps of each kind a whole command may take, so that none can hold the hook up. */
+/** How many steps of each kind a whole line may take, so that none can hold the hook up. */
 const MAX_STEPS = 200;
 
-/** Expands the words of one command. Past its allowance, a word stays as it is. */
+/** Expands the words of one line. Past its allowance, a word stays as it is. */
 export function expander(disk: Folders): Expander {
-  const left = { braces: MAX_STEPS, folders: MAX_STEPS, entries: MAX_STEPS };
+  const left = { braces: MAX_STEPS, folders: MAX_STEPS, entries: MAX_STEPS, kinds: MAX_STEPS };
   const namesIn = (folder: string): string[] =>
     left.folders-- > 0 ? disk.namesIn(folder || "/") : [];
   return {
+    namesIn,
+    isFolder: (path) => left.kinds-- > 0 && disk.isFolder(path),
+
     braces(word) {
       if (word.quoted || word.text.length > 512 || !word.text.includes("{")) return [word];
       const texts = [word.text];

@@ -1,73 +1,98 @@
-// Which of their arguments sed, cp and mv write.
-import { basename } from "@std/path/posix/basename";
-import { resolvePath } from "../base/paths.ts";
-import type { ShellToken } from "./tokens.ts";
+// What the few programs that the reader knows do to files and to the current folder.
+import { findOption, readArguments } from "./arguments.ts";
+import type { Effects } from "./effects.ts";
+import { gitApplyWrites, patchWrites } from "./patches.ts";
+import { unescape } from "./posix_word.ts";
+import { plainWord, type Word } from "./syntax.ts";
+import { copyTargets, perlTargets, sedTargets } from "./targets.ts";
 
-/** The disk as the command sees it at some point. */
-export interface Disk {
-  /** A word as an absolute path, if that can be known. */
-  resolve(word: ShellToken | undefined): string | undefined;
-  /** The same, with a wildcard expanded. */
-  expand(word: ShellToken): string[];
-  isFolder(path: string): boolean;
-  /** The files below a folder, by their paths from it. */
-  filesIn(folder: string): string[];
+/** One run of a program. */
+export interface Run {
+  program: string;
+  words: Word[];
+  /** Its standard input, if that is known. */
+  input: string | undefined;
 }
 
-interface Arguments {
-  flags: string[];
-  /** The values of the flags that take one. */
-  values: ShellToken[];
-  operands: ShellToken[];
-}
+const KNOWN = /^(cd|pushd|popd|mkdir|echo|cat|grep|tee|g?sed|perl|cp|mv|patch|git)$/;
 
-/** Parts flags from operands. A flag that matches `takesValue` owns the next word. */
-export function readArguments(args: ShellToken[], takesValue?: RegExp): Arguments {
-  const found: Arguments = { flags: [], values: [], operands: [] };
-  for (let i = 0; i < args.length; i++) {
-    const { text } = args[i];
-    if (text === "--") return { ...found, operands: found.operands.concat(args.slice(i + 1)) };
-    if (text[0] !== "-") found.operands.push(args[i]);
-    else found.flags.push(text);
-    if (takesValue?.test(text) && ++i < args.length) found.values.push(args[i]);
+/** Notes the effects of a run, and gives what it prints if that is plain. */
+export function runProgram(run: Run, effects: Effects): string | undefined {
+  const { program, input } = run;
+  if (!KNOWN.test(program)) return undefined;
+  if (program === "echo") return echoed(run.words);
+  const { disk } = effects;
+  const words = run.words.flatMap(disk.expander.braces);
+  const args = readArguments(program, words, program === "git");
+  const { options, operands } = args;
+  const expand = (word: Word): string[] => disk.expand(word);
+  const write = (path: string): void => effects.change({ path });
+  switch (program) {
+    case "pushd":
+    case "cd":
+      if (program === "pushd") effects.pushed.push(disk.cwd);
+      effects.enter(
+        operands[0]?.text === "-" ? effects.previous : disk.resolve(operands[0] ?? plainWord("~")),
+      );
+      break;
+    case "popd":
+      disk.cwd = effects.pushed.pop();
+      break;
+    case "mkdir":
+      for (const word of operands) disk.made.add(disk.resolve(word));
+      break;
+    case "cat":
+      for (const word of operands) effects.print(word);
+      return options.length === 0 && operands.every(({ text }) => text === "-") ? input : undefined;
+    case "grep": {
+      const hasPattern = findOption(args, "-e", "-f", "--regexp", "--file");
+      for (const word of operands.slice(hasPattern ? 0 : 1)) effects.print(word);
+      break;
+    }
+    case "tee": {
+      const appends = findOption(args, "-a", "--append") !== undefined;
+      for (const path of operands.flatMap(expand)) effects.send(path, input, appends);
+      return input;
+    }
+    case "sed":
+    case "gsed":
+    case "perl":
+      (program === "perl" ? perlTargets : sedTargets)(words).flatMap(expand).forEach(write);
+      break;
+    case "cp":
+    case "mv":
+      copyTargets(args, disk).forEach(write);
+      break;
+    case "patch":
+      for (const change of patchWrites(args, input ?? "", disk)) effects.change(change);
+      break;
+    case "git":
+      disk.returning(() => {
+        for (const { names, value } of options) {
+          if (names[0] === "-C") disk.cwd = disk.resolve(value);
+        }
+        runGit(operands, input ?? "", effects);
+      });
   }
-  return found;
+  return undefined;
 }
 
-/** The files that `sed` edits in place. */
-export function sedTargets(args: ShellToken[]): ShellToken[] {
-  const { flags, operands } = readArguments(args, /^(-[nErsuz]*[ef]|--expression|--file)$/);
-  if (!flags.some((flag) => /^(-[nErsuz]*i|--in-place)/.test(flag))) return [];
-  const hasScript = flags.some((flag) => /^(-[nErsuz]*[ef]|--expression|--file)/.test(flag));
-  // BSD sed takes the backup suffix as a word of its own: `-i ''` or `-i .bak`.
-  const suffix = args[args.findIndex(({ text }) => text === "-i") + 1];
-  const hasSuffix = suffix === operands[0] && operands.length > (hasScript ? 1 : 2) &&
-    !suffix.dynamic && /^(\.\w+)?$/.test(suffix.text);
-  return operands.slice(Number(hasSuffix) + Number(!hasScript));
+function runGit([action, ...words]: Word[], input: string, effects: Effects): void {
+  if (action?.text === "mv") {
+    const args = readArguments("mv", words);
+    if (findOption(args, "-n", "--dry-run")) return;
+    for (const path of copyTargets(args, effects.disk)) effects.change({ path });
+  } else if (action?.text === "apply") {
+    const args = readArguments("git apply", words);
+    for (const change of gitApplyWrites(args, input, effects.disk)) effects.change(change);
+  }
 }
 
-/** The files that `cp` or `mv` makes. */
-export function copyTargets(args: ShellToken[], disk: Disk): string[] {
-  const { flags, values, operands } = readArguments(args, /^(-[a-z]*t|--target-directory)$/);
-  const inline = args.find(({ text }) => text.startsWith("--target-directory="));
-  const folder = inline ? { ...inline, text: inline.text.replace(/^[^=]*=/, "") } : values[0];
-  const word = folder ?? operands.pop();
-  const target = disk.resolve(word);
-  if (!word || !target || operands.length === 0) return [];
-  const intoFolder = folder || operands.length > 1 || word.text.endsWith("/") ||
-    (!flags.includes("-T") && disk.isFolder(target));
-  const copy = (source: string | undefined, path: string): string[] =>
-    source && disk.isFolder(source)
-      ? disk.filesIn(source).map((file) => `${path}/${file}`)
-      : [path];
-  if (!intoFolder) return copy(disk.expand(operands[0])[0], target);
-  // `folder/.` is what the folder holds, without the folder.
-  return operands.flatMap((operand) =>
-    disk.expand(operand).flatMap((source) =>
-      copy(
-        source,
-        /(^|\/)\.\/?$/.test(operand.text) ? target : resolvePath(target, basename(source)),
-      )
-    )
-  );
+function echoed(words: Word[]): string | undefined {
+  if (words.some(({ dynamic }) => dynamic)) return undefined;
+  const texts = words.map(({ text }) => text);
+  const first = texts.findIndex((text) => !/^-[neE]+$/.test(text));
+  const flags = texts.splice(0, first < 0 ? texts.length : first).join("");
+  const text = texts.join(" ");
+  return (flags.includes("e") ? unescape(text) : text) + (flags.includes("n") ? "" : "\n");
 }

@@ -1,0 +1,69 @@
+import { VALUE_OPTIONS } from "./options.ts";
+import type { Word } from "./syntax.ts";
+
+/** A word that starts with a dash. */
+export interface Option {
+  text: string;
+  /** `-r` and `-f` for `-rf`; `--force` for `--force=yes`. */
+  names: string[];
+  /** The value of the last name, if the table says that it takes one. */
+  value?: Word;
+}
+
+/** The words after a program's name. */
+export interface Arguments {
+  options: Option[];
+  operands: Word[];
+}
+
+/** No program has more letters to run together. */
+const MAX_RUN = 64;
+
+/** A program's name without its folder, or the ending that it has on Windows. */
+export function programName(word: string): string {
+  const start = Math.max(word.lastIndexOf("/"), word.lastIndexOf("\\")) + 1;
+  return word.slice(start).replace(/\.(exe|cmd)$/, "");
+}
+
+/** Parts options from operands. With `leading`, the first operand ends the options, as `--` does. */
+export function readArguments(program: string, args: Word[], leading = false): Arguments {
+  const options: Option[] = [];
+  const operands: Word[] = [];
+  let valued = rowOf(program);
+  let at = 0;
+  while (at < args.length && options.at(-1)?.text !== "--") {
+    const word = args[at];
+    const isOption = word.text[0] === "-" && word.text !== "-";
+    if (!isOption && leading) break;
+    at++;
+    if (isOption) {
+      const option = readOption(word, valued);
+      if (!option.value && valued.includes(option.names.at(-1)!)) option.value = args[at++];
+      options.push(option);
+    } else if (operands.push(word) === 1) valued = valued.concat(rowOf(`${program} ${word.text}`));
+  }
+  return { options, operands: operands.concat(args.slice(at)) };
+}
+
+function rowOf(key: string): string[] {
+  return Object.hasOwn(VALUE_OPTIONS, key) ? VALUE_OPTIONS[key].split(" ") : [];
+}
+
+function readOption(word: Word, valued: string[]): Option {
+  const { text } = word;
+  const from = (start: number): Word => ({ ...word, text: text.slice(start), pwd: undefined });
+  const names: string[] = [];
+  for (let at = 1; at <= MAX_RUN && /[a-z\d]/i.test(text[at] ?? ""); at++) {
+    names.push(`-${text[at]}`);
+    if (at + 1 === text.length) return { text, names };
+    if (valued.includes(`-${text[at]}`)) return { text, names, value: from(at + 1) };
+  }
+  const [name] = text.split("=", 1);
+  const value = name !== text && valued.includes(name) ? from(name.length + 1) : undefined;
+  return { text, names: [name], value };
+}
+
+/** The last option that has one of some names. */
+export function findOption({ options }: Arguments, ...names: string[]): Option | undefined {
+  return options.findLast((option) => option.names.some((name) => names.includes(name)));
+}

@@ -1,0 +1,68 @@
+import { dirname } from "@std/path/posix/dirname";
+import { type Change, mergeChanges } from "../edits/change.ts";
+import type { Disk } from "./disk.ts";
+import type { Word } from "./syntax.ts";
+
+const MAX_WRITTEN = 1000;
+/** Each distinct folder of a written file costs the hook a search for its repository. */
+const MAX_WRITTEN_FOLDERS = 100;
+/** `tee` can send one text to many files, and each copy is compared with its file. */
+const MAX_TEXT = 32 * 1024 * 1024;
+const MAX_PRINTED = 200;
+const MAX_ENTERED = 20;
+
+/** What a line has done so far, up to a limit for each kind. */
+export class Effects {
+  readonly printed = new Set<string>();
+  readonly entered = new Set<string>();
+  /** The folder that `cd -` returns to, and those that `popd` does. */
+  previous: string | undefined;
+  readonly pushed: (string | undefined)[] = [];
+  private steps: Change[] = [];
+  private written = new Set<string>();
+  private folders = new Set<string>();
+  private emptied = new Set<string>();
+  private textLeft = MAX_TEXT;
+
+  constructor(readonly disk: Disk) {}
+
+  enter(folder: string | undefined): void {
+    [this.previous, this.disk.cwd] = [this.disk.cwd, folder];
+    if (folder && this.entered.size < MAX_ENTERED) this.entered.add(folder);
+  }
+
+  print(word: Word): void {
+    const path = word.text === "-" ? undefined : this.disk.resolve(word);
+    if (path && this.printed.size < MAX_PRINTED) this.printed.add(path);
+  }
+
+  /** Notes that output goes to a file. `text` is that output, if it is known. */
+  send(path: string | undefined, text: string | undefined, appends: boolean): void {
+    if (path === undefined) return;
+    if (text === undefined || (this.textLeft -= text.length) < 0) {
+      if (!appends) this.emptied.add(path);
+      this.change({ path });
+    } else {
+      // The old lines of an emptied file are gone, so to append one of them adds no copy.
+      const isFirst = this.emptied.delete(path) || !appends;
+      this.change(isFirst ? { path, content: text } : { path, appended: text });
+    }
+  }
+
+  change(change: Change): void {
+    const { path } = change;
+    if (!this.written.has(path)) {
+      if (this.written.size >= MAX_WRITTEN || /^\/dev\/(?!shm\/)/.test(path)) return;
+      const folder = dirname(path);
+      if (!this.folders.has(folder) && this.folders.size >= MAX_WRITTEN_FOLDERS) return;
+      this.folders.add(folder);
+      this.written.add(path);
+    }
+    this.steps.push(change);
+  }
+
+  /** One change for each written file. */
+  changes(): Change[] {
+    return mergeChanges(this.steps);
+  }
+}

@@ -1,0 +1,113 @@
+import {
+  addExpansion,
+  type Allowance,
+  type Command,
+  Cursor,
+  nested,
+  newCommand,
+  plainWord,
+  type Word,
+} from "./syntax.ts";
+
+const BLANK = /[ \t\r]+|`\r?\n|#[^\n]*/y;
+const REDIRECT = /[1-6*]?>(?:>|&\d)?/y;
+const SEPARATOR = /&&|\|\||[;|\n]/y;
+const ASSIGNMENT = /\$[\w:]+[ \t]*\+?=/y;
+const HERE_STRING = /@['"][ \t]*\r?\n/y;
+const PLAIN = /[^ \t\r\n;&|(){}>'"`$]+/y;
+const QUOTED_PLAIN = /[^"`$]+/y;
+const VARIABLE = /\$(?:[\w:]+|\{[^}$]*\})/y;
+const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r" };
+
+/** The commands of a PowerShell script, in one pass. Any text is taken, however malformed. */
+export function parsePowerShell(source: string, allowance: Allowance): Command[] {
+  return new Parser(source, allowance).script(false);
+}
+
+class Parser extends Cursor {
+  script(inBrackets: boolean): Command[] {
+    const commands: Command[] = [];
+    let command = newCommand();
+    let called = false;
+    const finish = (piped = false): void => {
+      const [first, ...rest] = command.words;
+      if (!first && command.redirects.length === 0) return;
+      // Without `&`, a string or a variable at the start is a value, not a program.
+      if (first && (first.quoted || first.dynamic) && !called) {
+        command.words = [];
+        if (!first.dynamic && rest.length === 0) command.input = `${first.text}\n`;
+      }
+      commands.push(command);
+      [command, called] = [newCommand(piped), false];
+    };
+    while (this.step()) {
+      let operator: string | undefined;
+      if (this.take(BLANK) || (command.words.length === 0 && this.take(ASSIGNMENT))) continue;
+      if (this.skip("<#")) this.until("#>");
+      else if (this.take(/[)}]/y)) {
+        if (inBrackets) break;
+      } else if ((operator = this.take(SEPARATOR))) finish(operator === "|");
+      else if (this.skip("&")) called = true;
+      else if ((operator = this.take(REDIRECT))) {
+        this.take(/[ \t]*/y);
+        command.redirects.push({
+          target: operator.includes("&") ? undefined : this.word(command),
+          appends: operator.endsWith(">>"),
+          takesOutput: /^[1*]?>/.test(operator),
+        });
+      } else command.words.push(this.group(command) ?? this.hereString() ?? this.word(command));
+    }
+    // A command that the allowance cut short might mean something else.
+    if (this.allowance.steps > 0) finish();
+    return commands;
+  }
+
+  /** Brackets and script blocks hold commands, and stand for a value that is unknown. */
+  private group(command: Command): Word | undefined {
+    const start = this.at;
+    const opening = this.take(/@?[({]/y);
+    if (!opening) return undefined;
+    const script = this.bracketed();
+    if (opening !== "@{") command.inner.push(script);
+    return { text: this.source.slice(start, this.at), dynamic: true, quoted: false };
+  }
+
+  private bracketed(): Command[] {
+    return nested(this.allowance, () => this.script(true));
+  }
+
+  private hereString(): Word | undefined {
+    const quote = this.take(HERE_STRING)?.[1];
+    if (!quote) return undefined;
+    // An empty one ends with the line break that opened it.
+    this.at--;
+    const text = this.until(`\n${quote}@`).slice(1).replace(/\r$/, "");
+    return { text, dynamic: quote === '"' && /[$`]/.test(text), quoted: true };
+  }
+
+  private word(command: Command): Word {
+    const word = plainWord();
+    let inQuotes = false;
+    while (this.step()) {
+      word.text += this.take(inQuotes ? QUOTED_PLAIN : PLAIN) ?? "";
+      const start = this.at;
+      if (inQuotes && this.skip('""')) word.text += '"';
+      else if (this.skip('"')) [inQuotes, word.quoted] = [!inQuotes, true];
+      else if (this.skip("'")) {
+        word.text += this.until("'") + (this.source[this.at] === "'" ? "'" : "");
+        word.quoted = true;
+      } else if (this.skip("`")) {
+        const next = this.source[this.at++] ?? "";
+        word.text += ESCAPES[next] ?? next;
+      } else if (this.skip("$(")) {
+        command.inner.push(this.bracketed());
+        addExpansion(word, this.source.slice(start, this.at));
+      } else if (this.take(VARIABLE)) addExpansion(word, this.source.slice(start, this.at));
+      else if (this.skip("$")) word.text += "$";
+      else break;
+      // A list of strings is written one a line.
+      if (word.quoted && !inQuotes && this.take(/,\s*/y)) word.text += "\n";
+    }
+    return word;
+  }
+}

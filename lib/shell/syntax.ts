@@ -1,0 +1,112 @@
+// What the parser of each dialect gives, and the cursor that both use.
+
+/** A word without its quotes. Variables and substitutions stay in it as they were written. */
+export interface Word {
+  text: string;
+  /** It holds a variable or a substitution, so only the shell knows its value. */
+  dynamic: boolean;
+  quoted: boolean;
+  /** The length of a leading `$PWD`, if that is all that makes it dynamic. */
+  pwd?: number;
+}
+
+/** Output sent to a file, or to no file that has a name. */
+export interface Redirect {
+  target?: Word;
+  appends: boolean;
+  /** It takes the standard output, not only errors. */
+  takesOutput: boolean;
+}
+
+/** One simple command, or a group in brackets, which has no words. */
+export interface Command {
+  words: Word[];
+  redirects: Redirect[];
+  /** The substitutions and groups in it. */
+  inner: Command[][];
+  /** It reads what the command before it prints. */
+  piped: boolean;
+  /** A here-document or here-string, or a PowerShell string that stands alone. */
+  input?: string;
+}
+
+/** The work that a line may still cost, scripts inside it included. */
+export interface Allowance {
+  steps: number;
+  depth: number;
+}
+
+/** A step is a word, an operator, or a quoted or escaped piece of a word. */
+export function newAllowance(): Allowance {
+  return { steps: 200_000, depth: 24 };
+}
+
+/** A command with nothing in it yet. */
+export function newCommand(piped = false): Command {
+  return { words: [], redirects: [], inner: [], piped };
+}
+
+/** A word that stands for itself. */
+export function plainWord(text = ""): Word {
+  return { text, dynamic: false, quoted: false };
+}
+
+/** Adds a variable or a substitution to a word. */
+export function addExpansion(word: Word, source: string): void {
+  const isPwd = word.text === "" && /^(\$PWD|\$\{PWD\}|\$\(pwd\)|`pwd`)$/i.test(source);
+  word.pwd = isPwd ? source.length : undefined;
+  word.dynamic = true;
+  word.text += source;
+}
+
+/** Goes one level deeper. Nesting past the allowance ends the reading of the whole line. */
+export function nested<T>(allowance: Allowance, read: () => T): T {
+  if (--allowance.depth < 0) allowance.steps = 0;
+  const result = read();
+  allowance.depth++;
+  return result;
+}
+
+/** A place in a script. It only moves forward. */
+export class Cursor {
+  at = 0;
+
+  constructor(readonly source: string, readonly allowance: Allowance) {}
+
+  /** Spends a step, and says whether there is more to read. */
+  step(): boolean {
+    return this.at < this.source.length && this.allowance.steps-- > 0;
+  }
+
+  /** Moves past what a sticky pattern matches here. */
+  take(pattern: RegExp): string | undefined {
+    pattern.lastIndex = this.at;
+    const text = pattern.exec(this.source)?.[0];
+    this.at += text?.length ?? 0;
+    return text;
+  }
+
+  /** Moves past some text, if it stands here. */
+  skip(text: string): boolean {
+    const found = this.source.startsWith(text, this.at);
+    if (found) this.at += text.length;
+    return found;
+  }
+
+  /** Moves past the next `end`, or to the end of the script, and gives the text before it. */
+  until(end: string): string {
+    const index = this.source.indexOf(end, this.at);
+    const text = this.source.slice(this.at, index < 0 ? undefined : index);
+    this.at = index < 0 ? this.source.length : index + end.length;
+    return text;
+  }
+
+  /** Moves past the `close` that pairs with the `open` here. */
+  skipPair(open: string, close: string): void {
+    let depth = 0;
+    do {
+      const char = this.source[this.at++];
+      depth += char === open ? 1 : char === close ? -1 : 0;
+    } while (depth > 0 && this.at < this.source.length);
+  }
+}
