@@ -1,6 +1,7 @@
 import type { Command } from "./command.ts";
 import { budgetCommand } from "./commands/budget.ts";
 import { checkCommand } from "./commands/check.ts";
+import { completionsCommand } from "./commands/completions.ts";
 import { configCommand } from "./commands/config.ts";
 import { doctorCommand } from "./commands/doctor.ts";
 import { exportCommand } from "./commands/export.ts";
@@ -24,4 +25,5 @@ export const COMMANDS: readonly Command[] = [
   exportCommand,
   checkCommand,
   configCommand,
+  completionsCommand(() => COMMANDS),
 ];
