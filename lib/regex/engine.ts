@@ -1,0 +1,33 @@
+import { RE2JS, RE2JSSyntaxException } from "re2js";
+
+/** A character of the text can cost a step for each instruction. */
+const MAX_INSTRUCTIONS = 2000;
+const TOO_LARGE = "is too large a program: use smaller repeat counts, or several patterns";
+
+/** Compiles a pattern for matching in linear time. `refuse` gets the cause if that cannot be done. */
+export function compileWithEngine(
+  pattern: string,
+  refuse: (cause: string) => never,
+): (line: string) => boolean {
+  let regex: RE2JS;
+  try {
+    regex = RE2JS.compile(pattern);
+  } catch (error) {
+    if (!(error instanceof RE2JSSyntaxException)) throw error;
+    return refuse(causeOf(error.getDescription(), error.getPattern() ?? ""));
+  }
+  if (regex.programSize() > MAX_INSTRUCTIONS) refuse(TOO_LARGE);
+  return (line) => regex.test(line);
+}
+
+function causeOf(description: string, part: string): string {
+  const slow = "which cannot be matched in linear time";
+  if (/^\(\?<?[=!]/.test(part)) return `looks ahead or behind, ${slow}: match the text itself`;
+  if (/^(\\[1-9kg]|\(\?P=)/.test(part)) return `has a back-reference, ${slow}: repeat the text`;
+  if (/too large/.test(description)) return TOO_LARGE;
+  if (/repeat count/.test(description)) {
+    return `has the repeat ${part}: counts go from low to high, up to 1,000 in all`;
+  }
+  const place = part && !/closing|unexpected/.test(description) ? ` at ${part}` : "";
+  return `is malformed (${description}${place}): a special character needs a \\ to stand for itself`;
+}
