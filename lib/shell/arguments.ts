@@ -19,10 +19,14 @@ export interface Arguments {
 /** No program has more letters to run together. */
 const MAX_RUN = 64;
 
+/** The last part of a path, with either kind of slash. */
+export function baseName(path: string): string {
+  return path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
+}
+
 /** A program's name without its folder, or the ending that it has on Windows. */
 export function programName(word: string): string {
-  const start = Math.max(word.lastIndexOf("/"), word.lastIndexOf("\\")) + 1;
-  return word.slice(start).replace(/\.(exe|cmd)$/, "");
+  return baseName(word).replace(/\.(exe|cmd)$/, "");
 }
 
 /** Parts options from operands. With `leading`, the first operand ends the options, as `--` does. */

@@ -1,4 +1,5 @@
 import { isAscii } from "../base/text.ts";
+import { baseName } from "./arguments.ts";
 
 const MAX_NAMES = 200;
 const MAX_LENGTH = 512;
@@ -68,7 +69,7 @@ function otherReadings(name: string): string[] {
 /** From 0 for the likeliest to 3. Nothing for what is hardly a file. */
 function rankOf(name: string): number | undefined {
   if (/^-|\/$|^\/dev\/|^[\d./]*$/.test(name)) return undefined;
-  const last = name.slice(Math.max(name.lastIndexOf("/"), name.lastIndexOf("\\")) + 1);
+  const last = baseName(name);
   const isLikely = BARE_NAME.test(last) || (COMMON_ENDING.test(last) && ENDING.test(last));
   if (last === name) return isLikely ? 1 : ENDING.test(last) && last.length > 3 ? 3 : undefined;
   return isLikely || ENDING.test(last) ? 0 : name.includes("/") ? 2 : undefined;
