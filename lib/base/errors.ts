@@ -13,7 +13,8 @@ export type ErrorCode =
   | "no_git"
   | "not_built"
   | "locked"
-  | "io";
+  | "io"
+  | "internal";
 
 /** A failure whose message names the cause and the next step. */
 export class BeeError extends Error {
@@ -34,12 +35,26 @@ export function causeOf(error: unknown): string {
   return messageOf(error).replace(/: \w+ '.*/s, "");
 }
 
-/** Anything thrown as an error for the user. What is not bee's own is the system's refusal. */
+/** The next step after a refusal of the system's, by its code. */
+const NEXT_STEPS: [code: RegExp, step: string][] = [
+  [/^(ENOSPC|EDQUOT)$/, "The disk is full: free some space, then try again."],
+  [/^(EACCES|EPERM)$/, "Check who owns that path, and its permissions."],
+  [/^EROFS$/, "That disk is read-only."],
+];
+
+/** Anything thrown as an error for the user: bee's own, a refusal of the system's, or a bug. */
 export function asBeeError(error: unknown): BeeError {
   if (error instanceof BeeError) return error;
   const [cause] = messageOf(error).split("\n");
-  return new BeeError(
-    "io",
-    `${cause}\nCheck that path's permissions and free space, or run: bee doctor`,
-  );
+  if (!isSystemError(error)) {
+    const kind = error instanceof Error ? `${error.name}: ` : "";
+    return new BeeError("internal", `${kind}${cause}\nThis is a bug in bee: please report it.`);
+  }
+  const step = NEXT_STEPS.find(([code]) => code.test(error.code ?? ""))?.[1];
+  return new BeeError("io", step ? `${cause}\n${step}` : cause);
+}
+
+function isSystemError(error: unknown): error is Error & { code?: string } {
+  return error instanceof Error &&
+    (Object.hasOwn(Deno.errors, error.name) || /\(os error \d+\)/.test(error.message));
 }
