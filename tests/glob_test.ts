@@ -1,9 +1,15 @@
 import assert from "node:assert/strict";
 import { BeeError } from "../lib/base/errors.ts";
-import { globPath, matchPatterns, samplePaths, validatePattern } from "../lib/glob/match.ts";
-import { splitPatterns } from "../lib/glob/syntax.ts";
+import {
+  globPath,
+  matchPatterns,
+  READINGS,
+  samplePaths,
+  validatePattern,
+} from "../lib/glob/match.ts";
+import { parsePattern, splitPatterns } from "../lib/glob/syntax.ts";
 import { Random } from "./support/random.ts";
-import { test } from "./support/sandbox.ts";
+import { items, test } from "./support/sandbox.ts";
 
 const matches = (globs, path) => matchPatterns(splitPatterns(globs), globPath(path)) !== undefined;
 
@@ -122,4 +128,69 @@ test("Seeded patterns match as git check-ignore does", async (box) => {
     matched += Math.sign(expected.length);
   }
   assert.ok(matched > 100, `only ${matched} patterns matched anything`);
+});
+
+Deno.test("A glob with braces matches, and is as narrow, as its readings are", () => {
+  const random = new Random(3);
+  const atoms = [
+    "a",
+    "b",
+    "*",
+    "?",
+    "[ab]",
+    "{a,b}",
+    "{a,B,ab,ba}",
+    "{a,*b}",
+    "{a/b,b}",
+    "{b,{a,1}}",
+  ];
+  const segment = () => random.pick(atoms) + random.text(atoms, 2);
+  const name = () => random.pick(["a", "b"]) + random.text(["a", "b", "1"], 3);
+  let matched = 0;
+  for (let round = 0; round < 300; round++) {
+    const glob = [segment(), ...random.list(1, segment)].join("/");
+    if (glob.split("{").length > 4) continue;
+    const readings = parsePattern(glob).map(({ segments }) =>
+      segments.map((tokens) => tokens.join("")).join("/")
+    );
+    for (let tries = 0; tries < 20; tries++) {
+      const path = globPath([name(), ...random.list(2, name)].join("/"));
+      const expected = matchPatterns(readings, path);
+      assert.equal(matchPatterns([glob], path), expected, `${glob} ${path.folded}`);
+      matched += Number(expected !== undefined);
+    }
+  }
+  assert.ok(matched > 300, `only ${matched} paths matched`);
+});
+
+Deno.test("Eight choices of words are one reading, with a bounded number of samples", () => {
+  const glob = "{a,b}".repeat(8);
+  assert.equal(parsePattern(glob, { choices: true }).length, 1);
+  assert.equal(samplePaths(glob).length, 32);
+  assert.deepEqual(samplePaths("{a,b}/*.{c,h}"), ["a/x.c", "a/x.h", "b/x.c", "b/x.h"]);
+});
+
+/** Commits 50 rules of 100 globs, each with eight such groups. */
+function shareGlobs(box, group) {
+  for (let rule = 0; rule < 50; rule++) {
+    const id = (0xb0000000 + rule).toString(16);
+    const paths = Array.from({ length: 100 }, (_, at) => `${group.repeat(8)}-${rule}-${at}`);
+    box.write(
+      `.bee/rules/${id}.json`,
+      JSON.stringify({ version: 1, id, text: `Rule ${rule}.`, paths }),
+    );
+  }
+}
+
+test("5,000 globs of 256 alternatives each are read and matched", async (box) => {
+  shareGlobs(box, "{a,b}");
+  assert.deepEqual(items((await box.touch("abbaabba-49-99")).text), ["Rule 49."]);
+});
+
+test("Globs that must be expanded are refused past the bound, and other rules still arrive", async (box) => {
+  await box.add("Mine.", "--path", `${"{a,b*}".repeat(8)}.ts`);
+  assert.ok(100 * (256 - READINGS.each) > READINGS.spare);
+  shareGlobs(box, "{a,b*}");
+  assert.deepEqual(items((await box.touch("aaaaaaaa.ts")).text), ["Mine."]);
+  assert.match((await box.bee(["check"])).stdout, /too many alternatives in all/);
 });

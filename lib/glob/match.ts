@@ -1,3 +1,5 @@
+import { BeeError } from "../base/errors.ts";
+import { wordsOf } from "./braces.ts";
 import { compileSegment, fold, type SegmentTest } from "./segment.ts";
 import { type Alternative, isPlainPattern, parsePattern } from "./syntax.ts";
 
@@ -20,7 +22,12 @@ interface Pattern {
   matchers?: Matcher[];
 }
 
+/** Braces multiply the work. Each pattern may have this many readings, and all share the spare ones. */
+export const READINGS = { each: 8, spare: 10_000 } as const;
+const MAX_SAMPLES = 32;
+
 const known = new Map<string, Pattern>();
+let spare: number = READINGS.spare;
 
 /** Prepares a root-relative path with forward slashes. */
 export function globPath(path: string): GlobPath {
@@ -45,20 +52,26 @@ export function matchPatterns(patterns: readonly string[], path: GlobPath): numb
   return literals;
 }
 
-/** Throws a `BeeError` if the pattern is malformed. */
+/** Throws a `BeeError` if the pattern is malformed, or one too many with dozens of readings. */
 export function validatePattern(pattern: string): void {
   if (!isPlainPattern(pattern)) matchersOf(pattern);
 }
 
-/** Paths that the pattern would match, one for each alternative, whether or not they exist. */
+/** Paths that the pattern would match, whether or not they exist: one for each alternative, up to 32. */
 export function samplePaths(pattern: string): string[] {
   if (pattern[0] === "!") return [];
-  return matchersOf(pattern).map(({ alternative: { segments, folderOnly } }) => {
-    const names = segments
+  return matchersOf(pattern).flatMap(({ alternative: { segments, folderOnly } }) => {
+    const tokens = segments
       .filter((tokens, index) => !isGlobstar(tokens) || index === segments.length - 1)
-      .map((tokens) => tokens.join("").replace(/\\(.)|\*+|\?/gs, (_, char) => char ?? "x"));
-    return names.join("/") + (folderOnly ? "/x" : "");
-  });
+      .flatMap((tokens) => ["/", ...tokens]).slice(1);
+    return tokens.reduce(
+      (starts, token) =>
+        starts.flatMap((start) => wordsOf(token).map((word) => start + word)).slice(0, MAX_SAMPLES),
+      [""],
+    ).map((glob) =>
+      glob.replace(/\\(.)|\*+|\?/gs, (_, char) => char ?? "x") + (folderOnly ? "/x" : "")
+    );
+  }).slice(0, MAX_SAMPLES);
 }
 
 function lookUp(pattern: string): Pattern {
@@ -75,7 +88,18 @@ function lookUp(pattern: string): Pattern {
 }
 
 function matchersOf(pattern: string): Matcher[] {
-  return lookUp(pattern).matchers ??= parsePattern(pattern.replace(/^!/, ""))
+  const onReading = (count: number): void => {
+    // A plain pattern has few, and was let in without being parsed.
+    if (count <= READINGS.each || isPlainPattern(pattern) || spare-- > 0) return;
+    throw new BeeError(
+      "limit",
+      `With '${pattern}', the globs have too many alternatives in all: use fewer braces.`,
+    );
+  };
+  return lookUp(pattern).matchers ??= parsePattern(pattern.replace(/^!/, ""), {
+    choices: true,
+    onReading,
+  })
     .map((alternative) => ({ alternative, literals: countLiterals(alternative) }));
 }
 
@@ -84,7 +108,9 @@ function countLiterals({ segments, folderOnly }: Alternative): number {
   let literals = segments.slice(0, -1).filter((tokens) => !isGlobstar(tokens)).length + +folderOnly;
   for (const token of segments.flat()) {
     if (token[0] === "\\") literals++;
-    else if (token !== "*" && token[0] !== "[") literals += token.replaceAll("?", "").length;
+    else if (token !== "*" && token[0] !== "[") {
+      literals += wordsOf(token)[0].replaceAll("?", "").length;
+    }
   }
   return literals;
 }

@@ -2,8 +2,10 @@ import globrex from "globrex";
 import { POSIX_CLASSES } from "./syntax.ts";
 import { isAscii } from "../base/text.ts";
 
-const translate = globrex as (glob: string, options: object) => { regex: RegExp };
-const UNANCHORED = { extended: true, flags: "g" };
+/** Characters that globrex reads as extended syntax, or escapes in a way that Unicode mode forbids. */
+const MISREAD = /([()!=\]{},])/;
+/** A class of letters, digits and their ranges. globrex misreads escapes, `^`, `]` and POSIX names. */
+const SIMPLE_CLASS = /^\[!?(?:[a-z]-[a-z]|\d-\d|[\w.])+\]$/;
 
 /** Tests one folded file or folder name. */
 export type SegmentTest = (name: string) => boolean;
@@ -19,49 +21,73 @@ export function fold(text: string): string {
 /** The test for one segment of a pattern. */
 export function compileSegment(tokens: string[]): SegmentTest {
   const text = tokens.join("");
-  if (tokens.length === 2 && tokens[0] === "*" && !/[*?[\\]/.test(tokens[1])) {
+  if (tokens.length === 2 && tokens[0] === "*" && !/[*?[\\{]/.test(tokens[1])) {
     const ending = fold(tokens[1]);
     return (name) => name.endsWith(ending);
   }
-  if (!/[*?[\\]/.test(text)) {
+  if (!/[*?[\\{]/.test(text)) {
     const literal = fold(text);
     return (name) => name === literal;
   }
-  let source = segmentSource(tokens, classSource);
+  let source = segmentSource(tokens, "a");
   // `[id]` is a class to git, and a real folder name to web frameworks.
-  if (text.includes("[")) source += `|${segmentSource(tokens, literalSource)}`;
-  const regex = new RegExp(`^(?:${renumber(source)})$`, text.includes("[") ? "isu" : "su");
+  if (text.includes("[")) {
+    source += `|${segmentSource(tokens.map((token) => token.replace(/^\[/, "\\[")), "b")}`;
+  }
+  const regex = new RegExp(`^(?:${source})$`, text.includes("[") ? "isu" : "su");
   return (name) => regex.test(name);
 }
 
 /**
  * Each piece between two stars is matched at its first place and never tried again, through a
- * look-ahead and a back-reference. Plain `.*` would take exponential time on `*a*a*a*a*b`.
+ * look-ahead and a back-reference. globrex's `.*` would take exponential time on `*a*a*a*a*b`.
+ *
+ * @param group Starts the names of the groups.
  */
-function segmentSource(tokens: string[], readClass: (token: string) => string): string {
-  const pieces = [""];
+function segmentSource(tokens: string[], group: string): string {
+  const runs: string[][] = [[]];
   for (const token of tokens) {
-    if (token === "*") pieces.push("");
-    else if (token[0] === "[") pieces[pieces.length - 1] += readClass(token);
-    else if (token[0] === "\\") pieces[pieces.length - 1] += literalSource(token.slice(1));
-    else pieces[pieces.length - 1] += plainSource(token);
+    if (token === "*") runs.push([]);
+    else runs.at(-1)!.push(token);
   }
+  const pieces = runs.map(pieceSource);
   if (pieces.length === 1) return pieces[0];
-  const middle = pieces.slice(1, -1).filter(Boolean).map((piece) => `(?=(.*?${piece}))\\#`);
+  const middle = pieces.slice(1, -1).filter(Boolean)
+    .map((piece, at) => `(?=(?<${group}${at}>.*?${piece}))\\k<${group}${at}>`);
   return `${pieces[0]}${middle.join("")}.*${pieces.at(-1)}`;
 }
 
-function renumber(source: string): string {
-  let group = 0;
-  return source.replaceAll("\\#", () => `(?:\\${++group})`);
+/** globrex translates text, `?`, classes and choices. Only what it reads unlike git is done here. */
+function pieceSource(tokens: string[]): string {
+  let source = "";
+  let glob = "";
+  const own = (text: string): void => {
+    source += translate(glob) + text;
+    glob = "";
+  };
+  for (const token of tokens) {
+    if (token[0] === "\\") own(literalSource(token.slice(1)));
+    else if (token[0] === "{" || isSimpleClass(token)) glob += token;
+    else if (token[0] === "[") own(classSource(token));
+    else {
+      for (const part of token.split(MISREAD)) {
+        if (MISREAD.test(part)) own(literalSource(part));
+        else glob += part;
+      }
+    }
+  }
+  return source + translate(glob);
 }
 
-/** globrex translates literals and `?`, but for the characters that it reads unlike git. */
-function plainSource(token: string): string {
-  return fold(token).replace(
-    /([()!=\]{},])|[^()!=\]{},]+/g,
-    (run, special) => special ? literalSource(run) : translate(run, UNANCHORED).regex.source,
-  );
+function translate(glob: string): string {
+  // The flag `g` leaves the expression without anchors.
+  const options = { extended: true, flags: "g" };
+  return glob && (globrex(fold(glob), options) as { regex: RegExp }).regex.source;
+}
+
+function isSimpleClass(token: string): boolean {
+  return SIMPLE_CLASS.test(token) &&
+    (token.match(/.-./g) ?? []).every(([from, , to]) => from <= to);
 }
 
 function literalSource(text: string): string {

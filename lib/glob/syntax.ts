@@ -1,7 +1,7 @@
 import { BeeError } from "../base/errors.ts";
+import { expandBraces, type Expansion } from "./braces.ts";
 
 const MAX_LENGTH = 512;
-const MAX_ALTERNATIVES = 256;
 
 /** The POSIX classes that git knows, as the inside of a regular expression's class. */
 export const POSIX_CLASSES: ReadonlyMap<string, string> = new Map(Object.entries({
@@ -19,7 +19,7 @@ export const POSIX_CLASSES: ReadonlyMap<string, string> = new Map(Object.entries
   xdigit: "0-9a-f",
 }));
 
-/** One brace-free reading of a pattern. */
+/** One reading of a pattern's braces. */
 export interface Alternative {
   /** The tokens of each path segment. */
   segments: string[][];
@@ -84,8 +84,8 @@ export function splitPatterns(list: string): string[] {
     .filter((pattern) => pattern !== "");
 }
 
-/** Every brace-free reading of a pattern that has no leading `!`. Throws if it is malformed. */
-export function parsePattern(pattern: string): Alternative[] {
+/** Every reading of a pattern that has no leading `!`. Throws if it is malformed. */
+export function parsePattern(pattern: string, expansion: Expansion = {}): Alternative[] {
   if (pattern.length > MAX_LENGTH) {
     throw new BeeError("limit", `A glob may have ${MAX_LENGTH} characters; shorten this one.`);
   }
@@ -101,31 +101,7 @@ export function parsePattern(pattern: string): Alternative[] {
       if (!POSIX_CLASSES.has(name)) refuse(`names the unknown class [:${name}:]: use a range`);
     }
   }
-  return expandBraces(tokens, refuse).map((reading) => toAlternative(reading, refuse));
-}
-
-function expandBraces(tokens: string[], refuse: (cause: string) => never): string[][] {
-  const open = tokens.indexOf("{");
-  if (open < 0) return [tokens];
-  const options: string[][] = [[]];
-  let close = open + 1;
-  for (let depth = 0; depth > 0 || tokens[close] !== "}"; close++) {
-    const token = tokens[close] ?? refuse("has a { that is never closed: close it, or write \\{");
-    if (token === "{") depth++;
-    if (token === "}") depth--;
-    if (token === "," && depth === 0) options.push([]);
-    else options.at(-1)!.push(token);
-  }
-  // `{name}` offers no choice, so it may also be a folder of that very name, as git reads it.
-  if (options.length === 1) options.push(["\\{", ...options[0], "\\}"]);
-  const readings: string[][] = [];
-  for (const option of options) {
-    const rest = [...tokens.slice(0, open), ...option, ...tokens.slice(close + 1)];
-    if (readings.push(...expandBraces(rest, refuse)) > MAX_ALTERNATIVES) {
-      refuse(`has over ${MAX_ALTERNATIVES} alternatives: use fewer braces`);
-    }
-  }
-  return readings;
+  return expandBraces(tokens, expansion, refuse).map((reading) => toAlternative(reading, refuse));
 }
 
 function toAlternative(tokens: string[], refuse: (cause: string) => never): Alternative {
