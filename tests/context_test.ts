@@ -92,8 +92,52 @@ test("Parallel writes are all refused, and a gate that does not fit refuses noth
   assert.ok(!(await box.touch("new.sql")).refused);
 });
 
+test("A rule is due again after exactly repeatEvery prompts", async (box) => {
+  await box.seed(["a"]);
+  await adaptive(box);
+  await box.ok(["config", "set", "repeatEvery", "3"]);
+  const sent = [await box.start()];
+  for (let turn = 0; turn < 6; turn++) sent.push(await box.prompt());
+  assert.deepEqual(sent.map((text) => items(text).length), [1, 0, 0, 1, 0, 0, 1]);
+});
+
+test("A rule in an owed session block keeps its slot in the prompt block", async (box) => {
+  const ids = await box.seed(["a", "b", { text: "late", scope: "prompt" }]);
+  await box.ok(["config", "set", "caps.prompt.rules", "2"]);
+  const send = (hook_event_name) => box.hook({ hook_event_name }, { agent: "copilot" });
+  await send("PreCompact");
+  const { text } = await send("UserPromptSubmit");
+  assert.deepEqual([items(text), text.endsWith(`budget: ${ids[2]}`)], [["a", "b"], true]);
+});
+
+test("Hooks that run at the same moment send a rule once", async (box) => {
+  const rules = numbered(30).map((text) => ({ text, paths: ["*.ts"] }));
+  await box.seed(rules);
+  await adaptive(box);
+  await box.ok(["config", "set", "caps.write.rules", "3"]);
+  const replies = await Promise.all(numbered(10).map(() => box.touch("a.ts")));
+  assert.deepEqual(replies.flatMap(({ text }) => items(text)).sort(), numbered(30).sort());
+});
+
+test("Of two hooks that read a context together, only the first may add to it", async (box) => {
+  const [first, second] = [1, 2].map(() => new ContextFile(box.beeHome, "c"));
+  for (const file of [first, second]) await file.read();
+  assert.deepEqual([first, second].map((file) => file.append([["prompt"]])), [true, false]);
+  assert.deepEqual([second.read().prompts, second.append([["prompt"]])], [1, true]);
+  assert.equal(first.read().prompts, 2);
+});
+
+test("A torn line in a context record is skipped, and swallows nothing", async (box) => {
+  await box.seed(["Always.", { text: "Gate.", paths: ["*.sql"], gate: true }]);
+  await adaptive(box);
+  await box.start();
+  const [file] = Object.keys(box.snapshot(`${box.beeHome}/contexts`));
+  box.write(file, `${box.read(file)}["sent","pro`);
+  const refusals = [(await box.touch("a.sql")).refused, (await box.touch("a.sql")).refused];
+  assert.deepEqual([refusals, await box.prompt()], [[true, false], ""]);
+});
+
 const FAULTS = {
-  damaged: (box, file) => box.write(file, `${box.read(file)}["sent", 1`),
   "a folder": (box, file) => (Deno.removeSync(file), box.write(`${file}/inside`)),
   "in no folder": (box) => {
     Deno.removeSync(`${box.beeHome}/contexts`, { recursive: true });
@@ -119,8 +163,7 @@ for (const [fault, cause] of Object.entries(FAULTS)) {
 test("A thousand finished conversations leave a bounded number of files", async (box) => {
   for (let n = 0; n < 1000; n++) {
     const record = new ContextFile(box.beeHome, `c${n}`);
-    record.empty();
-    record.append([["prompt"]]);
+    record.append([["emptied"], ["prompt"]]);
     if (n < 900) record.prune();
   }
   const count = () => Object.keys(box.snapshot(`${box.beeHome}/contexts`)).length;

@@ -1,6 +1,8 @@
+import { claude } from "../lib/agents/claude/adapter.ts";
 import assert from "node:assert/strict";
 import { bytes, characters, escapedCharacters } from "../lib/agents/size_limit.ts";
-import { blockText } from "../lib/delivery/block.ts";
+import { textOf } from "../lib/delivery/lines.ts";
+import { linesOf } from "../lib/delivery/reply.ts";
 import { DEFAULTS } from "../lib/model/config.ts";
 import { Context } from "../lib/model/context.ts";
 import { BeeError } from "../lib/base/errors.ts";
@@ -10,7 +12,7 @@ import { readItem } from "../lib/model/item.ts";
 import { patchFiles } from "../lib/edits/patch.ts";
 import { EMPTY_RECORD, parseRecord } from "../lib/model/log_record.ts";
 import { shellWrites } from "../lib/shell/writes.ts";
-import { plan } from "../lib/delivery/plan.ts";
+import { step } from "../lib/delivery/step.ts";
 import { globsOf, readFrontMatter } from "../lib/rule_files/front_matter.ts";
 import { readBlocks } from "../lib/rule_files/markdown.ts";
 import { passages } from "../lib/rule_files/sections.ts";
@@ -19,9 +21,9 @@ import { Random } from "./support/random.ts";
 
 const ODD = [..."ab1 \t\n\r\0\\'\"`$#!*?/.,-:;&|()[]{}<>=~^@яß漢", "😀", "\ud800", "\u0301"];
 
-Deno.test("Every candidate is sent, withheld or held, and no block passes its limit", () => {
+Deno.test("Every candidate is sent, withheld or known, and no block passes its limit", () => {
   const random = new Random(1);
-  const seen = { sent: 0, withheld: 0, held: 0, refused: 0 };
+  const seen = { sent: 0, withknown: 0, known: 0, refused: 0 };
   for (let round = 0; round < 300; round++) {
     let next = 0x10000000;
     const fields = () => ({
@@ -44,35 +46,55 @@ Deno.test("Every candidate is sent, withheld or held, and no block passes its li
     );
     const context = new Context();
     for (let turn = 0; turn < 8; turn++) {
-      const occasion = random.pick(["session", "prompt", "write"]);
-      const files = new Map([...rules, ...notes].map((item) => [item, new Set([`f${turn % 2}`])]));
-      const candidates = { rules, notes, files, damaged: random.pick([[], ["rules.json"]]) };
-      const block = plan({
-        occasion,
-        candidates,
+      const surface = random.pick(["session", "prompt", "write"]);
+      const { standing = [], fired = [] } = Object.groupBy(
+        rules,
+        ({ scope }) => scope === "file" ? "fired" : "standing",
+      );
+      const hit = { file: `f${turn % 2}`, attempt: `f${turn % 2}`, opensGate: true, early: false };
+      const damaged = random.pick([[], ["rules.json"]]);
+      const candidates = {
         config,
-        limit,
-        context,
-        canRefuse: occasion === "write",
-      });
-      const ids = (lists) => Object.values(lists).flat().map(({ id }) => id);
-      const [sent, withheld, held] = [ids(block.sent), ids(block.withheld), ids([block.held])];
-      assert.ok(limit.measure(blockText(block.lines)) <= limit.max);
-      assert.deepEqual(block.lines.flatMap(({ id }) => id ?? []), sent);
-      for (const name of ["rules", "notes"]) {
-        assert.ok(block.sent[name].length <= config[`caps.${occasion}.${name}`]);
+        standing: () => standing,
+        startNotes: () => notes,
+        relevantNotes: notes,
+        fired: surface === "write" ? { rules: fired, notes } : { rules: [], notes: [] },
+        hits: new Map([...fired, ...notes].map((item) => [item, [hit]])),
+        writes: surface === "write",
+        damaged: () => damaged,
+      };
+      const event = {
+        session: { type: "session", history: "kept" },
+        prompt: { type: "prompt", prompt: "" },
+        write: { type: "tool", call: {}, canRefuse: true, canSend: true },
+      }[surface];
+      const before = context.copy();
+      const reply = step({ ...claude, limit: () => limit }, candidates, context, event);
+      assert.deepEqual(context, before);
+
+      const ids = (field) =>
+        reply.blocks.flatMap((block) => Object.values(block[field]).flat()).map(({ id }) => id);
+      const [sent, withheld] = [ids("sent"), ids("withheld")];
+      assert.ok(limit.measure(textOf(linesOf(reply))) <= limit.max);
+      assert.deepEqual(linesOf(reply).flatMap(({ id }) => id ?? []), sent);
+      for (const block of reply.blocks) {
+        for (const name of ["rules", "notes"]) {
+          assert.ok(block.sent[name].length <= config[`caps.${block.surface}.${name}`]);
+        }
       }
-      const all = [...sent, ...withheld, ...held];
+      const all = [...sent, ...withheld];
       assert.equal(new Set(all).size, all.length);
-      const scopes = occasion === "write" ? ["file"] : ["always", occasion];
-      const wanted = [...rules.filter(({ scope }) => scopes.includes(scope)), ...notes];
+      const scopes = surface === "write" ? ["file"] : ["always", surface];
+      const known = [...rules.filter(({ scope }) => scopes.includes(scope)), ...notes]
+        .filter(({ id }) => !all.includes(id));
       // A refusal carries only its gates; the rest are decided when the write is tried again.
-      if (block.refused) assert.ok(block.sent.rules.every(({ gate }) => gate));
-      else assert.deepEqual(wanted.filter(({ id }) => !all.includes(id)), []);
-      for (const [name, count] of Object.entries({ sent, withheld, held })) {
-        seen[name] += count.length;
+      if (reply.refused) assert.ok(reply.blocks[0].sent.rules.every(({ gate }) => gate));
+      else assert.deepEqual(known.filter((item) => !context.lastSent(item)), []);
+      for (const [name, list] of Object.entries({ sent, withheld, known })) {
+        seen[name] += list.length;
       }
-      seen.refused += Number(block.refused);
+      seen.refused += Number(reply.refused);
+      for (const entry of reply.entries) context.apply(entry);
     }
   }
   assert.ok(Object.values(seen).every((count) => count > 50), JSON.stringify(seen));
@@ -156,7 +178,7 @@ fuzz("log", ['"', "null", "[]", "{}", "1e99", '"+275760-09-13"', '"rule"'], (inp
   const line = JSON.stringify({
     ...EMPTY_RECORD,
     surface: "write",
-    withheld: [{ kind: "rule", reason: "r", ids: ["a"] }],
+    withheld: [{ kind: "rule", reason: "r", ids: ["aaaaaaaa"] }],
   });
   const parts = line.split(/(?<=[:,])/);
   const record = parseRecord(parts.with(random.below(parts.length), `${input},`).join(""));

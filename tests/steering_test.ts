@@ -34,10 +34,12 @@ test("A cure fits today's rules and settings, and the agent that ran", async (bo
   await box.ok(["config", "set", "caps.prompt.rules", "2"]);
   await box.hook({ hook_event_name: "BeforeAgent" }, { agent: "gemini" });
   const cures = async () => (await box.json(["steering"])).starved.map(({ cure }) => cure);
-  const first = `bee rule edit ${ids[2]} --priority 6`;
-  assert.deepEqual(await cures(), [first, "bee config set caps.prompt.rules 4"]);
-  await box.ok(["config", "set", "caps.prompt.rules", "30"]);
-  assert.deepEqual(await cures(), [first, `bee why ${ids[3]}`]);
+  assert.deepEqual(await cures(), Array(2).fill("bee config set caps.prompt.rules 4"));
+  await box.ok(["rule", "rm", ids[3]]);
+  assert.deepEqual(await cures(), ["bee config set caps.prompt.rules 3"]);
+  await box.ok(["config", "set", "caps.prompt.rules", "3"]);
+  assert.deepEqual((await box.json(["rule", "list"])).overCap, []);
+  assert.deepEqual(await cures(), [`bee why ${ids[2]}`]);
   assert.equal((await box.json(["steering"])).adaptive, null);
 });
 
@@ -62,6 +64,7 @@ test("A rule with no room is cured by turns, and one that fits no block by a sho
     "bee config set delivery adaptive",
   ]);
   assert.deepEqual(adaptive.cures, [ids[3]]);
+  await box.ok(["hook", "install", "--agent", "claude"]);
   assert.match(await box.ok(["why", ids[0]]), /sent\..*But not to Codex CLI.*it is over Codex/);
   assert.equal((await box.json(["why", ids[0], "--agent", "codex"])).surfaces[0].sent, false);
 });
@@ -102,6 +105,21 @@ test("A long tail of notes is folded, and the log names 20 of them", async (box)
   await box.seed([], numbered(40, "Note"));
   await box.start();
   assert.match(await box.ok(["steering"]), /… and 15 more notes.*\nThe log counts 12 more/);
+});
+
+test("The log names 200 withheld rules, and counts the rest", async (box) => {
+  const ids = await box.seed(numbered(215));
+  await box.prompt();
+  const { withheld, unnamed } = await box.json(["steering"]);
+  assert.deepEqual([withheld.map(({ id }) => id), unnamed], [ids.slice(12, 212), 3]);
+});
+
+test("A collected line whose id is not one is skipped", async (box) => {
+  const withheld = [{ kind: "rule", reason: "rule-cap", ids: ["aaaaaaaa; touch X #"] }];
+  const record = { ...EMPTY_RECORD, time: new Date(), surface: "prompt", withheld };
+  const log = box.write("log.jsonl", jsonLines([record]));
+  const { starved, log: { skippedLines } } = await box.json(["steering", "--log", log]);
+  assert.deepEqual([starved, skippedLines], [[], 1]);
 });
 
 test("A log seeded with 6,000 records keeps at most 5,000, the newest", async (box) => {

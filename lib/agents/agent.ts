@@ -1,16 +1,32 @@
-import type { Surface } from "../model/config.ts";
 import type { JsonObject } from "../base/json.ts";
+import type { Surface } from "../model/config.ts";
 import type { Setup } from "./setup.ts";
 import type { SizeLimit } from "./size_limit.ts";
 
 /** Looks up an environment variable. */
 export type Env = (name: string) => string | undefined;
 
-/** The files that a tool call names, as the agent spelled them, or its shell command. */
-export type Touch = { paths: string[] } | { command: string; folder?: string };
+/** What a tool call does, with its paths as the agent spelled them. */
+export interface ToolCall {
+  reads?: string[];
+  writes?: string[];
+  shell?: { line: string; folder?: string };
+}
+
+/** A hook call before or after a tool. */
+export interface ToolEvent {
+  type: "tool";
+  call: ToolCall;
+  /** The tool has not run, so a gate can stop it. */
+  canRefuse: boolean;
+  /** Text sent on this event reaches the model. */
+  canSend: boolean;
+  /** How much of the size limit the tool's own result takes. */
+  used?: number;
+}
 
 /** What a hook call means to bee. */
-export type Happening =
+export type HookEvent =
   | {
     type: "session";
     /** What the history holds now: nothing, all that was sent, or all but the session block. */
@@ -19,16 +35,7 @@ export type Happening =
   /** The history is being emptied, but the agent takes no text now. */
   | { type: "reset" }
   | { type: "prompt"; prompt: string }
-  | {
-    type: "write" | "read";
-    touch: Touch;
-    /** The write has not happened, so a gate can stop it. */
-    canRefuse: boolean;
-    /** Text sent on this event reaches the model. */
-    canSend: boolean;
-    /** How much of the size limit the tool's own result takes. */
-    used?: number;
-  };
+  | ToolEvent;
 
 /** Where a hook call comes from. */
 export interface Origin {
@@ -45,8 +52,10 @@ export interface Agent {
   title: string;
   /** bee can see its subagents and compactions, as adaptive delivery needs. */
   adaptive: boolean;
+  /** Its subagents get the session block at their start. */
+  greetsSubagents: boolean;
   /** What a payload means; undefined if it calls for nothing. */
-  read(payload: JsonObject, env: Env): Happening | undefined;
+  read(payload: JsonObject, env: Env): HookEvent | undefined;
   origin(payload: JsonObject, env: Env): Origin;
   /** How much text reaches the model whole. */
   limit(surface: Surface): SizeLimit;

@@ -1,6 +1,6 @@
 // The parts of Claude Code's hook protocol that the other agents took over.
 import { asString, dig, type JsonObject } from "../base/json.ts";
-import type { Happening, Origin, Touch } from "./agent.ts";
+import type { HookEvent, Origin, ToolCall } from "./agent.ts";
 
 const KNOWN_EVENTS =
   `SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure PostToolBatch
@@ -15,16 +15,16 @@ export function ignore(payload: JsonObject): undefined {
 }
 
 /** A session start. `resumed` is what the agent's history holds after a resume. */
-export function sessionStart(payload: JsonObject, resumed: "kept" | "kept-but-session"): Happening {
+export function sessionStart(payload: JsonObject, resumed: "kept" | "kept-but-session"): HookEvent {
   return { type: "session", history: payload.source === "resume" ? resumed : "empty" };
 }
 
 /** The events of an agent that keeps its history on a resume, and takes text before a tool runs. */
 export function readEvent(
   payload: JsonObject,
-  readTool: (name: unknown, input: unknown) => Happening | undefined,
+  readTool: (name: unknown, input: unknown) => ToolCall | undefined,
   unwrap?: Unwrap,
-): Happening | undefined {
+): HookEvent | undefined {
   switch (payload.hook_event_name) {
     case "SessionStart":
     case "SubagentStart":
@@ -32,7 +32,7 @@ export function readEvent(
     case "UserPromptSubmit":
       return prompt(payload, unwrap);
     case "PreToolUse":
-      return readTool(payload.tool_name, payload.tool_input);
+      return beforeTool(readTool(payload.tool_name, payload.tool_input));
   }
   return ignore(payload);
 }
@@ -41,7 +41,7 @@ export function readEvent(
 type Unwrap = (prompt: string) => string;
 
 /** A prompt. */
-export function prompt(payload: JsonObject, unwrap: Unwrap = (text) => text): Happening {
+export function prompt(payload: JsonObject, unwrap: Unwrap = (text) => text): HookEvent {
   return { type: "prompt", prompt: unwrap(asString(payload.prompt) ?? "") };
 }
 
@@ -54,23 +54,21 @@ export function origin(payload: JsonObject, launchFolder: unknown): Origin {
   };
 }
 
-/** The file that a tool's input names under `key`. */
-export function fileOf(input: unknown, key: string): Touch {
+/** The file that a tool's input names under `key`, if it names one. */
+export function pathsOf(input: unknown, key: string): string[] {
   const path = asString(dig(input, key));
-  return { paths: path ? [path] : [] };
+  return path ? [path] : [];
 }
 
 /** The shell command in a tool's input, and the folder named under `folderKey`. */
-export function commandOf(input: unknown, folderKey = ""): Touch {
-  return {
-    command: asString(dig(input, "command")) ?? "",
-    folder: asString(dig(input, folderKey)),
-  };
+export function shellOf(input: unknown, folderKey = ""): ToolCall {
+  const line = asString(dig(input, "command")) ?? "";
+  return { shell: { line, folder: asString(dig(input, folderKey)) } };
 }
 
 /** A tool call seen before it runs, by an agent that also takes text then. */
-export function beforeTool(type: "write" | "read", touch: Touch): Happening {
-  return { type, touch, canRefuse: type === "write", canSend: true };
+export function beforeTool(call: ToolCall | undefined): HookEvent | undefined {
+  return call && { type: "tool", call, canRefuse: true, canSend: true };
 }
 
 /** Text for the model, under `hookSpecificOutput`. */

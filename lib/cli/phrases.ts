@@ -1,6 +1,6 @@
 // Wording that several commands share.
-import type { Item, Layer } from "../model/item.ts";
 import { counted } from "../base/text.ts";
+import type { Item, Layer } from "../model/item.ts";
 import type { Failure } from "../reports/tally.ts";
 import type { Workspace } from "../store/workspace.ts";
 import type { Screen } from "./screen.ts";
@@ -21,6 +21,11 @@ export function opening(text: string, columns = 60): string {
     text.replace(/^.* > (?=.*[:?.!]\n)/, "").slice(0, 8 * columns).replace(/[ \r\n\t]+/g, " "),
     columns,
   );
+}
+
+/** The calls of a session, as in "50 prompts and 20 writes". */
+export function calls({ turns, writes }: { turns: number; writes: number }): string {
+  return counted(turns, "prompt") + (writes > 0 ? ` and ${counted(writes, "write")}` : "");
 }
 
 /** A moment to the minute, in UTC. */

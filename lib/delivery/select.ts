@@ -1,23 +1,21 @@
 import type { SizeLimit } from "../agents/size_limit.ts";
-import type { LogRecord, Reason, WithheldGroup } from "../model/log_record.ts";
-import { KIND } from "../model/log_record.ts";
+import { type Collection, COLLECTIONS, type Item } from "../model/item.ts";
+import type { Reason } from "../model/log_record.ts";
 import {
-  blockText,
   damageLine,
   heading,
   itemText,
   type Line,
-  type Occasion,
   overflowLine,
-} from "./block.ts";
-import { type Collection, COLLECTIONS, type Note } from "../model/item.ts";
+  type Purpose,
+  textOf,
+} from "./lines.ts";
 
 /** The candidates for one block, each list in the order in which it takes slots. */
 export interface Offer {
-  occasion: Occasion;
-  queues: Record<Collection, readonly Note[]>;
+  purpose: Purpose;
+  queues: Record<Collection, readonly Item[]>;
   caps: Record<Collection, number>;
-  limit: SizeLimit;
   /** The files concerned, for the heading. */
   files: string[];
   /** Stored files that could not be read. */
@@ -27,28 +25,27 @@ export interface Offer {
 /** A block, and what became of each candidate. */
 export interface Selection {
   lines: Line[];
-  sent: Record<Collection, Note[]>;
+  sent: Record<Collection, Item[]>;
   withheld: Record<Collection, { id: string; reason: Reason }[]>;
 }
 
 /** Fills a block under the caps and the size limit. Items go whole or not at all. */
-export function select(offer: Offer): Selection {
-  const { max, measure } = offer.limit;
-  const fits = ({ lines }: Selection): boolean => measure(blockText(lines)) <= max;
+export function select(offer: Offer, { max, measure }: SizeLimit): Selection {
+  const fits = ({ lines }: Selection): boolean => measure(textOf(lines)) <= max;
   // Most blocks fit, and then no room need be set aside for overflow lines.
-  const whole = fill(offer, max + 1);
+  const whole = fill(offer, { max: max + 1, measure });
   if (fits(whole)) return whole;
   const frame = COLLECTIONS.filter((name) => offer.queues[name].length > 0).flatMap((name) => [
-    heading(name, offer.occasion, offer.files),
+    heading(name, offer.purpose, offer.files),
     overflowLine(name, offer.queues[name].map((item) => item.id)),
   ]);
   if (offer.damaged.length > 0) frame.push(damageLine(offer.damaged));
-  const cut = fill(offer, max - measure(blockText(frame)));
+  const cut = fill(offer, { max: max - measure(textOf(frame)), measure });
   return fits(cut) ? cut : { ...cut, lines: [] };
 }
 
-/** Gives each item in turn a slot, if its line fits what is left of `room`. */
-function fill(offer: Offer, room: number): Selection {
+/** Gives each item in turn a slot, if its line fits what is left of the limit. */
+function fill(offer: Offer, { max: room, measure }: SizeLimit): Selection {
   const { lines, sent, withheld }: Selection = {
     lines: [],
     sent: { rules: [], notes: [] },
@@ -56,7 +53,7 @@ function fill(offer: Offer, room: number): Selection {
   };
   for (const name of COLLECTIONS) {
     if (offer.queues[name].length === 0) continue;
-    lines.push(heading(name, offer.occasion, offer.files));
+    lines.push(heading(name, offer.purpose, offer.files));
     const overCap = name === "rules" ? "rule-cap" : "memory-cap";
     for (const item of offer.queues[name]) {
       const { id } = item;
@@ -65,7 +62,7 @@ function fill(offer: Offer, room: number): Selection {
         continue;
       }
       const text = itemText(item.text);
-      const size = offer.limit.measure(text) + 1;
+      const size = measure(text) + 1;
       if (size > room) {
         withheld[name].push({ id, reason: "size-cap" });
         continue;
@@ -79,22 +76,4 @@ function fill(offer: Offer, room: number): Selection {
   }
   if (offer.damaged.length > 0) lines.push(damageLine(offer.damaged));
   return { lines, sent, withheld };
-}
-
-const MAX_NAMED: Record<Collection, number> = { rules: 200, notes: 20 };
-
-/** The part of a record that says what became of each candidate. */
-export function outcome({ sent, withheld }: Selection): Pick<LogRecord, "sent" | "withheld"> {
-  const groups: WithheldGroup[] = [];
-  for (const name of COLLECTIONS) {
-    const byReason: Partial<Record<Reason, WithheldGroup>> = {};
-    withheld[name].forEach(({ id, reason }, index) => {
-      const group = byReason[reason] ??= { kind: KIND[name], reason, ids: [] };
-      if (index < MAX_NAMED[name]) group.ids.push(id);
-      else group.more = (group.more ?? 0) + 1;
-    });
-    groups.push(...Object.values(byReason));
-  }
-  const ids = (name: Collection): string[] => sent[name].map(({ id }) => id);
-  return { sent: { rules: ids("rules"), notes: ids("notes") }, withheld: groups };
 }

@@ -1,126 +1,67 @@
-import type { Agent, Happening, Touch } from "../agents/agent.ts";
-import type { Context, ContextEntry } from "../model/context.ts";
-import { MAX_PATH, resolvePath } from "../base/paths.ts";
-import { shellWrites } from "../shell/writes.ts";
+import type { Agent, HookEvent, Origin } from "../agents/agent.ts";
+import type { Candidates } from "../delivery/candidates.ts";
+import type { Reply } from "../delivery/reply.ts";
+import { deliveryFor, step } from "../delivery/step.ts";
+import type { Context } from "../model/context.ts";
 import type { Catalog } from "../store/catalog.ts";
 import type { ContextFile } from "../store/context_file.ts";
-import { listFolder, stat } from "../store/files.ts";
-import { userHome } from "../store/workspace.ts";
-import { promptCandidates, sessionCandidates, writeCandidates } from "./candidates.ts";
-import { configFor, type Plan, plan, type Turn } from "../delivery/plan.ts";
+import { gather, withAction } from "./gather.ts";
+import { touchesOf } from "./touches.ts";
+import { viewsOf } from "./views.ts";
 
 /** One hook call, understood. */
 export interface Call {
   agent: Agent;
-  happening: Happening;
+  event: HookEvent;
+  origin: Origin;
   catalog: Catalog;
-  /** The absolute paths that the tool call touches. */
-  files: string[];
   /** Undefined where there is no conversation id or no bee folder. */
-  record: ContextFile | undefined;
+  contextFile: ContextFile | undefined;
   /** Takes note of a failure that was absorbed. */
   absorb(failure: string): void;
 }
 
-/** The absolute paths that a tool call touches. */
-export function touchedFiles(touch: Touch, cwd: string): string[] {
-  if ("paths" in touch) {
-    const paths = touch.paths.filter((path) => path.length <= MAX_PATH);
-    return [...new Set(paths.map((path) => resolvePath(cwd, path.replaceAll("\\", "/"))))];
-  }
-  return shellWrites(touch.command, {
-    cwd: resolvePath(cwd, touch.folder),
-    home: userHome(),
-    isFolder: (path) => stat(path)?.isDirectory ?? false,
-    namesIn(folder) {
-      try {
-        return listFolder(folder).map(({ name }) => name);
-      } catch {
-        return [];
-      }
-    },
-  });
-}
+/** Each try lets at least one of the hooks that run at the same moment through. */
+const MAX_TRIES = 50;
 
 /**
- * The blocks of the reply. What they rely on is in the context's record by the time this returns; if
- * the record fails, they are planned again without it. When in doubt, bee sends and refuses nothing.
+ * The reply to a call, if it needs one. The context knows of it by the time this returns. If the
+ * context's file fails, the reply is made without it: when in doubt, bee sends and refuses nothing.
  */
-export async function respond(call: Call): Promise<Plan[]> {
-  const { happening, record } = call;
-  // Reads are the commonest call, and in fixed mode there is nothing to do for them.
-  const fixed = configFor(call.agent, call.catalog.config()).delivery === "fixed";
-  if (happening.type === "read" && fixed) return [];
-  if (!record) return planAll(call);
-
-  const entries: ContextEntry[] = [];
-  if (happening.type === "reset") entries.push(["session-owed"]);
-  const history = happening.type === "session" ? happening.history : "kept";
-  if (history === "kept-but-session") entries.push(["session-dropped"]);
-  let context: Context;
-  try {
-    context = happening.type === "reset" || history === "empty" ? record.empty() : record.read();
-  } catch {
-    call.absorb("a context record could not be read");
-    return planAll(call);
-  }
-  for (const entry of entries) context.apply(entry);
-
-  const plans = await planAll(call, context);
-  entries.push(...plans.flatMap(({ before }) => before));
-  const reliesOnRecord = plans.some(({ held, lines }) =>
-    held.length > 0 || (happening.type === "read" && lines.length > 0)
-  );
-  try {
-    if (entries.length > 0 || reliesOnRecord) record.append(entries);
-    return plans;
-  } catch {
-    call.absorb("a context record could not be written");
-    return planAll(call);
+export async function respond(call: Call): Promise<Reply | undefined> {
+  const { agent, event, absorb } = call;
+  const candidates = await candidatesFor(call);
+  if (!candidates) return undefined;
+  let file = call.contextFile;
+  for (let tries = 1;; tries++) {
+    let context: Context | undefined;
+    try {
+      context = tries <= MAX_TRIES ? file?.read() : undefined;
+    } catch {
+      absorb("a context record could not be read");
+    }
+    const reply = step(agent, candidates, context, event);
+    const isSettled = !context || (reply.entries.length === 0 && !reply.reliesOnContext);
+    try {
+      if (isSettled || file!.append(reply.entries)) return reply;
+    } catch {
+      absorb("a context record could not be written");
+      file = undefined;
+    }
   }
 }
 
-async function planAll(call: Call, context?: Context): Promise<Plan[]> {
-  const { agent, happening, catalog } = call;
-  const shared: Pick<Turn, "config" | "context"> = {
-    config: configFor(agent, catalog.config()),
-    context,
-  };
-  const session = (): Plan =>
-    plan({
-      ...shared,
-      occasion: "session",
-      candidates: sessionCandidates(catalog),
-      limit: agent.limit("session"),
-    });
-  switch (happening.type) {
-    case "reset":
-      return [];
-    case "session":
-      return [session()];
-    case "prompt": {
-      const owed = context?.sessionOwed ? [session()] : [];
-      return [
-        ...owed,
-        plan({
-          ...shared,
-          occasion: "prompt",
-          candidates: await promptCandidates(catalog, happening.prompt),
-          limit: agent.limit("prompt"),
-          inReply: owed[0] && new Set(owed[0].sent.rules.map(({ id }) => id)),
-        }),
-      ];
-    }
-    default: {
-      const { max, measure } = agent.limit("write");
-      return [plan({
-        ...shared,
-        occasion: happening.type,
-        candidates: writeCandidates(catalog, call.files),
-        limit: { max: Math.max(0, max - (happening.used ?? 0)), measure },
-        canRefuse: happening.canRefuse,
-        refusalOnly: !happening.canSend,
-      })];
-    }
+async function candidatesFor({ agent, event, catalog }: Call): Promise<Candidates | undefined> {
+  const candidates = gather(catalog);
+  if (event.type === "prompt" && event.prompt !== "" && catalog.items("notes").length > 0) {
+    // The stemmers load only when there is something to rank.
+    const { rankNotes } = await import("../search/rank.ts");
+    return { ...candidates, relevantNotes: rankNotes(catalog.items("notes"), event.prompt) };
   }
+  if (event.type !== "tool") return candidates;
+  // Reads are the commonest call, and in fixed mode there is nothing to do for them.
+  const early = deliveryFor(agent, candidates.config) === "adaptive";
+  const touches = touchesOf(event.call, catalog.workspace.cwd)
+    .filter(({ how }) => early || how === "write");
+  return touches.length > 0 ? withAction(candidates, viewsOf(catalog, touches)) : undefined;
 }

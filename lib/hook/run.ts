@@ -1,12 +1,12 @@
-import type { Agent, Happening } from "../agents/agent.ts";
+import type { Agent, HookEvent } from "../agents/agent.ts";
 import { hookEntries, runsBee } from "../agents/entries.ts";
 import { agentNamed } from "../agents/table.ts";
-import { blockText, blockTokens } from "../delivery/block.ts";
 import { causeOf } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
 import { asString, type JsonObject } from "../base/json.ts";
+import { textOf } from "../delivery/lines.ts";
+import { linesOf } from "../delivery/reply.ts";
 import { EMPTY_RECORD, type LogRecord } from "../model/log_record.ts";
-import { outcome } from "../delivery/select.ts";
 import { Catalog } from "../store/catalog.ts";
 import { ContextFile } from "../store/context_file.ts";
 import { parseLoosely } from "../store/document.ts";
@@ -16,8 +16,8 @@ import { findProject, type Project } from "../store/project.ts";
 import { absolute, beeHome, env, userHome } from "../store/workspace.ts";
 import { readOptions } from "./options.ts";
 import { readPayload } from "./payload.ts";
-import type { Plan } from "../delivery/plan.ts";
-import { respond, touchedFiles } from "./respond.ts";
+import { recordsOf } from "./records.ts";
+import { respond } from "./respond.ts";
 
 /** With this variable set the hook writes no file, and its reply ends in `PROBE_LINE` and its folder. */
 export const PROBE_VARIABLE = "BEE_PROBE";
@@ -28,8 +28,8 @@ export const PROBE_LINE = "[bee] probe, reading ";
 interface Progress {
   probe: boolean;
   failures: string[];
-  /** The blocks that went out. */
-  plans: Plan[];
+  /** One for each block that went out. */
+  records: Partial<LogRecord>[];
   home?: string;
   agent?: string;
   context?: string;
@@ -38,7 +38,7 @@ interface Progress {
 
 /** Runs one hook event from stdin. It never throws, and never writes to stderr. */
 export async function runHook(args: readonly string[]): Promise<void> {
-  const progress: Progress = { probe: false, failures: [], plans: [] };
+  const progress: Progress = { probe: false, failures: [], records: [] };
   try {
     await deliver(args, progress);
   } catch (error) {
@@ -61,49 +61,41 @@ async function deliver(args: readonly string[], progress: Progress): Promise<voi
   const agent = agentNamed(options.agent);
   progress.agent = agent.name;
   const cwd = absolute(asString(payload.cwd) ?? processFolder());
-  const { conversation, launchFolder } = agent.origin(payload, env);
-  const locate = (): Project => progress.project = agentProject(home, cwd, launchFolder);
+  const origin = agent.origin(payload, env);
+  const locate = (): Project => progress.project = agentProject(home, cwd, origin.launchFolder);
 
-  let files: string[] = [];
-  let happening: Happening | undefined;
+  let event: HookEvent | undefined;
   try {
-    happening = agent.read(payload, env);
-    if (happening && "touch" in happening) files = touchedFiles(happening.touch, cwd);
+    event = agent.read(payload, env);
   } catch (error) {
     locate();
     throw error;
   }
-  if (!happening || ("touch" in happening && files.length === 0)) return;
-  if (options.project && !progress.probe && installedForUser(agent)) return;
+  if (!event || (options.project && !progress.probe && installedForUser(agent))) return;
 
   const catalog = new Catalog({ cwd, home, project: locate() });
-  const context = progress.context = conversation && hash(`${agent.name} ${conversation}`);
-  const record = home && context && !progress.probe ? new ContextFile(home, context) : undefined;
+  const id = progress.context = origin.conversation && hash(`${agent.name} ${origin.conversation}`);
+  const contextFile = home && id && !progress.probe ? new ContextFile(home, id) : undefined;
   const absorb = (failure: string): void => void progress.failures.push(failure);
-  const plans = await respond({ agent, happening, catalog, files, record, absorb });
+  const reply = await respond({ agent, event, origin, catalog, contextFile, absorb });
+  if (!reply) return;
   for (const { file } of catalog.damage.slice(0, 3)) absorb(`damaged file ${file}`);
 
-  const blocks = plans.map(({ lines }) => blockText(lines));
-  if (progress.probe) blocks.push(`${PROBE_LINE}${home}`);
-  const text = blocks.filter(Boolean).join("\n");
-  if (text) reply(plans[0]?.refused ? agent.refuse(text) : agent.reply(payload, text));
-  progress.plans = plans;
-
+  const text = [textOf(linesOf(reply)), progress.probe && `${PROBE_LINE}${home}`]
+    .filter(Boolean).join("\n");
   try {
-    const entries = plans.flatMap(({ after }) => after);
-    if (entries.length > 0) record?.append(entries);
-    record?.prune();
+    if (text) print(reply.refused ? agent.refuse(text) : agent.reply(payload, text));
   } catch {
-    absorb("a context record could not be written");
+    absorb("stdout was closed, so the block was not sent");
+    // The context was told that it has the block.
+    return contextFile?.remove();
   }
+  progress.records = recordsOf(reply);
+  contextFile?.prune();
 }
 
-function reply(message: JsonObject): void {
-  try {
-    writeAll(Deno.stdout, new TextEncoder().encode(`${JSON.stringify(message)}\n`));
-  } catch {
-    throw new Error("stdout was closed, so the block was not sent");
-  }
+function print(message: JsonObject): void {
+  writeAll(Deno.stdout, new TextEncoder().encode(`${JSON.stringify(message)}\n`));
 }
 
 /** The project where the agent was started stays its project, wherever it has gone with `cd`. */
@@ -132,18 +124,7 @@ function installedForUser({ setup }: Agent): boolean {
   }
 }
 
-function log({ home, agent, context, project, plans, failures }: Progress): void {
-  const records: Partial<LogRecord>[] = plans
-    .filter(({ surface, lines, withheld }) =>
-      surface === "session" || lines.length + withheld.rules.length + withheld.notes.length > 0
-    )
-    .map((plan) => ({
-      surface: plan.surface,
-      delivery: plan.delivery,
-      tokens: blockTokens(plan.lines),
-      ...outcome(plan),
-      refused: plan.refused || undefined,
-    }));
+function log({ home, agent, context, project, records, failures }: Progress): void {
   if (failures.length > 0) records[0] = { ...records[0], failures: [...new Set(failures)] };
   if (!home || records.length === 0) return;
   const common: LogRecord = {

@@ -1,16 +1,18 @@
-import type { Note } from "./item.ts";
 import { isObject, isStringList } from "../base/json.ts";
+import type { Item } from "./item.ts";
 
-/** One line of a context's record. */
+/** One thing that happened to a context. */
 export type ContextEntry =
+  | ["emptied"]
   | ["prompt"]
   | ["session-owed"]
   | ["session-dropped"]
   | ["sent", surface: string, fingerprints: Record<string, number>]
-  | ["refused", rule: string, files: string[]]
+  | ["refused", rule: string, attempts: string[]]
   | ["opened", rule: string];
 
-interface Sending {
+/** When an item went out. */
+export interface Sending {
   surface: string;
   fingerprint: number;
   /** How many prompts the context had seen. */
@@ -19,74 +21,84 @@ interface Sending {
   order: number;
 }
 
-/** What one conversation has been sent: the sum of its record's entries. */
+/** What one conversation has been sent: the sum of its entries. */
 export class Context {
   prompts = 0;
   /** The agent took no text when the context was emptied, so the session block is still due. */
   sessionOwed = false;
-  /** For each gate rule, the files that it refused. */
-  readonly refused = new Map<string, Set<string>>();
   /** The gate rules that a retry has opened. */
-  readonly opened = new Set<string>();
-  readonly #sent = new Map<string, Sending>();
-  #blocks = 0;
+  opened = new Set<string>();
+  private refused = new Set<string>();
+  private sent = new Map<string, Sending>();
+  private blocks = 0;
+
+  /** A context that can go on from here without changing this one. */
+  copy(): Context {
+    return Object.assign(new Context(), this, {
+      opened: new Set(this.opened),
+      refused: new Set(this.refused),
+      sent: new Map(this.sent),
+    });
+  }
 
   /** When the item was last sent, unless its text has changed since. */
-  lastSent(item: Note): Sending | undefined {
-    const sending = this.#sent.get(item.id);
+  lastSent(item: Item): Sending | undefined {
+    const sending = this.sent.get(item.id);
     return sending && sending.fingerprint === fingerprint(item) ? sending : undefined;
+  }
+
+  /** Whether a gate has refused this very attempt. */
+  hasRefused(rule: string, attempt: string): boolean {
+    return this.refused.has(`${rule} ${attempt}`);
   }
 
   /** Takes in one more entry. */
   apply(entry: ContextEntry): void {
     switch (entry[0]) {
+      case "emptied":
+        return void Object.assign(this, new Context());
       case "prompt":
-        this.prompts++;
-        return;
+        return void this.prompts++;
       case "session-owed":
-        this.sessionOwed = true;
-        return;
+        return void (this.sessionOwed = true);
       case "session-dropped":
-        for (const [id, { surface }] of this.#sent) {
-          if (surface === "session") this.#sent.delete(id);
-        }
+        for (const [id, { surface }] of this.sent) if (surface === "session") this.sent.delete(id);
         return;
       case "sent": {
         const [, surface, fingerprints] = entry;
-        const order = ++this.#blocks;
+        const order = ++this.blocks;
         if (surface === "session") this.sessionOwed = false;
         for (const id in fingerprints) {
           const fingerprint = fingerprints[id];
-          this.#sent.set(id, { surface, fingerprint, prompts: this.prompts, order });
+          this.sent.set(id, { surface, fingerprint, prompts: this.prompts, order });
         }
         return;
       }
       case "refused":
-        this.refused.set(entry[1], new Set([...this.refused.get(entry[1]) ?? [], ...entry[2]]));
-        return;
+        return entry[2].forEach((attempt) => this.refused.add(`${entry[1]} ${attempt}`));
       case "opened":
-        this.opened.add(entry[1]);
+        return void this.opened.add(entry[1]);
     }
   }
 }
 
-/** The entry that records a block. */
-export function sentEntry(surface: string, items: readonly Note[]): ContextEntry {
+/** The entry that says that a block went out. */
+export function sentEntry(surface: string, items: readonly Item[]): ContextEntry {
   return ["sent", surface, Object.fromEntries(items.map((item) => [item.id, fingerprint(item)]))];
 }
 
-/** Whether a parsed line is an entry. */
+/** Whether a parsed value is an entry. */
 export function isContextEntry(value: unknown): value is ContextEntry {
   if (!Array.isArray(value)) return false;
   const [type, name, detail] = value;
   if (type === "sent") return typeof name === "string" && isObject(detail);
   if (type === "refused") return typeof name === "string" && isStringList(detail);
   if (type === "opened") return typeof name === "string";
-  return type === "prompt" || type === "session-owed" || type === "session-dropped";
+  return ["emptied", "prompt", "session-owed", "session-dropped"].includes(type);
 }
 
 /** Tells an edited text from the one that was sent. It stays within V8's small integers. */
-function fingerprint({ text }: Note): number {
+function fingerprint({ text }: Item): number {
   let sum = 0;
   for (let at = 0; at < text.length; at++) sum = (sum * 31 + text.charCodeAt(at)) & 0xffffff;
   return sum;

@@ -1,6 +1,6 @@
+import { isObject, isStringList } from "../base/json.ts";
 import { type Delivery, type Surface, SURFACES } from "./config.ts";
 import type { Collection } from "./item.ts";
-import { isObject, isStringList } from "../base/json.ts";
 
 /** What the log and the reports call an item of each collection. */
 export const KIND = { rules: "rule", notes: "memory" } as const;
@@ -70,13 +70,18 @@ export function parseRecord(line: string): LogRecord | undefined {
   const whole = typeof time === "string" && !Number.isNaN(Date.parse(time)) &&
     typeof project === "string" && typeof agent === "string" &&
     (surface === "error" || SURFACES.includes(surface as Surface)) &&
-    isObject(sent) && isStringList(sent.rules) && isStringList(sent.notes) &&
+    isObject(sent) && isIdList(sent.rules) && isIdList(sent.notes) &&
     Array.isArray(withheld) && withheld.every(isGroup) && isStringList(failures);
   return whole ? value as unknown as LogRecord : undefined;
 }
 
 function isGroup(value: unknown): boolean {
   return isObject(value) && (value.kind === "rule" || value.kind === "memory") &&
-    typeof value.reason === "string" && isStringList(value.ids) &&
+    typeof value.reason === "string" && isIdList(value.ids) &&
     (value.more === undefined || Number.isSafeInteger(value.more));
+}
+
+/** Ids from a collected log end up in commands to paste, so nothing else may pass for one. */
+function isIdList(value: unknown): boolean {
+  return isStringList(value) && value.every((id) => /^[0-9a-f]{8}$/.test(id));
 }

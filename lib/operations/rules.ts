@@ -1,9 +1,10 @@
 import { BeeError } from "../base/errors.ts";
-import { byRank, type Layer, LAYERS, type Rule, type Scope } from "../model/item.ts";
 import { resolvePath } from "../base/paths.ts";
+import { ruleMisses, type Shortfall, shortfalls } from "../forecast/shortfalls.ts";
 import { sourceFields, sourceName } from "../importing/source_name.ts";
-import type { Shortfall } from "../reports/coverage.ts";
-import { overCap, ruleWarnings } from "../reports/warnings.ts";
+import { byRank, type Layer, LAYERS, type Rule, type Scope } from "../model/item.ts";
+import { usualForecast } from "../reports/in_use.ts";
+import { ruleWarnings } from "../reports/warnings.ts";
 import { Catalog } from "../store/catalog.ts";
 import { requireWhole } from "../store/damage.ts";
 import { findItem } from "../store/find_item.ts";
@@ -53,10 +54,15 @@ export async function addRule(
 export function listRules(
   workspace: Workspace,
   layer?: Layer,
-): { rules: Rule[]; overCap: Shortfall[] } {
+): { rules: Rule[]; overCap: Shortfall[]; agents: string[] } {
   const catalog = new Catalog(workspace);
   const rules = layer ? wholeList(workspace, "rules", layer) : wholeListOf(catalog, "rules");
-  return { rules: rules.sort(byRank), overCap: overCap(catalog) };
+  const forecast = usualForecast(catalog);
+  return {
+    rules: rules.sort(byRank),
+    overCap: shortfalls(ruleMisses(forecast)),
+    agents: forecast.agents.map(({ name }) => name),
+  };
 }
 
 /** The rule whose id starts with `id`. */

@@ -1,16 +1,21 @@
+import type { Agent } from "../agents/agent.ts";
 import { agentNamed } from "../agents/table.ts";
-import { blockText, blockTokens, type Component } from "../delivery/block.ts";
-import type { Delivery, Surface } from "../model/config.ts";
-import { Context } from "../model/context.ts";
 import { BeeError } from "../base/errors.ts";
-import { type Collection, COLLECTIONS } from "../model/item.ts";
-import { KIND, type Kind } from "../model/log_record.ts";
-import type { Reason } from "../model/log_record.ts";
+import { resolvePath } from "../base/paths.ts";
 import { grouped } from "../base/text.ts";
-import { configFor } from "../delivery/plan.ts";
+import { type Component, textOf, tokensOf } from "../delivery/lines.ts";
+import { linesOf, type Reply } from "../delivery/reply.ts";
+import { deliveryFor } from "../delivery/step.ts";
+import { Conversation } from "../forecast/conversation.ts";
+import { type Total, total, USUAL } from "../forecast/cost.ts";
+import { pathItems, sampleFiles } from "../forecast/sample_files.ts";
+import { type Moment, Script } from "../forecast/script.ts";
+import type { Config, Delivery, Surface } from "../model/config.ts";
+import { type Collection, COLLECTIONS, type Item } from "../model/item.ts";
+import { KIND, type Kind, type Reason } from "../model/log_record.ts";
 import { Catalog } from "../store/catalog.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { Preview, type Total } from "./preview.ts";
+import { agentsInUse } from "./in_use.ts";
 import { damageWarnings } from "./warnings.ts";
 
 /** What `budget` is asked. */
@@ -22,6 +27,7 @@ export interface BudgetOptions {
   turns?: number;
   /** 20 by default; needs `path`. */
   writes?: number;
+  /** By default, the first that is in use. */
   agent?: string;
 }
 
@@ -35,7 +41,7 @@ export interface SurfaceBudget {
   delivered: string[];
   withheld: { kind: Kind; id: string; reason: Reason }[];
   caps: Record<Collection | "size", { used: number; cap: number }>;
-  /** The items of the block, dearest first. */
+  /** The items of the block, costliest first. */
   items: { kind: Kind; id: string; tokens: number; text: string }[];
   /** If this block is a gate's refusal, what the write gets when it is tried again. */
   retry?: SurfaceBudget;
@@ -48,21 +54,19 @@ export interface Budget {
   delivery: Delivery;
   surfaces: SurfaceBudget[];
   totals: { turns: number; writes: number } & Record<Delivery, Total>;
+  /** The totals of the other agents in use, in the mode in force, where they differ. */
+  others: ({ agent: string } & Total)[];
+  /** Without a path, the items that only a write brings, and a file that would bring some. */
+  leftOut: { items: number; path: string | null } | null;
   warnings: string[];
 }
 
-/** The estimated tokens of a session start and `turns` prompts, in each mode. */
-export interface SessionCost {
-  turns: number;
-  tokens: Record<Delivery, number>;
-}
-
-const DEFAULT_TURNS = 50;
 const MAX_TURNS = 10_000;
 
 /** Runs the hook's own code for a new context, and writes nothing. */
+// deno-lint-ignore require-await -- callers get a promise, and a failure as its rejection
 export async function budget(workspace: Workspace, options: BudgetOptions = {}): Promise<Budget> {
-  const { path, turns = DEFAULT_TURNS, writes = path ? 20 : 0 } = options;
+  const { path, prompt, turns = USUAL.turns, writes = path ? USUAL.writes : 0 } = options;
   if (writes > 0 && !path) throw new BeeError("usage", "--writes needs --path FILE.");
   if (
     ![turns, writes].every((count) => Number.isInteger(count) && count >= 0 && count <= MAX_TURNS)
@@ -70,39 +74,46 @@ export async function budget(workspace: Workspace, options: BudgetOptions = {}):
     throw new BeeError("usage", `--turns and --writes take 0 to ${grouped(MAX_TURNS)}.`);
   }
   const catalog = new Catalog(workspace);
-  const preview = await Preview.of(catalog, agentNamed(options.agent), options.prompt, path);
+  const config = catalog.config();
+  const [agent, ...others] = options.agent ? [agentNamed(options.agent)] : agentsInUse(catalog);
+  const files = path ? [resolvePath(workspace.cwd, path.replaceAll("\\", "/"))] : [];
+  const script = new Script(catalog);
+  const shown = (surface: Surface, moment: Moment): SurfaceBudget =>
+    surfaceBudget(agent, config, surface, new Conversation(agent).attempt(moment));
+  const totalOf = (whose: Agent, delivery: Delivery): Total =>
+    total(catalog, whose, delivery, { prompt, turns, writes, files });
+  const totals = { fixed: totalOf(agent, "fixed"), adaptive: totalOf(agent, "adaptive") };
+  const own = totals[config.delivery];
+  const items = path ? 0 : pathItems(catalog).length;
   return {
     estimate: true,
-    agent: preview.agent.name,
-    delivery: configFor(preview.agent, catalog.config()).delivery,
-    surfaces: preview.surfaces.map((surface) => surfaceBudget(preview, surface)),
-    totals: {
-      turns,
-      writes,
-      fixed: preview.total("fixed", turns, writes),
-      adaptive: preview.total("adaptive", turns, writes),
-    },
+    agent: agent.name,
+    delivery: deliveryFor(agent, config),
+    surfaces: [
+      shown("session", script.start()),
+      shown("prompt", script.prompt(prompt)),
+      ...files.map((file) => shown("write", script.write(file))),
+    ],
+    totals: { turns, writes, ...totals },
+    others: others.map((other) => ({ agent: other.name, ...totalOf(other, config.delivery) }))
+      .filter(({ tokens, starved }) => tokens !== own.tokens || `${starved}` !== `${own.starved}`),
+    leftOut: items > 0 ? { items, path: sampleFiles(catalog)[0] ?? null } : null,
     warnings: damageWarnings(catalog),
   };
 }
 
-/** What a usual session costs with the default agent. */
-export async function sessionCost(catalog: Catalog): Promise<SessionCost> {
-  const preview = await Preview.of(catalog, agentNamed());
-  const tokens = (delivery: Delivery): number => preview.total(delivery, DEFAULT_TURNS).tokens;
-  return { turns: DEFAULT_TURNS, tokens: { fixed: tokens("fixed"), adaptive: tokens("adaptive") } };
-}
-
-function surfaceBudget(preview: Preview, surface: Surface, context = new Context()): SurfaceBudget {
-  const { lines, sent, withheld, refused } = preview.block(surface, {
-    context,
-    canRefuse: surface === "write",
-  });
-  const text = blockText(lines);
-  const config = preview.catalog.config();
-  const limit = preview.agent.limit(surface);
+function surfaceBudget(
+  agent: Agent,
+  config: Config,
+  surface: Surface,
+  [reply, ...retries]: Reply[],
+): SurfaceBudget {
+  const lines = linesOf(reply);
+  const text = textOf(lines);
+  const limit = agent.limit(surface);
+  const sent = (name: Collection): Item[] => reply.blocks.flatMap((block) => block.sent[name]);
   const use = (name: Collection): { used: number; cap: number } => ({
-    used: sent[name].length,
+    used: reply.blocks.find((block) => block.surface === surface)?.sent[name].length ?? 0,
     cap: config[`caps.${surface}.${name}`],
   });
   const components = Object.entries(Object.groupBy(lines, ({ component }) => component));
@@ -110,15 +121,15 @@ function surfaceBudget(preview: Preview, surface: Surface, context = new Context
     surface,
     text,
     chars: text.length,
-    tokens: blockTokens(lines),
+    tokens: tokensOf(lines),
     components: components.map(([name, own]) => ({
       name: name as Component,
       items: own.length,
-      tokens: blockTokens(own),
+      tokens: tokensOf(own),
     })),
-    delivered: COLLECTIONS.flatMap((name) => sent[name].map(({ id }) => id)),
+    delivered: COLLECTIONS.flatMap((name) => sent(name).map(({ id }) => id)),
     withheld: COLLECTIONS.flatMap((name) =>
-      withheld[name].map((w) => ({ kind: KIND[name], ...w }))
+      reply.blocks.flatMap((block) => block.withheld[name]).map((w) => ({ kind: KIND[name], ...w }))
     ),
     caps: {
       rules: use("rules"),
@@ -126,13 +137,13 @@ function surfaceBudget(preview: Preview, surface: Surface, context = new Context
       size: { used: limit.measure(text), cap: limit.max },
     },
     items: COLLECTIONS.flatMap((name) =>
-      sent[name].map(({ id, text }) => ({
+      sent(name).map(({ id, text }) => ({
         kind: KIND[name],
         id,
-        tokens: blockTokens(lines.filter((line) => line.id === id)),
+        tokens: tokensOf(lines.filter((line) => line.id === id)),
         text,
       }))
     ).sort((a, b) => b.tokens - a.tokens),
-    retry: refused ? surfaceBudget(preview, surface, context) : undefined,
+    retry: retries.length > 0 ? surfaceBudget(agent, config, surface, retries) : undefined,
   };
 }

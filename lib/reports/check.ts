@@ -1,7 +1,13 @@
+import type { Agent } from "../agents/agent.ts";
 import { bytes } from "../agents/size_limit.ts";
-import { blockTokens } from "../delivery/block.ts";
-import { type Surface, SURFACES } from "../model/config.ts";
+import { agentNamed } from "../agents/table.ts";
 import { BeeError } from "../base/errors.ts";
+import { tokensOf } from "../delivery/lines.ts";
+import { linesOf } from "../delivery/reply.ts";
+import { type Forecast, forecast } from "../forecast/forecast.ts";
+import { pathItems, representatives } from "../forecast/sample_files.ts";
+import { describeShortfall, lastShortfalls, starving } from "../forecast/shortfalls.ts";
+import { type Surface, SURFACES } from "../model/config.ts";
 import { COLLECTIONS, type Note, type Rule } from "../model/item.ts";
 import { KIND, type Kind } from "../model/log_record.ts";
 import type { Reason } from "../model/log_record.ts";
@@ -9,7 +15,7 @@ import { Catalog } from "../store/catalog.ts";
 import { describeDamage } from "../store/damage.ts";
 import { repositoryFiles } from "../store/git.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { type Coverage, coverage, describeShortfall, starving } from "./coverage.ts";
+import { knownAgents } from "./in_use.ts";
 import { unmatchedGlobs } from "./warnings.ts";
 
 /** Something that should fail a build. */
@@ -22,7 +28,7 @@ export interface CheckFinding {
   path?: string;
 }
 
-/** A surface's dearest block, and all that any of its blocks withholds. */
+/** A surface's costliest block, and all that any of its blocks withholds. */
 export interface CheckedSurface {
   surface: Surface;
   tokens: number;
@@ -38,8 +44,12 @@ export interface Check {
   surfaces: CheckedSurface[];
 }
 
-/** The strictest agent's limit. */
-const LIMIT = bytes(10_000);
+/** Where no agent is known: the default one, within the strictest agent's limit. */
+const ANY_AGENT: Agent = {
+  ...agentNamed(),
+  title: "the strictest agent",
+  limit: () => bytes(10_000),
+};
 
 /** Plans session start, a prompt and a write to every tracked file. Needs no log and no home. */
 export function check(
@@ -54,20 +64,24 @@ export function check(
     );
   }
   const catalog = new Catalog(workspace, shared ? ["shared"] : undefined).loadAll();
-  const config = catalog.config();
   const [rules, notes] = [catalog.items("rules"), catalog.items("notes")];
-  const { shortfalls, blocks } = coverage(catalog, files, config, LIMIT);
-  const surfaces = SURFACES.map((surface) => summarise(surface, blocks));
+  const known = knownAgents(catalog);
+  const outcome = forecast(
+    catalog,
+    known.length > 0 ? known : [ANY_AGENT],
+    representatives(pathItems(catalog), files),
+  );
+  const surfaces = SURFACES.map((surface) => summarise(surface, outcome));
   // A global glob is meant for other repositories too.
   const local = [...rules.filter(({ enabled }) => enabled), ...notes]
     .filter((item: Note | Rule) => item.layer !== "global");
 
   const findings: CheckFinding[] = [
     ...catalog.damage.map(describeDamage).map(({ code, message }) => ({ code, id: null, message })),
-    ...starving(rules, shortfalls).map((shortfall): CheckFinding => ({
+    ...lastShortfalls(starving(outcome)).map((shortfall): CheckFinding => ({
       code: "rule_starves",
       id: shortfall.id,
-      message: `Rule ${shortfall.id} would starve: it is ${describeShortfall(shortfall, config)}.`,
+      message: `Rule ${shortfall.id} would starve: it is ${describeShortfall(shortfall, outcome)}.`,
       path: shortfall.path,
     })),
     ...unmatchedGlobs(local, files).map(({ item: { id }, glob }): CheckFinding => ({
@@ -98,18 +112,17 @@ export function check(
   };
 }
 
-function summarise(surface: Surface, blocks: Coverage["blocks"]): CheckedSurface {
+function summarise(surface: Surface, { replies }: Forecast): CheckedSurface {
   const withheld = new Map<string, CheckedSurface["withheld"][number]>();
-  let dearest: { tokens: number; path?: string } = { tokens: 0 };
-  for (const { plan, path } of blocks) {
-    if (plan.surface !== surface) continue;
-    const tokens = blockTokens(plan.lines);
-    if (tokens > dearest.tokens) dearest = { tokens, path };
+  let costliest: { tokens: number; path?: string } = { tokens: 0 };
+  for (const { reply, path } of replies.filter((one) => one.surface === surface)) {
+    const tokens = tokensOf(linesOf(reply));
+    if (tokens > costliest.tokens) costliest = { tokens, path };
     for (const name of COLLECTIONS) {
-      for (const { id, reason } of plan.withheld[name]) {
+      for (const { id, reason } of reply.blocks.flatMap((block) => block.withheld[name])) {
         withheld.set(id, { kind: KIND[name], id, reason });
       }
     }
   }
-  return { surface, ...dearest, withheld: [...withheld.values()] };
+  return { surface, ...costliest, withheld: [...withheld.values()] };
 }

@@ -1,18 +1,16 @@
-import type { Agent } from "../agents/agent.ts";
 import { AGENTS } from "../agents/table.ts";
 import { BeeError } from "../base/errors.ts";
-import { COLLECTIONS, type Note, type Rule } from "../model/item.ts";
 import { resolvePath } from "../base/paths.ts";
-import type { LogRecord } from "../model/log_record.ts";
 import { parseSince } from "../base/since.ts";
+import { COLLECTIONS, type Item, type Rule } from "../model/item.ts";
+import type { LogRecord } from "../model/log_record.ts";
 import { Catalog } from "../store/catalog.ts";
 import { stat } from "../store/files.ts";
 import { knownProjects } from "../store/known_projects.ts";
 import { logFile } from "../store/log.ts";
 import { logFiles, readLogs } from "../store/log_reader.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { type SessionCost, sessionCost } from "./budget.ts";
-import { type Cure, curedByAdaptive, cures, elsewhere } from "./cures.ts";
+import { type AdaptiveOffer, type Cure, cureStarved, elsewhere } from "./starved.ts";
 import * as count from "./tally.ts";
 import { damageWarnings } from "./warnings.ts";
 
@@ -50,7 +48,7 @@ export interface Steering {
   /** This project's enabled rules that no record of the period names. */
   unseen: Cure[];
   /** In fixed mode, what switching would do: the starved rules that it cures, and estimated tokens. */
-  adaptive: { cures: string[] } & SessionCost | null;
+  adaptive: AdaptiveOffer | null;
   /** The name of each project id, where it is known. */
   projects: Record<string, string>;
   days: count.Day[];
@@ -63,6 +61,7 @@ const NOTICE =
   "leaves none. bee records what it sent, not what the model read.";
 
 /** Reads the log, and says what was withheld and how to cure it. */
+// deno-lint-ignore require-await -- callers get a promise, and a failure as its rejection
 export async function steering(
   workspace: Workspace,
   { since = "7d", all = false, logs = [], now = new Date() }: SteeringOptions = {},
@@ -100,9 +99,14 @@ export async function steering(
     row.starved && row.kind === "rule" &&
     (findRule(row.id)?.enabled ?? (logs.length > 0 || !isInSight(row.project)))
   );
-  const starved = [...Map.groupBy(hungry, (row) => row.project)].flatMap(([id, rows]) =>
-    cures({ catalog: catalogs.get(id) ?? catalog, rows, find: findRule, agents })
-      .map((cure) => id === project.id ? cure : elsewhere(cure, rootOf(id)))
+  const byProject = Map.groupBy(hungry, (row) => row.project);
+  const cured = (id: string): ReturnType<typeof cureStarved> => {
+    const rows = byProject.get(id) ?? [];
+    return cureStarved({ catalog: catalogs.get(id) ?? catalog, rows, find: findRule, agents });
+  };
+  const own = cured(project.id);
+  const starved = [...byProject.keys()].flatMap((id) =>
+    id === project.id ? own.cures : cured(id).cures.map((cure) => elsewhere(cure, rootOf(id)))
   );
   const ownLog = home && !all ? logFile(home, project.id) : null;
   const seenProjects = new Set(period.map((record) => record.project));
@@ -130,7 +134,7 @@ export async function steering(
       text,
       cure: period.length > 0 ? `bee why ${id}` : "bee doctor",
     })),
-    adaptive: await switching(catalog, starved, agents),
+    adaptive: own.adaptive(),
     projects: Object.fromEntries(
       [...others, project].filter(({ id }) => seenProjects.has(id)).map((
         { id, name },
@@ -150,8 +154,8 @@ function given({ cwd }: Workspace, file: string): string {
 }
 
 /** Looks an id up, and opens each further catalog only if it is not found. */
-function itemFinder(unread: Catalog[]): (id: string) => Note | undefined {
-  const known = new Map<string, Note>();
+function itemFinder(unread: Catalog[]): (id: string) => Item | undefined {
+  const known = new Map<string, Item>();
   return (id) => {
     while (!known.has(id) && unread.length > 0) {
       const catalog = unread.shift()!;
@@ -161,20 +165,4 @@ function itemFinder(unread: Catalog[]): (id: string) => Note | undefined {
     }
     return known.get(id);
   };
-}
-
-/** What adaptive delivery would change, unless it is on or no agent in the log could use it. */
-async function switching(
-  catalog: Catalog,
-  starved: Cure[],
-  agents: Agent[],
-): Promise<Steering["adaptive"]> {
-  const usable = agents.length === 0 || agents.some(({ adaptive }) => adaptive);
-  if (catalog.config().delivery === "adaptive" || !usable) return null;
-  const ids = new Set(
-    starved.filter((s) => s.project === catalog.workspace.project.id).map((s) => s.id),
-  );
-  const rules = catalog.items("rules").filter(({ id }) => ids.has(id));
-  const cured = curedByAdaptive(catalog, rules, agents).map(({ id }) => id);
-  return { cures: cured, ...await sessionCost(catalog) };
 }

@@ -13,20 +13,28 @@ const MAX_FILES = 200;
 const KEPT_FILES = 150;
 const MAX_BYTES = 256 * 1024;
 
-/** The append-only record of one context. Every method throws if the disk does not oblige. */
+/**
+ * The append-only file of one context. Every method throws if the disk does not oblige.
+ *
+ * Hooks run in parallel and take no lock, so a line is `[number, writer, ...entries]`, and counts
+ * only if it is the first with that number. A hook whose line came second reads again. A line may
+ * also be a bare entry, which always counts.
+ */
 export class ContextFile {
   readonly #folder: string;
   readonly #path: string;
   #isNew = false;
+  /** The file's length when it was read, and the writer of each line that counted. */
+  #bytes = 0;
+  #writers: unknown[] = [];
 
   constructor(readonly home: string, readonly id: string) {
     this.#folder = `${home}/contexts`;
     this.#path = `${this.#folder}/${id}`;
   }
 
-  /** What the context holds. */
+  /** What the context holds. A torn line is skipped. */
   read(): Context {
-    const context = new Context();
     let text = "";
     try {
       text = Deno.readTextFileSync(this.#path);
@@ -34,37 +42,45 @@ export class ContextFile {
       if (!isMissing(error)) throw error;
       this.#isNew = true;
     }
-    // Forgetting only makes bee send again, so a record that has grown large starts afresh.
-    if (text.length > MAX_BYTES) return this.empty();
-    for (const line of text.split("\n")) {
-      if (line === "") continue;
-      const entry: unknown = JSON.parse(line);
-      if (!isContextEntry(entry)) throw new SyntaxError("not an entry");
-      context.apply(entry);
-    }
+    const context = new Context();
+    [this.#bytes, this.#writers] = [text.length, []];
+    // Forgetting only makes bee send again, so a file that has grown large starts afresh.
+    if (text.length > MAX_BYTES) this.remove();
+    else for (const line of text.split("\n")) this.#take(parseLine(line), context);
     return context;
   }
 
-  /** Forgets everything. */
-  empty(): Context {
-    removeFile(this.#path);
-    this.#isNew = true;
-    return new Context();
-  }
-
-  /** Adds entries in one write. With none, it only proves that the record can be written. */
-  append(entries: readonly ContextEntry[]): void {
-    const lines = entries.map((entry) => JSON.stringify(entry)).join("\n");
+  /**
+   * Adds entries in one write, unless another hook has added some since `read`: then it gives false.
+   * With no entry, it only proves that the file can be written.
+   */
+  append(entries: readonly ContextEntry[]): boolean {
+    if (entries[0]?.[0] === "emptied") this.remove();
+    const number = this.#writers.length;
+    const writer = Math.floor(Math.random() * 2 ** 30);
+    // The first line break ends any torn line.
+    const line = entries.length > 0 ? `\n${JSON.stringify([number, writer, ...entries])}\n` : "\n";
     const file = openToAppend(this.home, this.#folder, this.id);
+    let size: number;
     try {
-      writeAll(file, new TextEncoder().encode(`${lines}\n`));
+      writeAll(file, new TextEncoder().encode(line));
+      size = file.seekSync(0, Deno.SeekMode.Current);
     } finally {
       file.close();
     }
     if (this.#isNew) shareLikeHome(this.home, this.#path);
+    if (entries.length === 0 || size === this.#bytes + line.length) return true;
+    this.read();
+    return this.#writers[number] === writer;
   }
 
-  /** After a new record, drops the least recently used ones if there are too many. */
+  /** Forgets everything. */
+  remove(): void {
+    if (this.#bytes > 0 || !this.#isNew) removeFile(this.#path);
+    [this.#isNew, this.#bytes, this.#writers] = [true, 0, []];
+  }
+
+  /** After a new file, drops the least recently used ones if there are too many. */
   prune(): void {
     if (!this.#isNew) return;
     const files = listFolder(this.#folder);
@@ -74,5 +90,24 @@ export class ContextFile {
       .sort((a, b) => b.used - a.used)
       .slice(KEPT_FILES)
       .forEach(({ path }) => removeFile(path));
+  }
+
+  #take(line: unknown[], context: Context): void {
+    const [number, writer] = line;
+    if (typeof number === "number") {
+      if (number < this.#writers.length) return;
+      this.#writers.push(writer);
+    }
+    for (const entry of typeof number === "number" ? line.slice(2) : [line]) {
+      if (isContextEntry(entry)) context.apply(entry);
+    }
+  }
+}
+
+function parseLine(line: string): unknown[] {
+  try {
+    return line[0] === "[" ? JSON.parse(line) : [];
+  } catch {
+    return [];
   }
 }

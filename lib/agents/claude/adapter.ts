@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../base/json.ts";
-import type { Agent, Env, Happening } from "../agent.ts";
+import type { Agent, Env, ToolCall } from "../agent.ts";
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
 import { setup } from "./setup.ts";
@@ -9,6 +9,7 @@ export const claude: Agent = {
   name: "claude",
   title: "Claude Code",
   adaptive: true,
+  greetsSubagents: true,
   read: (payload, env) =>
     fromAnotherAgent(payload, env)
       ? undefined
@@ -25,18 +26,18 @@ function withoutBoilerplate(prompt: string): string {
   return prompt.startsWith("<task-notification>") ? prompt.split(/<\/?result>/)[1] ?? "" : prompt;
 }
 
-function readTool(name: unknown, input: unknown): Happening | undefined {
+function readTool(name: unknown, input: unknown): ToolCall | undefined {
   switch (name) {
     case "Write":
     case "Edit":
     case "MultiEdit":
-      return protocol.beforeTool("write", protocol.fileOf(input, "file_path"));
+      return { writes: protocol.pathsOf(input, "file_path") };
     case "NotebookEdit":
-      return protocol.beforeTool("write", protocol.fileOf(input, "notebook_path"));
+      return { writes: protocol.pathsOf(input, "notebook_path") };
     case "Bash":
-      return protocol.beforeTool("write", protocol.commandOf(input));
+      return protocol.shellOf(input);
     case "Read":
-      return protocol.beforeTool("read", protocol.fileOf(input, "file_path"));
+      return { reads: protocol.pathsOf(input, "file_path") };
   }
   return undefined;
 }

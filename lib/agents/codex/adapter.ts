@@ -1,6 +1,6 @@
 import { asString, dig } from "../../base/json.ts";
 import { patchFiles } from "../../edits/patch.ts";
-import type { Agent, Happening } from "../agent.ts";
+import type { Agent, ToolCall } from "../agent.ts";
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
 import { setup } from "./setup.ts";
@@ -10,6 +10,7 @@ export const codex: Agent = {
   name: "codex",
   title: "Codex CLI",
   adaptive: true,
+  greetsSubagents: true,
   read: (payload) => protocol.readEvent(payload, readTool),
   origin: (payload) => protocol.origin(payload, payload.workspace_cwd),
   limit: () => size.bytes(10_000),
@@ -19,8 +20,8 @@ export const codex: Agent = {
 };
 
 /** A patch run from the shell comes again as `apply_patch`, so `Bash` need not look into it. */
-function readTool(name: unknown, input: unknown): Happening | undefined {
-  if (name === "Bash") return protocol.beforeTool("write", protocol.commandOf(input, "workdir"));
+function readTool(name: unknown, input: unknown): ToolCall | undefined {
+  if (name === "Bash") return protocol.shellOf(input, "workdir");
   if (name !== "apply_patch") return undefined;
-  return protocol.beforeTool("write", { paths: patchFiles(asString(dig(input, "command")) ?? "") });
+  return { writes: patchFiles(asString(dig(input, "command")) ?? "") };
 }

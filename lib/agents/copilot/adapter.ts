@@ -1,6 +1,6 @@
 import { asString, dig, type JsonObject } from "../../base/json.ts";
 import { patchFiles } from "../../edits/patch.ts";
-import type { Agent, Happening } from "../agent.ts";
+import type { Agent, ToolCall } from "../agent.ts";
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
 import { setup } from "./setup.ts";
@@ -10,6 +10,7 @@ export const copilot: Agent = {
   name: "copilot",
   title: "Copilot CLI",
   adaptive: true,
+  greetsSubagents: true,
   read(payload) {
     switch (payload.hook_event_name ?? camelEvent(payload)) {
       case "SessionStart":
@@ -24,9 +25,8 @@ export const copilot: Agent = {
       case "PreCompact":
         return { type: "reset" };
       case "PreToolUse":
-        return readTool(
-          payload.tool_name ?? payload.toolName,
-          payload.tool_input ?? payload.toolArgs,
+        return protocol.beforeTool(
+          readTool(payload.tool_name ?? payload.toolName, payload.tool_input ?? payload.toolArgs),
         );
       case "PostToolUse":
         return undefined;
@@ -58,21 +58,20 @@ function camelEvent(payload: JsonObject): string | undefined {
   return "prompt" in payload ? "UserPromptSubmit" : undefined;
 }
 
-function readTool(name: unknown, input: unknown): Happening | undefined {
+function readTool(name: unknown, input: unknown): ToolCall | undefined {
   switch (asString(name)?.toLowerCase()) {
     case "write":
     case "create":
     case "edit":
     case "apply_patch": {
       const patch = asString(input) ?? asString(dig(input, "input"));
-      const touch = patch ? { paths: patchFiles(patch) } : protocol.fileOf(input, "path");
-      return protocol.beforeTool("write", touch);
+      return { writes: patch ? patchFiles(patch) : protocol.pathsOf(input, "path") };
     }
     case "bash":
-      return protocol.beforeTool("write", protocol.commandOf(input));
+      return protocol.shellOf(input);
     case "read":
     case "view":
-      return protocol.beforeTool("read", protocol.fileOf(input, "path"));
+      return { reads: protocol.pathsOf(input, "path") };
   }
   return undefined;
 }

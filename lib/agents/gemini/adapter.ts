@@ -1,5 +1,5 @@
 import { asString, dig, type JsonObject } from "../../base/json.ts";
-import type { Agent, Happening } from "../agent.ts";
+import type { Agent, HookEvent } from "../agent.ts";
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
 import { setup } from "./setup.ts";
@@ -13,6 +13,7 @@ export const gemini: Agent = {
   name: "gemini",
   title: "Gemini CLI",
   adaptive: false,
+  greetsSubagents: false,
   read(payload) {
     switch (payload.hook_event_name) {
       case "SessionStart":
@@ -44,15 +45,15 @@ function withoutHookText(prompt: string): string {
 }
 
 /** Text sent before a tool is dropped, so that event is only for gates. */
-function readTool(payload: JsonObject): Happening | undefined {
+function readTool(payload: JsonObject): HookEvent | undefined {
   const { tool_name: name, tool_input: input } = payload;
   if (!new RegExp(TOOLS).test(asString(name) ?? "")) return undefined;
   const after = payload.hook_event_name === "AfterTool";
   return {
-    type: "write",
-    touch: name === "run_shell_command"
-      ? protocol.commandOf(input, "dir_path")
-      : protocol.fileOf(input, "file_path"),
+    type: "tool",
+    call: name === "run_shell_command"
+      ? protocol.shellOf(input, "dir_path")
+      : { writes: protocol.pathsOf(input, "file_path") },
     canRefuse: !after,
     canSend: after,
     used: asString(dig(payload, "tool_response", "llmContent"))?.length,

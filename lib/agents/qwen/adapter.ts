@@ -1,5 +1,5 @@
 import type { JsonObject } from "../../base/json.ts";
-import type { Agent, Happening } from "../agent.ts";
+import type { Agent, HookEvent, ToolCall } from "../agent.ts";
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
 import { setup } from "./setup.ts";
@@ -9,6 +9,7 @@ export const qwen: Agent = {
   name: "qwen",
   title: "Qwen Code",
   adaptive: true,
+  greetsSubagents: false,
   read(payload) {
     switch (payload.hook_event_name) {
       case "SessionStart":
@@ -32,14 +33,17 @@ export const qwen: Agent = {
 };
 
 /** Text sent before a tool is dropped, so that event is only for gates. */
-function readTool(payload: JsonObject): Happening | undefined {
+function readTool(payload: JsonObject): HookEvent | undefined {
   const { tool_name: name, tool_input: input } = payload;
   const after = payload.hook_event_name === "PostToolUse";
-  const powers = { canRefuse: !after, canSend: after };
-  if (name === "run_shell_command") {
-    return { type: "write", touch: protocol.commandOf(input, "directory"), ...powers };
-  }
-  const touch = protocol.fileOf(input, "file_path");
-  if (name === "write_file" || name === "edit") return { type: "write", touch, ...powers };
-  return name === "read_file" && after ? { type: "read", touch, ...powers } : undefined;
+  const event = (call: ToolCall): HookEvent => ({
+    type: "tool",
+    call,
+    canRefuse: !after,
+    canSend: after,
+  });
+  if (name === "run_shell_command") return event(protocol.shellOf(input, "directory"));
+  const paths = protocol.pathsOf(input, "file_path");
+  if (name === "write_file" || name === "edit") return event({ writes: paths });
+  return name === "read_file" && after ? event({ reads: paths }) : undefined;
 }

@@ -1,11 +1,11 @@
 import { agentNamed } from "../../agents/table.ts";
-import { counted, grouped, listed } from "../../base/text.ts";
+import { counted, grouped, listed, shellQuote } from "../../base/text.ts";
 import { type Budget, budget, type SurfaceBudget } from "../../reports/budget.ts";
 import { AGENT_FLAG, type Command, defineCommand } from "../command.ts";
-import { opening } from "../phrases.ts";
+import { calls, opening } from "../phrases.ts";
 import type { Screen } from "../screen.ts";
 
-const DEAREST = 3;
+const COSTLIEST = 3;
 
 type Column = Omit<SurfaceBudget, "surface"> & { surface: string };
 
@@ -18,7 +18,7 @@ export const budgetCommand: Command = defineCommand({
     prompt: { value: "TEXT", help: "the sample prompt, which decides the notes" },
     turns: { value: "N", least: 0, help: "prompts in the total (default 50)" },
     writes: { value: "N", least: 0, help: "writes in the total, with --path (default 20)" },
-    agent: { ...AGENT_FLAG, help: "whose size limit applies (default claude)" },
+    agent: { ...AGENT_FLAG, help: "whose conversation (default: the first in use)" },
   },
   example: `bee budget --path src/app.ts --prompt "fix the login"`,
   async run(args, workspace) {
@@ -60,7 +60,7 @@ function show(screen: Screen, report: Budget): void {
     ],
   });
   for (const surface of surfaces) showCaps(screen, surface);
-  showDearest(screen, surfaces);
+  showCostliest(screen, surfaces);
   showTotals(screen, report);
 }
 
@@ -74,24 +74,21 @@ function showCaps(screen: Screen, { surface, caps, withheld }: Column): void {
   }
 }
 
-function showDearest(screen: Screen, surfaces: Column[]): void {
+function showCostliest(screen: Screen, surfaces: Column[]): void {
   const items = new Map(surfaces.flatMap(({ items }) => items).map((item) => [item.id, item]));
   if (items.size === 0) return;
   screen.gap();
   screen.table({
-    head: ["dearest", "tokens", "text"],
-    rows: [...items.values()].sort((a, b) => b.tokens - a.tokens).slice(0, DEAREST)
+    head: ["costliest", "tokens", "text"],
+    rows: [...items.values()].sort((a, b) => b.tokens - a.tokens).slice(0, COSTLIEST)
       .map(({ id, tokens, text }) => [id, tokens, opening(text)]),
   });
 }
 
-function showTotals(screen: Screen, { totals, delivery, agent }: Budget): void {
-  const { turns, writes, fixed, adaptive } = totals;
+function showTotals(screen: Screen, { totals, delivery, agent, others, leftOut }: Budget): void {
+  const { fixed, adaptive } = totals;
   screen.gap();
-  screen.say(
-    `Every block stays in the history. Over ${counted(turns, "prompt")}` +
-      `${writes > 0 ? ` and ${counted(writes, "write")}` : ""}:`,
-  );
+  screen.say(`Every block stays in the history. Over ${calls(totals)}:`);
   screen.table({
     head: ["delivery", "tokens", "rules never sent"],
     rows: (["fixed", "adaptive"] as const).map((mode) => [
@@ -100,6 +97,18 @@ function showTotals(screen: Screen, { totals, delivery, agent }: Budget): void {
       totals[mode].starved.length,
     ]),
   });
+  for (const { agent, tokens, starved } of others) {
+    const never = `${counted(starved.length, "rule")} never sent`;
+    screen.say(`${agentNamed(agent).title} differs: ${grouped(tokens)} tokens, ${never}.`);
+  }
+  if (leftOut) {
+    screen.say(
+      `This leaves out ${
+        counted(leftOut.items, "item")
+      } that only a write brings. To count writes:`,
+    );
+    screen.line(`  bee budget --path ${shellQuote(leftOut.path ?? "FILE")}`, "cyan");
+  }
   const { title, adaptive: possible } = agentNamed(agent);
   if (!possible) return screen.say(`${title} always gets fixed delivery.`);
   const cured = fixed.starved.length - adaptive.starved.length;

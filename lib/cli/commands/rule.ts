@@ -1,7 +1,8 @@
-import type { Rule } from "../../model/item.ts";
+import { agentNamed } from "../../agents/table.ts";
 import { safeLines } from "../../base/text.ts";
+import { titles } from "../../forecast/shortfalls.ts";
+import type { Rule } from "../../model/item.ts";
 import * as rules from "../../operations/rules.ts";
-import type { Shortfall } from "../../reports/coverage.ts";
 import {
   type Command,
   defineCommand,
@@ -78,13 +79,18 @@ const list = defineCommand({
   example: "bee rule list --global",
   run(args, workspace) {
     const data = rules.listRules(workspace, args.layer());
-    return { data, show: (screen) => showList(screen, data.rules, data.overCap) };
+    return { data, show: (screen) => showList(screen, data) };
   },
 });
 
-function showList(screen: Screen, all: Rule[], shortfalls: Shortfall[]): void {
+function showList(screen: Screen, listing: ReturnType<typeof rules.listRules>): void {
+  const { rules: all, overCap, agents } = listing;
   if (all.length === 0) return screen.say('No rules yet. Add one: bee rule add "<text>"');
-  const over = new Set(shortfalls.map(({ id }) => id));
+  const over = Map.groupBy(overCap, ({ id }) => id);
+  const missing = (id: string): string[] =>
+    agents.filter((name) => over.get(id)!.some((one) => one.agents.includes(name)));
+  const overCapFor = (id: string): string =>
+    missing(id).length < agents.length ? `over cap (${missing(id)})` : "over cap";
   screen.table({
     head: ["id", "when", "layer", "pri", "state", "author", "text"],
     optional: [...all.some(({ author }) => author) ? [] : ["author"], "pri", "layer"],
@@ -93,13 +99,15 @@ function showList(screen: Screen, all: Rule[], shortfalls: Shortfall[]): void {
       scope === "file" ? paths.join(",") : scope,
       layer,
       priority,
-      !enabled ? "disabled" : over.has(id) ? "over cap" : gate ? "gate" : "on",
+      !enabled ? "disabled" : over.has(id) ? overCapFor(id) : gate ? "gate" : "on",
       author,
       screen.columns ? opening(text, screen.columns) : text,
     ]),
   });
   const first = all.find(({ id }) => over.has(id));
-  if (first && screen.columns) screen.say(`To see which cap: bee why ${first.id}`, "yellow");
+  if (!first || (!screen.columns && agents.join() === agentNamed().name)) return;
+  const whose = titles(missing(first.id).map(agentNamed));
+  screen.say(`To see why ${first.id} is withheld from ${whose}: bee why ${first.id}`, "yellow");
 }
 
 const show = defineCommand({

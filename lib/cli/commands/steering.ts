@@ -1,9 +1,9 @@
 import { counted, grouped, listed } from "../../base/text.ts";
-import type { Cure } from "../../reports/cures.ts";
+import type { Cure } from "../../reports/starved.ts";
 import { type Steering, steering } from "../../reports/steering.ts";
 import type { Day } from "../../reports/tally.ts";
 import { type Command, defineCommand } from "../command.ts";
-import { moment, opening, showFailures } from "../phrases.ts";
+import { calls, moment, opening, showFailures } from "../phrases.ts";
 import type { Screen } from "../screen.ts";
 
 const SHOWN_NOTES = 5;
@@ -132,14 +132,14 @@ function showCures(screen: Screen, title: string, rules: Cure[]): void {
 
 function showSwitch(screen: Screen, { adaptive }: Steering): void {
   if (!adaptive) return;
-  const { cures, turns, tokens } = adaptive;
+  const { cures, tokens } = adaptive;
   if (cures.length === 0 && tokens.adaptive >= tokens.fixed) return;
   screen.gap();
   screen.say(
     `Adaptive delivery would ${
       cures.length > 0 ? `cure ${counted(cures.length, "starved rule")}, and ` : ""
     }` +
-      `cost an estimated ${grouped(tokens.adaptive)} tokens over ${turns} prompts instead of ` +
+      `cost an estimated ${grouped(tokens.adaptive)} tokens over ${calls(adaptive)} instead of ` +
       `${grouped(tokens.fixed)}:`,
   );
   screen.line("  bee config set delivery adaptive", "cyan");

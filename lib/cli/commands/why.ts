@@ -9,7 +9,7 @@ export const whyCommand: Command = defineCommand({
   operands: ["<id>", 1, 1],
   flags: {
     path: { value: "FILE", help: "the file being written" },
-    agent: { ...AGENT_FLAG, help: "whose size limit applies (default claude)" },
+    agent: { ...AGENT_FLAG, help: "answer for this agent (default: each in use)" },
   },
   example: "bee why 7a83 --path src/app.ts",
   async run(args, workspace) {
@@ -22,8 +22,14 @@ export const whyCommand: Command = defineCommand({
       data,
       show(screen) {
         screen.say(`${kind === "rule" ? "Rule" : "Note"} ${id}: ${opening(text)}`, "bold");
-        for (const { surface, sent, message, cure } of surfaces) {
-          const answer = sent === null ? "it depends" : sent ? "sent" : "not sent";
+        for (const { surface, sent, message, cure, agents = {} } of surfaces) {
+          const answer = sent === null
+            ? "it depends"
+            : sent
+            ? "sent"
+            : Object.values(agents).includes(true)
+            ? "partly sent"
+            : "not sent";
           screen.say(
             `${surface}: ${answer}. ${message}`,
             cure ? "yellow" : sent ? "green" : undefined,

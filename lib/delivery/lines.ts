@@ -1,8 +1,8 @@
 // The words of a block. Only bee's own lines start without `- ` or `  |`, so no stored text can pass
 // for a heading or an overflow line.
+import { escapeControls, listed, safeLines } from "../base/text.ts";
 import type { Surface } from "../model/config.ts";
 import { type Collection, type Layer, NOUN } from "../model/item.ts";
-import { escapeControls, listed, safeLines } from "../base/text.ts";
 import { estimateTokens } from "../tokens/estimate.ts";
 
 /** What a line of a block is, for `budget`. */
@@ -15,21 +15,21 @@ export interface Line {
   id?: string;
 }
 
-/** Why a block goes out: a surface, a read before a write, or a refused write. */
-export type Occasion = Surface | "read" | "gate";
+/** What a heading announces: a surface, a file that may be changed later, or a refusal. */
+export type Purpose = Surface | "early" | "refusal";
 
 const NAMED_IDS = 10;
 
 /** The line above the rules or the notes. */
-export function heading(collection: Collection, occasion: Occasion, files: string[]): Line {
+export function heading(collection: Collection, purpose: Purpose, files: string[]): Line {
   const title = collection === "rules" ? "Rules" : "Notes";
   const text = {
     session: `${title} for this session:`,
     prompt: `${title} for this prompt:`,
     write: `${title} for ${fileList(files)}:`,
-    read: `${title} for changing ${fileList(files)}:`,
-    gate: `Nothing was written yet. Read these rules for ${fileList(files)}, then write again:`,
-  }[occasion];
+    early: `${title} for changing ${fileList(files)}:`,
+    refusal: `Nothing was written yet. Read these rules for ${fileList(files)}, then write again:`,
+  }[purpose];
   return { component: "heading", text: `[bee] ${text}` };
 }
 
@@ -51,13 +51,13 @@ export function damageLine(files: string[]): Line {
   return { component: "damage line", text };
 }
 
-/** The text of a block. */
-export function blockText(lines: readonly Line[]): string {
+/** The text of some lines. */
+export function textOf(lines: readonly Line[]): string {
   return lines.map((line) => line.text).join("\n");
 }
 
 /** The estimated tokens of some lines, each with its line break. */
-export function blockTokens(lines: readonly Line[]): number {
+export function tokensOf(lines: readonly Line[]): number {
   return lines.reduce((sum, line) => sum + estimateTokens(`${line.text}\n`), 0);
 }
 

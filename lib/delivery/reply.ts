@@ -1,0 +1,66 @@
+import type { SizeLimit } from "../agents/size_limit.ts";
+import type { Delivery, Surface } from "../model/config.ts";
+import type { Context, ContextEntry } from "../model/context.ts";
+import type { Collection, Item } from "../model/item.ts";
+import { type Line, textOf } from "./lines.ts";
+import { type Offer, select, type Selection } from "./select.ts";
+
+/** The items of one surface in a reply, and what became of each candidate. */
+export interface Block extends Selection {
+  surface: Surface;
+  /** The candidates that wanted a slot, in the order in which they asked. */
+  queues: Record<Collection, readonly Item[]>;
+}
+
+/** What one hook call comes to. */
+export interface Reply {
+  blocks: Block[];
+  delivery: Delivery;
+  /** The text is the reason for refusing the tool call. */
+  refused: boolean;
+  /** Something was left out because the context already holds it. */
+  reliesOnContext: boolean;
+  /** What the context must be told, for the reply to stand. */
+  entries: ContextEntry[];
+}
+
+/** Every line of a reply. */
+export function linesOf({ blocks }: Pick<Reply, "blocks">): Line[] {
+  return blocks.flatMap(({ lines }) => lines);
+}
+
+/** A reply in the making. Its blocks share one size limit. */
+export class Draft implements Reply {
+  readonly blocks: Block[] = [];
+  readonly entries: ContextEntry[] = [];
+  refused = false;
+  reliesOnContext = false;
+
+  /** @param context A copy that the draft may change. */
+  constructor(
+    readonly delivery: Delivery,
+    readonly context: Context | undefined,
+    private limit: SizeLimit,
+  ) {}
+
+  /** Tells the context something, if there is one. */
+  tell(entry: ContextEntry): void {
+    if (!this.context) return;
+    this.entries.push(entry);
+    this.context.apply(entry);
+  }
+
+  /** The block that an offer would make in the room that is left. */
+  fill(surface: Surface, offer: Offer): Block {
+    return { ...select(offer, this.limit), surface, queues: offer.queues };
+  }
+
+  /** Adds a block. */
+  add(block: Block): void {
+    const { max, measure } = this.limit;
+    if (block.lines.length > 0) {
+      this.limit = { max: max - measure(textOf(block.lines)) - 1, measure };
+    }
+    this.blocks.push(block);
+  }
+}

@@ -1,0 +1,83 @@
+// Reads what could go out on an event, before any cap.
+import type { Candidates } from "../delivery/candidates.ts";
+import { byRank, type Item, newestFirst, type Note, type Rule } from "../model/item.ts";
+import type { Catalog } from "../store/catalog.ts";
+import { fileHits } from "../triggers/path.ts";
+import { hitsOf } from "../triggers/table.ts";
+import type { Action, Hit } from "../triggers/trigger.ts";
+import type { Views } from "./views.ts";
+
+const STANDING = /^(always|session|prompt)$/;
+
+/** The candidates of an event that touches nothing. Each list is read on first use. */
+export function gather(catalog: Catalog): Candidates {
+  let standing: Rule[] | undefined;
+  let startNotes: Note[] | undefined;
+  return {
+    config: catalog.config(),
+    standing: () =>
+      standing ??= catalog.items("rules")
+        .filter(({ enabled, scope }) => enabled && STANDING.test(scope)).sort(byRank),
+    startNotes: () =>
+      startNotes ??= newestFirst(catalog.items("notes").filter(({ paths }) => paths.length === 0)),
+    relevantNotes: [],
+    fired: { rules: [], notes: [] },
+    hits: new Map(),
+    writes: false,
+    damaged: () => damagedFiles([catalog]),
+  };
+}
+
+/** The same candidates, with what an action fires: gates first, then the usual order. */
+export function withAction(candidates: Candidates, views: Views): Candidates {
+  const hits = new Map<Item, Hit[]>();
+  const narrowness = new Map<Item, number>();
+  /** An item that several projects see, as a global one, fires once. */
+  const fire = <T extends Item>(
+    itemsOf: (catalog: Catalog, action: Action) => readonly T[],
+    hitsOf: (item: T, action: Action) => Hit[],
+  ): T[] => {
+    const byId = new Map<string, T>();
+    for (const [catalog, action] of views) {
+      for (const candidate of itemsOf(catalog, action)) {
+        for (const hit of hitsOf(candidate, action)) {
+          const item = byId.get(candidate.id) ?? candidate;
+          byId.set(item.id, item);
+          (hits.get(item) ?? hits.set(item, []).get(item)!).push(hit);
+          narrowness.set(item, Math.max(hit.narrowness, narrowness.get(item) ?? 0));
+        }
+      }
+    }
+    return [...byId.values()];
+  };
+  const written = ({ files }: Action): Action["files"] => files.filter((f) => f.how === "write");
+  const rules = fire((catalog) => catalog.items("rules").filter((r) => r.enabled), hitsOf);
+  const notes = fire(
+    (catalog, action) => written(action).length > 0 ? notesWithPaths(catalog) : [],
+    ({ paths }, action) => fileHits(paths, written(action)),
+  );
+  return {
+    ...candidates,
+    fired: {
+      rules: rules.sort((a, b) => +b.gate - +a.gate || byRank(a, b, narrowness)),
+      notes: newestFirst(notes),
+    },
+    hits,
+    writes: [...views.values()].some((action) => written(action).length > 0),
+    damaged: () => damagedFiles([...views.keys()]),
+  };
+}
+
+/** A forecast asks for each of many files. */
+const withPaths = new WeakMap<Catalog, Note[]>();
+
+function notesWithPaths(catalog: Catalog): Note[] {
+  if (!withPaths.has(catalog)) {
+    withPaths.set(catalog, catalog.items("notes").filter(({ paths }) => paths.length > 0));
+  }
+  return withPaths.get(catalog)!;
+}
+
+function damagedFiles(catalogs: Catalog[]): string[] {
+  return [...new Set(catalogs.flatMap(({ damage }) => damage.map(({ file }) => file)))];
+}

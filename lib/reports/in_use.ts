@@ -1,0 +1,35 @@
+import type { Agent } from "../agents/agent.ts";
+import { AGENTS } from "../agents/table.ts";
+import { type Forecast, forecast } from "../forecast/forecast.ts";
+import { sampleFiles } from "../forecast/sample_files.ts";
+import { isInstalled } from "../installing/installed.ts";
+import type { Item } from "../model/item.ts";
+import type { Catalog } from "../store/catalog.ts";
+import { tryReadText } from "../store/files.ts";
+import { logFiles } from "../store/log_reader.ts";
+
+/**
+ * The agents that are known to be in use: those installed, seen in the log, or named in the setting
+ * `agents`. For the shared layer alone, only the last count.
+ */
+export function knownAgents(catalog: Catalog): Agent[] {
+  const { workspace, layers } = catalog;
+  const personal = layers.some((layer) => layer !== "shared");
+  // Searching the text spares every command the parsing of 5,000 records.
+  const log = personal ? logFiles(workspace).map(tryReadText).join("") : "";
+  return AGENTS.filter((agent) =>
+    catalog.config().agents.includes(agent.name) || log.includes(`"agent":"${agent.name}"`) ||
+    (personal && isInstalled(workspace, agent))
+  );
+}
+
+/** The agents to forecast for: the known ones and any that are named, else Claude Code. */
+export function agentsInUse(catalog: Catalog, named: readonly Agent[] = []): Agent[] {
+  const known = [...knownAgents(catalog), ...named];
+  return known.length > 0 ? AGENTS.filter((agent) => known.includes(agent)) : [AGENTS[0]];
+}
+
+/** The forecast for the agents in use, on sample files. Those of `focus` are sure to be among them. */
+export function usualForecast(catalog: Catalog, focus: readonly Item[] = []): Forecast {
+  return forecast(catalog, agentsInUse(catalog), sampleFiles(catalog, focus));
+}

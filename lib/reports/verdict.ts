@@ -1,0 +1,124 @@
+// Whether one item goes out on one surface, in words.
+import type { Agent } from "../agents/agent.ts";
+import { shellQuote } from "../base/text.ts";
+import { Conversation } from "../forecast/conversation.ts";
+import { cureOf, findCures } from "../forecast/cures.ts";
+import type { Forecast, Miss } from "../forecast/forecast.ts";
+import { Script } from "../forecast/script.ts";
+import { isTooLong, titles } from "../forecast/shortfalls.ts";
+import type { Surface } from "../model/config.ts";
+import type { Item } from "../model/item.ts";
+import type { Reason } from "../model/log_record.ts";
+
+/** Whether an item would go out on one surface in a new context. */
+export interface Verdict {
+  /** The surface in question. */
+  surface: Surface;
+  /** To every agent in use; null where that depends on a prompt or a file that was not given. */
+  sent: boolean | null;
+  /** It reaches every agent in use, at once or on a later turn. */
+  arrives?: boolean;
+  /** Why not. */
+  reason?: Reason | "disabled" | "scope" | "no-match" | "needs-path" | "needs-prompt";
+  /** Its place in the queue, from 1. */
+  place?: number;
+  /** How many items of its kind the surface takes. */
+  cap?: number;
+  /** Whether each agent gets it, where that was forecast. */
+  agents?: Record<string, boolean>;
+  /** The same in plain words. */
+  message: string;
+  /** A shell line that would let it through. */
+  cure?: string;
+}
+
+/** A verdict without its surface. */
+export type Answer = Omit<Verdict, "surface">;
+
+/** What is asked about. */
+export interface Question {
+  item: Item;
+  surface: Surface;
+  /** The written file: absolute, and as the user gave it. */
+  file?: string;
+  shown?: string;
+}
+
+/** The answer for some of a forecast's agents. It names them where they differ. */
+export function verdictOf(
+  forecast: Forecast,
+  agents: readonly Agent[],
+  question: Question,
+): Answer {
+  const { item, surface, file } = question;
+  const misses = forecast.misses.filter((miss) =>
+    miss.item.id === item.id && miss.surface === surface && !miss.subagent &&
+    agents.includes(miss.agent) && (surface !== "write" || miss.path === file)
+  );
+  const answers = agents.map((agent) => ({
+    agent,
+    answer: answerFor(forecast, agent, question, misses.find((miss) => miss.agent === agent)),
+  }));
+  const groups = [...Map.groupBy(answers, ({ answer }) => answer.message).values()]
+    .sort(([a], [b]) => Number(b.answer.sent) - Number(a.answer.sent));
+  const words = groups.map((group, at) => {
+    const { sent, message } = group[0].answer;
+    const names = titles(group.map(({ agent }) => agent));
+    if (groups.length === 1 || (at === 0 && sent)) return message;
+    return `${groups[0][0].answer.sent && !sent ? `But not to ${names}.` : `${names}:`} ${message}`;
+  });
+  const cure = cureOf(findCures(forecast, misses), item.id);
+  if (misses.length > 0 && !cure) words.push("Every cure that bee tried would cost another rule.");
+  const worst = answers.find(({ agent }) => agent === misses[0]?.agent) ?? groups.at(-1)![0];
+  return {
+    ...worst.answer,
+    arrives: misses.length === 0 && worst.answer.reason !== "no-match",
+    agents: Object.fromEntries(answers.map(({ agent, answer }) => [agent.name, !!answer.sent])),
+    message: words.join(" "),
+    cure,
+  };
+}
+
+function answerFor(
+  { catalog }: Forecast,
+  agent: Agent,
+  { item, surface, file, shown }: Question,
+  miss: Miss | undefined,
+): Answer {
+  const name = "scope" in item ? "rules" : "notes";
+  const script = new Script(catalog);
+  const moment = surface === "write"
+    ? script.write(file!)
+    : surface === "prompt"
+    ? script.prompt()
+    : script.start();
+  const isItem = ({ id }: { id: string }): boolean => id === item.id;
+  const blocks = new Conversation(agent).attempt(moment).flatMap((reply) => reply.blocks)
+    .filter((block) => block.surface === surface && block.queues[name].some(isItem));
+  const block = blocks.findLast(({ sent }) => sent[name].some(isItem)) ?? blocks.at(-1);
+  if (!block) {
+    const message = `${shown} does not match ${item.paths.map(shellQuote).join(", ")}.`;
+    return { sent: false, reason: "no-match", message };
+  }
+  const queue = block.queues[name];
+  const place = queue.findIndex(isItem) + 1;
+  const cap = catalog.config()[`caps.${surface}.${name}`];
+  const position = `number ${place} of ${queue.length} in the queue, and the cap is ${cap}`;
+  const reason = block.withheld[name].find(isItem)?.reason;
+  if (!reason) {
+    const gate = "gate" in item && item.gate ? " As a gate, it refuses the first such write." : "";
+    return { sent: true, place, cap, message: `It is ${position}.${gate}` };
+  }
+  const room = isTooLong(item, agent, surface)
+    ? "it is over"
+    : `the ${place - 1} before it leave no room in`;
+  const cause = reason === "size-cap" ? `${room} ${agent.title}'s limit` : `it is ${position}`;
+  const staysFixed = catalog.config().delivery === "adaptive" && !agent.adaptive &&
+    name === "rules";
+  const outcome = !miss
+    ? " A later turn sends it."
+    : staysFixed
+    ? ` ${agent.title} stays on fixed delivery, so no later turn sends it.`
+    : "";
+  return { sent: false, reason, place, cap, message: `Withheld by ${reason}: ${cause}.${outcome}` };
+}

@@ -1,0 +1,20 @@
+import { matchPatterns } from "../glob/match.ts";
+import type { Hit, TouchedFile, Trigger } from "./trigger.ts";
+
+/** `--path`: a matching file is written, or read. */
+export const pathTrigger: Trigger = {
+  patterns: ({ paths }) => paths,
+  fire: ({ paths }, { files }) => fileHits(paths, files),
+  describe: ({ paths }) => `a write to ${paths.join(", ")}`,
+};
+
+/** A hit for each of the files that the globs match. */
+export function fileHits(globs: readonly string[], files: readonly TouchedFile[]): Hit[] {
+  const hits: Hit[] = [];
+  for (const { name, path, how } of files) {
+    const narrowness = matchPatterns(globs, path);
+    if (narrowness === undefined) continue;
+    hits.push({ file: name, attempt: name, opensGate: true, early: how !== "write", narrowness });
+  }
+  return hits;
+}
