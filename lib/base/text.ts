@@ -1,15 +1,27 @@
-// Control characters, and the marks that reorder text on a screen.
-// deno-lint-ignore no-control-regex
-const UNSAFE = /[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]/g;
+import { INVISIBLE, isSpelling } from "./invisible.ts";
+
+// Control characters, line separators, and what has no shape of its own.
+const UNSAFE = new RegExp(`[\\x00-\\x1f\\x7f-\\x9f\\u2028\\u2029${INVISIBLE}]`, "gu");
 const NAMED: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 
-/** The text on one line, with control characters spelled out, except those in `keep`. */
+/** The text on one line, with control and invisible characters spelled out, except those in `keep`. */
 export function escapeControls(text: string, keep = ""): string {
-  return text.toWellFormed().replace(UNSAFE, (char) => {
-    if (keep.includes(char)) return char;
-    const code = char.charCodeAt(0).toString(16);
-    return NAMED[char] ?? (code.length > 2 ? `\\u${code}` : `\\x${code.padStart(2, "0")}`);
+  return replaceUnsafe(text.toWellFormed(), keep, (char) => {
+    const code = char.codePointAt(0)!;
+    if (code > 0xffff) return `\\u{${hex(code, 5)}}`;
+    return NAMED[char] ?? (code > 0xff ? `\\u${hex(code, 4)}` : `\\x${hex(code, 2)}`);
   });
+}
+
+function replaceUnsafe(text: string, keep: string, spell: (char: string) => string): string {
+  return text.replace(
+    UNSAFE,
+    (char, at: number) => keep.includes(char) || isSpelling(text, at) ? char : spell(char),
+  );
+}
+
+function hex(code: number, digits: number): string {
+  return code.toString(16).padStart(digits, "0");
 }
 
 /** Whether text is all printable ASCII, for which Unicode's costly rules can be skipped. */
@@ -22,11 +34,12 @@ export function safeLines(text: string): string[] {
   return escapeControls(text.replaceAll("\r\n", "\n"), "\n\t").split("\n");
 }
 
-/** JSON in which no character can act on a terminal. */
+/** JSON in which no character can act on a terminal, or hide from a reviewer. */
 export function safeJson(value: unknown, indent?: number): string {
-  return JSON.stringify(value, null, indent).replace(
-    UNSAFE,
-    (char) => char === "\n" ? char : `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`,
+  return replaceUnsafe(
+    JSON.stringify(value, null, indent),
+    "\n",
+    (char) => char.split("").map((unit) => `\\u${hex(unit.charCodeAt(0), 4)}`).join(""),
   );
 }
 
