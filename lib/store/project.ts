@@ -1,5 +1,6 @@
 import { hash } from "../base/hash.ts";
 import { ancestors, pathInside } from "../base/paths.ts";
+import { hostNames } from "./host_names.ts";
 import { normalizeRemote } from "./remote.ts";
 import { realPath, stat } from "./files.ts";
 import { findWorkTree } from "./git_folder.ts";
@@ -12,7 +13,7 @@ export interface Project {
   name: string;
   /** The real path of the work tree. */
   root: string;
-  /** Every id whose files count: what was stored before there was a remote, then `id`. */
+  /** Every id whose files count: those of its path and of its remote's other forms, then `id`. */
   ids: string[];
   /** `git` repository, `known` folder that has something stored, or just the `current` folder. */
   kind: "git" | "known" | "current";
@@ -34,10 +35,13 @@ export function findProject(home: string | undefined, folder: string): Project {
   const real = realPath(folder);
   const tree = findWorkTree(real);
   if (tree) {
-    const name = tree.remote ? normalizeRemote(tree.remote, tree.repository) : tree.repository;
-    const [id, pathId] = [hash(name), hash(tree.repository)];
-    const older = home && id !== pathId && stat(projectFolder(home, pathId));
-    return { id, name, root: tree.root, ids: older ? [pathId, id] : [id], kind: "git" };
+    const { root, repository, remote } = tree;
+    const [name, ...others] = remote
+      ? hostNames(normalizeRemote(remote, repository))
+      : [repository];
+    const older = [repository, ...others].filter((other) => other !== name).map(hash)
+      .filter((id) => home && stat(projectFolder(home, id)));
+    return { id: hash(name), name, root, ids: [...older, hash(name)], kind: "git" };
   }
   // Only commands write project.json, so a hook that once ran in a folder does not make it known.
   const known = home &&
