@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { hash } from "../lib/base/hash.ts";
 import { pathInside, resolvePath } from "../lib/base/paths.ts";
+import { hostNames } from "../lib/store/host_names.ts";
 import { normalizeRemote } from "../lib/store/remote.ts";
-import { items, test } from "./support/sandbox.ts";
+import { items, ROOT, test } from "./support/sandbox.ts";
 
 const rulesAt = async (box, cwd) => items(await box.prompt("go", { cwd }));
 
@@ -37,6 +38,61 @@ Deno.test("Every spelling of a remote is one name", () => {
     normalizeRemote("../shop.git", "/srv/clone"),
     normalizeRemote("file:///srv/shop", "/"),
   );
+});
+
+const FORMS = {
+  "github.com/o/r": ["git@github.com:o/r.git", "ssh://git@ssh.github.com:443/o/r.git"],
+  "dev.azure.com/o/p/_git/r": [
+    "git@ssh.dev.azure.com:v3/o/p/r",
+    "https://o@dev.azure.com/o/p/_git/r",
+    "o@vs-ssh.visualstudio.com:v3/o/p/r",
+    "https://o.visualstudio.com/DefaultCollection/p/_git/r",
+  ],
+  "dev.azure.com/o/r/_git/r": ["git@ssh.dev.azure.com:v3/o/r/r", "https://dev.azure.com/o/_git/r"],
+  "git.example.com/p/r": [
+    "ssh://git@git.example.com:7999/p/r.git",
+    "https://git.example.com/scm/P/r.git",
+    "https://git.example.com/bitbucket/scm/p/r.git",
+  ],
+  "gitlab.com/scm/p/r": ["git@gitlab.com:scm/p/r.git", "https://gitlab.com/scm/p/r"],
+};
+
+Deno.test("A host's SSH and HTTPS forms have one name, and each knows the others", () => {
+  for (const [name, urls] of Object.entries(FORMS)) {
+    const older = urls.map((url) => normalizeRemote(url, "/r"));
+    for (const names of older.map(hostNames)) {
+      assert.equal(names[0], name);
+      assert.deepEqual(older.filter((form) => !names.includes(form)), []);
+    }
+  }
+});
+
+test("What was stored under either form of a remote stays visible from both", async (box) => {
+  const urls = FORMS["dev.azure.com/o/p/_git/r"].slice(0, 2);
+  for (const [index, url] of urls.entries()) {
+    const rules = [{ id: `0000000${index}`, text: `Own ${index}.` }, {
+      id: "0000000b",
+      text: "Both.",
+    }];
+    const folder = `${box.beeHome}/projects/${hash(normalizeRemote(url, "/"))}`;
+    box.write(`${folder}/rules.json`, JSON.stringify({ rules }));
+  }
+  for (const url of urls) {
+    await box.git(["remote", "set-url", "origin", url]);
+    assert.equal(await box.prompt(), "[bee] Rules for this prompt:\n- Own 0.\n- Both.\n- Own 1.");
+  }
+  await box.ok(["rule", "rm", "0000000b"]);
+  assert.deepEqual(await rulesAt(box, box.repo), ["Own 0.", "Own 1."]);
+});
+
+test("The cure for a changed remote brings triggers and overrides too", async (box) => {
+  await box.must(["cp", "-r", `${ROOT}/tests/fixtures/triggers/home`, box.beeHome]);
+  await box.add("Stored from here.");
+  const before = await box.ok(["export"]);
+  await box.git(["remote", "set-url", "origin", "git@example.com:new/shop"]);
+  const { cure } = (await box.json(["doctor"])).findings.at(-1);
+  await box.must(["sh", "-c", cure.replaceAll(/(^|&& )bee/g, `$1${box.program.join(" ")}`)]);
+  assert.equal(await box.ok(["export"]), before);
 });
 
 Deno.test("An @ in a remote's path is part of its name", () => {

@@ -1,3 +1,4 @@
+import { agentNamed } from "../agents/table.ts";
 import { type Config, CONFIG_KEYS, type ConfigKey, readSetting } from "../model/config.ts";
 import { BeeError } from "../base/errors.ts";
 import type { Layer } from "../model/item.ts";
@@ -48,6 +49,8 @@ export async function setConfig<K extends ConfigKey>(
   checkKey(key);
   checkLayer(layer);
   if (value !== undefined) readSetting(key, value);
+  // A stored name may be a newer bee's; a typed one that is unknown is a slip.
+  if (key === "agents" && value !== undefined) readSetting("agents", value).forEach(agentNamed);
   const { warnings } = await transact(workspace, (transaction) => {
     transaction.set(layer, key, value);
     return {};

@@ -45,15 +45,22 @@ export function mayExist({ home, project }: Workspace, layer: Layer): boolean {
   }
 }
 
-/** The files of a personal layer, the one for new items last. */
-export function personalFiles(
+/** The folders of a personal layer, the one for new items last. */
+export function personalFolders(
   { home, project }: Workspace,
+  layer: Exclude<Layer, "shared">,
+): string[] {
+  if (!home) return [];
+  return layer === "global" ? [`${home}/global`] : project.ids.map((id) => projectFolder(home, id));
+}
+
+/** The file of one name in each of those folders. */
+export function personalFiles(
+  workspace: Workspace,
   layer: Exclude<Layer, "shared">,
   name: Shelf | "config",
 ): string[] {
-  if (!home) return [];
-  if (layer === "global") return [`${home}/global/${name}.json`];
-  return project.ids.map((id) => `${projectFolder(home, id)}/${name}.json`);
+  return personalFolders(workspace, layer).map((folder) => `${folder}/${name}.json`);
 }
 
 /**

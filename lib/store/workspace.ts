@@ -29,17 +29,21 @@ export function absolute(path: string): string {
 
 /** The bee folder: `$BEE_HOME`, else `fallback`, else `~/.bee`. */
 export function beeHome(fallback?: string): string | undefined {
-  const home = env("BEE_HOME") ?? fallback;
-  if (home) return absolute(home);
+  return expandHome(env("BEE_HOME") ?? (fallback || "~/.bee"));
+}
+
+/** No shell expands a `~` that stands in quotes, in a `.env` file or in an agent's settings. */
+function expandHome(path: string): string | undefined {
+  if (!/^~(?:[\\/]|$)/.test(path)) return absolute(path);
   const user = userHome();
-  return user && resolvePath(user, ".bee");
+  return user && resolvePath(user, `./${path.slice(2)}`);
 }
 
 /** The workspace of a folder: by default the current one, with the usual bee folder. */
 export function openWorkspace(options: { cwd?: string; home?: string } = {}): Workspace {
   const cwd = absolute(options.cwd ?? ".");
   if (!stat(cwd)?.isDirectory) throw new BeeError("not_found", `There is no folder ${cwd}.`);
-  const home = options.home ? absolute(options.home) : beeHome();
+  const home = options.home ? expandHome(options.home) : beeHome();
   return { cwd, home, project: findProject(home, cwd) };
 }
 

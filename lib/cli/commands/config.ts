@@ -8,7 +8,7 @@ const FORMS: Record<string, string> = { get: "get KEY", set: "set KEY VALUE", un
 /** `bee config` */
 export const configCommand: Command = defineCommand({
   name: "config",
-  summary: "Show or change the caps and the delivery mode",
+  summary: "Show or change the caps and other settings",
   operands: [`[${Object.values(FORMS).join(" | ")}]`, 0, 3],
   flags: LAYER_FLAGS,
   example: "bee config set caps.prompt.rules 15",
@@ -34,6 +34,10 @@ export const configCommand: Command = defineCommand({
     }
     const value = /^\d+$/.test(text) ? Number(text) : text;
     const data = await setConfig(workspace, key, value as Config[ConfigKey] | undefined, layer);
-    return { data, show: (screen) => screen.say(`${key} is now ${data.value} (${data.source}).`) };
+    return {
+      data,
+      show: (screen) =>
+        screen.say(`${key} is now ${String(data.value) || "empty"} (${data.source}).`),
+    };
   },
 });
