@@ -54,7 +54,7 @@ test("An unknown agent is refused when typed, and is no damage when stored", asy
   assert.equal(await box.ok(["config", "get", "agents"]), "claude,newer\n");
 });
 
-test("A file that bee skips draws a warning, and one that is not meant for it does not", async (box) => {
+test("A file that bee skips draws a warning, and one that is not meant for it does not", (box) => {
   const quiet = ["README.md", "rules/.gitkeep", "rules/a.json.1.bak"];
   for (
     const file of ["rules/team/x.json", "rules/x.jsonc", "rules.json", "config.jsonc", ...quiet]

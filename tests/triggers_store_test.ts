@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { identity, readItem } from "../lib/model/item.ts";
 import { changeItems } from "../lib/operations/items.ts";
+import { validateCommandPattern } from "../lib/shell/pattern.ts";
 import { Catalog } from "../lib/store/catalog.ts";
 import { transact } from "../lib/store/transaction.ts";
 import { openWorkspace } from "../lib/store/workspace.ts";
+import { Random } from "./support/random.ts";
 import { IMPORT_FLAGS, items, numbered, ROOT, RUN, test, texts } from "./support/sandbox.ts";
 
 const FIXTURE = `${ROOT}/tests/fixtures/triggers`;
@@ -46,12 +48,33 @@ Deno.test("Triggers that cannot work are refused, at their key", () => {
       [{ deny: "yes", paths: ["a"] }, "deny", /true or false/],
       [{ commands: "git push" }, "commands", /must be a list/],
       [{ commands: numbered(21) }, "commands", /may have 20/],
+      [{ commands: ["git -C web"] }, "commands", /passed over/],
+      [{ commands: ["npm {i,ci"] }, "commands", /never closed/],
+      [{ commands: Array(20).fill(`a ${"{b,c}".repeat(7)}`) }, "commands", /too many alternatives/],
       [{ content: [""] }, "content", /not be empty/],
       [{ content: ["x".repeat(513)] }, "content", /512 characters/],
       [{ content: ["a\nb"] }, "content", /one line/],
       [JSON.parse('{"content": ["\\bword"]}'), "content", /backspace/],
     ]
   ) assert.throws(() => read(fields), { at: [key], message });
+});
+
+Deno.test("A stored command pattern passes exactly if the matcher takes it", () => {
+  const words = "git npm push -C -m -f -- --prefix {-C,x} {a,b} {a} a=b ./x ; *".split(" ");
+  const passes = (check) => {
+    try {
+      check();
+      return true;
+    } catch {
+      return false;
+    }
+  };
+  const random = new Random(11);
+  for (let round = 0; round < 3000; round++) {
+    const pattern = Array.from({ length: 1 + random.below(4) }, () => random.pick(words)).join(" ");
+    const expected = passes(() => validateCommandPattern(pattern));
+    assert.equal(passes(() => read({ commands: [pattern] })), expected, pattern);
+  }
 });
 
 Deno.test("Rules differ by their triggers, in whatever order those stand", () => {

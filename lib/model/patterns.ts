@@ -3,11 +3,17 @@ import { BeeError } from "../base/errors.ts";
 import { isStringList } from "../base/json.ts";
 import { validatePattern } from "../glob/match.ts";
 import { isPlainPattern, splitPatterns } from "../glob/syntax.ts";
+import { validateCommandPattern } from "../shell/pattern.ts";
 import { FieldError, inField } from "./field_error.ts";
 
 const MAX_GLOBS = 100;
 const MAX_TRIGGERS = 20;
 const MAX_TRIGGER_LENGTH = 512;
+/** The characters that one rule's command patterns may have once their braces are expanded. */
+const MAX_EXPANDED = 16_384;
+
+/** Plain words, of which the last may be an option or a choice. Such a pattern needs no parsing. */
+const PLAIN_COMMAND = /^\w[\w.-]*(?: \w[\w.:-]*)*(?: -[\w-]+| \{[\w-]+(?:,[\w-]+){1,15}\})?$/;
 
 /** The globs of `paths`. */
 export function readPaths(written: unknown = []): string[] {
@@ -39,6 +45,7 @@ export function readTriggers(key: "commands" | "content", written: unknown): str
       throw new BeeError("limit", `A rule may have ${MAX_TRIGGERS} ${noun}s; split this one.`);
     }
     for (const pattern of written) checkTrigger(noun, pattern);
+    if (key === "commands") checkCommands(written);
     return written;
   });
 }
@@ -54,4 +61,22 @@ function checkTrigger(noun: string, pattern: string): void {
     throw new BeeError("usage", `A ${noun} holds a backspace: in JSON, write \\b as \\\\b.`);
   }
   if (pattern.includes("\n")) throw new BeeError("usage", `A ${noun} must be one line.`);
+}
+
+function checkCommands(patterns: string[]): void {
+  const others = patterns.filter((pattern) => !PLAIN_COMMAND.test(pattern));
+  // Each pattern is bounded, but a clone's many rules of many patterns could still stall the hook.
+  if (others.reduce((sum, pattern) => sum + expandedLength(pattern), 0) > MAX_EXPANDED) {
+    throw new BeeError(
+      "limit",
+      "The command patterns have too many alternatives: use fewer braces.",
+    );
+  }
+  for (const pattern of others) validateCommandPattern(pattern);
+}
+
+/** An upper bound, found without expanding anything. */
+function expandedLength(pattern: string): number {
+  return pattern.split("{").slice(1)
+    .reduce((length, group) => length * group.split(",").length, pattern.length);
 }
