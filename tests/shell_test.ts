@@ -116,6 +116,7 @@ const TEXTS = [
   ["echo $'x\\ny' &> a", { content: "x\ny\n" }],
   ["echo x | sudo tee -a a > /dev/null", { appended: "x\n" }],
   ["cat <<E |\nx\nE\n tee a", { content: "x\n" }],
+  ["sudo sh -c 'cat > a' <<E\nx\nE", { content: "x\n" }],
   ["tee a <<E\nx\nE", { content: "x\n" }],
   ["echo x >> a; echo y >> a", { appended: "x\ny\n" }],
   ["echo x >> a; echo y > a; echo z >> a", { content: "y\n", appended: "z\n" }],
@@ -159,6 +160,7 @@ const COMMANDS = [
   ["x=$(case y in rm) a;; esac); b", "a", "b"],
   ["rm() { a; }; function npm { b; }; function yarn() { c; }", ..."abc"],
   ["list=(npm install $(a)); [[ -n x && rm < y ]] && b", "a", "b"],
+  ["case $x\nin\nnpm) a;; esac; for y\nin rm; do z=${y#\\{}; done; b", "a", "b"],
   ["a; a; 'a'", "a"],
 ];
 
@@ -206,6 +208,7 @@ Deno.test("Written paths are bounded in depth, in folders and in number", () => 
   assert.equal(written("cd a; echo>b.ts;".repeat(500)).length, 38);
   assert.equal(written(many((n) => `>d${n}/a`)).length, 100);
   assert.equal(written(many((n) => `>a${n}`)).length, 1000);
+  assert.deepEqual(written(`${">a;".repeat(10_000)}>b`), ["/r/a"]);
   let looks = 0;
   written(many((n) => `cp a b${n}`), { ...place, isFolder: () => (looks++, false) });
   assert.equal(looks, 200);
@@ -216,4 +219,5 @@ Deno.test("Reading stops at the allowance, and gives no command that was cut sho
   assert.deepEqual(texts(`a; b ${"x ".repeat(200_000)}; c`), ["a"]);
   assert.deepEqual(texts(`a; b ${"$(".repeat(100_000)}`), ["a"]);
   assert.deepEqual(texts(`cat <<E\n${"x y\n".repeat(500_000)}E\nb`), ["cat", "b"]);
+  assert.deepEqual(texts("x".repeat(5000)), [`${"x".repeat(4096)}…(904 more)`]);
 });

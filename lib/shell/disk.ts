@@ -10,6 +10,8 @@ export interface ShellPlace extends Folders {
 
 /** Whoever uses a path looks at each folder above it, so a deeper one counts as unknown. */
 const MAX_DEPTH = 40;
+/** Resolving a word costs the length of the current folder, however short the word is. */
+const MAX_RESOLVED = 10_000;
 
 /** The disk as a line sees it at some point. */
 export class Disk {
@@ -18,6 +20,7 @@ export class Disk {
   /** The folders that the line has made so far. */
   readonly made = new Set<string | undefined>();
   readonly expander: Expander;
+  private resolved = 0;
 
   constructor(private place: ShellPlace, private backslashes: boolean) {
     this.cwd = place.cwd;
@@ -27,6 +30,7 @@ export class Disk {
   /** A word as an absolute path. One that depends on a variable is not guessed at. */
   resolve(word: Word | undefined): string | undefined {
     if (!word?.text || word.text.length > MAX_PATH) return undefined;
+    if (++this.resolved > MAX_RESOLVED) return undefined;
     let text = this.backslashes ? word.text.replace(/(?!^\\\\)(?<!^\\)\\/g, "/") : word.text;
     let base = isAbsolute(text) ? "/" : this.cwd;
     if (word.pwd && (text[word.pwd] ?? "/") === "/") text = `.${text.slice(word.pwd)}`;

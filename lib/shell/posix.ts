@@ -25,7 +25,7 @@ class Parser extends Cursor {
     const finish = (piped = false): void => {
       const { words, redirects, inner } = command;
       const isEmpty = words.length + redirects.length + inner.length === 0;
-      if (/^(for|select|case)$/.test(keywordOf(words[0]))) command.words = [];
+      if (/^(for|select|in|case)$/.test(keywordOf(words[0]))) command.words = [];
       if (!isEmpty) commands.push(command);
       // A pipe goes on over a line break.
       command = newCommand(isEmpty ? command.piped : piped);
@@ -52,7 +52,7 @@ class Parser extends Cursor {
         if (within) within = keyword === (within === "test" ? "]]" : "esac") ? undefined : within;
         else if (words.length === 0 && keyword === "[[") within = "test";
         else if (words.length === 1 && keywordOf(words[0]) === "function") words.pop();
-        else if (words.length === 2 && keywordOf(words[0]) === "case") {
+        else if (words.length === 1 && keywordOf(words[0]) === "case") {
           finish();
           within = "pattern";
         } else if (words.length > 0 || !KEYWORD.test(keyword)) words.push(word);

@@ -37,6 +37,8 @@ export interface ShellReading {
 
 /** Reading a script inside the line once more costs a step for this many characters. */
 const CHARACTERS_A_STEP = 256;
+/** A substitution's text is part of every command around it, so a huge one would be copied often. */
+const MAX_SHOWN_WORD = 4096;
 
 /** Reads a shell line without running it. The work is linear and bounded, whatever the line. */
 export function readShell(
@@ -58,10 +60,12 @@ export function readShell(
     const script = shellScript(run.program, args);
     if (script === undefined) return (dialect === "posix" ? runProgram : runCmdlet)(run, effects);
     allowance.steps -= script.length / CHARACTERS_A_STEP;
-    nested(
-      allowance,
-      () => disk.returning(() => runScript(parsePosix(script, allowance), "posix")),
-    );
+    nested(allowance, () => {
+      const inner = parsePosix(script, allowance);
+      // As in `sudo sh -c 'cat > a' <<E`.
+      if (inner[0]) inner[0].input ??= input;
+      disk.returning(() => runScript(inner, "posix"));
+    });
     return undefined;
   };
 
@@ -95,6 +99,11 @@ export function readShell(
 
 function simpleCommand(command: Word[]): SimpleCommand {
   const words = command.map(({ text }) => text);
-  const shown = words.map((word) => /^$|[\s'";&|<>]/.test(word) ? shellQuote(word) : word);
-  return { words, text: escapeControls(shown.join(" ")) };
+  return { words, text: escapeControls(words.map(shownWord).join(" ")) };
+}
+
+function shownWord(word: string): string {
+  const rest = word.length - MAX_SHOWN_WORD;
+  const start = rest > 0 ? `${word.slice(0, MAX_SHOWN_WORD)}…(${rest} more)` : word;
+  return /^$|[\s'";&|<>]/.test(start) ? shellQuote(start) : start;
 }

@@ -106,6 +106,7 @@ export class Cursor {
     let depth = 0;
     do {
       const char = this.source[this.at++];
+      if (char === "\\") this.at++;
       depth += char === open ? 1 : char === close ? -1 : 0;
     } while (depth > 0 && this.at < this.source.length);
   }
