@@ -103,7 +103,7 @@ function simpleCommand(command: Word[]): SimpleCommand {
 }
 
 function shownWord(word: string): string {
-  const rest = word.length - MAX_SHOWN_WORD;
-  const start = rest > 0 ? `${word.slice(0, MAX_SHOWN_WORD)}…(${rest} more)` : word;
-  return /^$|[\s'";&|<>]/.test(start) ? shellQuote(start) : start;
+  const start = word.slice(0, MAX_SHOWN_WORD);
+  const rest = start === word ? "" : `…(${word.length - start.length} more)`;
+  return (/^$|[\s'";&|<>]/.test(start) ? shellQuote(start) : start) + rest;
 }
