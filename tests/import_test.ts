@@ -35,6 +35,23 @@ const SPELLINGS = [
   ],
   [".claude/rules/a.md", "paths:\n  - \"apps/web/**\"\n  - '*.go'", "apps/web/** *.go"],
   [".claude/rules/a.md", "paths:\n- lib/**", "lib/**"],
+  [".claude/rules/a.md", "alwaysApply: true\npaths: lib/**", "lib/**"],
+  [".claude/rules/a.md", "globs: lib/**\nalwaysApply: false", "session"],
+  [".claude/rules/a.md", "paths: '**'", "session"],
+  [".claude/rules/a.md", "paths: '**/*'", "**/*"],
+  [".qwen/rules/a.md", "paths: '**'", "**"],
+  ["CLAUDE.md", "paths: lib/**", "session"],
+  ...[
+    ".claude/rules/a.md",
+    ".kiro/steering/a.md",
+    ".github/instructions/a.instructions.md",
+    ".clinerules/a.md",
+  ]
+    .map((file) => [file, "description: When it helps", "session"]),
+  [".windsurf/rules/a.md", "description: When it helps", "-session"],
+  ["apps/api/.claude/rules/a.md", "", "apps/api/**"],
+  [`apps/api/${CURSOR}`, "alwaysApply: true", "apps/api/**"],
+  ["web/.github/instructions/a.instructions.md", "applyTo: web/a/**, *.ts", "web/a/** web/**/*.ts"],
   [".github/instructions/a.instructions.md", "applyTo: '**'", "session"],
   [".github/instructions/a.instructions.md", "applyTo: ['*']", "session"],
   [
@@ -57,7 +74,12 @@ const SPELLINGS = [
   ...[
     "CLAUDE.md",
     ".claude/CLAUDE.md",
+    "CLAUDE.local.md",
+    "AGENTS.override.md",
     "GEMINI.md",
+    "QWEN.md",
+    ".qwen/rules/a.md",
+    ".clinerules",
     ".cursorrules",
     ".clinerules/a.md",
     ".github/copilot-instructions.md",
@@ -73,7 +95,7 @@ test("Each kind of rule file is found, and each spelling of front matter read", 
     const reach = (rule.enabled ? "" : "-") + (rule.paths.join(" ") || rule.scope);
     assert.deepEqual([reach, rule.source, more], [expected, file, []], frontMatter);
     assert.match(rule.text, /Keep it simple\.$/);
-    Deno.removeSync(box.path(file));
+    Deno.removeSync(box.path(file.split("/")[0]), { recursive: true });
   }
   assert.deepEqual((await box.json(["rule", "list"])).rules, []);
 });
@@ -364,6 +386,7 @@ test("An import that fails says why, and stores nothing", async (box) => {
     ["c.md", new Uint8Array([0x61, 10, 0xe9, 0x20]), /c.md:2 .*UTF-8/],
     ["d.json", '{"rules": [\n{"id": "0000000a", "text": "Fine too."},\n{"id": 1}]}', /d.json:3/],
     ["e.json", '{"name": "a package"}', /not from bee export/],
+    ["g.md", "A.\n<<<<<<< HEAD\nB.\n=======\nC.\n>>>>>>> x\n", /g.md:2 .*merge conflict/],
     ["f.md", numbered(5001, "# Section").join("\n"), /5,000 rules/],
   ];
   for (const [file, content, message] of bad) {
@@ -373,10 +396,75 @@ test("An import that fails says why, and stores nothing", async (box) => {
   assert.deepEqual((await box.json(["rule", "list"])).rules, []);
 });
 
-test("Import says what would be withheld, what cures it, and who still loads the file", async (box) => {
+test("Import says what would be withheld, what cures it, and how to leave the file in place", async (box) => {
   box.write("CLAUDE.md", numbered(14, "# Section").join("\n"));
   assert.match(
     await box.ok(["import", "--dry-run"]),
-    /2 rules would be withheld.*\n.*delivery adaptive\n.*caps.session.rules 14\nStill loaded by Claude Code/,
+    /\n14\tsession\tproject\tCLAUDE.md\n[^]*2 rules would be withheld.*\n.*delivery adaptive\n.*caps.session.rules 14\n.*bee init/,
   );
 });
+
+test("What no agent would load is listed, and links count only inside the repository", async (box) => {
+  box.write(".agents/rules/a.md", "---\npaths: lib/**\n---\nLinked.");
+  Deno.mkdirSync(box.path(".claude"));
+  Deno.symlinkSync("../.agents/rules", box.path(".claude/rules"));
+  Deno.symlinkSync(box.write(`${box.folder}/out.md`, "Out."), box.path(".agents/rules/out.md"));
+  box.write(".cursor/rules/README.md", "About these rules.");
+  box.write(".clinerules/skills/s/SKILL.md", "A skill.");
+  box.write("GEMINI.md", "<some-tag>\n<!-- filled in later -->\n</some-tag>\n");
+  const { rules, skipped } = await box.json(["import", "--dry-run"]);
+  assert.partialDeepStrictEqual(rules, [{ source: ".agents/rules/a.md", paths: ["lib/**"] }]);
+  assert.deepEqual([rules.length, [...new Set(skipped.map(({ source }) => source))]], [1, [
+    "GEMINI.md",
+    ".clinerules/skills/s/SKILL.md",
+    ".claude/rules/out.md",
+    ".cursor/rules/README.md",
+  ]]);
+  const named = await box.json(["import", ".claude/rules", ".cursor/rules/README.md"]);
+  assert.deepEqual(texts(named.rules), ["Linked.", "About these rules."]);
+});
+
+test("A .local file reaches the shared layer only by name", async (box) => {
+  const shared = async (...words) =>
+    texts((await box.json(["import", ...words])).rules.filter(({ layer }) => layer === "shared"));
+  box.write("CLAUDE.md", "Ours.\n\n@CLAUDE.local.md");
+  box.write("CLAUDE.local.md", "Mine.");
+  assert.deepEqual([await shared("--shared"), await shared(".", "--shared")], [["Ours."], [
+    "Ours.",
+  ]]);
+  assert.deepEqual(await shared("CLAUDE.local.md", "--shared"), ["Mine."]);
+  box.write("CLAUDE.local.md", "Mine.\n# New\nSecret.");
+  assert.deepEqual(await shared("CLAUDE.local.md"), ["Mine."]);
+});
+
+test("Sharing more files starts no more git processes", async (box) => {
+  const log = `${box.folder}/git.log`;
+  const git = box.write(
+    `${box.folder}/bin/git`,
+    `#!/bin/sh\necho >>${log}\nPATH=${box.env.PATH} exec git "$@"`,
+  );
+  Deno.chmodSync(git, 0o755);
+  const env = { PATH: `${box.folder}/bin` };
+  const processes = async (files) => {
+    box.write(log);
+    for (let n = 0; n < files; n++) box.write(`.claude/rules/${n}.md`, `Rule ${n}.`);
+    assert.equal((await box.json(["import", "--shared"], { env })).rules.length, files);
+    return box.read(log).length;
+  };
+  const few = await processes(1);
+  assert.deepEqual([few > 0, await processes(30)], [true, few]);
+});
+
+test("On a terminal, import asks before it removes most of a file's rules", async (box) => {
+  box.write("CLAUDE.md", "## A\nOne.\n## B\nTwo.\n## C\nThree.\n");
+  await box.ok(["import"]);
+  box.write("CLAUDE.md", "## A\nOne.\n");
+  for (const [answer, exit, left] of [["n", 1, 3], ["y", 0, 1]]) {
+    const line = [...box.program, "import"].join(" ");
+    const { code, stdout } = await box.run(["script", "-qec", line, "/dev/null"], {
+      stdin: `${answer}\n`,
+    });
+    assert.match(stdout, /2 of 3 from CLAUDE.md/);
+    assert.deepEqual([code, (await box.json(["rule", "list"])).rules.length], [exit, left]);
+  }
+}, Deno.build.os !== "linux");

@@ -1,19 +1,17 @@
 // Turns rule files, and the files that they pull in with `@file`, into rules that are not stored yet.
-import { basename } from "@std/path/posix/basename";
 import { dirname } from "@std/path/posix/dirname";
 import { BeeError } from "../base/errors.ts";
 import { type Layer, MAX_ITEMS } from "../model/item.ts";
-import { pathInside, resolvePath } from "../base/paths.ts";
+import { pathInside } from "../base/paths.ts";
 import { counted } from "../base/text.ts";
 import { realPath } from "../store/files.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { isHidden, isMarkdown, type Placement, placementOf } from "../rule_files/formats.ts";
+import { isHidden, isMarkdown } from "../rule_files/formats.ts";
 import { readDocument } from "../rule_files/document.ts";
 import { locate } from "../rule_files/inputs.ts";
-import { anyMeaning, MEANINGS } from "../rule_files/meanings.ts";
-import { fenced } from "../rule_files/markdown.ts";
+import { meaningAt } from "../rule_files/meanings.ts";
 import { type Reach, reachOf } from "../rule_files/reach.ts";
-import { readSource } from "../rule_files/read_source.ts";
+import { readIncluded, readSource } from "../rule_files/read_source.ts";
 import { type Follow, looksLikeFile } from "../rule_files/references.ts";
 import type { Passage } from "../rule_files/sections.ts";
 import { isLocal, sourceName } from "./source_name.ts";
@@ -41,8 +39,6 @@ export interface Drafts {
   /** The files that were asked for, and the agents that load each by themselves. */
   sources: { source: string; loadedBy: string[] }[];
 }
-
-const MARKDOWN = /(^|\/)\.?[^./]+$|\.(md|mdc|mdx|markdown|txt)$/i;
 
 /** Reads rule files, given as absolute paths. Throws if one of them cannot be imported. */
 export function readDrafts(
@@ -86,12 +82,9 @@ export function readDrafts(
       } else targets.push({ file: target.file, line, alone });
       return true;
     };
-    const text = readSource(real, source);
-    const isCode = inherited && !MARKDOWN.test(real);
-    const markdown = isCode ? `# ${basename(real)}\n${fenced(text.trimEnd())}` : text;
-    const { frontMatter, passages } = readDocument(source, markdown, follow, skip);
-    const { format, folder = "" } = placementAt(root, file) ?? {};
-    const meaning = format ? MEANINGS[format] : anyMeaning(file.endsWith(".mdc"));
+    const text = inherited ? readIncluded(real, source) : readSource(real, source);
+    const { frontMatter, passages } = readDocument(source, text, follow, skip);
+    const { meaning, folder } = meaningAt(root, file);
     const reach = inherited ?? reachOf(source, frontMatter, meaning, folder, skip).reach;
     if (!inherited) result.sources.push({ source, loadedBy: meaning.loadedBy });
     if (!inherited && reach.enabled) asked.add(real);
@@ -123,13 +116,4 @@ export function readDrafts(
   for (const file of files) read(file, []);
   for (const include of includes) include();
   return result;
-}
-
-/** A file's placement by the name that it was given, else by its real folder. Elsewhere it has no package. */
-function placementAt(root: string, file: string): Placement | undefined {
-  const paths = [file, resolvePath(realPath(dirname(file)), basename(file))];
-  const inside = paths.flatMap((path) => pathInside(root, path) ?? []);
-  if (inside.length > 0) return inside.map(placementOf).find(Boolean);
-  const format = placementOf(file)?.format;
-  return format && { format, folder: "" };
 }

@@ -1,14 +1,16 @@
+import { BeeError } from "../base/errors.ts";
 import type { Layer, Note, Rule } from "../model/item.ts";
 import { type Outlook, outlook } from "../reports/outlook.ts";
+import type { Catalog } from "../store/catalog.ts";
 import { requireWhole } from "../store/damage.ts";
 import { stat } from "../store/files.ts";
 import { authorOf } from "../store/git.ts";
-import { transact, type Warned } from "../store/transaction.ts";
+import { transact, type Transaction, type Warned } from "../store/transaction.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { type Drafts, readDrafts, type Skipped } from "./drafts.ts";
 import { chooseFiles } from "./choose_files.ts";
 import { GitListing } from "./git_listing.ts";
-import { type Changes, mergeDrafts } from "./merge.ts";
+import { type Changes, type Loss, mergeDrafts } from "./merge.ts";
 import { readExport, restore } from "./restore.ts";
 
 /** What `import` is asked. */
@@ -18,6 +20,8 @@ export interface ImportOptions {
   /** By default `project`, or where the file's rules already are. */
   layer?: Layer;
   dryRun?: boolean;
+  /** Asked before most of a file's rules are removed. If it says no, the import fails. */
+  confirm?: (losses: Loss[]) => boolean | Promise<boolean>;
 }
 
 /** The result of `import`. */
@@ -35,10 +39,15 @@ export interface Import extends Warned {
   dryRun: boolean;
 }
 
+type Outcome = Omit<Import, "warnings" | "sources" | "outlook" | "dryRun"> & {
+  losses: Loss[];
+  after: Catalog;
+};
+
 /** Imports other tools' rule files and bee's own JSON: all of them, or none. Changes no source. */
 export async function importFiles(
   workspace: Workspace,
-  { files = [], layer, dryRun = false }: ImportOptions = {},
+  { files = [], layer, dryRun = false, confirm }: ImportOptions = {},
 ): Promise<Import> {
   const git = new GitListing(workspace);
   const { paths, passedOver } = chooseFiles(git, files, layer ?? "project");
@@ -48,30 +57,28 @@ export async function importFiles(
     (p) => isExport(p) ? "exports" : "texts",
   );
   const drafts = readDrafts(workspace, texts, layer ?? "project", (file) => git.ignores(file));
-  drafts.skipped.push(...passedOver);
   const author = authorOf(workspace);
 
-  const { after, ...result } = await transact(workspace, (transaction) => {
+  const change = (transaction: Transaction): Outcome => {
     // A damaged file may hide the rules of an earlier import, which would then be doubled.
     requireWhole(transaction.catalog.damage);
     const changes = { added: 0, updated: 0, removed: 0, unchanged: 0 };
-    const state = { layer, author, changes, skipped: drafts.skipped };
+    const skipped = [...drafts.skipped, ...passedOver];
+    const state = { layer, author, changes, skipped };
     const merged = mergeDrafts(transaction, drafts, state);
-    const { rules, notes } = restore(
-      transaction,
-      new Map(exports.map((f) => [f, readExport(f)])),
-      state,
-    );
-    return {
-      rules: [...merged.rules, ...rules],
-      notes,
-      removed: merged.removed,
-      changes,
-      after: transaction.outcome(),
-    };
-  }, dryRun);
-  const { skipped, sources } = drafts;
-  return { ...result, skipped, sources, outlook: await outlook(after), dryRun };
+    const restored = restore(transaction, new Map(exports.map((f) => [f, readExport(f)])), state);
+    const [rules, notes] = [[...merged.rules, ...restored.rules], restored.notes];
+    return { ...merged, rules, notes, changes, skipped, after: transaction.outcome() };
+  };
+  if (confirm && !dryRun) {
+    // A trial, so that the lock is not held while someone thinks.
+    const { losses } = await transact(workspace, change, true);
+    if (losses.length > 0 && !await confirm(losses)) {
+      throw new BeeError("bad_input", "Nothing was imported. To see what would go, add --dry-run.");
+    }
+  }
+  const { after, losses: _, ...result } = await transact(workspace, change, dryRun);
+  return { ...result, sources: drafts.sources, outlook: await outlook(after), dryRun };
 }
 
 /** An export is known by its first bytes too, whatever name it was saved under. */

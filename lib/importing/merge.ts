@@ -5,7 +5,7 @@ import { identity, type Imported, type Layer, readItem, type Rule } from "../mod
 import type { Transaction } from "../store/transaction.ts";
 import type { Draft, Drafts, Skipped } from "./drafts.ts";
 import { pairUp } from "./pair_up.ts";
-import { sourceFields } from "./source_name.ts";
+import { isLocal, sourceFields } from "./source_name.ts";
 
 /** How many items an import changed. */
 export interface Changes {
@@ -13,6 +13,13 @@ export interface Changes {
   updated: number;
   removed: number;
   unchanged: number;
+}
+
+/** A file that would lose most of its stored rules. */
+export interface Loss {
+  source: string;
+  removed: number;
+  of: number;
 }
 
 function fingerprint({ text, reach, title, via }: Draft): Imported {
@@ -27,7 +34,7 @@ export function mergeDrafts(
   transaction: Transaction,
   { drafts, sources }: Drafts,
   options: { layer?: Layer; author: string; changes: Changes; skipped: Skipped[] },
-): { rules: Rule[]; removed: Rule[] } {
+): { rules: Rule[]; removed: Rule[]; losses: Loss[] } {
   const { layer, author, changes, skipped } = options;
   const marks = new Map(drafts.map((draft) => [draft, fingerprint(draft)]));
   const { earlier, unclaimed, others, fileOf } = pairUp(transaction.catalog, marks, sources);
@@ -41,7 +48,9 @@ export function mergeDrafts(
   for (const [draft, imported] of marks) {
     const { source, line } = draft;
     const old = earlier.get(draft);
-    const home = layer ?? old?.layer ?? layerOf.get(fileOf(source)) ?? "project";
+    const usual = old?.layer ?? layerOf.get(fileOf(source)) ?? "project";
+    const leaks = usual === "shared" && isLocal(source) && old?.source !== source;
+    const home = layer ?? (leaks ? "project" : usual);
     const via = old ? old.imported?.via : imported.via;
     const rule = checked(draft, home, {
       ...old ?? { ...transaction.stamp(), author },
@@ -62,7 +71,12 @@ export function mergeDrafts(
     changes[same ? "unchanged" : old ? "updated" : "added"]++;
     rules.push(rule);
   }
-  return { rules, removed: [...unclaimed] };
+  const losses = [...byFile.values()].map((own) => ({
+    source: own[0].source!,
+    removed: own.filter((rule) => unclaimed.has(rule)).length,
+    of: own.length,
+  })).filter(({ removed, of }) => removed > of / 2);
+  return { rules, removed: [...unclaimed], losses };
 }
 
 /** The layer that most of some rules are in. */

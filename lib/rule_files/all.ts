@@ -3,11 +3,10 @@ import { dirname } from "@std/path/posix/dirname";
 import type { RuleFile } from "../model/rule_file.ts";
 import { repositoryFiles } from "../store/git.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { Allowance } from "./allowance.ts";
 import { isPassedOver } from "./formats.ts";
 import { Inputs } from "./inputs.ts";
 import { listRuleFiles, namesIn } from "./listing.ts";
-import { readRuleFile } from "./read_rule_file.ts";
+import { readRuleFiles } from "./read_rule_files.ts";
 
 /** The rule files of the work tree, those nearest the root first. */
 export function allRuleFiles(workspace: Workspace): RuleFile[] {
@@ -17,15 +16,9 @@ export function allRuleFiles(workspace: Workspace): RuleFile[] {
 
 /** What `ruleFilesIn` gives for these folders. */
 export function readRuleFilesIn({ project }: Workspace, folders: readonly string[]): RuleFile[] {
-  return [...new Set(folders)].flatMap((folder) => {
-    const allowance = new Allowance();
-    return listRuleFiles(project.root, folder).map((found) => {
-      const inputs = new Inputs(project.root);
-      const file = allowance.refuse(found) ?? readRuleFile(found, inputs);
-      allowance.spend(inputs.cost);
-      return file;
-    });
-  });
+  return [...new Set(folders)].flatMap((folder) =>
+    readRuleFiles(listRuleFiles(project.root, folder), new Inputs(project.root))
+  );
 }
 
 /**

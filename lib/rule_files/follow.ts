@@ -1,18 +1,22 @@
-// The hook's way to rule files. The parser is loaded only for a file that the cache does not know.
+// The hook's way to rule files. The parser is loaded only for a folder in which something changed.
 import type { RuleFile } from "../model/rule_file.ts";
-import { CacheFile } from "../store/cache.ts";
+import { CacheFile, checksum } from "../store/cache.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { Allowance } from "./allowance.ts";
 import { type Input, Inputs } from "./inputs.ts";
 import { type Found, listRuleFiles } from "./listing.ts";
+import { MAX_COST, overLimit } from "./unread.ts";
 import { READER_VERSION } from "./version.ts";
 
 export { placementOf } from "./formats.ts";
 
-interface Cached {
-  real: string;
+/** The rule files of one folder, and all that they were made from. */
+interface Reading {
+  listing: string;
   asked: Input[];
-  file: RuleFile;
+  /** The checksum of the files that were read. */
+  contents: string;
+  cost: number;
+  files: RuleFile[];
 }
 
 /**
@@ -24,48 +28,42 @@ export async function ruleFilesIn(
   folders: readonly string[],
   { keep = true }: { keep?: boolean } = {},
 ): Promise<RuleFile[]> {
-  const files: RuleFile[] = [];
-  const allowance = new Allowance();
+  const files: RuleFile[][] = [];
+  let cost = 0;
   for (const folder of new Set(folders)) {
     const listed = listRuleFiles(root, folder);
-    if (listed.length === 0) continue;
-    const cache = new CacheFile<Cached[]>(home, "rule-files", `${root}\0${folder}`, READER_VERSION);
-    const known = new Map(cache.read()?.map((entry) => [entry.file.source, entry]));
-    const entries: Cached[] = [];
-    for (const found of listed) {
-      const refused = allowance.refuse(found);
-      if (refused) {
-        files.push(refused);
-        continue;
-      }
-      const entry = stillValid(root, found, known.get(found.source), allowance) ??
-        await readAnew(root, found, allowance);
-      entries.push(entry);
-      files.push(entry.file);
+    if (listed.length === 0 || cost >= MAX_COST) {
+      files.push(listed.map(overLimit));
+      continue;
     }
-    if (keep && entries.some((entry) => entry !== known.get(entry.file.source))) {
-      cache.write(entries);
+    const cache = new CacheFile<Reading>(home, "rule-files", `${root}\0${folder}`, READER_VERSION);
+    let reading = await cache.read();
+    if (!reading || !await stillHolds(root, listed, reading)) {
+      reading = await readAnew(root, listed);
+      if (keep) await cache.write(reading);
     }
+    files.push(reading.files);
+    cost += reading.cost;
   }
-  return files;
+  return files.flat();
 }
 
-function stillValid(
-  root: string,
-  { real }: Found,
-  entry: Cached | undefined,
-  allowance: Allowance,
-): Cached | undefined {
+async function stillHolds(root: string, listed: Found[], reading: Reading): Promise<boolean> {
   const inputs = new Inputs(root);
-  if (entry?.real !== real || !inputs.repeat(entry.asked)) return undefined;
-  allowance.spend(inputs.cost);
-  return entry;
+  return reading.listing === JSON.stringify(listed) && inputs.repeat(reading.asked) &&
+    reading.contents === await checksum(inputs.contents());
 }
 
-async function readAnew(root: string, found: Found, allowance: Allowance): Promise<Cached> {
-  const { readRuleFile } = await import("./read_rule_file.ts");
+async function readAnew(root: string, listed: Found[]): Promise<Reading> {
+  const { readRuleFiles } = await import("./read_rule_files.ts");
   const inputs = new Inputs(root);
-  const file = readRuleFile(found, inputs);
-  allowance.spend(inputs.cost);
-  return { real: found.real, asked: inputs.asked, file };
+  const files = readRuleFiles(listed, inputs);
+  const contents = await checksum(inputs.contents());
+  return {
+    listing: JSON.stringify(listed),
+    asked: inputs.asked,
+    contents,
+    cost: inputs.cost,
+    files,
+  };
 }

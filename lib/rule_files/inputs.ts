@@ -3,7 +3,6 @@
 import { dirname } from "@std/path/posix/dirname";
 import { BeeError, causeOf, messageOf } from "../base/errors.ts";
 import { pathInside, resolvePath } from "../base/paths.ts";
-import { checksum } from "../store/cache.ts";
 import { realPath, stat } from "../store/files.ts";
 
 /** A mebibyte. */
@@ -14,7 +13,7 @@ const LOOK = 1024;
 /** The file that an `@file` names, or why it names none. */
 export type Target = { file: string } | { refusal: string };
 
-/** One question to the disk, and its answer. */
+/** One question to the disk, and its answer. A file's bytes are left to `contents`. */
 export type Input =
   | { file: string; name: string; answer: string }
   | { reference: string; from: string; answer: string };
@@ -45,11 +44,12 @@ export function locate(reference: string, from: string, bounds: string): Target 
   return pathInside(bounds, files[0] ?? paths[0]) ? { refusal: "was not found" } : outside;
 }
 
-/** Asks the disk on behalf of one rule file, and keeps the answers. */
+/** Asks the disk on behalf of the reader, and keeps the answers. */
 export class Inputs {
   readonly asked: Input[] = [];
   /** The work so far, in bytes. */
   cost = 0;
+  readonly #contents: Uint8Array[] = [];
 
   constructor(readonly root: string) {}
 
@@ -59,7 +59,8 @@ export class Inputs {
     try {
       const bytes = readBytes(file, name);
       this.cost += bytes.length;
-      this.asked.push({ file, name, answer: checksum(bytes) });
+      this.asked.push({ file, name, answer: `${bytes.length} bytes` });
+      this.#contents.push(bytes);
       return bytes;
     } catch (error) {
       this.asked.push({ file, name, answer: messageOf(error) });
@@ -73,6 +74,17 @@ export class Inputs {
     const target = locate(reference, from, this.root);
     this.asked.push({ reference, from, answer: "file" in target ? target.file : target.refusal });
     return target;
+  }
+
+  /** The bytes of every file that was read, end to end. */
+  contents(): Uint8Array<ArrayBuffer> {
+    const all = new Uint8Array(this.#contents.reduce((sum, { length }) => sum + length, 0));
+    let at = 0;
+    for (const bytes of this.#contents) {
+      all.set(bytes, at);
+      at += bytes.length;
+    }
+    return all;
   }
 
   /** Asks again, and says whether every answer is as before. */

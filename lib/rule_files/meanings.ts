@@ -1,5 +1,10 @@
 // What front matter means to the agent of each format.
+import { basename } from "@std/path/posix/basename";
+import { dirname } from "@std/path/posix/dirname";
+import { pathInside, resolvePath } from "../base/paths.ts";
 import type { Format } from "../model/rule_file.ts";
+import { realPath } from "../store/files.ts";
+import { placementOf } from "./formats.ts";
 import { GLOB_KEYS } from "./front_matter.ts";
 
 /** How one agent reads front matter. Keys are in lower case. */
@@ -73,4 +78,18 @@ export const MEANINGS: Record<Format, Meaning> = {
 export function anyMeaning(describedIsManual: boolean): Meaning {
   const modeKeys = ["alwaysapply", "trigger", "inclusion"];
   return { ...EDITOR, loadedBy: [], globKeys: GLOB_KEYS, modeKeys, describedIsManual };
+}
+
+/**
+ * The meaning and the package of any file, by the name that it was given or else by its real folder.
+ * Outside the project it has no package.
+ */
+export function meaningAt(root: string, file: string): { meaning: Meaning; folder: string } {
+  const paths = [file, resolvePath(realPath(dirname(file)), basename(file))];
+  const inside = paths.flatMap((path) => pathInside(root, path) ?? []);
+  const placement = (inside.length > 0 ? inside : paths).map(placementOf).find(Boolean);
+  return {
+    meaning: placement ? MEANINGS[placement.format] : anyMeaning(file.endsWith(".mdc")),
+    folder: inside.length > 0 ? placement?.folder ?? "" : "",
+  };
 }

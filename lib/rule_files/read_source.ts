@@ -1,13 +1,22 @@
+import { basename } from "@std/path/posix/basename";
 import { BeeError } from "../base/errors.ts";
 import { lineAt } from "../base/text.ts";
 import { decodeText } from "../store/document.ts";
 import { readBytes } from "./inputs.ts";
+import { fenced } from "./markdown.ts";
 
+const PROSE = /(^|\/)\.?[^./]+$|\.(md|mdc|mdx|markdown|txt)$/i;
 const LINE_ENDS = /\r+\n?|\n/g;
 
 /** The text of a file to import, with plain line ends. Refuses what is not text of a sane size. */
 export function readSource(path: string, name: string, maxMib = 1): string {
   return textOf(readBytes(path, name, maxMib), name);
+}
+
+/** As `readSource`, for the target of an `@file`. What is not prose becomes a code block. */
+export function readIncluded(path: string, name: string): string {
+  const text = readSource(path, name);
+  return PROSE.test(path) ? text : `# ${basename(path)}\n${fenced(text.trimEnd())}`;
 }
 
 /** A file's bytes as text with plain line ends. Refuses what is not text. */

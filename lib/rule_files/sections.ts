@@ -100,11 +100,10 @@ function sectionPassages(
 
   const found: Passage[] = [];
   const add = (piece: Piece): void => {
-    const opens = heading !== undefined && found.length === 0;
     // As with nothing under it, the heading of only a tag may be the rule.
-    const isTag = piece.text.replace(TAG, "").trim() === "" && !(opens && children.length === 0);
-    const covered = opens ? join([pieceOf(heading), piece]) : piece;
-    found.push({ ...covered, text: titled(piece.text), title, headings, body: piece.text, isTag });
+    const isTag = piece.text.replace(TAG, "").trim() === "" &&
+      !(heading && found.length + children.length === 0);
+    found.push({ ...piece, text: titled(piece.text), title, headings, body: piece.text, isTag });
   };
   let run = fitted((room) => splitBody(blocks, room));
   // The main sections stay apart, so that editing one leaves the others' rules alone.
@@ -123,6 +122,12 @@ function sectionPassages(
     }
   }
   endRun();
+  // The heading's own line belongs to the first rule under it.
+  const first = found.find(({ isTag }) => !isTag);
+  if (heading && first) {
+    first.line = heading.line;
+    first.size += heading.text.length + 1;
+  }
   return found;
 }
 

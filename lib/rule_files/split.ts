@@ -82,8 +82,8 @@ export function place({ text, lines }: Pick<Block, "text" | "lines">, cuts: Cut[
     return lines[row];
   };
   return cuts.map(([own, framed = own]) => {
-    const start = text.indexOf(own, offset);
-    const [line, endLine] = [lineAt(start), lineAt(start + own.length)];
+    const start = text.indexOf(own.trim(), offset);
+    const [line, endLine] = [lineAt(start), lineAt(start + own.trim().length)];
     return { text: framed, line, endLine, size: own.length };
   });
 }

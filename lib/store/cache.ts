@@ -5,7 +5,7 @@ import { ensureFolder, listFolder, removeFile, shareLikeHome, stat } from "./fil
 /** The limits of one kind of cache. Past either, the oldest files go until it is at half. */
 export const MAX_CACHE = { files: 512, bytes: 64 * 1024 * 1024 } as const;
 
-const SUM_LENGTH = 16;
+const SUM_LENGTH = 40;
 
 /** One cached JSON value. What is read is exactly what the same version wrote, or nothing. */
 export class CacheFile<T> {
@@ -23,7 +23,7 @@ export class CacheFile<T> {
   ) {}
 
   /** The value; undefined if it is missing, damaged or another version's. */
-  read(): T | undefined {
+  async read(): Promise<T | undefined> {
     if (!this.home) return undefined;
     try {
       // Reading a pipe would never end.
@@ -31,7 +31,7 @@ export class CacheFile<T> {
       if (!info.isFile || info.size > MAX_CACHE.bytes) return undefined;
       const bytes = Deno.readFileSync(this.#path);
       const [content, decoder] = [bytes.subarray(0, -SUM_LENGTH), new TextDecoder()];
-      if (decoder.decode(bytes.subarray(-SUM_LENGTH)) !== checksum(content)) return undefined;
+      if (decoder.decode(bytes.subarray(-SUM_LENGTH)) !== await checksum(content)) return undefined;
       const { key, version, value } = JSON.parse(decoder.decode(content));
       return key === this.key && version === this.version ? value : undefined;
     } catch {
@@ -40,17 +40,19 @@ export class CacheFile<T> {
   }
 
   /** Stores the value, if it can. Needs no lock: of two writers, one wins whole. */
-  write(value: T): void {
+  async write(value: T): Promise<void> {
     const { home, key, version } = this;
     if (!home) return;
-    const encoder = new TextEncoder();
-    const json = `${JSON.stringify({ key, version, value })}\n`;
+    // ASCII decodes several times as fast.
+    const json = JSON.stringify({ key, version, value })
+      .replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+    const sum = await checksum(new TextEncoder().encode(json));
     const temporary = `${this.#path}.${crypto.randomUUID()}.tmp`;
     try {
       ensureFolder(home, this.#folder);
       makeRoom(this.#folder);
       try {
-        Deno.writeTextFileSync(temporary, json + checksum(encoder.encode(json)));
+        Deno.writeTextFileSync(temporary, json + sum);
         shareLikeHome(home, temporary);
         Deno.renameSync(temporary, this.#path);
       } finally {
@@ -85,19 +87,10 @@ function makeRoom(folder: string): void {
 }
 
 /**
- * 16 hex digits that tell changed bytes from unchanged ones. It takes four bytes a step, since the
- * hook ends before `hash` would run at full speed.
+ * 40 hex digits that tell changed bytes from unchanged ones. The hook runs without an optimising
+ * compiler, so on more than a few pages this is far quicker than `hash`.
  */
-export function checksum(bytes: Uint8Array): string {
-  const padded = new Uint8Array((bytes.length + 3) & ~3);
-  padded.set(bytes);
-  const words = new Int32Array(padded.buffer);
-  let mixed = bytes.length;
-  let sum = 0;
-  for (let at = 0; at < words.length; at++) {
-    mixed = Math.imul(mixed ^ words[at], 0x9e3779b1);
-    mixed ^= mixed >>> 15;
-    sum = (sum + mixed) | 0;
-  }
-  return [mixed, sum].map((half) => (half >>> 0).toString(16).padStart(8, "0")).join("");
+export async function checksum(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-1", bytes));
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

@@ -1,5 +1,7 @@
-import { counted, grouped, listed } from "../../base/text.ts";
+import { counted, escapeControls, grouped, listed } from "../../base/text.ts";
 import { type Import, importFiles } from "../../importing/import.ts";
+import type { Loss } from "../../importing/merge.ts";
+import type { Rule } from "../../model/item.ts";
 import type { Outlook } from "../../reports/outlook.ts";
 import { type Command, defineCommand, LAYER_FLAGS } from "../command.ts";
 import { opening } from "../phrases.ts";
@@ -10,33 +12,27 @@ export const importCommand: Command = defineCommand({
   name: "import",
   summary: "Bring in CLAUDE.md, Cursor rules and the like, or an export",
   operands: ["[FILE]...", 0, Infinity],
-  flags: { ...LAYER_FLAGS, "dry-run": { help: "show the rules, and store nothing" } },
+  flags: { ...LAYER_FLAGS, "dry-run": { help: "show what would change, and store nothing" } },
   example: "bee import --dry-run",
   async run(args, workspace) {
     const options = { files: args.operands, layer: args.layer(), dryRun: args.flags["dry-run"] };
-    const data = await importFiles(workspace, options);
+    const canAsk = Deno.stdin.isTerminal() && Deno.stdout.isTerminal();
+    const data = await importFiles(workspace, { ...options, confirm: canAsk ? ask : undefined });
     return { data, show: (screen) => show(screen, data) };
   },
 });
+
+function ask(losses: Loss[]): boolean {
+  const files = losses.map(({ source, removed, of }) => `${removed} of ${of} from ${source}`);
+  return confirm(escapeControls(`This removes stored rules: ${listed(files, 5)}. Go on?`));
+}
 
 function show(screen: Screen, result: Import): void {
   const { rules, notes, removed, skipped, changes, sources, dryRun } = result;
   if (sources.length + rules.length + notes.length + skipped.length === 0) {
     return screen.say("Found nothing to import. Name a file: bee import FILE");
   }
-  if (rules.length > 0) {
-    screen.table({
-      head: ["id", "when", "layer", "source", "text"],
-      optional: ["source", "layer"],
-      rows: rules.map(({ id, enabled, scope, paths, layer, source = "", text }) => [
-        id,
-        !enabled ? "disabled" : scope === "file" ? paths.join(",") : scope,
-        layer,
-        source,
-        opening(text, 120),
-      ]),
-    });
-  }
+  if (rules.length > 0) showFiles(screen, rules);
   const tally = Object.entries(changes).map(([name, count]) => `${grouped(count)} ${name}`);
   const what = counted(rules.length, "rule") +
     (notes.length > 0 ? ` and ${counted(notes.length, "note")}` : "");
@@ -44,26 +40,37 @@ function show(screen: Screen, result: Import): void {
     `${what}: ${tally.join(", ")}.${dryRun ? " This was a dry run: nothing was stored." : ""}`,
   );
   for (const { id, text } of removed) screen.say(`Removed ${id}: ${opening(text)}`, "yellow");
-  for (const { source, line, reason } of skipped) {
-    screen.say(`Skipped ${source}${line ? `:${line}` : ""}: ${reason}`, "yellow");
+  for (const [reason, like] of Map.groupBy(skipped, ({ reason }) => reason)) {
+    const places = like.map(({ source, line }) => line ? `${source}:${line}` : source);
+    screen.say(`Skipped ${places.join(", ")}: ${reason}`, "yellow");
   }
   showOutlook(screen, result.outlook);
   const disabled = rules.filter(({ enabled }) => !enabled).length;
   if (disabled > 0) {
     screen.say(`Disabled: ${counted(disabled, "rule")}. See: bee rule enable --help`, "yellow");
   }
-  const loaded = sources.filter(({ loadedBy }) => loadedBy.length > 0);
-  for (
-    const [agents, own] of Object.entries(Object.groupBy(loaded, (s) => s.loadedBy.join(", ")))
-  ) {
-    const files = listed([...new Set(own!.map(({ source }) => source))], 3);
-    screen.say(`Still loaded by ${agents}: ${files}`);
+  if (sources.some(({ loadedBy }) => loadedBy.length > 0)) {
+    screen.say(
+      "These rules are copies. To follow the files where they are instead: bee init",
+      "dim",
+    );
   }
-  if (loaded.length === 0) return;
-  screen.say(
-    "An agent that also has bee's hook gets that text twice, until you remove the original.",
-    "dim",
-  );
+}
+
+function showFiles(screen: Screen, rules: readonly Rule[]): void {
+  const when = ({ enabled, scope, paths }: Rule): string =>
+    !enabled ? "disabled" : scope === "file" ? paths.join(",") : scope;
+  const distinct = (values: string[]): string => listed([...new Set(values)], 3);
+  screen.table({
+    head: ["rules", "when", "layer", "source"],
+    optional: ["layer"],
+    rows: [...Map.groupBy(rules, ({ source }) => source ?? "(export)")].map(([source, own]) => [
+      own.length,
+      distinct(own.map(when)),
+      distinct(own.map(({ layer }) => layer)),
+      source,
+    ]),
+  });
 }
 
 function showOutlook(screen: Screen, { withheld, tokens, turns, delivery, offers }: Outlook): void {

@@ -1,10 +1,9 @@
-// Reads a followed file, and the Markdown that it pulls in with `@file`.
+// Reads followed files, and the Markdown that they pull in with `@file`.
 import { BeeError, messageOf } from "../base/errors.ts";
 import { pathInside } from "../base/paths.ts";
 import { counted } from "../base/text.ts";
 import { MAX_ITEMS } from "../model/item.ts";
 import type { RuleFile, Section } from "../model/rule_file.ts";
-import { unread } from "./allowance.ts";
 import { readDocument, type Skip } from "./document.ts";
 import { isHidden, isMarkdown } from "./formats.ts";
 import type { FrontMatter } from "./front_matter.ts";
@@ -14,14 +13,22 @@ import { MEANINGS } from "./meanings.ts";
 import { reachOf } from "./reach.ts";
 import { textOf } from "./read_source.ts";
 import { type Follow, looksLikeFile } from "./references.ts";
+import { MAX_COST, overLimit, unread } from "./unread.ts";
 import { distinct, sectionsOf } from "./identify.ts";
 
 /** Past this much work for one rule file, no further `@file` is read. */
-const MAX_COST = 2 * MIB;
+const MAX_FILE_COST = 2 * MIB;
 const MAX_DEPTH = 20;
 
-/** A rule file as its agent means it. Never throws: a failure becomes its `error`. */
-export function readRuleFile(found: Found, inputs: Inputs): RuleFile {
+/** The rule files of one folder. Never throws: a failure becomes that file's `error`. */
+export function readRuleFiles(listed: readonly Found[], inputs: Inputs): RuleFile[] {
+  return listed.map((found) => {
+    if (found.refusal) return unread(found, `${found.source} ${found.refusal}.`);
+    return inputs.cost < MAX_COST ? readRuleFile(found, inputs) : overLimit(found);
+  });
+}
+
+function readRuleFile(found: Found, inputs: Inputs): RuleFile {
   const { source, format, folder, real } = found;
   const reader = new Reader(inputs);
   let bytes: Uint8Array | undefined;
@@ -47,8 +54,11 @@ export function readRuleFile(found: Found, inputs: Inputs): RuleFile {
 class Reader {
   readonly skipped: RuleFile["skipped"] = [];
   readonly #seen = new Set<string>();
+  readonly #maxCost: number;
 
-  constructor(readonly inputs: Inputs) {}
+  constructor(readonly inputs: Inputs) {
+    this.#maxCost = inputs.cost + MAX_FILE_COST;
+  }
 
   skipIn(file: string): Skip {
     return (line, reason) => void this.skipped.push({ source: this.#nameOf(file), line, reason });
@@ -82,7 +92,7 @@ class Reader {
     this.#seen.add(file);
     const name = this.#nameOf(file);
     try {
-      if (this.inputs.cost > MAX_COST || trail.length > MAX_DEPTH) {
+      if (this.inputs.cost > this.#maxCost || trail.length > MAX_DEPTH) {
         throw new BeeError("limit", `${name} was not followed: too much is pulled in before it.`);
       }
       return this.read(this.inputs.read(file, name), [...trail, file]).sections;
