@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { bundle } from "../tools/bundle.ts";
+import { bundle, tooOld } from "../tools/bundle.ts";
 import { eager } from "../tools/eager.ts";
 import { join } from "../tools/join.ts";
 import { IMPORT_FLAGS, ROOT, RUN, SCRIPT, test } from "./support/sandbox.ts";
@@ -85,4 +85,12 @@ Deno.test("The licence notice names what is bundled, and no build tool", () => {
   assert.doesNotMatch(notice, /acorn|gpt-tokenizer/);
 
   assert.match(Deno.readTextFileSync(`${ROOT}/dist/LICENSES.txt`), /==== globrex[^=]*Copyright/);
+});
+
+Deno.test("A Deno that cannot bundle is told the least version, which the docs state", () => {
+  for (const old of ["1.46.3", "2.0.0", "2.3.7"]) {
+    assert.match(tooOld(old), /needs Deno 2\.4 or later/);
+  }
+  for (const version of ["2.4.0", "2.10.1", "10.0.0"]) assert.equal(tooOld(version), undefined);
+  assert.match(Deno.readTextFileSync(`${ROOT}/docs/install.md`), /Deno 2\.4 or later/);
 });

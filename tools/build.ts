@@ -1,8 +1,14 @@
 // Writes dist/bee.js. Arguments go to `deno bundle`, to say where `@std` comes from.
 import { ensureDirSync } from "@std/fs/ensure-dir";
-import { bundle, type Chunk } from "./bundle.ts";
+import { bundle, type Chunk, tooOld } from "./bundle.ts";
 import { join } from "./join.ts";
 import { licences } from "./licences.ts";
+
+const refusal = tooOld(Deno.version.deno);
+if (refusal) {
+  console.error(refusal);
+  Deno.exit(1);
+}
 
 const chunks = bundle("cli.ts", Deno.args);
 

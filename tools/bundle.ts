@@ -33,9 +33,15 @@ function readChunk(file: string): Chunk {
   };
 }
 
-/** Runs this Deno, and ends the build if it fails. */
+/** Runs this Deno. It has said why by the time that this throws. */
 export function deno(args: string[]): void {
-  const { success, code } = new Deno.Command(Deno.execPath(), { args, stderr: "inherit" })
-    .outputSync();
-  if (!success) Deno.exit(code);
+  const { success } = new Deno.Command(Deno.execPath(), { args, stderr: "inherit" }).outputSync();
+  if (!success) throw new Error(`deno ${args[0]} failed.`);
+}
+
+/** Why this version of Deno cannot build bee, if it cannot: `deno bundle` came back in 2.4. */
+export function tooOld(version: string): string | undefined {
+  if (version.localeCompare("2.4", "en", { numeric: true }) >= 0) return undefined;
+  return `Building bee needs Deno 2.4 or later, and this is ${version}. ` +
+    "Run deno upgrade, or npm install, which brings its own Deno.";
 }

@@ -1,4 +1,4 @@
-// npm's `prepare` step: builds dist/bee.js.
+// npm's `prepare` step: builds dist/bee.js and the library.
 import { spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import process from "node:process";
@@ -16,3 +16,4 @@ if (!existsSync("node_modules/globrex")) {
   run("npm install --global=false --prefix . --include=dev --ignore-scripts --no-audit --no-fund");
 }
 run("npm run -s build");
+run("npm run -s build:library");

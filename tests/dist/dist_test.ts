@@ -40,13 +40,50 @@ async function smoke(box, program) {
   return command;
 }
 
+let packed;
+
+/** Puts the file that `npm pack` makes into the sandbox, and gives its name. */
+async function pack(box) {
+  packed ??= Deno.readFileSync(
+    `${box.folder}/${await tool(["npm", "pack", "--silent", "--pack-destination", box.folder])}`,
+  );
+  box.write(`${box.folder}/bee.tgz`, packed);
+  return "bee.tgz";
+}
+
 test("bee from npm pack delivers a rule", async (box) => {
-  const archive = await tool(["npm", "pack", "--silent", "--pack-destination", box.folder]);
+  const archive = await pack(box);
   await tool(
     ["npm", "install", "--global", "--prefix", `${box.folder}/a prefix`, `./${archive}`],
     box.folder,
   );
   assert.ok(!(await smoke(box, `${box.folder}/a prefix/bin/bee`)).includes(ROOT));
+});
+
+test("The npm package is a typed library, whose installHooks names the package's script", async (box) => {
+  const app = `${box.folder}/an app`;
+  box.write(`${app}/package.json`, '{"type":"module"}');
+  await tool(["npm", "install", "--omit=optional", `../${await pack(box)}`], app);
+  box.write(
+    `${app}/use.ts`,
+    `import { addRule, BeeError, installHooks, openWorkspace, type Rule } from "bee-hooks";
+    const workspace = openWorkspace({ cwd: Deno.args[0] });
+    const rule: Rule = (await addRule(workspace, { text: "From the library." })).rule;
+    // @ts-expect-error
+    const error = await addRule(workspace, { text: "x", scope: "often" }).catch((thrown) => thrown);
+    const { agents } = await installHooks(workspace, { agents: ["claude"] });
+    console.log(JSON.stringify([rule.scope, error instanceof BeeError, agents[0].command]));`,
+  );
+  const output = await box.must([Deno.execPath(), "run", "--check=all", "-A", "use.ts", box.repo], {
+    cwd: app,
+  });
+  const [scope, refused, command] = JSON.parse(output);
+  assert.deepEqual([scope, refused], ["always", true]);
+  assert.ok(command.includes(`${app}/node_modules/bee-hooks/dist/bee.js`), command);
+  const stdin = JSON.stringify({ hook_event_name: "SessionStart", cwd: box.repo });
+  const { text } = readReply(await box.run(["sh", "-c", command], { stdin }));
+  assert.deepEqual(items(text), ["From the library."]);
+  assert.match(box.read(`${app}/node_modules/bee-hooks/dist/LICENSES.txt`), /globrex/);
 });
 
 test("bee from a git URL delivers a rule", async (box) => {
