@@ -137,6 +137,7 @@ test("What cannot be read costs only itself", async (box) => {
   box.write(`${folder}/big.md`, "x".repeat(1024 * 1024 + 1));
   box.write(`${folder}/conflict.md`, "---\n<<<<<<< HEAD\npaths: a\n=======\n>>>>>>> b\n---\n");
   box.write(`${folder}/fine.md`, "---\npaths: ../a/**\n---\n@conflict.md\n```\n<<<<<<< HEAD\n```");
+  box.write(`${folder}/lines.md`, "- a\n".repeat(25_000));
   await box.must(["mkfifo", `${folder}/pipe.md`]);
   for (
     const [name, target] of Object.entries({
@@ -151,6 +152,7 @@ test("What cannot be read costs only itself", async (box) => {
     /1 MiB/,
     /conflict.md:2 .*conflict/,
     /^$/,
+    /25,000 lines/,
     /nowhere/,
     /out of the/,
     /plain/,
@@ -173,7 +175,7 @@ test("Reading stops at a limit, and names the files past it", async (box) => {
   }
   box.write("a/AGENTS.md", "Text.");
   const files = await ruleFilesIn(open(box), ["", "a"]);
-  assert.deepEqual(sources(files.filter(({ error }) => /limit of 4 MiB/.test(error))), [
+  assert.deepEqual(sources(files.filter(({ error }) => /too much to read/.test(error))), [
     ".claude/rules/5.md",
     "a/AGENTS.md",
   ]);

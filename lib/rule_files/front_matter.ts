@@ -3,8 +3,8 @@ import { splitPatterns } from "../glob/syntax.ts";
 
 /** The head of a rule file. */
 export interface FrontMatter {
-  /** Each key in lower case, with its line and the raw lines of its value. */
-  fields: Map<string, { line: number; values: string[] }>;
+  /** Each key in lower case, with its spelling, its line and the raw lines of its value. */
+  fields: Map<string, { written: string; line: number; values: string[] }>;
   /** The text with the front matter blanked out, so that its lines keep their numbers. */
   body: string;
 }
@@ -59,7 +59,7 @@ function readFields(
     const key = indent <= (margin ??= indent) ? KEY.exec(line) : null;
     if (key) {
       const name = key[1].toLowerCase();
-      fields.set(name, { line: at + 1, values: values = [key[2].trim()] });
+      fields.set(name, { written: key[1], line: at + 1, values: values = [key[2].trim()] });
       takesProse = name === "description" || !KNOWN_KEYS.has(name);
     } else if (values && (takesProse || !isProse(line, values))) values.push(line.trim());
     // Prose before a ruler is not front matter.

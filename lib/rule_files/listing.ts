@@ -111,7 +111,7 @@ function entryOf(bounds: string, parent: Entry, child: Deno.DirEntry): Entry {
   if (!info) refusal = "is a link that leads nowhere";
   else if (inside === undefined) refusal = "is a link out of the repository, so it was not read";
   // Zed's `.rules` is a common target.
-  else if (isHidden(`/${inside}${isFolder ? "/" : ""}`) && !inside.endsWith(".rules")) {
+  else if (isHidden(`/${inside}${isFolder ? "/" : ""}`) && inside !== ".rules") {
     refusal = "is a link to a hidden file, so it was not read";
   }
   return { source, real, isFolder, refusal };

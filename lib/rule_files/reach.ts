@@ -62,10 +62,10 @@ export function reachOf(
 
 function skipUnread({ fields }: FrontMatter, meaning: Meaning, skip: Skip): void {
   const { globKeys, modeKeys, loadedBy: [agent] } = meaning;
-  for (const [key, { line }] of fields) {
+  for (const [key, { written, line }] of fields) {
     if (key === "description" || globKeys.includes(key) || modeKeys.includes(key)) continue;
     const why = agent ? `does not tell ${agent} when to load this file` : "is of no use to bee";
-    skip(line, `The front matter key "${key}" ${why}.`);
+    skip(line, `The front matter key "${written}" ${why}.`);
   }
 }
 

@@ -19,6 +19,9 @@ import { distinct, sectionsOf } from "./identify.ts";
 /** Past this much work for one rule file, no further `@file` is read. */
 const MAX_FILE_COST = 2 * MIB;
 const MAX_DEPTH = 20;
+const MAX_LINES = 25_000;
+/** However short a line is, parsing it takes about as long as this many bytes of prose. */
+const LINE_COST = 64;
 
 /** The rule files of one folder. Never throws: a failure becomes that file's `error`. */
 export function readRuleFiles(listed: readonly Found[], inputs: Inputs): RuleFile[] {
@@ -77,7 +80,7 @@ class Reader {
       else if ("file" in target) includes.push({ file: target.file, line });
       return true;
     };
-    const document = readDocument(source, textOf(bytes, source), follow, skip);
+    const document = readDocument(source, this.#textOf(bytes, source), follow, skip);
     const own = sectionsOf(document, bytes, source, trail.length > 1);
     // An included file comes after the section in which it is named.
     const parts = [
@@ -85,6 +88,16 @@ class Reader {
       ...includes.map(({ file, line }) => ({ line, sections: this.#include(file, line, trail) })),
     ].sort((a, b) => a.line - b.line);
     return { frontMatter: document.frontMatter, sections: parts.flatMap((part) => part.sections) };
+  }
+
+  #textOf(bytes: Uint8Array, name: string): string {
+    const text = textOf(bytes, name);
+    const lines = text.split("\n", MAX_LINES + 1).length;
+    if (lines > MAX_LINES) {
+      throw new BeeError("limit", `${name} has over ${counted(MAX_LINES, "line")}. Split it.`);
+    }
+    this.inputs.cost += Math.max(0, lines * LINE_COST - bytes.length);
+    return text;
   }
 
   #include(file: string, line: number, trail: string[]): Section[] {

@@ -14,6 +14,8 @@ export function unread({ source, format, folder }: Found, error: string, bytes =
 
 /** A rule file that comes after `MAX_COST`. */
 export function overLimit(found: Found): RuleFile {
-  const why = `the rule files before it take up the limit of ${MAX_COST / MIB} MiB`;
-  return unread(found, `${found.source} was not read: ${why}.`);
+  return unread(
+    found,
+    `${found.source} was not read: the rule files before it are too much to read.`,
+  );
 }
