@@ -105,11 +105,13 @@ test("A merge conflict is named at its line, and the other rules are read", asyn
   assert.deepEqual(texts(load(box).items("rules")), ["Healthy."]);
 });
 
-test("A bad value is named at its own line", async (box) => {
+test("A bad value or a missing comma is named at its own line", async (box) => {
   for (const bad of [{ scope: "Always" }, { paths: ["[a"] }, { priority: "1" }, { enabled: 0 }]) {
     box.write(".bee/rules/a.json", rule({ author: "", ...bad }));
     assert.match(damage(box)[0], /^rules\/a\.json:5: /);
   }
+  box.write(".bee/rules/a.json", rule().replace(",", ""));
+  assert.deepEqual(damage(box), ["rules/a.json:3: It is not valid JSON: comma expected."]);
   box.write(".bee/rules/a.json", rule());
   box.write(".bee/config.json", JSON.stringify({ caps: { prompt: { rules: -1 } } }, null, 2));
   assert.match((await box.json(["config"])).error.message, /config\.json:4: caps\.prompt\.rules/);

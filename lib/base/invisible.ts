@@ -26,12 +26,15 @@ const SPELLINGS = [
   String.raw`(?<=[\u1820-\u18aa])[\u180b-\u180f]`,
 ];
 
-let spelling: RegExp | undefined;
+/** Each is compiled when first needed: the commonest, an emoji's selector, spares the hook the rest. */
+const compiled: RegExp[] = [];
 
 /** Whether the character at `at` is an invisible one that an emoji or a word is written with. */
 export function isSpelling(text: string, at: number): boolean {
   if (text.charCodeAt(at) <= 0xff) return false;
-  spelling ??= new RegExp(SPELLINGS.join("|"), "uy");
-  spelling.lastIndex = at;
-  return spelling.test(text);
+  return SPELLINGS.some((source, index) => {
+    const spelling = compiled[index] ??= new RegExp(source, "uy");
+    spelling.lastIndex = at;
+    return spelling.test(text);
+  });
 }

@@ -2,11 +2,9 @@ import { isObject, type JsonObject } from "../base/json.ts";
 import { grouped } from "../base/text.ts";
 import { FieldError } from "./field_error.ts";
 import { readPaths, readTriggers } from "./patterns.ts";
+import { checkScope, hasTrigger, type Scope } from "./scope.ts";
 
-/** The scopes of a rule. */
-const SCOPES = ["always", "session", "prompt", "file", "match"] as const;
-/** When a rule is delivered. */
-export type Scope = typeof SCOPES[number];
+export { hasTrigger, type Scope };
 
 /** The layers, in their order under a cap. */
 export const LAYERS = ["shared", "project", "global"] as const;
@@ -146,28 +144,6 @@ function readRule(fields: JsonObject, { id, text, paths, layer, author, createdA
   return rule;
 }
 
-/** Checks that the scope, the paths, the triggers and the refusals go together. */
-function checkScope(rule: Rule): void {
-  const { scope, paths, commands, content, gate, deny } = rule;
-  if (!SCOPES.includes(scope)) {
-    throw wrong("scope", `The scope must be one of ${SCOPES.join(", ")}.`);
-  }
-  if (scope === "match" && !hasTrigger(rule)) {
-    throw wrong("scope", "Scope match needs a --command PATTERN or a --content REGEX.");
-  }
-  if (paths.length === 0) {
-    if (scope === "file") throw wrong("scope", "Scope file needs a --path GLOB.");
-    if ((gate || deny) && !hasTrigger(rule)) {
-      const [key, name] = deny ? ["deny", "A rule that denies"] : ["gate", "A gate"];
-      throw wrong(key, `${name} needs a --path GLOB, a --command PATTERN or a --content REGEX.`);
-    }
-  } else if (commands.length > 0) {
-    throw wrong("paths", "A --path cannot narrow a --command: leave one out, or make two rules.");
-  } else if (scope !== "file" && content.length === 0) {
-    throw wrong("scope", `A path means scope file: leave out the path, or scope ${scope}.`);
-  }
-}
-
 function readFlag(fields: JsonObject, key: string, initial: boolean): boolean {
   const { [key]: value = initial } = fields;
   if (typeof value === "boolean") return value;
@@ -184,11 +160,6 @@ function readTime(value: unknown): string {
 
 function wrong(key: string, message: string): FieldError {
   return new FieldError([key], message);
-}
-
-/** Whether a rule watches commands or added lines. */
-export function hasTrigger({ commands, content }: Rule): boolean {
-  return commands.length + content.length > 0;
 }
 
 /**

@@ -10,7 +10,7 @@ const MAX_GLOBS = 100;
 const MAX_TRIGGERS = 20;
 const MAX_TRIGGER_LENGTH = 512;
 /** The characters that one rule's command patterns may have once their braces are expanded. */
-const MAX_EXPANDED = 16_384;
+const MAX_EXPANDED = 8192;
 
 /** Plain words, of which the last may be an option or a choice. Such a pattern needs no parsing. */
 const PLAIN_COMMAND = /^\w[\w.-]*(?: \w[\w.:-]*)*(?: -[\w-]+| \{[\w-]+(?:,[\w-]+){1,15}\})?$/;

@@ -1,5 +1,5 @@
 // Finds the line of a damaged file. The hook does without, and so without jsonc-parser.
-import { findNodeAtLocation, type ParseError, parseTree } from "jsonc-parser";
+import { findNodeAtLocation, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { BeeError } from "../base/errors.ts";
 import { lineAt } from "../base/text.ts";
 import { type Damage, decodeText } from "./document.ts";
@@ -14,10 +14,13 @@ export interface DamageReport {
 
 /** Names the file, the line and the cause. */
 export function describeDamage(damage: Damage): DamageReport {
-  const line = lineOf(damage);
+  const { line, syntax } = locate(damage);
+  const cause = syntax
+    ? damage.message.replace(/(?<=valid JSON)\.$/, `: ${syntax}.`)
+    : damage.message;
   return {
     code: damage.code,
-    message: `${damage.file}${line ? `:${line}` : ""}: ${damage.message}`,
+    message: `${damage.file}${line ? `:${line}` : ""}: ${cause}`,
     cure: damage.code === "newer_format"
       ? "Upgrade bee; this one leaves the file alone."
       : "Mend the file or move it away; bee leaves it alone until then.",
@@ -35,8 +38,9 @@ export function requireWhole(damage: readonly Damage[]): void {
   if (damage.length > 0) throw damageError(damage[0]);
 }
 
-function lineOf({ file, at }: Damage): number | undefined {
-  if (at === null || !stat(file)?.isFile) return undefined;
+/** The line of the damage, and what the parser missed there. */
+function locate({ file, at }: Damage): { line?: number; syntax?: string } {
+  if (at === null || !stat(file)?.isFile) return {};
   let bytes: Uint8Array | undefined;
   try {
     const text = decodeText(bytes = Deno.readFileSync(file));
@@ -47,9 +51,13 @@ function lineOf({ file, at }: Damage): number | undefined {
       (found, key) => found && (findNodeAtLocation(found, [key]) ?? found),
       tree,
     );
-    return lineAt(text, errors[0]?.offset ?? node?.offset ?? 0);
+    const [first] = errors;
+    return {
+      line: lineAt(text, first?.offset ?? node?.offset ?? 0),
+      syntax: first && printParseErrorCode(first.error).replace(/\B[A-Z]/g, " $&").toLowerCase(),
+    };
   } catch {
-    return bytes && firstUndecodableLine(bytes);
+    return { line: bytes && firstUndecodableLine(bytes) };
   }
 }
 
