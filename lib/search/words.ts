@@ -2,6 +2,9 @@
 
 import { isAscii } from "../base/text.ts";
 
+/** A longer word is a hash or data, and is not searched. */
+export const MAX_WORD = 64;
+
 const enum Class {
   Gap,
   Digit,
@@ -19,7 +22,7 @@ function classAt(text: string, at: number): Class {
   if (!(code >= 0xc0) || code === 0xd7 || code === 0xf7) return Class.Gap;
   if (code >= 0x430 && code <= 0x45f) return Class.Lower;
   if (isUnspaced(code)) return Class.Unspaced;
-  if (code >= 0x2000) return Class.Gap;
+  if (code >= 0x2000 || (code >= 0x600 && "،؛؟।".includes(text[at]))) return Class.Gap;
   return text[at] === text[at].toLowerCase() ? Class.Lower : Class.Upper;
 }
 
@@ -66,10 +69,27 @@ export function identifierEnd(text: string, start: number): number {
   return end;
 }
 
-/** Text in one Unicode form, whose lower case has the same length. */
+/** Latin and Greek letters that may have an accent, loose accents, and the Russian yo. */
+const ACCENTED = /[À-ɏΆ-ώḀ-ỿёЁ\u0300-\u036f]/g;
+/** Starts with the letters that Unicode does not take apart. */
+const bare: Record<string, string> = {
+  ß: "ss",
+  ł: "l",
+  Ł: "L",
+  ø: "o",
+  Ø: "O",
+  đ: "d",
+  Đ: "D",
+  ı: "i",
+};
+
+/** Text in one Unicode form and without accents, whose lower case has the same length. */
 export function prepare(text: string): string {
   if (isAscii(text)) return text;
-  return text.normalize("NFKC").replaceAll("İ", "I").replaceAll("ё", "е").replaceAll("Ё", "Е");
+  return text.normalize("NFKC").replace(
+    ACCENTED,
+    (letter) => bare[letter] ??= letter.normalize("NFD").replace(/[\u0300-\u036f]/g, ""),
+  );
 }
 
 /**

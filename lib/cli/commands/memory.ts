@@ -66,11 +66,14 @@ const list = defineCommand({
 
 const search = defineCommand({
   name: "memory search",
-  summary: "Rank the notes as a prompt would",
+  summary: "Find the notes that share a word with a query, best first",
   operands: ["<query>", 1, Infinity],
   example: `bee memory search "staging database"`,
   run: (args, workspace) =>
-    listing(notes.searchNotes(workspace, args.operands.join(" ")), "No note is relevant to that."),
+    listing(
+      notes.searchNotes(workspace, args.operands.join(" ")),
+      "No note has any of those words.",
+    ),
 });
 
 const edit = defineCommand({

@@ -1,0 +1,28 @@
+import { stemmer as stemRussian } from "@orama/stemmers/russian";
+import { stem as stemEnglish } from "porter2";
+
+/** The Russian stemmer leaves a verb and its noun apart, and they mostly agree up to here. */
+const RUSSIAN_LETTERS = 7;
+
+const stems = new Map<string, string>();
+
+/** The stem of a lower-case English or Russian word. Any other word is its own. */
+export function stem(word: string): string {
+  let known = stems.get(word);
+  if (known === undefined) stems.set(word, known = newStem(word) || word);
+  return known;
+}
+
+function newStem(word: string): string {
+  const first = word[0];
+  if (first >= "a" && first <= "z") return stemEnglish(word);
+  if (first < "а" || first > "я") return word;
+  // A vowel comes and goes before a last к: ошибка, ошибок.
+  return stemRussian(word).replace(/(?<=...)[оей]к$/, "к").slice(0, RUSSIAN_LETTERS);
+}
+
+/** What every word with this stem starts with. */
+export function prefixOf(term: string): string {
+  // A stem may end in letters that its words lack: `retri` for retry, `die` for dying.
+  return term.length > 2 ? term.replace(/(?:[eiк]|(?<=b)le?|(?<=^[dlt])ie|(?<=^sk)y)$/, "") : term;
+}
