@@ -24,5 +24,9 @@ function newStem(word: string): string {
 /** What every word with this stem starts with. */
 export function prefixOf(term: string): string {
   // A stem may end in letters that its words lack: `retri` for retry, `die` for dying.
-  return term.length > 2 ? term.replace(/(?:[eiк]|(?<=b)le?|(?<=^[dlt])ie|(?<=^sk)y)$/, "") : term;
+  if (term.length <= 2) return term;
+  if (term === "die" || term === "lie" || term === "tie") return term[0];
+  if (term.endsWith("ble")) return term.slice(0, -2);
+  const changes = "eiк".includes(term[term.length - 1]) || term.endsWith("bl") || term === "sky";
+  return changes ? term.slice(0, -1) : term;
 }

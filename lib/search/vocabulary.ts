@@ -30,11 +30,12 @@ export function weightOf(term: string): number {
     const weak = term.length === 1 || [...term].some(isParticle);
     return weak ? WEIGHT.everyday : WEIGHT.rare;
   }
-  if (/^\d+$/.test(term)) return term.length > 2 ? WEIGHT.uncommon : WEIGHT.everyday;
+  if (+term >= 0) return term.length > 2 ? WEIGHT.uncommon : WEIGHT.everyday;
   if (has(EVERYDAY, term)) return WEIGHT.everyday;
   if (has(COMMON, term)) return WEIGHT.common;
   // Two letters abbreviate too many things.
-  return has(UNCOMMON, term) || /^[a-z]{2}$/.test(term) ? WEIGHT.uncommon : WEIGHT.rare;
+  const isShort = term.length === 2 && term[1] >= "a" && term[1] <= "z";
+  return isShort || has(UNCOMMON, term) ? WEIGHT.uncommon : WEIGHT.rare;
 }
 
 function isHiragana(char: string): boolean {
@@ -47,7 +48,8 @@ function isParticle(char: string): boolean {
 
 /** Japanese writes its particles and endings in hiragana. */
 function isJapaneseGrammar(word: string): boolean {
-  return isHiragana(word[0]) || (isHiragana(word[1]) && [...word].some((c) => has(STOPWORDS, c)));
+  return isUnspacedText(word) &&
+    (isHiragana(word[0]) || (isHiragana(word[1]) && has(STOPWORDS, word[1])));
 }
 
 /** Searches a list as it stands: building a set of it would cost the hook more than it saves. */

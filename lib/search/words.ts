@@ -105,11 +105,13 @@ export function splitWords(text: string): string[] {
     }
     const end = wordEnd(text, at);
     const word = text.slice(at, end).toLowerCase();
-    if (!isUnspacedText(word) || word.length === 1) words.push(word);
+    if (!isUnspacedText(word)) {
+      words.push(word);
+      if (!startsIdentifier(text, end + 1) && startsIdentifier(text, at)) {
+        words.push(text.slice(at, identifierEnd(text, end)).toLowerCase());
+      }
+    } else if (word.length === 1) words.push(word);
     else for (let i = 0; i + 1 < word.length; i++) words.push(word.slice(i, i + 2));
-    if (startsIdentifier(text, at) && identifierEnd(text, at) > end) {
-      words.push(text.slice(at, identifierEnd(text, at)).toLowerCase());
-    }
     at = end;
   }
   return words;
