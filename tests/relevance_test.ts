@@ -13,7 +13,7 @@ const readSet = (name) =>
 const HALVES = ["tuning", "held_out"];
 
 for (const name of HALVES) {
-  Deno.test(`The right note is among five for 88% of the ${name} set, and small talk gets none`, () => {
+  Deno.test(`The right note is among five for 90% of the ${name} set, and small talk gets none`, () => {
     const set = readSet(name);
     const notes = asNotes(Object.entries(set.notes));
     const found = set.prompts.filter(({ text, note }) =>
@@ -23,7 +23,7 @@ for (const name of HALVES) {
     console.log(
       `${name}: ${found.length} of ${set.prompts.length}; small talk with a note: ${chatty.length}`,
     );
-    assert.ok(found.length >= 0.88 * set.prompts.length);
+    assert.ok(found.length >= 0.9 * set.prompts.length);
     assert.deepEqual(chatty, []);
   });
 
