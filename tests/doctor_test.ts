@@ -70,6 +70,26 @@ const FAULTS = [
   ["a syntax error", "settings_rejected", edit(".gemini/settings.json", (text) => `${text}}`)],
   ["a wrong type", "settings_rejected", addKey(".claude/settings.json", '"model": 5')],
   [
+    "a permission that is not a list",
+    "settings_rejected",
+    addKey(".claude/settings.json", '"permissions": {"allow": "Bash"}'),
+  ],
+  [
+    "Codex's switch under its older name",
+    "hooks_disabled",
+    (box) => box.write(`${box.home}/.codex/config.toml`, "[features]\ncodex_hooks = false\n"),
+  ],
+  [
+    "Copilot's switch in local settings",
+    "hooks_disabled",
+    (box) => box.write(".github/copilot/settings.local.json", '{"disableAllHooks": true}'),
+  ],
+  [
+    "Copilot's switch in bee's own file",
+    "hooks_disabled",
+    addKey(".copilot/hooks/bee.json", '"disableAllHooks": true'),
+  ],
+  [
     "a key that Codex does not know",
     "settings_rejected",
     addKey(".codex/hooks.json", '"extra": 1'),
@@ -135,6 +155,8 @@ for (const [fault, code, cause] of FAULTS) {
 test("doctor passes a healthy set-up, and leaves no trace", async (box) => {
   await box.seed(["A rule."], ["A note."]);
   await box.ok(["hook", "install", ...ALL]);
+  // This switch covers only the file that it stands in.
+  box.write(".github/hooks/other.json", '{"version": 1, "disableAllHooks": true, "hooks": {}}');
   const before = box.snapshot();
   const { ok, hooks, notes, exit } = await box.json(["doctor"]);
   assert.deepEqual([ok, exit, hooks.map(({ works }) => works)], [true, 0, Array(5).fill(true)]);
@@ -184,4 +206,41 @@ test("doctor does not run a line that a repository made up, nor someone else's h
   box.write(`${box.home}/.claude/settings.json`, JSON.stringify({ hooks: foreign }));
   assert.match((await box.json(["doctor"])).notes[0].message, /was not run/);
   assert.ok(!existsSync(`${box.folder}/ran`));
+});
+
+test("doctor gives each agent's last call, and notes one that has not called since the install", async (box) => {
+  const state = async (options?) => {
+    const { hooks, notes, exit } = await box.json(["doctor"], options);
+    const silent = notes.filter(({ message }) => /has not called/.test(message));
+    return [exit, hooks.map(({ lastCall }) => lastCall !== null), silent.map(({ agent }) => agent)];
+  };
+  const install = ["hook", "install", "--agent", "claude", "--agent", "qwen"];
+  await box.ok(install);
+  // Neither Copilot's nor Cursor's use of Claude's line is a call of Claude's.
+  await box.hook({ hook_event_name: "SessionStart" }, { env: { COPILOT_CLI: "1" } });
+  await box.start("startup", { cursor_version: "3" });
+  assert.deepEqual(await state(), [0, [false, false], ["claude", "qwen"]]);
+
+  const before = new Date(Date.now() - 1).toISOString();
+  assert.equal((await box.tool("Bash", { command: "true" })).reply, undefined);
+  await box.ok(install);
+  assert.deepEqual(await state(), [0, [true, false], ["qwen"]]);
+  const [{ lastCall }] = (await box.json(["doctor"])).hooks;
+  assert.ok(before <= lastCall && lastCall <= new Date().toISOString(), lastCall);
+  assert.match(
+    await box.ok(["doctor"]),
+    /Claude Code: last called the hook on 2\d+-.*Qwen Code: no call/s,
+  );
+
+  edit(".claude/settings.json", (text) => text.replaceAll("bee.js", "old.js"))(box);
+  await box.ok(install);
+  assert.deepEqual(await state(), [0, [true, false], ["claude", "qwen"]]);
+  const colleague = { HOME: `${box.folder}/colleague`, CLAUDE_CONFIG_DIR: `${box.home}/.claude` };
+  assert.deepEqual(await state({ env: colleague }), [0, [false], ["claude"]]);
+});
+
+test("A call that cannot be recorded is answered all the same", async (box) => {
+  await box.add("Kept.");
+  box.write(`${box.beeHome}/calls`);
+  assert.deepEqual(items(await box.start()), ["Kept."]);
 });

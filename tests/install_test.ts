@@ -185,3 +185,23 @@ test("A project line names no path, and is silent where the user's is installed"
   assert.deepEqual(await sent(), []);
   assert.deepEqual((await box.json(["doctor"], { env })).findings, []);
 });
+
+test("A link into a store that cannot be written gets the cause, and the JSON to paste", async (box) => {
+  // Root ignores file modes, so it hands over to a user who must be able to reach the program.
+  const uid = Deno.uid() === 0 ? 65534 : undefined;
+  await box.must(["cp", Deno.execPath(), box.program.at(-1), box.folder]);
+  box.program = box.program.with(0, `${box.folder}/deno`).with(-1, `${box.folder}/bee.js`);
+  const real = box.write(`${box.folder}/store/claude.json`, "{}");
+  Deno.mkdirSync(`${box.home}/.claude`);
+  Deno.symlinkSync(real, `${box.home}/${FILES.claude}`);
+  await box.must(["sh", "-c", 'chmod -R a+rwX "$0" && chmod -R a-w "$0/store"', box.folder]);
+  const { error } = await box.json(["hook", "install", ...ALL], { uid });
+  const [cause, _advice, ...json] = error.message.split("\n");
+  assert.ok(cause.includes(`is a link to ${real}, which cannot be written: permission denied.`));
+  assert.ok(!existsSync(`${box.home}/${FILES.codex}`));
+
+  Deno.chmodSync(real, 0o644);
+  box.write(real, json.join("\n"));
+  const { agents } = await box.json(["hook", "install", "--agent", "claude"], { uid });
+  assert.equal(agents[0].changed, false);
+});

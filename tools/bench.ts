@@ -19,7 +19,7 @@ function median(values: number[]): number {
 function emptyScript(scratch: Scratch, line: string): Subject {
   Deno.writeTextFileSync(`${scratch.folder}/empty.js`, "");
   const empty = line.replace(/--v8-flags=\S+ /, "").replace(
-    /(--allow-env) .* hook run/,
+    /(--allow-env) .*? hook run/,
     `$1 '${scratch.folder}/empty.js' hook run`,
   );
   return () => scratch.feed(empty, {}, "empty");

@@ -4,6 +4,9 @@ import { asString, dig, isObject } from "../base/json.ts";
 /** The shell comment that ends every line that `hook install` writes. */
 export const MARK = " # bee";
 
+/** How every such line starts, since it serves both sh and PowerShell. See installing/line.ts. */
+export const OPENING = "set \\'' <#'";
+
 /** One command hook in an agent's settings. */
 export interface HookEntry {
   event: string;

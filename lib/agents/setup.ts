@@ -1,44 +1,89 @@
+// How an agent is made to call bee. The hook loads this, so the editing of files is not here:
+// lib/installing has an installer for each kind of setup.
 import type { JsonObject } from "../base/json.ts";
+import type { Finding } from "../model/finding.ts";
 import type { Env } from "./agent.ts";
 
-/** Something in an agent's settings that keeps hooks from running, or may. */
-export interface Trouble {
-  /** `note` is for what bee suspects but cannot know. */
-  code: "settings_rejected" | "hooks_disabled" | "double_delivery" | "note";
-  message: string;
-  cure: string;
-}
+/** Whose settings: the user's, or the repository's. */
+export type Level = "user" | "project";
 
-/** Where an agent's hooks are configured, and how. */
-export interface Setup {
+/** A program and its arguments. */
+export type Call = readonly string[];
+
+/** What every kind of setup says. */
+export interface BaseSetup {
   /** The user-level config folder. */
   folder(env: Env, userHome: string): string;
-  /** The settings file, from that folder. */
+  /** The file that bee goes into, from that folder. */
   userFile: string;
-  /** The settings file, from the repository's root. */
+  /** The same from the repository's root. */
   projectFile: string;
-  /** More files that the agent takes hooks or switches from. */
+  /** More files that the agent takes hooks or switches from. `*` stands for any name. */
   otherFiles?: { user?: string[]; project?: string[] };
+  /** Whether a call comes from another agent that runs this one's hooks too. */
+  isGuest?(payload: JsonObject, env: Env): boolean;
+  /** The signs of a guest that takes no output for a refusal, and so gets `{}`. */
+  strictGuest?: { variable: string; payloadKey: string };
+  /** The payload of a session start, with which `doctor` tries the hook. */
+  probe: JsonObject;
+  /** What the user must still do, or know, after installing. */
+  nextStep?: string;
+  /** What the user must do when bee's entries have changed. */
+  afterUpgrade?: string;
+  /** What can keep the agent from calling bee, besides what `doctor` checks. */
+  unseenCauses: string;
+}
+
+/** A parsed settings file. */
+export interface SettingsFile {
+  file: string;
+  settings: JsonObject;
+  /** Some hook in it runs bee. */
+  holdsBee: boolean;
+  /** Reads another file of its folder; a missing one is empty. */
+  sibling(name: string): string;
+}
+
+/** An agent that takes shell commands from a JSON file. */
+export interface SettingsSetup extends BaseSetup {
+  kind: "settings";
   /** The events to hook, each with its tool matcher or "". */
   events: Record<string, string>;
   /** Where version 0.1 hooked less: its matcher for an event, or null if it lacked the event. */
   formerly: Record<string, string | null>;
-  /** The time-out field of a hook, in the agent's unit. */
-  timeout: JsonObject;
+  /** The fields of a hook beside its command, such as the time-out in the agent's unit. */
+  fields(level: Level): JsonObject;
   /** The keys that the file must have beside `hooks`. */
   required?: JsonObject;
   /** A comment or a trailing comma silently disables the file. */
   strictJson: boolean;
   /** The same command in two places runs only once. */
   mergesTwins: boolean;
-  /** What the user must still do after installing. */
-  nextStep?: string;
-  /** Looks through one settings file; `sibling` reads another file of its folder. */
-  inspect(settings: JsonObject, file: string, sibling: (name: string) => string): Trouble[];
+  /** For an agent that runs only approved hooks: the files that have some, by the user's settings. */
+  approvedFiles?(user: SettingsFile): string[];
+  /** What in one file keeps hooks from running, or may. */
+  inspect(source: SettingsFile): Finding[];
 }
 
-/** The trouble of `"disableAllHooks": true`. */
-export function disableAllHooks(settings: JsonObject, file: string): Trouble[] {
+/** An agent that loads a script, which is all bee's. */
+export interface PluginSetup extends BaseSetup {
+  kind: "plugin";
+  /** The script that tries each of the calls until one works. */
+  script(calls: readonly Call[], level: Level): Promise<string>;
+}
+
+/** Where an agent's hooks are configured, and how. */
+export type Setup = SettingsSetup | PluginSetup;
+
+/** The probe of the agents that took over Claude Code's protocol. */
+export const SESSION_START: JsonObject = {
+  hook_event_name: "SessionStart",
+  session_id: "probe",
+  source: "startup",
+};
+
+/** The finding of `"disableAllHooks": true`. */
+export function disableAllHooks({ settings, file }: SettingsFile): Finding[] {
   if (settings.disableAllHooks !== true) return [];
   return [{
     code: "hooks_disabled",

@@ -1,5 +1,4 @@
-import type { Agent, HookEvent } from "../agents/agent.ts";
-import { hookEntries, runsBee } from "../agents/entries.ts";
+import type { HookEvent } from "../agents/agent.ts";
 import { agentNamed } from "../agents/table.ts";
 import { causeOf } from "../base/errors.ts";
 import { hash } from "../base/hash.ts";
@@ -9,15 +8,16 @@ import { linesOf } from "../delivery/reply.ts";
 import { EMPTY_RECORD, type LogRecord } from "../model/log_record.ts";
 import { Catalog } from "../store/catalog.ts";
 import { ContextFile } from "../store/context_file.ts";
-import { parseLoosely } from "../store/document.ts";
-import { tryReadText, writeAll } from "../store/files.ts";
+import { writeAll } from "../store/files.ts";
+import { markCall } from "../store/last_call.ts";
 import { appendRecord } from "../store/log.ts";
 import { findProject, type Project } from "../store/project.ts";
-import { absolute, beeHome, env, userHome } from "../store/workspace.ts";
-import { readOptions } from "./options.ts";
+import { absolute, beeHome, env } from "../store/workspace.ts";
+import { type HookOptions, readOptions } from "./options.ts";
 import { readPayload } from "./payload.ts";
 import { recordsOf } from "./records.ts";
 import { respond } from "./respond.ts";
+import { userLineRuns } from "./user_line.ts";
 
 /** With this variable set the hook writes no file, and its reply ends in `PROBE_LINE` and its folder. */
 export const PROBE_VARIABLE = "BEE_PROBE";
@@ -30,6 +30,10 @@ interface Progress {
   failures: string[];
   /** One for each block that went out. */
   records: Partial<LogRecord>[];
+  payload?: JsonObject;
+  /** The agent itself has called, and not another that runs its hooks. */
+  called?: boolean;
+  replied?: boolean;
   home?: string;
   agent?: string;
   context?: string;
@@ -39,11 +43,17 @@ interface Progress {
 /** Runs one hook event from stdin. It never throws, and never writes to stderr. */
 export async function runHook(args: readonly string[]): Promise<void> {
   const progress: Progress = { probe: false, failures: [], records: [] };
+  const options = readOptions(args);
   try {
-    await deliver(args, progress);
+    await deliver(options, progress);
   } catch (error) {
     // Not the whole message: the path in it may come from a command.
     progress.failures.push(causeOf(error).slice(0, 200));
+  }
+  try {
+    if (!progress.replied && needsReply(options, progress)) print({});
+  } catch {
+    // What keeps bee from answering has been noted above.
   }
   try {
     if (!progress.probe) log(progress);
@@ -52,15 +62,17 @@ export async function runHook(args: readonly string[]): Promise<void> {
   }
 }
 
-async function deliver(args: readonly string[], progress: Progress): Promise<void> {
-  const options = readOptions(args);
+async function deliver(options: HookOptions, progress: Progress): Promise<void> {
   progress.probe = env(PROBE_VARIABLE) !== undefined;
   const home = progress.home = beeHome(options.home);
   if (options.unknown) progress.failures.push("the hook line has an unknown flag");
-  const payload = readPayload();
+  const payload = progress.payload = readPayload();
   const agent = agentNamed(options.agent);
   progress.agent = agent.name;
-  const cwd = absolute(asString(payload.cwd) ?? processFolder());
+  const { setup } = agent;
+  if (setup.isGuest?.(payload, env)) return;
+  progress.called = true;
+  const cwd = absolute(asString(payload.cwd ?? payload.directory) ?? processFolder());
   const origin = agent.origin(payload, env);
   const locate = (): Project => progress.project = agentProject(home, cwd, origin.launchFolder);
 
@@ -71,7 +83,11 @@ async function deliver(args: readonly string[], progress: Progress): Promise<voi
     locate();
     throw error;
   }
-  if (!event || (options.project && !progress.probe && installedForUser(agent))) return;
+  if (!event) return;
+  // A project's plugin sees for itself whether the user's is loaded.
+  if (options.project && !progress.probe && setup.kind === "settings" && userLineRuns(setup)) {
+    return;
+  }
 
   const catalog = new Catalog({ cwd, home, project: locate() });
   const id = progress.context = origin.conversation && hash(`${agent.name} ${origin.conversation}`);
@@ -85,6 +101,7 @@ async function deliver(args: readonly string[], progress: Progress): Promise<voi
     .filter(Boolean).join("\n");
   try {
     if (text) print(reply.refused ? agent.refuse(text) : agent.reply(payload, text));
+    progress.replied = text !== "";
   } catch {
     absorb("stdout was closed, so the block was not sent");
     // The context was told that it has the block.
@@ -92,6 +109,12 @@ async function deliver(args: readonly string[], progress: Progress): Promise<voi
   }
   progress.records = recordsOf(reply);
   contextFile?.prune();
+}
+
+/** Whether the caller would take no output for a refusal. */
+function needsReply({ agent }: HookOptions, { payload = {} }: Progress): boolean {
+  const { strictGuest } = agentNamed(agent).setup;
+  return !!strictGuest && (strictGuest.payloadKey in payload || !!env(strictGuest.variable));
 }
 
 function print(message: JsonObject): void {
@@ -110,21 +133,8 @@ function processFolder(): string {
   return cwd === "/" ? env("OLDPWD") ?? cwd : cwd;
 }
 
-function installedForUser({ setup }: Agent): boolean {
-  const text = tryReadText(`${setup.folder(env, userHome() ?? "")}/${setup.userFile}`) ?? "";
-  try {
-    // Settings that the agent rejects deliver nothing, so then the project's line must. `trim` takes a BOM.
-    const settings: unknown = setup.strictJson ? JSON.parse(text.trim()) : parseLoosely(text);
-    return hookEntries(settings).some(({ command }) => runsBee(command)) &&
-      !setup.inspect(settings as JsonObject, "", () => "").some(({ code }) =>
-        code === "settings_rejected"
-      );
-  } catch {
-    return false;
-  }
-}
-
-function log({ home, agent, context, project, records, failures }: Progress): void {
+function log({ home, agent, called, context, project, records, failures }: Progress): void {
+  if (home && agent && called) markCall(home, agent);
   if (failures.length > 0) records[0] = { ...records[0], failures: [...new Set(failures)] };
   if (!home || records.length === 0) return;
   const common: LogRecord = {

@@ -1,12 +1,23 @@
 import type { Agent } from "../agents/agent.ts";
-import { runsBee } from "../agents/entries.ts";
-import { tryReadText } from "../store/files.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { settingsFiles } from "./places.ts";
+import type { Installer } from "./installer.ts";
+import { readPlaces } from "./places.ts";
+import { pluginInstaller } from "./plugin.ts";
+import { settingsInstaller } from "./settings/installer.ts";
+
+/** The installer for the agent's kind of setup. */
+export function installerOf(workspace: Workspace, agent: Agent): Installer {
+  const { setup } = agent;
+  switch (setup.kind) {
+    case "settings":
+      return settingsInstaller(workspace, { ...agent, setup });
+    case "plugin":
+      return pluginInstaller(workspace, { ...agent, setup });
+  }
+}
 
 /** Whether bee is in the agent's user or project settings. It need not work there: see `doctor`. */
 export function isInstalled(workspace: Workspace, agent: Agent): boolean {
-  return settingsFiles(workspace, agent).some(({ file }) =>
-    tryReadText(file)?.split('"').some(runsBee)
-  );
+  const { holdsBee } = installerOf(workspace, agent);
+  return readPlaces(workspace, agent).some(({ text }) => holdsBee(text));
 }

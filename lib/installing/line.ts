@@ -1,58 +1,55 @@
-import { basename } from "@std/path/posix/basename";
-import type { Agent } from "../agents/agent.ts";
-import { MARK } from "../agents/entries.ts";
-import { BeeError } from "../base/errors.ts";
-import { resolvePath } from "../base/paths.ts";
+// The line that an agent runs. One text serves sh and PowerShell, since most agents take only one
+// command for every system, and Copilot runs even Claude's under PowerShell on Windows.
+import { MARK, OPENING } from "../agents/entries.ts";
+import type { Call } from "../agents/setup.ts";
 import { shellQuote } from "../base/text.ts";
-import { stat } from "../store/files.ts";
-import { absolute } from "../store/workspace.ts";
-import type { Level } from "./places.ts";
-
-const V8_FLAGS = [
-  // Helper threads and optimising compilers cost a run this short more than they save.
-  "--single-threaded",
-  "--max-opt=1",
-  // Nearly all that the hook allocates lives to its end, so collecting garbage early only copies it.
-  "--min-semi-space-size=8",
-  // Every `stat` makes dates, and the first date would load a megabyte of time zone code.
-  "--no-icu-timezone-data",
-];
-
-/** Deno must not read the user's project files, write a lock file, ask, or reach the network. */
-const DENO_FLAGS = "run --quiet --no-config --no-lock --no-prompt --no-remote --no-npm " +
-  `--v8-flags=${V8_FLAGS.join(",")} --allow-read --allow-write --allow-env`;
 
 /**
- * The POSIX shell line that an agent runs. Deno refuses to start in a deleted folder, hence `cd /`.
- * Agents block on some exit codes, such as a missing program's, hence `|| true`.
+ * The line that tries each call until one exits 0. It exits 0 itself whatever happens, because
+ * agents block on some exit codes, such as a missing program's.
  *
- * @param home The bee folder to use where the agent's environment has no `BEE_HOME`.
+ * In `set \'' <#'`, sh reads two quoted words, and PowerShell an empty string and the start of a
+ * comment. To both, `set` is a command that prints nothing. `#>` ends that comment, and starts sh's.
+ *
+ * @param guestVariable Where this is set and no call works, the line prints `{}`.
  */
-export function hookLine({ name }: Agent, level: Level, home?: string): string {
-  const call = level === "project"
-    ? `bee hook run --agent ${name} --project`
-    : `${program()} hook run --agent ${name}${home ? ` --home ${shellQuote(home)}` : ""}`;
-  return `cd / && ${call} 2>/dev/null || true${MARK}`;
+export function hookLine(calls: readonly Call[], guestVariable?: string): string {
+  const sh = shPart(calls, guestVariable);
+  return `${OPENING}; ${sh} #>; ${powerShellPart(calls, guestVariable)}${MARK}`;
 }
 
-function program(): string {
-  const executable = absolute(Deno.execPath());
-  // Before Deno 2.3, only its name tells a compiled binary from Deno itself.
-  const { standalone = !/^deno(\.exe)?$/.test(basename(executable)) } = Deno.build as {
-    standalone?: boolean;
-  };
-  if (standalone) return shellQuote(executable);
-  return `DENO_NO_UPDATE_CHECK=1 ${shellQuote(executable)} ${DENO_FLAGS} ${shellQuote(script())}`;
+/** The project-level line of version 0.1. */
+export function formerProjectLine(agent: string): string {
+  return `cd / && bee hook run --agent ${agent} --project 2>/dev/null || true${MARK}`;
 }
 
-/** The single-file build: this very file when bundled, else the one that the sources build. */
-function script(): string {
-  const here = import.meta.url;
-  const url = new URL(here.endsWith("/lib/installing/line.ts") ? "../../dist/bee.js" : here, here);
-  const path = resolvePath("/", decodeURIComponent(url.pathname).replace(/^\/(?=[a-z]:)/i, ""));
-  if (url.protocol === "file:" && stat(path)) return path;
-  throw new BeeError(
-    "not_built",
-    "The hook runs dist/bee.js: build it first, with deno task build.",
+/** Deno refuses to start in a deleted folder, hence `cd /`. */
+function shPart(calls: readonly Call[], guestVariable?: string): string {
+  // A path must not end PowerShell's comment.
+  const quote = (word: string): string => shellQuote(word).replaceAll("#>", "#''>");
+  const steps = calls.map((call) =>
+    `${isDeno(call) ? "DENO_NO_UPDATE_CHECK=1 " : ""}${call.map(quote).join(" ")} 2>/dev/null`
   );
+  if (guestVariable) steps.push(`if [ "$${guestVariable}" ]; then echo '{}'; fi`);
+  return `cd /; ${steps.join("; if [ $? = 0 ]; then exit; fi; ")}; exit 0`;
+}
+
+/**
+ * Windows PowerShell 5.1 has no `&&` or `||`, and recodes the output of a program whose errors are
+ * redirected. The V8 flags would save little of PowerShell's own start-up.
+ */
+function powerShellPart(calls: readonly Call[], guestVariable?: string): string {
+  // PowerShell takes typographic quotes for quotes.
+  const quote = (word: string): string =>
+    /^[a-z-]+$/.test(word) ? word : `'${word.replace(/['‘’‚‛]/g, "$&$&")}'`;
+  const steps = calls.map((call) => {
+    const words = call.filter((word) => !word.startsWith("--v8-flags=")).map(quote);
+    return `${isDeno(call) ? "$env:DENO_NO_UPDATE_CHECK=1; " : ""}& ${words.join(" ")}`;
+  });
+  if (guestVariable) steps.push(`if ($env:${guestVariable}) { '{}' }`);
+  return `trap { continue }; ${steps.join("; if ($LASTEXITCODE -eq 0) { exit 0 }; ")}; exit 0`;
+}
+
+function isDeno(call: Call): boolean {
+  return call[1] === "run";
 }

@@ -1,12 +1,10 @@
 // Where each agent's settings are on this machine.
 import type { Agent } from "../agents/agent.ts";
+import type { Level } from "../agents/setup.ts";
 import { BeeError } from "../base/errors.ts";
 import { resolvePath } from "../base/paths.ts";
 import { listFolder, realPath, stat, tryReadText } from "../store/files.ts";
 import { absolute, env, userHome, type Workspace } from "../store/workspace.ts";
-
-/** Whose settings: the user's, or the repository's. */
-export type Level = "user" | "project";
 
 const NO_HOME = "/\0";
 
@@ -56,34 +54,34 @@ export function requireOwnFile(
   );
 }
 
-/** Reads the files beside a settings file; a missing one is empty. */
-export function siblingOf(file: string): (name: string) => string {
-  return (name) => tryReadText(resolvePath(file, `../${name}`)) ?? "";
+/** A file that an agent takes hooks or switches from. */
+export interface Place {
+  file: string;
+  level: Level;
+  text: string;
 }
 
-/** Every file that the agent takes hooks from, each once. A name that ends in `/` is a folder of them. */
-export function settingsFiles(
-  workspace: Workspace,
-  agent: Agent,
-): { file: string; level: Level }[] {
+/** Every readable file that the agent takes hooks or switches from, each once. */
+export function readPlaces(workspace: Workspace, agent: Agent): Place[] {
   const { userFile, projectFile, otherFiles } = agent.setup;
-  const found = new Map<string, { file: string; level: Level }>();
+  const found = new Map<string, Place>();
   const add = (level: Level, base: string | undefined, names: string[]): void => {
-    for (const name of base ? names : []) {
-      const path = resolvePath(base!, name);
-      const files = name.endsWith("/")
-        ? listFolder(path).map((entry) => `${path}/${entry.name}`).filter((f) =>
-          f.endsWith(".json")
-        )
-        : [path];
-      for (const file of files) {
-        if (!found.has(realPath(file))) found.set(realPath(file), { file, level });
-      }
+    for (const file of base ? names.flatMap((name) => expand(resolvePath(base, name))) : []) {
+      const text = stat(file)?.isFile ? tryReadText(file) : undefined;
+      if (text === undefined || found.has(realPath(file))) continue;
+      found.set(realPath(file), { file, level, text });
     }
   };
   add("user", userFolder(agent), [userFile, ...otherFiles?.user ?? []]);
   add("project", workspace.project.root, [projectFile, ...otherFiles?.project ?? []]);
   return [...found.values()];
+}
+
+function expand(path: string): string[] {
+  const [, folder, ending] = /^(.*)\/\*([^/]*)$/.exec(path) ?? [];
+  if (!folder) return [path];
+  return listFolder(folder).filter(({ name }) => name.endsWith(ending))
+    .map(({ name }) => `${folder}/${name}`);
 }
 
 /** Whether the agent's config folder exists, or its program is on PATH. */

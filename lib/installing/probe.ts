@@ -1,59 +1,98 @@
 import type { Agent } from "../agents/agent.ts";
-import { MARK } from "../agents/entries.ts";
+import { MARK, OPENING } from "../agents/entries.ts";
 import { messageOf } from "../base/errors.ts";
-import { asString, dig, type JsonObject } from "../base/json.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
 import { PROBE_LINE, PROBE_VARIABLE } from "../hook/run.ts";
+import type { Finding } from "../model/finding.ts";
 import { within } from "../store/within.ts";
 import type { Workspace } from "../store/workspace.ts";
+import { reinstall, type TriedLine } from "./installer.ts";
 
 /** As long as the agents wait. */
 const TIMEOUT_MS = 10_000;
 
-/** Runs a hook line as an agent would at session start. The hook writes no file meanwhile. */
-export async function probe(
-  { cwd }: Workspace,
-  agent: Agent,
-  command: string,
-): Promise<{ home: string } | { failure: string }> {
-  const payload = { hook_event_name: "SessionStart", session_id: "probe", source: "startup", cwd };
-  let output: { stdout: string; stderr: string };
-  try {
-    // The line hides its errors from the agent, but they are what `doctor` is after.
-    const line = command.endsWith(MARK) ? command.replace(" 2>/dev/null", "") : command;
-    output = await runShell(line, cwd, JSON.stringify(payload));
-  } catch (error) {
-    return { failure: messageOf(error) };
-  }
-  const text = replyText(agent, payload, output.stdout);
-  const last = text?.split("\n").at(-1);
-  if (last?.startsWith(PROBE_LINE)) return { home: last.slice(PROBE_LINE.length) };
-  if (output.stdout !== "") return { failure: `its reply is not one that ${agent.title} reads` };
-  const said = output.stderr.trim().split("\n")[0].slice(0, 300);
-  if (/not found|no such file/i.test(said)) return { failure: `its program is gone (${said})` };
-  return { failure: said ? `it printed no reply (${said})` : "it printed no reply" };
+/** Whether a line works, and what there is to say of it. */
+export interface Trial {
+  works: boolean;
+  finding?: Finding;
 }
 
-/** The text in a reply, if the reply has just the shape that the agent reads. */
-function replyText(agent: Agent, payload: JsonObject, stdout: string): string | undefined {
+interface Output {
+  stdout: string;
+  stderr: string;
+}
+
+/** Anyone can commit a hook to a repository, so only one that bee would write itself is run. */
+export function notRun(agent: string, file: string): Finding {
+  const message = `The hook in ${file} is not one that this bee writes, so it was not run.`;
+  return { code: "note", message, cure: reinstall(agent, "project") };
+}
+
+/** Runs a hook line as its agent would at session start. The hook writes no file meanwhile. */
+export async function probe(
+  { cwd, home }: Workspace,
+  agent: Agent,
+  { file, level, command }: Omit<TriedLine, "works">,
+): Promise<Trial> {
+  const cure = reinstall(agent.name, level);
+  const broken = (failure: string): Trial => ({
+    works: false,
+    finding: {
+      code: "hook_broken",
+      message: `The line in ${file} does not work: ${failure}.`,
+      cure: level === "project" ? "Put bee on the PATH that the agent has." : cure,
+    },
+  });
+  const payload = { ...agent.setup.probe, cwd };
+  // The line hides its errors from the agent, but they are what `doctor` is after.
+  const line = command.endsWith(MARK) ? command.replaceAll(" 2>/dev/null", "") : command;
+  let output: Output;
   try {
-    const reply: unknown = JSON.parse(stdout);
-    const text = asString(dig(dig(reply, "hookSpecificOutput") ?? reply, "additionalContext"));
-    return text && JSON.stringify(agent.reply(payload, text)) === stdout.trim() ? text : undefined;
+    output = await runShell(line, cwd, JSON.stringify(payload));
+  } catch (error) {
+    return broken(messageOf(error));
+  }
+  const said = output.stderr.trim().split("\n")[0].slice(0, 300);
+  const read = folderInReply(agent, payload, output.stdout);
+  if (read === undefined) {
+    if (output.stdout !== "") return broken(`its reply is not one that ${agent.title} reads`);
+    if (/not found|no such file/i.test(said)) return broken(`its program is gone (${said})`);
+    return broken(said ? `it printed no reply (${said})` : "it printed no reply");
+  }
+  if (read !== String(home)) {
+    const message = `The line in ${file} reads ${read}, but commands use ${home}.`;
+    return { works: false, finding: { code: "other_home", message, cure } };
+  }
+  if (!said || level === "project" || !command.startsWith(OPENING)) return { works: true };
+  const message = `The line in ${file} answers only where bee is on the agent's PATH (${said}).`;
+  return { works: true, finding: { code: "note", message, cure } };
+}
+
+/** The bee folder that a reply names, if the reply has just the shape that the agent reads. */
+function folderInReply(agent: Agent, payload: JsonObject, stdout: string): string | undefined {
+  const leaves = (value: unknown): unknown[] =>
+    isObject(value) ? Object.values(value).flatMap(leaves) : [value];
+  try {
+    const text = leaves(JSON.parse(stdout)).map(String).find((leaf) => leaf.includes(PROBE_LINE));
+    if (!text || JSON.stringify(agent.reply(payload, text)) !== stdout.trim()) return undefined;
+    return text.split(PROBE_LINE).at(-1);
   } catch {
     return undefined;
   }
 }
 
-async function runShell(
-  line: string,
-  cwd: string,
-  input: string,
-): Promise<{ stdout: string; stderr: string }> {
+function shellFor(line: string): string[] {
+  if (Deno.build.os !== "windows") return ["/bin/sh", "-c"];
+  return line.startsWith(OPENING) ? ["powershell", "-NoProfile", "-Command"] : ["sh", "-c"];
+}
+
+async function runShell(line: string, cwd: string, input: string): Promise<Output> {
   // `doctor` may itself be run by an agent, whose variables would silence or misdirect the hook.
   const inherited = Object.entries(Deno.env.toObject())
     .filter(([name]) => !/_PROJECT_DIR$|^COPILOT_CLI$/.test(name));
-  const child = new Deno.Command(Deno.build.os === "windows" ? "sh" : "/bin/sh", {
-    args: ["-c", line],
+  const [shell, ...flags] = shellFor(line);
+  const child = new Deno.Command(shell, {
+    args: [...flags, line],
     cwd,
     clearEnv: true,
     env: { ...Object.fromEntries(inherited), NO_COLOR: "1", [PROBE_VARIABLE]: "1" },

@@ -8,7 +8,7 @@ import { removeFile, stat } from "../store/files.ts";
 import { logFile } from "../store/log.ts";
 import { logFiles, readLogs } from "../store/log_reader.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { examineAgent, type InstalledLine } from "./doctor_agent.ts";
+import { examineAgent, type InstalledLine, notCalling } from "./doctor_agent.ts";
 import { examineStores } from "./doctor_stores.ts";
 import type { Finding } from "./finding.ts";
 import { type Failure, failures } from "./tally.ts";
@@ -32,8 +32,9 @@ export async function doctor(workspace: Workspace): Promise<Doctor> {
   const all = [
     ...uninstalled(hooks),
     ...agents.flatMap(({ findings }) => findings),
-    ...examineStores(catalog),
+    ...await examineStores(catalog),
     ...examineHome(workspace),
+    ...AGENTS.flatMap((agent) => notCalling(workspace, agent, hooks)),
   ];
   const findings = all.filter(({ code }) => code !== "note");
   return {

@@ -39,7 +39,12 @@ for (const [agent, client] of Object.entries(CLIENTS)) {
     ]);
     assert.deepEqual(requests.map(({ existing }) => existing), [[], [], [], [], [gated]]);
     assert.deepEqual((await box.json(["steering"])).failures, []);
-    assert.deepEqual((await box.json(["doctor"])).findings, []);
+    const { findings, notes, hooks } = await box.json(["doctor"]);
+    assert.deepEqual([findings, notes.filter(({ message }) => /not called/.test(message))], [
+      [],
+      [],
+    ]);
+    assert.ok(Date.parse(hooks[0].lastCall) <= Date.now());
   });
 
   test(`${agent} is not blocked once bee is deleted`, async (box) => {
@@ -124,6 +129,7 @@ const FOLDER_VARIABLES = {
   gemini: "GEMINI_CLI_HOME",
   copilot: "COPILOT_HOME",
   qwen: "QWEN_HOME",
+  opencode: "OPENCODE_CONFIG_DIR",
 };
 
 for (const [agent, variable] of Object.entries(FOLDER_VARIABLES)) {

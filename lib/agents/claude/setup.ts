@@ -1,5 +1,7 @@
-import { isObject, type JsonObject } from "../../base/json.ts";
-import { disableAllHooks, type Setup, type Trouble } from "../setup.ts";
+import { dig, type JsonObject } from "../../base/json.ts";
+import type { Finding } from "../../model/finding.ts";
+import type { Env } from "../agent.ts";
+import { disableAllHooks, SESSION_START, type SettingsFile, type SettingsSetup } from "../setup.ts";
 
 /** Settings whose type is checked. A wrong one silently disables the whole file. */
 const TYPES: Record<string, string> = {
@@ -11,11 +13,16 @@ const TYPES: Record<string, string> = {
   disableAllHooks: "boolean",
   env: "object",
   permissions: "object",
+  "permissions.allow": "array",
+  "permissions.ask": "array",
+  "permissions.deny": "array",
+  "permissions.additionalDirectories": "array",
   statusLine: "object",
 };
 
 /** Where Claude Code's hooks are configured, and how. */
-export const setup: Setup = {
+export const setup: SettingsSetup = {
+  kind: "settings",
   folder: (env, userHome) => env("CLAUDE_CONFIG_DIR") ?? `${userHome}/.claude`,
   userFile: "settings.json",
   projectFile: ".claude/settings.json",
@@ -27,20 +34,31 @@ export const setup: Setup = {
     PreToolUse: "^(Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Read|Grep|Glob|mcp__.*)$",
   },
   formerly: { PreToolUse: "Write|Edit|MultiEdit|NotebookEdit|Bash|Read" },
-  timeout: { timeout: 10 },
+  fields: () => ({ timeout: 10 }),
   strictJson: true,
   mergesTwins: true,
-  inspect: (settings, file) => [
-    ...wrongTypes(settings, file),
-    ...disableAllHooks(settings, file),
-  ],
+  isGuest,
+  strictGuest: { variable: "CURSOR_PROJECT_DIR", payloadKey: "cursor_version" },
+  probe: SESSION_START,
+  unseenCauses: "a wrongly typed setting, --bare, or allowManagedHooksOnly in managed settings",
+  inspect: (source) => [...wrongTypes(source), ...disableAllHooks(source)],
 };
 
-function wrongTypes(settings: JsonObject, file: string): Trouble[] {
-  return Object.entries(TYPES).flatMap(([key, type]): Trouble[] => {
-    const value = settings[key];
-    const actual: string = typeof value;
-    if (value === undefined || (type === "object" ? isObject(value) : actual === type)) return [];
+/**
+ * Copilot and Cursor run Claude's hooks too. Claude Code started from their shell inherits their
+ * variables, but it alone puts the payload's session id in the environment.
+ */
+function isGuest(payload: JsonObject, env: Env): boolean {
+  if ("cursor_version" in payload) return true;
+  const inside = ["COPILOT_CLI", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR"].some(env);
+  return inside && (!payload.session_id || env("CLAUDE_CODE_SESSION_ID") !== payload.session_id);
+}
+
+function wrongTypes({ settings, file }: SettingsFile): Finding[] {
+  return Object.entries(TYPES).flatMap(([key, type]): Finding[] => {
+    const value = dig(settings, ...key.split("."));
+    const actual = Array.isArray(value) ? "array" : value === null ? "null" : typeof value;
+    if (value === undefined || actual === type) return [];
     return [{
       code: "settings_rejected",
       message: `Claude Code ignores ${file}, because "${key}" has the wrong type.`,

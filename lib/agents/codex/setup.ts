@@ -1,11 +1,13 @@
-import type { JsonObject } from "../../base/json.ts";
+import type { Finding } from "../../model/finding.ts";
 import { runsBee } from "../entries.ts";
-import type { Setup, Trouble } from "../setup.ts";
+import { SESSION_START, type SettingsFile, type SettingsSetup } from "../setup.ts";
 
 const APPROVE = 'Start codex and approve the hooks ("Hooks need review", or /hooks).';
+const UNTIL_THEN = "Until then Codex skips them without a word.";
 
 /** Where Codex CLI's hooks are configured, and how. */
-export const setup: Setup = {
+export const setup: SettingsSetup = {
+  kind: "settings",
   folder: (env, userHome) => env("CODEX_HOME") ?? `${userHome}/.codex`,
   userFile: "hooks.json",
   projectFile: ".codex/hooks.json",
@@ -16,32 +18,41 @@ export const setup: Setup = {
     PreToolUse: "^(apply_patch|Bash|mcp__.*)$",
   },
   formerly: { PreToolUse: "apply_patch|Bash" },
-  timeout: { timeout: 10 },
+  fields: () => ({ timeout: 10 }),
   strictJson: true,
   mergesTwins: false,
-  nextStep: `${APPROVE} Until then Codex skips them without a word.`,
-  inspect,
+  probe: SESSION_START,
+  nextStep: `${APPROVE} ${UNTIL_THEN}`,
+  afterUpgrade: `Codex's hooks have changed, and need approving again. ${APPROVE} ${UNTIL_THEN}`,
+  unseenCauses: "hooks that changed since their approval, a profile, or managed settings",
+  inspect(source) {
+    const toml = source.sibling("config.toml");
+    return [...unknownKeys(source), ...inspectToml(source.file, toml)];
+  },
+  approvedFiles,
 };
 
-function inspect(settings: JsonObject, file: string, sibling: (name: string) => string): Trouble[] {
-  const troubles: Trouble[] = Object.keys(settings)
-    .filter((key) => key !== "hooks" && key !== "description")
+function unknownKeys({ settings, file }: SettingsFile): Finding[] {
+  return Object.keys(settings).filter((key) => key !== "hooks" && key !== "description")
     .map((key) => ({
       code: "settings_rejected",
       message: `Codex ignores ${file}, because it has the unknown key "${key}".`,
       cure: `Remove "${key}" from that file.`,
     }));
-  const toml = sibling("config.toml");
-  const features = /^\s*\[features\][^]*?(?=^\s*\[|(?![^]))/m.exec(toml)?.[0] ?? "";
-  if (/^\s*hooks\s*=\s*false/m.test(features) || /^\s*features\.hooks\s*=\s*false/m.test(toml)) {
-    troubles.push({
+}
+
+function inspectToml(file: string, toml: string): Finding[] {
+  const findings: Finding[] = [];
+  const off = switchedOff(toml);
+  if (off) {
+    findings.push({
       code: "hooks_disabled",
       message: `The config.toml beside ${file} switches hooks off.`,
-      cure: "Remove hooks = false from its [features].",
+      cure: `Remove ${off} = false from its [features].`,
     });
   }
   if (toml.split("\n").some((line) => /^\s*command\s*=/.test(line) && runsBee(line))) {
-    troubles.push({
+    findings.push({
       code: "double_delivery",
       message: `Codex runs bee from both ${file} and the config.toml beside it.`,
       cure: "Remove bee's hooks from that config.toml.",
@@ -49,7 +60,21 @@ function inspect(settings: JsonObject, file: string, sibling: (name: string) => 
   }
   if (!toml.includes("trusted_hash")) {
     const message = `No approval of the hooks in ${file} was found beside it.`;
-    troubles.push({ code: "note", message, cure: APPROVE });
+    findings.push({ code: "note", message, cure: APPROVE });
   }
-  return troubles;
+  return findings;
+}
+
+/** The feature that turns hooks off, under its name or its older one. */
+function switchedOff(toml: string): string | undefined {
+  const table = /^\s*\[features\][^]*?(?=^\s*\[|(?![^]))/m.exec(toml)?.[0] ?? "";
+  const found = /^\s*((?:codex_)?hooks)\s*=\s*false/m.exec(table) ??
+    /^\s*features(?:\.|\s*=\s*\{.*?\b)((?:codex_)?hooks)\s*=\s*false/m.exec(toml);
+  return found?.[1];
+}
+
+/** The user's config.toml keeps each approval under `<file>:<event>:<group>:<hook>`. */
+function approvedFiles({ sibling }: SettingsFile): string[] {
+  return [...sibling("config.toml").matchAll(/^\s*\[hooks\.state\.["'](.*):\w+:\d+:\d+["']\]/gm)]
+    .map(([, file]) => file.replace(/\\+/g, "/"));
 }

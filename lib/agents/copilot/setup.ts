@@ -1,15 +1,20 @@
-import { disableAllHooks, type Setup } from "../setup.ts";
+import { disableAllHooks, SESSION_START, type SettingsSetup } from "../setup.ts";
 
 const FIRST_TOOLS = "Write|Edit|Read|Bash|create|edit|view|bash|apply_patch";
 
 /** Where Copilot CLI's hooks are configured, and how. */
-export const setup: Setup = {
+export const setup: SettingsSetup = {
+  kind: "settings",
   folder: (env, userHome) => env("COPILOT_HOME") ?? `${userHome}/.copilot`,
   userFile: "hooks/bee.json",
   projectFile: ".github/hooks/bee.json",
   otherFiles: {
-    user: ["settings.json", "hooks/"],
-    project: [".github/copilot/settings.json", ".github/hooks/"],
+    user: ["settings.json", "hooks/*.json"],
+    project: [
+      ".github/copilot/settings.json",
+      ".github/copilot/settings.local.json",
+      ".github/hooks/*.json",
+    ],
   },
   events: {
     SessionStart: "",
@@ -20,9 +25,13 @@ export const setup: Setup = {
     PreCompact: "",
   },
   formerly: { PreToolUse: FIRST_TOOLS },
-  timeout: { timeout: 10 },
+  fields: () => ({ timeout: 10 }),
   required: { version: 1 },
   strictJson: true,
   mergesTwins: false,
-  inspect: disableAllHooks,
+  probe: SESSION_START,
+  unseenCauses: "an untrusted folder, or managed settings",
+  // In a file of a hooks folder, the switch covers that file alone.
+  inspect: (source) =>
+    source.holdsBee || !/\/hooks\/[^/]*$/.test(source.file) ? disableAllHooks(source) : [],
 };

@@ -1,10 +1,12 @@
-import { dig, type JsonObject } from "../../base/json.ts";
-import type { Setup, Trouble } from "../setup.ts";
+import { dig } from "../../base/json.ts";
+import type { Finding } from "../../model/finding.ts";
+import { SESSION_START, type SettingsFile, type SettingsSetup } from "../setup.ts";
 
 const TOOLS = "write_file|replace|run_shell_command";
 
 /** Where Gemini CLI's hooks are configured, and how. */
-export const setup: Setup = {
+export const setup: SettingsSetup = {
+  kind: "settings",
   folder: (env, userHome) => `${env("GEMINI_CLI_HOME") ?? userHome}/.gemini`,
   userFile: "settings.json",
   projectFile: ".gemini/settings.json",
@@ -16,14 +18,16 @@ export const setup: Setup = {
     PreCompress: "manual",
   },
   formerly: { BeforeTool: `^(${TOOLS})$`, AfterTool: `^(${TOOLS})$` },
-  timeout: { timeout: 10_000 },
+  fields: () => ({ timeout: 10_000 }),
   strictJson: false,
   mergesTwins: true,
   nextStep: "Trust your folder when Gemini asks: it runs no hook in an untrusted one.",
+  probe: SESSION_START,
+  unseenCauses: "an untrusted folder, or system settings",
   inspect,
 };
 
-function inspect(settings: JsonObject, file: string): Trouble[] {
+function inspect({ settings, file }: SettingsFile): Finding[] {
   const listed = JSON.stringify(dig(settings, "hooksConfig", "disabled") ?? "").includes(
     "hook run",
   );

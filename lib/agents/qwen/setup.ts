@@ -1,9 +1,10 @@
-import { disableAllHooks, type Setup } from "../setup.ts";
+import { disableAllHooks, SESSION_START, type SettingsSetup } from "../setup.ts";
 
 const TOOLS = "write_file|edit|run_shell_command";
 
 /** Where Qwen Code's hooks are configured, and how. */
-export const setup: Setup = {
+export const setup: SettingsSetup = {
+  kind: "settings",
   folder: (env, userHome) => env("QWEN_HOME") ?? `${userHome}/.qwen`,
   userFile: "settings.json",
   projectFile: ".qwen/settings.json",
@@ -19,9 +20,15 @@ export const setup: Setup = {
     PostToolUse: `^(${TOOLS}|read_file)$`,
     PostToolUseFailure: null,
   },
-  // From 1,000 up, both old and new versions read milliseconds.
-  timeout: { timeout: 10_000 },
+  fields: (level) => ({
+    // From 1,000 up, both old and new versions read milliseconds.
+    timeout: 10_000,
+    // On Windows its default is cmd.exe. A committed entry must serve other systems too.
+    ...level === "user" && Deno.build.os === "windows" && { shell: "powershell" },
+  }),
   strictJson: false,
   mergesTwins: true,
+  probe: SESSION_START,
+  unseenCauses: "an untrusted folder, or system settings",
   inspect: disableAllHooks,
 };

@@ -15,8 +15,14 @@ export const doctorCommand: Command = defineCommand({
       data,
       failed: !data.ok,
       show(screen) {
-        for (const { agent, file } of data.hooks.filter(({ works }) => works)) {
-          screen.say(`${agentNamed(agent).title}: the hook line answers (${file}).`, "green");
+        for (const [agent, lines] of Map.groupBy(data.hooks, (line) => line.agent)) {
+          const { title } = agentNamed(agent);
+          for (const { file } of lines.filter(({ works }) => works)) {
+            screen.say(`${title}: the hook line answers (${file}).`, "green");
+          }
+          const [{ lastCall }] = lines;
+          const time = lastCall && `${lastCall.slice(0, 16).replace("T", " ")} UTC`;
+          screen.say(`${title}: ${time ? `last called the hook on ${time}` : "no call yet"}.`);
         }
         for (const { code, message, cure } of [...data.findings, ...data.notes]) {
           screen.gap();
@@ -26,9 +32,11 @@ export const doctorCommand: Command = defineCommand({
         }
         showFailures(screen, data.failures);
         screen.gap();
-        screen.say(
-          data.ok ? "No problem found." : `${counted(data.findings.length, "problem")} found.`,
-        );
+        const problems = data.ok ? "No problem" : counted(data.findings.length, "problem");
+        const notes = data.notes.length > 0
+          ? ` See the ${counted(data.notes.length, "note")} above.`
+          : "";
+        screen.say(`${problems} found.${notes}`);
       },
     };
   },

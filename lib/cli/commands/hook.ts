@@ -66,7 +66,7 @@ const run = defineCommand({
   flags: {
     agent: { ...AGENT_FLAG, help: `${NAMES} (default: ${AGENTS[0].name})` },
     home: { value: "FOLDER", help: "the bee folder, if BEE_HOME is not set" },
-    project: { help: "stay silent if the user-level hook is installed" },
+    project: { help: "stay silent if the user-level hook can run" },
   },
   raw: true,
   example: `echo '{"hook_event_name":"SessionStart"}' | bee hook run`,

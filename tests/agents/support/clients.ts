@@ -3,15 +3,14 @@
 export const CLIENTS_FOLDER = Deno.env.get("AGENT_CLIENTS") ??
   `${Deno.env.get("TMPDIR") ?? "/tmp"}/agent-clients`;
 
+const ARCH = Deno.build.arch === "x86_64" ? "x64" : "arm64";
 const call = (tool: string, args: object) => ({ calls: [{ tool, args }] });
 const quiet = { privacy: { usageStatisticsEnabled: false }, general: { enableAutoUpdate: false } };
 
 /** `args` takes the model's address, the prompt, and whether to go on with the last conversation. */
 export const CLIENTS = {
   claude: {
-    program: `@anthropic-ai/claude-code-linux-${
-      Deno.build.arch === "x86_64" ? "x64" : "arm64"
-    }/claude`,
+    program: `@anthropic-ai/claude-code-linux-${ARCH}/claude`,
     env: (url) => ({
       ANTHROPIC_API_KEY: "dummy",
       ANTHROPIC_BASE_URL: url,
@@ -100,5 +99,32 @@ export const CLIENTS = {
     write: (file_path) => call("write_file", { file_path, content: "x\n" }),
     read: (file_path) => call("read_file", { file_path }),
     shell: (command) => call("run_shell_command", { command, is_background: false }),
+  },
+  opencode: {
+    program: `opencode-linux-${ARCH}/bin/opencode`,
+    env: (url) => ({
+      OPENCODE_DISABLE_AUTOUPDATE: "true",
+      OPENCODE_DISABLE_MODELS_FETCH: "true",
+      OPENCODE_DISABLE_LSP_DOWNLOAD: "true",
+      // With any plugin it installs a package at start, and would wait a minute for that to fail.
+      npm_config_offline: "true",
+      OPENCODE_CONFIG_CONTENT: JSON.stringify({
+        provider: {
+          mock: {
+            npm: "@ai-sdk/openai-compatible",
+            options: { baseURL: `${url}/v1`, apiKey: "dummy" },
+            models: { "claude-sonnet-4-5": { limit: { context: 200_000, output: 8000 } } },
+          },
+        },
+        enabled_providers: ["mock"],
+        model: "mock/claude-sonnet-4-5",
+        share: "disabled",
+      }),
+    }),
+    args: (_url, prompt, resume) => ["run", ...resume ? ["--continue"] : [], prompt],
+    write: (filePath) => call("write", { filePath, content: "x\n" }),
+    read: (filePath) => call("read", { filePath }),
+    shell: (command) => call("bash", { command, description: "write" }),
+    subagent: (prompt) => call("task", { description: "part", prompt, subagent_type: "general" }),
   },
 };

@@ -1,7 +1,7 @@
 // Puts bee's entries into the text of an agent's settings, and takes them out again.
-import type { Setup } from "../agents/setup.ts";
-import { hookEntries, type HookEntry, isOwn } from "../agents/entries.ts";
-import { dig, isObject, type JsonObject } from "../base/json.ts";
+import type { SettingsSetup } from "../../agents/setup.ts";
+import { hookEntries, type HookEntry, isOwn } from "../../agents/entries.ts";
+import { dig, isObject, type JsonObject } from "../../base/json.ts";
 import {
   append,
   isBlank,
@@ -11,7 +11,10 @@ import {
   remove,
   replace,
   unusable,
-} from "./settings_text.ts";
+} from "./text.ts";
+
+/** One hook, as it stands in the settings. */
+type Handler = JsonObject & { command: string };
 
 /** bee's own entries in a settings text. */
 export function ownEntries(file: string, text: string): HookEntry[] {
@@ -19,7 +22,7 @@ export function ownEntries(file: string, text: string): HookEntry[] {
 }
 
 /** What a file has before an install that an uninstall would otherwise take for bee's. */
-export function preexisting(setup: Setup, text: string): string[] {
+export function preexisting(setup: SettingsSetup, text: string): string[] {
   const required = Object.keys(setup.required ?? {}).map((key) => [key]);
   const paths = [[], ["hooks"], ...Object.keys(setup.events).map((event) => ["hooks", event])];
   return [
@@ -32,7 +35,12 @@ export function preexisting(setup: Setup, text: string): string[] {
  * The text with exactly one entry of bee's on each event. New ones go last and old ones keep their
  * place, because Codex ties its approval of every hook to its position.
  */
-export function withEntries(file: string, original: string, setup: Setup, command: string): string {
+export function withEntries(
+  file: string,
+  original: string,
+  setup: SettingsSetup,
+  hook: Handler,
+): string {
   let text = original.trim() === "" ? "{}\n" : original;
   const settings = parseSettings(file, text);
   for (const [key, value] of Object.entries({ ...setup.required, hooks: {} })) {
@@ -41,19 +49,14 @@ export function withEntries(file: string, original: string, setup: Setup, comman
   requireType(file, text, ["hooks"], "object");
   for (const [event, matcher] of Object.entries(setup.events)) {
     const path = ["hooks", event];
-    const group: JsonObject = {
-      ...matcher && { matcher },
-      hooks: [{ type: "command", command, ...setup.timeout }],
-    };
+    const group: JsonObject = { ...matcher && { matcher }, hooks: [hook] };
     if (!nodeAt(text, path)) text = append(text, ["hooks"], [], event);
     requireType(file, text, path, "array");
     const [first, ...copies] = ownEntries(file, text).filter((entry) => entry.event === event);
     for (const copy of copies.reverse()) text = remove(text, extent(text, copy));
-    const onRightTools = first && (first.matcher ?? "") === matcher;
-    if (onRightTools && first.command === command) continue;
-    // A new line alone leaves what the user has set beside it, such as a longer time-out.
-    if (onRightTools && nodeAt(text, [...first.at, "command"])?.value === first.command) {
-      text = replace(text, [...first.at, "command"], command);
+    const updated = first && updateInPlace(text, first, matcher, hook);
+    if (updated) {
+      text = updated;
       continue;
     }
     const place = first && extent(text, first);
@@ -64,13 +67,36 @@ export function withEntries(file: string, original: string, setup: Setup, comman
 }
 
 /**
+ * The text with a new line and matcher in an entry, if it has room for them. That leaves what the
+ * user has set beside them, such as a longer time-out.
+ */
+function updateInPlace(
+  text: string,
+  entry: HookEntry,
+  matcher: string,
+  hook: Handler,
+): string | undefined {
+  if ((entry.matcher ?? "") !== matcher) {
+    const group = extent(text, entry);
+    if (entry.matcher === undefined || group.length > 3) return undefined;
+    text = replace(text, [...group, "matcher"], matcher);
+  }
+  if (entry.command === hook.command) return text;
+  if (nodeAt(text, [...entry.at, "command"])?.value !== entry.command) return undefined;
+  for (const [key, value] of Object.entries(hook)) {
+    if (!nodeAt(text, [...entry.at, key])) text = append(text, entry.at, value, key);
+  }
+  return replace(text, [...entry.at, "command"], hook.command);
+}
+
+/**
  * The text without bee's entries and the containers that held nothing else, except those named in
  * `keep`. Undefined if nothing is left of the file.
  */
 export function withoutEntries(
   file: string,
   original: string,
-  setup: Setup,
+  setup: SettingsSetup,
   keep: readonly string[],
 ): string | undefined {
   let text = original;

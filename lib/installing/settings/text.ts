@@ -8,9 +8,9 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { BeeError } from "../base/errors.ts";
-import { isObject, type JsonObject } from "../base/json.ts";
-import { lineAt } from "../base/text.ts";
+import { BeeError } from "../../base/errors.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
+import { lineAt } from "../../base/text.ts";
 
 /** The keys and indexes that lead to a value. */
 export type JsonPath = readonly (string | number)[];

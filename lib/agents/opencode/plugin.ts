@@ -1,0 +1,108 @@
+import { safeJson } from "../../base/text.ts";
+import type { Call, Level } from "../setup.ts";
+
+/** The plugin that passes opencode's hooks on to `bee hook run`. adapter.ts reads what it sends. */
+export function pluginScript(calls: readonly Call[], level: Level): string {
+  return `import { spawn } from "child_process";
+
+const CALLS = ${safeJson(calls)};
+const FOR_USER = ${level === "user"};
+${SCRIPT}`;
+}
+
+const SCRIPT = String.raw`const TIMEOUT_MS = 10000;
+const SYSTEM = "experimental.chat.system.transform";
+const COMPACTING = "experimental.session.compacting";
+const TOUCH_NO_FILE = /^(task|todowrite|todoread|webfetch|websearch|skill|question|invalid)$/;
+const ONLY_READ = /^(read|grep|glob|list)$/;
+
+// opencode loads both the user's plugin and a project's. The user's speaks for the two.
+const USER_PLUGIN = Symbol.for("bee.userPlugin");
+if (FOR_USER) globalThis[USER_PLUGIN] = true;
+
+// Gives what a call printed, or undefined if it failed. opencode itself would wait for ever.
+function run([program, ...args], payload) {
+  return new Promise((resolve) => {
+    const child = spawn(program, args, {
+      cwd: "/",
+      env: { ...process.env, DENO_NO_UPDATE_CHECK: "1" },
+      stdio: ["pipe", "pipe", "ignore"],
+      windowsHide: true,
+    });
+    const end = (output) => {
+      clearTimeout(timer);
+      resolve(output);
+    };
+    const timer = setTimeout(() => {
+      end("");
+      child.kill("SIGKILL");
+      child.stdout.destroy();
+    }, TIMEOUT_MS);
+    let stdout = "";
+    child.on("error", () => end());
+    child.on("close", (code) => end(stdout || (code === 0 ? "" : undefined)));
+    child.stdout.setEncoding("utf8").on("data", (chunk) => stdout += chunk);
+    child.stdin.on("error", () => {}).end(payload);
+  }).catch(() => {});
+}
+
+// A hook that throws fails the prompt or the tool.
+const absorbing = (hook) => (input, output) => hook(input, output).catch(() => {});
+
+export const Bee = async ({ directory }) => {
+  async function ask(hook, input, output) {
+    if (!FOR_USER && globalThis[USER_PLUGIN]) return {};
+    try {
+      const payload = JSON.stringify({ hook, directory, input, output });
+      for (const call of CALLS) {
+        const reply = await run(call, payload);
+        if (reply !== undefined) return { ...JSON.parse(reply) };
+      }
+    } catch {
+      // No reply, or none that can be read.
+    }
+    return {};
+  }
+
+  // System text lasts for one request, so bee is asked once a session and its answer repeated.
+  const starts = new Map();
+  function start(sessionID) {
+    if (!starts.has(sessionID)) starts.set(sessionID, ask(SYSTEM, { sessionID }));
+    return starts.get(sessionID);
+  }
+
+  return {
+    [SYSTEM]: absorbing(async ({ sessionID }, output) => {
+      const { text } = sessionID ? await start(sessionID) : {};
+      if (text) output.system.push(text);
+    }),
+    // Unlike the event that follows a compaction, this hook is waited for.
+    [COMPACTING]: absorbing(async ({ sessionID }) => {
+      await starts.set(sessionID, ask(COMPACTING, { sessionID })).get(sessionID);
+    }),
+    "chat.message": absorbing(async ({ sessionID }, { message, parts }) => {
+      // bee must know what the session block holds before it plans the prompt's.
+      await start(sessionID);
+      const said = parts.filter((part) => part.type === "text" && !part.synthetic);
+      const { text } = await ask("chat.message", { sessionID }, { parts: said });
+      // Parts are sent in the order of their ids. One without all three ids fails the prompt.
+      const last = parts.map((part) => part.id).filter(Boolean).sort().at(-1);
+      if (!text || !last || !message.id) return;
+      parts.push({ id: last + "b", sessionID, messageID: message.id, type: "text", synthetic: true, text });
+    }),
+    "tool.execute.before": async (input, output) => {
+      if (TOUCH_NO_FILE.test(input?.tool) || ONLY_READ.test(input?.tool)) return;
+      const { refusal } = await ask("tool.execute.before", input, output);
+      if (refusal) throw new Error(refusal);
+    },
+    "tool.execute.after": absorbing(async (input, output) => {
+      if (TOUCH_NO_FILE.test(input.tool)) return;
+      const { text } = await ask("tool.execute.after", input);
+      if (!text) return;
+      // An MCP tool's result is a list.
+      if (Array.isArray(output.content)) output.content.push({ type: "text", text });
+      else output.output += "\n\n" + text;
+    }),
+  };
+};
+`;

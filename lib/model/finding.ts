@@ -1,0 +1,22 @@
+/** Something that `doctor` found, with its cure. */
+export interface Finding {
+  /** A `note` is what bee suspects but cannot know; it does not fail the run. */
+  code:
+    | "no_hook"
+    | "hook_broken"
+    | "hook_incomplete"
+    | "other_home"
+    | "settings_rejected"
+    | "hooks_disabled"
+    | "double_delivery"
+    | "damaged_file"
+    | "newer_format"
+    | "no_home"
+    | "log_unwritable"
+    | "context_unwritable"
+    | "remote_changed"
+    | "note";
+  agent?: string;
+  message: string;
+  cure: string;
+}
