@@ -166,7 +166,7 @@ Deno.test("A glob with braces matches, and is as narrow, as its readings are", (
 Deno.test("Eight choices of words are one reading, with a bounded number of samples", () => {
   const glob = "{a,b}".repeat(8);
   assert.equal(parsePattern(glob, { choices: true }).length, 1);
-  assert.equal(samplePaths(glob).length, 32);
+  assert.deepEqual(samplePaths(glob), ["aaaaaaaa", "bbbbbbbb"]);
   assert.deepEqual(samplePaths("{a,b}/*.{c,h}"), ["a/x.c", "a/x.h", "b/x.c", "b/x.h"]);
 });
 

@@ -1,6 +1,7 @@
 // Expands the braces of a tokenized glob.
 
 const MAX_ALTERNATIVES = 256;
+const MAX_COMBINATIONS = 16;
 /** An option that cannot change where a pattern's segments begin, nor whether they are valid. */
 const WORD = /^\.?[\w-][\w.-]*$/;
 
@@ -20,6 +21,25 @@ export function wordsOf(token: string): string[] {
   return token[0] === "{" ? token.slice(1, -1).split(",") : [token];
 }
 
+/** A reading without its choices: every combination if they are few, else every word at least once. */
+export function spellings(tokens: string[]): string[] {
+  const words = tokens.map(wordsOf);
+  if (combinations(tokens) <= MAX_COMBINATIONS) {
+    return words.reduce((starts, ends) =>
+      starts.flatMap((start) => ends.map((end) => start + end))
+    );
+  }
+  const length = Math.max(...words.map(({ length }) => length));
+  return Array.from({ length }, (_, at) => words.map((own) => own[at % own.length]).join(""));
+}
+
+function combinations(tokens: string[]): number {
+  return tokens.reduce(
+    (count, token) => token[0] === "{" ? count * wordsOf(token).length : count,
+    1,
+  );
+}
+
 /** The tokens of each reading. */
 export function expandBraces(
   pattern: string[],
@@ -37,7 +57,7 @@ export function expandBraces(
       }
       return;
     }
-    alternatives += tokens.reduce((count, token) => count * wordsOf(token).length, 1);
+    alternatives += combinations(tokens);
     if (alternatives > MAX_ALTERNATIVES) {
       refuse(`has over ${MAX_ALTERNATIVES} alternatives: use fewer braces`);
     }

@@ -1,5 +1,5 @@
 import { BeeError } from "../base/errors.ts";
-import { wordsOf } from "./braces.ts";
+import { spellings, wordsOf } from "./braces.ts";
 import { compileSegment, fold, type SegmentTest } from "./segment.ts";
 import { type Alternative, isPlainPattern, parsePattern } from "./syntax.ts";
 
@@ -24,7 +24,6 @@ interface Pattern {
 
 /** Braces multiply the work. Each pattern may have this many readings, and all share the spare ones. */
 export const READINGS = { each: 8, spare: 10_000 } as const;
-const MAX_SAMPLES = 32;
 
 const known = new Map<string, Pattern>();
 let spare: number = READINGS.spare;
@@ -57,28 +56,25 @@ export function validatePattern(pattern: string): void {
   if (!isPlainPattern(pattern)) matchersOf(pattern);
 }
 
-/** Paths that the pattern would match, whether or not they exist: one for each alternative, up to 32. */
+/** Paths that the pattern would match, whether or not they exist. Each option of its braces is in one. */
 export function samplePaths(pattern: string): string[] {
   if (pattern[0] === "!") return [];
   return matchersOf(pattern).flatMap(({ alternative: { segments, folderOnly } }) => {
     const tokens = segments
       .filter((tokens, index) => !isGlobstar(tokens) || index === segments.length - 1)
       .flatMap((tokens) => ["/", ...tokens]).slice(1);
-    return tokens.reduce(
-      (starts, token) =>
-        starts.flatMap((start) => wordsOf(token).map((word) => start + word)).slice(0, MAX_SAMPLES),
-      [""],
-    ).map((glob) =>
+    return spellings(tokens).map((glob) =>
       glob.replace(/\\(.)|\*+|\?/gs, (_, char) => char ?? "x") + (folderOnly ? "/x" : "")
     );
-  }).slice(0, MAX_SAMPLES);
+  });
 }
 
 function lookUp(pattern: string): Pattern {
   let entry = known.get(pattern);
   if (!entry) {
     let needle = "";
-    const [, plainStart] = /^!?([^{[\\]*)/.exec(pattern)!;
+    const starred = pattern.replace(/\{[^{}[\\]*\}/g, "*");
+    const [, plainStart] = /^!?([^{[\\]*)/.exec(starred)!;
     for (const run of plainStart.split(/[*?/]/)) {
       if (run.length > needle.length) needle = run;
     }
