@@ -27,7 +27,7 @@ function packageOf(source: URL): Package[] {
   const inner: URL[] = [];
   for (let folder = new URL(".", source); folder.protocol === "file:" && folder.pathname !== "/";) {
     const manifest = new URL("package.json", folder);
-    if (manifest.href === OWN.href) return [];
+    if (manifest.href === OWN.href) return derivedFrom(source);
     inner.push(folder);
     const { name, version, license } = filesIn(folder).includes("package.json")
       ? JSON.parse(Deno.readTextFileSync(manifest))
@@ -40,6 +40,16 @@ function packageOf(source: URL): Package[] {
   }
   if (!/\/@?std\//.test(source.pathname)) throw new Error(`${source} is in no known package.`);
   return [{ title: "@std (MIT)", texts: ["Copyright the Deno authors. MIT licence."] }];
+}
+
+/** One of bee's own files that is generated from packages says in its first line where they are credited. */
+function derivedFrom(source: URL): Package[] {
+  const [, file] = /^\/\/.*Credits and licences: (\S+)\.\n/.exec(Deno.readTextFileSync(source)) ??
+    [];
+  if (!file) return [];
+  const text = Deno.readTextFileSync(new URL(file, OWN)).trim();
+  const names = new Set(text.match(/(?<=^===== )[\w-]+/gm));
+  return [{ title: `data derived from ${[...names].join(", ")}`, texts: [text] }];
 }
 
 function licenceTexts(folder: URL): string[] {
