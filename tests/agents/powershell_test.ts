@@ -9,7 +9,8 @@ import { CLIENTS_FOLDER } from "./support/clients.ts";
 const RULE = "Привет, 世界.";
 
 async function run(box, line, env = {}) {
-  const pwsh = [`${CLIENTS_FOLDER}/powershell/bin/pwsh`, "-NoProfile", "-NonInteractive"];
+  // bin/pwsh is a script that needs the usual PATH.
+  const pwsh = [`${CLIENTS_FOLDER}/powershell/powershell/pwsh`, "-NoProfile", "-NonInteractive"];
   // Gemini adds this to every line.
   const command = `${line}; if ($LASTEXITCODE -ne 0) { exit $LASTEXITCODE }`;
   return readReply(

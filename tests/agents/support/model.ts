@@ -41,8 +41,13 @@ function laneOf(body, markers: string[]) {
         part?.text ?? (typeof part === "string" ? part : "")
       ).join("\n")
     );
-  const owner = markers.find((marker) => said.some((text) => text.includes(marker))) ?? "main";
-  if (/create a detailed summary of/i.test(said.at(-1) ?? "")) return { lane: "compact", owner };
+  // opencode puts the summary into the model's own turn.
+  const summarised = /Scripted summary of (\w+)/.exec(JSON.stringify(turns))?.[1];
+  const owner = markers.find((marker) => said.some((text) => text.includes(marker))) ??
+    summarised ?? "main";
+  if (/create a (detailed summary of|new anchored summary)/i.test(said.at(-1) ?? "")) {
+    return { lane: "compact", owner };
+  }
   return { lane: body.tools?.length || turns.some((turn) => turn.tools) ? owner : "side", owner };
 }
 
