@@ -24,7 +24,7 @@ const loader = {
 const INFLATE = `const inflating = [];
 function inflate(index) {
   if (inflating[index]) return inflating[index];
-  const binary = atob(chunks[index]);
+  const binary = atob(chunks[index]());
   const bytes = new Uint8Array(binary.length);
   for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
   return inflating[index] = (async () => {
@@ -58,7 +58,7 @@ export async function join(
     ),
   );
   const needs = chunks.map((_, index) => withImports([index]).filter(isCompressed));
-  return `// Each chunk is a function, or its text in deflate and base64.
+  return `// Each chunk is a function, or gives its text in deflate and base64.
 const chunks = [
 ${texts.join(",\n")}
 ];
@@ -69,8 +69,11 @@ loader.open(${chunks.indexOf(entry)});
 `;
 }
 
+/** Inside a function that is not compiled ahead, the text stays out of Deno's code cache. */
 async function deflate(text: string): Promise<string> {
   const stream = new Blob([text]).stream().pipeThrough(new CompressionStream("deflate-raw"));
   const bytes = await new Response(stream).bytes();
-  return `"${btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""))}"`;
+  return `function(){return"${
+    btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""))
+  }"}`;
 }
