@@ -99,7 +99,9 @@ async function arrivals(box, agent, adaptive) {
     return [...got];
   };
   const session = names(await talk.start());
-  const prompt = await repeat(() => talk.prompt());
+  const prompt = await repeat(async () =>
+    `${await talk.prompt()}\n${adaptive ? (await talk.shell("ls")).text : ""}`
+  );
   const write = await repeat(async () => {
     const first = await talk.write(FILE);
     return first.refused ? `${first.text}\n${(await talk.write(FILE)).text}` : first.text;

@@ -17,12 +17,21 @@ async function graph(entry) {
   );
 }
 
-Deno.test("The hook imports no command, report or importer, and the stemmers only on demand", async () => {
+Deno.test("The hook imports no command or report, and heavy packages only on demand", async () => {
   const imports = await graph("hook.ts");
-  const heavy = /\/lib\/(cli|reports|importing|installing|operations)\/|jsonc-parser|marked|^node:/;
-  assert.deepEqual(imports.filter(({ to }) => heavy.test(to)), []);
-  const ranking = imports.filter(({ to }) => to.endsWith("/search/rank.ts"));
-  assert.deepEqual(ranking.map(({ isDynamic }) => isDynamic), [true]);
+  const never =
+    /\/lib\/(cli|reports|importing|installing|operations|forecast)\/|jsonc-parser|^node:/;
+  assert.deepEqual(imports.filter(({ to }) => never.test(to)), []);
+  const atOnce = new Set([`file://${ROOT}/hook.ts`]);
+  for (const module of atOnce) {
+    for (const { from, to, isDynamic } of imports) {
+      if (from === module && !isDynamic) atOnce.add(to);
+    }
+  }
+  for (const heavy of [/marked/, /re2js/, /search\/rank\.ts/]) {
+    assert.ok(imports.some(({ to }) => heavy.test(to)), String(heavy));
+    assert.deepEqual([...atOnce].filter((module) => heavy.test(module)), []);
+  }
 });
 
 Deno.test("Imports point one way", async () => {

@@ -5,25 +5,21 @@ import { textOf } from "../lib/delivery/lines.ts";
 import { linesOf } from "../lib/delivery/reply.ts";
 import { DEFAULTS } from "../lib/model/config.ts";
 import { Context } from "../lib/model/context.ts";
-import { BeeError } from "../lib/base/errors.ts";
 import { globPath, matchPatterns, samplePaths, validatePattern } from "../lib/glob/match.ts";
 import { isPlainPattern, parsePattern, splitPatterns } from "../lib/glob/syntax.ts";
 import { readItem } from "../lib/model/item.ts";
-import { patchFiles } from "../lib/edits/patch.ts";
 import { EMPTY_RECORD, parseRecord } from "../lib/model/log_record.ts";
-import { shellWrites } from "../lib/shell/writes.ts";
 import { step } from "../lib/delivery/step.ts";
 import { globsOf, readFrontMatter } from "../lib/rule_files/front_matter.ts";
 import { readBlocks } from "../lib/rule_files/markdown.ts";
 import { passages } from "../lib/rule_files/sections.ts";
 import { days, tally } from "../lib/reports/tally.ts";
+import { fuzz, ODD } from "./support/fuzz.ts";
 import { Random } from "./support/random.ts";
-
-const ODD = [..."ab1 \t\n\r\0\\'\"`$#!*?/.,-:;&|()[]{}<>=~^@яß漢", "😀", "\ud800", "\u0301"];
 
 Deno.test("Every candidate is sent, withheld or known, and no block passes its limit", () => {
   const random = new Random(1);
-  const seen = { sent: 0, withknown: 0, known: 0, refused: 0 };
+  const seen = { sent: 0, withheld: 0, known: 0, refused: 0 };
   for (let round = 0; round < 300; round++) {
     let next = 0x10000000;
     const fields = () => ({
@@ -51,7 +47,7 @@ Deno.test("Every candidate is sent, withheld or known, and no block passes its l
         rules,
         ({ scope }) => scope === "file" ? "fired" : "standing",
       );
-      const hit = { file: `f${turn % 2}`, attempt: `f${turn % 2}`, opensGate: true, early: false };
+      const hit = { file: `f${turn % 2}`, attempt: `f${turn % 2}`, early: false };
       const damaged = random.pick([[], ["rules.json"]]);
       const candidates = {
         config,
@@ -60,7 +56,8 @@ Deno.test("Every candidate is sent, withheld or known, and no block passes its l
         relevantNotes: notes,
         fired: surface === "write" ? { rules: fired, notes } : { rules: [], notes: [] },
         hits: new Map([...fired, ...notes].map((item) => [item, [hit]])),
-        writes: surface === "write",
+        written: surface === "write" ? [hit.file] : [],
+        unreadRuleFiles: [],
         damaged: () => damaged,
       };
       const event = {
@@ -100,29 +97,6 @@ Deno.test("Every candidate is sent, withheld or known, and no block passes its l
   assert.ok(Object.values(seen).every((count) => count > 50), JSON.stringify(seen));
 });
 
-/** Feeds a reader short random texts, and long repeats that would stall one that backtracks. */
-function fuzz(name, pieces, read, repeats = 20_000) {
-  Deno.test(`The ${name} reader takes any input`, () => {
-    const random = new Random(name.length);
-    const alphabet = [...ODD, ...pieces, ...pieces];
-    const inputs = [
-      ...Array.from({ length: 3000 }, () => random.text(alphabet, 14)),
-      ...[...ODD, ...pieces].map((piece) => `${random.pick(pieces)}${piece.repeat(repeats)}x`),
-      ...Array.from({ length: 30 }, () => random.text(alphabet, 3).repeat(repeats / 2)),
-    ];
-    for (const input of inputs) {
-      try {
-        read(input, random);
-      } catch (error) {
-        assert.ok(
-          error instanceof BeeError,
-          `${JSON.stringify(input.slice(0, 80))}: ${error.stack}`,
-        );
-      }
-    }
-  });
-}
-
 fuzz("glob", ["**", "[a-z]", "[!", "{a,b}", "[:alpha:]", "/"], (input, random) => {
   // What passes the quick check must also pass the parser.
   validatePattern(input);
@@ -132,24 +106,6 @@ fuzz("glob", ["**", "[a-z]", "[!", "{a,b}", "[:alpha:]", "/"], (input, random) =
     globPath(random.text(ODD, 12)),
   );
   assert.ok(literals === undefined || literals >= 0);
-});
-
-fuzz(
-  "shell",
-  ["cd ", "tee ", "sed -i ", "cp ", " > ", "<<E\n", "\nE\n", "$(", "((", "[[ ", "-t "],
-  (input) => {
-    const files = shellWrites(input, {
-      cwd: "/r",
-      home: "/h",
-      isFolder: () => false,
-      namesIn: () => ["a"],
-    });
-    assert.ok(files.every((file) => /^(\/|[A-Z]:)/.test(file)));
-  },
-);
-
-fuzz("patch", ["*** Add File: ", "\n*** Move to: ", "\n"], (input) => {
-  assert.ok(patchFiles(input).every((file) => file !== "" && !file.includes("\n")));
 });
 
 fuzz("front matter", ["\nglobs: ", "\npaths:\n", "\n  - ", '["', "\n---\n"], (input) => {

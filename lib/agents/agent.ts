@@ -1,5 +1,8 @@
 import type { JsonObject } from "../base/json.ts";
+import type { Change } from "../edits/change.ts";
 import type { Surface } from "../model/config.ts";
+import type { Dialect } from "../shell/read.ts";
+import type { Habits, SettingsReader } from "./habits.ts";
 import type { Setup } from "./setup.ts";
 import type { SizeLimit } from "./size_limit.ts";
 
@@ -9,8 +12,14 @@ export type Env = (name: string) => string | undefined;
 /** What a tool call does, with its paths as the agent spelled them. */
 export interface ToolCall {
   reads?: string[];
-  writes?: string[];
-  shell?: { line: string; folder?: string };
+  /** Folders whose content it lists. */
+  lists?: string[];
+  writes?: Change[];
+  shell?: { line: string; dialect: Dialect; folder?: string };
+  /** It is none of the agent's own tools, but an MCP server's. */
+  foreign?: boolean;
+  /** Its arguments, in which files may be named. */
+  text?: string;
 }
 
 /** A hook call before or after a tool. */
@@ -31,6 +40,7 @@ export type HookEvent =
     type: "session";
     /** What the history holds now: nothing, all that was sent, or all but the session block. */
     history: "empty" | "kept" | "kept-but-session";
+    resumed?: boolean;
   }
   /** The history is being emptied, but the agent takes no text now. */
   | { type: "reset" }
@@ -43,6 +53,8 @@ export interface Origin {
   conversation?: string;
   /** Where the agent was started, if it says. */
   launchFolder?: string;
+  /** The kind of subagent, if it is one and says so. */
+  subagent?: string;
 }
 
 /** All that bee knows about one coding agent. */
@@ -54,6 +66,10 @@ export interface Agent {
   adaptive: boolean;
   /** Its subagents get the session block at their start. */
   greetsSubagents: boolean;
+  /** Its sandbox keeps a command of the model's from writing to the bee folder. */
+  sandboxed?: boolean;
+  /** The rule files that it loads by itself. */
+  habits(settings: SettingsReader): Habits;
   /** What a payload means; undefined if it calls for nothing. */
   read(payload: JsonObject, env: Env): HookEvent | undefined;
   origin(payload: JsonObject, env: Env): Origin;

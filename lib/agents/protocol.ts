@@ -1,6 +1,6 @@
 // The parts of Claude Code's hook protocol that the other agents took over.
-import { asString, dig, type JsonObject } from "../base/json.ts";
-import type { HookEvent, Origin, ToolCall } from "./agent.ts";
+import { asString, type JsonObject } from "../base/json.ts";
+import type { HookEvent, Origin, ToolCall, ToolEvent } from "./agent.ts";
 
 const KNOWN_EVENTS =
   `SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure PostToolBatch
@@ -16,13 +16,14 @@ export function ignore(payload: JsonObject): undefined {
 
 /** A session start. `resumed` is what the agent's history holds after a resume. */
 export function sessionStart(payload: JsonObject, resumed: "kept" | "kept-but-session"): HookEvent {
-  return { type: "session", history: payload.source === "resume" ? resumed : "empty" };
+  if (payload.source !== "resume") return { type: "session", history: "empty" };
+  return { type: "session", history: resumed, resumed: true };
 }
 
 /** The events of an agent that keeps its history on a resume, and takes text before a tool runs. */
 export function readEvent(
   payload: JsonObject,
-  readTool: (name: unknown, input: unknown) => ToolCall | undefined,
+  readTool: (name: string, input: unknown) => ToolCall,
   unwrap?: Unwrap,
 ): HookEvent | undefined {
   switch (payload.hook_event_name) {
@@ -32,7 +33,7 @@ export function readEvent(
     case "UserPromptSubmit":
       return prompt(payload, unwrap);
     case "PreToolUse":
-      return beforeTool(readTool(payload.tool_name, payload.tool_input));
+      return beforeTool(readTool(asString(payload.tool_name) ?? "", payload.tool_input));
   }
   return ignore(payload);
 }
@@ -51,24 +52,18 @@ export function origin(payload: JsonObject, launchFolder: unknown): Origin {
   return {
     conversation: session && `${session}/${asString(payload.agent_id) ?? ""}`,
     launchFolder: asString(launchFolder),
+    subagent: payload.agent_id ? asString(payload.agent_type) : undefined,
   };
 }
 
-/** The file that a tool's input names under `key`, if it names one. */
-export function pathsOf(input: unknown, key: string): string[] {
-  const path = asString(dig(input, key));
-  return path ? [path] : [];
-}
-
-/** The shell command in a tool's input, and the folder named under `folderKey`. */
-export function shellOf(input: unknown, folderKey = ""): ToolCall {
-  const line = asString(dig(input, "command")) ?? "";
-  return { shell: { line, folder: asString(dig(input, folderKey)) } };
-}
-
 /** A tool call seen before it runs, by an agent that also takes text then. */
-export function beforeTool(call: ToolCall | undefined): HookEvent | undefined {
-  return call && { type: "tool", call, canRefuse: true, canSend: true };
+export function beforeTool(call: ToolCall): HookEvent {
+  return { type: "tool", call, canRefuse: true, canSend: true };
+}
+
+/** A tool call of an agent that drops text sent before the tool, so that event is only for gates. */
+export function aroundTool(call: ToolCall, after: boolean): ToolEvent {
+  return { type: "tool", call, canRefuse: !after, canSend: after };
 }
 
 /** Text for the model, under `hookSpecificOutput`. */

@@ -1,12 +1,17 @@
+import type { Agent } from "../agents/agent.ts";
+import type { SettingsReader } from "../agents/habits.ts";
 import type { Config } from "../model/config.ts";
 import type { Item, Note, Rule } from "../model/item.ts";
-import type { Hit } from "../triggers/trigger.ts";
+import type { Following } from "../model/rule_file.ts";
+import type { Hit, TouchedFile } from "../triggers/trigger.ts";
 
 /** What could go out on one event, each list in the order in which it takes slots. */
 export interface Candidates {
   config: Config;
   /** The enabled `always`, `session` and `prompt` rules. */
   standing(): readonly Rule[];
+  /** The enabled rule with this id. */
+  rule(id: string): Rule | undefined;
   /** The notes that have no path. */
   startNotes(): readonly Note[];
   /** The notes that are relevant to the prompt. */
@@ -15,8 +20,28 @@ export interface Candidates {
   fired: { rules: readonly Rule[]; notes: readonly Note[] };
   /** How the event fires each of those. */
   hits: ReadonlyMap<Item, readonly Hit[]>;
-  /** The event writes some file. */
-  writes: boolean;
+  /** The files that the event writes, by the names to show. */
+  written: readonly string[];
+  /** Undefined if no rule file is followed or was imported. */
+  ruleFiles?: RuleFiles;
+  /** The followed files that could not be read. */
+  unreadRuleFiles: readonly string[];
   /** Stored files that could not be read. */
   damaged(): string[];
+}
+
+/** Where in the work tree a conversation takes place, and with whom. */
+export interface Place {
+  /** The folder that the agent was started in, from the root. */
+  start: string;
+  /** The kind of subagent, if it is one. */
+  subagent?: string;
+}
+
+/** The rule files in the folders that an event concerns. */
+export interface RuleFiles extends Following, Place {
+  /** The files in the work tree that the event touches. */
+  touched: readonly TouchedFile[];
+  /** What an agent's own habits depend on. */
+  settings(agent: Agent): SettingsReader;
 }

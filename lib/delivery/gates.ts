@@ -1,42 +1,83 @@
 // Which rules stop a tool call.
 import { hash } from "../base/hash.ts";
-import type { Item } from "../model/item.ts";
+import type { Context } from "../model/context.ts";
+import { hasTrigger, type Item, type Rule } from "../model/item.ts";
+import type { Hit } from "../triggers/trigger.ts";
 import type { Candidates } from "./candidates.ts";
+import { breachLine } from "./lines.ts";
 import { filesOf, firedOffer } from "./offers.ts";
 import type { Block, Draft } from "./reply.ts";
 
-/** The gates that would refuse this call. Trying a refused attempt again opens its gate. */
-export function closedGates(draft: Draft, { fired, hits }: Candidates): Set<Item> {
+/** The attempts that a rule could stop. One with a trigger stops only what breaks it. */
+function attemptsOf(rule: Rule, { hits }: Candidates): Hit[] {
+  return hits.get(rule)!.filter(({ early, breach }) => !early && (breach || !hasTrigger(rule)));
+}
+
+/** Whether the context has had a rule's refusal of this very attempt. */
+function wasRefused(context: Context | undefined, { id }: Rule, { attempt }: Hit): boolean {
+  return context?.hasRefused(id, hash(attempt)) ?? false;
+}
+
+/** The rules that would refuse this call. Trying a refused file again opens a path's gate. */
+export function closedGates(draft: Draft, candidates: Candidates): Set<Rule> {
   const { context } = draft;
-  const closed = new Set<Item>();
-  for (const rule of context ? fired.rules : []) {
-    if (!rule.gate || context!.opened.has(rule.id)) continue;
-    const attempts = hits.get(rule)!.filter(({ early }) => !early);
-    if (attempts.some((hit) => hit.opensGate && context!.hasRefused(rule.id, hash(hit.attempt)))) {
-      draft.tell(["opened", rule.id]);
-    } else if (attempts.length > 0) closed.add(rule);
+  const closed = new Set<Rule>();
+  for (const rule of candidates.fired.rules) {
+    if (!rule.deny && (!rule.gate || !context || context.opened.has(rule.id))) continue;
+    const attempts = attemptsOf(rule, candidates);
+    const fresh = attempts.filter((hit) => rule.deny || !wasRefused(context, rule, hit));
+    if (fresh.length < attempts.length && !hasTrigger(rule)) draft.tell(["opened", rule.id]);
+    else if (fresh.length > 0) closed.add(rule);
   }
   return closed;
 }
 
-/** The reason for refusing the call, if a closed gate gets a slot. One that does not refuses nothing. */
+/** Counts what the triggers catch in this call. A retry that passes is only counted as one. */
+export function countCaught(draft: Draft, candidates: Candidates): void {
+  const { context } = draft;
+  for (const rule of candidates.fired.rules.filter((rule) => rule.deny || hasTrigger(rule))) {
+    const attempts = attemptsOf(rule, candidates);
+    if (attempts.length === 0) continue;
+    const again = attempts.filter((hit) => wasRefused(context, rule, hit));
+    const caught = rule.deny || again.length < attempts.length;
+    const afterSent = caught && context?.lastSent(rule) !== undefined;
+    draft.catches.push({ id: rule.id, caught, afterSent, retried: again.length > 0 });
+  }
+}
+
+/**
+ * The reason for refusing the call, if there is one. A gate that gets no slot refuses nothing, and a
+ * rule that denies needs none.
+ */
 export function refusal(
   draft: Draft,
   candidates: Candidates,
-  closed: ReadonlySet<Item>,
+  closed: ReadonlySet<Rule>,
 ): Block | undefined {
   if (closed.size === 0) return undefined;
+  const denying = [...closed].filter(({ deny }) => deny);
   const offer = firedOffer(draft, candidates, closed);
-  const rules = draft.fill("write", offer).sent.rules.filter((rule) => closed.has(rule));
+  const gates = draft.fill("write", offer).sent.rules.filter((rule) => closed.has(rule as Rule));
+  const rules = [...denying, ...gates] as Rule[];
   const block = draft.fill("write", {
-    ...offer,
-    purpose: "refusal",
+    purpose: denying.length > 0 ? "denial" : rules.some(hasTrigger) ? "breach" : "refusal",
     queues: { rules, notes: [] },
+    caps: { rules: Infinity, notes: 0 },
     files: filesOf(candidates, rules),
-    damaged: [],
+    remarks: new Map<Item, string>(
+      rules.filter((rule) => rule.deny || hasTrigger(rule)).map((rule) => {
+        const attempts = attemptsOf(rule, candidates);
+        const shown = attempts.filter((hit) => rule.deny || !wasRefused(draft.context, rule, hit));
+        return [rule, breachLine(rule.id, shown.map(({ attempt }) => attempt))];
+      }),
+    ),
+    footer: [],
   });
-  for (const rule of block.sent.rules) {
-    draft.tell(["refused", rule.id, candidates.hits.get(rule)!.map((hit) => hash(hit.attempt))]);
+  for (const rule of block.sent.rules as Rule[]) {
+    const fresh = attemptsOf(rule, candidates).filter((hit) =>
+      !wasRefused(draft.context, rule, hit)
+    );
+    if (fresh.length > 0) draft.tell(["refused", rule.id, fresh.map((hit) => hash(hit.attempt))]);
   }
-  return block.sent.rules.length > 0 ? block : undefined;
+  return denying.length + block.sent.rules.length > 0 ? block : undefined;
 }

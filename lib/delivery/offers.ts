@@ -1,7 +1,10 @@
 // What each surface has to offer.
+import { hash } from "../base/hash.ts";
 import type { Config, Surface } from "../model/config.ts";
 import type { Item, Rule } from "../model/item.ts";
+import type { Hit } from "../triggers/trigger.ts";
 import type { Candidates } from "./candidates.ts";
+import { damageLines, REMEMBER_LINE } from "./lines.ts";
 import { dueNotes, dueRules, inScope } from "./queue.ts";
 import type { Draft } from "./reply.ts";
 import type { Offer } from "./select.ts";
@@ -11,7 +14,7 @@ function capsOf(config: Config, surface: Surface): Offer["caps"] {
 }
 
 /** At a start: the rules of that scope, and the notes that have no path. */
-export function sessionOffer(draft: Draft, candidates: Candidates): Offer {
+export function sessionOffer(draft: Draft, candidates: Candidates, remember: boolean): Offer {
   const { config } = candidates;
   const rules = candidates.standing().filter((rule) => inScope(rule, "session"));
   return {
@@ -22,7 +25,10 @@ export function sessionOffer(draft: Draft, candidates: Candidates): Offer {
     },
     caps: capsOf(config, "session"),
     files: [],
-    damaged: candidates.damaged(),
+    footer: [
+      ...damageLines([...candidates.damaged(), ...candidates.unreadRuleFiles]),
+      ...remember ? [REMEMBER_LINE] : [],
+    ],
   };
 }
 
@@ -46,36 +52,57 @@ export function promptOffer(draft: Draft, candidates: Candidates): Offer {
     queues: { rules, notes: dueNotes(draft, candidates.relevantNotes) },
     caps,
     files: [],
-    damaged: draft.blocks.length > 0 ? [] : candidates.damaged(),
+    footer: draft.blocks.length > 0 ? [] : damageLines(candidates.damaged()),
   };
+}
+
+/** On a tool call in `adaptive`: the rules of the start that the context has never been sent. */
+export function catchUpOffer({ context }: Draft, candidates: Candidates): Offer {
+  const rules = candidates.standing()
+    .filter((rule) => inScope(rule, "session") && !context!.lastSent(rule));
+  const caps = capsOf(candidates.config, "session");
+  return { purpose: "session", queues: { rules, notes: [] }, caps, files: [], footer: [] };
 }
 
 /** For what an event fires: closed gates, open gates, the other rules, then the files' notes. */
 export function firedOffer(
   draft: Draft,
   candidates: Candidates,
-  closed: ReadonlySet<Item>,
+  closed: ReadonlySet<Rule> = new Set(),
 ): Offer {
-  const { config, fired, hits, writes } = candidates;
-  let rules = fired.rules.filter((rule) => hits.get(rule)!.some(({ early }) => !early));
-  if (draft.delivery === "adaptive") {
-    const isClosed = (rule: Rule): boolean => closed.has(rule);
-    const open = dueRules(draft, fired.rules.filter((rule) => !isClosed(rule)), config);
-    rules = [...rules.filter(isClosed), ...open.toSorted((a, b) => +b.gate - +a.gate)];
-  }
+  const { config, fired, hits, written } = candidates;
+  const { context, delivery } = draft;
+  /** A breach is pointed out each time, unless this is the retry that its refusal asked for. */
+  const isUrgent = (rule: Rule): boolean =>
+    closed.has(rule) ||
+    hits.get(rule)!.some(({ breach, attempt }) =>
+      breach && !context?.hasRefused(rule.id, hash(attempt))
+    );
+  const isDue = ({ breach, early }: Hit): boolean => !breach && (!early || delivery === "adaptive");
+  const slotted = fired.rules.filter((rule) => !(rule.deny && closed.has(rule)));
+  const usual = slotted.filter((rule) => !isUrgent(rule) && hits.get(rule)!.some(isDue));
+  const due = dueRules(draft, usual, config);
+  const putBy = [...written.length > 0 && context?.putBy || []].flatMap((id) =>
+    candidates.rule(id) ?? []
+  );
+  const inOrder = delivery === "adaptive"
+    ? [...slotted.filter(isUrgent), ...due.toSorted((a, b) => +b.gate - +a.gate)]
+    : slotted.filter((rule) => isUrgent(rule) || hits.get(rule)!.some(isDue));
+  const rules = [...new Set([...putBy, ...inOrder])];
   const notes = dueNotes(draft, fired.notes);
+  const files = putBy.length > 0 ? [...written] : filesOf(candidates, [...rules, ...notes]);
   return {
-    purpose: writes ? "write" : "early",
+    purpose: files.length === 0 || files.some((file) => written.includes(file)) ? "write" : "early",
     queues: { rules, notes },
     caps: capsOf(config, "write"),
-    files: filesOf(candidates, [...rules, ...notes]),
-    damaged: writes ? candidates.damaged() : [],
+    files,
+    footer: written.length > 0 ? damageLines(candidates.damaged()) : [],
   };
 }
 
 /** The files that fired any of the items. */
 export function filesOf({ hits }: Candidates, items: readonly Item[]): string[] {
   const files = new Set<string>();
-  for (const item of items) for (const { file } of hits.get(item)!) files.add(file);
+  for (const item of items) for (const { file } of hits.get(item)!) if (file) files.add(file);
   return [...files];
 }

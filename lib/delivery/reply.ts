@@ -2,6 +2,8 @@ import type { SizeLimit } from "../agents/size_limit.ts";
 import type { Delivery, Surface } from "../model/config.ts";
 import type { Context, ContextEntry } from "../model/context.ts";
 import type { Collection, Item } from "../model/item.ts";
+import type { Catch } from "../model/log_record.ts";
+import type { Followed } from "../model/rule_file.ts";
 import { type Line, textOf } from "./lines.ts";
 import { type Offer, select, type Selection } from "./select.ts";
 
@@ -12,9 +14,27 @@ export interface Block extends Selection {
   queues: Record<Collection, readonly Item[]>;
 }
 
+/** The followed rules in a reply, and what became of the others that were due. */
+export interface FollowedBlock {
+  surface: Surface;
+  lines: Line[];
+  sent: Followed[];
+  /** They ride with a later call. */
+  waiting: Followed[];
+  /** They are over `caps.files.chars`. */
+  capped: Followed[];
+  /** There is no room for them, and will be none. */
+  unfit: Followed[];
+}
+
 /** What one hook call comes to. */
 export interface Reply {
   blocks: Block[];
+  followed?: FollowedBlock;
+  /** What was left to the agent: imported rules by id, and sections of rule files by key. */
+  left: ReadonlySet<string>;
+  /** What the triggers saw. */
+  catches: Catch[];
   delivery: Delivery;
   /** The text is the reason for refusing the tool call. */
   refused: boolean;
@@ -25,22 +45,28 @@ export interface Reply {
 }
 
 /** Every line of a reply. */
-export function linesOf({ blocks }: Pick<Reply, "blocks">): Line[] {
-  return blocks.flatMap(({ lines }) => lines);
+export function linesOf({ blocks, followed }: Reply): Line[] {
+  return [...blocks.flatMap(({ lines }) => lines), ...followed?.lines ?? []];
 }
 
 /** A reply in the making. Its blocks share one size limit. */
 export class Draft implements Reply {
   readonly blocks: Block[] = [];
   readonly entries: ContextEntry[] = [];
+  readonly left = new Set<string>();
+  readonly catches: Catch[] = [];
+  followed?: FollowedBlock;
   refused = false;
   reliesOnContext = false;
 
-  /** @param context A copy that the draft may change. */
+  /**
+   * @param context A copy that the draft may change.
+   * @param limit The room that is left.
+   */
   constructor(
     readonly delivery: Delivery,
     readonly context: Context | undefined,
-    private limit: SizeLimit,
+    public limit: SizeLimit,
   ) {}
 
   /** Tells the context something, if there is one. */

@@ -1,15 +1,7 @@
 import type { SizeLimit } from "../agents/size_limit.ts";
 import { type Collection, COLLECTIONS, type Item } from "../model/item.ts";
 import type { Reason } from "../model/log_record.ts";
-import {
-  damageLine,
-  heading,
-  itemText,
-  type Line,
-  overflowLine,
-  type Purpose,
-  textOf,
-} from "./lines.ts";
+import { heading, itemText, type Line, overflowLine, type Purpose, textOf } from "./lines.ts";
 
 /** The candidates for one block, each list in the order in which it takes slots. */
 export interface Offer {
@@ -18,8 +10,10 @@ export interface Offer {
   caps: Record<Collection, number>;
   /** The files concerned, for the heading. */
   files: string[];
-  /** Stored files that could not be read. */
-  damaged: string[];
+  /** A line of bee's that goes under some of the items. */
+  remarks?: ReadonlyMap<Item, string>;
+  /** The lines that end the block. */
+  footer: Line[];
 }
 
 /** A block, and what became of each candidate. */
@@ -39,7 +33,7 @@ export function select(offer: Offer, { max, measure }: SizeLimit): Selection {
     heading(name, offer.purpose, offer.files),
     overflowLine(name, offer.queues[name].map((item) => item.id)),
   ]);
-  if (offer.damaged.length > 0) frame.push(damageLine(offer.damaged));
+  frame.push(...offer.footer);
   const cut = fill(offer, { max: max - measure(textOf(frame)), measure });
   return fits(cut) ? cut : { ...cut, lines: [] };
 }
@@ -61,7 +55,8 @@ function fill(offer: Offer, { max: room, measure }: SizeLimit): Selection {
         withheld[name].push({ id, reason: overCap });
         continue;
       }
-      const text = itemText(item.text);
+      const remark = offer.remarks?.get(item);
+      const text = itemText(item.text) + (remark ? `\n${remark}` : "");
       const size = measure(text) + 1;
       if (size > room) {
         withheld[name].push({ id, reason: "size-cap" });
@@ -74,6 +69,6 @@ function fill(offer: Offer, { max: room, measure }: SizeLimit): Selection {
     const ids = withheld[name].map(({ id }) => id);
     if (ids.length > 0) lines.push(overflowLine(name, ids));
   }
-  if (offer.damaged.length > 0) lines.push(damageLine(offer.damaged));
+  lines.push(...offer.footer);
   return { lines, sent, withheld };
 }

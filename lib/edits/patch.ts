@@ -31,8 +31,3 @@ export function patchChanges(patch: string): Change[] {
   }
   return mergeChanges(changes.filter(({ path }) => path !== ""));
 }
-
-/** The files that an `apply_patch` text adds, changes, deletes or renames, as it spells them. */
-export function patchFiles(patch: string): string[] {
-  return patchChanges(patch).map(({ path }) => path);
-}

@@ -18,7 +18,9 @@ export class Conversation {
   /** The replies to a call that the agent tries again for as long as a gate asks it to. */
   attempt(moment: Moment): Reply[] {
     const replies = [this.take(moment)];
-    while (replies.at(-1)!.entries.some(([type]) => type === "refused")) {
+    while (
+      replies.at(-1)!.refused && replies.at(-1)!.entries.some(([type]) => type === "refused")
+    ) {
       replies.push(this.take(moment));
     }
     return replies;

@@ -47,6 +47,9 @@ export function total(catalog: Catalog, agent: Agent, delivery: Delivery, sessio
   const take = (moment: Moment): void => {
     for (const reply of conversation.attempt(moment)) {
       tokens += tokensOf(linesOf(reply));
+      const { sent: files = [], capped = [], unfit = [], waiting = [] } = reply.followed ?? {};
+      for (const { rule } of files) sent.add(rule.id);
+      for (const { rule } of [...capped, ...unfit, ...waiting]) withheld.add(rule.id);
       for (const block of reply.blocks) {
         for (const { id } of block.sent.rules) sent.add(id);
         for (const { id } of block.withheld.rules) withheld.add(id);

@@ -2,6 +2,7 @@
 import type { Agent } from "../agents/agent.ts";
 import { inScope } from "../delivery/queue.ts";
 import type { Block, Reply } from "../delivery/reply.ts";
+import { surfaceOf } from "../delivery/step.ts";
 import type { Surface } from "../model/config.ts";
 import type { Collection, Item, Rule } from "../model/item.ts";
 import type { Reason } from "../model/log_record.ts";
@@ -34,6 +35,8 @@ export interface Forecast {
   replies: { surface: Surface; reply: Reply; path?: string }[];
 }
 
+const ANY = "general-purpose";
+
 /** Plays the conversations. `files` are absolute, or count from the project's root. */
 export function forecast(
   catalog: Catalog,
@@ -45,18 +48,17 @@ export function forecast(
   const result: Forecast = { catalog, agents, files, misses: [], replies: [] };
   for (const agent of agents) {
     const main = new Conversation(agent);
-    play(result, main, [script.start(), script.prompt()], { subagent: false });
+    play(result, main, [script.start(), script.prompt(), script.idle()], { subagent: false });
     for (const { path, moment } of writes) {
       play(result, main.branch(), [moment], { subagent: false, path });
     }
-    if (agent.greetsSubagents) {
-      play(result, new Conversation(agent), [script.start()], { subagent: true });
-    }
+    const subagent = [...agent.greetsSubagents ? [script.start(ANY)] : [], script.idle(ANY)];
+    play(result, new Conversation(agent), subagent, { subagent: true });
   }
   return result;
 }
 
-/** Takes each moment, and the last one again for as long as that brings a rule that was waiting. */
+/** Takes each moment, and all but a start again for as long as that brings a rule that was waiting. */
 function play(
   { misses, replies }: Forecast,
   conversation: Conversation,
@@ -72,15 +74,13 @@ function play(
     return answers;
   };
   const first = moments.map(take);
-  const last = [...first];
-  const waits = (): boolean => blocksOf(last.at(-1)!).some((b) => b.withheld.rules.length > 0);
+  let last = first;
+  const waits = (): boolean =>
+    first.flatMap(blocksOf).some(({ withheld }) => withheld.rules.length > 0);
   // Adaptive delivery sends the never sent first, so it is done when a turn adds nothing.
-  for (
-    let before = -1;
-    arrived.size > before && waits() && moments.at(-1)!.event.type !== "session";
-  ) {
+  for (let before = -1; arrived.size > before && waits();) {
     before = arrived.size;
-    last[last.length - 1] = take(moments.at(-1)!);
+    last = moments.map((one, at) => one.event.type === "session" ? first[at] : take(one));
   }
 
   const note = (collection: Collection, { surface, queues, withheld }: Block): void => {
@@ -93,12 +93,16 @@ function play(
       misses.push({ ...where, agent, collection, item, surface, reason, place: index + 1 });
     });
   };
-  for (const block of last.flatMap(blocksOf)) note("rules", block);
+  for (const [at, answers] of last.entries()) {
+    // A block that catches up repeats what the start's has said.
+    const surface = surfaceOf(moments[at].event);
+    for (const block of blocksOf(answers)) if (block.surface === surface) note("rules", block);
+  }
   if (where.subagent) return;
   for (const block of first.flatMap(blocksOf)) note("notes", block);
   first.forEach((answers, at) => {
-    const { type } = moments[at].event;
-    const surface = type === "session" || type === "prompt" ? type : "write";
+    const surface = surfaceOf(moments[at].event);
+    if (surface === "write" && !where.path) return;
     for (const reply of answers) replies.push({ surface, reply, path: where.path });
   });
 }

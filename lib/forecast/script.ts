@@ -1,9 +1,14 @@
-import type { HookEvent } from "../agents/agent.ts";
+import type { Agent, HookEvent, ToolCall } from "../agents/agent.ts";
+import type { Habits } from "../agents/habits.ts";
 import { isAbsolute } from "../base/paths.ts";
 import type { Candidates } from "../delivery/candidates.ts";
 import { globPath } from "../glob/match.ts";
 import { gather, withAction } from "../hook/gather.ts";
+import { foldersFor, mindsRuleFiles, settingsOf, withRuleFiles } from "../hook/rule_files.ts";
+import { activityOf, type Touch } from "../hook/touches.ts";
 import { type Views, viewsOf } from "../hook/views.ts";
+import type { RuleFile } from "../model/rule_file.ts";
+import { readRuleFilesIn } from "../rule_files/all.ts";
 import { rankNotes } from "../search/rank.ts";
 import type { Catalog } from "../store/catalog.ts";
 
@@ -13,36 +18,81 @@ export interface Moment {
   candidates: Candidates;
 }
 
-/** Makes the moments of imagined conversations about one catalog. */
+/** Makes the moments of imagined conversations about one catalog, with an agent started at its root. */
 export class Script {
   readonly #candidates: Candidates;
+  readonly #files: Map<string, RuleFile[]>;
 
-  constructor(readonly catalog: Catalog) {
+  /** @param known Rule files that have been read already, each folder's all or none. */
+  constructor(readonly catalog: Catalog, known: readonly RuleFile[] = []) {
     this.#candidates = gather(catalog);
+    this.#files = Map.groupBy(known, ({ folder }) => folder);
   }
 
-  /** The start of a conversation. */
-  start(): Moment {
-    return { event: { type: "session", history: "empty" }, candidates: this.#candidates };
+  /** What an agent loads by itself here. */
+  habitsOf(agent: Agent): Habits {
+    return agent.habits(settingsOf(agent, this.catalog.workspace.project.root, ""));
   }
 
-  /** A prompt; by default one that no note is relevant to. */
+  /** The start of a conversation, or of a subagent of some kind. */
+  start(subagent?: string): Moment {
+    return this.#moment({ type: "session", history: "empty" }, undefined, subagent);
+  }
+
+  /** A prompt; by default one that names no file and that no note is relevant to. */
   prompt(prompt = ""): Moment {
+    const event: HookEvent = { type: "prompt", prompt };
+    const { candidates } = this.#moment(event, prompt ? this.#viewsOf(event) : undefined);
     const relevantNotes = prompt ? rankNotes(this.catalog.items("notes"), prompt) : [];
-    return {
-      event: { type: "prompt", prompt },
-      candidates: { ...this.#candidates, relevantNotes },
-    };
+    return { event, candidates: { ...candidates, relevantNotes } };
+  }
+
+  /** A tool call that touches nothing. */
+  idle(subagent?: string): Moment {
+    return this.#moment(tool({}), undefined, subagent);
+  }
+
+  /** A shell line. */
+  shell(line: string): Moment {
+    const event = tool({ shell: { line, dialect: "posix" } });
+    return this.#moment(event, this.#viewsOf(event));
   }
 
   /** A write to an absolute path, or to one from the root, which is taken as it is. */
   write(file: string): Moment {
-    const views: Views = isAbsolute(file)
-      ? viewsOf(this.catalog, [{ path: file, how: "write" }])
-      : new Map([[this.catalog, { files: [{ name: file, path: globPath(file), how: "write" }] }]]);
-    return {
-      event: { type: "tool", call: { writes: [file] }, canRefuse: true, canSend: true },
-      candidates: withAction(this.#candidates, views),
-    };
+    return this.touch({ path: file, how: "write", tool: "write" });
   }
+
+  /** Any touch of such a path. */
+  touch(touch: Touch): Moment {
+    const { path } = touch;
+    const files = [{ ...touch, name: path, relative: path, path: globPath(path) }];
+    const views: Views = isAbsolute(path)
+      ? viewsOf(this.catalog, { touches: [touch], commands: [] })
+      : new Map([[this.catalog, { files, commands: [] }]]);
+    return this.#moment(tool({}), views);
+  }
+
+  #viewsOf(event: HookEvent): Views {
+    return viewsOf(this.catalog, activityOf(event, this.catalog.workspace, true));
+  }
+
+  #moment(event: HookEvent, views?: Views, subagent?: string): Moment {
+    const { catalog } = this;
+    const candidates = views ? withAction(this.#candidates, views) : this.#candidates;
+    if (!mindsRuleFiles(catalog)) return { event, candidates };
+    const where = { start: "", subagent, touched: views?.get(catalog)?.files ?? [] };
+    const files = foldersFor(catalog, where, where.touched).flatMap((folder) => {
+      if (!this.#files.has(folder)) {
+        this.#files.set(folder, readRuleFilesIn(catalog.workspace, [folder]));
+      }
+      return this.#files.get(folder)!;
+    });
+    return { event, candidates: withRuleFiles(candidates, catalog, files, where) };
+  }
+}
+
+/** The hooks before and after a tool, as one. */
+function tool(call: ToolCall): HookEvent {
+  return { type: "tool", call, canRefuse: true, canSend: true };
 }

@@ -18,12 +18,14 @@ export function gather(catalog: Catalog): Candidates {
     standing: () =>
       standing ??= catalog.items("rules")
         .filter(({ enabled, scope }) => enabled && STANDING.test(scope)).sort(byRank),
+    rule: (id) => catalog.items("rules").find((rule) => rule.enabled && rule.id === id),
     startNotes: () =>
       startNotes ??= newestFirst(catalog.items("notes").filter(({ paths }) => paths.length === 0)),
     relevantNotes: [],
     fired: { rules: [], notes: [] },
     hits: new Map(),
-    writes: false,
+    written: [],
+    unreadRuleFiles: [],
     damaged: () => damagedFiles([catalog]),
   };
 }
@@ -63,7 +65,7 @@ export function withAction(candidates: Candidates, views: Views): Candidates {
       notes: newestFirst(notes),
     },
     hits,
-    writes: [...views.values()].some((action) => written(action).length > 0),
+    written: [...new Set([...views.values()].flatMap(written).map(({ name }) => name))],
     damaged: () => damagedFiles([...views.keys()]),
   };
 }

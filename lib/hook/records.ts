@@ -1,34 +1,59 @@
 // What the log says of a reply.
 import { tokensOf } from "../delivery/lines.ts";
-import type { Block, Reply } from "../delivery/reply.ts";
-import { type Collection, COLLECTIONS } from "../model/item.ts";
-import { KIND, type LogRecord, type Reason, type WithheldGroup } from "../model/log_record.ts";
+import type { Reply } from "../delivery/reply.ts";
+import { SURFACES } from "../model/config.ts";
+import type { Collection } from "../model/item.ts";
+import { KIND, type LogRecord, type WithheldGroup } from "../model/log_record.ts";
+import type { Followed } from "../model/rule_file.ts";
+
+type Withheld = { id: string } & Pick<WithheldGroup, "reason" | "waiting">;
 
 const MAX_NAMED: Record<Collection, number> = { rules: 200, notes: 20 };
 
-/** A record for a session block, and for each other block that sent or withheld something. */
-export function recordsOf({ blocks, delivery, refused }: Reply): Partial<LogRecord>[] {
-  return blocks
-    .filter(({ surface, lines, withheld }) =>
-      surface === "session" || lines.length + withheld.rules.length + withheld.notes.length > 0
-    )
-    .map((block) => ({
-      surface: block.surface,
+/** A record for a start, and for each other surface on which a reply sent, withheld or caught. */
+export function recordsOf(reply: Reply): Partial<LogRecord>[] {
+  const { blocks, followed, delivery, refused, catches } = reply;
+  return SURFACES.flatMap((surface) => {
+    const own = blocks.filter((block) => block.surface === surface);
+    const files = followed?.surface === surface ? followed : undefined;
+    const lines = [...own.flatMap((block) => block.lines), ...files?.lines ?? []];
+    const idsOf = (list: Followed[] = []): string[] => list.map(({ rule }) => rule.id);
+    const sent = (name: Collection): string[] =>
+      own.flatMap((block) => block.sent[name].map(({ id }) => id));
+    const withheld = (name: Collection): Withheld[] => own.flatMap((block) => block.withheld[name]);
+    const groups = [
+      ...groupsOf("rules", [
+        ...withheld("rules"),
+        ...idsOf(files?.capped).map((id): Withheld => ({ id, reason: "file-cap" })),
+        ...idsOf(files?.unfit).map((id): Withheld => ({ id, reason: "size-cap" })),
+        ...idsOf(files?.waiting).map((id): Withheld => ({ id, reason: "size-cap", waiting: true })),
+      ]),
+      ...groupsOf("notes", withheld("notes")),
+    ];
+    const caught = surface === "write" && catches.length > 0;
+    const isStart = surface === "session" && own.length > 0;
+    if (!isStart && !caught && lines.length + groups.length === 0) return [];
+    return [{
+      surface,
       delivery,
-      tokens: tokensOf(block.lines),
-      sent: {
-        rules: block.sent.rules.map(({ id }) => id),
-        notes: block.sent.notes.map(({ id }) => id),
-      },
-      withheld: COLLECTIONS.flatMap((name) => groupsOf(name, block.withheld[name])),
+      tokens: tokensOf(lines),
+      sent: { rules: [...sent("rules"), ...idsOf(files?.sent)], notes: sent("notes") },
+      withheld: groups,
       refused: refused || undefined,
-    }));
+      catches: caught ? catches : undefined,
+    }];
+  });
 }
 
-function groupsOf(name: Collection, withheld: Block["withheld"][Collection]): WithheldGroup[] {
-  const byReason: Partial<Record<Reason, WithheldGroup>> = {};
-  withheld.forEach(({ id, reason }, index) => {
-    const group = byReason[reason] ??= { kind: KIND[name], reason, ids: [] };
+function groupsOf(name: Collection, withheld: readonly Withheld[]): WithheldGroup[] {
+  const byReason: Record<string, WithheldGroup> = {};
+  withheld.forEach(({ id, reason, waiting }, index) => {
+    const group = byReason[`${reason} ${waiting}`] ??= {
+      kind: KIND[name],
+      reason,
+      ids: [],
+      waiting,
+    };
     if (index < MAX_NAMED[name]) group.ids.push(id);
     else group.more = (group.more ?? 0) + 1;
   });

@@ -1,13 +1,11 @@
 import type { Agent, HookEvent, Origin } from "../agents/agent.ts";
 import type { Candidates } from "../delivery/candidates.ts";
 import type { Reply } from "../delivery/reply.ts";
-import { deliveryFor, step } from "../delivery/step.ts";
+import { step } from "../delivery/step.ts";
 import type { Context } from "../model/context.ts";
 import type { Catalog } from "../store/catalog.ts";
 import type { ContextFile } from "../store/context_file.ts";
-import { gather, withAction } from "./gather.ts";
-import { touchesOf } from "./touches.ts";
-import { viewsOf } from "./views.ts";
+import { candidatesFor } from "./candidates_for.ts";
 
 /** One hook call, understood. */
 export interface Call {
@@ -26,13 +24,12 @@ const MAX_TRIES = 50;
 
 /**
  * The reply to a call, if it needs one. The context knows of it by the time this returns. If the
- * context's file fails, the reply is made without it: when in doubt, bee sends and refuses nothing.
+ * context's file fails, the reply is made without it: when in doubt, bee sends and no gate refuses.
  */
 export async function respond(call: Call): Promise<Reply | undefined> {
   const { agent, event, absorb } = call;
-  const candidates = await candidatesFor(call);
-  if (!candidates) return undefined;
   let file = call.contextFile;
+  let candidates: Candidates | undefined;
   for (let tries = 1;; tries++) {
     let context: Context | undefined;
     try {
@@ -40,6 +37,8 @@ export async function respond(call: Call): Promise<Reply | undefined> {
     } catch {
       absorb("a context record could not be read");
     }
+    candidates ??= await candidatesFor(call, context);
+    if (!candidates) return undefined;
     const reply = step(agent, candidates, context, event);
     const isSettled = !context || (reply.entries.length === 0 && !reply.reliesOnContext);
     try {
@@ -49,19 +48,4 @@ export async function respond(call: Call): Promise<Reply | undefined> {
       file = undefined;
     }
   }
-}
-
-async function candidatesFor({ agent, event, catalog }: Call): Promise<Candidates | undefined> {
-  const candidates = gather(catalog);
-  if (event.type === "prompt" && event.prompt !== "" && catalog.items("notes").length > 0) {
-    // The stemmers load only when there is something to rank.
-    const { rankNotes } = await import("../search/rank.ts");
-    return { ...candidates, relevantNotes: rankNotes(catalog.items("notes"), event.prompt) };
-  }
-  if (event.type !== "tool") return candidates;
-  // Reads are the commonest call, and in fixed mode there is nothing to do for them.
-  const early = deliveryFor(agent, candidates.config) === "adaptive";
-  const touches = touchesOf(event.call, catalog.workspace.cwd)
-    .filter(({ how }) => early || how === "write");
-  return touches.length > 0 ? withAction(candidates, viewsOf(catalog, touches)) : undefined;
 }

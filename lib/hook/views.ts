@@ -6,7 +6,7 @@ import { Catalog } from "../store/catalog.ts";
 import { realPath } from "../store/files.ts";
 import { findProject, isInWorkTree, type Project } from "../store/project.ts";
 import type { Action } from "../triggers/trigger.ts";
-import type { Touch } from "./touches.ts";
+import type { Activity } from "./touches.ts";
 
 /** One action, as the items of each project see it. The agent's own project comes first. */
 export type Views = Map<Catalog, Action>;
@@ -15,9 +15,9 @@ export type Views = Map<Catalog, Action>;
  * A file gets the items of the agent's project if it lies under its root, those of the repository
  * that holds it, and the global ones.
  */
-export function viewsOf(catalog: Catalog, touches: readonly Touch[]): Views {
+export function viewsOf(catalog: Catalog, { touches, commands }: Activity): Views {
   const { home, project } = catalog.workspace;
-  const views: Views = new Map([[catalog, { files: [] }]]);
+  const views: Views = new Map([[catalog, { files: [], commands }]]);
   const catalogs = new Map([[project.root, catalog]]);
   const holders = new Map<string, Project>();
   for (const { path: touched, ...touch } of touches) {
@@ -30,8 +30,13 @@ export function viewsOf(catalog: Catalog, touches: readonly Touch[]): Views {
     const inProject = pathInside(project.root, real);
     const add = (viewer: Catalog, path: string | undefined): void => {
       if (path === undefined) return;
-      if (!views.has(viewer)) views.set(viewer, { files: [] });
-      views.get(viewer)!.files.push({ ...touch, name: inProject ?? touched, path: globPath(path) });
+      if (!views.has(viewer)) views.set(viewer, { files: [], commands: [] });
+      views.get(viewer)!.files.push({
+        ...touch,
+        name: inProject ?? touched,
+        relative: path,
+        path: globPath(path),
+      });
     };
     const open = (key: string, layers?: ["global"]): Catalog => {
       if (!catalogs.has(key)) {

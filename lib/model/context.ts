@@ -9,7 +9,13 @@ export type ContextEntry =
   | ["session-dropped"]
   | ["sent", surface: string, fingerprints: Record<string, number>]
   | ["refused", rule: string, attempts: string[]]
-  | ["opened", rule: string];
+  | ["opened", rule: string]
+  | ["put-by", rule: string]
+  | ["place", start: string, subagent: string[]]
+  // These three are of rule files, whose sections are known by their keys.
+  | ["loaded", "", keys: string[]]
+  | ["capped", "", keys: string[]]
+  | ["queued", folder: string, keys: string[]];
 
 /** When an item went out. */
 export interface Sending {
@@ -28,6 +34,16 @@ export class Context {
   sessionOwed = false;
   /** The gate rules that a retry has opened. */
   opened = new Set<string>();
+  /** Rules that wait for the result of the tool call that fired them. */
+  putBy = new Set<string>();
+  /** Where the agent was started, and the kind of subagent. */
+  place?: { start: string; subagent?: string };
+  /** The sections that the agent has loaded by itself since the start. */
+  loaded = new Set<string>();
+  /** The sections that a block named instead of sending them. */
+  capped = new Set<string>();
+  /** The sections that wait for room, each with the folder of its file. */
+  queued = new Map<string, string>();
   private refused = new Set<string>();
   private sent = new Map<string, Sending>();
   private blocks = 0;
@@ -36,9 +52,18 @@ export class Context {
   copy(): Context {
     return Object.assign(new Context(), this, {
       opened: new Set(this.opened),
+      putBy: new Set(this.putBy),
+      loaded: new Set(this.loaded),
+      capped: new Set(this.capped),
+      queued: new Map(this.queued),
       refused: new Set(this.refused),
       sent: new Map(this.sent),
     });
+  }
+
+  /** When the section of a rule file with this key was last sent. */
+  sending(key: string): Sending | undefined {
+    return this.sent.get(key);
   }
 
   /** When the item was last sent, unless its text has changed since. */
@@ -56,7 +81,7 @@ export class Context {
   apply(entry: ContextEntry): void {
     switch (entry[0]) {
       case "emptied":
-        return void Object.assign(this, new Context());
+        return void Object.assign(this, new Context(), { place: undefined });
       case "prompt":
         return void this.prompts++;
       case "session-owed":
@@ -71,6 +96,8 @@ export class Context {
         for (const id in fingerprints) {
           const fingerprint = fingerprints[id];
           this.sent.set(id, { surface, fingerprint, prompts: this.prompts, order });
+          this.queued.delete(id);
+          this.putBy.delete(id);
         }
         return;
       }
@@ -78,6 +105,15 @@ export class Context {
         return entry[2].forEach((attempt) => this.refused.add(`${entry[1]} ${attempt}`));
       case "opened":
         return void this.opened.add(entry[1]);
+      case "put-by":
+        return void this.putBy.add(entry[1]);
+      case "place":
+        return void (this.place = { start: entry[1], subagent: entry[2][0] });
+      case "loaded":
+      case "capped":
+        return entry[2].forEach((key) => this[entry[0]].add(key));
+      case "queued":
+        return entry[2].forEach((key) => this.queued.set(key, entry[1]));
     }
   }
 }
@@ -92,8 +128,10 @@ export function isContextEntry(value: unknown): value is ContextEntry {
   if (!Array.isArray(value)) return false;
   const [type, name, detail] = value;
   if (type === "sent") return typeof name === "string" && isObject(detail);
-  if (type === "refused") return typeof name === "string" && isStringList(detail);
-  if (type === "opened") return typeof name === "string";
+  if (["refused", "place", "loaded", "capped", "queued"].includes(type)) {
+    return typeof name === "string" && isStringList(detail);
+  }
+  if (type === "opened" || type === "put-by") return typeof name === "string";
   return ["emptied", "prompt", "session-owed", "session-dropped"].includes(type);
 }
 

@@ -70,7 +70,7 @@ export const MAX_TEXT = 4000;
 export const MAX_ITEMS: Record<Collection, number> = { rules: 5000, notes: 20000 };
 
 /** The `createdAt` of a hand-written item that has none. */
-const UNDATED = "1970-01-01T00:00:00.000Z";
+export const UNDATED = "1970-01-01T00:00:00.000Z";
 const ID = /^[0-9a-f]{8}$/;
 const CANONICAL_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
 

@@ -1,4 +1,4 @@
-import { isObject, isStringList } from "../base/json.ts";
+import { dig, isObject, isStringList } from "../base/json.ts";
 import { type Delivery, type Surface, SURFACES } from "./config.ts";
 import type { Collection } from "./item.ts";
 
@@ -8,7 +8,7 @@ export const KIND = { rules: "rule", notes: "memory" } as const;
 export type Kind = typeof KIND[Collection];
 
 /** Why an item was held back. */
-export type Reason = "rule-cap" | "memory-cap" | "size-cap";
+export type Reason = "rule-cap" | "memory-cap" | "size-cap" | "file-cap";
 
 /** The ids withheld from one block for one reason. */
 export interface WithheldGroup {
@@ -17,6 +17,19 @@ export interface WithheldGroup {
   ids: string[];
   /** How many more there were than the log names. */
   more?: number;
+  /** They are followed rules, and wait for a later call. */
+  waiting?: true;
+}
+
+/** One call in which a rule's trigger matched. */
+export interface Catch {
+  id: string;
+  /** False for a retry that was let through. */
+  caught: boolean;
+  /** The context had been sent the rule before. */
+  afterSent: boolean;
+  /** The same attempt had been refused before. */
+  retried: boolean;
 }
 
 /** One line of the log. It never holds a prompt, a command or a file's content. */
@@ -35,6 +48,8 @@ export interface LogRecord {
   withheld: WithheldGroup[];
   /** The block was the reason for a refused write. */
   refused?: true;
+  /** What the triggers saw. It holds ids, never the matched text. */
+  catches?: Catch[];
   failures?: string[];
 }
 
@@ -66,12 +81,13 @@ export function parseRecord(line: string): LogRecord | undefined {
     return undefined;
   }
   if (!isObject(value) || value.version !== 1) return undefined;
-  const { time, project, agent, surface, sent, withheld, failures = [] } = value;
+  const { time, project, agent, surface, sent, withheld, failures = [], catches = [] } = value;
   const whole = typeof time === "string" && !Number.isNaN(Date.parse(time)) &&
     typeof project === "string" && typeof agent === "string" &&
     (surface === "error" || SURFACES.includes(surface as Surface)) &&
     isObject(sent) && isIdList(sent.rules) && isIdList(sent.notes) &&
-    Array.isArray(withheld) && withheld.every(isGroup) && isStringList(failures);
+    Array.isArray(withheld) && withheld.every(isGroup) && isStringList(failures) &&
+    Array.isArray(catches) && isIdList(catches.map((one) => dig(one, "id")));
   return whole ? value as unknown as LogRecord : undefined;
 }
 

@@ -66,3 +66,40 @@ export interface Section {
   /** Its characters without the repeated headings and lead-ins. */
   size: number;
 }
+
+/** An agent's own ways to touch a file: its read, write and list tools, or `cat` and `grep`. */
+export type OwnTool = "read" | "write" | "list" | "print";
+
+/** A rule that is read from a rule file where it is. */
+export interface FollowedRule extends Omit<Rule, "layer"> {
+  /** It is stored in no layer. */
+  layer: "file";
+  /** The file that holds it, from the root. */
+  source: string;
+  /** Its first line there. */
+  line: number;
+  /** Its last line there. */
+  endLine: number;
+  /** The id under which it was once imported. */
+  formerId?: string;
+}
+
+/** A followed rule, and where it was found. One section may be found through several files. */
+export interface Followed {
+  rule: FollowedRule;
+  file: RuleFile;
+  section: Section;
+  /** It was enabled or imported, so it goes even to an agent that has a main file of its own. */
+  toAll: boolean;
+}
+
+/** What some rule files come to. */
+export interface Following {
+  files: readonly RuleFile[];
+  /** None unless the files are followed. */
+  followed: Followed[];
+  /** The ids of the imported rules whose file counts instead. */
+  replaced: Set<string>;
+  /** By id, the other imported rules that are as their file has them, and the key of that text. */
+  copies: Map<string, string>;
+}

@@ -3,13 +3,16 @@ import { asLiteral, mayMatch } from "./literals.ts";
 
 export { mayMatch };
 
+/** Whether one line matches a pattern. */
+export type LineTest = (line: string) => boolean;
+
 const MAX_LENGTH = 512;
 
 /**
  * The test of one line against a `--content` pattern, in time linear in the line. Throws a
  * `BeeError` for what the engine cannot do.
  */
-export async function compilePattern(pattern: string): Promise<(line: string) => boolean> {
+export async function compilePattern(pattern: string): Promise<LineTest> {
   if (pattern.length > MAX_LENGTH) {
     throw new BeeError("usage", `A content pattern may have ${MAX_LENGTH} characters; shorten it.`);
   }

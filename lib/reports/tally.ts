@@ -44,7 +44,11 @@ export function tally(
   const withheld = new Map<string, Withholding>();
   const delivered = new Map<string, Delivered>();
   let unnamed = 0;
-  for (const { project, surface, sent, withheld: groups } of records) {
+  // A followed rule that only waited for a later call was not withheld.
+  const lastSend = new Map(
+    records.flatMap(({ project, sent }, at) => sent.rules.map((id) => [`${id} ${project}`, at])),
+  );
+  for (const [at, { project, surface, sent, withheld: groups }] of records.entries()) {
     if (surface === "error") continue;
     for (const name of COLLECTIONS) {
       for (const id of sent[name]) {
@@ -53,10 +57,11 @@ export function tally(
         if (row.atLeast++ === 0) delivered.set(key, row);
       }
     }
-    for (const { kind, reason, ids, more = 0 } of groups) {
-      unnamed += more;
+    for (const { kind, reason, ids, more = 0, waiting } of groups) {
+      if (!waiting) unnamed += more;
       const slots = sent[kind === "rule" ? "rules" : "notes"].length + ids.length + more;
       for (const id of ids) {
+        if (waiting && (lastSend.get(`${id} ${project}`) ?? -1) > at) continue;
         const key = `${id} ${project} ${surface} ${reason}`;
         const row = withheld.get(key) ??
           { kind, id, project, reason, atLeast: 0, surface, starved: true, slotsNeeded: 0 };

@@ -69,7 +69,9 @@ export class ContextFile {
       file.close();
     }
     if (this.#isNew) shareLikeHome(this.home, this.#path);
-    if (entries.length === 0 || size === this.#bytes + line.length) return true;
+    const isAlone = size === this.#bytes + line.length;
+    this.#bytes = size;
+    if (entries.length === 0 || isAlone) return true;
     this.read();
     return this.#writers[number] === writer;
   }

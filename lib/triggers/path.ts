@@ -1,9 +1,9 @@
 import { matchPatterns } from "../glob/match.ts";
 import type { Hit, TouchedFile, Trigger } from "./trigger.ts";
 
-/** `--path`: a matching file is written, or read. */
+/** `--path`: a matching file is written, read or named. In another scope, paths only narrow. */
 export const pathTrigger: Trigger = {
-  patterns: ({ paths }) => paths,
+  patterns: ({ scope, paths }) => scope === "file" ? paths : [],
   fire: ({ paths }, { files }) => fileHits(paths, files),
   describe: ({ paths }) => `a write to ${paths.join(", ")}`,
 };
@@ -11,10 +11,10 @@ export const pathTrigger: Trigger = {
 /** A hit for each of the files that the globs match. */
 export function fileHits(globs: readonly string[], files: readonly TouchedFile[]): Hit[] {
   const hits: Hit[] = [];
-  for (const { name, path, how } of files) {
-    const narrowness = matchPatterns(globs, path);
+  for (const { name, path, how, tool } of files) {
+    const narrowness = tool === "list" ? undefined : matchPatterns(globs, path);
     if (narrowness === undefined) continue;
-    hits.push({ file: name, attempt: name, opensGate: true, early: how !== "write", narrowness });
+    hits.push({ file: name, attempt: name, early: how !== "write", narrowness });
   }
   return hits;
 }

@@ -1,9 +1,15 @@
 import type { Rule } from "../model/item.ts";
+import { commandTrigger } from "./command.ts";
+import { contentTrigger } from "./content.ts";
 import { pathTrigger } from "./path.ts";
 import type { Action, Hit, Trigger } from "./trigger.ts";
 
 /** Every kind of trigger, under the name of its flag. */
-export const TRIGGERS = { path: pathTrigger } satisfies Record<string, Trigger>;
+export const TRIGGERS = {
+  path: pathTrigger,
+  command: commandTrigger,
+  content: contentTrigger,
+} satisfies Record<string, Trigger>;
 /** The name of a kind of trigger. */
 export type TriggerKind = keyof typeof TRIGGERS;
 

@@ -2,6 +2,8 @@ import type { JsonObject } from "../../base/json.ts";
 import type { Agent, Env, ToolCall } from "../agent.ts";
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
+import * as tools from "../tools.ts";
+import { habits } from "./habits.ts";
 import { setup } from "./setup.ts";
 
 /** Claude Code. */
@@ -10,6 +12,7 @@ export const claude: Agent = {
   title: "Claude Code",
   adaptive: true,
   greetsSubagents: true,
+  habits,
   read: (payload, env) =>
     fromAnotherAgent(payload, env)
       ? undefined
@@ -26,20 +29,22 @@ function withoutBoilerplate(prompt: string): string {
   return prompt.startsWith("<task-notification>") ? prompt.split(/<\/?result>/)[1] ?? "" : prompt;
 }
 
-function readTool(name: unknown, input: unknown): ToolCall | undefined {
+function readTool(name: string, input: unknown): ToolCall {
   switch (name) {
     case "Write":
     case "Edit":
     case "MultiEdit":
-      return { writes: protocol.pathsOf(input, "file_path") };
+      return tools.writeOf(input, "file_path");
     case "NotebookEdit":
-      return { writes: protocol.pathsOf(input, "notebook_path") };
+      return tools.writeOf(input, "notebook_path");
     case "Bash":
-      return protocol.shellOf(input);
+      return tools.shellOf(input);
+    case "PowerShell":
+      return tools.shellOf(input, "", "powershell");
     case "Read":
-      return { reads: protocol.pathsOf(input, "file_path") };
+      return tools.readOf(input, "file_path");
   }
-  return undefined;
+  return name.startsWith("mcp__") ? tools.mcpOf(name, input) : {};
 }
 
 /**

@@ -1,8 +1,10 @@
 import { asString, dig } from "../../base/json.ts";
-import { patchFiles } from "../../edits/patch.ts";
+import { patchChanges } from "../../edits/patch.ts";
 import type { Agent, ToolCall } from "../agent.ts";
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
+import * as tools from "../tools.ts";
+import { habits } from "./habits.ts";
 import { setup } from "./setup.ts";
 
 /** Codex CLI. It discards a reply that has any field it does not know. */
@@ -11,6 +13,8 @@ export const codex: Agent = {
   title: "Codex CLI",
   adaptive: true,
   greetsSubagents: true,
+  sandboxed: true,
+  habits,
   read: (payload) => protocol.readEvent(payload, readTool),
   origin: (payload) => protocol.origin(payload, payload.workspace_cwd),
   limit: () => size.bytes(10_000),
@@ -20,8 +24,10 @@ export const codex: Agent = {
 };
 
 /** A patch run from the shell comes again as `apply_patch`, so `Bash` need not look into it. */
-function readTool(name: unknown, input: unknown): ToolCall | undefined {
-  if (name === "Bash") return protocol.shellOf(input, "workdir");
-  if (name !== "apply_patch") return undefined;
-  return { writes: patchFiles(asString(dig(input, "command")) ?? "") };
+function readTool(name: string, input: unknown): ToolCall {
+  if (name === "Bash") return tools.shellOf(input, "workdir");
+  if (name === "apply_patch") {
+    return { writes: patchChanges(asString(dig(input, "command")) ?? "") };
+  }
+  return name.startsWith("mcp__") ? tools.mcpOf(name, input) : {};
 }

@@ -1,8 +1,10 @@
 import { asString, dig, type JsonObject } from "../../base/json.ts";
-import { patchFiles } from "../../edits/patch.ts";
+import { patchChanges } from "../../edits/patch.ts";
 import type { Agent, ToolCall } from "../agent.ts";
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
+import * as tools from "../tools.ts";
+import { habits } from "./habits.ts";
 import { setup } from "./setup.ts";
 
 /** GitHub Copilot CLI. An event's spelling in the settings picks a snake or camel case payload. */
@@ -11,6 +13,7 @@ export const copilot: Agent = {
   title: "Copilot CLI",
   adaptive: true,
   greetsSubagents: true,
+  habits,
   read(payload) {
     switch (payload.hook_event_name ?? camelEvent(payload)) {
       case "SessionStart":
@@ -26,7 +29,10 @@ export const copilot: Agent = {
         return { type: "reset" };
       case "PreToolUse":
         return protocol.beforeTool(
-          readTool(payload.tool_name ?? payload.toolName, payload.tool_input ?? payload.toolArgs),
+          readTool(
+            asString(payload.tool_name ?? payload.toolName) ?? "",
+            payload.tool_input ?? payload.toolArgs,
+          ),
         );
       case "PostToolUse":
         return undefined;
@@ -38,6 +44,7 @@ export const copilot: Agent = {
     conversation: asString(
       payload.agent_id ?? payload.agentId ?? payload.session_id ?? payload.sessionId,
     ),
+    subagent: asString(payload.agent_type ?? payload.agentType ?? payload.agentName),
   }),
   limit: () => size.characters(size.ROOMY),
   reply: (_payload, text) => ({ additionalContext: text }),
@@ -58,20 +65,23 @@ function camelEvent(payload: JsonObject): string | undefined {
   return "prompt" in payload ? "UserPromptSubmit" : undefined;
 }
 
-function readTool(name: unknown, input: unknown): ToolCall | undefined {
-  switch (asString(name)?.toLowerCase()) {
+function readTool(name: string, input: unknown): ToolCall {
+  switch (name.toLowerCase()) {
     case "write":
     case "create":
     case "edit":
     case "apply_patch": {
       const patch = asString(input) ?? asString(dig(input, "input"));
-      return { writes: patch ? patchFiles(patch) : protocol.pathsOf(input, "path") };
+      return patch ? { writes: patchChanges(patch) } : tools.writeOf(input, "path");
     }
     case "bash":
-      return protocol.shellOf(input);
+      return tools.shellOf(input);
+    case "powershell":
+      return tools.shellOf(input, "", "powershell");
     case "read":
     case "view":
-      return { reads: protocol.pathsOf(input, "path") };
+      return tools.readOf(input, "path");
   }
-  return undefined;
+  // An MCP tool is named `server-tool`.
+  return name.includes("-") ? tools.mcpOf(name, input) : {};
 }

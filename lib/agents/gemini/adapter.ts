@@ -1,10 +1,11 @@
-import { asString, dig, type JsonObject } from "../../base/json.ts";
-import type { Agent, HookEvent } from "../agent.ts";
+import { asString, dig } from "../../base/json.ts";
+import type { Agent, ToolCall } from "../agent.ts";
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
+import * as tools from "../tools.ts";
+import { habits } from "./habits.ts";
 import { setup } from "./setup.ts";
 
-const TOOLS = "^(write_file|replace|run_shell_command)$";
 /** Gemini cuts a tool's result and the hook's text together at 65,536, wrapping included. */
 const AFTER_TOOL = 65_536 - 200;
 
@@ -14,6 +15,7 @@ export const gemini: Agent = {
   title: "Gemini CLI",
   adaptive: false,
   greetsSubagents: false,
+  habits,
   read(payload) {
     switch (payload.hook_event_name) {
       case "SessionStart":
@@ -26,7 +28,13 @@ export const gemini: Agent = {
         return protocol.prompt(payload, withoutHookText);
       case "BeforeTool":
       case "AfterTool":
-        return readTool(payload);
+        return {
+          ...protocol.aroundTool(
+            readTool(asString(payload.tool_name) ?? "", payload.tool_input),
+            payload.hook_event_name === "AfterTool",
+          ),
+          used: asString(dig(payload, "tool_response", "llmContent"))?.length,
+        };
     }
     return protocol.ignore(payload);
   },
@@ -44,18 +52,17 @@ function withoutHookText(prompt: string): string {
   return end < 0 ? prompt : prompt.slice(end + close.length).trimStart();
 }
 
-/** Text sent before a tool is dropped, so that event is only for gates. */
-function readTool(payload: JsonObject): HookEvent | undefined {
-  const { tool_name: name, tool_input: input } = payload;
-  if (!new RegExp(TOOLS).test(asString(name) ?? "")) return undefined;
-  const after = payload.hook_event_name === "AfterTool";
-  return {
-    type: "tool",
-    call: name === "run_shell_command"
-      ? protocol.shellOf(input, "dir_path")
-      : { writes: protocol.pathsOf(input, "file_path") },
-    canRefuse: !after,
-    canSend: after,
-    used: asString(dig(payload, "tool_response", "llmContent"))?.length,
-  };
+function readTool(name: string, input: unknown): ToolCall {
+  switch (name) {
+    case "write_file":
+    case "replace":
+      return tools.writeOf(input, "file_path");
+    case "run_shell_command":
+      return tools.shellOf(input, "dir_path");
+    case "read_file":
+      return tools.readOf(input, "file_path");
+    case "list_directory":
+      return { lists: tools.readOf(input, "dir_path").reads };
+  }
+  return name.startsWith("mcp_") ? tools.mcpOf(name, input) : {};
 }

@@ -1,8 +1,10 @@
 import { asString, dig, type JsonObject } from "../../base/json.ts";
-import { patchFiles } from "../../edits/patch.ts";
+import { patchChanges } from "../../edits/patch.ts";
 import type { Agent, HookEvent, ToolCall } from "../agent.ts";
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
+import * as tools from "../tools.ts";
+import { habits } from "./habits.ts";
 import { setup } from "./setup.ts";
 
 /** opencode. A payload is the name and the two arguments of a hook, as plugin.ts passes them on. */
@@ -11,6 +13,7 @@ export const opencode: Agent = {
   title: "opencode",
   adaptive: true,
   greetsSubagents: true,
+  habits,
   read(payload) {
     switch (payload.hook) {
       case "experimental.chat.system.transform":
@@ -37,24 +40,24 @@ export const opencode: Agent = {
 };
 
 /** The hook before a tool cannot add text, so it is only for gates. */
-function toolEvent(payload: JsonObject): HookEvent | undefined {
+function toolEvent(payload: JsonObject): HookEvent {
   const after = payload.hook === "tool.execute.after";
   const args = dig(payload, after ? "input" : "output", "args");
-  const call = readTool(dig(payload, "input", "tool"), args);
-  return call && { type: "tool", call, canRefuse: !after, canSend: after };
+  return protocol.aroundTool(readTool(asString(dig(payload, "input", "tool")) ?? "", args), after);
 }
 
-function readTool(name: unknown, args: unknown): ToolCall | undefined {
+function readTool(name: string, args: unknown): ToolCall {
   switch (name) {
     case "write":
     case "edit":
-      return { writes: protocol.pathsOf(args, "filePath") };
+      return tools.writeOf(args, "filePath");
     case "apply_patch":
-      return { writes: patchFiles(asString(dig(args, "patchText")) ?? "") };
+      return { writes: patchChanges(asString(dig(args, "patchText")) ?? "") };
     case "bash":
-      return protocol.shellOf(args, "workdir");
+      return tools.shellOf(args, "workdir");
     case "read":
-      return { reads: protocol.pathsOf(args, "filePath") };
+      return tools.readOf(args, "filePath");
   }
-  return undefined;
+  // An MCP tool is named `server_tool`.
+  return name.includes("_") ? tools.mcpOf(name, args) : {};
 }

@@ -1,7 +1,9 @@
-import type { JsonObject } from "../../base/json.ts";
-import type { Agent, HookEvent, ToolCall } from "../agent.ts";
+import { asString } from "../../base/json.ts";
+import type { Agent, ToolCall } from "../agent.ts";
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
+import * as tools from "../tools.ts";
+import { habits } from "./habits.ts";
 import { setup } from "./setup.ts";
 
 /** Qwen Code. It drops the text of a subagent's start, so bee sends none then. */
@@ -10,6 +12,7 @@ export const qwen: Agent = {
   title: "Qwen Code",
   adaptive: true,
   greetsSubagents: false,
+  habits,
   read(payload) {
     switch (payload.hook_event_name) {
       case "SessionStart":
@@ -21,7 +24,12 @@ export const qwen: Agent = {
           : undefined;
       case "PreToolUse":
       case "PostToolUse":
-        return readTool(payload);
+      case "PostToolUseFailure": {
+        const call = readTool(asString(payload.tool_name) ?? "", payload.tool_input);
+        // A command may have written its file before it failed; any other tool has done nothing.
+        if (payload.hook_event_name === "PostToolUseFailure" && !call.shell) return undefined;
+        return protocol.aroundTool(call, payload.hook_event_name !== "PreToolUse");
+      }
     }
     return protocol.ignore(payload);
   },
@@ -32,18 +40,17 @@ export const qwen: Agent = {
   setup,
 };
 
-/** Text sent before a tool is dropped, so that event is only for gates. */
-function readTool(payload: JsonObject): HookEvent | undefined {
-  const { tool_name: name, tool_input: input } = payload;
-  const after = payload.hook_event_name === "PostToolUse";
-  const event = (call: ToolCall): HookEvent => ({
-    type: "tool",
-    call,
-    canRefuse: !after,
-    canSend: after,
-  });
-  if (name === "run_shell_command") return event(protocol.shellOf(input, "directory"));
-  const paths = protocol.pathsOf(input, "file_path");
-  if (name === "write_file" || name === "edit") return event({ writes: paths });
-  return name === "read_file" && after ? event({ reads: paths }) : undefined;
+function readTool(name: string, input: unknown): ToolCall {
+  switch (name) {
+    case "write_file":
+    case "edit":
+      return tools.writeOf(input, "file_path");
+    case "notebook_edit":
+      return tools.writeOf(input, "notebook_path");
+    case "run_shell_command":
+      return tools.shellOf(input, "directory");
+    case "read_file":
+      return tools.readOf(input, "file_path");
+  }
+  return name.startsWith("mcp__") ? tools.mcpOf(name, input) : {};
 }

@@ -1,0 +1,54 @@
+import { dig, isStringList } from "../../base/json.ts";
+import { globPath, matchPatterns } from "../../glob/match.ts";
+import type { Habit, Habits, SettingsReader } from "../habits.ts";
+
+const OWN: Habit = { atStart: true, after: ["read", "print", "write"], imports: true };
+
+const HABITS: Habits = {
+  measuredOn: "2.1.358",
+  formats: {
+    "CLAUDE.md": OWN,
+    ".claude/CLAUDE.md": OWN,
+    "CLAUDE.local.md": OWN,
+    ".claude/rules": { ...OWN, everything: ["**"] },
+    "AGENTS.md": {
+      atStart: true,
+      after: ["read"],
+      imports: true,
+      yieldsTo: ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"],
+      yieldsEverywhere: "for good",
+    },
+  },
+  blindSubagents: ["Explore", "Plan"],
+};
+
+/** What Claude Code loads by itself, under its settings. */
+export function habits({ user, root, start, json }: SettingsReader): Habits {
+  // Started in a subfolder, it takes the root's local settings, but not its shared ones.
+  const files = new Set([
+    `${user}/settings.json`,
+    `${start}/.claude/settings.json`,
+    `${root}/.claude/settings.local.json`,
+    `${start}/.claude/settings.local.json`,
+  ]);
+  const settings = [...files].map(json);
+  const excluded = settings.flatMap(({ claudeMdExcludes: list }) => isStringList(list) ? list : []);
+  const plugin = dig(settings[0], "pluginConfigs", "agents-md@builtin", "options");
+  const both = dig(plugin, "instructionFiles") === "claude-md-and-agents-md";
+  return {
+    ...HABITS,
+    formats: { ...HABITS.formats, ...both && { "AGENTS.md": { ...OWN, after: ["read"] } } },
+    excludes: (source) => excluded.some((pattern) => isExcluded(pattern, `${root}/${source}`)),
+  };
+}
+
+/** A relative pattern matches nothing. */
+function isExcluded(pattern: string, path: string): boolean {
+  if (pattern === path) return true;
+  try {
+    return /^(\/|\*\*\/)/.test(pattern) &&
+      matchPatterns([pattern], globPath(path.slice(1))) !== undefined;
+  } catch {
+    return false;
+  }
+}

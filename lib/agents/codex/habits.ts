@@ -1,0 +1,28 @@
+import type { Habit, Habits, SettingsReader } from "../habits.ts";
+
+const AT_START: Habit = { atStart: true, after: [], imports: false };
+
+const HABITS: Habits = {
+  measuredOn: "0.177.3",
+  formats: {
+    "AGENTS.override.md": AT_START,
+    "AGENTS.md": { ...AT_START, yieldsTo: ["AGENTS.override.md"] },
+  },
+  blindSubagents: [],
+  maxBytes: 32_768,
+};
+
+/** What Codex loads by itself, under its settings. */
+export function habits({ user, root, text }: SettingsReader): Habits {
+  // Top-level keys stand before the first table, and the project's file wins.
+  const top = [`${root}/.codex`, user]
+    .map((folder) => text(`${folder}/config.toml`).split(/^\s*\[/m)[0]).join("\n");
+  const bytes = /^\s*project_doc_max_bytes\s*=\s*([\d_]+)/m.exec(top)?.[1].replaceAll("_", "");
+  const fallbacks = /^\s*project_doc_fallback_filenames\s*=\s*\[([^\]]*)/m.exec(top)?.[1] ?? "";
+  const formats = { ...HABITS.formats };
+  for (const name of fallbacks.match(/(?<=["'])(CLAUDE|GEMINI|QWEN)\.md/g) ?? []) {
+    const yieldsTo = Object.keys(formats) as (keyof typeof formats)[];
+    formats[name as keyof typeof formats] = { ...AT_START, yieldsTo };
+  }
+  return { ...HABITS, formats, maxBytes: Number(bytes ?? HABITS.maxBytes) };
+}

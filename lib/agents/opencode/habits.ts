@@ -1,0 +1,15 @@
+import type { Habit, Habits } from "../habits.ts";
+
+const MAIN: Habit = { atStart: true, after: ["read"], imports: false };
+
+/** What opencode loads by itself. */
+export function habits(): Habits {
+  return {
+    measuredOn: "1.19.5",
+    formats: {
+      "AGENTS.md": MAIN,
+      "CLAUDE.md": { ...MAIN, yieldsTo: ["AGENTS.md"], yieldsEverywhere: "at start" },
+    },
+    blindSubagents: [],
+  };
+}

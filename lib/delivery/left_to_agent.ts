@@ -1,0 +1,61 @@
+// Nothing twice: what the agent brings in by itself, bee leaves out.
+import type { Agent, HookEvent } from "../agents/agent.ts";
+import type { Rule } from "../model/item.ts";
+import type { Candidates, RuleFiles } from "./candidates.ts";
+import { OwnLoads } from "./own_loads.ts";
+import type { Draft } from "./reply.ts";
+
+/** What the agent has of the rule files on one event, by the keys of their sections. */
+export interface Loaded {
+  loads: OwnLoads;
+  /** It is in the context, or comes with this call. */
+  has(key: string): boolean;
+  /** It would come on reading a file that this call reads or names. */
+  wouldRead(key: string): boolean;
+  /** What comes with this call, and is new. */
+  now: string[];
+}
+
+/** Looks the event up in the agent's habits. */
+export function loadedOn(
+  draft: Draft,
+  agent: Agent,
+  ruleFiles: RuleFiles,
+  event: HookEvent,
+): Loaded {
+  const { files, start, subagent, touched, settings } = ruleFiles;
+  const loads = new OwnLoads(agent.habits(settings(agent)), files, start, subagent);
+  const earlier = (key: string): boolean => draft.context?.loaded.has(key) ?? false;
+  const now = new Set(event.type === "tool" ? loads.after(touched) : []);
+  const onRead = new Set(loads.after(touched.filter(({ how }) => how !== "write"), "read"));
+  return {
+    loads,
+    has: (key) => loads.atStart.has(key) || now.has(key) || earlier(key),
+    wouldRead: (key) => onRead.has(key),
+    now: [...now].filter((key) => !earlier(key)),
+  };
+}
+
+/** The candidates without the imported rules that their file, or the agent itself, takes care of. */
+export function withoutImported(draft: Draft, candidates: Candidates, loaded: Loaded): Candidates {
+  const { replaced, copies } = candidates.ruleFiles!;
+  if (replaced.size + copies.size === 0) return candidates;
+  const isWanted = (rule: Rule): boolean => {
+    const key = copies.get(rule.id);
+    const hits = candidates.hits.get(rule);
+    if (key === undefined) return !replaced.has(rule.id);
+    // A refusal is due whether or not the text was loaded.
+    if (hits?.some(({ early, breach }) => breach || (!early && (rule.gate || rule.deny)))) {
+      return true;
+    }
+    const isLeft = loaded.has(key) ||
+      (loaded.wouldRead(key) && !!hits?.every(({ early }) => early));
+    if (isLeft) draft.left.add(rule.id);
+    return !isLeft;
+  };
+  return {
+    ...candidates,
+    standing: () => candidates.standing().filter(isWanted),
+    fired: { ...candidates.fired, rules: candidates.fired.rules.filter(isWanted) },
+  };
+}

@@ -1,0 +1,81 @@
+// Gathers the candidates of a real call. What only some calls need is loaded on demand.
+import { messageOf } from "../base/errors.ts";
+import { pathInside } from "../base/paths.ts";
+import type { Candidates, Place } from "../delivery/candidates.ts";
+import { deliveryFor } from "../delivery/step.ts";
+import type { Context } from "../model/context.ts";
+import { hasTrigger } from "../model/item.ts";
+import { realPath } from "../store/files.ts";
+import { absolute } from "../store/workspace.ts";
+import { triggersOf } from "../triggers/table.ts";
+import { gather, withAction } from "./gather.ts";
+import type { Call } from "./respond.ts";
+import { agentFolder, foldersFor, mindsRuleFiles, withRuleFiles } from "./rule_files.ts";
+import { activityOf, type Touch } from "./touches.ts";
+import { type Views, viewsOf } from "./views.ts";
+
+/** What could go out on a call; undefined if that is plainly nothing. */
+export async function candidatesFor(
+  call: Call,
+  context?: Context,
+): Promise<Candidates | undefined> {
+  const { agent, event, catalog } = call;
+  let candidates = gather(catalog);
+  const mindsFiles = mindsRuleFiles(catalog);
+  const early = mindsFiles || deliveryFor(agent, candidates.config) === "adaptive";
+  const { touches, commands } = activityOf(event, catalog.workspace, early);
+  const views = viewsOf(catalog, { touches: withoutAgentsOwn(call, touches), commands });
+  if (touches.length + commands.length > 0) {
+    await prepareTriggers(call, views);
+    candidates = withAction(candidates, views);
+  }
+  const isIdle = !early && candidates.written.length + candidates.fired.rules.length === 0;
+  if (event.type === "tool" && isIdle) return undefined;
+
+  if (event.type === "prompt" && catalog.items("notes").length > 0 && event.prompt !== "") {
+    const { rankNotes } = await import("../search/rank.ts");
+    candidates.relevantNotes = rankNotes(catalog.items("notes"), event.prompt);
+  }
+  if (!mindsFiles) return candidates;
+  const { ruleFilesIn } = await import("../rule_files/follow.ts");
+  const [place, { files: touched }] = [placeOf(call, context), views.get(catalog)!];
+  const folders = foldersFor(catalog, place, touched, context?.queued.values());
+  // `doctor` runs the hook without a context, and must leave no trace.
+  const files = await ruleFilesIn(catalog.workspace, folders, { keep: !!call.contextFile });
+  candidates = withRuleFiles(candidates, catalog, files, { ...place, touched });
+  if (event.type === "session") {
+    for (const file of candidates.unreadRuleFiles.slice(0, 3)) call.absorb(`damaged file ${file}`);
+  }
+  return candidates;
+}
+
+/** A pattern that cannot be used costs only its own rule. */
+async function prepareTriggers({ absorb }: Call, views: Views): Promise<void> {
+  for (const [catalog, action] of views) {
+    for (const rule of catalog.items("rules").filter((rule) => rule.enabled && hasTrigger(rule))) {
+      try {
+        for (const { prepare } of triggersOf(rule)) if (prepare) await prepare(rule, action);
+      } catch (error) {
+        absorb(`rule ${rule.id}: ${messageOf(error).slice(0, 200)}`);
+      }
+    }
+  }
+}
+
+/** An agent's plans and memories in its own folder are no part of any project. */
+function withoutAgentsOwn({ agent, catalog }: Call, touches: Touch[]): Touch[] {
+  if (touches.length === 0) return touches;
+  const folder = agentFolder(agent);
+  const isProject = pathInside(folder, `${catalog.workspace.project.root}/x`) !== undefined;
+  return isProject ? touches : touches.filter(({ path }) => !pathInside(folder, path));
+}
+
+function placeOf({ event, origin, catalog }: Call, context?: Context): Place {
+  const { cwd, project: { root } } = catalog.workspace;
+  const known = event.type === "session" ? undefined : context?.place;
+  const folder = origin.launchFolder ? absolute(origin.launchFolder) : cwd;
+  return {
+    start: known?.start ?? (folder === root ? "" : pathInside(root, realPath(folder)) ?? ""),
+    subagent: origin.subagent ?? known?.subagent,
+  };
+}

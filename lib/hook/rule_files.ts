@@ -1,0 +1,85 @@
+// Which rule files an event concerns: those from the root down to its start folder and its files.
+import { dirname } from "@std/path/posix/dirname";
+import type { Agent } from "../agents/agent.ts";
+import type { SettingsReader } from "../agents/habits.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
+import { ancestors, resolvePath } from "../base/paths.ts";
+import type { Candidates, Place } from "../delivery/candidates.ts";
+import type { RuleFile } from "../model/rule_file.ts";
+import { placementOf } from "../rule_files/formats.ts";
+import type { Catalog } from "../store/catalog.ts";
+import { parseLoosely } from "../store/document.ts";
+import { stat, tryReadText } from "../store/files.ts";
+import { absolute, env, userHome } from "../store/workspace.ts";
+import type { TouchedFile } from "../triggers/trigger.ts";
+import { following, sourceInTree } from "./following.ts";
+
+/** Whether rule files bear on delivery at all: they are followed, or a rule came from one. */
+export function mindsRuleFiles(catalog: Catalog): boolean {
+  return catalog.config().ruleFiles === "follow" ||
+    catalog.items("rules").some(({ imported }) => imported);
+}
+
+/** The folders to look into, from the root. `more` are those of rules that are waiting. */
+export function foldersFor(
+  catalog: Catalog,
+  { start }: Place,
+  touched: readonly TouchedFile[],
+  more: Iterable<string> = [],
+): string[] {
+  // A standing rule may have been imported from a file anywhere.
+  const sources = catalog.items("rules").flatMap((rule) => {
+    if (!rule.imported || rule.scope === "file") return [];
+    const source = sourceInTree(catalog, rule.imported.via ?? rule.source ?? "", rule) ?? "";
+    return /^\/|(^|\/)\.\.\//.test(source) ? [] : placementOf(source)?.folder ?? [];
+  });
+  const ends = new Set([
+    start,
+    ...touched.map(({ relative }) => dirname(relative)),
+    ...more,
+    ...sources,
+  ]);
+  const folders = [...ends].flatMap((end) => end === "." ? [] : ancestors(end).reverse());
+  return [...new Set(["", ...folders])];
+}
+
+/** The same candidates, with the rule files of those folders. */
+export function withRuleFiles(
+  candidates: Candidates,
+  catalog: Catalog,
+  files: readonly RuleFile[],
+  where: Place & { touched: readonly TouchedFile[] },
+): Candidates {
+  const { root } = catalog.workspace.project;
+  const settings = (agent: Agent): SettingsReader => settingsOf(agent, root, where.start);
+  const unread = candidates.config.ruleFiles === "follow" ? files.filter(({ error }) => error) : [];
+  return {
+    ...candidates,
+    ruleFiles: { ...following(catalog, files), ...where, settings },
+    unreadRuleFiles: unread.map(({ source }) => source),
+  };
+}
+
+/** The way to the settings of an agent that was started in some folder of a work tree. */
+export function settingsOf(agent: Agent, root: string, start: string): SettingsReader {
+  return { user: agentFolder(agent), root, start: resolvePath(root, start), text, json };
+}
+
+/** An agent's user-level config folder. */
+export function agentFolder({ setup }: Agent): string {
+  return absolute(setup.folder(env, userHome() ?? "/nonexistent"));
+}
+
+/** A repository may hold a link to a pipe under the name of a settings file. */
+function text(path: string): string {
+  return stat(path)?.isFile && tryReadText(path) || "";
+}
+
+function json(path: string): JsonObject {
+  try {
+    const data = parseLoosely(text(path) || "{}");
+    return isObject(data) ? data : {};
+  } catch {
+    return {};
+  }
+}
