@@ -1,0 +1,23 @@
+// Markdown in which stored text stays text, as GitHub renders it.
+import { escapeControls, grouped } from "../base/text.ts";
+import type { Cell } from "./table.ts";
+
+/** What starts emphasis, code, a link, HTML, a cell or a formula anywhere, and a block at the start. */
+const MARKUP = /[\\`*_~[\]<>&|#$]|^[-+=]|(?<=^\d+)[.)]|:(?=\/\/)|(?<=www)\.|@/gi;
+
+/** Any text as one line of Markdown, or one cell, that shows just that text. */
+export function markdownText(text: string): string {
+  return escapeControls(text).trim().replace(MARKUP, "\\$&");
+}
+
+/** The lines of a table. A column of numbers is aligned to the right. */
+export function markdownTable(head: readonly string[], rows: readonly Cell[][]): string[] {
+  const line = (cells: readonly string[]): string => `| ${cells.join(" | ")} |`;
+  const shown = (cell: Cell): string =>
+    typeof cell === "number" ? grouped(cell) : markdownText(cell);
+  return [
+    line(head.map(shown)),
+    line(head.map((_, column) => typeof rows[0]?.[column] === "number" ? "---:" : "---")),
+    ...rows.map((row) => line(row.map(shown))),
+  ];
+}
