@@ -1,7 +1,12 @@
 // The one place that picks a cure: each is tried in a forecast before it is offered.
+import type { Agent } from "../agents/agent.ts";
 import { type Config, SURFACES } from "../model/config.ts";
 import { COLLECTIONS, type Item, NOUN, type Rule } from "../model/item.ts";
+import type { Following } from "../model/rule_file.ts";
+import type { Catalog } from "../store/catalog.ts";
+import { Fates } from "./fates.ts";
 import { type Forecast, forecast as play, type Miss } from "./forecast.ts";
+import { Script } from "./script.ts";
 import { isTooLong } from "./shortfalls.ts";
 
 /** A shell line, and the items that it lets through at no rule's cost. */
@@ -16,11 +21,21 @@ interface Change {
   edit?: { item: Item; priority: number } | { item: Item; text: string };
 }
 
+/** The followed rules of a catalog, and their fates with the agents in use. A `Survey` is one. */
+export interface FollowedFates {
+  catalog: Catalog;
+  following: Following;
+  agents: readonly Agent[];
+  fates(agent: Agent): Fates;
+}
+
 /** The line that switches to adaptive delivery. */
 export const GO_ADAPTIVE = "bee config set delivery adaptive";
 const SHORTER = "something shorter";
 /** Changes to single items are tried until their forecasts have gone through this many items. */
 const WORK_BUDGET = 100_000;
+/** The most that `caps.files.chars` can be set to. */
+const MOST_CHARS = 1_000_000;
 
 /**
  * What would cure some of a forecast's misses, the simplest first. A change counts as the cure of an
@@ -81,6 +96,46 @@ export function findCures(
       if (!cured.has(item.id) && tried.size < affordable) attempt(change);
     }
     if (tried.size >= affordable) break;
+  }
+  return remedies;
+}
+
+/**
+ * What would cure the followed rules that are withheld as `file-cap`: a higher `caps.files.chars`. It
+ * counts for a rule only if no agent then misses it, nor any followed rule that it gets now. Stored
+ * items fill a reply first, so it costs them nothing.
+ */
+export function findFileCures(now: FollowedFates): Remedy[] {
+  const { catalog, agents, following: { files, followed } } = now;
+  const sizes = new Map(followed.map(({ section }) => [section.key, section.size]));
+  const keys = [...sizes.keys()];
+  const sizeOf = (some: string[]): number => some.reduce((sum, key) => sum + sizes.get(key)!, 0);
+  const capped = agents.map((agent) =>
+    keys.filter((key) => now.fates(agent).of(key).withheld === "file-cap")
+  );
+  const uncured = new Set(capped.flat());
+  const cap = catalog.config()["caps.files.chars"];
+  // What one occasion caps and another sends has no mark, so the first guess may be too low.
+  const guesses = [cap + Math.max(...capped.map(sizeOf)), Infinity].map((chars) =>
+    Math.min(Math.ceil(Math.min(chars, sizeOf(keys)) / 1000) * 1000, MOST_CHARS)
+  );
+  const remedies: Remedy[] = [];
+  for (const chars of new Set(guesses)) {
+    if (uncured.size === 0 || chars <= cap) break;
+    const settings = { "caps.files.chars": chars };
+    const script = new Script(catalog.with({ config: settings }), files);
+    const then = agents.map((agent) => new Fates(script, agent, files));
+    const arrives = (fates: Fates, key: string): boolean => fates.of(key).sent.size > 0;
+    const losesOne = (fates: Fates): boolean =>
+      keys.some((key) => arrives(now.fates(fates.agent), key) && !arrives(fates, key));
+    if (then.some(losesOne)) continue;
+    const missed = new Set(
+      then.flatMap((fates, at) => capped[at].filter((key) => !arrives(fates, key))),
+    );
+    const cured = followed.filter(({ section: { key } }) => uncured.has(key) && !missed.has(key));
+    for (const { section } of cured) uncured.delete(section.key);
+    const ids = [...new Set(cured.map(({ rule }) => rule.id))];
+    if (ids.length > 0) remedies.push({ command: commandOf({ settings }), ids });
   }
   return remedies;
 }
