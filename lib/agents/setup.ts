@@ -53,6 +53,8 @@ export interface SettingsSetup extends BaseSetup {
   formerly: Record<string, string | null>;
   /** The fields of a hook beside its command, such as the time-out in the agent's unit. */
   fields(level: Level): JsonObject;
+  /** Another agent's files in the repository, whose switches this one obeys too. */
+  borrowedSwitches?: string[];
   /** The keys that the file must have beside `hooks`. */
   required?: JsonObject;
   /** A comment or a trailing comma silently disables the file. */

@@ -67,7 +67,7 @@ export function readPlaces(workspace: Workspace, agent: Agent): Place[] {
   const found = new Map<string, Place>();
   const add = (level: Level, base: string | undefined, names: string[]): void => {
     for (const file of base ? names.flatMap((name) => expand(resolvePath(base, name))) : []) {
-      const text = stat(file)?.isFile ? tryReadText(file) : undefined;
+      const text = readPlainFile(file);
       if (text === undefined || found.has(realPath(file))) continue;
       found.set(realPath(file), { file, level, text });
     }
@@ -75,6 +75,11 @@ export function readPlaces(workspace: Workspace, agent: Agent): Place[] {
   add("user", userFolder(agent), [userFile, ...otherFiles?.user ?? []]);
   add("project", workspace.project.root, [projectFile, ...otherFiles?.project ?? []]);
   return [...found.values()];
+}
+
+/** A file's text. A clone may hold a link to a device in its place, which would never end. */
+export function readPlainFile(file: string): string | undefined {
+  return stat(file)?.isFile ? tryReadText(file) : undefined;
 }
 
 function expand(path: string): string[] {

@@ -31,7 +31,7 @@ export async function doctor(workspace: Workspace): Promise<Doctor> {
   const hooks = agents.flatMap(({ lines }) => lines);
   const all = [
     ...uninstalled(hooks),
-    ...agents.flatMap(({ findings }) => findings),
+    ...onceEach(agents.flatMap(({ findings }) => findings)),
     ...await examineStores(catalog),
     ...examineHome(workspace),
     ...AGENTS.flatMap((agent) => notCalling(workspace, agent, hooks)),
@@ -44,6 +44,11 @@ export async function doctor(workspace: Workspace): Promise<Doctor> {
     hooks,
     failures: recentFailures(workspace),
   };
+}
+
+/** One switch may stop two agents. */
+function onceEach(findings: Finding[]): Finding[] {
+  return [...Map.groupBy(findings, ({ message }) => message).values()].map(([first]) => first);
 }
 
 function uninstalled(hooks: InstalledLine[]): Finding[] {

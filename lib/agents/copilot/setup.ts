@@ -16,6 +16,7 @@ export const setup: SettingsSetup = {
       ".github/hooks/*.json",
     ],
   },
+  borrowedSwitches: [".claude/settings.json", ".claude/settings.local.json"],
   events: {
     SessionStart: "",
     subagentStart: "",

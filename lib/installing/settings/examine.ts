@@ -1,13 +1,14 @@
 // What `doctor` checks of an agent's settings files, and of each line in them that runs bee.
 import { type HookEntry, isOwn, MARK } from "../../agents/entries.ts";
 import { agentNamed } from "../../agents/table.ts";
+import { resolvePath } from "../../base/paths.ts";
 import { userLineRuns } from "../../hook/user_line.ts";
 import type { Finding } from "../../model/finding.ts";
 import type { Workspace } from "../../store/workspace.ts";
 import { hookCalls } from "../calls.ts";
 import { type Examination, reinstall, type TriedLine } from "../installer.ts";
 import { formerProjectLine, hookLine } from "../line.ts";
-import { type Place, settingsFile } from "../places.ts";
+import { type Place, readPlainFile, settingsFile } from "../places.ts";
 import { notRun, probe, type Trial } from "../probe.ts";
 import { inspectFile, type SettingsAgent } from "./inspect.ts";
 
@@ -19,7 +20,7 @@ export async function examine(
   agent: SettingsAgent,
   places: readonly Place[],
 ): Promise<Examination> {
-  const findings: Finding[] = [];
+  const findings = borrowedSwitches(workspace, agent);
   const lines: TriedLine[] = [];
   const entries: PlacedEntry[] = [];
   for (const { file, level, text } of places) {
@@ -46,6 +47,14 @@ export async function examine(
     ...doubles(workspace, agent, live),
   );
   return { lines, findings };
+}
+
+function borrowedSwitches({ project }: Workspace, agent: SettingsAgent): Finding[] {
+  return (agent.setup.borrowedSwitches ?? []).flatMap((name) => {
+    const file = resolvePath(project.root, name);
+    return inspectFile(agent, file, readPlainFile(file) ?? "").findings
+      .filter(({ code }) => code === "hooks_disabled");
+  });
 }
 
 function tryLine(
