@@ -5,7 +5,7 @@ import { test } from "../support/sandbox.ts";
 import { CLIENTS } from "./support/clients.ts";
 import { converse, counts, inLane, install } from "./support/converse.ts";
 
-const { write, subagent } = CLIENTS.opencode;
+const { write, read, shell, subagent } = CLIENTS.opencode;
 const RULES = [
   { text: "MARK_SESSION", scope: "session" },
   { text: "MARK_PROMPT", scope: "prompt" },
@@ -33,6 +33,37 @@ for (const delivery of ["fixed", "adaptive"]) {
     assert.deepEqual(marksIn(requests, "SUBTASK"), expected);
   });
 }
+
+test("opencode has each followed rule once, also after a compaction and in a subagent", async (box) => {
+  box.write("AGENTS.md", "# Own\n\nMARK_OWN\n");
+  box.write("pkg/AGENTS.md", "# Package\n\nMARK_NESTED\n");
+  box.write("pkg/old.ts", "old\n");
+  box.write(".cursor/rules/all.mdc", "---\nalwaysApply: true\n---\nMARK_FOREIGN\n");
+  box.write(".claude/rules/ts.md", "---\npaths: src/*.ts\n---\nMARK_GLOB\n");
+  await box.ok(["config", "set", "ruleFiles", "follow"]);
+  await install(box, "opencode");
+  const [a, b] = [write(box.path("src/a.ts")), write(box.path("pkg/b.ts"))];
+  // opencode loads a nested file on a read, and misses it on a write.
+  const steps = [a, read(box.path("pkg/old.ts")), b, filling(a), a, subagent("SUBTASK write")];
+  const requests = await converse(box, "opencode", steps, { subagents: { SUBTASK: [b, a] } });
+  const marks = ["MARK_OWN", "MARK_FOREIGN", "MARK_GLOB", "MARK_NESTED"];
+  const seen = (lane) => marksIn(requests, lane, marks).map((row) => row.join(""));
+  assert.deepEqual(seen("main"), ["1100", "1110", "1111", "1111", "1100", "1110", "1110"]);
+  assert.deepEqual(seen("SUBTASK"), ["1100", "1101", "1111"]);
+});
+
+test("opencode meets a command that is denied, and a content rule that refuses once", async (box) => {
+  await box.seed([
+    { text: "MARK_DENY", scope: "match", commands: ["touch denied"], deny: true, gate: true },
+    { text: "MARK_CONTENT", scope: "match", content: ["^x$"], gate: true },
+  ]);
+  await install(box, "opencode");
+  const watch = [box.path("denied"), box.path("a.ts")];
+  const steps = [shell("touch denied"), shell("touch denied"), write("a.ts"), write("a.ts")];
+  const requests = inLane(await converse(box, "opencode", steps, { watch }));
+  assert.deepEqual(requests.map(({ existing }) => existing), [[], [], [], [], [watch[1]]]);
+  assert.deepEqual(counts(requests[3], "MARK_DENY", "MARK_CONTENT"), [2, 1]);
+});
 
 test("opencode resumed in a subfolder has the session block once, and its history's rules once", async (box) => {
   await box.seed([...RULES, "MARK_ALWAYS"]);
