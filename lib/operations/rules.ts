@@ -2,53 +2,19 @@ import { BeeError } from "../base/errors.ts";
 import { resolvePath } from "../base/paths.ts";
 import { ruleMisses, type Shortfall, shortfalls } from "../forecast/shortfalls.ts";
 import { sourceFields, sourceName } from "../importing/source_name.ts";
-import { byRank, type Layer, LAYERS, type Rule, type Scope } from "../model/item.ts";
+import { byRank, type Layer, LAYERS, type Rule } from "../model/item.ts";
 import { usualForecast } from "../reports/in_use.ts";
-import { ruleWarnings } from "../reports/warnings.ts";
+import { olderVersionWarnings, ruleWarnings } from "../reports/warnings.ts";
 import { Catalog } from "../store/catalog.ts";
 import { requireWhole } from "../store/damage.ts";
 import { findItem } from "../store/find_item.ts";
 import type { Warned } from "../store/transaction.ts";
 import type { Workspace } from "../store/workspace.ts";
-import {
-  addItem,
-  changeItems,
-  findAll,
-  removeItems,
-  storedPaths,
-  wholeList,
-  wholeListOf,
-} from "./items.ts";
+import { changeItems, findAll, removeItems, wholeList, wholeListOf } from "./items.ts";
+import { checkContent, edited, type RuleFields } from "./rules/fields.ts";
 
-/** The fields of a rule that a user chooses. */
-export interface RuleFields {
-  text: string;
-  /** `file` if there are paths, else `always`. */
-  scope?: Scope;
-  paths?: string[];
-  /** `project` by default. */
-  layer?: Layer;
-  priority?: number;
-  gate?: boolean;
-}
-
-/** Adds a rule. If its layer has the same text, scope and paths already, gives that rule. */
-export async function addRule(
-  workspace: Workspace,
-  { layer = "project", ...fields }: RuleFields,
-): Promise<{ rule: Rule; created: boolean } & Warned> {
-  const { item: rule, created, warnings } = await addItem(workspace, "rules", layer, {
-    ...fields,
-    text: fields.text.trim(),
-    paths: storedPaths(fields.paths ?? []),
-  });
-  const { priority = rule.priority, gate } = fields;
-  if (!rule.enabled) warnings.push(`It is disabled. To enable it: bee rule enable ${rule.id}`);
-  if (priority !== rule.priority || (gate && !rule.gate)) {
-    warnings.push(`Its priority and gate were left as they are. See: bee rule edit --help`);
-  }
-  return { rule, created, warnings: [...warnings, ...ruleWarnings(workspace, [rule])] };
-}
+export { addRule } from "./rules/add.ts";
+export type { RuleFields };
 
 /** The rules of every layer, or of one, in their order under a cap, and those over one. */
 export function listRules(
@@ -76,19 +42,15 @@ export async function editRule(
   id: string,
   changes: Partial<RuleFields>,
 ): Promise<{ rule: Rule } & Warned> {
-  const paths = changes.paths && storedPaths(changes.paths);
-  const scope = changes.scope ?? (paths?.length ? "file" : undefined);
-  const pathless = scope !== undefined && scope !== "file";
+  await checkContent(changes);
   const { items, warnings } = await changeItems(workspace, "rules", [id], (old) => ({
-    text: changes.text?.trim(),
-    scope,
-    paths: paths ?? (pathless ? [] : undefined),
-    gate: changes.gate ?? (pathless ? false : undefined),
-    priority: changes.priority,
-    layer: changes.layer,
+    ...edited(old, changes),
     ...changes.layer && changes.layer !== old.layer && sourceFields(workspace, old, changes.layer),
   }));
-  return { rule: items[0], warnings: [...warnings, ...ruleWarnings(workspace, items)] };
+  return {
+    rule: items[0],
+    warnings: [...warnings, ...olderVersionWarnings(items), ...ruleWarnings(workspace, items)],
+  };
 }
 
 /** Enables or disables rules. */
@@ -131,7 +93,9 @@ function fromSource(catalog: Catalog, file: string): Rule[] {
   const byPath = named((rule) => names.get(rule.layer)!);
   // The name that `show` prints works from any folder.
   const rules = byPath.length > 0 ? byPath : named(() => file);
-  requireWhole(catalog.damage.filter((damage) => /\/rules(\.json$|\/|$)/.test(damage.file)));
+  requireWhole(
+    catalog.damage.filter((damage) => /\/(rules|triggers)(\.json$|\/|$)/.test(damage.file)),
+  );
   if (rules.length > 0) return rules;
   throw new BeeError("not_found", `No rule was imported from ${file}. See: bee rule list --json`);
 }

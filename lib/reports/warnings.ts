@@ -11,10 +11,11 @@ import {
   shortfalls,
 } from "../forecast/shortfalls.ts";
 import { globPath, matchPatterns } from "../glob/match.ts";
-import type { Item, Rule } from "../model/item.ts";
+import { hasTrigger, type Item, type Rule } from "../model/item.ts";
 import { Catalog } from "../store/catalog.ts";
 import { describeDamage } from "../store/damage.ts";
 import { repositoryFiles } from "../store/git.ts";
+import { shelfFor } from "../store/layout.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { usualForecast } from "./in_use.ts";
 
@@ -52,13 +53,29 @@ export function globWarnings(workspace: Workspace, items: readonly Item[]): stri
   );
 }
 
+/** Warns of the shared rules that a teammate's older bee never opens. */
+export function olderVersionWarnings(rules: readonly Rule[]): string[] {
+  const ids = rules.filter((rule) => rule.layer === "shared" && shelfFor("rules", rule) !== "rules")
+    .map(({ id }) => id);
+  if (ids.length === 0) return [];
+  return [
+    `Older versions of bee skip a rule with a trigger or --deny (${listed(ids, 5)}): ` +
+    "teammates need to upgrade.",
+  ];
+}
+
+/** A path rule that denies refuses the write instead. */
+function takesSlots(rule: Rule): boolean {
+  return rule.enabled && (!rule.deny || hasTrigger(rule));
+}
+
 /** Warns of the caps that these rules are over, or that others beside them are. */
 export function ruleWarnings(workspace: Workspace, rules: readonly Rule[]): string[] {
   const catalog = new Catalog(workspace);
   const forecast = usualForecast(catalog, rules);
   const misses = ruleMisses(forecast).filter(({ surface, path }) =>
     rules.some((rule) =>
-      rule.enabled && inScope(rule, surface) &&
+      takesSlots(rule) && inScope(rule, surface) &&
       (path === undefined || matchPatterns(rule.paths, globPath(path)) !== undefined)
     )
   );

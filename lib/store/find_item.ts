@@ -2,7 +2,7 @@ import { BeeError } from "../base/errors.ts";
 import { type Collection, type Items, NOUN } from "../model/item.ts";
 import { listed } from "../base/text.ts";
 import type { Catalog } from "./catalog.ts";
-import { requireWhole } from "./damage.ts";
+import { damageError } from "./damage.ts";
 
 const LIST_COMMAND: Record<Collection, string> = {
   rules: "bee rule list",
@@ -15,19 +15,32 @@ export function findItem<C extends Collection>(
   collections: readonly C[],
   prefix: string,
 ): Items[C] {
+  const items = collections.flatMap((collection) => catalog.items(collection));
+  const found = idStartingWith(prefix, items.map(({ id }) => id));
+  if (found === undefined) throw noSuchId(catalog, collections, prefix);
+  return items.find(({ id }) => id === found)!;
+}
+
+/** The one of some ids that starts with `prefix`, if any does. Throws if several do. */
+export function idStartingWith(prefix: string, ids: readonly string[]): string | undefined {
   if (!/^[0-9a-f]{1,8}$/i.test(prefix)) {
     throw new BeeError("usage", `'${prefix}' is not an id: give up to 8 hex digits.`);
   }
-  const found = collections.flatMap((collection) => catalog.items(collection))
-    .filter(({ id }) => id.startsWith(prefix.toLowerCase()));
-  if (found.length === 1) return found[0];
-  if (found.length > 1) {
-    const ids = listed(found.map(({ id }) => id), 5);
-    throw new BeeError("ambiguous_id", `'${prefix}' starts several ids: ${ids}. Give more digits.`);
-  }
+  const found = ids.filter((id) => id.startsWith(prefix.toLowerCase()));
+  if (found.length <= 1) return found[0];
+  const some = listed(found, 5);
+  throw new BeeError("ambiguous_id", `'${prefix}' starts several ids: ${some}. Give more digits.`);
+}
+
+/** The error for an id that finds nothing. */
+export function noSuchId(
+  catalog: Catalog,
+  collections: readonly Collection[],
+  prefix: string,
+): BeeError {
   // It may be in the very file that cannot be read.
-  requireWhole(catalog.damage);
+  if (catalog.damage.length > 0) return damageError(catalog.damage[0]);
   const nouns = collections.map((collection) => NOUN[collection]).join(" or ");
   const next = collections.map((collection) => LIST_COMMAND[collection]).join(", ");
-  throw new BeeError("not_found", `No ${nouns} here has the id '${prefix}'. See: ${next}`);
+  return new BeeError("not_found", `No ${nouns} here has the id '${prefix}'. See: ${next}`);
 }

@@ -1,7 +1,6 @@
 import { agentNamed } from "../../agents/table.ts";
 import { safeLines } from "../../base/text.ts";
 import { titles } from "../../forecast/shortfalls.ts";
-import type { Rule } from "../../model/item.ts";
 import * as rules from "../../operations/rules.ts";
 import {
   type Command,
@@ -9,68 +8,12 @@ import {
   LAYER_FLAGS,
   NEW_LAYER_FLAG,
   NEW_TEXT_FLAG,
-  PATH_FLAG,
 } from "../command.ts";
-import type { Flags, Values } from "../flags.ts";
 import { audience, moment, opening, showEach } from "../phrases.ts";
 import type { Screen } from "../screen.ts";
-
-const FIELD_FLAGS = {
-  scope: {
-    value: "SCOPE",
-    choices: ["always", "session", "prompt", "file"],
-    help: "always (default), session, prompt, or file (implied by --path)",
-  },
-  path: PATH_FLAG,
-  priority: { value: "N", least: -Infinity, help: "higher goes first under a cap (default 0)" },
-  gate: { help: "refuse the first matching write, so that the rule is read before it" },
-} as const satisfies Flags;
-
-function fields(
-  flags: Values<typeof FIELD_FLAGS> & { "no-gate"?: boolean },
-): Omit<rules.RuleFields, "text"> {
-  return {
-    scope: flags.scope,
-    paths: flags.path.length > 0 ? flags.path : undefined,
-    priority: flags.priority,
-    gate: flags.gate ? true : flags["no-gate"] ? false : undefined,
-  };
-}
-
-function timing({ scope, paths, gate }: Rule): string {
-  return {
-    always: "at session start and on every prompt",
-    session: "at session start",
-    prompt: "on every prompt",
-    file: `${gate ? "before" : "on"} a write to ${paths.join(", ")}`,
-    match: "when its trigger matches",
-  }[scope];
-}
-
-const add = defineCommand({
-  name: "rule add",
-  summary: "Add a rule",
-  operands: ["<text>", 1, 1],
-  flags: { ...FIELD_FLAGS, ...LAYER_FLAGS },
-  example: `bee rule add "Use the logger, never console.log." --path 'src/**/*.ts'`,
-  async run(args, workspace) {
-    const text = args.operands[0];
-    const data = await rules.addRule(workspace, {
-      ...fields(args.flags),
-      text,
-      layer: args.layer(),
-    });
-    const { rule, created } = data;
-    return {
-      data,
-      show(screen) {
-        const done = created ? `Added rule ${rule.id}` : `Rule ${rule.id} already exists`;
-        screen.say(`${done}, sent ${timing(rule)}.`);
-        screen.say(audience(rule.layer, workspace), "dim");
-      },
-    };
-  },
-});
+import { add } from "./rule/add.ts";
+import { FIELD_FLAGS, fieldsOf, REMOVING_FLAGS } from "./rule/flags.ts";
+import { timing } from "./rule/words.ts";
 
 const list = defineCommand({
   name: "rule list",
@@ -120,7 +63,7 @@ const show = defineCommand({
     const { id, text, scope, layer, enabled, priority, author, createdAt, source } = data.rule;
     const facts = {
       id,
-      scope: `${scope}, sent ${timing(data.rule)}`,
+      scope: `${scope}, ${timing(data.rule)}`,
       layer,
       enabled: enabled ? "yes" : "no",
       priority,
@@ -146,13 +89,13 @@ const edit = defineCommand({
   flags: {
     text: NEW_TEXT_FLAG,
     ...FIELD_FLAGS,
-    "no-gate": { help: "refuse nothing" },
+    ...REMOVING_FLAGS,
     layer: NEW_LAYER_FLAG,
   },
   example: "bee rule edit 7a83 --priority 10 --layer shared",
   async run(args, workspace) {
     const changes = {
-      ...fields(args.flags),
+      ...fieldsOf(args),
       text: args.flags.text,
       layer: args.flags.layer,
     };
@@ -163,7 +106,7 @@ const edit = defineCommand({
     return {
       data,
       show(screen) {
-        screen.say(`Changed rule ${data.rule.id}, sent ${timing(data.rule)}.`);
+        screen.say(`Changed rule ${data.rule.id}, ${timing(data.rule)}.`);
         if (changes.layer) screen.say(audience(data.rule.layer, workspace), "dim");
       },
     };
