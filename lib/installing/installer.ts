@@ -36,9 +36,13 @@ export interface Addition {
 
 /** A line that runs bee, and whether it answered when `doctor` ran it. */
 export interface TriedLine {
-  level: Level;
+  /** Whose settings it is in. */
+  level: "user" | "project";
+  /** The settings file, or the plugin. */
   file: string;
+  /** The line itself, or one that does what the plugin does. */
   command: string;
+  /** It answered, from the bee folder that commands use. */
   works: boolean;
 }
 

@@ -16,7 +16,10 @@ export interface Finding {
     | "context_unwritable"
     | "remote_changed"
     | "note";
+  /** The agent concerned, as in `--agent`. */
   agent?: string;
+  /** What is wrong. */
   message: string;
+  /** A command to run, or what to do. */
   cure: string;
 }

@@ -15,10 +15,13 @@ import { type Failure, failures } from "./tally.ts";
 
 /** The result of `doctor`. */
 export interface Doctor {
+  /** There is no finding. */
   ok: boolean;
+  /** What keeps rules from arriving, or loses data. */
   findings: Finding[];
   /** What bee suspects but cannot know. */
   notes: Finding[];
+  /** Each line that runs bee. */
   hooks: InstalledLine[];
   /** The failures that the hook absorbed in the last seven days. */
   failures: Failure[];

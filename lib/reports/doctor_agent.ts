@@ -45,7 +45,7 @@ export function notCalling(
   return [{
     code: "note",
     agent: name,
-    message: `${title} has not called the hook since the install.`,
+    message: `${title} has not called the hook since the install, as far as bee has recorded.`,
     cure: `Start a new ${title} session, send a prompt, and run bee doctor again. ` +
       `If this note stays, look for ${setup.unseenCauses}.`,
   }];

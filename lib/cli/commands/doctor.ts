@@ -22,7 +22,7 @@ export const doctorCommand: Command = defineCommand({
           }
           const [{ lastCall }] = lines;
           const time = lastCall && `${lastCall.slice(0, 16).replace("T", " ")} UTC`;
-          screen.say(`${title}: ${time ? `last called the hook on ${time}` : "no call yet"}.`);
+          screen.say(`${title}: ${time ? `last called the hook on ${time}` : "no call recorded"}.`);
         }
         for (const { code, message, cure } of [...data.findings, ...data.notes]) {
           screen.gap();
