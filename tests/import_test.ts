@@ -397,10 +397,10 @@ test("An import that fails says why, and stores nothing", async (box) => {
 });
 
 test("Import says what would be withheld, what cures it, and how to leave the file in place", async (box) => {
-  box.write("CLAUDE.md", numbered(14, "# Section").join("\n"));
+  box.write("GEMINI.md", numbered(14, "# Section").join("\n"));
   assert.match(
     await box.ok(["import", "--dry-run"]),
-    /\n14\tsession\tproject\tCLAUDE.md\n[^]*2 rules would be withheld.*\n.*delivery adaptive\n.*caps.session.rules 14\n.*bee init/,
+    /\n14\tsession\tproject\tGEMINI.md\n[^]*2 rules would be withheld.*\n.*delivery adaptive\n.*caps.session.rules 14\n.*bee init/,
   );
 });
 

@@ -3,6 +3,7 @@ import { asBeeError, BeeError } from "../base/errors.ts";
 import { nearest } from "../base/nearest.ts";
 import { escapeControls, safeJson } from "../base/text.ts";
 import { writeAll } from "../store/files.ts";
+import { tidyRepository } from "../store/leftovers.ts";
 import { openWorkspace } from "../store/workspace.ts";
 import { Args } from "./args.ts";
 import type { Result } from "./command.ts";
@@ -46,7 +47,7 @@ function asksForHelp(words: readonly string[]): boolean {
   );
 }
 
-function dispatch(given: readonly string[], help: boolean): Result | Promise<Result> {
+async function dispatch(given: readonly string[], help: boolean): Promise<Result> {
   if (given[0] === "help") return dispatch(given.slice(1), true);
   if (given[0] === "--json" && given.length > 1 && given[1] !== "--json") {
     const end = given.includes("--") ? given.indexOf("--") : given.length;
@@ -64,10 +65,10 @@ function dispatch(given: readonly string[], help: boolean): Result | Promise<Res
   );
   if (!command) return noCommand(words, help);
   if (help) return helpResult((screen) => showHelp(screen, command));
-  return command.run(
-    new Args(command, words.slice(command.name.split(" ").length)),
-    openWorkspace(),
-  );
+  const args = new Args(command, words.slice(command.name.split(" ").length));
+  const workspace = openWorkspace();
+  if (!words.includes("--dry-run")) await tidyRepository(workspace);
+  return await command.run(args, workspace);
 }
 
 function noCommand([first, second]: readonly string[], help: boolean): Result {

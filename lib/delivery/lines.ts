@@ -27,6 +27,7 @@ export interface Line {
 export type Purpose = Surface | "early" | "refusal" | "breach" | "denial";
 
 const NAMED_IDS = 10;
+const SHOW_HINT = "[bee] To read a rule named below, run: bee rule show <id>";
 
 /** The line above the rules or the notes. */
 export function heading(collection: Collection, purpose: Purpose, files: string[]): Line {
@@ -81,11 +82,12 @@ export function itemText(text: string): string {
   return `- ${safeLines(text).join("\n  | ")}`;
 }
 
-/** The line that names what was held back. */
-export function overflowLine(collection: Collection, ids: string[]): Line {
+/** The line that names what was held back, and before it one that says how to read such a rule. */
+export function overflowLines(collection: Collection, ids: string[]): Line[] {
   const what = `${ids.length} more ${NOUN[collection]}(s)`;
   const text = `… ${what} over the per-turn budget: ${listed(ids, NAMED_IDS)}`;
-  return { component: "overflow line", text };
+  return [...collection === "rules" ? [SHOW_HINT] : [], text]
+    .map((text) => ({ component: "overflow line", text }));
 }
 
 /** The line that says that some files could not be read, if any could not. */

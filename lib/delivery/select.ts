@@ -1,7 +1,7 @@
 import type { SizeLimit } from "../agents/size_limit.ts";
 import { type Collection, COLLECTIONS, type Item } from "../model/item.ts";
 import type { Reason } from "../model/log_record.ts";
-import { heading, itemText, type Line, overflowLine, type Purpose, textOf } from "./lines.ts";
+import { heading, itemText, type Line, overflowLines, type Purpose, textOf } from "./lines.ts";
 
 /** The candidates for one block, each list in the order in which it takes slots. */
 export interface Offer {
@@ -31,7 +31,7 @@ export function select(offer: Offer, { max, measure }: SizeLimit): Selection {
   if (fits(whole)) return whole;
   const frame = COLLECTIONS.filter((name) => offer.queues[name].length > 0).flatMap((name) => [
     heading(name, offer.purpose, offer.files),
-    overflowLine(name, offer.queues[name].map((item) => item.id)),
+    ...overflowLines(name, offer.queues[name].map((item) => item.id)),
   ]);
   frame.push(...offer.footer);
   const cut = fill(offer, { max: max - measure(textOf(frame)), measure });
@@ -67,7 +67,7 @@ function fill(offer: Offer, { max: room, measure }: SizeLimit): Selection {
       lines.push({ component: name === "rules" ? `${item.layer} rules` : "notes", text, id });
     }
     const ids = withheld[name].map(({ id }) => id);
-    if (ids.length > 0) lines.push(overflowLine(name, ids));
+    if (ids.length > 0) lines.push(...overflowLines(name, ids));
   }
   lines.push(...offer.footer);
   return { lines, sent, withheld };

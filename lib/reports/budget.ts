@@ -8,14 +8,16 @@ import { linesOf, type Reply } from "../delivery/reply.ts";
 import { deliveryFor } from "../delivery/step.ts";
 import { Conversation } from "../forecast/conversation.ts";
 import { type Total, total, USUAL } from "../forecast/cost.ts";
-import { pathItems, sampleFiles } from "../forecast/sample_files.ts";
+import { sampleFiles } from "../forecast/sample_files.ts";
 import { type Moment, Script } from "../forecast/script.ts";
+import { samplePaths } from "../glob/match.ts";
 import type { Config, Delivery, Surface } from "../model/config.ts";
 import { type Collection, COLLECTIONS, type Item } from "../model/item.ts";
 import { KIND, type Kind, type Reason } from "../model/log_record.ts";
 import { Catalog } from "../store/catalog.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { agentsInUse } from "./in_use.ts";
+import { Survey } from "./survey.ts";
 import { damageWarnings } from "./warnings.ts";
 
 /** What `budget` is asked. */
@@ -40,6 +42,8 @@ export interface SurfaceBudget {
   components: { name: Component; items: number; tokens: number }[];
   delivered: string[];
   withheld: { kind: Kind; id: string; reason: Reason }[];
+  /** The followed rules that ride with the next calls. */
+  waiting: string[];
   caps: Record<Collection | "size", { used: number; cap: number }>;
   /** The items of the block, costliest first. */
   items: { kind: Kind; id: string; tokens: number; text: string }[];
@@ -84,7 +88,7 @@ export async function budget(workspace: Workspace, options: BudgetOptions = {}):
     total(catalog, whose, delivery, { prompt, turns, writes, files });
   const totals = { fixed: totalOf(agent, "fixed"), adaptive: totalOf(agent, "adaptive") };
   const own = totals[config.delivery];
-  const items = path ? 0 : pathItems(catalog).length;
+  const forWrites = path ? [] : writtenOnly(catalog);
   return {
     estimate: true,
     agent: agent.name,
@@ -97,9 +101,21 @@ export async function budget(workspace: Workspace, options: BudgetOptions = {}):
     totals: { turns, writes, ...totals },
     others: others.map((other) => ({ agent: other.name, ...totalOf(other, config.delivery) }))
       .filter(({ tokens, starved }) => tokens !== own.tokens || `${starved}` !== `${own.starved}`),
-    leftOut: items > 0 ? { items, path: sampleFiles(catalog)[0] ?? null } : null,
+    leftOut: forWrites.length > 0
+      ? {
+        items: forWrites.length,
+        path: sampleFiles(catalog)[0] ?? forWrites[0].paths.flatMap(samplePaths)[0] ?? null,
+      }
+      : null,
     warnings: damageWarnings(catalog),
   };
+}
+
+function writtenOnly(catalog: Catalog): Pick<Item, "paths">[] {
+  const rules = new Survey(catalog, []).rules().filter(({ enabled, scope }) =>
+    enabled && scope === "file"
+  );
+  return [...rules, ...catalog.items("notes").filter(({ paths }) => paths.length > 0)];
 }
 
 function surfaceBudget(
@@ -111,7 +127,11 @@ function surfaceBudget(
   const lines = linesOf(reply);
   const text = textOf(lines);
   const limit = agent.limit(surface);
-  const sent = (name: Collection): Item[] => reply.blocks.flatMap((block) => block.sent[name]);
+  const { sent: files = [], capped = [], unfit = [], waiting = [] } = reply.followed ?? {};
+  const sent = (name: Collection): Pick<Item, "id" | "text">[] => [
+    ...reply.blocks.flatMap((block) => block.sent[name]),
+    ...name === "rules" ? files.map(({ rule }) => rule) : [],
+  ];
   const use = (name: Collection): { used: number; cap: number } => ({
     used: reply.blocks.find((block) => block.surface === surface)?.sent[name].length ?? 0,
     cap: config[`caps.${surface}.${name}`],
@@ -128,9 +148,17 @@ function surfaceBudget(
       tokens: tokensOf(own),
     })),
     delivered: COLLECTIONS.flatMap((name) => sent(name).map(({ id }) => id)),
-    withheld: COLLECTIONS.flatMap((name) =>
-      reply.blocks.flatMap((block) => block.withheld[name]).map((w) => ({ kind: KIND[name], ...w }))
-    ),
+    withheld: [
+      ...COLLECTIONS.flatMap((name) =>
+        reply.blocks.flatMap((block) => block.withheld[name]).map((w) => ({
+          kind: KIND[name],
+          ...w,
+        }))
+      ),
+      ...capped.map(({ rule: { id } }) => ({ kind: KIND.rules, id, reason: "file-cap" as const })),
+      ...unfit.map(({ rule: { id } }) => ({ kind: KIND.rules, id, reason: "size-cap" as const })),
+    ],
+    waiting: waiting.map(({ rule }) => rule.id),
     caps: {
       rules: use("rules"),
       notes: use("notes"),

@@ -9,6 +9,7 @@ import { logFile } from "../store/log.ts";
 import { logFiles, readLogs } from "../store/log_reader.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { examineAgent, type InstalledLine, notCalling } from "./doctor_agent.ts";
+import { examineRuleFiles, measuredVersions } from "./doctor_files.ts";
 import { examineStores } from "./doctor_stores.ts";
 import type { Finding } from "./finding.ts";
 import { type Failure, failures } from "./tally.ts";
@@ -23,6 +24,8 @@ export interface Doctor {
   notes: Finding[];
   /** Each line that runs bee. */
   hooks: InstalledLine[];
+  /** For each agent with a hook, the version on which bee measured what it loads by itself. */
+  measuredOn: Record<string, string>;
   /** The failures that the hook absorbed in the last seven days. */
   failures: Failure[];
 }
@@ -35,7 +38,8 @@ export async function doctor(workspace: Workspace): Promise<Doctor> {
   const all = [
     ...uninstalled(hooks),
     ...onceEach(agents.flatMap(({ findings }) => findings)),
-    ...await examineStores(catalog),
+    ...examineStores(catalog),
+    ...examineRuleFiles(catalog),
     ...examineHome(workspace),
     ...AGENTS.flatMap((agent) => notCalling(workspace, agent, hooks)),
   ];
@@ -45,6 +49,10 @@ export async function doctor(workspace: Workspace): Promise<Doctor> {
     findings,
     notes: all.filter(({ code }) => code === "note"),
     hooks,
+    measuredOn: measuredVersions(
+      catalog,
+      AGENTS.filter(({ name }) => hooks.some(({ agent }) => agent === name)),
+    ),
     failures: recentFailures(workspace),
   };
 }

@@ -7,7 +7,7 @@ import type { Forecast, Miss } from "../forecast/forecast.ts";
 import { Script } from "../forecast/script.ts";
 import { isTooLong, titles } from "../forecast/shortfalls.ts";
 import type { Surface } from "../model/config.ts";
-import type { Item } from "../model/item.ts";
+import { hasTrigger, type Item, type Rule } from "../model/item.ts";
 import type { Reason } from "../model/log_record.ts";
 
 /** Whether an item would go out on one surface in a new context. */
@@ -19,7 +19,16 @@ export interface Verdict {
   /** It reaches every agent in use, at once or on a later turn. */
   arrives?: boolean;
   /** Why not. */
-  reason?: Reason | "disabled" | "scope" | "no-match" | "needs-path" | "needs-prompt";
+  reason?:
+    | Reason
+    | "disabled"
+    | "scope"
+    | "no-match"
+    | "needs-path"
+    | "needs-prompt"
+    | "needs-match"
+    | "left-to-agent"
+    | "own-file";
   /** Its place in the queue, from 1. */
   place?: number;
   /** How many items of its kind the surface takes. */
@@ -59,23 +68,32 @@ export function verdictOf(
     agent,
     answer: answerFor(forecast, agent, question, misses.find((miss) => miss.agent === agent)),
   }));
-  const groups = [...Map.groupBy(answers, ({ answer }) => answer.message).values()]
-    .sort(([a], [b]) => Number(b.answer.sent) - Number(a.answer.sent));
-  const words = groups.map((group, at) => {
-    const { sent, message } = group[0].answer;
-    const names = titles(group.map(({ agent }) => agent));
-    if (groups.length === 1 || (at === 0 && sent)) return message;
-    return `${groups[0][0].answer.sent && !sent ? `But not to ${names}.` : `${names}:`} ${message}`;
-  });
+  const answer = joined(answers);
   const cure = cureOf(findCures(forecast, misses), item.id);
-  if (misses.length > 0 && !cure) words.push("Every cure that bee tried would cost another rule.");
-  const worst = answers.find(({ agent }) => agent === misses[0]?.agent) ?? groups.at(-1)![0];
+  const none = misses.length > 0 && !cure
+    ? " Every cure that bee tried would cost another rule."
+    : "";
+  return { ...answer, message: answer.message + none, cure };
+}
+
+/** One answer for several agents: the worst, with words that name the agents where they differ. */
+export function joined(answers: readonly { agent: Agent; answer: Answer }[]): Answer {
+  const goodness = ({ sent, arrives }: Answer): number => sent ? 2 : arrives ? 1 : 0;
+  const groups = [...Map.groupBy(answers, ({ answer }) => answer.message).values()]
+    .sort(([a], [b]) => goodness(b.answer) - goodness(a.answer));
+  const [best, worst] = [groups[0][0].answer, groups.at(-1)![0].answer];
+  const words = groups.map((group) => {
+    const { answer } = group[0];
+    const names = titles(group.map(({ agent }) => agent));
+    if (groups.length === 1) return answer.message;
+    return `${
+      best.sent && goodness(answer) === 0 ? `But not to ${names}.` : `${names}:`
+    } ${answer.message}`;
+  });
   return {
-    ...worst.answer,
-    arrives: misses.length === 0 && worst.answer.reason !== "no-match",
+    ...worst,
     agents: Object.fromEntries(answers.map(({ agent, answer }) => [agent.name, !!answer.sent])),
     message: words.join(" "),
-    cure,
   };
 }
 
@@ -93,12 +111,17 @@ function answerFor(
     ? script.prompt()
     : script.start();
   const isItem = ({ id }: { id: string }): boolean => id === item.id;
-  const blocks = new Conversation(agent).attempt(moment).flatMap((reply) => reply.blocks)
+  const replies = new Conversation(agent).attempt(moment);
+  if (replies.some(({ left }) => left.has(item.id))) {
+    const message = "It is left to the agent, which loads its file.";
+    return { sent: false, arrives: true, reason: "left-to-agent", message };
+  }
+  const blocks = replies.flatMap((reply) => reply.blocks)
     .filter((block) => block.surface === surface && block.queues[name].some(isItem));
   const block = blocks.findLast(({ sent }) => sent[name].some(isItem)) ?? blocks.at(-1);
   if (!block) {
     const message = `${shown} does not match ${item.paths.map(shellQuote).join(", ")}.`;
-    return { sent: false, reason: "no-match", message };
+    return { sent: false, arrives: false, reason: "no-match", message };
   }
   const queue = block.queues[name];
   const place = queue.findIndex(isItem) + 1;
@@ -106,8 +129,8 @@ function answerFor(
   const position = `number ${place} of ${queue.length} in the queue, and the cap is ${cap}`;
   const reason = block.withheld[name].find(isItem)?.reason;
   if (!reason) {
-    const gate = "gate" in item && item.gate ? " As a gate, it refuses the first such write." : "";
-    return { sent: true, place, cap, message: `It is ${position}.${gate}` };
+    const gate = "scope" in item && surface === "write" ? refusing(item as Rule) : "";
+    return { sent: true, arrives: true, place, cap, message: `It is ${position}.${gate}` };
   }
   const room = isTooLong(item, agent, surface)
     ? "it is over"
@@ -120,5 +143,18 @@ function answerFor(
     : staysFixed
     ? ` ${agent.title} stays on fixed delivery, so no later turn sends it.`
     : "";
-  return { sent: false, reason, place, cap, message: `Withheld by ${reason}: ${cause}.${outcome}` };
+  return {
+    sent: false,
+    arrives: !miss,
+    reason,
+    place,
+    cap,
+    message: `Withheld by ${reason}: ${cause}.${outcome}`,
+  };
+}
+
+function refusing(rule: Rule): string {
+  if (hasTrigger(rule)) return "";
+  if (rule.deny) return " It refuses every such write.";
+  return rule.gate ? " As a gate, it refuses the first such write." : "";
 }

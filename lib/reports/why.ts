@@ -1,16 +1,23 @@
+import type { Agent } from "../agents/agent.ts";
 import { agentNamed } from "../agents/table.ts";
-import { resolvePath } from "../base/paths.ts";
+import { pathInside, resolvePath } from "../base/paths.ts";
 import { inScope } from "../delivery/queue.ts";
-import { forecast } from "../forecast/forecast.ts";
+import { type Forecast, forecast } from "../forecast/forecast.ts";
 import { sampleFiles } from "../forecast/sample_files.ts";
+import { lacksItsGlobs } from "../hook/following.ts";
 import { type Surface, SURFACES } from "../model/config.ts";
-import { COLLECTIONS, type Note, type Rule } from "../model/item.ts";
+import { COLLECTIONS, hasTrigger, type Note, type Rule } from "../model/item.ts";
 import { KIND, type Kind } from "../model/log_record.ts";
 import { Catalog } from "../store/catalog.ts";
+import { realPath } from "../store/files.ts";
 import { findItem } from "../store/find_item.ts";
 import { logFiles, readLogs } from "../store/log_reader.ts";
 import type { Workspace } from "../store/workspace.ts";
+import { findRule } from "./find_rule.ts";
+import { followedVerdict } from "./followed_verdict.ts";
 import { agentsInUse } from "./in_use.ts";
+import { type AnyRule, Survey } from "./survey.ts";
+import { triggerVerdict } from "./trigger_verdict.ts";
 import { type Answer, type Verdict, verdictOf } from "./verdict.ts";
 import { damageWarnings } from "./warnings.ts";
 
@@ -18,6 +25,8 @@ import { damageWarnings } from "./warnings.ts";
 export interface WhyOptions {
   /** A file to write, from the workspace's folder. */
   path?: string;
+  /** A shell line to run. */
+  command?: string;
   /** The agent to answer for. By default, each that is in use. */
   agent?: string;
 }
@@ -39,42 +48,82 @@ export interface Why {
 }
 
 /** Explains the rule or note whose id starts with `id`. */
-// deno-lint-ignore require-await -- callers get a promise, and a failure as its rejection
 export async function why(
   workspace: Workspace,
   id: string,
-  { path, agent }: WhyOptions = {},
+  options: WhyOptions = {},
 ): Promise<Why> {
+  const { path, command, agent } = options;
   const catalog = new Catalog(workspace);
-  const item = findItem(catalog, COLLECTIONS, id);
-  const name = "scope" in item ? "rules" : "notes";
   const named = agent === undefined ? [] : [agentNamed(agent)];
+  const survey = new Survey(catalog, agent ? named : undefined);
+  const item = findRuleOrNote(survey, id);
+  const name = "scope" in item ? "rules" : "notes";
   const file = path && resolvePath(workspace.cwd, path.replaceAll("\\", "/"));
-  const files = [...file ? [file] : [], ...sampleFiles(catalog, [item])];
-  const outcome = forecast(catalog, agentsInUse(catalog, named), files);
-  const agents = agent ? named : outcome.agents;
+  let outcome: Forecast | undefined;
+
+  const answerOn = async (surface: Surface, agents: readonly Agent[]): Promise<Answer> => {
+    const off = "scope" in item && switchedOff(survey, item);
+    if (off) return off;
+    if (item.layer === "file") {
+      return followedVerdict(survey, item, surface, path && pathFromRoot(workspace, path));
+    }
+    if ("scope" in item && surface === "write" && (hasTrigger(item) || command !== undefined)) {
+      const answer = await triggerVerdict(survey, item, options);
+      if (answer) return answer;
+    }
+    const no = ruledOut(item, surface, path);
+    if (no) return no;
+    const files = [...file ? [file] : [], ...sampleFiles(catalog, [item])];
+    outcome ??= forecast(catalog, agentsInUse(catalog, named), files);
+    return verdictOf(outcome, agents, { item, surface, file, shown: path });
+  };
+  const surfaces: Verdict[] = [];
+  for (const surface of SURFACES) {
+    surfaces.push({ surface, ...await answerOn(surface, survey.agents) });
+  }
   const last = readLogs(logFiles(workspace)).records
     .findLast(({ sent }) => sent[name].includes(item.id));
   return {
     kind: KIND[name],
     id: item.id,
     text: item.text,
-    surfaces: SURFACES.map((surface) => ({
-      surface,
-      ...ruledOut(item, surface, path) ??
-        verdictOf(outcome, agents, { item, surface, file, shown: path }),
-    })),
+    surfaces,
     lastSent: last ? { time: last.time, surface: last.surface, agent: last.agent } : null,
     warnings: damageWarnings(catalog),
   };
 }
 
+/** A path from the workspace's folder, as one from the root. */
+export function pathFromRoot({ cwd, project }: Workspace, path: string): string {
+  const real = realPath(resolvePath(cwd, path.replaceAll("\\", "/")));
+  return pathInside(project.root, real) ?? real;
+}
+
+function findRuleOrNote(survey: Survey, prefix: string): AnyRule | Note {
+  const starts = (id?: string): boolean => id?.startsWith(prefix.toLowerCase()) ?? false;
+  const isOfFile = [...survey.following.replaced].some(starts) ||
+    [...survey.followed.keys()].some(starts);
+  return isOfFile ? findRule(survey, prefix) : findItem(survey.catalog, COLLECTIONS, prefix);
+}
+
+function switchedOff({ following }: Survey, rule: AnyRule): Answer | undefined {
+  if (rule.enabled) return undefined;
+  const answer = { sent: false, reason: "disabled" } as const;
+  const file = following.files.find(({ source }) => source === rule.source);
+  if (file && lacksItsGlobs(file)) {
+    // Enabled without them, it would go out for every task.
+    return {
+      ...answer,
+      message: `It is disabled. ${file.refusedGlobs[0]} Mend it in ${file.source}.`,
+    };
+  }
+  return { ...answer, message: "It is disabled.", cure: `bee rule enable ${rule.id}` };
+}
+
 function ruledOut(item: Note | Rule, surface: Surface, path?: string): Answer | undefined {
   const no = (message: string): Answer => ({ sent: false, reason: "scope", message });
   if ("scope" in item) {
-    if (!item.enabled) {
-      return { ...no("It is disabled."), reason: "disabled", cure: `bee rule enable ${item.id}` };
-    }
     if (!inScope(item, surface)) return no(`Its scope is ${item.scope}.`);
   } else if (surface === "prompt") {
     const message =

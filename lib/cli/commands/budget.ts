@@ -64,11 +64,14 @@ function show(screen: Screen, report: Budget): void {
   showTotals(screen, report);
 }
 
-function showCaps(screen: Screen, { surface, caps, withheld }: Column): void {
+function showCaps(screen: Screen, { surface, caps, withheld, waiting }: Column): void {
   const use = Object.entries(caps).map(([name, { used, cap }]) =>
     `${name} ${grouped(used)}/${grouped(cap)}`
   );
   screen.say(`${`${surface}:`.padEnd(8)} ${use.join(", ")}`);
+  if (waiting.length > 0) {
+    screen.say(`  ${counted(waiting.length, "followed rule")} will ride with the next calls.`);
+  }
   if (withheld.length > 0) {
     screen.say(`  withheld: ${listed(withheld.map(({ id }) => id), 5)}`, "yellow");
   }

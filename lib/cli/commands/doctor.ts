@@ -23,6 +23,10 @@ export const doctorCommand: Command = defineCommand({
           const [{ lastCall }] = lines;
           const time = lastCall && `${lastCall.slice(0, 16).replace("T", " ")} UTC`;
           screen.say(`${title}: ${time ? `last called the hook on ${time}` : "no call recorded"}.`);
+          screen.say(
+            `${title}: what it loads by itself was measured on ${data.measuredOn[agent]}.`,
+            "dim",
+          );
         }
         for (const { code, message, cure } of [...data.findings, ...data.notes]) {
           screen.gap();

@@ -4,7 +4,7 @@ import type { Loss } from "../../importing/merge.ts";
 import type { Rule } from "../../model/item.ts";
 import type { Outlook } from "../../reports/outlook.ts";
 import { type Command, defineCommand, LAYER_FLAGS } from "../command.ts";
-import { opening } from "../phrases.ts";
+import { calls, opening } from "../phrases.ts";
 import type { Screen } from "../screen.ts";
 
 /** `bee import` */
@@ -73,12 +73,11 @@ function showFiles(screen: Screen, rules: readonly Rule[]): void {
   });
 }
 
-function showOutlook(screen: Screen, { withheld, tokens, turns, delivery, offers }: Outlook): void {
+function showOutlook(screen: Screen, outlook: Outlook): void {
+  const { withheld, tokens, delivery, offers } = outlook;
   screen.gap();
   screen.say(
-    `A session of ${turns} prompts costs an estimated ${
-      grouped(tokens[delivery])
-    } tokens, before writes.`,
+    `A session of ${calls(outlook)} costs an estimated ${grouped(tokens[delivery])} tokens.`,
   );
   if (withheld.length === 0) return screen.say("No rule would be withheld for good.");
   const ids = listed(withheld.map(({ id }) => id), 5);

@@ -1,47 +1,62 @@
-import { why } from "../../reports/why.ts";
+import { type Brought, brought } from "../../reports/brought.ts";
+import type { Verdict } from "../../reports/verdict.ts";
+import { type Why, why } from "../../reports/why.ts";
 import { AGENT_FLAG, type Command, defineCommand } from "../command.ts";
 import { moment, opening } from "../phrases.ts";
+import type { Screen } from "../screen.ts";
 
 /** `bee why` */
 export const whyCommand: Command = defineCommand({
   name: "why",
-  summary: "Say whether a rule or note would go out now, and if not, why",
-  operands: ["<id>", 1, 1],
+  summary: "Say why an item goes out or not, or what a write or a command brings",
+  operands: ["[<id>]", 0, 1],
   flags: {
     path: { value: "FILE", help: "the file being written" },
+    command: { value: "LINE", help: "the shell line being run" },
     agent: { ...AGENT_FLAG, help: "answer for this agent (default: each in use)" },
   },
   example: "bee why 7a83 --path src/app.ts",
-  async run(args, workspace) {
-    const data = await why(workspace, args.operands[0], {
-      path: args.flags.path,
-      agent: args.flags.agent,
-    });
-    const { kind, id, text, surfaces, lastSent } = data;
-    return {
-      data,
-      show(screen) {
-        screen.say(`${kind === "rule" ? "Rule" : "Note"} ${id}: ${opening(text)}`, "bold");
-        for (const { surface, sent, message, cure, agents = {} } of surfaces) {
-          const answer = sent === null
-            ? "it depends"
-            : sent
-            ? "sent"
-            : Object.values(agents).includes(true)
-            ? "partly sent"
-            : "not sent";
-          screen.say(
-            `${surface}: ${answer}. ${message}`,
-            cure ? "yellow" : sent ? "green" : undefined,
-          );
-          if (cure) screen.line(`  Cure: ${cure}`, "cyan");
-        }
-        screen.say(
-          lastSent
-            ? `Last sent ${moment(lastSent.time)}, to ${lastSent.agent} (${lastSent.surface}).`
-            : "This project's log has no record of it being sent.",
-        );
-      },
-    };
+  async run({ operands: [id], flags: { path, command, agent } }, workspace) {
+    if (id === undefined) {
+      const data = await brought(workspace, { path, command, agent });
+      return { data, show: (screen) => showBrought(screen, data) };
+    }
+    const data = await why(workspace, id, { path, command, agent });
+    return { data, show: (screen) => showWhy(screen, data) };
   },
 });
+
+function showWhy(screen: Screen, { kind, id, text, surfaces, lastSent }: Why): void {
+  screen.say(`${kind === "rule" ? "Rule" : "Note"} ${id}: ${opening(text)}`, "bold");
+  for (const verdict of surfaces) {
+    const { surface, sent, message, cure } = verdict;
+    const colour = cure ? "yellow" : sent ? "green" : undefined;
+    screen.say(`${surface}: ${answerOf(verdict)}. ${message}`, colour);
+    if (cure) screen.line(`  Cure: ${cure}`, "cyan");
+  }
+  screen.say(
+    lastSent
+      ? `Last sent ${moment(lastSent.time)}, to ${lastSent.agent} (${lastSent.surface}).`
+      : "This project's log has no record of it being sent.",
+  );
+}
+
+function answerOf({ sent, agents = {} }: Verdict): string {
+  if (sent === null) return "it depends";
+  return sent ? "sent" : Object.values(agents).includes(true) ? "partly sent" : "not sent";
+}
+
+function showBrought(screen: Screen, { items, agents }: Brought): void {
+  if (items.length === 0) return screen.say("That would bring no rule and no note.");
+  screen.table({
+    head: ["id", "effect", "text"],
+    rows: items.map(({ id, text, agents: effects }) => {
+      const groups = Map.groupBy(Object.entries(effects), ([, effect]) => effect);
+      const words = [...groups].map(([effect, own]) =>
+        (effect === "left" ? "left to the agent" : effect) +
+        (own.length < agents.length ? ` (${own.map(([name]) => name)})` : "")
+      );
+      return [id, words.join(", "), opening(text, 200)];
+    }),
+  });
+}

@@ -1,0 +1,120 @@
+import type { Agent } from "../agents/agent.ts";
+import { agentNamed } from "../agents/table.ts";
+import { passedOver } from "../delivery/main_files.ts";
+import type { Fate, Occasion } from "../forecast/fates.ts";
+import { settingsOf } from "../hook/rule_files.ts";
+import type { Followed, RuleFile } from "../model/rule_file.ts";
+import { Catalog } from "../store/catalog.ts";
+import type { Workspace } from "../store/workspace.ts";
+import { estimateTokens } from "../tokens/estimate.ts";
+import { agentsInUse } from "./in_use.ts";
+import { Survey } from "./survey.ts";
+import { damageWarnings } from "./warnings.ts";
+
+/**
+ * Who gives an agent a rule file: the `agent` itself, `bee`, or `both`, where bee fills the occasions
+ * that the agent misses. With `own_file` it has another main file, and with `off` nobody does.
+ */
+export type FileState = "agent" | "bee" | "both" | "own_file" | "off";
+
+/** Some of a file's rules. */
+export interface Share {
+  /** How many. */
+  rules: number;
+  /** Their estimated tokens. */
+  tokens: number;
+}
+
+/** One rule file, and what becomes of it. */
+export interface FileRow extends Share {
+  /** From the root of the work tree. */
+  source: string;
+  /** Its state with each agent. */
+  agents: Record<string, FileState>;
+  /** For each agent in the state `both`, when bee sends it. */
+  fills: Record<string, Occasion[]>;
+  /** What an agent never gets of it, for having its own main file or for a cap. */
+  lacks: Record<string, Share & { reason: "own_file" | "file-cap" | "size-cap" }>;
+  /** Why it cannot be read, or has no glob that can be used. */
+  error?: string;
+}
+
+/** The result of `files`. */
+export interface Files {
+  /** Those nearest the root first. */
+  files: FileRow[];
+  /** The setting `ruleFiles` is `follow`. */
+  followed: boolean;
+  /** The agents of the columns. */
+  agents: string[];
+  /** Stored files that could not be read. */
+  warnings: string[];
+}
+
+/** The work tree's rule files, and who gives each to each agent: those named, else those in use. */
+export function files(workspace: Workspace, { agents = [] }: { agents?: string[] } = {}): Files {
+  const catalog = new Catalog(workspace);
+  return filesOf(catalog, agents.length > 0 ? agents.map(agentNamed) : agentsInUse(catalog));
+}
+
+/** The same for some stored state. */
+export function filesOf(catalog: Catalog, agents: readonly Agent[]): Files {
+  const followed = catalog.config().ruleFiles === "follow";
+  // What the agent loads does not depend on bee, nor on what bee is told to leave out.
+  const survey = new Survey(catalog.with({ config: { ruleFiles: "follow" }, rules: [] }), agents);
+  const actual = followed && catalog.items("rules").some(({ imported }) => imported)
+    ? new Survey(catalog, agents)
+    : survey;
+  const imported = new Set(catalog.items("rules").filter((r) => r.enabled).map((r) => r.source));
+  const { files } = survey.following;
+  const byFile = Map.groupBy(actual.following.followed, ({ file }) => file.source);
+  const rows = files.map((file): FileRow => ({
+    source: file.source,
+    ...shareOf(file.sections),
+    agents: {},
+    fills: {},
+    lacks: {},
+    error: file.error ?? file.refusedGlobs[0],
+  }));
+  for (const agent of new Set(agents)) {
+    const habits = agent.habits(settingsOf(agent, catalog.workspace.project.root, ""));
+    const others = ownFileInstead(passedOver(habits, files), files);
+    const fates = actual.fates(agent);
+    rows.forEach((row, at) => {
+      const own = byFile.get(row.source) ?? [];
+      const fateOf = ({ section }: Followed): Fate => fates.of(section.key);
+      const isLeft = files[at].sections.some(({ key }) => fates.of(key).left.size > 0);
+      const wanted = own.filter(({ rule }) => rule.enabled);
+      const sent = [...new Set(wanted.flatMap((one) => [...fateOf(one).sent]))];
+      const hasOwn = others.has(files[at]) && wanted.length > 0 && !wanted.some((one) => one.toAll);
+      const byBee = followed ? sent.length > 0 : imported.has(row.source);
+      const state = hasOwn && (followed || !byBee) ? "own_file" : stateOf(isLeft, byBee);
+      row.agents[agent.name] = state;
+      if (state === "both") row.fills[agent.name] = sent;
+      const missing = wanted.filter((one) => fateOf(one).sent.size + fateOf(one).left.size === 0);
+      if (!followed || missing.length === 0) return;
+      const reason = fateOf(missing[0]).withheld ?? "own_file";
+      row.lacks[agent.name] = { ...shareOf(missing.map(({ section }) => section)), reason };
+      if (reason !== "own_file" && state === "off") row.agents[agent.name] = "bee";
+    });
+  }
+  const names = [...new Set(agents.map(({ name }) => name))];
+  return { files: rows, followed, agents: names, warnings: damageWarnings(catalog) };
+}
+
+function stateOf(byAgent: boolean, byBee: boolean): FileState {
+  return byAgent ? byBee ? "both" : "agent" : byBee ? "bee" : "off";
+}
+
+/** A main file that another one links to, or pulls in, is not really passed over. */
+function ownFileInstead(passed: Set<RuleFile>, files: readonly RuleFile[]): Set<RuleFile> {
+  const reached = new Set(
+    files.flatMap((file) => passed.has(file) ? [] : file.sections.map(({ source }) => source)),
+  );
+  return new Set([...passed].filter(({ source }) => !reached.has(source)));
+}
+
+function shareOf(sections: readonly { text: string }[]): Share {
+  const tokens = sections.reduce((sum, { text }) => sum + estimateTokens(text), 0);
+  return { rules: sections.length, tokens };
+}
