@@ -74,7 +74,9 @@ export class Fates {
           if (this.of(key).sent.size === 0) this.of(key).withheld = reason;
         }
       }
-      waits = followed.waiting.length > 0 && (turn === 0 || followed.sent.length > 0);
+      // The next write of a file has a new allowance.
+      waits = followed.waiting.length + followed.capped.length > 0 &&
+        (turn === 0 || followed.sent.length > 0);
     }
   }
 }

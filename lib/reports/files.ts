@@ -1,6 +1,7 @@
 import type { Agent } from "../agents/agent.ts";
 import { agentNamed } from "../agents/table.ts";
 import { passedOver } from "../delivery/main_files.ts";
+import { findFileCures } from "../forecast/cures.ts";
 import type { Fate, Occasion } from "../forecast/fates.ts";
 import { settingsOf } from "../hook/rule_files.ts";
 import type { Followed, RuleFile } from "../model/rule_file.ts";
@@ -47,6 +48,8 @@ export interface Files {
   followed: boolean;
   /** The agents of the columns. */
   agents: string[];
+  /** A shell line that would let through what is withheld by `file-cap`, if bee found one. */
+  cure: string | null;
   /** Stored files that could not be read. */
   warnings: string[];
 }
@@ -99,7 +102,8 @@ export function filesOf(catalog: Catalog, agents: readonly Agent[]): Files {
     });
   }
   const names = [...new Set(agents.map(({ name }) => name))];
-  return { files: rows, followed, agents: names, warnings: damageWarnings(catalog) };
+  const cure = followed && findFileCures(actual).at(-1)?.command || null;
+  return { files: rows, followed, agents: names, cure, warnings: damageWarnings(catalog) };
 }
 
 function stateOf(byAgent: boolean, byBee: boolean): FileState {

@@ -47,10 +47,12 @@ export function showFiles(screen: Screen, report: Files, most = Infinity): void 
     return screen.say(`No rule file here. Write one, such as AGENTS.md, or: bee rule add "<text>"`);
   }
   const rows = files.length > most ? folded(files) : files;
-  screen.table(tableOf(rows, agents, screen.columns));
+  const table = tableOf(rows, agents, screen.columns);
+  screen.table(table);
   if (rows !== files) screen.say("For a row a file: bee files", "dim");
-  showMeanings(screen, report);
+  showMeanings(screen, report, table);
   showLacks(screen, files);
+  if (report.cure) screen.say(`To send what is over the cap: ${report.cure}`, "cyan");
   for (const { error } of files.filter(({ error }) => error).slice(0, most)) {
     screen.say(error, "yellow");
   }
@@ -104,10 +106,11 @@ function folded(files: readonly FileRow[]): FileRow[] {
   );
 }
 
-function showMeanings(screen: Screen, { files, agents }: Files): void {
-  const used = new Set(files.flatMap((row) => Object.values(row.agents)));
+function showMeanings(screen: Screen, { files, agents }: Files, { rows }: Table): void {
+  const used = new Set(rows.flatMap((row) => row.slice(1)));
   for (const [state, meaning] of Object.entries(MEANINGS)) {
-    if (used.has(state as FileState)) screen.say(`${state}: ${meaning}.`, "dim");
+    const word = [state, state.replace("_file", "")].find((spelling) => used.has(spelling));
+    if (word) screen.say(`${word}: ${meaning}.`, "dim");
     for (const name of state === "both" ? agents : []) {
       const fills = new Set(files.flatMap((row) => row.fills[name] ?? []));
       const gaps = Object.entries(GAPS).filter(([key]) => fills.has(key as Occasion));

@@ -34,7 +34,11 @@ export const initCommand: Command = defineCommand({
 function show(screen: Screen, result: Init): void {
   const { hooks, settings, changedRules, doctor, undo, dryRun } = result;
   for (const { title, file, changed } of hooks) {
-    const done = !changed ? "hook already" : dryRun ? "would install the hook" : "hook installed";
+    const done = !changed
+      ? "hook already installed"
+      : dryRun
+      ? "would install the hook"
+      : "hook installed";
     screen.say(`${title}: ${done} in ${file}`);
   }
   for (const { key, value, source, changed } of settings) {
