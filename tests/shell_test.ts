@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { readShell } from "../lib/shell/read.ts";
+import { NO_READS, READS } from "./support/shell_reads.ts";
 
 const FOLDERS = {
   "/r": [".git", "lib", "tpl"],
@@ -173,10 +174,15 @@ Deno.test("Each simple command is found, and nothing that only looks like one", 
   ]);
 });
 
-Deno.test("Printed files and entered folders are absolute", () => {
-  const line = "cat -n a - ; cd lib; grep -A 2 x b; (cd /o; grep -e x c); head d; cd $X; cat e";
-  const { printed, folders } = readShell(line, place);
-  assert.deepEqual([printed, folders], [["/r/a", "/r/lib/b", "/o/c"], ["/r/lib", "/o"]]);
+Deno.test("Entered folders are absolute", () => {
+  assert.deepEqual(readShell("cd lib; (cd /o; ls); cd $X", place).folders, ["/r/lib", "/o"]);
+});
+
+Deno.test("A file is printed only by a line that Claude Code takes for a read", () => {
+  const printed = (lines) => lines.map((line) => readShell(line, place).printed.join());
+  assert.deepEqual(printed(READS), READS.map(() => "/r/a.txt"));
+  assert.deepEqual(printed(NO_READS), NO_READS.map(() => ""));
+  assert.deepEqual(printed(["cat a && head -1 /o/b"]), ["/r/a,/o/b"]);
 });
 
 // A PowerShell line, and its changes.

@@ -1,19 +1,16 @@
 import { dirname } from "@std/path/posix/dirname";
 import { type Change, mergeChanges } from "../edits/change.ts";
 import type { Disk } from "./disk.ts";
-import type { Word } from "./syntax.ts";
 
 const MAX_WRITTEN = 1000;
 /** Each distinct folder of a written file costs the hook a search for its repository. */
 const MAX_WRITTEN_FOLDERS = 100;
 /** `tee` can send one text to many files, and each copy is compared with its file. */
 const MAX_TEXT = 32 * 1024 * 1024;
-const MAX_PRINTED = 200;
 const MAX_ENTERED = 20;
 
 /** What a line has done so far, up to a limit for each kind. */
 export class Effects {
-  readonly printed = new Set<string>();
   readonly entered = new Set<string>();
   /** The folder that `cd -` returns to, and those that `popd` does. */
   previous: string | undefined;
@@ -29,11 +26,6 @@ export class Effects {
   enter(folder: string | undefined): void {
     [this.previous, this.disk.cwd] = [this.disk.cwd, folder];
     if (folder && this.entered.size < MAX_ENTERED) this.entered.add(folder);
-  }
-
-  print(word: Word): void {
-    const path = word.text === "-" ? undefined : this.disk.resolve(word);
-    if (path && this.printed.size < MAX_PRINTED) this.printed.add(path);
   }
 
   /** Notes that output goes to a file. `text` is that output, if it is known. */

@@ -14,7 +14,7 @@ export interface Run {
   input: string | undefined;
 }
 
-const KNOWN = /^(cd|pushd|popd|mkdir|echo|cat|grep|tee|g?sed|perl|cp|mv|patch|git)$/;
+const KNOWN = /^(cd|pushd|popd|mkdir|echo|cat|tee|g?sed|perl|cp|mv|patch|git)$/;
 
 /** Notes the effects of a run, and gives what it prints if that is plain. */
 export function runProgram(run: Run, effects: Effects): string | undefined {
@@ -42,13 +42,7 @@ export function runProgram(run: Run, effects: Effects): string | undefined {
       for (const word of operands) disk.made.add(disk.resolve(word));
       break;
     case "cat":
-      for (const word of operands) effects.print(word);
       return options.length === 0 && operands.every(({ text }) => text === "-") ? input : undefined;
-    case "grep": {
-      const hasPattern = findOption(args, "-e", "-f", "--regexp", "--file");
-      for (const word of operands.slice(hasPattern ? 0 : 1)) effects.print(word);
-      break;
-    }
     case "tee": {
       const appends = findOption(args, "-a", "--append") !== undefined;
       for (const path of operands.flatMap(expand)) effects.send(path, input, appends);

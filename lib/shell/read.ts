@@ -6,6 +6,7 @@ import { Disk, type ShellPlace } from "./disk.ts";
 import { Effects } from "./effects.ts";
 import { parsePosix } from "./posix.ts";
 import { parsePowerShell } from "./powershell.ts";
+import { printedBy } from "./printed.ts";
 import { runProgram } from "./programs.ts";
 import { type Command, nested, newAllowance, type Word } from "./syntax.ts";
 import { shellScript, unwrap } from "./wrappers.ts";
@@ -29,7 +30,7 @@ export interface ShellReading {
   commands: SimpleCommand[];
   /** One for each written file. */
   changes: Change[];
-  /** The operands of `cat` and `grep`. */
+  /** The files of a line that only prints them, as `cat a` does. */
   printed: string[];
   /** Where the line goes with `cd`. */
   folders: string[];
@@ -88,11 +89,13 @@ export function readShell(
     }
   };
 
-  runScript((dialect === "posix" ? parsePosix : parsePowerShell)(line, allowance), dialect);
+  const script = (dialect === "posix" ? parsePosix : parsePowerShell)(line, allowance);
+  runScript(script, dialect);
+  const printed = dialect === "posix" ? printedBy(line, script) : [];
   return {
     commands: [...commands.values()],
     changes: effects.changes(),
-    printed: [...effects.printed],
+    printed: printed.flatMap((word) => disk.resolve(word) ?? []),
     folders: [...effects.entered],
   };
 }
