@@ -81,6 +81,23 @@ test("Claude Code gets no text where it loads every file itself", async (box) =>
   assert.equal(marks(await explore.read("pkg/a.ts")), "");
 });
 
+test("A shell write brings Claude Code's rule, unless it has taken something for a read", async (box) => {
+  write(box, { "pkg/CLAUDE.md": "M_pkg", "pkg/a.ts": "" });
+  await follow(box);
+  const earlier = [
+    (talk) => talk.shell("head pkg/a.ts"),
+    (talk) => talk.prompt("fix @pkg/a.ts#L2."),
+    (talk) => talk.shell("cat pkg/a.ts | head"),
+    (talk) => talk.prompt("fix pkg/a.ts (@pkg/a.ts)"),
+  ];
+  const sent = await Promise.all(earlier.map(async (call) => {
+    const talk = new Talk(box);
+    await call(talk);
+    return marks(await talk.shell("echo > pkg/a.ts"));
+  }));
+  assert.deepEqual(sent, ["", "", "M_pkg", "M_pkg"]);
+});
+
 // The files of one folder, and what bee sends Claude, Codex, Gemini and Copilot at the start.
 const MAIN_FILES = [
   [["CLAUDE.md", "AGENTS.md"], ["", "", "AGENTS.md", ""]],

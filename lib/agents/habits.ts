@@ -1,5 +1,5 @@
 // Which rule files an agent loads by itself, and when. Each adapter has its own table.
-import type { JsonObject } from "../base/json.ts";
+import { dig, type JsonObject } from "../base/json.ts";
 import type { Format, OwnTool } from "../model/rule_file.ts";
 
 /** How an agent treats one kind of rule file. */
@@ -29,6 +29,8 @@ export interface Habits {
   formats: Partial<Record<Format, Habit>>;
   /** The kinds of subagent that get none of the files of the start. */
   blindSubagents: readonly string[];
+  /** A file that a prompt gives as `@path` counts as read. */
+  readsMentions?: boolean;
   /** It cuts the files of the start, all together, at this many bytes. */
   maxBytes?: number;
   /** Whether its settings keep it from loading a file, given from the root. */
@@ -43,4 +45,11 @@ export interface SettingsReader {
   start: string;
   text(path: string): string;
   json(path: string): JsonObject;
+}
+
+/** The main files that `context.fileName` lists in Gemini's or Qwen's settings. The project's list wins. */
+export function contextFileNames({ user, start, json }: SettingsReader, folder: string): string[] {
+  const named = [`${start}/${folder}`, user]
+    .map((place) => dig(json(`${place}/settings.json`), "context", "fileName")).find(Boolean);
+  return [named].flat().filter((name) => typeof name === "string");
 }

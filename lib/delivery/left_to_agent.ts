@@ -1,6 +1,9 @@
 // Nothing twice: what the agent brings in by itself, bee leaves out.
 import type { Agent, HookEvent } from "../agents/agent.ts";
+import type { SettingsReader } from "../agents/habits.ts";
+import { resolvePath } from "../base/paths.ts";
 import type { Rule } from "../model/item.ts";
+import type { TouchedFile } from "../triggers/trigger.ts";
 import type { Candidates, RuleFiles } from "./candidates.ts";
 import { OwnLoads } from "./own_loads.ts";
 import type { Draft } from "./reply.ts";
@@ -24,9 +27,16 @@ export function loadedOn(
   event: HookEvent,
 ): Loaded {
   const { files, start, subagent, touched, settings } = ruleFiles;
-  const loads = new OwnLoads(agent.habits(settings(agent)), files, start, subagent);
+  const reader = settings(agent);
+  const loads = new OwnLoads(agent.habits(reader), files, start, subagent);
   const earlier = (key: string): boolean => draft.context?.loaded.has(key) ?? false;
-  const now = new Set(event.type === "tool" ? loads.after(touched) : []);
+  const now = new Set(
+    event.type === "prompt" && loads.habits.readsMentions
+      ? loads.after(mentioned(event.prompt, touched, reader), "read")
+      : event.type === "tool"
+      ? loads.after(touched)
+      : [],
+  );
   const onRead = new Set(loads.after(touched.filter(({ how }) => how !== "write"), "read"));
   return {
     loads,
@@ -34,6 +44,18 @@ export function loadedOn(
     wouldRead: (key) => onRead.has(key),
     now: [...now].filter((key) => !earlier(key)),
   };
+}
+
+/** The named files that stand in a prompt as `@path` or `@path#L1`. */
+function mentioned(
+  prompt: string,
+  named: readonly TouchedFile[],
+  { root, start }: SettingsReader,
+): TouchedFile[] {
+  if (named.length === 0) return [];
+  const words = prompt.match(/(?<=(?:^|\s)@)[^\s#]*\w/g) ?? [];
+  const paths = new Set(words.map((word) => resolvePath(start, word)));
+  return named.filter(({ relative }) => paths.has(resolvePath(root, relative)));
 }
 
 /** The candidates without the imported rules that their file, or the agent itself, takes care of. */

@@ -20,6 +20,7 @@ const HABITS: Habits = {
     },
   },
   blindSubagents: ["Explore", "Plan"],
+  readsMentions: true,
 };
 
 /** What Claude Code loads by itself, under its settings. */

@@ -1,15 +1,14 @@
-import { dig } from "../../base/json.ts";
-import type { Habit, Habits, SettingsReader } from "../habits.ts";
+import { contextFileNames, type Habit, type Habits, type SettingsReader } from "../habits.ts";
 
 const OWN: Habit = { atStart: true, after: ["read", "write", "list"], imports: true };
 
 /** What Gemini loads by itself: `GEMINI.md`, and the files that its settings name. */
-export function habits({ user, start, json }: SettingsReader): Habits {
-  const named = [`${start}/.gemini`, user]
-    .map((folder) => dig(json(`${folder}/settings.json`), "context", "fileName")).find(Boolean);
+export function habits(settings: SettingsReader): Habits {
+  const names = ["GEMINI.md", ...contextFileNames(settings, ".gemini")];
   return {
     measuredOn: "0.72.0",
-    formats: Object.fromEntries(["GEMINI.md", named ?? []].flat().map((name) => [name, OWN])),
+    formats: Object.fromEntries(names.map((name) => [name, OWN])),
     blindSubagents: [],
+    readsMentions: true,
   };
 }

@@ -1,14 +1,15 @@
-import type { Habit, Habits } from "../habits.ts";
+import { contextFileNames, type Habit, type Habits, type SettingsReader } from "../habits.ts";
 
 const MAIN: Habit = { atStart: true, after: [], imports: true };
 
-/** What Qwen Code loads by itself. */
-export function habits(): Habits {
+/** What Qwen Code loads by itself. The main files that its settings name replace its usual two. */
+export function habits(settings: SettingsReader): Habits {
+  const named = contextFileNames(settings, ".qwen");
+  const names = named.length > 0 ? named : ["QWEN.md", "AGENTS.md"];
   return {
     measuredOn: "0.24.4",
     formats: {
-      "QWEN.md": MAIN,
-      "AGENTS.md": MAIN,
+      ...Object.fromEntries(names.map((name) => [name, MAIN])),
       ".qwen/rules": {
         atStart: true,
         after: ["read", "write"],
