@@ -34,7 +34,7 @@ export const CLIENTS = {
   codex: {
     program: ".bin/codex",
     env: () => ({ MOCK_KEY: "dummy" }),
-    args: (url, prompt) => [
+    args: (url, prompt, resume) => [
       ..."exec --trust --dangerously-bypass-hook-trust -s workspace-write -m gpt-5.5".split(" "),
       ...[
         'model_provider="mock"',
@@ -42,6 +42,7 @@ export const CLIENTS = {
         ..."analytics.enabled feedback.enabled check_for_update_on_startup features.plugins features.apps"
           .split(" ").map((key) => `${key}=false`),
       ].flatMap((setting) => ["-c", setting]),
+      ...resume ? ["resume", "--last"] : [],
       prompt,
     ],
     write: (path) => ({
