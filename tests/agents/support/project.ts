@@ -8,9 +8,7 @@ export async function init(box: Sandbox, agent: string, files: Record<string, st
   const { settings } = CLIENTS[agent];
   if (settings) box.write(`${box.home}/.${agent}/settings.json`, JSON.stringify(settings));
   for (const [file, text] of Object.entries(files)) box.write(file, text);
-  await box.ok(["hook", "install", "--agent", agent]);
-  await box.ok(["config", "set", "ruleFiles", "follow"]);
-  await box.ok(["config", "set", "delivery", "adaptive"]);
+  await box.ok(["init", "--agent", agent]);
 }
 
 /** The name in each `M_name` of a request, as often as it stands there, sorted. */
