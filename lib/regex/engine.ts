@@ -1,23 +1,27 @@
 import { RE2JS, RE2JSSyntaxException } from "re2js";
+import { mayMatch } from "./literals.ts";
+import { type LineTest, literalTest, refusal } from "./plain.ts";
 
 /** A character of the text can cost a step for each instruction. */
 const MAX_INSTRUCTIONS = 2000;
 const TOO_LARGE = "is too large a program: use smaller repeat counts, or several patterns";
 
-/** Compiles a pattern for matching in linear time. `refuse` gets the cause if that cannot be done. */
-export function compileWithEngine(
-  pattern: string,
-  refuse: (cause: string) => never,
-): (line: string) => boolean {
+/** As `compilePattern`, for a caller that cannot wait and so loads the engine in any case. */
+export function compilePatternSync(pattern: string): LineTest {
+  return literalTest(pattern) ?? engineTest(pattern);
+}
+
+/** Compiles a pattern for matching in linear time. Throws a `BeeError` if that cannot be done. */
+export function engineTest(pattern: string): LineTest {
   let regex: RE2JS;
   try {
     regex = RE2JS.compile(pattern);
   } catch (error) {
     if (!(error instanceof RE2JSSyntaxException)) throw error;
-    return refuse(causeOf(error.getDescription(), error.getPattern() ?? ""));
+    throw refusal(pattern, causeOf(error.getDescription(), error.getPattern() ?? ""));
   }
-  if (regex.programSize() > MAX_INSTRUCTIONS) refuse(TOO_LARGE);
-  return (line) => regex.test(line);
+  if (regex.programSize() > MAX_INSTRUCTIONS) throw refusal(pattern, TOO_LARGE);
+  return (line) => mayMatch(pattern, line) && regex.test(line);
 }
 
 function causeOf(description: string, part: string): string {
