@@ -1,16 +1,31 @@
 // What commands ask of git itself. The hook never starts it.
 import { env, type Workspace } from "./workspace.ts";
 
-function git(cwd: string, args: string[]): string | undefined {
+/** What a run of git came to. */
+export interface GitRun {
+  code: number;
+  stdout: string;
+  stderr: string;
+}
+
+/** Runs git with some more variables. Throws if it cannot be started. */
+export function runGit(cwd: string, args: string[], env: Record<string, string> = {}): GitRun {
+  // A repository's config must not be able to start a program through bee.
+  const { code, stdout, stderr } = new Deno.Command("git", {
+    args: ["-c", "core.fsmonitor=false", ...args],
+    cwd,
+    env,
+    stdin: "null",
+  }).outputSync();
+  const decoder = new TextDecoder();
+  return { code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
+}
+
+/** What git prints; undefined if it fails, or is not there. */
+export function git(cwd: string, args: string[]): string | undefined {
   try {
-    // A repository's config must not be able to start a program through bee.
-    const { success, stdout } = new Deno.Command("git", {
-      args: ["-c", "core.fsmonitor=false", ...args],
-      cwd,
-      stdin: "null",
-      stderr: "null",
-    }).outputSync();
-    return success ? new TextDecoder().decode(stdout) : undefined;
+    const { code, stdout } = runGit(cwd, args);
+    return code === 0 ? stdout : undefined;
   } catch {
     return undefined;
   }

@@ -1,45 +1,34 @@
-import { counted, shellQuote } from "../../base/text.ts";
 import { check } from "../../reports/check.ts";
+import { showAnnotations, showMarkdown, showText } from "../check_formats.ts";
 import { type Command, defineCommand } from "../command.ts";
+
+const FORMATS = { text: showText, md: showMarkdown, github: showAnnotations };
 
 /** `bee check` */
 export const checkCommand: Command = defineCommand({
   name: "check",
-  summary: "For CI: fail on starving rules, dead globs and damaged files",
+  summary: "For CI: fail on broken or starving rules and damaged files",
   flags: {
     shared: { help: "ignore personal rules, notes and settings, as CI does" },
+    base: { value: "REF", help: "hold the lines added since REF against content rules" },
     "max-tokens": { value: "N", least: 0, help: "also fail on a block over this estimate" },
+    format: {
+      value: "FORMAT",
+      choices: ["md", "github"],
+      help: "md, for a job summary; or github, for annotations",
+    },
+    json: { help: "print one JSON object" },
   },
-  example: "bee check --shared --max-tokens 1500",
+  example: "bee check --shared --base origin/main",
   run(args, workspace) {
-    const data = check(workspace, {
-      shared: args.flags.shared,
-      maxTokens: args.flags["max-tokens"],
-    });
-    const { ok, findings, counts, surfaces } = data;
+    args.exclude("json", "format");
+    const { shared, base, "max-tokens": maxTokens, format, json } = args.flags;
+    const data = check(workspace, { shared, base, maxTokens });
     return {
-      data,
-      failed: !ok,
-      show(screen) {
-        screen.table({
-          head: ["surface", "estimated tokens", "withheld"],
-          rows: surfaces.map(({ surface, tokens, withheld }) => [surface, tokens, withheld.length]),
-        });
-        for (const { code, message } of findings) screen.say(`${code}: ${message}`, "red");
-        const starved = findings.find(({ code }) => code === "rule_starves");
-        if (starved) {
-          const path = starved.path ? ` --path ${shellQuote(starved.path)}` : "";
-          screen.say(
-            `For a rule's text and its cure, from the root: bee why ${starved.id}${path}`,
-            "cyan",
-          );
-        }
-        screen.say(
-          `Checked ${counted(counts.rules, "rule")} and ${counted(counts.notes, "note")} against ` +
-            `${counted(counts.files, "tracked file")}: ${counted(findings.length, "finding")}.`,
-          ok ? "green" : undefined,
-        );
-      },
+      // Each format shows the warnings in its own way, so they must not be shown again after it.
+      data: json ? data : {},
+      failed: !data.ok,
+      show: (screen) => FORMATS[format ?? "text"](screen, data),
     };
   },
 });

@@ -1,0 +1,78 @@
+// What is wrong with the files that hold rules: bee's own, followed ones, and imported ones.
+import { pathInside, resolvePath } from "../base/paths.ts";
+import { shellQuote } from "../base/text.ts";
+import type { RuleFile } from "../model/rule_file.ts";
+import { changedSources } from "../rule_files/changed_sources.ts";
+import { describeDamage } from "../store/damage.ts";
+import type { CheckFinding, CheckWarning, Remarks } from "./check_result.ts";
+import type { Subject } from "./check_subject.ts";
+import { storeWarnings } from "./store_warnings.ts";
+
+/** A damaged stored file is a finding, and all else a warning. */
+export function checkFiles(subject: Subject): Remarks {
+  const { catalog } = subject.survey;
+  const { root } = catalog.workspace.project;
+  // From the root, a message is the same in every clone.
+  const portable = (message: string): string => message.replaceAll(`${root}/.bee`, ".bee");
+  return {
+    findings: catalog.damage.map((damage): CheckFinding => {
+      const { code, message } = describeDamage(damage);
+      const source = pathInside(root, damage.file);
+      const line = source ? lineAfter(damage.file, message) : undefined;
+      return { code, id: null, message: portable(message), source, line };
+    }),
+    warnings: [
+      ...subject.ruleFiles.flatMap(unusable),
+      ...idleOverrides(subject),
+      ...staleImports(subject),
+      ...storeWarnings(catalog).map((one) => ({ ...one, message: portable(one.message) })),
+    ],
+  };
+}
+
+/** The names under which an override or an import may know some rule files. */
+export function sourcesOf(files: readonly RuleFile[]): Set<string> {
+  return new Set(files.flatMap((file) => [file, ...file.sections]).map(({ source }) => source));
+}
+
+function unusable({ source, error, refusedGlobs }: RuleFile): CheckWarning[] {
+  if (error) {
+    const line = lineAfter(source, error);
+    return [{ code: "unreadable_rule_file", id: null, message: error, source, line }];
+  }
+  return refusedGlobs.map((cause) => (
+    { code: "glob_refused", id: null, message: `${source}: ${cause}`, source }
+  ));
+}
+
+function idleOverrides({ survey: { catalog }, ruleFiles }: Subject): CheckWarning[] {
+  if (catalog.config().ruleFiles !== "follow") return [];
+  const ids = new Set(ruleFiles.flatMap(({ sections }) => sections.map(({ id }) => id)));
+  const sources = sourcesOf(ruleFiles);
+  return catalog.overrides().filter(({ id, source }) => id ? !ids.has(id) : !sources.has(source!))
+    .map(({ id = null, source, enabled, layer }) => ({
+      code: "override_unmatched",
+      id,
+      message: `The ${layer} layer turns ${enabled ? "on" : "off"} ${id ?? source}, which no ` +
+        `followed ${id ? "rule has as its id" : "file has as its name"}.`,
+    }));
+}
+
+function staleImports({ survey: { catalog }, ruleFiles }: Subject): CheckWarning[] {
+  const { workspace } = catalog;
+  const { root } = workspace.project;
+  const followed = sourcesOf(ruleFiles);
+  return changedSources(workspace, catalog.items("rules")).flatMap((name): CheckWarning[] => {
+    const source = pathInside(root, resolvePath(root, name));
+    if (source && followed.has(source)) return [];
+    const { layer } = catalog.items("rules").find((rule) => rule.source === name)!;
+    const again = `bee import ${shellQuote(name)}${layer === "project" ? "" : ` --${layer}`}`;
+    const message = `${name} was edited since its import. To update its rules: ${again}`;
+    return [{ code: "source_changed", id: null, message, source }];
+  });
+}
+
+/** The line of a message that starts with `file:line`. */
+function lineAfter(file: string, message: string): number | undefined {
+  return message.startsWith(`${file}:`) && parseInt(message.slice(file.length + 1)) || undefined;
+}
