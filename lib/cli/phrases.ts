@@ -34,7 +34,11 @@ export function moment(iso: string): string {
 }
 
 /** Shows each of some items on a line, after what was done to it. */
-export function showEach(screen: Screen, done: string, items: readonly Item[]): void {
+export function showEach(
+  screen: Screen,
+  done: string,
+  items: readonly Pick<Item, "id" | "text">[],
+): void {
   for (const { id, text } of items) screen.say(`${done} ${id}: ${opening(text, 50)}`);
 }
 

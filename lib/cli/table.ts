@@ -1,4 +1,4 @@
-import { truncate, widthOf } from "./width.ts";
+import { truncate, widthOf, wrap } from "./width.ts";
 
 /** A cell; numbers are aligned to the right. */
 export type Cell = string | number;
@@ -6,9 +6,12 @@ export type Cell = string | number;
 /** A table. Its last column gives way first when it is too wide. */
 export interface Table {
   head: string[];
+  /** In a table of several columns, a row of one cell is a heading across all of them. */
   rows: Cell[][];
   /** The columns to leave out, in this order, rather than squeeze the last one to nothing. */
   optional?: string[];
+  /** A column that matters as much as the last: the two share what the others leave. */
+  wide?: string;
 }
 
 const LEAST_LAST = 20;
@@ -16,10 +19,51 @@ const LEAST = 4;
 /** An inner column keeps this much while any other can still be left out. An id fits. */
 const READABLE = 10;
 const WIDEST_INNER = 24;
+/** What a wide column and the last should have together, before an optional one is shown. */
+const LEAST_SHARED = 48;
 
 /** The lines of a box table that fits `columns`. Cells must be single, escaped lines. */
 export function boxTable(table: Table, columns: number, bold: (text: string) => string): string[] {
-  const { head, rows, optional = [] } = table;
+  const { head, rows } = table;
+  const isHeading = (row?: Cell[]): boolean => row?.length === 1 && head.length > 1;
+  const widths = fitWidths({ ...table, rows: rows.filter((row) => !isHeading(row)) }, columns);
+  if (rows.some(isHeading)) {
+    const last = head.length - 1;
+    widths.set(last, widths.get(last)! + Math.max(0, columns - boxWidth(widths)));
+  }
+  const rule = (left: string, joint: string, right: string): string =>
+    left + [...widths.values()].map((width) => "─".repeat(width + 2)).join(joint) + right;
+  const line = (row: Cell[], paint = (text: string): string => text): string =>
+    `│ ${[...widths].map(([index, width]) => pad(row[index], width, paint)).join(" │ ")} │`;
+  const inner = boxWidth(widths) - 4;
+  const heading = (text: Cell): string[] =>
+    wrap(String(text), inner).map((part) => `│ ${pad(part, inner, bold)} │`);
+  return [
+    rule("┌", "┬", "┐"),
+    line(head, bold),
+    ...isHeading(rows[0]) ? [] : [rule("├", "┼", "┤")],
+    ...rows.flatMap((row) =>
+      isHeading(row) ? [rule("├", "┴", "┤"), ...heading(row[0])] : line(row)
+    ),
+    rule("└", "┴", "┘"),
+  ];
+}
+
+function pad(cell: Cell, width: number, paint: (text: string) => string): string {
+  const text = truncate(String(cell), width);
+  const gap = " ".repeat(width - widthOf(text));
+  return typeof cell === "number" ? gap + text : paint(text) + gap;
+}
+
+function boxWidth(widths: Map<number, number>): number {
+  return [...widths.values()].reduce((sum, width) => sum + width + 3, 1);
+}
+
+/** The width of each column that is shown, by its index. */
+function fitWidths(
+  { head, rows, optional = [], wide }: Table,
+  columns: number,
+): Map<number, number> {
   const last = head.length - 1;
   const widths = new Map(head.map((title, index) => {
     const widest = rows.reduce(
@@ -28,7 +72,7 @@ export function boxTable(table: Table, columns: number, bold: (text: string) => 
     );
     return [index, widest];
   }));
-  const excess = (): number => [...widths.values()].reduce((sum, w) => sum + w + 3, 1) - columns;
+  const excess = (): number => boxWidth(widths) - columns;
   const squeeze = (index: number, least: number): void => {
     const width = widths.get(index)!;
     widths.set(index, Math.min(width, Math.max(least, width - excess())));
@@ -39,29 +83,24 @@ export function boxTable(table: Table, columns: number, bold: (text: string) => 
       for (const index of widths.keys()) if (index < last) squeeze(index, widest);
     }
   };
-  narrowInner(WIDEST_INNER, () => excess() > 0);
-  for (const title of optional) {
-    if (crowded()) widths.delete(head.indexOf(title));
-    narrowInner(READABLE, crowded);
+  if (wide === undefined) {
+    narrowInner(WIDEST_INNER, () => excess() > 0);
+    for (const title of optional) {
+      if (crowded()) widths.delete(head.indexOf(title));
+      narrowInner(READABLE, crowded);
+    }
+  } else {
+    const at = head.indexOf(wide);
+    for (const index of widths.keys()) {
+      if (index < last && index !== at) squeeze(index, WIDEST_INNER);
+    }
+    const room = (): number => widths.get(at)! + widths.get(last)! - excess();
+    for (const title of optional) {
+      if (excess() > 0 && room() < LEAST_SHARED) widths.delete(head.indexOf(title));
+    }
+    squeeze(at, Math.max(READABLE, Math.floor(room() * 0.45)));
   }
   squeeze(last, LEAST);
   narrowInner(LEAST, () => excess() > 0);
-
-  const rule = (left: string, joint: string, right: string): string =>
-    left + [...widths.values()].map((width) => "─".repeat(width + 2)).join(joint) + right;
-  const line = (row: Cell[], paint = (text: string): string => text): string => {
-    const cells = [...widths].map(([index, width]) => {
-      const text = truncate(String(row[index]), width);
-      const gap = " ".repeat(width - widthOf(text));
-      return typeof row[index] === "number" ? gap + text : paint(text) + gap;
-    });
-    return `│ ${cells.join(" │ ")} │`;
-  };
-  return [
-    rule("┌", "┬", "┐"),
-    line(head, bold),
-    rule("├", "┼", "┤"),
-    ...rows.map((row) => line(row)),
-    rule("└", "┴", "┘"),
-  ];
+  return widths;
 }

@@ -23,11 +23,7 @@ export function wholeList<C extends Collection>(
   collection: C,
   layer?: Layer,
 ): Items[C][] {
-  return wholeListOf(new Catalog(workspace, layer && [checkLayer(layer)]), collection);
-}
-
-/** The same, from a catalog that the caller goes on to use. */
-export function wholeListOf<C extends Collection>(catalog: Catalog, collection: C): Items[C][] {
+  const catalog = new Catalog(workspace, layer && [checkLayer(layer)]);
   const items = catalog.items(collection);
   requireWhole(catalog.damage);
   return [...items];

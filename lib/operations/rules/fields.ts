@@ -41,7 +41,7 @@ export function edited(old: Rule, changes: Partial<RuleFields>): Partial<Rule> {
   // Left on a plain path rule, a trigger's refusal would stop every write to those files.
   const refuses = watches || (scope === "file" && !hasTrigger(old));
   return {
-    text: changes.text?.trim(),
+    text: changes.text?.trim() ?? old.text,
     scope,
     paths,
     commands,
@@ -49,8 +49,8 @@ export function edited(old: Rule, changes: Partial<RuleFields>): Partial<Rule> {
     gate: changes.gate ?? (refuses && (old.gate || (watches && !hasTrigger(old)))),
     // A gate, no gate and a denial are alternatives.
     deny: changes.deny ?? (refuses && old.deny && changes.gate === undefined),
-    priority: changes.priority,
-    layer: changes.layer,
+    priority: changes.priority ?? old.priority,
+    layer: changes.layer ?? old.layer,
   };
 }
 

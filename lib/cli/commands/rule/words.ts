@@ -1,5 +1,6 @@
 // A rule's fields in words.
 import { hasTrigger, type Rule, type Scope } from "../../../model/item.ts";
+import type { Arrival } from "../../../reports/arrivals.ts";
 import type { AnyRule } from "../../../reports/survey.ts";
 import { TRIGGERS, triggersOf } from "../../../triggers/table.ts";
 
@@ -21,4 +22,40 @@ export function timing(anyRule: AnyRule): string {
   const occasions = [STANDING[rule.scope] ?? [], events].flat().join(", and ");
   const refusal = rule.deny ? ", every time" : rule.gate ? ", which it refuses once" : "";
   return `sent ${occasions}${rule.deny || hasTrigger(rule) ? refusal : ""}`;
+}
+
+/** The same for a table's cell: the scope or the globs, and the patterns of the triggers. */
+export function when({ scope, paths, commands, content }: AnyRule): string {
+  const lines = content.map((pattern) => `/${pattern}/`).join(" ");
+  const files = lines && paths.length > 0 ? `${lines} in ${paths}` : lines || `${paths}`;
+  return [STANDING[scope] && scope, ...commands.map((pattern) => `$ ${pattern}`), files]
+    .filter(Boolean).join(", ");
+}
+
+const NOT_SENT: Partial<Record<Arrival, string>> = {
+  left: "left to the agent",
+  own_file: "another main file",
+  "file-cap": "over cap",
+  "size-cap": "over cap",
+};
+
+/** What becomes of a rule, naming the agents where they differ. `overCap` are those that miss it. */
+export function stateOf(
+  { enabled, gate, deny }: AnyRule,
+  agents: readonly string[],
+  arrival: Record<string, Arrival> = {},
+  overCap: readonly string[] = [],
+): string {
+  if (!enabled) {
+    const loading = agents.filter((name) => arrival[name] === "left");
+    return loading.length > 0 ? `disabled, but the agent loads it (${loading})` : "disabled";
+  }
+  const refusal = deny ? "deny" : gate ? "gate" : undefined;
+  const stateFor = (name: string): string =>
+    overCap.includes(name) ? "over cap" : refusal ?? NOT_SENT[arrival[name]] ?? "on";
+  const states = [...Map.groupBy(agents, stateFor)];
+  if (states.length === 1) return states[0][0];
+  // Beside an exception, "on" for the other agents goes without saying.
+  return states.filter(([state]) => state !== "on")
+    .map(([state, names]) => `${state} (${names})`).join(", ");
 }

@@ -1,0 +1,102 @@
+import { agentNamed } from "../../../agents/table.ts";
+import { escapeControls } from "../../../base/text.ts";
+import { titles } from "../../../forecast/shortfalls.ts";
+import {
+  type ListOptions,
+  listRules,
+  type RuleList,
+  searchRules,
+} from "../../../operations/rules.ts";
+import { writeAll } from "../../../store/files.ts";
+import type { Args } from "../../args.ts";
+import { type Command, defineCommand, LAYER_FLAGS, type Result } from "../../command.ts";
+import type { Flags, Values } from "../../flags.ts";
+import type { Screen } from "../../screen.ts";
+import { type Row, showRows } from "./rows.ts";
+import { stateOf } from "./words.ts";
+
+const FILTER_FLAGS = {
+  ...LAYER_FLAGS,
+  source: { value: "FILE", help: "only the rules that come from this file or folder" },
+  path: { value: "FILE", help: "only the rules for a write to this file" },
+} as const satisfies Flags;
+
+function optionsOf(args: Args<Values<typeof FILTER_FLAGS>>): ListOptions {
+  const { source, path } = args.flags;
+  return { layer: args.layer(), source, path, despiteDamage: true };
+}
+
+/** `bee rule list` */
+export const list: Command = defineCommand({
+  name: "rule list",
+  summary: "List the rules, in their order under a cap",
+  flags: FILTER_FLAGS,
+  example: "bee rule list --path src/app.ts",
+  run(args, workspace) {
+    const options = optionsOf(args);
+    const isFiltered = (options.source ?? options.path) !== undefined;
+    const data = listRules(workspace, options);
+    const none = isFiltered || data.warnings.length > 0
+      ? "No rules found."
+      : 'No rules yet. Add one: bee rule add "<text>"';
+    return result(data, none, "apart");
+  },
+});
+
+/** `bee rule search` */
+export const search: Command = defineCommand({
+  name: "rule search",
+  summary: "Find rules by the words of their text and patterns, best first",
+  operands: ["<words>...", 1, Infinity],
+  flags: FILTER_FLAGS,
+  example: "bee rule search database migration",
+  run(args, workspace) {
+    const data = searchRules(workspace, args.operands.join(" "), optionsOf(args));
+    return result(data, "No rule matches.", "in order");
+  },
+});
+
+function result(data: RuleList, none: string, fromFiles: "apart" | "in order"): Result {
+  return {
+    data,
+    failed: data.error !== undefined,
+    show(screen) {
+      const over = agentsOverCap(data);
+      const rows = data.rules.map((rule): Row => ({
+        rule,
+        state: stateOf(rule, data.agents, data.arrivals[rule.id], over.get(rule.id)),
+      }));
+      if (rows.length > 0) showRows(screen, rows, fromFiles);
+      else if (!data.error) screen.say(none);
+      pointToWhy(screen, data, over);
+      if (data.error) showError(screen, data.error.message);
+    },
+  };
+}
+
+/** By id, the names of the agents that a cap keeps a rule from. */
+function agentsOverCap({ rules, overCap, arrivals, agents }: RuleList): Map<string, string[]> {
+  const shortfalls = Map.groupBy(overCap, ({ id }) => id);
+  return new Map(rules.flatMap(({ id }) => {
+    const missing = agents.filter((name) =>
+      shortfalls.get(id)?.some((one) => one.agents.includes(name)) ||
+      arrivals[id]?.[name].endsWith("-cap")
+    );
+    return missing.length > 0 ? [[id, missing]] : [];
+  }));
+}
+
+function pointToWhy(screen: Screen, { agents }: RuleList, over: Map<string, string[]>): void {
+  if (over.size === 0 || (!screen.columns && agents.join() === agentNamed().name)) return;
+  const [[id, names]] = over;
+  const whose = titles(names.map(agentNamed));
+  screen.say(`To see why ${id} is withheld from ${whose}:`, "yellow");
+  screen.line(`  bee why ${id}`, "cyan");
+}
+
+/** On a terminal, stderr would come before the rows and scroll out of sight. */
+function showError(screen: Screen, message: string): void {
+  const text = `bee: ${escapeControls(message, "\n")}`;
+  if (screen.columns) text.split("\n").forEach((line) => screen.say(line, "red"));
+  else writeAll(Deno.stderr, new TextEncoder().encode(`${text}\n`));
+}

@@ -1,0 +1,36 @@
+// Lets the user change a text in their own editor.
+import { asBeeError, BeeError } from "../base/errors.ts";
+import { plainText } from "../edits/lines.ts";
+import { decodeText } from "../store/document.ts";
+import { removeFile } from "../store/files.ts";
+import { env } from "../store/workspace.ts";
+
+/** The command of `$VISUAL` or `$EDITOR`, if there is a terminal for it to run on. */
+export function chosenEditor(): string | undefined {
+  if (!Deno.stdin.isTerminal() || !Deno.stdout.isTerminal()) return undefined;
+  return env("VISUAL") || env("EDITOR") || undefined;
+}
+
+/** Opens a text in an editor and hands the result to `save`. If that fails, the file is kept. */
+export async function withEditedText<T>(
+  editor: string,
+  text: string,
+  save: (text: string) => Promise<T>,
+): Promise<T> {
+  const file = Deno.makeTempFileSync({ prefix: "bee-", suffix: ".md" });
+  Deno.writeTextFileSync(file, `${text}\n`);
+  try {
+    // As for git, the variable is a shell command: `code --wait` is one.
+    const [program, ...args] = Deno.build.os === "windows"
+      ? ["cmd", "/c", editor, file]
+      : ["sh", "-c", `${editor} "$1"`, "sh", file];
+    const { code } = await new Deno.Command(program, { args }).spawn().status;
+    if (code !== 0) throw new BeeError("io", `The editor '${editor}' exited with ${code}.`);
+    const saved = await save(plainText(decodeText(Deno.readFileSync(file))).trim());
+    removeFile(file);
+    return saved;
+  } catch (error) {
+    const { code, message } = asBeeError(error);
+    throw new BeeError(code, `${message}\nNothing was changed. Your text is in ${file}`);
+  }
+}
