@@ -11,6 +11,7 @@ import type { AnyRule, Survey } from "./survey.ts";
 /**
  * How a rule from a rule file reaches one agent: it is `left` to the agent, which loads the text
  * itself, or `sent` by bee. Else it is `off`, the agent has its `own_file`, or a cap withholds it.
+ * A stored rule that is `sent` still needs a slot.
  */
 export type Arrival = "left" | "sent" | "off" | "own_file" | "file-cap" | "size-cap";
 

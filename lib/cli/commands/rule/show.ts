@@ -28,6 +28,8 @@ export const show: Command = defineCommand({
 
 function factsOf({ rule, arrival }: ShownRule): Record<string, string | number> {
   const { id, scope, layer, enabled, priority, author, createdAt, source } = rule;
+  // Whether a stored rule gets a slot is for `list` and `why` to say.
+  const isKnown = arrival && (layer === "file" || Object.values(arrival).includes("left"));
   return {
     id,
     scope: `${scope}, ${timing(rule)}`,
@@ -36,6 +38,6 @@ function factsOf({ rule, arrival }: ShownRule): Record<string, string | number> 
     ...rule.layer === "file"
       ? { source: `${source}:${rule.line}` }
       : { priority, author, added: moment(createdAt), ...source && { source } },
-    ...arrival && { state: stateOf(rule, Object.keys(arrival), arrival) },
+    ...isKnown && { state: stateOf(rule, Object.keys(arrival), arrival) },
   };
 }
