@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { EMPTY_RECORD, LOG_CEILING } from "../lib/model/log_record.ts";
 import { items, numbered, test } from "./support/sandbox.ts";
+import { jsonLines } from "./support/steering_scenes.ts";
 
 const records = (box, log) => box.read(log).trimEnd().split("\n").map((line) => JSON.parse(line));
-const jsonLines = (list) => list.map((record) => `${JSON.stringify(record)}\n`).join("");
 
 test("15 rules and 14 prompts starve three rules, and the cure works", async (box) => {
   const ids = await box.seed([...numbered(15), { text: "Unseen.", paths: ["*.sql"] }]);

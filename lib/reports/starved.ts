@@ -1,24 +1,21 @@
 // The cures of the rules that a log shows to be starved, judged by today's rules and settings.
-import type { Agent } from "../agents/agent.ts";
 import { shellQuote } from "../base/text.ts";
 import { type SessionCost, sessionCost } from "../forecast/cost.ts";
-import { cureOf, findCures, GO_ADAPTIVE } from "../forecast/cures.ts";
-import { forecast } from "../forecast/forecast.ts";
+import { cureOf, findCures, findFileCures, GO_ADAPTIVE, type Remedy } from "../forecast/cures.ts";
+import { type Forecast, forecast } from "../forecast/forecast.ts";
 import { sampleFiles } from "../forecast/sample_files.ts";
 import { ruleMisses } from "../forecast/shortfalls.ts";
 import type { Rule } from "../model/item.ts";
-import type { Catalog } from "../store/catalog.ts";
 import { agentsInUse } from "./in_use.ts";
+import { describe, type Described, type LoggedItems } from "./logged_items.ts";
 import type { Withholding } from "./tally.ts";
 
 /** An enabled rule that is not arriving, and the shell command that would let it. */
-export interface Cure {
+export interface Cure extends Described {
   /** The rule's id. */
   id: string;
   /** The project in whose log it is. */
   project: string;
-  /** null for a rule in a collected log that is not stored here. */
-  text: string | null;
   /** A shell line. Where no cure was found, it is one that explains. */
   cure: string;
 }
@@ -29,54 +26,67 @@ export interface AdaptiveOffer extends SessionCost {
   cures: string[];
 }
 
-/** One project's starved rules. */
-export interface Starved {
-  catalog: Catalog;
-  rows: readonly Withholding[];
-  /** Finds a rule that is stored here, in this project or, as a submodule's, in another. */
-  find(id: string): Rule | undefined;
-  /** The agents that the log names. */
-  agents: readonly Agent[];
+/**
+ * The cure of each starved rule, and what switching would do for this project, if an agent can switch.
+ *
+ * @param collected The logs are other people's, whose rules may simply not be stored here.
+ */
+export function cureStarved(
+  items: LoggedItems,
+  withheld: readonly Withholding[],
+  collected: boolean,
+): { starved: Cure[]; adaptive: AdaptiveOffer | null } {
+  // A rule that is gone or disabled, or whose file now counts instead, needs no cure.
+  const hungry = withheld.filter((row) => {
+    if (!row.starved || row.kind !== "rule") return false;
+    const survey = items.survey(row.project);
+    return !survey?.following.replaced.has(row.id) &&
+      ((items.find(row) as Rule | undefined)?.enabled ?? (collected || !survey));
+  });
+  const byProject = Map.groupBy(hungry, ({ project }) => project);
+  const here = items.catalog.workspace.project.id;
+  const own = tryCures(items, here, byProject.get(here) ?? []);
+  const starved = [...byProject].flatMap(([project, rows]) => {
+    const { remedies } = project === here ? own : tryCures(items, project, rows);
+    return [...new Set(rows.map(({ id }) => id))].map((id) => {
+      const rule = items.find({ id, project });
+      const line = cureOf(remedies, id) ?? `bee why ${id}${rule ? "" : " # where it is stored"}`;
+      const cure = project === here ? line : elsewhere(line, project, items.rootOf(project));
+      return { id, project, ...describe(rule), cure };
+    });
+  });
+  const { catalog, agents } = own.outcome;
+  const canSwitch = catalog.config().delivery === "fixed" && agents.some((one) => one.adaptive);
+  const cures = own.remedies.find(({ command }) => command === GO_ADAPTIVE)?.ids ?? [];
+  return { starved, adaptive: canSwitch ? { cures, ...sessionCost(own.outcome) } : null };
 }
 
-/** The cure of each rule, to be run in its project. `adaptive` is null if no agent could switch. */
-export function cureStarved(
-  { catalog, rows, find, agents }: Starved,
-): { cures: Cure[]; adaptive(): AdaptiveOffer | null } {
+/** Today's forecast for a project, and what would cure its starved rules. */
+function tryCures(
+  items: LoggedItems,
+  project: string,
+  rows: readonly Withholding[],
+): { outcome: Forecast; remedies: Remedy[] } {
+  const catalog = items.catalogOf(project);
   const byId = Map.groupBy(rows, ({ id }) => id);
-  const rules = [...byId.keys()].flatMap((id) => find(id) ?? []);
+  const { followed, stored = [] } = Object.groupBy(
+    byId.keys(),
+    (id) => items.followed(id, project) ? "followed" : "stored",
+  );
+  const rules = stored.flatMap((id) => items.stored(id) as Rule | undefined ?? []);
   const byOwnId = new Map([...catalog.items("rules"), ...rules].map((rule) => [rule.id, rule]));
   const seen = catalog.with({ rules: [...byOwnId.values()] });
-  const outcome = forecast(seen, agentsInUse(seen, agents), sampleFiles(seen, rules));
-  const remedies = findCures(
-    outcome,
-    ruleMisses(outcome).filter(({ item, surface }) =>
-      byId.get(item.id)?.some((row) => row.surface === surface)
-    ),
+  const outcome = forecast(seen, agentsInUse(seen, items.agents), sampleFiles(seen, rules));
+  const misses = ruleMisses(outcome).filter(({ item, surface }) =>
+    byId.get(item.id)?.some((row) => row.surface === surface)
   );
-  const canSwitch = seen.config().delivery === "fixed" && outcome.agents.some((a) => a.adaptive);
-  return {
-    cures: [...byId].map(([id, [{ project }]]) => ({
-      id,
-      project,
-      text: find(id)?.text ?? null,
-      cure: cureOf(remedies, id) ?? `bee why ${id}${find(id) ? "" : " # where it is stored"}`,
-    })),
-    adaptive: () =>
-      !canSwitch ? null : {
-        cures: remedies.find(({ command }) => command === GO_ADAPTIVE)?.ids ?? [],
-        ...sessionCost(outcome),
-      },
-  };
+  const ofFiles = followed ? findFileCures(items.survey(project)!) : [];
+  return { outcome, remedies: [...findCures(outcome, misses), ...ofFiles] };
 }
 
-/** A cure that is to be run in another project, whose folder may be unknown. */
-export function elsewhere(found: Cure, root: string | undefined): Cure {
-  const { cure, project } = found;
-  return {
-    ...found,
-    cure: root
-      ? `cd ${shellQuote(root)} && ${cure}`
-      : `${cure} # in the project ${shellQuote(project.replace(/\s/g, ""))}`,
-  };
+/** A line that is to be run in another project, whose folder may be unknown. */
+function elsewhere(line: string, project: string, root: string | undefined): string {
+  return root
+    ? `cd ${shellQuote(root)} && ${line}`
+    : `${line} # in the project ${shellQuote(project.replace(/\s/g, ""))}`;
 }

@@ -2,16 +2,27 @@ import { AGENTS } from "../agents/table.ts";
 import { BeeError } from "../base/errors.ts";
 import { resolvePath } from "../base/paths.ts";
 import { parseSince } from "../base/since.ts";
-import { COLLECTIONS, type Item, type Rule } from "../model/item.ts";
 import type { LogRecord } from "../model/log_record.ts";
 import { Catalog } from "../store/catalog.ts";
 import { stat } from "../store/files.ts";
-import { knownProjects } from "../store/known_projects.ts";
 import { logFile } from "../store/log.ts";
 import { logFiles, readLogs } from "../store/log_reader.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { type AdaptiveOffer, type Cure, cureStarved, elsewhere } from "./starved.ts";
-import * as count from "./tally.ts";
+import { type AgentTokens, agentTokens } from "./agent_tokens.ts";
+import { type Caught, caught } from "./caught.ts";
+import { describe, type Described, LoggedItems } from "./logged_items.ts";
+import { type AdaptiveOffer, type Cure, cureStarved } from "./starved.ts";
+import {
+  callCount,
+  type Day,
+  days,
+  type Delivered,
+  type Failure,
+  failures,
+  tally,
+  type Withholding,
+} from "./tally.ts";
+import { type LeftToAgent, type Unrecorded, unrecorded, type Unseen } from "./unrecorded.ts";
 import { damageWarnings } from "./warnings.ts";
 
 /** What `steering` is asked. */
@@ -22,37 +33,62 @@ export interface SteeringOptions {
   all?: boolean;
   /** Log files to read instead. */
   logs?: string[];
+  /** The moment from which `since` counts back. */
   now?: Date;
 }
 
 /** What the hook withheld. Every count is a lower bound. */
 export interface Steering {
+  /** A reminder for programs. */
   lowerBound: true;
+  /** The sentences to show beside the counts. */
   notice: string;
+  /** The start of the period. */
   since: string;
+  /** What was read. */
   log: {
     /** This project's log; null with `all` or several `logs`. */
     path: string | null;
+    /** Every file that was read. */
     paths: string[];
+    /** How many records they hold. */
     records: number;
+    /** How many of those are in the period. */
     inPeriod: number;
+    /** How many hook calls wrote the period's records. */
+    calls: number;
+    /** The time of the oldest record. */
     oldest: string | null;
+    /** How many lines were torn, or not records. */
     skippedLines: number;
   };
-  /** `text` is null for an item that is not stored here, or no longer. */
-  withheld: (count.Withholding & { text: string | null })[];
-  delivered: count.Delivered[];
+  /** Rules before notes, and worst first. */
+  withheld: (Withholding & Described)[];
+  /** What was sent, in the same order. */
+  delivered: Delivered[];
   /** How many more withholdings the log counts without naming the item. */
   unnamed: number;
+  /** The enabled rules that were withheld, with no recorded send. */
   starved: Cure[];
-  /** This project's enabled rules that no record of the period names. */
-  unseen: Cure[];
+  /** This project's enabled rules that no record names, but for those of the next two lists. */
+  unseen: Unseen[];
+  /** Those that the agents load themselves, or have another main file for. */
+  leftToAgent: LeftToAgent[];
+  /** Those that go out only when their trigger matches, which it never did. */
+  quietTriggers: Unrecorded[];
+  /** What each trigger caught, the busiest first. */
+  caught: (Caught & Described)[];
+  /** What each agent was sent, the costliest first. */
+  tokens: AgentTokens[];
   /** In fixed mode, what switching would do: the starved rules that it cures, and estimated tokens. */
   adaptive: AdaptiveOffer | null;
   /** The name of each project id, where it is known. */
   projects: Record<string, string>;
-  days: count.Day[];
-  failures: count.Failure[];
+  /** Every day from the period's first record to its last, a year at most. */
+  days: Day[];
+  /** The failures that the hook absorbed, commonest first. */
+  failures: Failure[];
+  /** A sentence for each stored file that could not be read. */
   warnings: string[];
 }
 
@@ -77,39 +113,16 @@ export async function steering(
   const period = records.filter(({ time }) => time >= start).map((record): LogRecord =>
     project.ids.includes(record.project) ? { ...record, project: project.id } : record
   );
-  const { withheld, delivered, unnamed } = count.tally(period);
 
   const catalog = new Catalog(workspace).loadAll();
-  const others = knownProjects(home);
-  const catalogs = new Map(
-    [project, ...others.filter(({ id }) => id !== project.id)].map((known) => [
-      known.id,
-      known === project ? catalog : new Catalog({ ...workspace, project: known }),
-    ]),
-  );
-  const find = itemFinder([...catalogs.values()]);
-  const findRule = (id: string): Rule | undefined => find(id) as Rule | undefined;
-  const named = new Set([...withheld, ...delivered].map(({ id }) => id));
   const agents = AGENTS.filter(({ name }) => period.some(({ agent }) => agent === name));
-  const rootOf = (id: string): string | undefined =>
-    others.find((known) => known.id === id)?.roots.at(-1);
-  const isInSight = (id: string): boolean => id === project.id || rootOf(id) !== undefined;
-  // A rule that is gone or disabled needs no cure, but another's may simply not be stored here.
-  const hungry = withheld.filter((row) =>
-    row.starved && row.kind === "rule" &&
-    (findRule(row.id)?.enabled ?? (logs.length > 0 || !isInSight(row.project)))
-  );
-  const byProject = Map.groupBy(hungry, (row) => row.project);
-  const cured = (id: string): ReturnType<typeof cureStarved> => {
-    const rows = byProject.get(id) ?? [];
-    return cureStarved({ catalog: catalogs.get(id) ?? catalog, rows, find: findRule, agents });
-  };
-  const own = cured(project.id);
-  const starved = [...byProject.keys()].flatMap((id) =>
-    id === project.id ? own.cures : cured(id).cures.map((cure) => elsewhere(cure, rootOf(id)))
-  );
+  const items = new LoggedItems(catalog, agents);
+  const counts = tally(period, (id, project) => items.followed(id, project) !== undefined);
+  const catches = caught(period);
+  // Another project's followed rule may have the id of one of these.
+  const named = [...counts.withheld, ...counts.delivered, ...catches]
+    .filter((row) => row.project === project.id || !items.followed(row.id, project.id));
   const ownLog = home && !all ? logFile(home, project.id) : null;
-  const seenProjects = new Set(period.map((record) => record.project));
   return {
     lowerBound: true,
     notice: NOTICE,
@@ -119,29 +132,22 @@ export async function steering(
       paths,
       records: records.length,
       inPeriod: period.length,
+      calls: callCount(period),
       oldest: records[0]?.time ?? null,
       skippedLines,
     },
-    withheld: withheld.map((row) => ({ ...row, text: find(row.id)?.text ?? null })),
-    delivered,
-    unnamed,
-    starved,
-    unseen: catalog.items("rules").filter(({ id, enabled }) => enabled && !named.has(id)).map((
-      { id, text },
-    ) => ({
-      id,
-      project: project.id,
-      text,
-      cure: period.length > 0 ? `bee why ${id}` : "bee doctor",
-    })),
-    adaptive: own.adaptive(),
+    ...counts,
+    withheld: counts.withheld.map((row) => ({ ...row, ...describe(items.find(row)) })),
+    ...cureStarved(items, counts.withheld, logs.length > 0),
+    ...unrecorded(items.survey(project.id)!, period, new Set(named.map(({ id }) => id))),
+    caught: catches.map((row) => ({ ...row, ...describe(items.find(row)) })),
+    tokens: agentTokens(period),
     projects: Object.fromEntries(
-      [...others, project].filter(({ id }) => seenProjects.has(id)).map((
-        { id, name },
-      ) => [id, name]),
+      [...new Set(period.map((record) => record.project))]
+        .map((id) => [id, items.nameOf(id)]).filter(([, name]) => name !== undefined),
     ),
-    days: count.days(period),
-    failures: count.failures(period),
+    days: days(period),
+    failures: failures(period),
     warnings: damageWarnings(catalog),
   };
 }
@@ -151,18 +157,4 @@ function given({ cwd }: Workspace, file: string): string {
   const info = stat(path);
   if (info && !info.isDirectory) return path;
   throw new BeeError("not_found", `There is no log file at ${path}. Give each file with --log.`);
-}
-
-/** Looks an id up, and opens each further catalog only if it is not found. */
-function itemFinder(unread: Catalog[]): (id: string) => Item | undefined {
-  const known = new Map<string, Item>();
-  return (id) => {
-    while (!known.has(id) && unread.length > 0) {
-      const catalog = unread.shift()!;
-      for (const item of COLLECTIONS.flatMap((name) => catalog.items(name))) {
-        if (!known.has(item.id)) known.set(item.id, item);
-      }
-    }
-    return known.get(id);
-  };
 }

@@ -37,13 +37,24 @@ export function readLogs(files: readonly string[]): Log {
       if (!record) skippedLines++;
       else if (times > (counted.get(line) ?? 0)) {
         counted.set(line, times);
-        records.push({ ...record, time: new Date(record.time).toISOString() });
+        records.push(tidied(record));
       }
     }
   }
   return {
     records: records.sort((a, b) => a.time < b.time ? -1 : +(a.time > b.time)),
     skippedLines,
+  };
+}
+
+/** A collected log may spell a time in another way, or hold anything where a count belongs. */
+function tidied(record: LogRecord): LogRecord {
+  const count = (value?: number): number => Number.isSafeInteger(value) ? Math.max(0, value!) : 0;
+  return {
+    ...record,
+    time: new Date(record.time).toISOString(),
+    tokens: count(record.tokens),
+    withheld: record.withheld.map((group) => ({ ...group, more: count(group.more) })),
   };
 }
 
