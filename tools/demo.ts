@@ -1,23 +1,7 @@
-// The main job in a scratch repository and home: more rules than fit, the real hook, and the reports.
+// The main job in a scratch repository and home: more rules than fit, a refusal, and the reports.
+import { TEAM_RULES } from "./demo_rules.ts";
 import { BEE, Scratch } from "./scratch.ts";
 
-const RULES = [
-  "Run the tests before you commit.",
-  "Keep each commit to one change.",
-  "Use the logger, never console.log.",
-  "Store money as whole cents.",
-  "Keep all times in UTC.",
-  "Validate input at the API's edge.",
-  "Ask before adding a dependency.",
-  "Give exported functions a return type.",
-  "Never edit generated files.",
-  "Put each migration in its own file.",
-  "Name tests after the behaviour.",
-  "Prefer early returns to nesting.",
-  "Never log card numbers.",
-  "Never push to main.",
-  "Update the docs with the code.",
-];
 const PROMPTS = 14;
 
 using scratch = new Scratch();
@@ -28,15 +12,20 @@ function show(...args: string[]): void {
   scratch.run(Deno.execPath(), [...BEE, ...args], "inherit");
 }
 
-console.log(`Adding ${RULES.length} rules to a scratch repository. The cap is 12.`);
-for (const rule of RULES.slice(0, -1)) scratch.bee("rule", "add", rule);
-show("rule", "add", RULES.at(-1)!);
+console.log(`Adding ${TEAM_RULES.length} rules to a scratch repository. The cap is 12.`);
+for (const rule of TEAM_RULES.slice(0, -1)) scratch.bee("rule", "add", rule);
+show("rule", "add", TEAM_RULES.at(-1)!);
 show("rule", "add", "Prices come from the pricing module.", "--path", "src/**/*.ts");
+show("rule", "add", "Never force-push.", "--command", "git push {--force,-f}", "--deny");
 
 const line = scratch.installHook();
 function hook(payload: object): string {
-  const reply = scratch.run("sh", scratch.feed(line, payload));
-  return JSON.parse(reply).hookSpecificOutput.additionalContext;
+  const reply = JSON.parse(scratch.run("sh", scratch.feed(line, payload))).hookSpecificOutput;
+  return reply.permissionDecisionReason ?? reply.additionalContext;
+}
+
+function tool(tool_name: string, tool_input: object): string {
+  return hook({ hook_event_name: "PreToolUse", tool_name, tool_input });
 }
 
 hook({ hook_event_name: "SessionStart", source: "startup" });
@@ -47,8 +36,11 @@ const blocks = Array.from(
 console.log(
   `\nWhat the installed hook gave the agent on the last of ${PROMPTS} prompts:\n${blocks.at(-1)}`,
 );
-const write = { tool_name: "Write", tool_input: { file_path: `${scratch.repo}/src/cart.ts` } };
-console.log(`\nAnd on a write:\n${hook({ hook_event_name: "PreToolUse", ...write })}`);
+console.log(`\nOn a write:\n${tool("Write", { file_path: `${scratch.repo}/src/cart.ts` })}`);
+const push = { command: "npm test && git push -f" };
+console.log(`\nThe agent tries \`${push.command}\` twice, and is refused each time:`);
+tool("Bash", push);
+console.log(tool("Bash", push));
 
 show("steering");
 show("budget", "--path", "src/cart.ts");
