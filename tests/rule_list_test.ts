@@ -34,6 +34,8 @@ test("Rules are found by words, by the file that they are for and by their sourc
   assert.deepEqual(await found("list --path db/seed.sql"), ["No prints."]);
   assert.deepEqual(await found("list --source docs"), ["Use pnpm."]);
   assert.deepEqual(await found("list --source doc"), []);
+  assert.deepEqual(await found("list --source docs/tools.md", box.path("db")), ["Use pnpm."]);
+  assert.deepEqual(await found("list --source .", box.path("db")), []);
 });
 
 test("edit changes several rules, or none of them", async (box) => {

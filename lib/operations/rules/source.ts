@@ -1,4 +1,5 @@
 // Which rules `--source FILE` means.
+import { BeeError } from "../../base/errors.ts";
 import { resolvePath } from "../../base/paths.ts";
 import { sourceName } from "../../importing/source_name.ts";
 import { LAYERS, type Rule } from "../../model/item.ts";
@@ -22,11 +23,13 @@ export interface FromSource {
 
 /** What comes from a file or folder, or from what that pulls in with `@file`. */
 export function fromSource(survey: Survey, given: string): FromSource {
-  const { workspace } = survey.catalog;
-  // The name that `show` prints works from any folder.
-  const [byPath, byName] = [resolvePath(workspace.cwd, given), given];
-  const found = fromPath(survey, byPath);
-  return found.imported.length + found.files.length > 0 ? found : fromPath(survey, byName);
+  if (given === "") throw new BeeError("usage", "A source must not be empty: name a file.");
+  const found = fromPath(survey, resolvePath(survey.catalog.workspace.cwd, given));
+  // The name that `show` prints works from any folder, but `.` and `..` are no such names.
+  const isName = !given.split("/").some((part) => part === "." || part === "..");
+  return isName && found.imported.length + found.files.length === 0
+    ? fromPath(survey, given)
+    : found;
 }
 
 function fromPath(survey: Survey, path: string): FromSource {
@@ -34,7 +37,9 @@ function fromPath(survey: Survey, path: string): FromSource {
   const { workspace } = catalog;
   const names = new Map(LAYERS.map((layer) => [layer, sourceName(workspace, path, layer)]));
   const imported = catalog.items("rules").filter(({ source, imported, layer }) =>
-    [source, imported?.via].some((name) => name && isUnder(workspace, name, names.get(layer)!))
+    [source, imported?.via].some((name) =>
+      typeof name === "string" && name !== "" && isUnder(workspace, name, names.get(layer)!)
+    )
   );
   const isMeant = (name: string): boolean => isUnder(workspace, name, names.get("project")!);
   const follows = catalog.config().ruleFiles === "follow";

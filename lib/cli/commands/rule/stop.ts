@@ -45,7 +45,7 @@ function toggle(enabled: boolean): Command {
       return {
         data,
         show(screen) {
-          if (source) screen.say(`${done} ${counted(data.rules.length, "rule")} of ${source}.`);
+          if (source) screen.say(`${done} ${counted(data.rules.length, "rule")} from ${source}`);
           else showEach(screen, `${done} rule`, data.rules);
           if (shared) screen.say("It holds for the team once you commit the .bee folder.", "dim");
         },
