@@ -55,7 +55,7 @@ test("enable undoes your disable, and otherwise sends a file to every agent", as
   const { M_agents } = await idsByMark(box);
   const { rules, warnings } = await rule(box, "disable", M_agents);
   assert.equal(rules[0].enabled, false);
-  assert.match(warnings[0], /still loads AGENTS\.md itself \(Codex CLI\)/);
+  assert.match(warnings[0], /still loads this text of AGENTS\.md itself \(Codex CLI\)/);
   assert.match(await box.ok(["rule", "list"]), /disabled, but the agent loads it \(codex\)/);
   assert.match((await rule(box, "enable", M_agents)).warnings[0], /Claude Code will not get/);
   assert.deepEqual([overrides(box), await start(box)], [[], ""]);
@@ -121,7 +121,7 @@ test("Imported rules are left to the agent, disabled by file, and come back afte
   assert.match(await box.ok(["rule", "list"]), /project\t0\tleft to the agent\t/);
   const { rules, warnings } = await rule(box, "disable", "--source", "CLAUDE.md");
   assert.deepEqual([rules.map(({ enabled }) => enabled), overrides(box)], [[false, false], []]);
-  assert.match(warnings[0], /still loads CLAUDE\.md/);
+  assert.match(warnings[0], /still loads this text of CLAUDE\.md/);
   assert.match((await rule(box, "rm", M_a)).warnings[0], /next import.*back.*rule disable/);
 });
 

@@ -30,8 +30,10 @@ export function switchWarnings(
     warn(
       "left",
       (agents, own) =>
-        `The agent still loads ${sourcesOf(own)} itself (${agents}), and bee cannot stop that. ` +
-        "To keep the text from it, edit the file.",
+        `The agent still loads this text of ${
+          sourcesOf(own)
+        } itself (${agents}), and bee cannot stop that. ` +
+        "To keep it from the agent, edit the file.",
     );
     return warnings;
   }
