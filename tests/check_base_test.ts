@@ -156,6 +156,17 @@ test("git's settings change nothing and start nothing, and the repository stays 
   assert.deepEqual(box.snapshot(box.repo), before);
 });
 
+test("A sparse worktree is checked inside and outside its folders", async (box) => {
+  await branch(box, { "absent/old.ts": lines(BAD) });
+  box.write("absent/new.ts", lines(BAD));
+  await box.commit();
+  const cwd = `${box.folder}/a:b`;
+  await box.git(["worktree", "add", "-q", "--detach", cwd]);
+  await box.git(["sparse-checkout", "set", "--sparse-index", ".bee"], cwd);
+  box.write(`${cwd}/outside/a.ts`, lines(BAD));
+  assert.deepEqual(await broken(box, { cwd }), ["absent/new.ts:1", "outside/a.ts:1"]);
+});
+
 test("An edit of the same size, in the moment that the index was written, is seen", async (box) => {
   await branch(box);
   await box.git(["config", "core.trustctime", "false"]);

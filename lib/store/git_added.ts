@@ -46,7 +46,7 @@ function diffSince(root: string, commit: string): string {
       if (code <= 1) return stdout;
       throw new BeeError("no_git", `git cannot compare the work tree:\n${stderr.trim()}`);
     };
-    run(["add", "--intent-to-add", "--ignore-errors", "."]);
+    run(["-c", "core.sparseCheckout=false", "add", "--intent-to-add", "--ignore-errors", "."]);
     return run([...DIFF, commit, "--"]);
   } finally {
     Deno.removeSync(scratch, { recursive: true });
