@@ -58,8 +58,8 @@ test("Whatever is wrong with a followed file is a warning, with the agents that 
   assert.deepEqual(warnings.map(({ code, source, line }) => [code, source, line]), [
     ["glob_refused", ".cursor/rules/odd.mdc", undefined],
     ["unreadable_rule_file", "web/AGENTS.md", 2],
-    ["override_unmatched", undefined, undefined],
-    ["override_unmatched", undefined, undefined],
+    ["override_unmatched", ".bee/overrides/0000000f.json", undefined],
+    ["override_unmatched", ".bee/overrides/one.json", undefined],
     ["unknown_key", ".bee/rules/0000000a.json", undefined],
     ["skipped_file", undefined, undefined],
     ["rule_file_withheld", "CLAUDE.md", 9],

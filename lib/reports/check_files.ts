@@ -1,9 +1,11 @@
 // What is wrong with the files that hold rules: bee's own, followed ones, and imported ones.
 import { pathInside, resolvePath } from "../base/paths.ts";
 import { shellQuote } from "../base/text.ts";
+import { OVERRIDE_LAYERS, readOverride } from "../model/override.ts";
 import type { RuleFile } from "../model/rule_file.ts";
 import { changedSources } from "../rule_files/changed_sources.ts";
 import { describeDamage } from "../store/damage.ts";
+import { readShelf } from "../store/read_layer.ts";
 import type { CheckFinding, CheckWarning, Remarks } from "./check_result.ts";
 import type { Subject } from "./check_subject.ts";
 import { storeWarnings } from "./store_warnings.ts";
@@ -47,15 +49,22 @@ function unusable({ source, error, refusedGlobs }: RuleFile): CheckWarning[] {
 
 function idleOverrides({ survey: { catalog }, ruleFiles }: Subject): CheckWarning[] {
   if (catalog.config().ruleFiles !== "follow") return [];
+  const { workspace, layers } = catalog;
   const ids = new Set(ruleFiles.flatMap(({ sections }) => sections.map(({ id }) => id)));
   const sources = sourcesOf(ruleFiles);
-  return catalog.overrides().filter(({ id, source }) => id ? !ids.has(id) : !sources.has(source!))
-    .map(({ id = null, source, enabled, layer }) => ({
-      code: "override_unmatched",
-      id,
-      message: `The ${layer} layer turns ${enabled ? "on" : "off"} ${id ?? source}, which no ` +
-        `followed ${id ? "rule has as its id" : "file has as its name"}.`,
-    }));
+  const warnings: CheckWarning[] = [];
+  for (const layer of OVERRIDE_LAYERS.filter((layer) => layers.includes(layer))) {
+    // The catalog does not know an override's file, and has reported any damage already.
+    readShelf({ workspace, damage: [] }, layer, "overrides", (fields, { path }) => {
+      const { id = null, source: named } = readOverride(fields, layer);
+      if (id ? ids.has(id) : sources.has(named!)) return;
+      const source = pathInside(workspace.project.root, path);
+      const message = `No followed ${id ? `rule has the id ${id}` : `file is called ${named}`}. ` +
+        `Its override in ${source ?? path} can go.`;
+      warnings.push({ code: "override_unmatched", id, message, source });
+    });
+  }
+  return warnings;
 }
 
 function staleImports({ survey: { catalog }, ruleFiles }: Subject): CheckWarning[] {
