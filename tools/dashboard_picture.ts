@@ -5,13 +5,13 @@ import { TEAM_RULES } from "./demo_rules.ts";
 import { Scratch } from "./scratch.ts";
 
 const PICTURE = new URL("../docs/dashboard.png", import.meta.url);
+const WIDTH = 970;
 const FIRST_DAY = Date.UTC(2026, 2, 2);
 const CALLS_BY_DAY = [64, 92, 118, 85, 71, 9, 0, 88, 131, 104, 122, 79, 14, 6];
-const AGENTS = ["claude", "codex", "claude", "gemini", "claude", "codex", "claude"];
+const AGENTS = ["claude", "codex", "claude"];
 /** Each trigger, and the number of calls from one of its catches to the next. */
 const TRIGGERS: [flags: string[], every: number][] = [
   [["Use pnpm, not npm.", "--command", "npm install"], 37],
-  [["Never use the type any.", "--content", ": any"], 58],
   [["Never force-push.", "--command", "git push --force", "--deny"], 240],
 ];
 
@@ -46,7 +46,7 @@ const page = `${scratch.folder}/dashboard.html`;
 Deno.writeTextFileSync(page, scratch.bee("steering", "--since", "2026-03-02", "--format", "html"));
 
 await using browser = await Browser.start();
-await browser.open(page, { width: 1040 });
+await browser.open(page, { width: WIDTH });
 const bottom = "document.querySelector('#caught').getBoundingClientRect().bottom";
-await browser.open(page, { width: 1040, height: Math.ceil(await browser.evaluate(bottom)) + 15 });
+await browser.open(page, { width: WIDTH, height: Math.ceil(await browser.evaluate(bottom)) + 15 });
 Deno.writeFileSync(PICTURE, await browser.picture());

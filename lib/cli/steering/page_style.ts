@@ -114,6 +114,7 @@ th + th, td + td { width: 8rem; padding-left: 1rem; }
   body { padding: 1.25rem .75rem 2rem; }
   section, #totals div, #notice { padding-inline: 1rem; }
   dd { font-size: 1.25rem; }
+  code { font-size: .75rem; }
   .dates .minor { display: none; }
   section:not(#days) {
     thead { display: none; }
