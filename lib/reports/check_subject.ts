@@ -3,8 +3,9 @@ import type { Agent } from "../agents/agent.ts";
 import { bytes } from "../agents/size_limit.ts";
 import { agentNamed } from "../agents/table.ts";
 import { BeeError } from "../base/errors.ts";
-import { pathInside } from "../base/paths.ts";
+import { ancestors, pathInside } from "../base/paths.ts";
 import type { Followed, RuleFile } from "../model/rule_file.ts";
+import { placementOf } from "../rule_files/formats.ts";
 import { Catalog } from "../store/catalog.ts";
 import { repositoryFiles } from "../store/git.ts";
 import type { Workspace } from "../store/workspace.ts";
@@ -44,7 +45,8 @@ export function subjectOf(workspace: Workspace, shared: boolean): Subject {
     .map((agent) => shared ? withSettingsAmong(new Set(tracked), agent) : agent);
   const survey = new Survey(catalog, agents);
   const files = catalog.config().ruleFiles === "follow" ? survey.following.files : [];
-  const ruleFiles = shared ? teamFiles(workspace, tracked, files) : [...files];
+  const counts = shared ? teamTest(workspace, tracked) : () => true;
+  const ruleFiles = files.filter(({ source }) => counts(source));
   const followed = [...survey.followed.values()].filter(({ file }) => ruleFiles.includes(file));
   return { survey, tracked, ruleFiles, followed };
 }
@@ -64,17 +66,11 @@ function withSettingsAmong(files: ReadonlySet<string>, agent: Agent): Agent {
   };
 }
 
-/** The rule files that are committed, or will be. One behind a link counts as its text does. */
-function teamFiles(
-  workspace: Workspace,
-  tracked: readonly string[],
-  files: readonly RuleFile[],
-): RuleFile[] {
-  if (files.length === 0) return [];
+/** The test for a rule file that is committed, or will be. git lists a link to a folder as a file. */
+function teamTest(workspace: Workspace, tracked: readonly string[]): (source: string) => boolean {
   const listed = new Set(repositoryFiles(workspace, "not ignored"));
-  return files.filter(({ source, format, sections }) =>
-    format === "CLAUDE.local.md"
+  return (source) =>
+    placementOf(source)?.format === "CLAUDE.local.md"
       ? tracked.includes(source)
-      : listed.has(source) || sections.some((one) => !one.included && listed.has(one.source))
-  );
+      : ancestors(source).some((path) => listed.has(path));
 }
