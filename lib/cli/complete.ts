@@ -1,5 +1,6 @@
 // What a shell offers for the word being typed, from the table of commands.
 import type { Collection } from "../model/item.ts";
+import { Survey } from "../reports/survey.ts";
 import { Catalog } from "../store/catalog.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { flagsOf } from "./args.ts";
@@ -79,6 +80,11 @@ function ids({ name }: Command, workspace: Workspace): Offer[] {
     ? ["notes"]
     : ["rules", "notes"];
   const catalog = new Catalog(workspace);
-  return collections.flatMap((collection) => catalog.items(collection))
+  const takesFollowed = name !== "rule rm" && name !== "rule edit";
+  return collections.flatMap<{ id: string; text: string }>((collection) =>
+    collection === "rules" && takesFollowed
+      ? new Survey(catalog).rules()
+      : catalog.items(collection)
+  )
     .map(({ id, text }) => [id, opening(text)]);
 }
