@@ -153,7 +153,7 @@ test("why says that an imported rule is left to the agent, and names a refused g
   for (const follow of ["off", "follow"]) {
     await box.ok(["config", "set", "ruleFiles", follow]);
     const answer = await box.ok(["why", docs]);
-    assert.match(answer, /'\.\.\/docs\/\*\*'.*Mend it in .cursor\/rules\/docs.mdc/);
+    assert.match(answer, /docs.mdc has no glob.*'\.\.\/docs\/\*\*'/);
     assert.doesNotMatch(answer, /rule enable/);
   }
 });

@@ -32,7 +32,7 @@ export interface Forecast {
   files: readonly string[];
   misses: Miss[];
   /** What each of those calls gets the first time. */
-  replies: { surface: Surface; reply: Reply; path?: string }[];
+  replies: { agent: Agent; surface: Surface; reply: Reply; path?: string }[];
 }
 
 const ANY = "general-purpose";
@@ -103,7 +103,9 @@ function play(
   first.forEach((answers, at) => {
     const surface = surfaceOf(moments[at].event);
     if (surface === "write" && !where.path) return;
-    for (const reply of answers) replies.push({ surface, reply, path: where.path });
+    for (const reply of answers) {
+      replies.push({ agent: conversation.agent, surface, reply, path: where.path });
+    }
   });
 }
 

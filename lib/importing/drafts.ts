@@ -1,26 +1,28 @@
 // Turns rule files, and the files that they pull in with `@file`, into rules that are not stored yet.
 import { dirname } from "@std/path/posix/dirname";
 import { BeeError } from "../base/errors.ts";
-import { type Layer, MAX_ITEMS } from "../model/item.ts";
 import { pathInside } from "../base/paths.ts";
 import { counted } from "../base/text.ts";
-import { realPath } from "../store/files.ts";
-import type { Workspace } from "../store/workspace.ts";
-import { isHidden, isMarkdown } from "../rule_files/formats.ts";
+import { type Layer, MAX_ITEMS } from "../model/item.ts";
 import { readDocument } from "../rule_files/document.ts";
+import { isHidden, isMarkdown } from "../rule_files/formats.ts";
 import { locate } from "../rule_files/inputs.ts";
 import { meaningAt } from "../rule_files/meanings.ts";
 import { type Reach, reachOf } from "../rule_files/reach.ts";
 import { readIncluded, readSource } from "../rule_files/read_source.ts";
 import { type Follow, looksLikeFile } from "../rule_files/references.ts";
 import type { Passage } from "../rule_files/sections.ts";
+import { realPath } from "../store/files.ts";
+import type { Workspace } from "../store/workspace.ts";
 import { isLocal, sourceName } from "./source_name.ts";
 
 /** Something that was not imported, and why. */
 export interface Skipped {
+  /** The file. */
   source: string;
   /** null for what has no line, such as an item of a JSON export. */
   line: number | null;
+  /** A sentence. */
   reason: string;
 }
 

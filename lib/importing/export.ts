@@ -1,3 +1,5 @@
+import type { JsonObject } from "../base/json.ts";
+import { escapeControls, safeLines } from "../base/text.ts";
 import type { Config } from "../model/config.ts";
 import {
   byRank,
@@ -10,8 +12,6 @@ import {
   type Rule,
 } from "../model/item.ts";
 import type { Override } from "../model/override.ts";
-import type { JsonObject } from "../base/json.ts";
-import { escapeControls, safeLines } from "../base/text.ts";
 import { Catalog } from "../store/catalog.ts";
 import { requireWhole } from "../store/damage.ts";
 import { FORMAT } from "../store/document.ts";
@@ -24,11 +24,17 @@ export const TRIGGER_EXPORT = 2;
 
 /** All that a workspace sees, in the form that `import` restores. */
 export interface Export {
+  /** As in every `--json` output. */
   schema: 1;
+  /** The stored format. It is 2 if a rule has a trigger, which an older bee would misread. */
   version: number;
+  /** The stored rules of every layer. */
   rules: Rule[];
+  /** The notes of every layer. */
   notes: Note[];
+  /** What switches followed rules on or off. */
   overrides: Override[];
+  /** What each layer sets. */
   config: Record<Layer, Partial<Config>>;
 }
 

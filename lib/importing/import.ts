@@ -7,8 +7,8 @@ import { stat } from "../store/files.ts";
 import { authorOf } from "../store/git.ts";
 import { transact, type Transaction, type Warned } from "../store/transaction.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { type Drafts, readDrafts, type Skipped } from "./drafts.ts";
 import { chooseFiles } from "./choose_files.ts";
+import { type Drafts, readDrafts, type Skipped } from "./drafts.ts";
 import { GitListing } from "./git_listing.ts";
 import { type Changes, type Loss, mergeDrafts } from "./merge.ts";
 import { readExport, restore } from "./restore.ts";
@@ -19,6 +19,7 @@ export interface ImportOptions {
   files?: string[];
   /** By default `project`, or where the file's rules already are. */
   layer?: Layer;
+  /** Says what would change, and stores nothing. */
   dryRun?: boolean;
   /** Asked before most of a file's rules are removed. If it says no, the import fails. */
   confirm?: (losses: Loss[]) => boolean | Promise<boolean>;
@@ -28,14 +29,19 @@ export interface ImportOptions {
 export interface Import extends Warned {
   /** The rules that the files stand for now, changed or not. */
   rules: Rule[];
+  /** The notes that an export restored. */
   notes: Note[];
   /** The rules of earlier imports that their files no longer hold. */
   removed: Rule[];
+  /** What was not imported, and why. */
   skipped: Skipped[];
+  /** How many items changed. */
   changes: Changes;
-  sources: Drafts["sources"];
+  /** The files that were read. */
+  sources: { source: string; loadedBy: string[] }[];
   /** What delivery is like afterwards. */
   outlook: Outlook;
+  /** Nothing was stored. */
   dryRun: boolean;
 }
 

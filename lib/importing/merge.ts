@@ -9,16 +9,23 @@ import { isLocal, sourceFields } from "./source_name.ts";
 
 /** How many items an import changed. */
 export interface Changes {
+  /** Items that are new. */
   added: number;
+  /** Items that changed. */
   updated: number;
+  /** Rules that their file no longer holds. */
   removed: number;
+  /** Items that stay as they were. */
   unchanged: number;
 }
 
 /** A file that would lose most of its stored rules. */
 export interface Loss {
+  /** The file. */
   source: string;
+  /** How many of its rules would go. */
   removed: number;
+  /** How many it has now. */
   of: number;
 }
 

@@ -3,17 +3,20 @@ import { type Delivery, type Surface, SURFACES } from "./config.ts";
 import type { Collection } from "./item.ts";
 
 /** What the log and the reports call an item of each collection. */
-export const KIND = { rules: "rule", notes: "memory" } as const;
-/** `rule` or `memory`. */
-export type Kind = typeof KIND[Collection];
+export const KIND: Record<Collection, Kind> = { rules: "rule", notes: "memory" };
+/** A rule, or a note. */
+export type Kind = "rule" | "memory";
 
 /** Why an item was held back. */
 export type Reason = "rule-cap" | "memory-cap" | "size-cap" | "file-cap";
 
 /** The ids withheld from one block for one reason. */
 export interface WithheldGroup {
+  /** Whether they are rules or notes. */
   kind: Kind;
+  /** The cap that held them back. */
   reason: Reason;
+  /** In the order in which they waited. */
   ids: string[];
   /** How many more there were than the log names. */
   more?: number;
@@ -23,6 +26,7 @@ export interface WithheldGroup {
 
 /** One call in which a rule's trigger matched. */
 export interface Catch {
+  /** The rule's id. */
   id: string;
   /** False for a retry that was let through. */
   caught: boolean;
@@ -34,22 +38,31 @@ export interface Catch {
 
 /** One line of the log. It never holds a prompt, a command or a file's content. */
 export interface LogRecord {
+  /** The format of the record. */
   version: 1;
+  /** In ISO form. */
   time: string;
+  /** The project's id. */
   project: string;
   /** A hash of the conversation's id. */
   context: string;
+  /** As in `--agent`. */
   agent: string;
   /** `error` when the call failed before it had a surface. */
   surface: Surface | "error";
+  /** The mode that the call was answered in. */
   delivery: Delivery;
+  /** The estimated tokens of what was sent. */
   tokens: number;
+  /** The ids that went out. */
   sent: Record<Collection, string[]>;
+  /** The ids that did not, by reason. */
   withheld: WithheldGroup[];
   /** The block was the reason for a refused write. */
   refused?: true;
   /** What the triggers saw. It holds ids, never the matched text. */
   catches?: Catch[];
+  /** What went wrong, and was absorbed. */
   failures?: string[];
 }
 

@@ -5,9 +5,13 @@ import { readId } from "./item.ts";
 
 /** Turns a followed rule, or every rule of a followed file, on or off. It has `id` or `source`. */
 export interface Override {
+  /** The followed rule. */
   id?: string;
+  /** The rule file, from the root. */
   source?: string;
+  /** Whether it goes out. */
   enabled: boolean;
+  /** Yours, or the team's. */
   layer: "project" | "shared";
 }
 

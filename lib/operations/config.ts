@@ -1,8 +1,8 @@
 import { agentNamed } from "../agents/table.ts";
-import { type Config, CONFIG_KEYS, type ConfigKey, readSetting } from "../model/config.ts";
 import { BeeError } from "../base/errors.ts";
-import type { Layer } from "../model/item.ts";
 import { nearest } from "../base/nearest.ts";
+import { type Config, CONFIG_KEYS, type ConfigKey, readSetting } from "../model/config.ts";
+import type { Layer } from "../model/item.ts";
 import { Catalog } from "../store/catalog.ts";
 import { requireWhole } from "../store/damage.ts";
 import { transact, type Warned } from "../store/transaction.ts";
@@ -11,14 +11,19 @@ import { checkLayer } from "./items.ts";
 
 /** The settings in force, and the layer that decides each. */
 export interface Settings {
+  /** The value of each. */
   config: Config;
+  /** The layer that decides each. */
   sources: Record<ConfigKey, Layer | "default">;
 }
 
 /** One setting as it is in force. */
 export interface Setting {
+  /** Its key. */
   key: ConfigKey;
+  /** Its value. */
   value: Config[ConfigKey];
+  /** The layer that decides it. */
   source: Layer | "default";
 }
 

@@ -1,13 +1,15 @@
 import { type Layer, newestFirst, type Note } from "../model/item.ts";
-import { searchItems } from "../search/rank.ts";
 import { globWarnings } from "../reports/warnings.ts";
+import { searchItems } from "../search/rank.ts";
 import type { Warned } from "../store/transaction.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { addItem, changeItems, findAll, removeItems, storedPaths, wholeList } from "./items.ts";
 
 /** The fields of a note that a user chooses. */
 export interface NoteFields {
+  /** The fact. */
   text: string;
+  /** Globs of the files that it is about. */
   paths?: string[];
   /** `project` by default. */
   layer?: Layer;

@@ -24,6 +24,7 @@ import { damageWarnings } from "./warnings.ts";
 export interface BudgetOptions {
   /** A file to write, from the workspace's folder. */
   path?: string;
+  /** The sample prompt, which decides the notes. */
   prompt?: string;
   /** 50 by default. */
   turns?: number;
@@ -35,15 +36,23 @@ export interface BudgetOptions {
 
 /** One surface's block in a new context. Every token count is an estimate. */
 export interface SurfaceBudget {
+  /** The surface. */
   surface: Surface;
+  /** Exactly what the hook would send. */
   text: string;
+  /** Its length. */
   chars: number;
+  /** Its tokens. */
   tokens: number;
+  /** Its lines by kind. Their tokens add up to `tokens`. */
   components: { name: Component; items: number; tokens: number }[];
+  /** The ids in it. */
   delivered: string[];
+  /** The items that it holds back. */
   withheld: { kind: Kind; id: string; reason: Reason }[];
   /** The followed rules that ride with the next calls. */
   waiting: string[];
+  /** How much of each cap it uses. */
   caps: Record<Collection | "size", { used: number; cap: number }>;
   /** The items of the block, costliest first. */
   items: { kind: Kind; id: string; tokens: number; text: string }[];
@@ -53,15 +62,21 @@ export interface SurfaceBudget {
 
 /** What the added context costs. */
 export interface Budget {
+  /** Every token count is an estimate. */
   estimate: true;
+  /** Whose conversation this is. */
   agent: string;
+  /** The mode that this agent gets. */
   delivery: Delivery;
+  /** A start, a prompt and, with a path, a write. */
   surfaces: SurfaceBudget[];
+  /** One whole conversation in each mode. */
   totals: { turns: number; writes: number } & Record<Delivery, Total>;
   /** The totals of the other agents in use, in the mode in force, where they differ. */
   others: ({ agent: string } & Total)[];
   /** Without a path, the items that only a write brings, and a file that would bring some. */
   leftOut: { items: number; path: string | null } | null;
+  /** Stored files that could not be read. */
   warnings: string[];
 }
 

@@ -11,7 +11,7 @@ import type { FollowedRule } from "../model/rule_file.ts";
 import type { Subject } from "./check_subject.ts";
 
 /** One planned call of one agent. */
-export type Call = Forecast["replies"][number] & { agent: Agent };
+export type Call = Forecast["replies"][number];
 
 /** The forecast for the tracked files, and its calls. */
 export function plan({ survey, tracked, followed }: Subject): { outcome: Forecast; calls: Call[] } {
@@ -19,12 +19,7 @@ export function plan({ survey, tracked, followed }: Subject): { outcome: Forecas
   const byPath = followed.filter(({ rule }) => rule.enabled && rule.paths.length > 0);
   const items = [...pathItems(catalog), ...byPath.map(({ rule }) => asItem(rule))];
   const outcome = forecast(catalog, agents, representatives(items, tracked));
-  // Each agent's replies begin with its one start.
-  let at = -1;
-  const calls = outcome.replies.map((call) => (
-    { ...call, agent: agents[call.surface === "session" ? ++at : at] }
-  ));
-  return { outcome, calls };
+  return { outcome, calls: outcome.replies };
 }
 
 /** The start of a subagent that gets no rule file by itself, for each agent that has such. */

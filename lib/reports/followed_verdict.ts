@@ -42,7 +42,11 @@ function answerFor(survey: Survey, rule: FollowedRule, agent: Agent): Answer {
     [...occasions].map((one) => OCCASIONS[one]).join(", ").replace(/, (?!.*, )/, " or ");
   const byBee = sent.size > 0 ? `bee sends it ${words(sent)}, once a context.` : "";
   if (left.size > 0) {
-    const message = `It is left to the agent, which loads it ${words(left)}. ${byBee}`.trim();
+    const gap = withheld
+      ? `Where it does not, as in some subagents, ${withheld} withholds it.`
+      : "";
+    const message = `It is left to the agent, which loads it ${words(left)}. ${byBee || gap}`
+      .trim();
     const isSent = sent.has(rule.scope === "file" ? "write" : "start");
     return { sent: isSent, arrives: true, reason: isSent ? undefined : "left-to-agent", message };
   }

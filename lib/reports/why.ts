@@ -4,7 +4,6 @@ import { pathInside, resolvePath } from "../base/paths.ts";
 import { inScope } from "../delivery/queue.ts";
 import { type Forecast, forecast } from "../forecast/forecast.ts";
 import { sampleFiles } from "../forecast/sample_files.ts";
-import { lacksItsGlobs } from "../hook/following.ts";
 import { type Surface, SURFACES } from "../model/config.ts";
 import { COLLECTIONS, hasTrigger, type Note, type Rule } from "../model/item.ts";
 import { KIND, type Kind } from "../model/log_record.ts";
@@ -16,6 +15,7 @@ import type { Workspace } from "../store/workspace.ts";
 import { findRule } from "./find_rule.ts";
 import { followedVerdict } from "./followed_verdict.ts";
 import { agentsInUse } from "./in_use.ts";
+import { refusedGlobs } from "./refused_globs.ts";
 import { type AnyRule, Survey } from "./survey.ts";
 import { triggerVerdict } from "./trigger_verdict.ts";
 import { type Answer, type Verdict, verdictOf } from "./verdict.ts";
@@ -107,17 +107,11 @@ function findRuleOrNote(survey: Survey, prefix: string): AnyRule | Note {
   return isOfFile ? findRule(survey, prefix) : findItem(survey.catalog, COLLECTIONS, prefix);
 }
 
-function switchedOff({ following }: Survey, rule: AnyRule): Answer | undefined {
+function switchedOff(survey: Survey, rule: AnyRule): Answer | undefined {
   if (rule.enabled) return undefined;
   const answer = { sent: false, reason: "disabled" } as const;
-  const file = following.files.find(({ source }) => source === rule.source);
-  if (file && lacksItsGlobs(file)) {
-    // Enabled without them, it would go out for every task.
-    return {
-      ...answer,
-      message: `It is disabled. ${file.refusedGlobs[0]} Mend it in ${file.source}.`,
-    };
-  }
+  const refused = refusedGlobs(survey, rule);
+  if (refused) return { ...answer, message: `It is disabled. ${refused}` };
   return { ...answer, message: "It is disabled.", cure: `bee rule enable ${rule.id}` };
 }
 
