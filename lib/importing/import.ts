@@ -8,7 +8,7 @@ import { authorOf } from "../store/git.ts";
 import { transact, type Transaction, type Warned } from "../store/transaction.ts";
 import type { Workspace } from "../store/workspace.ts";
 import { chooseFiles } from "./choose_files.ts";
-import { type Drafts, readDrafts, type Skipped } from "./drafts.ts";
+import { readDrafts, type Skipped } from "./drafts.ts";
 import { GitListing } from "./git_listing.ts";
 import { type Changes, type Loss, mergeDrafts } from "./merge.ts";
 import { readExport, restore } from "./restore.ts";

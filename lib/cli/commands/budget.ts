@@ -59,6 +59,11 @@ function show(screen: Screen, report: Budget): void {
       row("total", ({ tokens }) => tokens),
     ],
   });
+  const [start, ...later] = surfaces.map(({ items }) => new Set(items.map(({ id }) => id)));
+  const once = report.delivery === "adaptive" || names.includes("rule files");
+  if (once && later.some((ids) => [...ids].some((id) => start.has(id)))) {
+    screen.say("After a start, the others are smaller: they leave out what it has sent.", "dim");
+  }
   for (const surface of surfaces) showCaps(screen, surface);
   showCostliest(screen, surfaces);
   showTotals(screen, report);

@@ -48,15 +48,18 @@ function answerOf({ sent, agents = {} }: Verdict): string {
 
 function showBrought(screen: Screen, { items, agents }: Brought): void {
   if (items.length === 0) return screen.say("That would bring no rule and no note.");
+  const effectsFor = (name: string): string[] => items.map((item) => item.agents[name] ?? "-");
+  // Agents that fare alike share a column.
+  const columns = [...Map.groupBy(agents, (name) => effectsFor(name).join()).values()];
   screen.table({
-    head: ["id", "effect", "text"],
-    rows: items.map(({ id, text, agents: effects }) => {
-      const groups = Map.groupBy(Object.entries(effects), ([, effect]) => effect);
-      const words = [...groups].map(([effect, own]) =>
-        (effect === "left" ? "left to the agent" : effect) +
-        (own.length < agents.length ? ` (${own.map(([name]) => name)})` : "")
-      );
-      return [id, words.join(", "), opening(text, 200)];
-    }),
+    head: ["id", ...columns.length > 1 ? columns.map(String) : ["effect"], "text"],
+    rows: items.map(({ id, text }, at) => [
+      id,
+      ...columns.map(([name]) => effectsFor(name)[at]),
+      opening(text, 200),
+    ]),
   });
+  if (agents.some((name) => effectsFor(name).includes("left"))) {
+    screen.say("left: left to the agent, which loads it itself.", "dim");
+  }
 }
