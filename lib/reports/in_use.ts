@@ -3,7 +3,6 @@ import { AGENTS } from "../agents/table.ts";
 import { type Forecast, forecast } from "../forecast/forecast.ts";
 import { sampleFiles } from "../forecast/sample_files.ts";
 import { isInstalled } from "../installing/installed.ts";
-import type { Item } from "../model/item.ts";
 import type { Catalog } from "../store/catalog.ts";
 import { tryReadText } from "../store/files.ts";
 import { logFiles } from "../store/log_reader.ts";
@@ -29,7 +28,7 @@ export function agentsInUse(catalog: Catalog, named: readonly Agent[] = []): Age
   return known.length > 0 ? AGENTS.filter((agent) => known.includes(agent)) : [AGENTS[0]];
 }
 
-/** The forecast for the agents in use, on sample files. Those of `focus` are sure to be among them. */
-export function usualForecast(catalog: Catalog, focus: readonly Item[] = []): Forecast {
-  return forecast(catalog, agentsInUse(catalog), sampleFiles(catalog, focus));
+/** The forecast for the agents in use, on sample files. */
+export function usualForecast(catalog: Catalog): Forecast {
+  return forecast(catalog, agentsInUse(catalog), sampleFiles(catalog));
 }

@@ -3,6 +3,8 @@ import { AGENTS } from "../agents/table.ts";
 import { counted, listed } from "../base/text.ts";
 import { inScope } from "../delivery/queue.ts";
 import { findCures, GO_ADAPTIVE } from "../forecast/cures.ts";
+import { forecast as play } from "../forecast/forecast.ts";
+import { sampleFiles } from "../forecast/sample_files.ts";
 import {
   describeShortfall,
   isTooLong,
@@ -17,7 +19,7 @@ import { describeDamage } from "../store/damage.ts";
 import { repositoryFiles } from "../store/git.ts";
 import { shelfFor } from "../store/layout.ts";
 import type { Workspace } from "../store/workspace.ts";
-import { usualForecast } from "./in_use.ts";
+import { agentsInUse } from "./in_use.ts";
 
 /** The damaged files that a catalog has met, each with its cure. */
 export function damageWarnings(catalog: Catalog): string[] {
@@ -72,7 +74,11 @@ function takesSlots(rule: Rule): boolean {
 /** Warns of the caps that these rules are over, or that others beside them are. */
 export function ruleWarnings(workspace: Workspace, rules: readonly Rule[]): string[] {
   const catalog = new Catalog(workspace);
-  const forecast = usualForecast(catalog, rules);
+  const [agents, files] = [agentsInUse(catalog), sampleFiles(catalog, rules)];
+  const concerned = files.filter((file) =>
+    rules.some(({ paths }) => matchPatterns(paths, globPath(file)) !== undefined)
+  );
+  const forecast = play(catalog, agents, concerned);
   const misses = ruleMisses(forecast).filter(({ surface, path }) =>
     rules.some((rule) =>
       takesSlots(rule) && inScope(rule, surface) &&
@@ -88,7 +94,7 @@ export function ruleWarnings(workspace: Workspace, rules: readonly Rule[]): stri
     return `${counted(group.length, "rule")} will be withheld, ${where}: ${ids}`;
   });
   if (caps.length > 0) {
-    const helps = findCures(forecast, misses, { ofSingleItems: false })
+    const helps = findCures(play(catalog, agents, files), misses, { ofSingleItems: false })
       .some(({ command }) => command === GO_ADAPTIVE);
     caps.push(`To cure it: ${helps ? `${GO_ADAPTIVE}, or ` : ""}bee why ${relevant[0].id}`);
   }

@@ -1,5 +1,4 @@
-import type { JsonObject } from "../../base/json.ts";
-import type { Agent, Env, ToolCall } from "../agent.ts";
+import type { Agent, ToolCall } from "../agent.ts";
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
 import * as tools from "../tools.ts";
@@ -13,10 +12,7 @@ export const claude: Agent = {
   adaptive: true,
   greetsSubagents: true,
   habits,
-  read: (payload, env) =>
-    fromAnotherAgent(payload, env)
-      ? undefined
-      : protocol.readEvent(payload, readTool, withoutBoilerplate),
+  read: (payload) => protocol.readEvent(payload, readTool, withoutBoilerplate),
   origin: (payload, env) => protocol.origin(payload, env("CLAUDE_PROJECT_DIR")),
   limit: () => size.characters(10_000),
   reply: protocol.nestedReply,
@@ -45,16 +41,4 @@ function readTool(name: string, input: unknown): ToolCall {
       return tools.readOf(input, "file_path");
   }
   return name.startsWith("mcp__") ? tools.mcpOf(name, input) : {};
-}
-
-/**
- * Copilot and Cursor run Claude's hooks too. Claude Code started from their shell inherits their
- * variables, but it alone puts the payload's session id in the environment.
- */
-function fromAnotherAgent(payload: JsonObject, env: Env): boolean {
-  if ("cursor_version" in payload) return true;
-  if (!(env("COPILOT_CLI") ?? env("COPILOT_PROJECT_DIR") ?? env("CURSOR_PROJECT_DIR"))) {
-    return false;
-  }
-  return !payload.session_id || env("CLAUDE_CODE_SESSION_ID") !== payload.session_id;
 }

@@ -1,15 +1,15 @@
 // Counts the tokens of one scripted conversation in a copy of a folder, with and without `bee init`.
 // It needs `npm run build` and `tools/install_clients`, and runs the clients as their tests do.
 import { encode } from "gpt-tokenizer/encoding/o200k_base";
-import { CLIENTS } from "../tests/agents/support/clients.ts";
-import { converse, inLane } from "../tests/agents/support/converse.ts";
-import { EDITS } from "../tests/agents/support/edits.ts";
-import { init } from "../tests/agents/support/project.ts";
-import { Sandbox } from "../tests/support/sandbox.ts";
+import { CLIENTS } from "./support/clients.ts";
+import { converse, inLane } from "./support/converse.ts";
+import { EDITS } from "./support/edits.ts";
+import { init } from "./support/project.ts";
+import { Sandbox } from "../support/sandbox.ts";
 
 const [folder, first, second, made, saveIn] = Deno.args;
 if (!made) {
-  console.error(`Usage: conversation_cost.js FOLDER READ EDIT WRITE [OUT]
+  console.error(`Usage: conversation_cost.ts FOLDER READ EDIT WRITE [OUT]
 READ and EDIT are files of FOLDER, and WRITE is a new one. OUT gets each last request as text.`);
   Deno.exit(2);
 }
