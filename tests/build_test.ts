@@ -9,8 +9,12 @@ Deno.test("eager puts every function that can stand in parentheses in them", () 
     eager("f(x=>y=>x);function f(g){return[function(){},g]}"),
     "var f=(function f(g){return[(function(){}),g]});\nf((x=>(y=>x)));",
   );
-  const members = "class A{m(){}get g(){}};({m(){},get g(){},set g(v){}});";
-  assert.equal(eager(members).replaceAll("\n", ""), members);
+  assert.equal(
+    eager("class A{m(){}};({async m(){}})").replaceAll("\n", ""),
+    "class A{static{this.prototype.m=(function(){})}};({m:(async function(){})})",
+  );
+  const others = "class A{constructor(){}#p(){}static s(){}get g(){}*i(){}u(){super.u()}};";
+  assert.equal(eager(others).replaceAll("\n", ""), others);
 });
 
 Deno.test("eager keeps what a script does", () => {
@@ -19,9 +23,10 @@ Deno.test("eager keeps what a script does", () => {
     function late() {}
     function* count() { yield 1; }
     const named = () => {}, box = { n: 2, twice: function () { return (() => this.n * 2)(); } };
-    class A { field = () => 5; static of(f = () => 6) { return f(); } }
-    JSON.stringify([seen, named.name, box.twice(), new A().field(), A.of()]);`;
-  assert.equal((0, eval)(eager(script)), '[["late",[1],true],"named",4,5,6]');
+    class A { field = () => 5; #n = 7; n = this.own(); own() { return this.#n; }
+    static of(f = () => 6) { return f(); } }
+    JSON.stringify([seen, named.name, box.twice(), new A().field(), A.of(), new A().n]);`;
+  assert.equal((0, eval)(eager(script)), '[["late",[1],true],"named",4,5,6,7]');
 });
 
 test("Joined chunks run once, on demand, whether compiled ahead or compressed", async (box) => {
@@ -76,6 +81,7 @@ Deno.test("The script holds the hook once, compiled ahead, and the commands comp
     /^\(/,
   );
   assert.ok(!script.includes("Unknown flag"));
+  assert.ok(!script.includes("invalid repeat count"), "the regex engine is compressed");
 });
 
 Deno.test("The licence notice names what is bundled, and no build tool", () => {

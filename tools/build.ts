@@ -23,9 +23,9 @@ const { notice, texts } = licences(chunks);
 const joined = await join(chunks, {
   entry: chunkOf("cli.ts"),
   // What nearly every hook call runs.
-  hot: ["lib/hook/run.ts", "lib/search/rank.ts"].map(chunkOf),
-  // What no hook call runs. One that needs a rare package would lose more than the others gain.
-  compressed: [chunkOf("lib/cli/main.ts")],
+  hot: ["lib/hook/run.ts", "lib/search/rank.ts", "lib/rule_files/follow.ts"].map(chunkOf),
+  // The commands, and what the hook needs only after an edit or for a likely breach.
+  compressed: ["lib/cli/main.ts", "lib/rule_files/markdown.ts", "lib/regex/engine.ts"].map(chunkOf),
 });
 
 // One character beyond ASCII would double the size of the whole source in memory.

@@ -1,4 +1,5 @@
 // Joins the chunks of a split bundle into one script, in which each runs on first use.
+import { hash } from "../lib/base/hash.ts";
 import type { Chunk } from "./bundle.ts";
 import { chunkFunction } from "./chunk_function.ts";
 import { eager } from "./eager.ts";
@@ -16,7 +17,7 @@ export interface Plan {
 // makes V8 parse the whole script again to find its line.
 const LOADER = `const exported = [];
 const loader = {
-  meta: import.meta,
+  meta: { url: import.meta.url, main: import.meta.main, build },
   run: (index) => exported[index] ??= chunks[index](loader),
   open: (index) => Promise.all(toInflate[index].map(inflate)).then(() => loader.run(index)),
 };`;
@@ -62,6 +63,7 @@ export async function join(
 const chunks = [
 ${texts.join(",\n")}
 ];
+const build = "${hash(chunks.map(({ code }) => code).join())}";
 const toInflate = ${JSON.stringify(needs)};
 ${eager(LOADER)}
 ${INFLATE}

@@ -14,6 +14,8 @@ export function isAbsolute(path: string): boolean {
 
 /** `path` made absolute against `base`, with `.`, `..` and Windows spellings resolved. */
 export function resolvePath(base: string, path = ""): string {
+  const joined = isAbsolute(path) ? path : path ? `${base}/${path}` : base;
+  if (isNormal(joined)) return joined;
   let full = (isAbsolute(path) ? path : `${base}/${path}`).replace(/^\\\\\?\\(?=[a-z]:)/i, "");
   const share = full.startsWith("\\\\") || (full.startsWith("//") && base.startsWith("//"));
   const drive = DRIVE.test(full);
@@ -21,6 +23,11 @@ export function resolvePath(base: string, path = ""): string {
   const prefix = drive ? full.slice(0, 2).toUpperCase() : share ? "/" : "";
   const rest = normalize(drive ? `/${full.slice(2)}` : full);
   return prefix + (rest.length > 1 && rest.endsWith("/") ? rest.slice(0, -1) : rest);
+}
+
+/** Nearly every path is, and the hook is spared the first run of `normalize`. */
+function isNormal(path: string): boolean {
+  return path[0] === "/" && !/\/\.{0,2}(?:\/|$)/.test(path);
 }
 
 /** The path from `root` to `path`, or undefined if it does not lie under it. */

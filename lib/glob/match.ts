@@ -20,6 +20,9 @@ interface Pattern {
   /** Literal text that every matching path holds. It spares most patterns even their parsing. */
   needle: string;
   matchers?: Matcher[];
+  /** Many items have the same pattern, and all are held against one path in turn. */
+  lastPath?: GlobPath;
+  lastMatch?: number;
 }
 
 /** Braces multiply the work. Each pattern may have this many readings, and all share the spare ones. */
@@ -42,11 +45,20 @@ export function matchPatterns(patterns: readonly string[], path: GlobPath): numb
   let literals: number | undefined;
   for (const pattern of patterns) {
     const entry = lookUp(pattern);
-    if (!path.folded.includes(entry.needle)) continue;
-    for (const matcher of entry.matchers ?? matchersOf(pattern)) {
-      if (!matches(matcher, path.names)) continue;
-      literals = pattern[0] === "!" ? undefined : Math.max(literals ?? 0, matcher.literals);
+    if (entry.lastPath !== path) {
+      entry.lastMatch = path.folded.includes(entry.needle) ? narrowest(pattern, path) : undefined;
+      entry.lastPath = path;
     }
+    if (entry.lastMatch === undefined) continue;
+    literals = pattern[0] === "!" ? undefined : Math.max(literals ?? 0, entry.lastMatch);
+  }
+  return literals;
+}
+
+function narrowest(pattern: string, { names }: GlobPath): number | undefined {
+  let literals: number | undefined;
+  for (const matcher of lookUp(pattern).matchers ?? matchersOf(pattern)) {
+    if (matches(matcher, names)) literals = Math.max(literals ?? 0, matcher.literals);
   }
   return literals;
 }
@@ -54,6 +66,11 @@ export function matchPatterns(patterns: readonly string[], path: GlobPath): numb
 /** Throws a `BeeError` if the pattern is malformed, or one too many with dozens of readings. */
 export function validatePattern(pattern: string): void {
   if (!isPlainPattern(pattern)) matchersOf(pattern);
+}
+
+/** Whether any pattern so far has had more readings than are its own. */
+export function hasUsedSpare(): boolean {
+  return spare < READINGS.spare;
 }
 
 /** Paths that the pattern would match, whether or not they exist. Each option of its braces is in one. */

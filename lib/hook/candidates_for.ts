@@ -6,6 +6,7 @@ import { deliveryFor } from "../delivery/step.ts";
 import type { Context } from "../model/context.ts";
 import { hasTrigger } from "../model/item.ts";
 import { realPath } from "../store/files.ts";
+import { loadIndexed } from "../store/item_index.ts";
 import { absolute } from "../store/workspace.ts";
 import { triggersOf } from "../triggers/table.ts";
 import { gather, withAction } from "./gather.ts";
@@ -17,14 +18,22 @@ import { type Views, viewsOf } from "./views.ts";
 /** What could go out on a call; undefined if that is plainly nothing. */
 export async function candidatesFor(
   call: Call,
-  context?: Context,
+  readContext: () => Context | undefined,
 ): Promise<Candidates | undefined> {
   const { agent, event, catalog } = call;
+  // `doctor` runs the hook without a context, and must leave no trace.
+  const keep = !!call.contextFile;
   let candidates = gather(catalog);
+  await loadIndexed(catalog, "rules", keep);
   const mindsFiles = mindsRuleFiles(catalog);
   const early = mindsFiles || deliveryFor(agent, candidates.config) === "adaptive";
   const { touches, commands } = activityOf(event, catalog.workspace, early);
   const views = viewsOf(catalog, { touches: withoutAgentsOwn(call, touches), commands });
+  if (event.type === "session" || event.type === "prompt") {
+    await loadIndexed(catalog, "notes", keep);
+  } else if (views.get(catalog)!.files.some(({ how }) => how === "write")) {
+    await loadIndexed(catalog, "notes with paths", keep);
+  }
   if (touches.length + commands.length > 0) {
     await prepareTriggers(call, views);
     candidates = withAction(candidates, views);
@@ -38,10 +47,10 @@ export async function candidatesFor(
   }
   if (!mindsFiles) return candidates;
   const { ruleFilesIn } = await import("../rule_files/follow.ts");
+  const context = readContext();
   const [place, { files: touched }] = [placeOf(call, context), views.get(catalog)!];
   const folders = foldersFor(catalog, place, touched, context?.queued.values());
-  // `doctor` runs the hook without a context, and must leave no trace.
-  const files = await ruleFilesIn(catalog.workspace, folders, { keep: !!call.contextFile });
+  const files = await ruleFilesIn(catalog.workspace, folders, { keep });
   candidates = withRuleFiles(candidates, catalog, files, { ...place, touched });
   if (event.type === "session") {
     for (const file of candidates.unreadRuleFiles.slice(0, 3)) call.absorb(`damaged file ${file}`);

@@ -1,6 +1,6 @@
 // Reads what could go out on an event, before any cap.
 import type { Candidates } from "../delivery/candidates.ts";
-import { byRank, type Item, newestFirst, type Note, type Rule } from "../model/item.ts";
+import { byRank, hasTrigger, type Item, newestFirst, type Note, type Rule } from "../model/item.ts";
 import type { Catalog } from "../store/catalog.ts";
 import { fileHits } from "../triggers/path.ts";
 import { hitsOf } from "../triggers/table.ts";
@@ -42,18 +42,19 @@ export function withAction(candidates: Candidates, views: Views): Candidates {
     const byId = new Map<string, T>();
     for (const [catalog, action] of views) {
       for (const candidate of itemsOf(catalog, action)) {
-        for (const hit of hitsOf(candidate, action)) {
-          const item = byId.get(candidate.id) ?? candidate;
-          byId.set(item.id, item);
-          (hits.get(item) ?? hits.set(item, []).get(item)!).push(hit);
-          narrowness.set(item, Math.max(hit.narrowness, narrowness.get(item) ?? 0));
-        }
+        const found = hitsOf(candidate, action);
+        if (found.length === 0) continue;
+        const item = byId.get(candidate.id) ?? candidate;
+        byId.set(item.id, item);
+        hits.set(item, hits.get(item)?.concat(found) ?? found);
+        const before = narrowness.get(item) ?? 0;
+        narrowness.set(item, found.reduce((most, hit) => Math.max(most, hit.narrowness), before));
       }
     }
     return [...byId.values()];
   };
   const written = ({ files }: Action): Action["files"] => files.filter((f) => f.how === "write");
-  const rules = fire((catalog) => catalog.items("rules").filter((r) => r.enabled), hitsOf);
+  const rules = fire((catalog) => catalog.items("rules").filter(canFire), hitsOf);
   const notes = fire(
     (catalog, action) => written(action).length > 0 ? notesWithPaths(catalog) : [],
     ({ paths }, action) => fileHits(paths, written(action)),
@@ -68,6 +69,10 @@ export function withAction(candidates: Candidates, views: Views): Candidates {
     written: [...new Set([...views.values()].flatMap(written).map(({ name }) => name))],
     damaged: () => damagedFiles([...views.keys()]),
   };
+}
+
+function canFire(rule: Rule): boolean {
+  return rule.enabled && (rule.paths.length > 0 || hasTrigger(rule));
 }
 
 /** A forecast asks for each of many files. */

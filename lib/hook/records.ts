@@ -46,16 +46,16 @@ export function recordsOf(reply: Reply): Partial<LogRecord>[] {
 }
 
 function groupsOf(name: Collection, withheld: readonly Withheld[]): WithheldGroup[] {
-  const byReason: Record<string, WithheldGroup> = {};
+  const groups: WithheldGroup[] = [];
+  let group: WithheldGroup | undefined;
   withheld.forEach(({ id, reason, waiting }, index) => {
-    const group = byReason[`${reason} ${waiting}`] ??= {
-      kind: KIND[name],
-      reason,
-      ids: [],
-      waiting,
-    };
+    // There may be thousands, in long runs of one reason.
+    if (group?.reason !== reason || group.waiting !== waiting) {
+      group = groups.find((one) => one.reason === reason && one.waiting === waiting);
+      if (!group) groups.push(group = { kind: KIND[name], reason, ids: [], waiting });
+    }
     if (index < MAX_NAMED[name]) group.ids.push(id);
     else group.more = (group.more ?? 0) + 1;
   });
-  return Object.values(byReason);
+  return groups;
 }

@@ -1,5 +1,4 @@
 import type { Agent, HookEvent, Origin } from "../agents/agent.ts";
-import type { Candidates } from "../delivery/candidates.ts";
 import type { Reply } from "../delivery/reply.ts";
 import { step } from "../delivery/step.ts";
 import type { Context } from "../model/context.ts";
@@ -29,16 +28,19 @@ const MAX_TRIES = 50;
 export async function respond(call: Call): Promise<Reply | undefined> {
   const { agent, event, absorb } = call;
   let file = call.contextFile;
-  let candidates: Candidates | undefined;
-  for (let tries = 1;; tries++) {
-    let context: Context | undefined;
+  const read = (): Context | undefined => {
     try {
-      context = tries <= MAX_TRIES ? file?.read() : undefined;
+      return file?.read();
     } catch {
-      absorb("a context record could not be read");
+      return void absorb("a context record could not be read");
     }
-    candidates ??= await candidatesFor(call, context);
-    if (!candidates) return undefined;
+  };
+  // Most tool calls fire nothing, and end before their context is read.
+  let context: Context | undefined;
+  const candidates = await candidatesFor(call, () => context = read());
+  if (!candidates) return undefined;
+  context ??= read();
+  for (let tries = 1;; context = ++tries <= MAX_TRIES ? read() : undefined) {
     const reply = step(agent, candidates, context, event);
     const isSettled = !context || (reply.entries.length === 0 && !reply.reliesOnContext);
     try {

@@ -1,19 +1,24 @@
 // Files under `cache/` in the bee folder. They only save time, so no failure here is an error.
+import { BUILD } from "../base/build.ts";
 import { hash } from "../base/hash.ts";
-import { ensureFolder, listFolder, removeFile, shareLikeHome, stat } from "./files.ts";
+import { ensureFolder, listFolder, removeFile, stat, writeAll } from "./files.ts";
+import { userHome } from "./workspace.ts";
 
 /** The limits of one kind of cache. Past either, the oldest files go until it is at half. */
 export const MAX_CACHE = { files: 512, bytes: 64 * 1024 * 1024 } as const;
 
 const SUM_LENGTH = 40;
 
-/** One cached JSON value. What is read is exactly what the same version wrote, or nothing. */
+/**
+ * One cached JSON value. What is read is exactly what the same build of bee wrote, or nothing. In a
+ * bee folder that several people share, each has their own: they may not be allowed the same files.
+ */
 export class CacheFile<T> {
   /**
    * @param home The bee folder. Without one, nothing is cached.
    * @param kind The folder under `cache/`.
    * @param key What the value is of, such as a path.
-   * @param version Stands for the code that works the value out.
+   * @param version Stands for whatever else the value depends on.
    */
   constructor(
     readonly home: string | undefined,
@@ -30,10 +35,14 @@ export class CacheFile<T> {
       const info = Deno.statSync(this.#path);
       if (!info.isFile || info.size > MAX_CACHE.bytes) return undefined;
       const bytes = Deno.readFileSync(this.#path);
-      const [content, decoder] = [bytes.subarray(0, -SUM_LENGTH), new TextDecoder()];
-      if (decoder.decode(bytes.subarray(-SUM_LENGTH)) !== await checksum(content)) return undefined;
-      const { key, version, value } = JSON.parse(decoder.decode(content));
-      return key === this.key && version === this.version ? value : undefined;
+      // Another thread works the sum out meanwhile.
+      const sum = checksum(bytes.subarray(0, -SUM_LENGTH));
+      const text = new TextDecoder().decode(bytes);
+      const head = this.#head;
+      const value = text.startsWith(head)
+        ? JSON.parse(text.slice(head.length, -SUM_LENGTH))
+        : undefined;
+      return text.endsWith(await sum) ? value : undefined;
     } catch {
       return undefined;
     }
@@ -41,21 +50,20 @@ export class CacheFile<T> {
 
   /** Stores the value, if it can. Needs no lock: of two writers, one wins whole. */
   async write(value: T): Promise<void> {
-    const { home, key, version } = this;
-    if (!home) return;
-    // ASCII decodes several times as fast.
-    const json = JSON.stringify({ key, version, value })
-      .replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
-    const sum = await checksum(new TextEncoder().encode(json));
+    if (!this.home) return;
     const temporary = `${this.#path}.${crypto.randomUUID()}.tmp`;
     try {
-      ensureFolder(home, this.#folder);
+      ensureFolder(this.home, this.#folder);
       makeRoom(this.#folder);
+      // Opened first, so that a folder that cannot be written costs little.
+      const file = Deno.openSync(temporary, { write: true, createNew: true, mode: 0o600 });
       try {
-        Deno.writeTextFileSync(temporary, json + sum);
-        shareLikeHome(home, temporary);
+        const content = new TextEncoder().encode(this.#head + asciiJson(value));
+        writeAll(file, content);
+        writeAll(file, new TextEncoder().encode(await checksum(content)));
         Deno.renameSync(temporary, this.#path);
       } finally {
+        file.close();
         removeFile(temporary);
       }
     } catch {
@@ -63,13 +71,23 @@ export class CacheFile<T> {
     }
   }
 
+  get #head(): string {
+    return `${asciiJson([BUILD, this.key, this.version])}\n`;
+  }
+
   get #folder(): string {
     return `${this.home}/cache/${this.kind}`;
   }
 
   get #path(): string {
-    return `${this.#folder}/${hash(this.key)}`;
+    return `${this.#folder}/${hash(`${userHome()}\0${this.key}`)}`;
   }
+}
+
+/** ASCII decodes several times as fast. */
+function asciiJson(value: unknown): string {
+  return JSON.stringify(value)
+    .replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
 function makeRoom(folder: string): void {

@@ -49,7 +49,7 @@ export class Catalog {
     return (this.#assumed[collection] ?? this.#stored(collection).items) as Items[C][];
   }
 
-  /** Stands in items for the stored ones, to preview a change. */
+  /** Stands in items for the stored ones: those of the index, or a change to preview. */
   assume<C extends Collection>(collection: C, items: Items[C][]): void {
     this.#assumed[collection] = items;
   }
@@ -72,7 +72,7 @@ export class Catalog {
   /** The overrides of followed rules, one for each layer and target, personal ones first. */
   overrides(): Override[] {
     return this.#loaded.overrides ??= OVERRIDE_LAYERS.flatMap((layer) => {
-      if (!this.#present().includes(layer)) return [];
+      if (!this.present().includes(layer)) return [];
       const byTarget = new Map<string, Override>();
       readShelf(this, layer, "overrides", (fields) => {
         const override = readOverride(fields, layer);
@@ -96,7 +96,7 @@ export class Catalog {
   /** What one layer sets. */
   settings(layer: Layer): Partial<Config> {
     const known = this.#loaded.settings[layer];
-    if (known || !this.#present().includes(layer)) return known ?? {};
+    if (known || !this.present().includes(layer)) return known ?? {};
     const settings = this.#loaded.settings[layer] = {};
     readConfig(this, layer, (data) => Object.assign(settings, readSettings(data)));
     return settings;
@@ -111,12 +111,12 @@ export class Catalog {
     return this;
   }
 
-  #stored(collection: Collection): StoredItems<Item> {
-    return this.#loaded.items[collection] ??= readItems(this, this.#present(), collection);
+  /** The layers to read that have a folder. Each missing file costs the hook an exception. */
+  present(): Layer[] {
+    return this.#loaded.present ??= this.layers.filter((layer) => mayExist(this.workspace, layer));
   }
 
-  /** The layers to read that have a folder. Each missing file costs the hook an exception. */
-  #present(): Layer[] {
-    return this.#loaded.present ??= this.layers.filter((layer) => mayExist(this.workspace, layer));
+  #stored(collection: Collection): StoredItems<Item> {
+    return this.#loaded.items[collection] ??= readItems(this, this.present(), collection);
   }
 }

@@ -1,13 +1,5 @@
 import { Context, type ContextEntry, isContextEntry } from "../model/context.ts";
-import {
-  isMissing,
-  listFolder,
-  openToAppend,
-  removeFile,
-  shareLikeHome,
-  stat,
-  writeAll,
-} from "./files.ts";
+import { isMissing, openToAppend, removeFile, shareLikeHome, stat, writeAll } from "./files.ts";
 
 const MAX_FILES = 200;
 const KEPT_FILES = 150;
@@ -84,8 +76,8 @@ export class ContextFile {
 
   /** After a new file, drops the least recently used ones if there are too many. */
   prune(): void {
-    if (!this.#isNew) return;
-    const files = listFolder(this.#folder);
+    if (!this.#isNew || this.#bytes === 0) return;
+    const files = [...Deno.readDirSync(this.#folder)];
     if (files.length <= MAX_FILES) return;
     files.map(({ name }) => `${this.#folder}/${name}`)
       .map((path) => ({ path, used: stat(path)?.mtime?.getTime() ?? 0 }))

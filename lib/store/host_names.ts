@@ -18,6 +18,8 @@ function github(name: string): string[] | undefined {
 }
 
 function azure(name: string): string[] | undefined {
+  // Spares the hook compiling the patterns.
+  if (!name.includes("azure") && !name.includes("visualstudio")) return undefined;
   const match =
     /^(?:ssh\.dev\.azure|vs-ssh\.visualstudio)\.com\/v3\/([^/]+)\/([^/]+)\/([^/]+)$/.exec(name) ??
       /^dev\.azure\.com\/([^/]+)\/(?:([^/]+)\/)?_git\/([^/]+)$/.exec(name) ??

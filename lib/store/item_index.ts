@@ -1,0 +1,48 @@
+// Spares the hook reading and checking a large store: the checked items are cached, in parts.
+import { BUILD } from "../base/build.ts";
+import { hasUsedSpare } from "../glob/match.ts";
+import type { Collection, Item } from "../model/item.ts";
+import { CacheFile, MAX_CACHE } from "./cache.ts";
+import type { Catalog } from "./catalog.ts";
+import { pack, type PackedItems, unpack } from "./packed_items.ts";
+import { stampsOf } from "./stamps.ts";
+
+/** The parts of the index. An event loads only those that it can send from. */
+const PARTS = {
+  rules: { collection: "rules", holds: () => true },
+  notes: { collection: "notes", holds: () => true },
+  "notes with paths": { collection: "notes", holds: ({ paths }) => paths.length > 0 },
+} satisfies Record<string, { collection: Collection; holds(item: Item): boolean }>;
+
+/** A collection with fewer files and bytes is read as quickly as its index. */
+export const INDEXED_FROM = { files: 16, bytes: 128 * 1024 } as const;
+/** Escapes may make the index several times as large as its files. */
+const MAX_BYTES = MAX_CACHE.bytes / 4;
+
+/**
+ * Gives the catalog one part of a collection from the index, in place of the whole. If there is none
+ * for the files as they are now, the catalog reads those, and with `keep` the index is written.
+ */
+export async function loadIndexed(
+  catalog: Catalog,
+  part: keyof typeof PARTS,
+  keep: boolean,
+): Promise<void> {
+  const { workspace } = catalog;
+  const { collection, holds } = PARTS[part];
+  const now = Date.now();
+  const stamps = BUILD && stampsOf(workspace, catalog.present(), collection);
+  if (!stamps || stamps.settledAt > now || stamps.bytes > MAX_BYTES) return;
+  if (stamps.files < INDEXED_FROM.files && stamps.bytes < INDEXED_FROM.bytes) return;
+
+  const key = `${workspace.project.root}\0${part}`;
+  const cache = new CacheFile<PackedItems>(workspace.home, "items", key, stamps.text);
+  const indexed = await cache.read();
+  if (indexed) return catalog.assume(collection, unpack(indexed));
+  const items = catalog.items(collection);
+  // Damage is found anew on each call, and so is a glob that only the spare readings let in.
+  if (!keep || catalog.damage.length > 0 || hasUsedSpare()) return;
+  // A file may have come since, as in a checkout, and been read, and may go again.
+  if (stampsOf(workspace, catalog.present(), collection)?.text !== stamps.text) return;
+  await cache.write(pack(items.filter(holds)));
+}
