@@ -1,58 +1,43 @@
 // Times whole hook processes, through the line that `hook install` writes, against an empty script
 // on the same Deno. Arguments: the number of runs (default 41), then the tables wanted (default all).
 import { LOG_CEILING } from "../lib/model/log_record.ts";
-import { BROAD_PROMPT, fillLog, fillStore, PROMPT } from "./bench_store.ts";
+import {
+  addRuleFiles,
+  addTriggers,
+  BREACH,
+  BROAD_PROMPT,
+  fillLog,
+  fillStore,
+  PROMPT,
+} from "./bench_store.ts";
+import { compare, emptyScript, type Subject } from "./bench_measure.ts";
 import { BEE, Scratch } from "./scratch.ts";
 
 const RUNS = Number(Deno.args[0] ?? 41);
-const MEMORY_RUNS = 5;
-const GNU_TIME = "/usr/bin/time";
+const FEW_RUNS = Math.min(RUNS, 11);
+const MODES = ["fixed", "adaptive"];
 
-/** A process to measure: the `sh` arguments for its nth run. */
-type Subject = (run: number) => string[];
+/** The name of a store, and how to fill it. */
+type Store = [name: string, fill: (scratch: Scratch) => void];
 
-function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1];
-}
+const SMALL = plain(50, 200);
+const FEATURES: Store = ["50, 200, 20 files, 10 triggers", (scratch) => {
+  fillStore(scratch, 50, 200, "project");
+  addTriggers(scratch, 5, 5);
+  addRuleFiles(scratch, 20);
+}];
+const STORES = [
+  SMALL,
+  FEATURES,
+  plain(50, 200, "shared"),
+  plain(500, 2000),
+  plain(500, 2000, "shared"),
+  plain(5000, 20000),
+];
 
-/** The same shell line, less its V8 tuning, on a script that does nothing. */
-function emptyScript(scratch: Scratch, line: string): Subject {
-  Deno.writeTextFileSync(`${scratch.folder}/empty.js`, "");
-  const empty = line.replace(/--v8-flags=\S+ /, "").replace(
-    /(--allow-env) .*? hook run/,
-    `$1 '${scratch.folder}/empty.js' hook run`,
-  );
-  return () => scratch.feed(empty, {}, "empty");
-}
-
-function peakKib(scratch: Scratch, args: string[]): number {
-  const file = `${scratch.folder}/peak`;
-  try {
-    scratch.run(GNU_TIME, ["-f", "%M", "-o", file, "sh", ...args]);
-    return Number(Deno.readTextFileSync(file));
-  } catch {
-    return NaN;
-  }
-}
-
-/** Runs the subjects in turn, again and again. Gives a cell for each but the first, its baseline. */
-function compare(scratch: Scratch, subjects: Subject[], runs = RUNS): string[] {
-  const times = subjects.map((): number[] => []);
-  const peaks = subjects.map((): number[] => []);
-  // The first two rounds fill Deno's code cache.
-  for (let run = -2; run < runs + MEMORY_RUNS; run++) {
-    subjects.forEach((subject, index) => {
-      const args = subject(run);
-      if (run >= runs) return peaks[index].push(peakKib(scratch, args));
-      const start = performance.now();
-      scratch.run("sh", args);
-      if (run >= 0) times[index].push(performance.now() - start);
-    });
-  }
-  const ratio = (all: number[][], index: number): string =>
-    (median(all[index]) / median(all[0])).toFixed(2);
-  const cells = subjects.map((_, index) => `${ratio(times, index)} / ${ratio(peaks, index)}`);
-  return [`${median(times[0]).toFixed(0)} ms`, ...cells.slice(1)];
+function plain(rules: number, notes: number, layer = "project"): Store {
+  const name = `${rules}, ${notes}${layer === "shared" ? " shared" : ""}`;
+  return [name, (scratch) => fillStore(scratch, rules, notes, layer)];
 }
 
 function write(scratch: Scratch, content = ""): object {
@@ -70,13 +55,19 @@ function surfaces(scratch: Scratch, line: string, mode: string): Subject[] {
   ].map((payload) => (run) => scratch.feed(line, { ...payload, session_id: `${mode}${run}` }));
 }
 
-function prepare(scratch: Scratch, rules: number, notes: number, layer = "project"): string {
-  fillStore(scratch, rules, notes, layer);
+/** Fills the store, installs the hook, and gives its line. */
+function prepare(scratch: Scratch, [, fill]: Store): string {
+  fill(scratch);
   const line = scratch.installHook();
-  if (!scratch.run("sh", scratch.feed(line, write(scratch))).includes("[bee] Rules")) {
-    throw new Error("The hook delivered nothing, so there is nothing to measure.");
-  }
+  expect(scratch, scratch.feed(line, write(scratch)), "[bee] Rules");
+  // Files that were changed a moment ago are not indexed.
+  scratch.run("sleep", ["2"]);
   return line;
+}
+
+function expect(scratch: Scratch, args: string[], text: string): void {
+  if (scratch.run("sh", args).includes(text)) return;
+  throw new Error(`The hook did not say "${text}", so there is nothing to measure.`);
 }
 
 function row(...cells: string[]): void {
@@ -89,26 +80,87 @@ function head(...cells: string[]): void {
   row(...cells.map(() => "---"));
 }
 
-function stores(sizes: [rules: number, notes: number, layer: string][]): void {
+function stores(): void {
   head("Rules, notes", "Delivery", "Empty script", "Session", "Prompt", "Write", "Broad prompt");
-  for (const [rules, notes, layer] of sizes) {
+  for (const store of STORES) {
     using scratch = new Scratch();
-    const line = prepare(scratch, rules, notes, layer);
-    for (const mode of ["fixed", "adaptive"]) {
+    const line = prepare(scratch, store);
+    for (const mode of MODES) {
       scratch.bee("config", "set", "delivery", mode);
       fillLog(scratch, 0.9 * LOG_CEILING);
-      const cells = compare(scratch, [
-        emptyScript(scratch, line),
-        ...surfaces(scratch, line, mode),
-      ]);
-      row(`${rules}, ${notes}${layer === "shared" ? " shared" : ""}`, mode, ...cells);
+      const subjects = [emptyScript(scratch, line), ...surfaces(scratch, line, mode)];
+      row(store[0], mode, ...compare(scratch, subjects, RUNS));
     }
+  }
+}
+
+/** Tool calls that no rule is about, in a conversation that has begun. */
+function idle(): void {
+  using scratch = new Scratch();
+  addTriggers(scratch, 10, 0);
+  const line = scratch.installHook();
+  const tool = (tool_name: string, tool_input: object): string[] =>
+    scratch.feed(line, { hook_event_name: "PreToolUse", tool_name, tool_input }, tool_name);
+  expect(scratch, tool("Bash", { command: "git cart --force" }), "deny");
+  const calls = [
+    tool("Bash", { command: "git status --short && npm test" }),
+    tool("Read", { file_path: `${scratch.repo}/src/cart.ts` }),
+    scratch.feed(line, write(scratch, "export {};\n")),
+  ].map((args) => () => args);
+  head("10 command rules", "Empty script", "Shell line", "Read", "Write");
+  for (const mode of MODES) {
+    scratch.bee("config", "set", "delivery", mode);
+    row(mode, ...compare(scratch, [emptyScript(scratch, line), ...calls], RUNS));
+  }
+}
+
+/** A prompt for which bee's caches are gone. */
+function cold(): void {
+  head("Cold cache", "Empty script", "Prompt");
+  for (const store of STORES.slice(1)) {
+    using scratch = new Scratch();
+    const line = prepare(scratch, store);
+    const prompt: Subject = (run) => {
+      scratch.run("rm", ["-rf", `${scratch.env.BEE_HOME}/cache`]);
+      return surfaces(scratch, line, "cold")[1](run);
+    };
+    row(store[0], ...compare(scratch, [emptyScript(scratch, line), prompt], FEW_RUNS));
+  }
+}
+
+/** A write of 200 lines, of which none or one holds the literal text of a content rule's pattern. */
+function content(): void {
+  using scratch = new Scratch();
+  const line = prepare(scratch, FEATURES);
+  const lines = Array.from({ length: 199 }, (_, n) => `const line${n} = ${n};\n`).join("");
+  const [clean, breach] = ["", BREACH].map((last): Subject => (run) =>
+    scratch.feed(line, { ...write(scratch, lines + last), session_id: `${last}${run}` })
+  );
+  expect(scratch, breach(-3), "matched:");
+  head("Empty script", "200 lines, no engine", "With the engine");
+  row(...compare(scratch, [emptyScript(scratch, line), clean, breach], FEW_RUNS));
+}
+
+/** The executable of `tools/compile.ts`, against the same empty script. */
+function compiled(): void {
+  head("Compiled", "Empty script", "Session", "Prompt", "Write", "Broad prompt");
+  for (const store of [SMALL, plain(500, 2000)]) {
+    using scratch = new Scratch();
+    const program = `${scratch.folder}/bee`;
+    const args = ["run", "-A", "--no-config", "tools/compile.ts", program];
+    if (!new Deno.Command(Deno.execPath(), { args }).outputSync().success) {
+      return console.log("bee could not be compiled here: see tools/compile.ts.");
+    }
+    const empty = emptyScript(scratch, prepare(scratch, store));
+    const subjects = surfaces(scratch, `'${program}' hook run`, "compiled");
+    expect(scratch, subjects[0](-3), "[bee] Rules");
+    row(store[0], ...compare(scratch, [empty, ...subjects], FEW_RUNS));
   }
 }
 
 function large(): void {
   using scratch = new Scratch();
-  const line = prepare(scratch, 50, 200);
+  const line = prepare(scratch, SMALL);
   fillLog(scratch, 0.99 * LOG_CEILING);
   const steering = ["-c", '"$0" "$@"', Deno.execPath(), ...BEE, "steering"];
   const payloads = [5, 10, 20].map((mb) =>
@@ -116,14 +168,10 @@ function large(): void {
   );
   head("Empty script", "5 MB payload", "10 MB", "20 MB", "`steering`, full log");
   const subjects = [...payloads, steering].map((args) => () => args);
-  row(...compare(scratch, [emptyScript(scratch, line), ...subjects], Math.min(RUNS, 11)));
+  row(...compare(scratch, [emptyScript(scratch, line), ...subjects], FEW_RUNS));
 }
 
-const TABLES: Record<string, () => void> = {
-  targets: () => stores([[50, 200, "project"], [500, 2000, "project"]]),
-  limits: () => stores([[5000, 20000, "project"], [50, 200, "shared"], [500, 2000, "shared"]]),
-  large,
-};
+const TABLES: Record<string, () => void> = { idle, stores, cold, content, compiled, large };
 
 console.log(
   `Deno ${Deno.version.deno}, ${navigator.hardwareConcurrency} cores, medians of ${RUNS} runs.`,

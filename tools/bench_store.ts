@@ -47,14 +47,48 @@ export function fillStore(scratch: Scratch, rules: number, notes: number, layer:
     author: "demo",
     createdAt: new Date(Date.UTC(2026, 0, 1) + number * 1000).toISOString(),
   });
+  importStore(scratch, {
+    rules: Array.from({ length: rules }, (_, n) => item(n, n % 2 === 1)),
+    notes: Array.from({ length: notes }, (_, n) => item(rules + n, n % 10 === 0)),
+  });
+}
+
+/** Rules that each watch for a command, or for an added line. */
+export function addTriggers(scratch: Scratch, commands: number, content: number): void {
+  const rule = (number: number): object => ({
+    id: (0x20000000 + number).toString(16),
+    text: sentence(number),
+    ...number < commands
+      ? { commands: [`${["git", "npm", "docker"][number % 3]} ${NOUNS[number]} --force`] }
+      : { content: [`${NOUNS[number]}\\.debug\\(\\w+`], paths: ["src/"] },
+  });
+  const rules = Array.from({ length: commands + content }, (_, number) => rule(number));
+  importStore(scratch, { version: 2, rules, notes: [] });
+}
+
+/** A line that the first content rule of `addTriggers` catches, if it comes after 5 for commands. */
+export const BREACH = `${NOUNS[5]}.debug(total);`;
+
+/** Follows an AGENTS.md and Cursor's rules, of about 1 KB each. All but the first few have a glob. */
+export function addRuleFiles(scratch: Scratch, count: number): void {
+  const body = (file: number): string =>
+    [0, 4].map((start) =>
+      `## ${NOUNS[file + start]}\n\n` +
+      [0, 1, 2, 3].map((line) => `- ${sentence(100_000 + file * 8 + start + line)}\n`).join("")
+    ).join("\n");
+  Deno.writeTextFileSync(`${scratch.repo}/AGENTS.md`, body(0));
+  Deno.mkdirSync(`${scratch.repo}/.cursor/rules`, { recursive: true });
+  for (let file = 1; file < count; file++) {
+    const reach = file < 3 ? "alwaysApply: true" : `globs: ${glob(file)}`;
+    const path = `${scratch.repo}/.cursor/rules/${NOUNS[file]}.mdc`;
+    Deno.writeTextFileSync(path, `---\n${reach}\n---\n${body(file)}`);
+  }
+  scratch.bee("config", "set", "ruleFiles", "follow");
+}
+
+function importStore(scratch: Scratch, store: object): void {
   const file = `${scratch.folder}/store.json`;
-  Deno.writeTextFileSync(
-    file,
-    JSON.stringify({
-      rules: Array.from({ length: rules }, (_, n) => item(n, n % 2 === 1)),
-      notes: Array.from({ length: notes }, (_, n) => item(rules + n, n % 10 === 0)),
-    }),
-  );
+  Deno.writeTextFileSync(file, JSON.stringify(store));
   scratch.bee("import", file, "--json");
 }
 
