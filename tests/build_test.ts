@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { parse } from "acorn";
+import { full } from "acorn-walk";
 import { bundle, tooOld } from "../tools/bundle.ts";
 import { eager } from "../tools/eager.ts";
 import { join } from "../tools/join.ts";
@@ -7,14 +9,18 @@ import { IMPORT_FLAGS, ROOT, RUN, SCRIPT, test } from "./support/sandbox.ts";
 Deno.test("eager puts every function that can stand in parentheses in them", () => {
   assert.equal(
     eager("f(x=>y=>x);function f(g){return[function(){},g]}"),
-    "var f=(function f(g){return[(function(){}),g]});\nf((x=>(y=>x)));",
+    "var f=(function f(g){return[(function(){}),g]});f((x=>(y=>x)));;",
   );
   assert.equal(
-    eager("class A{m(){}};({async m(){}})").replaceAll("\n", ""),
+    eager('()=>{"use strict";return{g};function g(){}}'),
+    '(()=>{"use strict";var g=(function g(){});return{g};;})',
+  );
+  assert.equal(
+    eager("class A{m(){}};({async m(){}})"),
     "class A{static{this.prototype.m=(function(){})}};({m:(async function(){})})",
   );
   const others = "class A{constructor(){}#p(){}static s(){}get g(){}*i(){}u(){super.u()}};";
-  assert.equal(eager(others).replaceAll("\n", ""), others);
+  assert.equal(eager(others), others);
 });
 
 Deno.test("eager keeps what a script does", () => {
@@ -27,6 +33,17 @@ Deno.test("eager keeps what a script does", () => {
     static of(f = () => 6) { return f(); } }
     JSON.stringify([seen, named.name, box.twice(), new A().field(), A.of(), new A().n]);`;
   assert.equal((0, eval)(eager(script)), '[["late",[1],true],"named",4,5,6,7]');
+});
+
+Deno.test("eager leaves out the functions that are not wanted, and long strings", () => {
+  assert.equal(
+    eager("f(a=>a,b=>b);function f(){}", (at) => at === 7),
+    "f(a=>a,(b=>b));function f(){}",
+  );
+  const text = 'я"\n'.repeat(1000);
+  const script = eager(`var long=\`${text}\`;long`);
+  assert.match(script, /^var long=JSON.parse\(String\(\(\)=>"/);
+  assert.equal((0, eval)(script), text);
 });
 
 test("Joined chunks run once, on demand, whether compiled ahead or compressed", async (box) => {
@@ -82,6 +99,21 @@ Deno.test("The script holds the hook once, compiled ahead, and the commands comp
   );
   assert.ok(!script.includes("Unknown flag"));
   assert.ok(!script.includes("invalid repeat count"), "the regex engine is compressed");
+});
+
+Deno.test("What usual calls run is compiled ahead, and the rest of the hook is not", () => {
+  const script = Deno.readTextFileSync(SCRIPT);
+  const functions = [];
+  full(parse(script, { ecmaVersion: "latest", sourceType: "module" }), (node) => {
+    if (/^Function/.test(node.type)) functions.push(node);
+  });
+  const isCompiled = (text) => {
+    const at = script.indexOf(text);
+    return script[functions.find(({ start, end }) => start < at && at < end).start - 1] === "(";
+  };
+  const usual = ["stdin was empty", "per-turn budget", "[bee] Rules from", "names its program by"];
+  const rare = ["switches all hooks off", "More rules did not fit"];
+  assert.deepEqual([usual.filter(isCompiled), rare.filter(isCompiled)], [usual, []]);
 });
 
 Deno.test("The licence notice names what is bundled, and no build tool", () => {

@@ -1,8 +1,10 @@
 // Writes dist/bee.js. Arguments go to `deno bundle`, to say where `@std` comes from.
 import { ensureDirSync } from "@std/fs/ensure-dir";
 import { bundle, type Chunk, tooOld } from "./bundle.ts";
-import { join } from "./join.ts";
+import { eager } from "./eager.ts";
+import { join, type Plan } from "./join.ts";
 import { licences } from "./licences.ts";
+import { runUsualCalls, traced } from "./usual_calls.ts";
 
 const refusal = tooOld(Deno.version.deno);
 if (refusal) {
@@ -20,12 +22,17 @@ function chunkOf(file: string): Chunk {
 }
 
 const { notice, texts } = licences(chunks);
-const joined = await join(chunks, {
+const plan: Plan = {
   entry: chunkOf("cli.ts"),
   // What nearly every hook call runs.
   hot: ["lib/hook/run.ts", "lib/search/rank.ts", "lib/rule_files/follow.ts"].map(chunkOf),
   // The commands, and what the hook needs only after an edit or for a likely breach.
   compressed: ["lib/cli/main.ts", "lib/rule_files/markdown.ts", "lib/regex/engine.ts"].map(chunkOf),
+};
+const usual = runUsualCalls(await join(chunks, { ...plan, prepare: traced }));
+const joined = await join(chunks, {
+  ...plan,
+  prepare: (code, name) => eager(code, (at) => usual.has(`${name} ${at}`)),
 });
 
 // One character beyond ASCII would double the size of the whole source in memory.

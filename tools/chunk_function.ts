@@ -2,14 +2,13 @@
 import { type Literal, type Node, parse } from "acorn";
 import { simple } from "acorn-walk";
 import type { Chunk } from "./bundle.ts";
-import { eager } from "./eager.ts";
 
 /** A chunk as a function that runs it and gives its exports. */
 export interface ChunkFunction {
   /** The chunks that it imports statically, by index. */
   imports: number[];
-  /** The function's text, with everything in it compiled at once or on first call. */
-  text(compiled: boolean): string;
+  /** The function's text. With `prepare`, it is compiled at once, and its code is what that makes of it. */
+  text(prepare?: (code: string) => string): string;
 }
 
 /** Minified code has no name this long, so nothing in a chunk hides it. */
@@ -63,5 +62,5 @@ export function chunkFunction({ name, code }: Chunk, chunks: readonly Chunk[]): 
   );
   const around = (inner: string): string =>
     `function(${LOADER}){"use strict";${inner}\nreturn{${exports}}}`;
-  return { imports, text: (compiled) => compiled ? `(${around(eager(body))})` : around(body) };
+  return { imports, text: (prepare) => prepare ? `(${around(prepare(body))})` : around(body) };
 }

@@ -1,59 +1,90 @@
-import { type AnyNode, type MethodDefinition, type Node, parse, type Property } from "acorn";
-import { fullAncestor } from "acorn-walk";
+import {
+  type AnyNode,
+  type FunctionDeclaration,
+  type MethodDefinition,
+  parse,
+  type Property,
+} from "acorn";
 
-/** Puts a text in the place of that between two offsets. */
-type Edit = [start: number, end: number, text: string];
+/** A longer string, such as a word list, is kept out of the code cache. */
+const MAX_CACHED_STRING = 2000;
 
 /**
  * The same script with its functions in parentheses, which tells V8 to compile them at once. Deno
  * caches only what is compiled by then; any other function is parsed anew in every process.
+ *
+ * @param isWanted Whether to do so with the function that starts at an offset.
  */
-export function eager(script: string): string {
-  const program = parse(script, { ecmaVersion: "latest", sourceType: "module" });
-  const edits: Edit[] = [];
-  fullAncestor(program, (visited, _state, ancestors) => {
-    const [node, parent] = [visited, ancestors.at(-2)] as AnyNode[];
-    if (!/FunctionExpression$/.test(node.type)) return;
-    if (!isMember(parent)) edits.push([node.start, node.start, "("], [node.end, node.end, ")"]);
-    else edits.push(...asFunction(parent, script));
-  });
-  edits.sort((a, b) => a[0] - b[0] || a[1] - b[1]);
-
-  const marked = ({ start, end }: Node): string => {
+export function eager(script: string, isWanted: (at: number) => boolean = () => true): string {
+  /** The text between two offsets, with the nodes in it rewritten. */
+  const spliced = (nodes: AnyNode[], start: number, end: number, edit = rewritten): string => {
     let text = "";
-    for (const [from, to, mark] of edits.filter(([at]) => start <= at && at <= end)) {
-      text += script.slice(start, from) + mark;
-      start = to;
+    // In `{ a }`, the key and the value are the same text.
+    for (const node of nodes.sort((a, b) => a.start - b.start || b.end - a.end)) {
+      if (node.start < start) continue;
+      text += script.slice(start, node.start) + edit(node);
+      start = node.end;
     }
     return text + script.slice(start, end);
   };
-  // A declaration cannot stand in parentheses, so it becomes a variable, hoisted by hand.
-  const hoisted: string[] = [];
-  const rest: string[] = [];
-  for (const node of program.body) {
-    if (node.type !== "FunctionDeclaration") rest.push(marked(node));
-    else hoisted.push(`var ${node.id.name}=(${marked(node)});`);
-  }
-  return [...hoisted, ...rest].join("\n");
+  const inside = (node: AnyNode): string =>
+    spliced(childrenOf(node), node.start, node.end, (child) => {
+      const isBody = /Function/.test(node.type) && child.type === "BlockStatement";
+      return isBody
+        ? `{${statements(child.body, child.start + 1, child.end - 1)}}`
+        : rewritten(child);
+    });
+
+  /** A declaration cannot stand in parentheses, so it becomes a variable, hoisted by hand. */
+  const statements = (nodes: AnyNode[], start: number, end: number): string => {
+    const afterDirectives = nodes.findLast((node) => "directive" in node)?.end ?? start;
+    const isDeclaration = (node: AnyNode): node is FunctionDeclaration =>
+      node.type === "FunctionDeclaration" && isWanted(node.start);
+    const hoisted = nodes.flatMap((node) =>
+      isDeclaration(node) ? `var ${node.id.name}=(${inside(node)});` : []
+    );
+    return script.slice(start, afterDirectives) + hoisted.join("") +
+      spliced(nodes, afterDirectives, end, (node) => isDeclaration(node) ? ";" : rewritten(node));
+  };
+
+  /** Nor can a method, so a plain one becomes a function under the same name. */
+  const member = (node: MethodDefinition | Property): string => {
+    const { key, value, kind, computed, start, end } = node;
+    const isPlain = isWanted(value.start) && /^(method|init)$/.test(kind) && !computed &&
+      key.type === "Identifier" &&
+      !/^(static|(async)?\s*\*)|\bsuper\b/.test(script.slice(start, end));
+    if (!isPlain) return spliced(childrenOf(node), start, end, inside);
+    const text = `(${"async" in value && value.async ? "async " : ""}function${inside(value)})`;
+    if (node.type === "Property") return `${key.name}:${text}`;
+    return `static{this.prototype.${key.name}=${text}}`;
+  };
+
+  const rewritten = (node: AnyNode): string => {
+    if (node.type === "MethodDefinition") return member(node);
+    if (node.type === "Property" && (node.method || node.kind !== "init")) return member(node);
+    if (node.type === "VariableDeclarator" && node.init) {
+      const text = longString(node.init);
+      if (text) return script.slice(node.start, node.init.start) + uncached(text);
+    }
+    const isEager = /FunctionExpression$/.test(node.type) && isWanted(node.start);
+    return isEager ? `(${inside(node)})` : inside(node);
+  };
+
+  const { body } = parse(script, { ecmaVersion: "latest", sourceType: "module" });
+  return statements(body, 0, script.length);
 }
 
-function isMember(node: AnyNode): node is MethodDefinition | Property {
-  return node.type === "MethodDefinition" ||
-    (node.type === "Property" && (node.method || node.kind !== "init"));
+function longString(node: AnyNode): string | undefined {
+  const isTemplate = node.type === "TemplateLiteral" && node.expressions.length === 0;
+  const value = isTemplate ? node.quasis[0].value.cooked : node.type === "Literal" && node.value;
+  return typeof value === "string" && value.length > MAX_CACHED_STRING ? value : undefined;
 }
 
-/** A method cannot stand in parentheses, so a plain one becomes a function under the same name. */
-function asFunction(member: MethodDefinition | Property, script: string): Edit[] {
-  const { key, kind, value, start, end } = member;
-  if (value.type !== "FunctionExpression" || value.generator || member.computed) return [];
-  if (!/^(method|init)$/.test(kind) || /^static|\bsuper\b/.test(script.slice(start, end))) {
-    return [];
-  }
-  const name = script.slice(key.start, key.end);
-  const around = (before: string, after: string): Edit[] => [
-    [start, value.start, `${before}(${value.async ? "async " : ""}function`],
-    [end, end, `)${after}`],
-  ];
-  if (member.type === "Property") return around(`${name}:`, "");
-  return key.type === "Identifier" ? around(`static{this.prototype.${name}=`, "}") : [];
+/** Reads a string from the text of a function that is never called, and so never compiled. */
+function uncached(text: string): string {
+  return `JSON.parse(String(()=>${JSON.stringify(text)}).slice("()=>".length))`;
+}
+
+function childrenOf(node: AnyNode): AnyNode[] {
+  return Object.values(node).flat().filter((value) => typeof value?.type === "string");
 }

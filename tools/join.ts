@@ -7,8 +7,10 @@ import { eager } from "./eager.ts";
 /** How the chunks are kept. Any other chunk is plain text, which V8 parses on first use. */
 export interface Plan {
   entry: Chunk;
-  /** Compiled at once, with all that they import statically. Every run pays for that, used or not. */
+  /** Compiled ahead, with all that they import statically. Every run pays for that, used or not. */
   hot: readonly Chunk[];
+  /** What to make of the code of each of those. By default, all its functions are compiled at once. */
+  prepare?(code: string, name: string): string;
   /** Slower to open, but smaller: Deno copies a script several times, so every run pays for each byte. */
   compressed: readonly Chunk[];
 }
@@ -43,7 +45,7 @@ function inflate(index) {
 /** One script that does what the entry module does. */
 export async function join(
   chunks: readonly Chunk[],
-  { entry, hot, compressed }: Plan,
+  { entry, hot, prepare = (code) => eager(code), compressed }: Plan,
 ): Promise<string> {
   const functions = chunks.map((chunk) => chunkFunction(chunk, chunks));
   const withImports = (indexes: number[]): number[] => {
@@ -54,9 +56,10 @@ export async function join(
   const compiled = withImports([entry, ...hot].map((chunk) => chunks.indexOf(chunk)));
   const isCompressed = (index: number): boolean => compressed.includes(chunks[index]);
   const texts = await Promise.all(
-    functions.map(({ text }, index) =>
-      isCompressed(index) ? deflate(text(false)) : text(compiled.includes(index))
-    ),
+    functions.map(({ text }, index) => {
+      if (isCompressed(index)) return deflate(text());
+      return compiled.includes(index) ? text((code) => prepare(code, chunks[index].name)) : text();
+    }),
   );
   const needs = chunks.map((_, index) => withImports([index]).filter(isCompressed));
   return `// Each chunk is a function, or gives its text in deflate and base64.
