@@ -52,6 +52,7 @@ const TABLE = [
   ],
   ["cd src && echo > a; cd ../lib; echo > b", "/r/src/a /r/lib/b"],
   ["(cd src; echo > a); echo > b", "/r/src/a /r/b"],
+  ["cd src | cat; echo > a; cd src & echo > b", "/r/a /r/b"],
   ["cd $DIR && echo > a > /b", "/b"],
   ["echo > $FILE > `x` > \"${A}/b\" > ~/c > '~/d'", "/h/c /r/~/d"],
   ["[[ a > b ]] && (( 1 > 2 )) && echo $((3 > 4)) > a", "/r/a"],

@@ -45,6 +45,7 @@ class Parser extends Cursor {
       else if ((operator = this.take(SEPARATOR))) {
         if (operator === "\n") { for (const read of this.waiting.splice(0)) read(); }
         if (/^;[;&]/.test(operator)) within = "pattern";
+        command.apart = /^(\|&?|&)$/.test(operator);
         finish(operator === "|" || operator === "|&");
       } else {
         const word = this.word(command);

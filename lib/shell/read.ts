@@ -72,7 +72,7 @@ export function readShell(
 
   const runScript = (script: Command[], dialect: Dialect): void => {
     let output: string | undefined;
-    for (const { words, redirects, inner, piped, input } of script) {
+    for (const { words, redirects, inner, piped, apart, input } of script) {
       for (const part of inner) {
         // PowerShell's brackets start no process, so a `cd` in them lasts.
         if (dialect === "posix") disk.returning(() => runScript(part, dialect));
@@ -80,7 +80,10 @@ export function readShell(
       }
       // The shell opens these files first, so `cd a > log` writes outside `a`.
       const paths = redirects.map(({ target }) => disk.resolve(target));
-      output = runWords(words, input ?? (piped ? output : undefined), dialect);
+      const run = (): void =>
+        void (output = runWords(words, input ?? (piped ? output : undefined), dialect));
+      if (apart) disk.returning(run);
+      else run();
       const taker = redirects.findLastIndex(({ takesOutput }) => takesOutput);
       redirects.forEach(({ appends }, at) =>
         effects.send(paths[at], at === taker ? output : undefined, appends)

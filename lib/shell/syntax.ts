@@ -26,6 +26,8 @@ export interface Command {
   inner: Command[][];
   /** It reads what the command before it prints. */
   piped: boolean;
+  /** It runs in a process of its own, before `|` or `&`, so a `cd` does not last. */
+  apart?: boolean;
   /** A here-document or here-string, or a PowerShell string that stands alone. */
   input?: string;
 }
