@@ -131,7 +131,7 @@ test("check --shared gives on a developer's machine what it gives in a fresh clo
   box.write(`${box.home}/.claude/settings.json`, excludes);
   box.write(".claude/settings.local.json", excludes);
   box.write("CLAUDE.local.md", "Mine.");
-  box.write(".cursor/rules/mine.mdc", cursorRule("*.mine", "Mine too."));
+  box.write(".cursor/rules/mine.mdc", cursorRule("*.md, *.mine", sections(3, 300, "Mine")));
   const off = { format: 1, overrides: [{ source: ".cursor/rules/a.mdc", enabled: false }] };
   box.write(await box.stored("overrides.json"), JSON.stringify(off));
   assert.deepEqual(await box.json(["check", "--shared"]), inCi);

@@ -74,10 +74,9 @@ test("Claude Code gets no text where it loads every file itself", async (box) =>
   for (const line of ["wc pkg/a.ts", "cat pkg/a.ts", "echo > pkg/a.ts"]) {
     said.push((await talk.shell(line)).text);
   }
-  box.write("CLAUDE.md", "M_edited");
   assert.deepEqual([...said, (await talk.write("pkg/b.ts")).text].join(""), "");
   const explore = new Talk(box, "claude", { agent_id: "a", agent_type: "Explore" });
-  assert.equal(marks(await explore.send({ hook_event_name: "SubagentStart" })), "M_edited");
+  assert.equal(marks(await explore.send({ hook_event_name: "SubagentStart" })), "M_claude");
   assert.equal(marks(await explore.read("pkg/a.ts")), "");
 });
 
@@ -243,6 +242,83 @@ test("An edit, a new file and a checkout count from the next call, whatever the 
   Deno.removeSync(`${box.beeHome}/cache`, { recursive: true });
   box.write(`${box.beeHome}/cache`);
   assert.equal(await fresh(), "M_new M_79 M_same");
+});
+
+test("An edit to a file that the agent loaded at its start is sent, and so is its undoing", async (box) => {
+  box.write("CLAUDE.md", "## A\nM_79\n## B\nM_same");
+  await follow(box);
+  const talk = new Talk(box);
+  const sent = [await talk.start()];
+  for (const width of [100, 100, 79]) {
+    box.write("CLAUDE.md", `## A\nM_${width}\n## B\nM_same`);
+    sent.push(await talk.prompt());
+  }
+  box.write("CLAUDE.md", "## A\nM_120");
+  assert.deepEqual([...sent, await talk.start("compact")].map(marks), [
+    "",
+    "M_100",
+    "",
+    "M_79",
+    "",
+  ]);
+});
+
+test("The same text for another folder is another rule, and a copy for the same files is not", async (box) => {
+  write(box, {
+    "a/CLAUDE.md": "M_same",
+    "b/CLAUDE.md": "M_same",
+    ".cursor/rules/a.mdc": scoped("globs", "a/*", "M_same"),
+    ".cursor/rules/c.mdc": scoped("globs", "c/*", "M_same"),
+  });
+  const { rules } = await box.json(["import", ".cursor/rules/c.mdc"]);
+  await box.ok(["rule", "edit", rules[0].id, "--priority", "3"]);
+  await follow(box);
+  const talk = new Talk(box, "codex");
+  const sent = [];
+  for (const file of ["a/x", "a/y", "b/x", "c/x"]) sent.push(marks(await talk.write(file)));
+  assert.deepEqual(sent, ["M_same", "", "M_same", "M_same"]);
+  const { files } = await box.json(["files"]);
+  assert.equal(files.find(({ source }) => source.endsWith("c.mdc")).agents.codex, "bee");
+});
+
+test("A file in another worktree gets that worktree's rule files", async (box) => {
+  box.write(".cursor/rules/a.mdc", scoped("globs", "src/**", "M_main"));
+  await box.commit();
+  await follow(box);
+  for (const tree of [`${box.folder}/sibling`, box.path(".claude/worktrees/nested")]) {
+    await box.git(["worktree", "add", "-q", tree]);
+    box.write(`${tree}/.cursor/rules/a.mdc`, scoped("globs", "src/**", "M_there"));
+    assert.equal(marks(await new Talk(box).write(`${tree}/src/a.ts`)), "M_there");
+  }
+});
+
+test("A fork has its parent's rules, a renamed import goes out once, and a failed read loads nothing", async (box) => {
+  box.write(".cursor/rules/a.mdc", `${ALWAYS}M_always`);
+  await box.ok(["import"]);
+  Deno.renameSync(box.path(".cursor/rules/a.mdc"), box.path(".cursor/rules/b.mdc"));
+  box.write(".claude/rules/p.md", scoped("paths", "src/**", "M_path"));
+  await follow(box);
+  assert.equal(marks(await new Talk(box).start()), "M_always");
+  const fork = new Talk(box);
+  const said = [
+    await fork.start("fork"),
+    await fork.read("src/new.ts"),
+    await fork.shell("echo > src/new.ts"),
+  ];
+  assert.deepEqual(said.map(marks), ["", "", "M_path"]);
+});
+
+test("An id survives a new title, and a new section of any depth", async (box) => {
+  await follow(box);
+  const ids = [];
+  for (
+    const text of ["# A\nx\n## B\ny", "# Z\nx\n## B\ny", "# A\nx\n## C\nz\n## B\ny\n# Later\nw"]
+  ) {
+    box.write("CLAUDE.md", text);
+    const { rules } = await box.json(["rule", "list"]);
+    ids.push(rules.filter((rule) => /\n[xy]$/.test(rule.text)).map(({ id }) => id));
+  }
+  assert.deepEqual(ids, Array(3).fill([ids[0][0], ids[0][1]]));
 });
 
 test("A file that cannot be read costs only its own rules, and is reported", async (box) => {

@@ -46,6 +46,14 @@ for (const agent of Object.keys(DIALECTS)) {
   });
 }
 
+test("A rule that waited for a write which never happened comes with no other file", async (box) => {
+  await box.seed([{ text: "Log.", content: ["print"], gate: false }]);
+  const talk = new Talk(box, "gemini");
+  const tool_input = { file_path: "a.py", content: "print(1)" };
+  await talk.send({ hook_event_name: "BeforeTool", tool_name: "write_file", tool_input });
+  assert.equal((await talk.write("README.md")).text, "");
+});
+
 test("Only a line that a call adds is caught, by any tool", async (box) => {
   const [id] = await box.seed([{ ...ANY, deny: true }]);
   const file = box.write("a.ts", "let a: any;\nlet b: number;\n");

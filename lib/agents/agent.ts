@@ -41,6 +41,8 @@ export type HookEvent =
     /** What the history holds now: nothing, all that was sent, or all but the session block. */
     history: "empty" | "kept" | "kept-but-session";
     resumed?: boolean;
+    /** It starts with a copy of another conversation's history. */
+    forked?: boolean;
   }
   /** The history is being emptied, but the agent takes no text now. */
   | { type: "reset" }

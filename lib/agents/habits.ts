@@ -27,6 +27,8 @@ export interface Habits {
   /** The version of the client that this was measured on. */
   measuredOn: string;
   formats: Partial<Record<Format, Habit>>;
+  /** It reads the files of the start anew for each request. */
+  rereads?: boolean;
   /** The kinds of subagent that get none of the files of the start. */
   blindSubagents: readonly string[];
   /** A file that a prompt gives as `@path` counts as read. */

@@ -16,7 +16,8 @@ export function ignore(payload: JsonObject): undefined {
 
 /** A session start. `resumed` is what the agent's history holds after a resume. */
 export function sessionStart(payload: JsonObject, resumed: "kept" | "kept-but-session"): HookEvent {
-  if (payload.source !== "resume") return { type: "session", history: "empty" };
+  const forked = (payload.source ?? payload.agent_type) === "fork";
+  if (payload.source !== "resume") return { type: "session", history: "empty", forked };
   return { type: "session", history: resumed, resumed: true };
 }
 

@@ -18,8 +18,10 @@ export type ErrorCode =
 
 /** A failure whose message names the cause and the next step. */
 export class BeeError extends Error {
+  /** Tells it from other errors. */
   override readonly name = "BeeError";
 
+  /** `code` is what a program can tell the failure by. */
   constructor(readonly code: ErrorCode, message: string) {
     super(message);
   }

@@ -1,6 +1,7 @@
 // Fills what the stored items have left of a reply with followed rules.
 import type { SizeLimit } from "../agents/size_limit.ts";
 import type { Surface } from "../model/config.ts";
+import { sentEntry } from "../model/context.ts";
 import type { Followed, Section } from "../model/rule_file.ts";
 import { followedQueue, type Sources } from "./followed_queue.ts";
 import { fileHeading, itemText, type Line, unsentLine } from "./lines.ts";
@@ -39,15 +40,12 @@ export function sendFollowed(draft: Draft, surface: Surface, sources: Sources): 
 
 function tellContext(draft: Draft, block: FollowedBlock, isNamed: boolean): void {
   const { surface, sent, waiting, capped, unfit } = block;
-  const keys = (list: Followed[]): string[] => list.map(({ section }) => section.key);
-  if (sent.length > 0) {
-    draft.tell(["sent", surface, Object.fromEntries(keys(sent).map((key) => [key, 0]))]);
-  }
-  const added = waiting.filter(({ section }) => !draft.context!.queued.has(section.key));
+  if (sent.length > 0) draft.tell(sentEntry(surface, sent.map(({ rule }) => rule)));
+  const added = waiting.filter(({ rule }) => !draft.context!.queued.has(rule.id));
   for (const [folder, own] of Map.groupBy(added, ({ file }) => file.folder)) {
-    draft.tell(["queued", folder, keys(own)]);
+    draft.tell(["queued", folder, own.map(({ rule }) => rule.id)]);
   }
-  if (isNamed) draft.tell(["capped", "", keys([...unfit, ...capped])]);
+  if (isNamed) draft.tell(["capped", "", [...unfit, ...capped].map(({ section }) => section.key)]);
 }
 
 /** A file's rules go in their order, so the first that does not fit ends that file's turn. */

@@ -2,6 +2,7 @@
 import type { Agent, HookEvent } from "../agents/agent.ts";
 import { matchPatterns } from "../glob/match.ts";
 import type { Config } from "../model/config.ts";
+import { sentEntry } from "../model/context.ts";
 import type { Followed, RuleFile } from "../model/rule_file.ts";
 import type { TouchedFile } from "../triggers/trigger.ts";
 import type { RuleFiles } from "./candidates.ts";
@@ -29,8 +30,8 @@ export function followedQueue(
   let allowance = sources.config["caps.files.chars"];
   const { queue = [], capped = [] } = Object.groupBy(
     due,
-    ({ section }) =>
-      context?.queued.has(section.key) || (allowance -= section.size) >= 0 ? "queue" : "capped",
+    ({ rule, section }) =>
+      context?.queued.has(rule.id) || (allowance -= section.size) >= 0 ? "queue" : "capped",
   );
   return { queue, capped };
 }
@@ -41,21 +42,33 @@ function dueNow(draft: Draft, sources: Sources): Followed[] {
   const { context } = draft;
   const others = passedOver(loaded.loads.habits, ruleFiles.files);
   const occasions = new Map(ruleFiles.files.map((file) => [file, occasionOf(file, sources)]));
-  // Where bee cannot see a compaction, it cannot count on an old send.
-  const lasts = agent.adaptive ? Infinity : config.repeatEvery;
-  const isSent = (key: string): boolean =>
-    context !== undefined && context.prompts - (context.sending(key)?.prompts ?? -Infinity) < lasts;
-  return ruleFiles.followed.filter(({ rule, file, section: { key }, toAll }) => {
-    const occasion = context?.queued.has(key) ? "queued" : occasions.get(file);
+  const wanted = ruleFiles.followed.filter(({ rule, file, section: { key }, toAll }) => {
+    const occasion = context?.queued.has(rule.id) ? "queued" : occasions.get(file);
     if (!occasion || !rule.enabled || (others.has(file) && !toAll)) return false;
-    if (loaded.has(key) || (occasion === "early" && loaded.wouldRead(key))) {
+    const isLeft = loaded.has(key) || (occasion === "early" && loaded.wouldRead(key));
+    // After an edit that is taken back, what bee sent last is no longer true.
+    if (isLeft && !context?.hasOtherText(rule)) {
       draft.left.add(key);
       return false;
     }
     if (!context) return occasion === (event.type === "session" ? "start" : "write");
-    draft.reliesOnContext ||= isSent(key);
-    return !isSent(key) && !(occasion === "start" && context.capped.has(key));
+    return !(occasion === "start" && context.capped.has(key));
   });
+  if (!context) return wanted;
+  // A fork has its parent's history, and with it the rules of the start.
+  if (event.type === "session" && event.forked) {
+    draft.tell(sentEntry("fork", wanted.map(({ rule }) => rule)));
+  }
+  // Where bee cannot see a compaction, it cannot count on an old send.
+  const lasts = agent.adaptive ? Infinity : config.repeatEvery;
+  const sent = new Set(
+    wanted.filter(({ rule }) =>
+      context.prompts - (context.lastSent(rule)?.prompts ?? -Infinity) < lasts
+    )
+      .map(({ section }) => section.key),
+  );
+  draft.reliesOnContext ||= sent.size > 0;
+  return wanted.filter(({ section }) => !sent.has(section.key));
 }
 
 /** Why a file's rules apply on this event, if they do. */
@@ -73,13 +86,17 @@ function occasionOf(
   return own.some(({ how }) => how === "write") ? "write" : own.length > 0 ? "early" : undefined;
 }
 
-/** In file order, smaller files first, and each text once. */
+/** In file order, smaller files first, and each text once: for every file, if some copy is. */
 function smallerFilesFirst(due: readonly Followed[], files: readonly RuleFile[]): Followed[] {
   if (due.length === 0) return [];
   const sizes = new Map(
     files.map((file) => [file, file.sections.reduce((sum, { size }) => sum + size, 0)]),
   );
   const seen = new Set<string>();
-  return due.toSorted((a, b) => sizes.get(a.file)! - sizes.get(b.file)!)
+  const general = new Set(
+    due.flatMap(({ rule, section }) => rule.paths.length > 0 ? [] : section.key),
+  );
+  return due.filter(({ rule, section }) => rule.paths.length === 0 || !general.has(section.key))
+    .toSorted((a, b) => sizes.get(a.file)! - sizes.get(b.file)!)
     .filter(({ section }) => !seen.has(section.key) && seen.add(section.key));
 }

@@ -35,12 +35,16 @@ export function loadedOn(
       ? loads.after(mentioned(event.prompt, touched, reader), "read")
       : event.type === "tool"
       ? loads.after(touched)
-      : [],
+      : event.type === "prompt"
+      ? []
+      : loads.atStart,
   );
+  // An agent keeps the text that it found at its start, so what is edited later is bee's to send.
+  const isCurrent = loads.habits.rereads || !draft.context?.place;
   const onRead = new Set(loads.after(touched.filter(({ how }) => how !== "write"), "read"));
   return {
     loads,
-    has: (key) => loads.atStart.has(key) || now.has(key) || earlier(key),
+    has: (key) => (isCurrent && loads.atStart.has(key)) || now.has(key) || earlier(key),
     wouldRead: (key) => onRead.has(key),
     now: [...now].filter((key) => !earlier(key)),
   };

@@ -82,8 +82,8 @@ export function firedOffer(
   const slotted = fired.rules.filter((rule) => !(rule.deny && closed.has(rule)));
   const usual = slotted.filter((rule) => !isUrgent(rule) && hits.get(rule)!.some(isDue));
   const due = dueRules(draft, usual, config);
-  const putBy = [...written.length > 0 && context?.putBy || []].flatMap((id) =>
-    candidates.rule(id) ?? []
+  const putBy = [...context?.putBy ?? []].flatMap(([id, files]) =>
+    written.some((file) => files.includes(hash(file))) && candidates.rule(id) || []
   );
   const inOrder = delivery === "adaptive"
     ? [...slotted.filter(isUrgent), ...due.toSorted((a, b) => +b.gate - +a.gate)]
@@ -96,7 +96,9 @@ export function firedOffer(
     queues: { rules, notes },
     caps: capsOf(config, "write"),
     files,
-    footer: written.length > 0 ? damageLines(candidates.damaged()) : [],
+    footer: written.length > 0
+      ? damageLines([...candidates.damaged(), ...candidates.unreadRuleFiles])
+      : [],
   };
 }
 

@@ -1,5 +1,6 @@
 import type { Agent, HookEvent, ToolEvent } from "../agents/agent.ts";
 import type { SizeLimit } from "../agents/size_limit.ts";
+import { hash } from "../base/hash.ts";
 import type { Config, Delivery, Surface } from "../model/config.ts";
 import { type Context, sentEntry } from "../model/context.ts";
 import { hasTrigger, type Item, type Rule } from "../model/item.ts";
@@ -7,7 +8,7 @@ import type { Candidates } from "./candidates.ts";
 import { sendFollowed } from "./followed_block.ts";
 import { closedGates, countCaught, refusal } from "./gates.ts";
 import { loadedOn, withoutImported } from "./left_to_agent.ts";
-import { catchUpOffer, firedOffer, promptOffer, sessionOffer } from "./offers.ts";
+import { catchUpOffer, filesOf, firedOffer, promptOffer, sessionOffer } from "./offers.ts";
 import { type Block, Draft, type Reply } from "./reply.ts";
 
 /**
@@ -26,14 +27,13 @@ export function step(
   const delivery = context ? deliveryFor(agent, config) : "fixed";
   const draft = new Draft(delivery, context?.copy(), limitFor(agent, event));
   takeIn(draft, all, event);
-  if (event.type === "reset") return draft;
-
   const loaded = ruleFiles && loadedOn(draft, agent, ruleFiles, event);
   const candidates = loaded ? withoutImported(draft, all, loaded) : all;
   if (event.type === "tool" && !passes(draft, candidates, event)) return draft;
+  if (loaded?.now.length) draft.tell(["loaded", "", loaded.now]);
+  if (event.type === "reset") return draft;
   sendStored(draft, agent, candidates, event);
   if (loaded) {
-    if (loaded.now.length > 0) draft.tell(["loaded", "", loaded.now]);
     sendFollowed(draft, surfaceOf(event), { agent, event, config, ruleFiles, loaded });
   }
   return draft;
@@ -80,7 +80,8 @@ function passes(draft: Draft, candidates: Candidates, event: ToolEvent): boolean
   if (draft.refused || event.canSend) return !draft.refused;
   // Once the file is written, the line is no longer new, so its rule is put by for then.
   for (const rule of firedOffer(draft, candidates).queues.rules as Rule[]) {
-    if (rule.content.length > 0) draft.tell(["put-by", rule.id]);
+    if (rule.content.length === 0 || !candidates.hits.has(rule)) continue;
+    draft.tell(["put-by", rule.id, filesOf(candidates, [rule]).map(hash)]);
   }
   return false;
 }

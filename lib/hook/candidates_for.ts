@@ -5,10 +5,12 @@ import type { Candidates, Place } from "../delivery/candidates.ts";
 import { deliveryFor } from "../delivery/step.ts";
 import type { Context } from "../model/context.ts";
 import { hasTrigger } from "../model/item.ts";
+import type { Catalog } from "../store/catalog.ts";
 import { realPath } from "../store/files.ts";
 import { loadIndexed } from "../store/item_index.ts";
-import { absolute } from "../store/workspace.ts";
+import { absolute, type Workspace } from "../store/workspace.ts";
 import { triggersOf } from "../triggers/table.ts";
+import type { TouchedFile } from "../triggers/trigger.ts";
 import { gather, withAction } from "./gather.ts";
 import type { Call } from "./respond.ts";
 import { agentFolder, foldersFor, mindsRuleFiles, withRuleFiles } from "./rule_files.ts";
@@ -48,14 +50,25 @@ export async function candidatesFor(
   if (!mindsFiles) return candidates;
   const { ruleFilesIn } = await import("../rule_files/follow.ts");
   const context = readContext();
-  const [place, { files: touched }] = [placeOf(call, context), views.get(catalog)!];
+  const [place, { tree, touched }] = [placeOf(call, context), workTreeOf(catalog, views)];
   const folders = foldersFor(catalog, place, touched, context?.queued.values());
-  const files = await ruleFilesIn(catalog.workspace, folders, { keep });
+  const files = await ruleFilesIn(tree, folders, { keep });
   candidates = withRuleFiles(candidates, catalog, files, { ...place, touched });
   if (event.type === "session") {
     for (const file of candidates.unreadRuleFiles.slice(0, 3)) call.absorb(`damaged file ${file}`);
   }
   return candidates;
+}
+
+/** Whose rule files count: those of another worktree of the project, if the call touches one. */
+function workTreeOf(own: Catalog, views: Views): { tree: Workspace; touched: TouchedFile[] } {
+  const { id, root } = own.workspace.project;
+  const [{ workspace: tree }, { files }] = [...views].findLast(([{ workspace: { project } }]) =>
+    project.id === id
+  )!;
+  // The agent loads nothing from outside its own tree.
+  const isOutside = tree.project.root !== root && !pathInside(root, tree.project.root);
+  return { tree, touched: isOutside ? files.map((file) => ({ ...file, tool: undefined })) : files };
 }
 
 /** A pattern that cannot be used costs only its own rule. */

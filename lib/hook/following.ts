@@ -1,17 +1,18 @@
 // Makes rules of the rule files' sections, and squares them with overrides and earlier imports.
 import { hash } from "../base/hash.ts";
-import { pathInside } from "../base/paths.ts";
+import { pathInside, resolvePath } from "../base/paths.ts";
 import { hasTrigger, type Rule, UNDATED } from "../model/item.ts";
 import type { Override } from "../model/override.ts";
 import type { Followed, Following, RuleFile, Section } from "../model/rule_file.ts";
 import type { Catalog } from "../store/catalog.ts";
+import { stat } from "../store/files.ts";
 
 /** What some rule files come to, beside a catalog's stored rules. */
 export function following(catalog: Catalog, files: readonly RuleFile[]): Following {
   const follows = catalog.config().ruleFiles === "follow";
   const pairs = pairUp(catalog, files);
   const result: Following = { files, followed: [], replaced: new Set(), copies: new Map() };
-  /** By key: the text that a changed stored rule stands for, and the id of an unchanged one. */
+  /** By section: those that a changed stored rule stands for, and the id of an unchanged one. */
   const [taken, formerIds] = [new Set<string>(), new Map<string, string>()];
   for (const [rule, section] of pairs) {
     const sameText = section?.text === rule.text;
@@ -21,13 +22,13 @@ export function following(catalog: Catalog, files: readonly RuleFile[]): Followi
       result.replaced.add(rule.id);
       if (section) formerIds.set(section.id, rule.id);
     } else if (section) {
-      taken.add(section.key);
+      taken.add(section.id);
       if (asImported && sameText) result.copies.set(rule.id, section.key);
     }
   }
   const overrides = follows && files.length > 0 ? catalog.overrides() : [];
   for (const file of follows ? files : []) {
-    for (const section of file.sections.filter(({ key }) => !taken.has(key))) {
+    for (const section of file.sections.filter(({ id }) => !taken.has(id))) {
       const override = overrideOf(overrides, file, section);
       result.followed.push(follow(file, section, override, formerIds.get(section.id)));
     }
@@ -71,8 +72,9 @@ function follow(
 }
 
 /** Whether a file was meant for some paths, but none of its globs can be used. */
-export function lacksItsGlobs({ refusedGlobs, reach }: RuleFile): boolean {
-  return refusedGlobs.length > 0 && !reach.enabled;
+export function lacksItsGlobs({ refusedGlobs, globs, reach }: RuleFile): boolean {
+  const usable = globs.filter((glob) => glob[0] !== "!").length - refusedGlobs.length;
+  return refusedGlobs.length > 0 && usable <= 0 && !reach.enabled;
 }
 
 /** Yours comes before the team's, and in a layer that of the rule before that of its file. */
@@ -124,6 +126,13 @@ function pairUp(catalog: Catalog, files: readonly RuleFile[]): Map<Rule, Section
       );
       if (section) claimed.add(section);
       pairs.set(rule, section);
+    }
+  }
+  // A file that was renamed takes its rules along.
+  const byText = new Map(files.flatMap(({ sections }) => sections.map((s) => [s.text, s])));
+  for (const rule of imported.filter((rule) => !pairs.has(rule) && byText.has(rule.text))) {
+    if (!stat(resolvePath(catalog.workspace.project.root, rule.source))) {
+      pairs.set(rule, byText.get(rule.text));
     }
   }
   return pairs;

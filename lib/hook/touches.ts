@@ -48,9 +48,12 @@ export function activityOf(event: HookEvent, workspace: Workspace, early: boolea
     const folders = [cwd, ...reading?.folders ?? [], ...shell ? [] : [workspace.project.root]];
     const add = (paths: string[], how: Touch["how"], tool?: Touch["tool"]): void =>
       paths.forEach((path) => touches.push({ path, how, tool }));
-    add(reads.filter(isPath).map(absolute), "read", "read");
+    // A read that fails loads nothing.
+    for (const path of reads.filter(isPath).map(absolute)) {
+      add([path], "read", isFile(path) ? "read" : undefined);
+    }
     add(lists.filter(isPath).map((folder) => `${absolute(folder)}/*`), "name", "list");
-    const printed = reading?.printed.filter(isFile) ?? [];
+    const printed = reading?.printed.every(isFile) ? reading.printed : [];
     add(printed, "name", "print");
     add(namedFiles(text, folders).filter((path) => !printed.includes(path)), "name");
   }

@@ -4,9 +4,9 @@ import { grouped } from "../base/text.ts";
 import { inField } from "./field_error.ts";
 
 /** The moments at which bee delivers. */
-export const SURFACES = ["session", "prompt", "write"] as const;
+export const SURFACES: readonly Surface[] = ["session", "prompt", "write"];
 /** A moment at which bee delivers. */
-export type Surface = typeof SURFACES[number];
+export type Surface = "session" | "prompt" | "write";
 /** The delivery modes. */
 export type Delivery = "fixed" | "adaptive";
 
@@ -18,7 +18,7 @@ interface Definition<T> {
   read(value: unknown): T | undefined;
 }
 
-const SETTINGS = {
+const SETTINGS: { [K in ConfigKey]: Definition<Config[K]> } = {
   "caps.session.rules": wholeNumber(12),
   "caps.session.notes": wholeNumber(8),
   "caps.prompt.rules": wholeNumber(12),
@@ -34,9 +34,11 @@ const SETTINGS = {
 };
 
 /** The key of a setting. */
-export type ConfigKey = keyof typeof SETTINGS;
+export type ConfigKey = keyof Config;
 /** Every setting, under its key. `agents` may hold names that only a newer bee knows. */
-export type Config = { [K in ConfigKey]: typeof SETTINGS[K]["initial"] };
+export type Config =
+  & Record<`caps.${Surface}.${"rules" | "notes"}` | "caps.files.chars" | "repeatEvery", number>
+  & { delivery: Delivery; ruleFiles: "off" | "follow"; remember: "off" | "on"; agents: string[] };
 
 /** Every key, in the order shown. */
 export const CONFIG_KEYS = Object.keys(SETTINGS) as ConfigKey[];

@@ -10,12 +10,14 @@ export type ContextEntry =
   | ["sent", surface: string, fingerprints: Record<string, number>]
   | ["refused", rule: string, attempts: string[]]
   | ["opened", rule: string]
-  | ["put-by", rule: string]
+  | ["put-by", rule: string, files: string[]]
   | ["place", start: string, subagent: string[]]
-  // These three are of rule files, whose sections are known by their keys.
+  // The sections of rule files are known by their keys.
   | ["loaded", "", keys: string[]]
   | ["capped", "", keys: string[]]
-  | ["queued", folder: string, keys: string[]];
+  | ["queued", folder: string, rules: string[]];
+
+type Sendable = Pick<Item, "id" | "text">;
 
 /** When an item went out. */
 export interface Sending {
@@ -34,15 +36,15 @@ export class Context {
   sessionOwed = false;
   /** The gate rules that a retry has opened. */
   opened = new Set<string>();
-  /** Rules that wait for the result of the tool call that fired them. */
-  putBy = new Set<string>();
+  /** Rules that wait for the result of a write, with the hashes of its files. */
+  putBy = new Map<string, string[]>();
   /** Where the agent was started, and the kind of subagent. */
   place?: { start: string; subagent?: string };
-  /** The sections that the agent has loaded by itself since the start. */
+  /** The sections that the agent has loaded by itself, at the start or since. */
   loaded = new Set<string>();
   /** The sections that a block named instead of sending them. */
   capped = new Set<string>();
-  /** The sections that wait for room, each with the folder of its file. */
+  /** The followed rules that wait for room, each with the folder of its file. */
   queued = new Map<string, string>();
   private refused = new Set<string>();
   private sent = new Map<string, Sending>();
@@ -52,7 +54,7 @@ export class Context {
   copy(): Context {
     return Object.assign(new Context(), this, {
       opened: new Set(this.opened),
-      putBy: new Set(this.putBy),
+      putBy: new Map(this.putBy),
       loaded: new Set(this.loaded),
       capped: new Set(this.capped),
       queued: new Map(this.queued),
@@ -61,13 +63,13 @@ export class Context {
     });
   }
 
-  /** When the section of a rule file with this key was last sent. */
-  sending(key: string): Sending | undefined {
-    return this.sent.get(key);
+  /** Whether the item was sent with another text than it has now. */
+  hasOtherText(item: Sendable): boolean {
+    return this.sent.has(item.id) && !this.lastSent(item);
   }
 
   /** When the item was last sent, unless its text has changed since. */
-  lastSent(item: Item): Sending | undefined {
+  lastSent(item: Sendable): Sending | undefined {
     const sending = this.sent.get(item.id);
     return sending && sending.fingerprint === fingerprint(item) ? sending : undefined;
   }
@@ -106,7 +108,7 @@ export class Context {
       case "opened":
         return void this.opened.add(entry[1]);
       case "put-by":
-        return void this.putBy.add(entry[1]);
+        return void this.putBy.set(entry[1], entry[2]);
       case "place":
         return void (this.place = { start: entry[1], subagent: entry[2][0] });
       case "loaded":
@@ -119,7 +121,7 @@ export class Context {
 }
 
 /** The entry that says that a block went out. */
-export function sentEntry(surface: string, items: readonly Item[]): ContextEntry {
+export function sentEntry(surface: string, items: readonly Sendable[]): ContextEntry {
   return ["sent", surface, Object.fromEntries(items.map((item) => [item.id, fingerprint(item)]))];
 }
 
@@ -128,15 +130,15 @@ export function isContextEntry(value: unknown): value is ContextEntry {
   if (!Array.isArray(value)) return false;
   const [type, name, detail] = value;
   if (type === "sent") return typeof name === "string" && isObject(detail);
-  if (["refused", "place", "loaded", "capped", "queued"].includes(type)) {
+  if (["refused", "put-by", "place", "loaded", "capped", "queued"].includes(type)) {
     return typeof name === "string" && isStringList(detail);
   }
-  if (type === "opened" || type === "put-by") return typeof name === "string";
+  if (type === "opened") return typeof name === "string";
   return ["emptied", "prompt", "session-owed", "session-dropped"].includes(type);
 }
 
 /** Tells an edited text from the one that was sent. It stays within V8's small integers. */
-function fingerprint({ text }: Item): number {
+function fingerprint({ text }: Sendable): number {
   let sum = 0;
   for (let at = 0; at < text.length; at++) sum = (sum * 31 + text.charCodeAt(at)) & 0xffffff;
   return sum;

@@ -7,17 +7,23 @@ import { checkScope, hasTrigger, type Scope } from "./scope.ts";
 export { hasTrigger, type Scope };
 
 /** The layers, in their order under a cap. */
-export const LAYERS = ["shared", "project", "global"] as const;
+export const LAYERS: readonly Layer[] = ["shared", "project", "global"];
 /** Where an item is kept, and so who sees it. */
-export type Layer = typeof LAYERS[number];
+export type Layer = "shared" | "project" | "global";
 
 /** What rules and notes have in common. */
 export interface Item {
+  /** Eight hex digits. */
   id: string;
+  /** What the agent is sent. */
   text: string;
+  /** Globs of the files that it is for. */
   paths: string[];
+  /** Where it is kept. */
   layer: Layer;
+  /** git's `user.name` of whoever added it. */
   author: string;
+  /** When it was added, in ISO form. */
   createdAt: string;
 }
 
@@ -38,9 +44,13 @@ export interface Imported {
 
 /** A sentence that a coding agent should follow. */
 export interface Rule extends Item {
+  /** When it goes out. */
   scope: Scope;
+  /** It goes out at all. */
   enabled: boolean;
+  /** The higher goes first under a cap. */
   priority: number;
+  /** It refuses the first matching call, so that it is read before it. */
   gate: boolean;
   /** Patterns of shell commands that trigger the rule. */
   commands: string[];
@@ -48,13 +58,17 @@ export interface Rule extends Item {
   content: string[];
   /** It refuses every time, where a gate refuses once. */
   deny: boolean;
+  /** The file that it was imported from. */
   source?: string;
+  /** What that import made of it. */
   imported?: Imported;
 }
 
 /** The item type of each collection. */
 export interface Items {
+  /** A rule. */
   rules: Rule;
+  /** A note. */
   notes: Note;
 }
 /** The name of a collection, as in file names and cap keys. */

@@ -2,9 +2,9 @@ import { FieldError } from "./field_error.ts";
 import type { Rule } from "./item.ts";
 
 /** The scopes of a rule. */
-const SCOPES = ["always", "session", "prompt", "file", "match"] as const;
+const SCOPES: readonly Scope[] = ["always", "session", "prompt", "file", "match"];
 /** When a rule is delivered. */
-export type Scope = typeof SCOPES[number];
+export type Scope = "always" | "session" | "prompt" | "file" | "match";
 
 /** Whether a rule watches commands or added lines. */
 export function hasTrigger({ commands, content }: Rule): boolean {

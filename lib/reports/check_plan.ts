@@ -49,11 +49,10 @@ function starved(outcome: Forecast): CheckFinding[] {
 }
 
 /** One warning for each followed file and cap: of a start if there is one, since no call makes up for that. */
-function withheldFiles({ survey, ruleFiles }: Subject, calls: readonly Call[]): CheckWarning[] {
+function withheldFiles({ survey }: Subject, calls: readonly Call[]): CheckWarning[] {
   const losses = calls.toSorted((a, b) => +!!a.path - +!!b.path).flatMap((call) =>
     lostIn(call.reply).map((loss) => ({ ...call, ...loss }))
-  )
-    .filter(({ one }) => ruleFiles.some(({ source }) => source === one.file.source));
+  );
   const chars = grouped(survey.catalog.config()["caps.files.chars"]);
   const groups = Map.groupBy(losses, ({ one, reason }) => `${reason} ${one.rule.source}`);
   return [...groups.values()].map((own) => {

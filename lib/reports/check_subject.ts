@@ -18,7 +18,7 @@ export interface Subject {
   /** From the root. */
   tracked: string[];
   /** The files that are followed. */
-  ruleFiles: RuleFile[];
+  ruleFiles: readonly RuleFile[];
   /** Their rules, each once. */
   followed: Followed[];
 }
@@ -39,15 +39,16 @@ export function subjectOf(workspace: Workspace, shared: boolean): Subject {
       "check needs git, and a repository that git can list the files of.",
     );
   }
-  const catalog = new Catalog(workspace, shared ? ["shared"] : undefined).loadAll();
+  const catalog = shared
+    ? new Catalog({ ...workspace, sees: teamTest(workspace, tracked) }, ["shared"])
+    : new Catalog(workspace);
+  catalog.loadAll();
   const known = knownAgents(catalog);
   const agents = (known.length > 0 ? known : [ANY_AGENT])
     .map((agent) => shared ? withSettingsAmong(new Set(tracked), agent) : agent);
   const survey = new Survey(catalog, agents);
-  const files = catalog.config().ruleFiles === "follow" ? survey.following.files : [];
-  const counts = shared ? teamTest(workspace, tracked) : () => true;
-  const ruleFiles = files.filter(({ source }) => counts(source));
-  const followed = [...survey.followed.values()].filter(({ file }) => ruleFiles.includes(file));
+  const ruleFiles = catalog.config().ruleFiles === "follow" ? survey.following.files : [];
+  const followed = [...survey.followed.values()];
   return { survey, tracked, ruleFiles, followed };
 }
 

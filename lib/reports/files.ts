@@ -63,13 +63,15 @@ export function files(workspace: Workspace, { agents = [] }: { agents?: string[]
 /** The same for some stored state. */
 export function filesOf(catalog: Catalog, agents: readonly Agent[]): Files {
   const followed = catalog.config().ruleFiles === "follow";
-  // What the agent loads does not depend on bee, nor on what bee is told to leave out.
-  const survey = new Survey(catalog.with({ config: { ruleFiles: "follow" }, rules: [] }), agents);
-  const actual = followed && catalog.items("rules").some(({ imported }) => imported)
-    ? new Survey(catalog, agents)
-    : survey;
-  const imported = new Set(catalog.items("rules").filter((r) => r.enabled).map((r) => r.source));
-  const { files } = survey.following;
+  const actual = new Survey(
+    followed ? catalog : catalog.with({ config: { ruleFiles: "follow" }, rules: [] }),
+    agents,
+  );
+  const imported = Map.groupBy(
+    (followed ? actual.stored() : catalog.items("rules")).filter(({ enabled }) => enabled),
+    ({ source }) => source,
+  );
+  const { files } = actual.following;
   const byFile = Map.groupBy(actual.following.followed, ({ file }) => file.source);
   const rows = files.map((file): FileRow => ({
     source: file.source,
@@ -86,12 +88,18 @@ export function filesOf(catalog: Catalog, agents: readonly Agent[]): Files {
     rows.forEach((row, at) => {
       const own = byFile.get(row.source) ?? [];
       const fateOf = ({ section }: Followed): Fate => fates.of(section.key);
-      const isLeft = files[at].sections.some(({ key }) => fates.of(key).left.size > 0);
+      const stored = (imported.get(row.source) ?? []).map(({ id }) => fates.of(id));
+      const isLeft = [...files[at].sections.map(({ key }) => fates.of(key)), ...stored].some((
+        { left },
+      ) => left.size > 0);
       const wanted = own.filter(({ rule }) => rule.enabled);
-      const sent = [...new Set(wanted.flatMap((one) => [...fateOf(one).sent]))];
-      const hasOwn = others.has(files[at]) && wanted.length > 0 && !wanted.some((one) => one.toAll);
-      const byBee = followed ? sent.length > 0 : imported.has(row.source);
-      const state = hasOwn && (followed || !byBee) ? "own_file" : stateOf(isLeft, byBee);
+      const sent = [
+        ...new Set([...wanted.map(fateOf), ...stored].flatMap((fate) => [...fate.sent])),
+      ];
+      const byBee = followed ? sent.length > 0 : stored.length > 0;
+      const hasOwn = others.has(files[at]) && wanted.length > 0 && stored.length === 0 &&
+        !wanted.some((one) => one.toAll);
+      const state = hasOwn ? "own_file" : stateOf(isLeft, byBee);
       row.agents[agent.name] = state;
       if (state === "both") row.fills[agent.name] = sent;
       const missing = wanted.filter((one) => fateOf(one).sent.size + fateOf(one).left.size === 0);

@@ -38,9 +38,11 @@ export function followedVerdict(
 
 function answerFor(survey: Survey, rule: FollowedRule, agent: Agent): Answer {
   const { left, sent, withheld } = survey.fateOf(rule, agent)!;
-  const words = (occasions: Set<Occasion>): string =>
+  const words = (occasions: Iterable<Occasion>): string =>
     [...occasions].map((one) => OCCASIONS[one]).join(", ").replace(/, (?!.*, )/, " or ");
-  const byBee = sent.size > 0 ? `bee sends it ${words(sent)}, once a context.` : "";
+  // What bee sends at the start, it sends at every subagent's too.
+  const when = [...sent].filter((one) => one !== "subagent" || !sent.has("start"));
+  const byBee = sent.size > 0 ? `bee sends it ${words(when)}, once a context.` : "";
   if (left.size > 0) {
     const gap = withheld
       ? `Where it does not, as in some subagents, ${withheld} withholds it.`

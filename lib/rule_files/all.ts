@@ -15,9 +15,15 @@ export function allRuleFiles(workspace: Workspace): RuleFile[] {
 }
 
 /** What `ruleFilesIn` gives for these folders. */
-export function readRuleFilesIn({ project }: Workspace, folders: readonly string[]): RuleFile[] {
+export function readRuleFilesIn(
+  { project, sees = () => true }: Workspace,
+  folders: readonly string[],
+): RuleFile[] {
   return [...new Set(folders)].flatMap((folder) =>
-    readRuleFiles(listRuleFiles(project.root, folder), new Inputs(project.root))
+    readRuleFiles(
+      listRuleFiles(project.root, folder).filter(({ source }) => sees(source)),
+      new Inputs(project.root),
+    )
   );
 }
 

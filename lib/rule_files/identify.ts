@@ -14,6 +14,7 @@ export function sectionsOf(
   included: boolean,
 ): Section[] {
   const [description, top] = [scalar(frontMatter, "description"), topTitle(blocks)];
+  const first = blocks.find(({ type }) => type === "heading");
   const endBytes = lineEndBytes(bytes);
   const places = new Map<string, number>();
   let read = -1;
@@ -21,14 +22,18 @@ export function sectionsOf(
   let counted = 0;
   return passages.map(({ title, text, headings, body, line, endLine, size: own }) => {
     const lower = headings.slice(headings[0] === top ? 1 : 0);
-    const place = places.get(lower.join("\n")) ?? 0;
-    places.set(lower.join("\n"), place + 1);
+    // The id must not depend on whether some other section has a title of the same depth.
+    const name = headings.slice(first?.depth === 1 && headings[0] === first.text ? 1 : 0).join(
+      "\n",
+    );
+    const place = places.get(name) ?? 0;
+    places.set(name, place + 1);
     const guidance = [...lower, ...body.split("\n").filter((part) => part !== description)];
     // Evening out, as of tabs, can make a text longer than it was written.
     const size = Math.max(0, Math.min(own, endChars[endLine - 1] - counted));
     counted += size;
     return {
-      id: digits([source, place, ...lower].join("\n"), 8),
+      id: digits([source, place, name].join("\n"), 8),
       key: digits(guidance.join("\n").trim() || text, 12),
       ...{ text, title, source, included, line, endLine, endByte: endBytes[endLine - 1], size },
     };

@@ -1,5 +1,7 @@
-import { type ConfigKey, readSetting, writeSetting } from "../model/config.ts";
 import { BeeError } from "../base/errors.ts";
+import type { JsonObject } from "../base/json.ts";
+import { counted } from "../base/text.ts";
+import { type ConfigKey, readSetting, writeSetting } from "../model/config.ts";
 import {
   type Collection,
   COLLECTIONS,
@@ -10,8 +12,6 @@ import {
   NOUN,
 } from "../model/item.ts";
 import type { Override, OverrideTarget } from "../model/override.ts";
-import type { JsonObject } from "../base/json.ts";
-import { counted } from "../base/text.ts";
 import { Catalog } from "./catalog.ts";
 import { stat } from "./files.ts";
 import { isIgnored } from "./git.ts";
@@ -25,6 +25,7 @@ import { requireHome, type Workspace } from "./workspace.ts";
 
 /** What a change has to tell its user, beside its result. */
 export interface Warned {
+  /** Sentences to show. */
   warnings: string[];
 }
 

@@ -5,10 +5,14 @@ import { findProject, type Project } from "./project.ts";
 
 /** Where bee is working: a folder, its project, and the bee folder. */
 export interface Workspace {
+  /** The absolute folder that relative paths count from. */
   cwd: string;
   /** `$BEE_HOME`, else `~/.bee`; undefined where there is no home at all, as in some CI. */
   home: string | undefined;
+  /** The project of that folder. */
   project: Project;
+  /** Which rule files the commands see, by their paths from the root. Without it, all. */
+  sees?: (source: string) => boolean;
 }
 
 /** An environment variable, unless it is empty. */

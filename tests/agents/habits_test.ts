@@ -4,7 +4,7 @@ import { test } from "../support/sandbox.ts";
 import { NO_READS, READS } from "../support/shell_reads.ts";
 import { CLIENTS } from "./support/clients.ts";
 import { converse, inLane } from "./support/converse.ts";
-import { arrivals, headed, init } from "./support/project.ts";
+import { arrivals, headed, init, marks } from "./support/project.ts";
 
 test("claude gets a path rule once, whichever line showed the file before a shell write", async (box) => {
   const lines = [...READS, ...NO_READS];
@@ -37,6 +37,16 @@ for (
       "a b",
       "c",
     ]);
+  });
+}
+
+for (const [agent, { shell }] of Object.entries(CLIENTS)) {
+  test(`${agent} gets an edit to the file of its start once`, async (box) => {
+    const file = agent === "gemini" ? "GEMINI.md" : "AGENTS.md";
+    await init(box, agent, { [file]: "## A\nM_old\n" });
+    const steps = [shell(`printf '## B\\nM%s\\n' _new >> ${file}`), shell("ls"), shell("ls")];
+    const requests = inLane(await converse(box, agent, steps));
+    assert.equal(marks(requests.at(-1)).join(" "), "new old");
   });
 }
 

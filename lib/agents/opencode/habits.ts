@@ -10,6 +10,7 @@ export function habits(): Habits {
       "AGENTS.md": MAIN,
       "CLAUDE.md": { ...MAIN, yieldsTo: ["AGENTS.md"], yieldsEverywhere: "at start" },
     },
+    rereads: true,
     blindSubagents: [],
   };
 }

@@ -3,6 +3,7 @@ import { type Import, importFiles } from "../../importing/import.ts";
 import type { Loss } from "../../importing/merge.ts";
 import type { Rule } from "../../model/item.ts";
 import type { Outlook } from "../../reports/outlook.ts";
+import { Catalog } from "../../store/catalog.ts";
 import { type Command, defineCommand, LAYER_FLAGS } from "../command.ts";
 import { calls, opening } from "../phrases.ts";
 import type { Screen } from "../screen.ts";
@@ -18,7 +19,8 @@ export const importCommand: Command = defineCommand({
     const options = { files: args.operands, layer: args.layer(), dryRun: args.flags["dry-run"] };
     const canAsk = Deno.stdin.isTerminal() && Deno.stdout.isTerminal();
     const data = await importFiles(workspace, { ...options, confirm: canAsk ? ask : undefined });
-    return { data, show: (screen) => show(screen, data) };
+    const follows = new Catalog(workspace).config().ruleFiles === "follow";
+    return { data, show: (screen) => show(screen, data, follows) };
   },
 });
 
@@ -27,7 +29,7 @@ function ask(losses: Loss[]): boolean {
   return confirm(escapeControls(`This removes stored rules: ${listed(files, 5)}. Go on?`));
 }
 
-function show(screen: Screen, result: Import): void {
+function show(screen: Screen, result: Import, follows: boolean): void {
   const { rules, notes, removed, skipped, changes, sources, dryRun } = result;
   if (sources.length + rules.length + notes.length + skipped.length === 0) {
     return screen.say("Found nothing to import. Name a file: bee import FILE");
@@ -51,7 +53,9 @@ function show(screen: Screen, result: Import): void {
   }
   if (sources.some(({ loadedBy }) => loadedBy.length > 0)) {
     screen.say(
-      "These rules are copies. To follow the files where they are instead: bee init",
+      follows
+        ? "These files are followed, so each copy counts only once you change it."
+        : "These rules are copies. To follow the files where they are instead: bee init",
       "dim",
     );
   }
