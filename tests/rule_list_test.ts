@@ -84,6 +84,19 @@ test(
   NO_SCRIPT,
 );
 
+test("On a terminal, list counts many followed rules and shows the stored ones", async (box) => {
+  await box.seed([{ text: "Keep it short." }]);
+  for (let n = 0; n < 41; n++) {
+    box.write(`.cursor/rules/r${n}.mdc`, `---\nglobs: a/**\n---\nRule ${n}.`);
+  }
+  box.write(".bee/config.json", '{"ruleFiles": "follow"}');
+  const screen = await onTerminal(box, ["rule", "list"]);
+  assert.match(screen, /Keep it short[^]*\n41 rules are followed in 41 rule files: see bee files/);
+  assert.doesNotMatch(screen, /Rule 40/);
+  assert.match(await onTerminal(box, ["rule", "list", "--source", ".cursor"]), /Rule 40/);
+  assert.match(await box.ok(["rule", "list"]), /Rule 40/);
+}, NO_SCRIPT);
+
 test("With a damaged file, list fails but shows the healthy rules, and warns of slips", async (box) => {
   box.write(".bee/rules/0000000a.json", '{"id": "0000000a", "text": "Whole.", "path": ["a"]}');
   box.write(".bee/triggers/0000000b.json", "<<<<<<< a\n{}\n=======\n{}\n>>>>>>> b\n");

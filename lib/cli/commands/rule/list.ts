@@ -1,5 +1,5 @@
 import { agentNamed } from "../../../agents/table.ts";
-import { escapeControls } from "../../../base/text.ts";
+import { counted, escapeControls } from "../../../base/text.ts";
 import { titles } from "../../../forecast/shortfalls.ts";
 import {
   type ListOptions,
@@ -21,6 +21,9 @@ const FILTER_FLAGS = {
   path: { value: "FILE", help: "only the rules for a write to this file" },
 } as const satisfies Flags;
 
+/** On a terminal, more followed rules than this would scroll the stored ones out of sight. */
+const MOST_FOLLOWED = 40;
+
 function optionsOf(args: Args<Values<typeof FILTER_FLAGS>>): ListOptions {
   const { source, path } = args.flags;
   return { layer: args.layer(), source, path, despiteDamage: true };
@@ -39,7 +42,7 @@ export const list: Command = defineCommand({
     const none = isFiltered || data.warnings.length > 0
       ? "No rules found."
       : 'No rules yet. Add one: bee rule add "<text>"';
-    return result(data, none, "apart");
+    return result(data, none, "apart", isFiltered ? Infinity : MOST_FOLLOWED);
   },
 });
 
@@ -56,18 +59,32 @@ export const search: Command = defineCommand({
   },
 });
 
-function result(data: RuleList, none: string, fromFiles: "apart" | "in order"): Result {
+function result(
+  data: RuleList,
+  none: string,
+  fromFiles: "apart" | "in order",
+  mostFollowed = Infinity,
+): Result {
   return {
     data,
     failed: data.error !== undefined,
     show(screen) {
       const over = agentsOverCap(data);
-      const rows = data.rules.map((rule): Row => ({
+      const followed = data.rules.filter(({ layer }) => layer === "file");
+      const isFolded = screen.columns !== undefined && followed.length > mostFollowed;
+      const rows = data.rules.filter(({ layer }) => !isFolded || layer !== "file").map((
+        rule,
+      ): Row => ({
         rule,
         state: stateOf(rule, data.agents, data.arrivals[rule.id], over.get(rule.id)),
       }));
       if (rows.length > 0) showRows(screen, rows, fromFiles);
-      else if (!data.error) screen.say(none);
+      else if (!data.error && !isFolded) screen.say(none);
+      if (isFolded) {
+        const files = counted(new Set(followed.map(({ source }) => source)).size, "rule file");
+        screen.say(`${counted(followed.length, "rule")} are followed in ${files}: see bee files.`);
+        screen.say("For those of a file or folder: bee rule list --source FILE", "dim");
+      }
       pointToWhy(screen, data, over);
       if (data.error) showError(screen, data.error.message);
     },
