@@ -64,6 +64,11 @@ test("init keeps what you have set, and --shared commits the agents", async (box
     agents: ["claude", "codex"],
   });
   assert.ok(!existsSync(box.path(".claude")));
+  Deno.removeSync(box.path(".bee/config.json"));
+  assert.match(
+    await box.ok(["init", "--shared"]),
+    /delivery is now adaptive \(shared\)[^]*Your global setting of delivery overrides/,
+  );
 });
 
 test("init names the stored rules whose delivery it changes", async (box) => {
@@ -86,6 +91,11 @@ test("files says what an agent lacks, and the offer sends it", async (box) => {
   await paste(box, offer);
   assert.ok(items(await new Talk(box, "codex").start()).includes("For Claude."));
   assert.equal(states(await box.json(["files"]))["CLAUDE.md"], "both bee");
+  await box.ok(["rule", "disable", "--source", "CLAUDE.md"]);
+  await box.ok(["hook", "uninstall", "--agent", "codex"]);
+  const report = await box.json(["files"]);
+  assert.equal(states(report)["CLAUDE.md"], "agent off");
+  assert.match(report.warnings[0], /nothing to Codex CLI until its hook is installed/);
 });
 
 test("A main file that another pulls in is the agent's own", async (box) => {

@@ -96,7 +96,7 @@ test("A rule that the agent loads, or has another main file for, is left to the 
   ]);
   assert.deepEqual(report.unseen, []);
   const shown = await box.ok(["steering"]);
-  assert.match(shown, /\n2 rules left to the agent: CLAUDE.md, GEMINI.md\.\n/);
+  assert.match(shown, /\n2 rules left to the agents' own files: CLAUDE.md, GEMINI.md\.\n/);
   assert.doesNotMatch(shown, /in no record/);
 
   // Codex has run, and would need a rule that came after that.

@@ -9,6 +9,10 @@ const SYNONYMS = new Map(Object.entries({
   show: "list",
   update: "edit",
   find: "search",
+  note: "memory",
+  notes: "memory",
+  status: "doctor",
+  setup: "init",
 }));
 
 /** The known word that a mistyped one most likely meant, or undefined if none is really near. */

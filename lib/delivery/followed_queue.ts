@@ -44,13 +44,14 @@ function dueNow(draft: Draft, sources: Sources): Followed[] {
   const occasions = new Map(ruleFiles.files.map((file) => [file, occasionOf(file, sources)]));
   const wanted = ruleFiles.followed.filter(({ rule, file, section: { key }, toAll }) => {
     const occasion = context?.queued.has(rule.id) ? "queued" : occasions.get(file);
-    if (!occasion || !rule.enabled || (others.has(file) && !toAll)) return false;
+    if (!occasion) return false;
     const isLeft = loaded.has(key) || (occasion === "early" && loaded.wouldRead(key));
     // After an edit that is taken back, what bee sent last is no longer true.
     if (isLeft && !context?.hasOtherText(rule)) {
       draft.left.add(key);
       return false;
     }
+    if (!rule.enabled || (others.has(file) && !toAll)) return false;
     if (!context) return occasion === (event.type === "session" ? "start" : "write");
     return !(occasion === "start" && context.capped.has(key));
   });

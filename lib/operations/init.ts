@@ -33,6 +33,8 @@ export interface InitSetting {
   source: Layer | "default";
   /** `init` wrote it. It leaves alone what someone has set. */
   changed: boolean;
+  /** What it wrote, and where. A setting of yours may override that. */
+  written?: { layer: Layer; value: Config[ConfigKey] };
 }
 
 /** The result of `init`: that of `files`, and what was done. */
@@ -81,6 +83,11 @@ export async function init(workspace: Workspace, options: InitOptions = {}): Pro
   const inUse = agentsInUse(after, names.map(agentNamed));
   const picture = filesOf(after, inUse);
   const flag = layer === "project" ? "" : ` --${layer}`;
+  const overridden = keys.filter((key) => !takesEffect(key)).map((key) => {
+    const own = before.sourceOf(key);
+    const unset = `bee config unset ${key}${own === "global" ? " --global" : ""}`;
+    return `Your ${own} setting of ${key} overrides the ${layer} one. To drop yours: ${unset}`;
+  });
   const added = installed.agents.filter(({ changed }) => changed);
   return {
     ...picture,
@@ -91,6 +98,7 @@ export async function init(workspace: Workspace, options: InitOptions = {}): Pro
         value: after.config()[key],
         source: takesEffect(key) ? layer : before.sourceOf(key),
         changed: key in changes,
+        written: key in changes ? { layer, value: changes[key]! } : undefined,
       })),
     changedRules: changedRules(before, after, inUse),
     doctor: dryRun ? null : await doctor(workspace),
@@ -104,7 +112,7 @@ export async function init(workspace: Workspace, options: InitOptions = {}): Pro
         : [],
     ],
     dryRun,
-    warnings: [...picture.warnings, ...warnings, ...installed.warnings],
+    warnings: [...picture.warnings, ...warnings, ...overridden, ...installed.warnings],
   };
 }
 

@@ -66,7 +66,7 @@ function uninstalled(hooks: InstalledLine[]): Finding[] {
   if (hooks.length === 0) {
     return [{
       code: "no_hook",
-      message: "No agent has bee's hook installed.",
+      message: "No agent has bee's hook installed. To set up rule files as well, run bee init.",
       cure: "bee hook install",
     }];
   }

@@ -3,7 +3,9 @@ import { agentNamed } from "../agents/table.ts";
 import { passedOver } from "../delivery/main_files.ts";
 import { findFileCures } from "../forecast/cures.ts";
 import type { Fate, Occasion } from "../forecast/fates.ts";
+import { titles } from "../forecast/shortfalls.ts";
 import { settingsOf } from "../hook/rule_files.ts";
+import { isInstalled } from "../installing/installed.ts";
 import type { Followed, RuleFile } from "../model/rule_file.ts";
 import { Catalog } from "../store/catalog.ts";
 import type { Workspace } from "../store/workspace.ts";
@@ -50,14 +52,22 @@ export interface Files {
   agents: string[];
   /** A shell line that would let through what is withheld by `file-cap`, if bee found one. */
   cure: string | null;
-  /** Stored files that could not be read. */
+  /** Stored files that could not be read, and agents that have no hook. */
   warnings: string[];
 }
 
 /** The work tree's rule files, and who gives each to each agent: those named, else those in use. */
 export function files(workspace: Workspace, { agents = [] }: { agents?: string[] } = {}): Files {
   const catalog = new Catalog(workspace);
-  return filesOf(catalog, agents.length > 0 ? agents.map(agentNamed) : agentsInUse(catalog));
+  const shown = agents.length > 0 ? agents.map(agentNamed) : agentsInUse(catalog);
+  const report = filesOf(catalog, shown);
+  const hookless = shown.filter((agent) => !isInstalled(workspace, agent));
+  if (report.followed && hookless.length > 0) {
+    report.warnings.push(
+      `bee sends nothing to ${titles(hookless)} until its hook is installed: bee init`,
+    );
+  }
+  return report;
 }
 
 /** The same for some stored state. */

@@ -1,6 +1,6 @@
 import { BeeError } from "../base/errors.ts";
-import { type Collection, type Items, NOUN } from "../model/item.ts";
 import { listed } from "../base/text.ts";
+import { type Collection, type Items, NOUN } from "../model/item.ts";
 import type { Catalog } from "./catalog.ts";
 import { damageError } from "./damage.ts";
 
@@ -24,7 +24,10 @@ export function findItem<C extends Collection>(
 /** The one of some ids that starts with `prefix`, if any does. Throws if several do. */
 export function idStartingWith(prefix: string, ids: readonly string[]): string | undefined {
   if (!/^[0-9a-f]{1,8}$/i.test(prefix)) {
-    throw new BeeError("usage", `'${prefix}' is not an id: give up to 8 hex digits.`);
+    throw new BeeError(
+      "usage",
+      `'${prefix}' is not an id: give up to 8 hex digits.\n${otherWay(prefix)}`,
+    );
   }
   const found = ids.filter((id) => id.startsWith(prefix.toLowerCase()));
   if (found.length <= 1) return found[0];
@@ -43,4 +46,11 @@ export function noSuchId(
   const nouns = collections.map((collection) => NOUN[collection]).join(" or ");
   const next = collections.map((collection) => LIST_COMMAND[collection]).join(", ");
   return new BeeError("not_found", `No ${nouns} here has the id '${prefix}'. See: ${next}`);
+}
+
+/** What someone may have meant who gave a path or some words for an id. */
+function otherWay(given: string): string {
+  return /[./]/.test(given) && !given.includes(" ")
+    ? "A rule file goes after --source, and a file to write after --path."
+    : "To find an id: bee rule search WORDS. A shell line goes after --command.";
 }

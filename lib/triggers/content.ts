@@ -33,7 +33,7 @@ export const contentTrigger: Trigger = {
   },
 
   describe: ({ content, paths }) =>
-    `a new line that matches ${content.join(" or ")}` +
+    `a new line that matches ${content.map((pattern) => `/${pattern}/`).join(" or ")}` +
     (paths.length > 0 ? ` in ${paths.join(", ")}` : ""),
 };
 

@@ -1,5 +1,5 @@
-import { type Config, CONFIG_KEYS, type ConfigKey } from "../../model/config.ts";
 import { nearest } from "../../base/nearest.ts";
+import { type Config, CONFIG_KEYS, type ConfigKey } from "../../model/config.ts";
 import { checkKey, getConfig, setConfig } from "../../operations/config.ts";
 import { type Command, defineCommand, LAYER_FLAGS } from "../command.ts";
 
@@ -37,7 +37,11 @@ export const configCommand: Command = defineCommand({
     return {
       data,
       show: (screen) =>
-        screen.say(`${key} is now ${String(data.value) || "empty"} (${data.source}).`),
+        screen.say(
+          `${verb === "unset" ? "Unset. " : ""}${key} is now ${
+            String(data.value) || "empty"
+          } (${data.source}).`,
+        ),
     };
   },
 });

@@ -36,7 +36,14 @@ export const filesCommand: Command = defineCommand({
   example: "bee files --agent claude --agent codex",
   run(args, workspace) {
     const data = files(workspace, { agents: args.flags.agent });
-    return { data, show: (screen) => showFiles(screen, data) };
+    return {
+      data,
+      show(screen) {
+        showFiles(screen, data);
+        if (!data.followed || data.files.length === 0) return;
+        screen.say("To switch a file off: bee rule disable --source FILE", "dim");
+      },
+    };
   },
 });
 
@@ -49,7 +56,9 @@ export function showFiles(screen: Screen, report: Files, most = Infinity): void 
   const rows = files.length > most ? folded(files) : files;
   const table = tableOf(rows, agents, screen.columns);
   screen.table(table);
-  if (rows !== files) screen.say("For a row a file: bee files", "dim");
+  if (rows !== files) {
+    screen.say("A number in brackets counts like files. To see each: bee files", "dim");
+  }
   showMeanings(screen, report, table);
   showLacks(screen, files);
   if (report.cure) screen.say(`To send what is over the cap: ${report.cure}`, "cyan");

@@ -41,9 +41,9 @@ function show(screen: Screen, result: Init): void {
       : "hook installed";
     screen.say(`${title}: ${done} in ${file}`);
   }
-  for (const { key, value, source, changed } of settings) {
-    const verb = !changed ? "stays" : dryRun ? "would be" : "is now";
-    screen.say(`${key} ${verb} ${value} (${source}).`);
+  for (const { key, value, source, written } of settings) {
+    const verb = !written ? "stays" : dryRun ? "would be" : "is now";
+    screen.say(`${key} ${verb} ${written?.value ?? value} (${written?.layer ?? source}).`);
   }
   for (const [change, own] of Map.groupBy(changedRules, ({ change }) => change)) {
     screen.say(`${CHANGES[change]}: ${listed(own.map(({ id }) => id), 20)}`);
@@ -60,7 +60,7 @@ function show(screen: Screen, result: Init): void {
   if (dryRun) return screen.say("This was a dry run: nothing was changed.");
   if (undo.length > 0) screen.say("To undo this:", "dim");
   for (const command of undo) screen.line(`  ${command}`, "dim");
-  if (settings.some(({ source, changed }) => changed && source === "shared")) {
+  if (settings.some(({ written }) => written?.layer === "shared")) {
     screen.say("Commit .bee/config.json. Each teammate then runs bee init once.");
   }
   if (hooks.some(({ changed }) => changed)) screen.say("Start a new agent session.");

@@ -37,7 +37,10 @@ export function aboutIdle({ unseen, leftToAgent, quietTriggers }: Steering): str
   const some = (names: string[]): string => listed([...new Set(names)], 3);
   const rows: [count: number, sentence: string][] = [
     [untouched.length, `for paths that no recorded call touched: ${some(globs)}`],
-    [leftToAgent.length, `left to the agent: ${some(leftToAgent.map((rule) => rule.source!))}`],
+    [
+      leftToAgent.length,
+      `left to the agents' own files: ${some(leftToAgent.map((rule) => rule.source!))}`,
+    ],
     [quietTriggers.length, "whose trigger caught nothing"],
   ];
   return rows.filter(([count]) => count > 0)
