@@ -18,6 +18,12 @@ export interface Call {
   absorb(failure: string): void;
 }
 
+/** A reply, and when it was decided. Hooks that run at once may log in another order. */
+export interface Answer {
+  reply: Reply;
+  time: Date;
+}
+
 /** Each try lets at least one of the hooks that run at the same moment through. */
 const MAX_TRIES = 50;
 
@@ -25,7 +31,7 @@ const MAX_TRIES = 50;
  * The reply to a call, if it needs one. The context knows of it by the time this returns. If the
  * context's file fails, the reply is made without it: when in doubt, bee sends and no gate refuses.
  */
-export async function respond(call: Call): Promise<Reply | undefined> {
+export async function respond(call: Call): Promise<Answer | undefined> {
   const { agent, event, absorb } = call;
   let file = call.contextFile;
   const read = (): Context | undefined => {
@@ -42,9 +48,10 @@ export async function respond(call: Call): Promise<Reply | undefined> {
   context ??= read();
   for (let tries = 1;; context = ++tries <= MAX_TRIES ? read() : undefined) {
     const reply = step(agent, candidates, context, event);
+    const time = new Date();
     const isSettled = !context || (reply.entries.length === 0 && !reply.reliesOnContext);
     try {
-      if (isSettled || file!.append(reply.entries)) return reply;
+      if (isSettled || file!.append(reply.entries)) return { reply, time };
     } catch {
       absorb("a context record could not be written");
       file = undefined;

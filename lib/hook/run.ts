@@ -93,8 +93,9 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
   const id = progress.context = origin.conversation && hash(`${agent.name} ${origin.conversation}`);
   const contextFile = home && id && !progress.probe ? new ContextFile(home, id) : undefined;
   const absorb = (failure: string): void => void progress.failures.push(failure);
-  const reply = await respond({ agent, event, origin, catalog, contextFile, absorb });
-  if (!reply) return;
+  const answer = await respond({ agent, event, origin, catalog, contextFile, absorb });
+  if (!answer) return;
+  const { reply, time } = answer;
   for (const { file } of catalog.damage.slice(0, 3)) absorb(`damaged file ${file}`);
 
   const text = [textOf(linesOf(reply)), progress.probe && `${PROBE_LINE}${home}`]
@@ -107,7 +108,7 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
     // The context was told that it has the block.
     return contextFile?.remove();
   }
-  progress.records = recordsOf(reply);
+  progress.records = recordsOf(reply).map((record) => ({ ...record, time: time.toISOString() }));
   contextFile?.prune();
 }
 
