@@ -13,6 +13,8 @@ const V8_FLAGS = [
   "--min-semi-space-size=8",
   // Every `stat` makes dates, and the first date would load a megabyte of time zone code.
   "--no-icu-timezone-data",
+  // An exception, even for a missing file, would compile each function on the stack again.
+  "--no-enable-lazy-source-positions",
 ];
 
 /** Deno must not read the user's project files, write a lock file, ask, or reach the network. */
