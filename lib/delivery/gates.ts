@@ -1,6 +1,5 @@
 // Which rules stop a tool call.
 import { hash } from "../base/hash.ts";
-import type { Context } from "../model/context.ts";
 import { hasTrigger, type Item, type Rule } from "../model/item.ts";
 import type { Hit } from "../triggers/trigger.ts";
 import type { Candidates } from "./candidates.ts";
@@ -13,11 +12,6 @@ function attemptsOf(rule: Rule, { hits }: Candidates): Hit[] {
   return hits.get(rule)!.filter(({ early, breach }) => !early && (breach || !hasTrigger(rule)));
 }
 
-/** Whether the context has had a rule's refusal of this very attempt. */
-function wasRefused(context: Context | undefined, { id }: Rule, { attempt }: Hit): boolean {
-  return context?.hasRefused(id, hash(attempt)) ?? false;
-}
-
 /** The rules that would refuse this call. Trying a refused file again opens a path's gate. */
 export function closedGates(draft: Draft, candidates: Candidates): Set<Rule> {
   const { context } = draft;
@@ -25,7 +19,7 @@ export function closedGates(draft: Draft, candidates: Candidates): Set<Rule> {
   for (const rule of candidates.fired.rules) {
     if (!rule.deny && (!rule.gate || !context || context.opened.has(rule.id))) continue;
     const attempts = attemptsOf(rule, candidates);
-    const fresh = attempts.filter((hit) => rule.deny || !wasRefused(context, rule, hit));
+    const fresh = attempts.filter((hit) => rule.deny || !draft.wasRefused(rule, hit));
     if (fresh.length < attempts.length && !hasTrigger(rule)) draft.tell(["opened", rule.id]);
     else if (fresh.length > 0) closed.add(rule);
   }
@@ -38,7 +32,7 @@ export function countCaught(draft: Draft, candidates: Candidates): void {
   for (const rule of candidates.fired.rules.filter((rule) => rule.deny || hasTrigger(rule))) {
     const attempts = attemptsOf(rule, candidates);
     if (attempts.length === 0) continue;
-    const again = attempts.filter((hit) => wasRefused(context, rule, hit));
+    const again = attempts.filter((hit) => draft.wasRefused(rule, hit));
     const caught = rule.deny || again.length < attempts.length;
     const afterSent = caught && context?.lastSent(rule) !== undefined;
     draft.catches.push({ id: rule.id, caught, afterSent, retried: again.length > 0 });
@@ -67,16 +61,14 @@ export function refusal(
     remarks: new Map<Item, string>(
       rules.filter((rule) => rule.deny || hasTrigger(rule)).map((rule) => {
         const attempts = attemptsOf(rule, candidates);
-        const shown = attempts.filter((hit) => rule.deny || !wasRefused(draft.context, rule, hit));
+        const shown = attempts.filter((hit) => rule.deny || !draft.wasRefused(rule, hit));
         return [rule, breachLine(rule.id, shown.map(({ attempt }) => attempt))];
       }),
     ),
     footer: [],
   });
   for (const rule of block.sent.rules as Rule[]) {
-    const fresh = attemptsOf(rule, candidates).filter((hit) =>
-      !wasRefused(draft.context, rule, hit)
-    );
+    const fresh = attemptsOf(rule, candidates).filter((hit) => !draft.wasRefused(rule, hit));
     if (fresh.length > 0) draft.tell(["refused", rule.id, fresh.map((hit) => hash(hit.attempt))]);
   }
   return denying.length + block.sent.rules.length > 0 ? block : undefined;

@@ -75,9 +75,7 @@ export function firedOffer(
   /** A breach is pointed out each time, unless this is the retry that its refusal asked for. */
   const isUrgent = (rule: Rule): boolean =>
     closed.has(rule) ||
-    hits.get(rule)!.some(({ breach, attempt }) =>
-      breach && !context?.hasRefused(rule.id, hash(attempt))
-    );
+    hits.get(rule)!.some((hit) => hit.breach && !draft.wasRefused(rule, hit));
   const isDue = ({ breach, early }: Hit): boolean => !breach && (!early || delivery === "adaptive");
   const slotted = fired.rules.filter((rule) => !(rule.deny && closed.has(rule)));
   const usual = slotted.filter((rule) => !isUrgent(rule) && hits.get(rule)!.some(isDue));

@@ -1,9 +1,11 @@
 import type { SizeLimit } from "../agents/size_limit.ts";
+import { hash } from "../base/hash.ts";
 import type { Delivery, Surface } from "../model/config.ts";
 import type { Context, ContextEntry } from "../model/context.ts";
 import type { Collection, Item } from "../model/item.ts";
 import type { Catch } from "../model/log_record.ts";
 import type { Followed } from "../model/rule_file.ts";
+import type { Hit } from "../triggers/trigger.ts";
 import { type Line, textOf } from "./lines.ts";
 import { type Offer, select, type Selection } from "./select.ts";
 
@@ -74,6 +76,11 @@ export class Draft implements Reply {
     if (!this.context) return;
     this.entries.push(entry);
     this.context.apply(entry);
+  }
+
+  /** Whether the context has had a rule's refusal of this very attempt. */
+  wasRefused({ id }: Item, { attempt }: Hit): boolean {
+    return this.context?.hasRefused(id, hash(attempt)) ?? false;
   }
 
   /** The block that an offer would make in the room that is left. */
