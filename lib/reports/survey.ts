@@ -55,9 +55,4 @@ export class Survey {
     const key = this.followed.get(id)?.section.key ?? (this.following.copies.has(id) && id);
     return key ? this.fates(agent).of(key) : undefined;
   }
-
-  /** The agents in use that load a rule by themselves, on some occasion. */
-  leftTo(rule: AnyRule): Agent[] {
-    return this.agents.filter((agent) => (this.fateOf(rule, agent)?.left.size ?? 0) > 0);
-  }
 }

@@ -10,8 +10,6 @@ export const TRIGGERS = {
   command: commandTrigger,
   content: contentTrigger,
 } satisfies Record<string, Trigger>;
-/** The name of a kind of trigger. */
-export type TriggerKind = keyof typeof TRIGGERS;
 
 const ALL: readonly Trigger[] = Object.values(TRIGGERS);
 
