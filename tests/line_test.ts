@@ -44,6 +44,18 @@ test("A line delivers once, from its own program or else from bee on PATH", asyn
   assert.match(notes[0].message, /only where bee is on the agent's PATH/);
 });
 
+test("The line and bee on PATH each keep their code cache, and neither spoils the other's", async (box) => {
+  const line = await installLine(box, "claude");
+  const options = {
+    stdin: sessionStart(box),
+    env: { DENO_DIR: `${box.folder}/deno`, DENO_V8_FLAGS: "--profile-deserialization" },
+  };
+  const isCached = async (command) =>
+    /Deserializing from \d{6} bytes/.test(await box.must(["sh", "-c", command], options));
+  const round = async () => [await isCached(line), await isCached(`'${ROOT}/tools/bee' hook run`)];
+  assert.deepEqual([await round(), await round()], [[false, false], [true, true]]);
+});
+
 test("A line exits 0 whatever bee exits with", async (box) => {
   const line = await installLine(box, "gemini", "--project");
   putOnPath(box, "echo broken >&2; exit 2");
