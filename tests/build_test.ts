@@ -40,10 +40,11 @@ Deno.test("eager leaves out the functions that are not wanted, and long strings"
     eager("f(a=>a,b=>b);function f(){}", (at) => at === 7),
     "f(a=>a,(b=>b));function f(){}",
   );
-  const text = 'я"\n'.repeat(1000);
-  const script = eager(`var long=\`${text}\`;long`);
-  assert.match(script, /^var long=JSON.parse\(String\(\(\)=>"/);
-  assert.equal((0, eval)(script), text);
+  for (const [line, isCut] of [["ab,c,\n", true], ["я`\\${\n", false]]) {
+    const script = eager(`var long=${JSON.stringify(line.repeat(1000))};long`);
+    assert.equal(script.startsWith("var long=String("), isCut);
+    assert.equal((0, eval)(script), line.repeat(1000));
+  }
 });
 
 test("Joined chunks run once, on demand, whether compiled ahead or compressed", async (box) => {

@@ -6,8 +6,8 @@ import {
   type Property,
 } from "acorn";
 
-/** A longer string, such as a word list, is kept out of the code cache. */
-const MAX_CACHED_STRING = 2000;
+/** A long text that needs no escape, such as a word list. It is kept out of the code cache. */
+const LONG_TEXT = /^[\w\n ,]{2000,}$/;
 
 /**
  * The same script with its functions in parentheses, which tells V8 to compile them at once. Deno
@@ -77,12 +77,12 @@ export function eager(script: string, isWanted: (at: number) => boolean = () => 
 function longString(node: AnyNode): string | undefined {
   const isTemplate = node.type === "TemplateLiteral" && node.expressions.length === 0;
   const value = isTemplate ? node.quasis[0].value.cooked : node.type === "Literal" && node.value;
-  return typeof value === "string" && value.length > MAX_CACHED_STRING ? value : undefined;
+  return typeof value === "string" && LONG_TEXT.test(value) ? value : undefined;
 }
 
-/** Reads a string from the text of a function that is never called, and so never compiled. */
+/** Cuts a string from the text of a function that is never compiled. That copies nothing. */
 function uncached(text: string): string {
-  return `JSON.parse(String(()=>${JSON.stringify(text)}).slice("()=>".length))`;
+  return `String(()=>\`${text}\`).slice(5,-1)`;
 }
 
 function childrenOf(node: AnyNode): AnyNode[] {

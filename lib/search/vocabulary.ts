@@ -1,4 +1,5 @@
 // How much a word says about the subject of a prompt.
+import { isAscii } from "../base/text.ts";
 import {
   COMMON,
   EVERYDAY,
@@ -6,6 +7,7 @@ import {
   HOMOGRAPHS,
   STOPWORDS,
   UNCOMMON,
+  type WordList,
 } from "./word_lists.ts";
 import { isUnspacedText } from "./words.ts";
 
@@ -53,7 +55,8 @@ function isJapaneseGrammar(word: string): boolean {
 }
 
 /** Searches a list as it stands: building a set of it would cost the hook more than it saves. */
-function has(list: string, word: string): boolean {
+function has({ ascii, other }: WordList, word: string): boolean {
+  const list = isAscii(word) ? ascii : other();
   const start = list.indexOf(`\n${word.slice(0, 2)},`);
   return start >= 0 &&
     list.slice(start, list.indexOf("\n", start + 1)).includes(`,${word.slice(2)},`);

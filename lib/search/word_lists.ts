@@ -1,8 +1,13 @@
 // Written by tools/word_lists.ts: do not edit. Credits and licences: docs/word_lists.txt.
-// A line has two first letters, then the rest of each word that starts with them.
 
-/** Grammar and small talk: English, and other scripts. */
-export const STOPWORDS: string = `
+/** A line has two first letters, then the rest of each word that starts with them. */
+export interface WordList {
+  ascii: string;
+  /** The other words. In a function, they cost nothing until a prompt has such a word. */
+  other(): string;
+}
+
+const STOPWORDS_ASCII = `
 a,,
 ab,out,ove,
 ac,tual,tually,
@@ -115,6 +120,12 @@ wo,n,nderful,nt,rries,uld,uldn,w,
 ye,ah,p,s,t,
 yo,u,ur,urs,
 yu,p,
+`;
+
+/** Grammar and small talk: English, and other scripts. */
+export const STOPWORDS: WordList = {
+  ascii: STOPWORDS_ASCII,
+  other: () => `
 а,,
 аб,о,
 ав,жеж,
@@ -1083,10 +1094,10 @@ yu,p,
 휴,,
 흐흐,,
 흥,,
-`;
+`,
+};
 
-/** Foreign stop words that mean something in English. */
-export const HOMOGRAPHS: string = `
+const HOMOGRAPHS_ASCII = `
 ac,cord,
 ad,,
 ai,,
@@ -1151,8 +1162,13 @@ vi,,
 wa,r,rt,
 `;
 
-/** The rest of those in the Latin script. */
-export const FOREIGN_STOPWORDS: string = `
+/** Foreign stop words that mean something in English. */
+export const HOMOGRAPHS: WordList = {
+  ascii: HOMOGRAPHS_ASCII,
+  other: () => "",
+};
+
+const FOREIGN_STOPWORDS_ASCII = `
 aa,n,
 ab,,bia,biamo,biano,biate,er,y,
 ac,aba,cordo,ep,h,ht,hte,hten,hter,htes,uerdo,z,zkolwiek,
@@ -1375,8 +1391,13 @@ zu,,erst,gleich,m,nachst,r,ruck,sammen,
 zw,anzig,ar,ei,eite,eiten,eiter,eites,ischen,olf,
 `;
 
-/** Stems of the most frequent words, in speech and in programming. */
-export const EVERYDAY: string = `
+/** The rest of those in the Latin script. */
+export const FOREIGN_STOPWORDS: WordList = {
+  ascii: FOREIGN_STOPWORDS_ASCII,
+  other: () => "",
+};
+
+const EVERYDAY_ASCII = `
 a,,
 ab,l,out,solut,
 ac,t,tual,
@@ -1554,6 +1575,12 @@ wr,ite,ong,
 ya,,
 ye,ah,ar,s,t,
 yo,rk,u,ung,ur,urself,
+`;
+
+/** Stems of the most frequent words, in speech and in programming. */
+export const EVERYDAY: WordList = {
+  ascii: EVERYDAY_ASCII,
+  other: () => `
 ба,з,
 бо,льш,
 бы,стр,
@@ -1613,10 +1640,10 @@ yo,rk,u,ung,ur,urself,
 ча,ст,
 че,ловк,
 чи,сл,
-`;
+`,
+};
 
-/** The other stems of SCOWL's level 10. */
-export const COMMON: string = `
+const COMMON_ASCII = `
 ab,il,ov,senc,us,
 ac,adem,cept,cess,cid,cident,cord,count,cur,curaci,hiev,quir,ross,tion,tiv,
 ad,,dit,dress,equ,just,ministr,mit,opt,vanc,vantag,vertis,vic,vis,
@@ -1788,8 +1815,13 @@ ye,llow,sterday,
 ze,ro,
 `;
 
-/** The other stems of SCOWL's level 20. */
-export const UNCOMMON: string = `
+/** The other stems of SCOWL's level 10. */
+export const COMMON: WordList = {
+  ascii: COMMON_ASCII,
+  other: () => "",
+};
+
+const UNCOMMON_ASCII = `
 aa,rdvark,
 ab,andon,brevi,id,norm,olish,olit,ort,road,sent,sorb,stract,surd,ysm,
 ac,celer,cent,commod,compani,complish,cumul,cus,custom,e,id,knowledg,orn,oust,quaint,quisit,ronym,tor,ut,
@@ -1983,3 +2015,9 @@ yi,eld,
 yo,unger,ungest,urselv,uth,
 zo,ne,om,
 `;
+
+/** The other stems of SCOWL's level 20. */
+export const UNCOMMON: WordList = {
+  ascii: UNCOMMON_ASCII,
+  other: () => "",
+};

@@ -1,6 +1,7 @@
 // The 400 starts that most of o200k's Cyrillic tokens of seven letters or more have, with longer and
 // earlier tokens counting more. A word's shape alone does not tell a common one from slang.
-const STARTS = `
+// In a function, they cost nothing until a text is Russian.
+const starts = (): string => `
   абсол автом админ акоро актив альте амери ассор байла безоп белар берем беспл благо бойын болов
   больш бутлу вариа велос вероя вещес взаим викор включ внима внутр возде возмо возни возра вопро
   воспо восст време выпол высок главн говор госуд гражд давле дальн двига движе девуш дейст деяте
@@ -30,5 +31,5 @@ const STARTS = `
 
 /** Whether a lower-case Russian word starts like those that a tokenizer keeps nearly whole. */
 export function startsCommonly(word: string): boolean {
-  return word.length >= 5 && STARTS.includes(` ${word.slice(0, 5)}`);
+  return word.length >= 5 && starts().includes(` ${word.slice(0, 5)}`);
 }
