@@ -60,7 +60,8 @@ export function chunkFunction({ name, code }: Chunk, chunks: readonly Chunk[]): 
     (text, [{ start, end }, replacement]) => text.slice(0, start) + replacement + text.slice(end),
     code,
   );
+  // Without a prototype, V8 makes no hidden class for each export.
   const around = (inner: string): string =>
-    `function(${LOADER}){"use strict";${inner}\nreturn{${exports}}}`;
+    `function(${LOADER}){"use strict";${inner}\nreturn{__proto__:null,${exports}}}`;
   return { imports, text: (prepare) => prepare ? `(${around(prepare(body))})` : around(body) };
 }

@@ -19,7 +19,7 @@ export interface Plan {
 // makes V8 parse the whole script again to find its line.
 const LOADER = `const exported = [];
 const loader = {
-  meta: { url: import.meta.url, main: import.meta.main, build },
+  meta: { get url() { return import.meta.url; }, get main() { return import.meta.main; }, build },
   run: (index) => exported[index] ??= chunks[index](loader),
   open: (index) => Promise.all(toInflate[index].map(inflate)).then(() => loader.run(index)),
 };`;
@@ -53,12 +53,15 @@ export async function join(
     for (const index of all) functions[index].imports.forEach((other) => all.add(other));
     return [...all];
   };
-  const compiled = withImports([entry, ...hot].map((chunk) => chunks.indexOf(chunk)));
+  const ahead = withImports([entry, ...hot].map((chunk) => chunks.indexOf(chunk)));
+  // What `import()` names is often a chunk without sources, which only hands on another's exports.
+  const isCompiled = (index: number): boolean =>
+    ahead.includes(index) || chunks[index].sources.length === 0;
   const isCompressed = (index: number): boolean => compressed.includes(chunks[index]);
   const texts = await Promise.all(
     functions.map(({ text }, index) => {
       if (isCompressed(index)) return deflate(text());
-      return compiled.includes(index) ? text((code) => prepare(code, chunks[index].name)) : text();
+      return isCompiled(index) ? text((code) => prepare(code, chunks[index].name)) : text();
     }),
   );
   const needs = chunks.map((_, index) => withImports([index]).filter(isCompressed));
