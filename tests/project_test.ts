@@ -40,6 +40,14 @@ Deno.test("Every spelling of a remote is one name", () => {
   );
 });
 
+Deno.test("The usual spellings of a remote give the name that a final slash gives", () => {
+  for (const start of ["git@GitHub.com:", "git@c:", "git@1.2.3.4:22/", "https://My_Host/"]) {
+    for (const path of ["r", "o/R-1.git", "o/g/r_git", "o/r.js", "o/r.git.git", "o/r.GIT"]) {
+      assert.equal(normalizeRemote(start + path, "/"), normalizeRemote(`${start}${path}/`, "/"));
+    }
+  }
+});
+
 const FORMS = {
   "github.com/o/r": ["git@github.com:o/r.git", "ssh://git@ssh.github.com:443/o/r.git"],
   "dev.azure.com/o/p/_git/r": [

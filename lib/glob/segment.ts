@@ -21,13 +21,10 @@ export function fold(text: string): string {
 /** The test for one segment of a pattern. */
 export function compileSegment(tokens: string[]): SegmentTest {
   const text = tokens.join("");
-  if (tokens.length === 2 && tokens[0] === "*" && !/[*?[\\{]/.test(tokens[1])) {
-    const ending = fold(tokens[1]);
-    return (name) => name.endsWith(ending);
-  }
-  if (!/[*?[\\{]/.test(text)) {
-    const literal = fold(text);
-    return (name) => name === literal;
+  const ending = text[0] === "*" ? text.slice(1) : text;
+  if (!/[*?[\\{]/.test(ending)) {
+    const literal = fold(ending);
+    return ending === text ? (name) => name === literal : (name) => name.endsWith(literal);
   }
   let source = segmentSource(tokens, "a");
   // `[id]` is a class to git, and a real folder name to web frameworks.

@@ -1,10 +1,15 @@
 import { resolvePath } from "../base/paths.ts";
 
+/** How nearly every remote is written. It spares the hook compiling the other patterns. */
+const USUAL = /^(?:git@([\w.-]+):|https:\/\/([\w.-]+)\/)([\w-]+(?:\/[\w-]+)*)(?:\.git)?$/;
+
 /**
  * One spelling for every way to write a git remote: `host/owner/name`, with no scheme, credentials,
  * port or `.git`. A remote on the local disk becomes its absolute path, counted from `base`.
  */
 export function normalizeRemote(remote: string, base: string): string {
+  const usual = USUAL.exec(remote);
+  if (usual) return `${usual[1] ?? usual[2]}/${usual[3]}`.toLowerCase();
   // `helper::` names a transport, and `[host:port]:path` is how the scp-like form takes a port.
   const url = remote.trim().replace(/^\w+::(?=\w+:\/\/)|^\[([^\]:]+):\d+\](?=:)/, "$1");
   const scheme = /^([a-z][a-z0-9+.-]*):\/\//i.exec(url);

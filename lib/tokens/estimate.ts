@@ -16,6 +16,7 @@ const PIECE =
 function cost(piece: string): number {
   const last = piece.charCodeAt(piece.length - 1);
   const length = piece.length - (piece[0] === " " ? 1 : 0);
+  if (last >= 97 && last <= 122) return length > 6 ? 1 + (length - 6) * 0.08 : 1;
   if (last >= 0x400 && last < 0x430) return 0.4 + length * 0.6;
   if (last >= 0x430 && last <= 0x4ff) {
     const common = piece[0] === " " && startsCommonly(piece.slice(1));
@@ -23,7 +24,6 @@ function cost(piece: string): number {
   }
   if (last >= 0x2e80 && last <= 0xd7ff) return 0.75;
   if (last > 0x7f) return last < 0x2000 ? 0.5 : 1;
-  if (last >= 97 && last <= 122) return 1 + Math.max(0, length - 6) * 0.08;
   if (last >= 65 && last <= 90) return 1 + Math.max(0, length - 3) * 0.2;
   // A ruler of one sign is a token or two, however long.
   const signs = (length > 3 ? piece.replace(/(.)\1{3,}/g, "$1$1") : piece).trim().length;
