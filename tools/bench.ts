@@ -10,8 +10,8 @@ import {
   fillStore,
   PROMPT,
 } from "./bench_store.ts";
-import { compare, emptyScript, type Subject } from "./bench_measure.ts";
-import { BEE, Scratch } from "./scratch.ts";
+import { compare, difference, emptyScript, type Subject } from "./bench_measure.ts";
+import { Scratch } from "./scratch.ts";
 
 const RUNS = Number(Deno.args[0] ?? 41);
 const FEW_RUNS = Math.min(RUNS, 11);
@@ -162,7 +162,7 @@ function large(): void {
   using scratch = new Scratch();
   const line = prepare(scratch, SMALL);
   fillLog(scratch, 0.99 * LOG_CEILING);
-  const steering = ["-c", '"$0" "$@"', Deno.execPath(), ...BEE, "steering"];
+  const steering = ["-c", '"$0" "$@"', Deno.execPath(), ...scratch.beeArgs, "steering"];
   const payloads = [5, 10, 20].map((mb) =>
     scratch.feed(line, write(scratch, "const line = 1234;\n".repeat(mb * 50_000)), `${mb}mb`)
   );
@@ -171,7 +171,35 @@ function large(): void {
   row(...compare(scratch, [emptyScript(scratch, line), ...subjects], FEW_RUNS));
 }
 
-const TABLES: Record<string, () => void> = { idle, stores, cold, content, compiled, large };
+/** The same calls by this build and by another, each through the line that it installs. */
+function against(): void {
+  const other = Deno.env.get("BEE_BENCH_AGAINST");
+  if (!other) return console.log("\nTo compare builds, set BEE_BENCH_AGAINST to another bee.js.");
+  head("ms more than the other", "Delivery", "Session", "Prompt", "Write", "Broad prompt");
+  for (const store of [SMALL, plain(50, 200, "shared"), plain(500, 2000)]) {
+    using ours = new Scratch();
+    using theirs = new Scratch(Deno.realPathSync(other));
+    const lines = [ours, theirs].map((scratch) => prepare(scratch, store));
+    for (const mode of MODES) {
+      const [mine, others] = [ours, theirs].map((scratch, index) => {
+        scratch.bee("config", "set", "delivery", mode);
+        fillLog(scratch, 0.9 * LOG_CEILING);
+        return surfaces(scratch, lines[index], mode).map((subject) => ({ scratch, subject }));
+      });
+      row(store[0], mode, ...mine.map((call, index) => difference(call, others[index], RUNS)));
+    }
+  }
+}
+
+const TABLES: Record<string, () => void> = {
+  idle,
+  stores,
+  cold,
+  content,
+  compiled,
+  large,
+  against,
+};
 
 console.log(
   `Deno ${Deno.version.deno}, ${navigator.hardwareConcurrency} cores, medians of ${RUNS} runs.`,

@@ -1,11 +1,26 @@
 // Measures whole processes for the benchmark.
 import type { Scratch } from "./scratch.ts";
 
+/** The rounds that fill Deno's code cache. */
+const WARM_UP = 2;
 const MEMORY_RUNS = 5;
 const GNU_TIME = "/usr/bin/time";
 
 /** A process to measure: the `sh` arguments for its nth run. */
 export type Subject = (run: number) => string[];
+
+/** A subject, and where it runs. */
+interface Placed {
+  scratch: Scratch;
+  subject: Subject;
+}
+
+function milliseconds({ scratch, subject }: Placed, run: number): number {
+  const args = subject(run);
+  const start = performance.now();
+  scratch.run("sh", args);
+  return performance.now() - start;
+}
 
 function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
@@ -35,18 +50,31 @@ function peakKib(scratch: Scratch, args: string[]): number {
 export function compare(scratch: Scratch, subjects: Subject[], runs: number): string[] {
   const times = subjects.map((): number[] => []);
   const peaks = subjects.map((): number[] => []);
-  // The first two rounds fill Deno's code cache.
-  for (let run = -2; run < runs + MEMORY_RUNS; run++) {
+  for (let run = -WARM_UP; run < runs + MEMORY_RUNS; run++) {
     subjects.forEach((subject, index) => {
-      const args = subject(run);
-      if (run >= runs) return peaks[index].push(peakKib(scratch, args));
-      const start = performance.now();
-      scratch.run("sh", args);
-      if (run >= 0) times[index].push(performance.now() - start);
+      if (run >= runs) return peaks[index].push(peakKib(scratch, subject(run)));
+      const time = milliseconds({ scratch, subject }, run);
+      if (run >= 0) times[index].push(time);
     });
   }
   const ratio = (all: number[][], index: number): string =>
     (median(all[index]) / median(all[0])).toFixed(2);
   const cells = subjects.map((_, index) => `${ratio(times, index)} / ${ratio(peaks, index)}`);
   return [`${median(times[0]).toFixed(0)} ms`, ...cells.slice(1)];
+}
+
+/** How much longer one process takes than another: the median of pairs, with its 95% interval. */
+export function difference(one: Placed, other: Placed, runs: number): string {
+  const gaps: number[] = [];
+  for (let run = -WARM_UP; run < runs; run++) {
+    // Each goes first in turn, since the second finds the processor's caches warm.
+    const gap = run % 2 === 0
+      ? milliseconds(one, run) - milliseconds(other, run)
+      : -milliseconds(other, run) + milliseconds(one, run);
+    if (run >= 0) gaps.push(gap);
+  }
+  gaps.sort((a, b) => a - b);
+  // The number of pairs below the true median is binomial.
+  const low = Math.max(0, Math.floor(runs / 2 - 0.98 * Math.sqrt(runs)) - 1);
+  return `${median(gaps).toFixed(1)} ± ${((gaps[runs - 1 - low] - gaps[low]) / 2).toFixed(1)}`;
 }

@@ -1,6 +1,6 @@
 // The main job in a scratch repository and home: more rules than fit, a refusal, and the reports.
 import { TEAM_RULES } from "./demo_rules.ts";
-import { BEE, Scratch } from "./scratch.ts";
+import { Scratch } from "./scratch.ts";
 
 const PROMPTS = 14;
 
@@ -9,7 +9,7 @@ if (Deno.env.get("NO_COLOR")) scratch.env.NO_COLOR = "1";
 
 function show(...args: string[]): void {
   console.log(`\n$ bee ${args.map((arg) => /[ *]/.test(arg) ? `'${arg}'` : arg).join(" ")}`);
-  scratch.run(Deno.execPath(), [...BEE, ...args], "inherit");
+  scratch.run(Deno.execPath(), [...scratch.beeArgs, ...args], "inherit");
 }
 
 console.log(`Adding ${TEAM_RULES.length} rules to a scratch repository. The cap is 12.`);

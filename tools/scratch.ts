@@ -1,12 +1,7 @@
 // A scratch repository and home for the demo and the benchmark. Nothing of the user's is read.
 
-/** How Deno runs the single-file build as a command. */
-export const BEE: string[] = [
-  ..."run --quiet --no-config --no-lock --allow-read --allow-write --allow-env --allow-run".split(
-    " ",
-  ),
-  new URL("../dist/bee.js", import.meta.url).href,
-];
+const DENO_FLAGS =
+  "run --quiet --no-config --no-lock --allow-read --allow-write --allow-env --allow-run";
 
 /** A scratch place, removed by `using`. */
 export class Scratch implements Disposable {
@@ -19,7 +14,11 @@ export class Scratch implements Disposable {
     DENO_NO_UPDATE_CHECK: "1",
   };
 
-  constructor() {
+  /** How Deno runs the single-file build as a command. */
+  readonly beeArgs: string[];
+
+  constructor(script: string = new URL("../dist/bee.js", import.meta.url).href) {
+    this.beeArgs = [...DENO_FLAGS.split(" "), script];
     Deno.mkdirSync(`${this.repo}/src`, { recursive: true });
     Deno.writeTextFileSync(`${this.repo}/src/cart.ts`, "export {};\n");
     this.run("git", ["init", "--quiet"]);
@@ -37,7 +36,7 @@ export class Scratch implements Disposable {
 
   /** Runs a bee command. */
   bee(...args: string[]): string {
-    return this.run(Deno.execPath(), [...BEE, ...args]);
+    return this.run(Deno.execPath(), [...this.beeArgs, ...args]);
   }
 
   /** Installs the hook for Claude Code in the scratch home, and gives its line. */
