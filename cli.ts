@@ -3,8 +3,7 @@
 const [first, second, ...rest] = Deno.args;
 
 if (first === "hook" && second === "run" && !rest.includes("--help") && !rest.includes("-h")) {
-  // Spares the agent V8's teardown. Any sooner, and Deno might not have saved its code cache.
-  addEventListener("unload", () => Deno.exit(0));
+  // No `Deno.exit` here: Deno would not save its code cache.
   import("./lib/hook/run.ts").then(({ runHook }) => runHook(rest));
 } else {
   import("./lib/cli/main.ts").then(({ main }) => main(Deno.args)).then(Deno.exit);
