@@ -26,10 +26,10 @@ function median(values: number[]): number {
   return values.toSorted((a, b) => a - b)[values.length >> 1];
 }
 
-/** The same shell line, less its V8 tuning, on a script that does nothing. */
+/** The same shell line, less its tuning, on a script that does nothing. */
 export function emptyScript(scratch: Scratch, line: string): Subject {
   Deno.writeTextFileSync(`${scratch.folder}/empty.js`, "");
-  const empty = line.replace(/--v8-flags=\S+ /, "").replace(
+  const empty = line.replace(/(MALLOC_\w+|--v8-flags)=\S+ /g, "").replace(
     /(--allow-env) .*? hook run/,
     `$1 '${scratch.folder}/empty.js' hook run`,
   );

@@ -9,6 +9,10 @@ const V8_FLAGS = [
   // Helper threads and optimising compilers cost a run this short more than they save.
   "--single-threaded",
   "--max-opt=1",
+  // So does the baseline compiler, unless the store is large.
+  "--baseline-batch-compilation-threshold=100000",
+  // A regular expression would be compiled once for its first use, and again for its second.
+  "--no-regexp-tier-up",
   // Nearly all that the hook allocates lives to its end, so collecting garbage early only copies it.
   "--min-semi-space-size=8",
   // Every `stat` makes dates, and the first date would load a megabyte of time zone code.

@@ -5,6 +5,12 @@ import type { Call } from "../agents/setup.ts";
 import { shellQuote } from "../base/text.ts";
 
 /**
+ * Has glibc reuse the memory of Deno's copies of the script, rather than map new pages for each.
+ * Pages that are never filled cost nothing, and other systems ignore the variable.
+ */
+const TOP_PAD = "MALLOC_TOP_PAD_=16000000";
+
+/**
  * The line that tries each call until one exits 0. It exits 0 itself whatever happens, because
  * agents block on some exit codes, such as a missing program's.
  *
@@ -28,7 +34,9 @@ function shPart(calls: readonly Call[], guestVariable?: string): string {
   // A path must not end PowerShell's comment.
   const quote = (word: string): string => shellQuote(word).replaceAll("#>", "#''>");
   const steps = calls.map((call) =>
-    `${isDeno(call) ? "DENO_NO_UPDATE_CHECK=1 " : ""}${call.map(quote).join(" ")} 2>/dev/null`
+    `${isDeno(call) ? `${TOP_PAD} DENO_NO_UPDATE_CHECK=1 ` : ""}${
+      call.map(quote).join(" ")
+    } 2>/dev/null`
   );
   if (guestVariable) steps.push(`if [ "$${guestVariable}" ]; then echo '{}'; fi`);
   return `cd /; ${steps.join("; if [ $? = 0 ]; then exit; fi; ")}; exit 0`;
