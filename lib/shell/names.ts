@@ -16,6 +16,8 @@ const COMMON_ENDING =
   /\.([cm]?[jt]sx?|json|mdx?|py|go|rs|rb|java|kt|swift|php|cs|[ch](pp)?|vue|html|s?css|sql|sh|ya?ml|toml|xml|txt)$/;
 const BARE_NAME =
   /^(\.[a-z][\w.-]+|[A-Z][a-z]+file|[mj](ake|ust)file|gradlew|README|LICEN[CS]E|CHANGELOG|CODEOWNERS|NOTICE|VERSION|BUILD|WORKSPACE)$/;
+/** Every name holds one of these. Most prompts do not, which spares compiling the other patterns. */
+const SIGN = /\.\w|[\\/]|file|gradlew|[A-Z]{5}/;
 
 /**
  * The distinct words of any text that could be paths of files, as written, the likeliest first. A
@@ -25,6 +27,7 @@ export function namedPaths(whole: string): string[] {
   const text = whole.length > 2 * MAX_SIDE
     ? `${whole.slice(0, MAX_SIDE)}\n${whole.slice(-MAX_SIDE)}`
     : whole;
+  if (!SIGN.test(text)) return [];
   const ranks = Array.from({ length: 4 }, () => new Set<string>());
   const add = (name: string, least = 0): void => {
     const rank = rankOf(name);
