@@ -23,7 +23,7 @@ const PAYLOADS = [
 const ITEMS = Array.from({ length: 40 }, (_, n) => ({
   id: `${10_000_000 + n}`,
   text: `Failed retries of job_${n} are logged.`,
-  paths: n % 2 ? ["src/**/*.{ts,tsx}", "*a*.sql"] : [],
+  paths: n % 2 ? ["src/**/*.{ts,tsx}", "*a*.sql", "src/?.{ts,js}"] : [],
 }));
 const TRIGGERS = [
   { id: "aaaaaaaa", text: "No force.", commands: ["git push --force"] },
@@ -35,6 +35,7 @@ const FILES: Record<string, string | object> = {
   "bee/global/rules.json": { rules: ITEMS },
   "bee/global/notes.json": { notes: ITEMS },
   "bee/global/triggers.json": { triggers: TRIGGERS },
+  "bee/global/config.json": { version: 1, delivery: "fixed" },
   "team/.bee/config.json": { delivery: "adaptive", ruleFiles: "follow" },
   "team/AGENTS.md": "# Style\n\nBe brief.\n",
   "team/.cursor/rules/a.mdc": "---\nglobs: src/**\n---\nUse types.\n",

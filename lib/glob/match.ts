@@ -109,10 +109,13 @@ function matchersOf(pattern: string): Matcher[] {
       `With '${pattern}', the globs have too many alternatives in all: use fewer braces.`,
     );
   };
-  return lookUp(pattern).matchers ??= parsePattern(pattern.replace(/^!/, ""), {
-    choices: true,
-    onReading,
-  })
+  return lookUp(pattern).matchers ??= parsePattern(
+    pattern[0] === "!" ? pattern.slice(1) : pattern,
+    {
+      choices: true,
+      onReading,
+    },
+  )
     .map((alternative) => ({ alternative, literals: countLiterals(alternative) }));
 }
 

@@ -21,11 +21,7 @@ export function fold(text: string): string {
 /** The test for one segment of a pattern. */
 export function compileSegment(tokens: string[]): SegmentTest {
   const text = tokens.join("");
-  const ending = text[0] === "*" ? text.slice(1) : text;
-  if (!/[*?[\\{]/.test(ending)) {
-    const literal = fold(ending);
-    return ending === text ? (name) => name === literal : (name) => name.endsWith(literal);
-  }
+  if (!/[?[\\{]/.test(text)) return starTest(fold(text).split("*"));
   let source = segmentSource(tokens, "a");
   // `[id]` is a class to git, and a real folder name to web frameworks.
   if (text.includes("[")) {
@@ -33,6 +29,23 @@ export function compileSegment(tokens: string[]): SegmentTest {
   }
   const regex = new RegExp(`^(?:${source})$`, text.includes("[") ? "isu" : "su");
   return (name) => regex.test(name);
+}
+
+/** Most segments are only text and stars. To search for their pieces is quicker than to compile. */
+function starTest(pieces: string[]): SegmentTest {
+  const start = pieces.shift()!;
+  const end = pieces.pop();
+  if (end === undefined) return (name) => name === start;
+  return (name) => {
+    if (!name.startsWith(start) || !name.endsWith(end)) return false;
+    let at = start.length;
+    for (const piece of pieces) {
+      const found = name.indexOf(piece, at);
+      if (found < 0) return false;
+      at = found + piece.length;
+    }
+    return at <= name.length - end.length;
+  };
 }
 
 /**
