@@ -5,11 +5,13 @@ import { normalize } from "@std/path/posix/normalize";
 /** No file has a longer path, so a longer one in a payload is passed over. */
 export const MAX_PATH = 4096;
 
-const DRIVE = /^[a-z]:(?:[\\/]|$)/i;
+function hasDrive(path: string): boolean {
+  return path[1] === ":" && /^[a-z]:(?:[\\/]|$)/i.test(path);
+}
 
 /** Whether a path starts at a root or a drive. */
 export function isAbsolute(path: string): boolean {
-  return path[0] === "/" || path.startsWith("\\\\") || DRIVE.test(path);
+  return path[0] === "/" || path.startsWith("\\\\") || hasDrive(path);
 }
 
 /** `path` made absolute against `base`, with `.`, `..` and Windows spellings resolved. */
@@ -18,7 +20,7 @@ export function resolvePath(base: string, path = ""): string {
   if (isNormal(joined)) return joined;
   let full = (isAbsolute(path) ? path : `${base}/${path}`).replace(/^\\\\\?\\(?=[a-z]:)/i, "");
   const share = full.startsWith("\\\\") || (full.startsWith("//") && base.startsWith("//"));
-  const drive = DRIVE.test(full);
+  const drive = hasDrive(full);
   if (share || drive) full = full.replaceAll("\\", "/");
   const prefix = drive ? full.slice(0, 2).toUpperCase() : share ? "/" : "";
   const rest = normalize(drive ? `/${full.slice(2)}` : full);
@@ -34,7 +36,7 @@ function isNormal(path: string): boolean {
 export function pathInside(root: string, path: string): string | undefined {
   const prefix = root.endsWith("/") ? root : `${root}/`;
   const start = path.slice(0, prefix.length);
-  const same = DRIVE.test(root) ? start.toLowerCase() === prefix.toLowerCase() : start === prefix;
+  const same = hasDrive(root) ? start.toLowerCase() === prefix.toLowerCase() : start === prefix;
   return same && path.length > prefix.length ? path.slice(prefix.length) : undefined;
 }
 

@@ -1,13 +1,21 @@
 // Reads what could go out on an event, before any cap.
 import type { Candidates } from "../delivery/candidates.ts";
-import { byRank, hasTrigger, type Item, newestFirst, type Note, type Rule } from "../model/item.ts";
+import {
+  byRank,
+  hasTrigger,
+  type Item,
+  newestFirst,
+  type Note,
+  type Rule,
+  type Scope,
+} from "../model/item.ts";
 import type { Catalog } from "../store/catalog.ts";
 import { fileHits } from "../triggers/path.ts";
 import { hitsOf } from "../triggers/table.ts";
 import type { Action, Hit } from "../triggers/trigger.ts";
 import type { Views } from "./views.ts";
 
-const STANDING = /^(always|session|prompt)$/;
+const STANDING: readonly Scope[] = ["always", "session", "prompt"];
 
 /** The candidates of an event that touches nothing. Each list is read on first use. */
 export function gather(catalog: Catalog): Candidates {
@@ -17,7 +25,7 @@ export function gather(catalog: Catalog): Candidates {
     config: catalog.config(),
     standing: () =>
       standing ??= catalog.items("rules")
-        .filter(({ enabled, scope }) => enabled && STANDING.test(scope)).sort(byRank),
+        .filter(({ enabled, scope }) => enabled && STANDING.includes(scope)).sort(byRank),
     rule: (id) => catalog.items("rules").find((rule) => rule.enabled && rule.id === id),
     startNotes: () =>
       startNotes ??= newestFirst(catalog.items("notes").filter(({ paths }) => paths.length === 0)),

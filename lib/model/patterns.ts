@@ -17,6 +17,7 @@ const PLAIN_COMMAND = /^\w[\w.-]*(?: \w[\w.:-]*)*(?: -[\w-]+| \{[\w-]+(?:,[\w-]+
 
 /** The globs of `paths`. */
 export function readPaths(written: unknown = []): string[] {
+  if (Array.isArray(written) && written.length === 0) return written;
   if (!isStringList(written)) throw new FieldError(["paths"], '"paths" must be a list of globs.');
   if (written.length <= MAX_GLOBS && written.every(isPlainPattern)) return written;
   return inField("paths", () => parsedPaths(written));

@@ -17,7 +17,8 @@ export function findWorkTree(folder: string): WorkTree | undefined {
     const common = commonFolder(root);
     const config = common && tryReadText(`${common}/config`);
     if (common === undefined || config === undefined) continue;
-    return { root, repository: common.replace(/\/\.git$/, "") || "/", remote: remoteUrl(config) };
+    const repository = common.endsWith("/.git") ? common.slice(0, -"/.git".length) || "/" : common;
+    return { root, repository, remote: remoteUrl(config) };
   }
   return undefined;
 }

@@ -1,20 +1,22 @@
 // Some hosts spell one repository differently over SSH and over HTTPS.
 
 /** These take a first folder named `scm` for an owner, not for Bitbucket Server's prefix. */
-const PUBLIC_HOST = /^(?:gitlab\.com|bitbucket\.org|codeberg\.org)\//;
+const PUBLIC_HOSTS = ["gitlab.com", "bitbucket.org", "codeberg.org"];
+const GITHUB_HOSTS = ["github.com", "ssh.github.com"];
 
 /**
  * Every name of the repository that a normalised remote stands for. The first is the project's; an
  * older bee may have stored under any of the others.
  */
 export function hostNames(name: string): string[] {
-  const known = github(name) ?? azure(name) ?? bitbucketServer(name) ?? [];
+  const [host, ...path] = name.split("/");
+  const known = github(host, path) ?? azure(name) ?? bitbucketServer(host, path) ?? [];
   return [...new Set([...known, name])];
 }
 
-function github(name: string): string[] | undefined {
-  const path = /^(?:ssh\.)?github\.com\/(.+)/.exec(name)?.[1];
-  return path === undefined ? undefined : [`github.com/${path}`, `ssh.github.com/${path}`];
+function github(host: string, path: string[]): string[] | undefined {
+  if (!GITHUB_HOSTS.includes(host) || path.length === 0) return undefined;
+  return GITHUB_HOSTS.map((host) => `${host}/${path.join("/")}`);
 }
 
 function azure(name: string): string[] | undefined {
@@ -43,8 +45,10 @@ function azure(name: string): string[] | undefined {
 }
 
 /** It runs on any host, so only the path tells: `/scm/p/r` over HTTPS is `/p/r` over SSH. */
-function bitbucketServer(name: string): string[] | undefined {
-  const match = /^([^/:]+)\/(?:(?:bitbucket\/)?scm\/)?([^/]+\/[^/]+)$/.exec(name);
-  if (!match || PUBLIC_HOST.test(name)) return undefined;
-  return ["", "scm/", "bitbucket/scm/"].map((prefix) => `${match[1]}/${prefix}${match[2]}`);
+function bitbucketServer(host: string, path: string[]): string[] | undefined {
+  const isLocal = host === "" || host.includes(":");
+  if (isLocal || PUBLIC_HOSTS.includes(host) || path.length < 2) return undefined;
+  const end = path.slice(-2).join("/");
+  const names = ["", "scm/", "bitbucket/scm/"].map((prefix) => `${host}/${prefix}${end}`);
+  return names.includes(`${host}/${path.join("/")}`) ? names : undefined;
 }
