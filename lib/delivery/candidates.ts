@@ -1,5 +1,5 @@
 import type { Agent } from "../agents/agent.ts";
-import type { SettingsReader } from "../agents/habits.ts";
+import type { Habits } from "../agents/habits.ts";
 import type { Config } from "../model/config.ts";
 import type { Item, Note, Rule } from "../model/item.ts";
 import type { Following } from "../model/rule_file.ts";
@@ -42,6 +42,8 @@ export interface Place {
 export interface RuleFiles extends Following, Place {
   /** The files in the work tree that the event touches. */
   touched: readonly TouchedFile[];
-  /** What an agent's own habits depend on. */
-  settings(agent: Agent): SettingsReader;
+  /** The real path of the work tree. */
+  root: string;
+  /** What an agent loads by itself there. The answer is the same each time. */
+  habitsOf(agent: Agent): Habits;
 }

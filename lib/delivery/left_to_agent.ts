@@ -1,6 +1,5 @@
 // Nothing twice: what the agent brings in by itself, bee leaves out.
 import type { Agent, HookEvent } from "../agents/agent.ts";
-import type { SettingsReader } from "../agents/habits.ts";
 import { resolvePath } from "../base/paths.ts";
 import type { Rule } from "../model/item.ts";
 import type { TouchedFile } from "../triggers/trigger.ts";
@@ -26,13 +25,12 @@ export function loadedOn(
   ruleFiles: RuleFiles,
   event: HookEvent,
 ): Loaded {
-  const { files, start, subagent, touched, settings } = ruleFiles;
-  const reader = settings(agent);
-  const loads = new OwnLoads(agent.habits(reader), files, start, subagent);
+  const { files, start, subagent, touched, habitsOf } = ruleFiles;
+  const loads = new OwnLoads(habitsOf(agent), files, start, subagent);
   const earlier = (key: string): boolean => draft.context?.loaded.has(key) ?? false;
   const now = new Set(
     event.type === "prompt" && loads.habits.readsMentions
-      ? loads.after(mentioned(event.prompt, touched, reader), "read")
+      ? loads.after(mentioned(event.prompt, ruleFiles), "read")
       : event.type === "tool"
       ? loads.after(touched)
       : event.type === "prompt"
@@ -51,15 +49,11 @@ export function loadedOn(
 }
 
 /** The named files that stand in a prompt as `@path` or `@path#L1`. */
-function mentioned(
-  prompt: string,
-  named: readonly TouchedFile[],
-  { root, start }: SettingsReader,
-): TouchedFile[] {
-  if (named.length === 0) return [];
+function mentioned(prompt: string, { root, start, touched }: RuleFiles): TouchedFile[] {
+  if (touched.length === 0) return [];
   const words = prompt.match(/(?<=(?:^|\s)@)[^\s#]*\w/g) ?? [];
-  const paths = new Set(words.map((word) => resolvePath(start, word)));
-  return named.filter(({ relative }) => paths.has(resolvePath(root, relative)));
+  const paths = new Set(words.map((word) => resolvePath(resolvePath(root, start), word)));
+  return touched.filter(({ relative }) => paths.has(resolvePath(root, relative)));
 }
 
 /** The candidates without the imported rules that their file, or the agent itself, takes care of. */

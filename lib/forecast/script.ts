@@ -4,7 +4,7 @@ import { isAbsolute } from "../base/paths.ts";
 import type { Candidates } from "../delivery/candidates.ts";
 import { globPath } from "../glob/match.ts";
 import { gather, withAction } from "../hook/gather.ts";
-import { foldersFor, mindsRuleFiles, settingsOf, withRuleFiles } from "../hook/rule_files.ts";
+import { foldersFor, mindsRuleFiles, readHabits, withRuleFiles } from "../hook/rule_files.ts";
 import { activityOf, type Touch } from "../hook/touches.ts";
 import { type Views, viewsOf } from "../hook/views.ts";
 import type { RuleFile } from "../model/rule_file.ts";
@@ -22,6 +22,7 @@ export interface Moment {
 export class Script {
   readonly #candidates: Candidates;
   readonly #files: Map<string, RuleFile[]>;
+  readonly #habits = new Map<Agent, Habits>();
 
   /** @param known Rule files that have been read already, each folder's all or none. */
   constructor(readonly catalog: Catalog, known: readonly RuleFile[] = []) {
@@ -31,7 +32,10 @@ export class Script {
 
   /** What an agent loads by itself here. */
   habitsOf(agent: Agent): Habits {
-    return agent.habits(settingsOf(agent, this.catalog.workspace.project.root, ""));
+    if (!this.#habits.has(agent)) {
+      this.#habits.set(agent, readHabits(agent, this.catalog.workspace.project.root));
+    }
+    return this.#habits.get(agent)!;
   }
 
   /** The start of a conversation, or of a subagent of some kind. */
@@ -81,8 +85,9 @@ export class Script {
     const { catalog } = this;
     const candidates = views ? withAction(this.#candidates, views) : this.#candidates;
     if (!mindsRuleFiles(catalog)) return { event, candidates };
-    const where = { start: "", subagent, touched: views?.get(catalog)?.files ?? [] };
-    const files = foldersFor(catalog, where, where.touched).flatMap((folder) => {
+    const touched = views?.get(catalog)?.files ?? [];
+    const where = { start: "", subagent, touched, habitsOf: this.habitsOf.bind(this) };
+    const files = foldersFor(catalog, where, touched).flatMap((folder) => {
       if (!this.#files.has(folder)) {
         this.#files.set(folder, readRuleFilesIn(catalog.workspace, [folder]));
       }

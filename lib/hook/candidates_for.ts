@@ -1,4 +1,5 @@
 // Gathers the candidates of a real call. What only some calls need is loaded on demand.
+import type { Habits } from "../agents/habits.ts";
 import { messageOf } from "../base/errors.ts";
 import { pathInside } from "../base/paths.ts";
 import type { Candidates, Place } from "../delivery/candidates.ts";
@@ -13,7 +14,13 @@ import { triggersOf } from "../triggers/table.ts";
 import type { TouchedFile } from "../triggers/trigger.ts";
 import { gather, withAction } from "./gather.ts";
 import type { Call } from "./respond.ts";
-import { agentFolder, foldersFor, mindsRuleFiles, withRuleFiles } from "./rule_files.ts";
+import {
+  agentFolder,
+  foldersFor,
+  mindsRuleFiles,
+  readHabits,
+  withRuleFiles,
+} from "./rule_files.ts";
 import { activityOf, type Touch } from "./touches.ts";
 import { type Views, viewsOf } from "./views.ts";
 
@@ -53,7 +60,9 @@ export async function candidatesFor(
   const [place, { tree, touched }] = [placeOf(call, context), workTreeOf(catalog, views)];
   const folders = foldersFor(catalog, place, touched, context?.queued.values());
   const files = await ruleFilesIn(tree, folders, { keep });
-  candidates = withRuleFiles(candidates, catalog, files, { ...place, touched });
+  const habits = readHabits(agent, catalog.workspace.project.root, place.start);
+  const where = { ...place, touched, habitsOf: (): Habits => habits };
+  candidates = withRuleFiles(candidates, catalog, files, where);
   if (event.type === "session") {
     for (const file of candidates.unreadRuleFiles.slice(0, 3)) call.absorb(`damaged file ${file}`);
   }

@@ -1,10 +1,10 @@
 // Which rule files an event concerns: those from the root down to its start folder and its files.
 import { dirname } from "@std/path/posix/dirname";
 import type { Agent } from "../agents/agent.ts";
-import type { SettingsReader } from "../agents/habits.ts";
+import type { Habits } from "../agents/habits.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
 import { ancestors, resolvePath } from "../base/paths.ts";
-import type { Candidates, Place } from "../delivery/candidates.ts";
+import type { Candidates, Place, RuleFiles } from "../delivery/candidates.ts";
 import type { RuleFile } from "../model/rule_file.ts";
 import { placementOf } from "../rule_files/formats.ts";
 import type { Catalog } from "../store/catalog.ts";
@@ -48,21 +48,21 @@ export function withRuleFiles(
   candidates: Candidates,
   catalog: Catalog,
   files: readonly RuleFile[],
-  where: Place & { touched: readonly TouchedFile[] },
+  where: Place & Pick<RuleFiles, "touched" | "habitsOf">,
 ): Candidates {
   const { root } = catalog.workspace.project;
-  const settings = (agent: Agent): SettingsReader => settingsOf(agent, root, where.start);
   const unread = candidates.config.ruleFiles === "follow" ? files.filter(({ error }) => error) : [];
   return {
     ...candidates,
-    ruleFiles: { ...following(catalog, files), ...where, settings },
+    ruleFiles: { ...following(catalog, files), ...where, root },
     unreadRuleFiles: unread.map(({ source }) => source),
   };
 }
 
-/** The way to the settings of an agent that was started in some folder of a work tree. */
-export function settingsOf(agent: Agent, root: string, start: string): SettingsReader {
-  return { user: agentFolder(agent), root, start: resolvePath(root, start), text, json };
+/** Reads from an agent's settings what it loads when it is started in some folder of a work tree. */
+export function readHabits(agent: Agent, root: string, start = ""): Habits {
+  const user = agentFolder(agent);
+  return agent.habits({ user, root, start: resolvePath(root, start), text, json });
 }
 
 /** An agent's user-level config folder. */

@@ -3,7 +3,7 @@ import type { Agent } from "../agents/agent.ts";
 import { passedOver } from "../delivery/main_files.ts";
 import { OwnLoads } from "../delivery/own_loads.ts";
 import { globPath, samplePaths } from "../glob/match.ts";
-import { settingsOf } from "../hook/rule_files.ts";
+import { readHabits } from "../hook/rule_files.ts";
 import type { RuleFile } from "../model/rule_file.ts";
 import type { TouchedFile } from "../triggers/trigger.ts";
 import type { AnyRule, Survey } from "./survey.ts";
@@ -25,7 +25,7 @@ export function arrivalsOf(survey: Survey, rules: readonly AnyRule[]): Arrivals 
   const fromFiles = rules.filter(({ source, text }) => source && keys.has(text));
   const arrivals: Arrivals = {};
   for (const agent of fromFiles.length > 0 ? survey.agents : []) {
-    const habits = agent.habits(settingsOf(agent, survey.catalog.workspace.project.root, ""));
+    const habits = readHabits(agent, survey.catalog.workspace.project.root);
     const others = passedOver(habits, files);
     // A forecast has nothing to say of a disabled rule, which the agent may load all the same.
     const loaded = everLoaded(new OwnLoads(habits, files, ""), files);

@@ -1,7 +1,7 @@
 // What `doctor` says of the rule files.
 import type { Agent } from "../agents/agent.ts";
 import { listed } from "../base/text.ts";
-import { settingsOf } from "../hook/rule_files.ts";
+import { readHabits } from "../hook/rule_files.ts";
 import { changedSources } from "../rule_files/changed_sources.ts";
 import type { Catalog } from "../store/catalog.ts";
 import type { Finding } from "./finding.ts";
@@ -41,6 +41,6 @@ export function measuredVersions(
 ): Record<string, string> {
   const { root } = catalog.workspace.project;
   return Object.fromEntries(
-    agents.map((agent) => [agent.name, agent.habits(settingsOf(agent, root, "")).measuredOn]),
+    agents.map((agent) => [agent.name, readHabits(agent, root).measuredOn]),
   );
 }

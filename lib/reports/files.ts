@@ -4,7 +4,7 @@ import { passedOver } from "../delivery/main_files.ts";
 import { findFileCures } from "../forecast/cures.ts";
 import type { Fate, Occasion } from "../forecast/fates.ts";
 import { titles } from "../forecast/shortfalls.ts";
-import { settingsOf } from "../hook/rule_files.ts";
+import { readHabits } from "../hook/rule_files.ts";
 import { isInstalled } from "../installing/installed.ts";
 import type { Followed, RuleFile } from "../model/rule_file.ts";
 import { Catalog } from "../store/catalog.ts";
@@ -92,7 +92,7 @@ export function filesOf(catalog: Catalog, agents: readonly Agent[]): Files {
     error: file.error ?? file.refusedGlobs[0],
   }));
   for (const agent of new Set(agents)) {
-    const habits = agent.habits(settingsOf(agent, catalog.workspace.project.root, ""));
+    const habits = readHabits(agent, catalog.workspace.project.root);
     const others = ownFileInstead(passedOver(habits, files), files);
     const fates = actual.fates(agent);
     rows.forEach((row, at) => {

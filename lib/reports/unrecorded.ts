@@ -1,7 +1,7 @@
 // Why an enabled rule is in no record: most often, there was nothing for bee to do.
 import type { Agent } from "../agents/agent.ts";
 import { passedOver } from "../delivery/main_files.ts";
-import { settingsOf } from "../hook/rule_files.ts";
+import { readHabits } from "../hook/rule_files.ts";
 import type { LogRecord } from "../model/log_record.ts";
 import { describe, type Described } from "./logged_items.ts";
 import type { Cure } from "./starved.ts";
@@ -44,7 +44,7 @@ export function unrecorded(
   const agents = ran.length > 0 ? ran : survey.agents;
   const passed = new Map(agents.map((agent) => [
     agent,
-    passedOver(agent.habits(settingsOf(agent, root, "")), survey.following.files),
+    passedOver(readHabits(agent, root), survey.following.files),
   ]));
   const stateOf = (rule: AnyRule, agent: Agent): "agent" | "own_file" | undefined => {
     if (survey.fateOf(rule, agent)?.left.size) return "agent";
