@@ -64,19 +64,15 @@ export class Fates {
       for (const { section } of followed.sent) {
         Object.assign(this.of(section.key), { withheld: undefined }).sent.add(occasion);
       }
-      for (
-        const [reason, own] of [["file-cap", followed.capped], [
-          "size-cap",
-          followed.unfit,
-        ]] as const
-      ) {
-        for (const { section: { key } } of own) {
-          if (this.of(key).sent.size === 0) this.of(key).withheld = reason;
-        }
-      }
+      for (const { section } of followed.capped) this.#withhold(section.key, "file-cap");
+      for (const { section } of followed.unfit) this.#withhold(section.key, "size-cap");
       // The next write of a file has a new allowance.
       waits = followed.waiting.length + followed.capped.length > 0 &&
         (turn === 0 || followed.sent.length > 0);
     }
+  }
+
+  #withhold(key: string, reason: Fate["withheld"]): void {
+    if (this.of(key).sent.size === 0) this.of(key).withheld = reason;
   }
 }

@@ -10,7 +10,7 @@ import { stat } from "../store/files.ts";
 /** What some rule files come to, beside a catalog's stored rules. */
 export function following(catalog: Catalog, files: readonly RuleFile[]): Following {
   const follows = catalog.config().ruleFiles === "follow";
-  const pairs = pairUp(catalog, files);
+  const pairs = currentSections(catalog, files);
   const result: Following = { files, followed: [], replaced: new Set(), copies: new Map() };
   /** By section: those that a changed stored rule stands for, and the id of an unchanged one. */
   const [taken, formerIds] = [new Set<string>(), new Map<string, string>()];
@@ -95,7 +95,10 @@ function hasImportedReach({ scope, paths, enabled, imported }: Rule): boolean {
 }
 
 /** Each rule that was imported from one of the files, and the section that it stands for now. */
-function pairUp(catalog: Catalog, files: readonly RuleFile[]): Map<Rule, Section | undefined> {
+function currentSections(
+  catalog: Catalog,
+  files: readonly RuleFile[],
+): Map<Rule, Section | undefined> {
   const pairs = new Map<Rule, Section | undefined>();
   const imported = catalog.items("rules").filter(({ source, imported }) => source && imported);
   if (imported.length === 0) return pairs;
