@@ -43,12 +43,12 @@ export function parseLoosely(text: string): unknown {
   }
 }
 
-/** The text of bytes in UTF-8, or in the UTF-16 that Windows editors write. Throws on others. */
-export function decodeText(bytes: Uint8Array): string {
+/** The text of bytes in UTF-8, or in the UTF-16 that Windows editors write. Throws on others, if `fatal`. */
+export function decodeText(bytes: Uint8Array, { fatal } = { fatal: true }): string {
   const little = (bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] > 0 && bytes[1] === 0);
   const big = (bytes[0] === 0xfe && bytes[1] === 0xff) || (bytes[0] === 0 && bytes[1] > 0);
   const encoding = little ? "utf-16le" : big ? "utf-16be" : "utf-8";
-  return new TextDecoder(encoding, { fatal: true }).decode(bytes);
+  return new TextDecoder(encoding, { fatal }).decode(bytes);
 }
 
 /** A shared file holds one item; a larger one must not be able to stall a teammate's hook. */

@@ -28,7 +28,8 @@ export function readLogs(files: readonly string[]): Log {
   let skippedLines = 0;
   for (const file of files) {
     const inFile = new Map<string, number>();
-    for (const untrimmed of readText(file).split("\n")) {
+    // A bad byte costs only its line.
+    for (const untrimmed of decodeText(Deno.readFileSync(file), { fatal: false }).split("\n")) {
       const line = untrimmed.trim();
       if (line === "") continue;
       const record = parseRecord(line);
@@ -56,16 +57,4 @@ function tidied(record: LogRecord): LogRecord {
     tokens: count(record.tokens),
     withheld: record.withheld.map((group) => ({ ...group, more: count(group.more) })),
   };
-}
-
-function readText(file: string): string {
-  const bytes = Deno.readFileSync(file);
-  // A collected log may have been saved again as UTF-16; any other bad byte costs only its line.
-  const wide = bytes[0] + bytes[1] === 0xff + 0xfe;
-  try {
-    if (wide) return decodeText(bytes);
-  } catch {
-    // Read on as UTF-8.
-  }
-  return new TextDecoder().decode(bytes);
 }
