@@ -36,7 +36,7 @@ const FILES: Record<string, string | object> = {
   "bee/global/notes.json": { notes: ITEMS },
   "bee/global/triggers.json": { triggers: TRIGGERS },
   "bee/global/config.json": { version: 1, delivery: "fixed" },
-  "team/.bee/config.json": { delivery: "adaptive", ruleFiles: "follow" },
+  "team/.bee/config.json": { version: 1, delivery: "adaptive", ruleFiles: "follow" },
   "team/AGENTS.md": "# Style\n\nBe brief.\n",
   "team/.cursor/rules/a.mdc": "---\nglobs: src/**\n---\nUse types.\n",
 };

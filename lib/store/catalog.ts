@@ -14,7 +14,6 @@ const CONFIG_ORDER: readonly Layer[] = ["shared", "global", "project"];
 
 /** What has been read so far. A catalog's copies share it. */
 interface Loaded {
-  damage: Damage[];
   items: Partial<Record<Collection, StoredItems<Item>>>;
   settings: Partial<Record<Layer, Partial<Config>>>;
   overrides?: Override[];
@@ -23,21 +22,19 @@ interface Loaded {
 
 /** Everything stored for a workspace, read on first use. What cannot be read goes to `damage`. */
 export class Catalog {
-  #loaded: Loaded = { damage: [], items: {}, settings: {} };
+  /** The first damage of each file read so far. */
+  damage: Damage[] = [];
+  #loaded: Loaded = { items: {}, settings: {} };
   #assumed: Partial<Record<Collection, Item[]>> = {};
   #onTop: Partial<Config> = {};
 
   /** @param layers The layers to read. */
   constructor(readonly workspace: Workspace, readonly layers: readonly Layer[] = ALL_LAYERS) {}
 
-  /** The first damage of each file read so far. */
-  get damage(): Damage[] {
-    return this.#loaded.damage;
-  }
-
   /** A copy with these settings on top and these rules in place of the stored ones. */
   with({ config, rules }: { config?: Partial<Config>; rules?: Rule[] }): Catalog {
     const copy = new Catalog(this.workspace, this.layers);
+    copy.damage = this.damage;
     copy.#loaded = this.#loaded;
     copy.#assumed = { ...this.#assumed, ...rules && { rules } };
     copy.#onTop = { ...this.#onTop, ...config };
@@ -46,7 +43,7 @@ export class Catalog {
 
   /** The rules or notes of every layer, in the order stored. */
   items<C extends Collection>(collection: C): Items[C][] {
-    return (this.#assumed[collection] ?? this.#stored(collection).items) as Items[C][];
+    return (this.#assumed[collection] ?? this.stored(collection).items) as Items[C][];
   }
 
   /** Stands in items for the stored ones: those of the index, or a change to preview. */
@@ -56,7 +53,7 @@ export class Catalog {
 
   /** The files that hold each stored item, the one that counts first. */
   holders(collection: Collection): Map<string, ShelfFile[]> {
-    const { items, files, copies } = this.#stored(collection);
+    const { items, files, copies } = this.stored(collection);
     const byId = new Map(items.map(({ id }, index) => [id, [files[index]]]));
     for (const [id, file] of copies) byId.get(id)!.push(file);
     return byId;
@@ -104,8 +101,8 @@ export class Catalog {
 
   /** Reads everything, so that `damage` is complete. */
   loadAll(): this {
-    this.#stored("rules");
-    this.#stored("notes");
+    this.stored("rules");
+    this.stored("notes");
     this.layers.forEach((layer) => this.settings(layer));
     this.overrides();
     return this;
@@ -116,7 +113,7 @@ export class Catalog {
     return this.#loaded.present ??= this.layers.filter((layer) => mayExist(this.workspace, layer));
   }
 
-  #stored(collection: Collection): StoredItems<Item> {
+  private stored(collection: Collection): StoredItems<Item> {
     return this.#loaded.items[collection] ??= readItems(this, this.present(), collection);
   }
 }

@@ -38,7 +38,7 @@ export class ContextFile {
     [this.#bytes, this.#writers] = [text.length, []];
     // Forgetting only makes bee send again, so a file that has grown large starts afresh.
     if (text.length > MAX_BYTES) this.remove();
-    else for (const line of text.split("\n")) this.#take(parseLine(line), context);
+    else for (const line of text.split("\n")) this.take(parseLine(line), context);
     return context;
   }
 
@@ -86,7 +86,7 @@ export class ContextFile {
       .forEach(({ path }) => removeFile(path));
   }
 
-  #take(line: unknown[], context: Context): void {
+  private take(line: unknown[], context: Context): void {
     const [number, writer] = line;
     if (typeof number === "number") {
       if (number < this.#writers.length) return;
