@@ -9,8 +9,8 @@ const V8_FLAGS = [
   // Helper threads and optimising compilers cost a run this short more than they save.
   "--single-threaded",
   "--max-opt=1",
-  // So does the baseline compiler, unless the store is large.
-  "--baseline-batch-compilation-threshold=100000",
+  // So does the baseline compiler, until some loop has run for long.
+  "--baseline-batch-compilation-threshold=200000",
   // A regular expression would be compiled once for its first use, and again for its second.
   "--no-regexp-tier-up",
   // Nearly all that the hook allocates lives to its end, so collecting garbage early only copies it.
