@@ -20,6 +20,8 @@ const TABLE = [
   ["deploy/**", "deploy/a deploy/a/b", "deploy x/deploy/a"],
   ["deploy/", "deploy/a x/deploy/a/b", "deploy x/deploy"],
   ["src/*.cs", "src/a.cs", "src/a/b.cs x/src/a.cs"],
+  ["ab*ba", "abba ab-ba", "aba"],
+  ["a*ab*b*bc", "aabbbc a-ab-b-bc", "abbbc aabbc ab-ab-bc"],
   ["a?c", "abc a😀c", "a/c ac"],
   ["a[!x]c", "abc", "a/c axc"],
   ["/Makefile", "Makefile", "a/Makefile"],

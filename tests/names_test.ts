@@ -35,6 +35,12 @@ Deno.test("A path is found however it is written", () => {
   for (const [text, name = "src/a.ts"] of NAMED) assert.equal(namedPaths(text)[0], name, text);
 });
 
+Deno.test("A well-known name is found in a text with no dot or slash", () => {
+  const names = "Dockerfile makefile justfile gradlew README LICENCE CHANGELOG CODEOWNERS NOTICE " +
+    "VERSION BUILD WORKSPACE";
+  for (const name of names.split(" ")) assert.deepEqual(namedPaths(`fix the ${name}`), [name]);
+});
+
 Deno.test("A word that can be read in two ways gives both", () => {
   for (
     const [text, name] of [
