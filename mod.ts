@@ -123,11 +123,11 @@ export {
   type SuggestOptions,
 } from "./lib/commands/suggest/suggest.ts";
 export { type Why, why, type WhyOptions } from "./lib/commands/why/why.ts";
-export type { SessionCost, Total } from "./lib/engine/cost.ts";
-export type { Occasion } from "./lib/engine/forecast.ts";
+export type { SessionCost, Total } from "./lib/forecast/cost.ts";
+export type { Occasion } from "./lib/forecast/forecast.ts";
 export type { Component } from "./lib/engine/lines.ts";
 export type { ObligationEffect } from "./lib/engine/obligations.ts";
-export type { Shortfall } from "./lib/engine/shortfalls.ts";
+export type { Shortfall } from "./lib/forecast/shortfalls.ts";
 export type { CheckFields, Mode } from "./lib/model/checks.ts";
 export type { Config, ConfigKey, Delivery, Surface } from "./lib/model/config.ts";
 export type { Finding } from "./lib/model/finding.ts";

@@ -19,8 +19,7 @@ async function graph(entry) {
 
 Deno.test("The hook imports no command or report, and heavy packages only on demand", async () => {
   const imports = await graph("hook.ts");
-  const never =
-    /\/lib\/(cli|commands|agents\/install)\/|\/(simulator|forecast)\.ts|jsonc-parser|^node:/;
+  const never = /\/lib\/(cli|commands|forecast|agents\/install)\/|jsonc-parser|^node:/;
   assert.deepEqual(imports.filter(({ to }) => never.test(to)), []);
   const atOnce = new Set([`file://${ROOT}/hook.ts`]);
   for (const module of atOnce) {
@@ -35,9 +34,10 @@ Deno.test("The hook imports no command or report, and heavy packages only on dem
 });
 
 Deno.test("Imports point one way", async () => {
-  const order = `util match model project store notes agents rules engine hook cli commands`.split(
-    /\s+/,
-  );
+  const order =
+    `util match model project store notes agents rules engine hook forecast cli commands`.split(
+      /\s+/,
+    );
   const rank = (url) =>
     order.indexOf(url.slice(`file://${ROOT}`.length).match(/^\/lib\/(\w+)\//)?.[1]);
   const inner = (await graph("cli.ts")).filter(({ from }) => rank(from) >= 0);

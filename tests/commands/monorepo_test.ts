@@ -1,12 +1,12 @@
 // The work of a forecast in a large repository is bounded, and the bound hides no withheld rule.
 import assert from "node:assert/strict";
 import { check } from "../../lib/commands/check/check.ts";
-import { Forecast } from "../../lib/engine/forecast.ts";
-import { MAX_SETS, representatives } from "../../lib/engine/sample_files.ts";
+import { Forecast } from "../../lib/forecast/forecast.ts";
+import { MAX_SETS, representatives } from "../../lib/forecast/sample_files.ts";
 import { globPath, matchPatterns } from "../../lib/match/glob/match.ts";
 import { globsWithoutMatch, matchMany } from "../../lib/match/glob/match_many.ts";
 import { AGENTS } from "../../lib/agents/table.ts";
-import { Simulator } from "../../lib/engine/simulator.ts";
+import { Simulator } from "../../lib/forecast/simulator.ts";
 import { openWorkspace } from "../../lib/project/workspace.ts";
 import { openRuleSet } from "../../lib/rules/direct_loader.ts";
 import { test } from "../support/sandbox.ts";

@@ -1,7 +1,7 @@
 // `--unless`, `...`, `--path` on a command, deletes, and the rules of a repository beside the agent's.
 import assert from "node:assert/strict";
 import { agentNamed } from "../../lib/agents/table.ts";
-import { shellEvent, Simulator } from "../../lib/engine/simulator.ts";
+import { shellEvent, Simulator } from "../../lib/forecast/simulator.ts";
 import { step } from "../../lib/engine/step.ts";
 import { Context } from "../../lib/model/context.ts";
 import { openWorkspace } from "../../lib/project/workspace.ts";

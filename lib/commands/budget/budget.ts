@@ -1,16 +1,16 @@
 import { type Agent, deliveryFor } from "../../agents/agent.ts";
 import { agentNamed } from "../../agents/table.ts";
-import { type Total, total, USUAL } from "../../engine/cost.ts";
+import { type Total, total, USUAL } from "../../forecast/cost.ts";
 import { type Component, textOf, tokensOf } from "../../engine/lines.ts";
 import { linesOf, type Reply, wentOut, withheldItems } from "../../engine/reply.ts";
-import { sampleFiles } from "../../engine/sample_files.ts";
+import { sampleFiles } from "../../forecast/sample_files.ts";
 import {
   fileEvent,
   promptEvent,
   type SimulatedEvent,
   Simulator,
   START,
-} from "../../engine/simulator.ts";
+} from "../../forecast/simulator.ts";
 import { samplePaths } from "../../match/glob/match.ts";
 import type { Config, Delivery, Surface } from "../../model/config.ts";
 import { type Collection, COLLECTIONS, type Item } from "../../model/item.ts";

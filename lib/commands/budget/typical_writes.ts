@@ -1,6 +1,6 @@
 // What writes cost, for a `budget` that was given no file.
 import type { Agent } from "../../agents/agent.ts";
-import { type Session, total, USUAL } from "../../engine/cost.ts";
+import { type Session, total, USUAL } from "../../forecast/cost.ts";
 import { samplePaths } from "../../match/glob/match.ts";
 import type { Item } from "../../model/item.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";

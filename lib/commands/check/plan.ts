@@ -1,11 +1,11 @@
 // Plans a start, a prompt and a write to every tracked file: what they withhold, and which of their blocks are too large.
 import type { Agent } from "../../agents/agent.ts";
 import { agentNamed } from "../../agents/table.ts";
-import { Forecast, type SimulatedCall } from "../../engine/forecast.ts";
+import { Forecast, type SimulatedCall } from "../../forecast/forecast.ts";
 import { tokensOf } from "../../engine/lines.ts";
 import { linesOf, type Outcome, type Reply, withheldItems } from "../../engine/reply.ts";
-import { pathItems, representatives } from "../../engine/sample_files.ts";
-import { describeShortfall, lastShortfalls, starving, titles } from "../../engine/shortfalls.ts";
+import { pathItems, representatives } from "../../forecast/sample_files.ts";
+import { describeShortfall, lastShortfalls, starving, titles } from "../../forecast/shortfalls.ts";
 import { type Surface, SURFACES } from "../../model/config.ts";
 import type { FollowedRule } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";

@@ -1,7 +1,7 @@
 // How the rules that come from rule files reach each agent in use, if they do.
 import type { Agent } from "../../agents/agent.ts";
-import { Forecast } from "../../engine/forecast.ts";
-import { ruleFileSamples } from "../../engine/sample_files.ts";
+import { Forecast } from "../../forecast/forecast.ts";
+import { ruleFileSamples } from "../../forecast/sample_files.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 

@@ -1,8 +1,8 @@
 import type { Agent } from "../../agents/agent.ts";
 import { isInstalled } from "../../agents/install/install.ts";
 import { AGENTS } from "../../agents/table.ts";
-import { Forecast } from "../../engine/forecast.ts";
-import { sampleFiles } from "../../engine/sample_files.ts";
+import { Forecast } from "../../forecast/forecast.ts";
+import { sampleFiles } from "../../forecast/sample_files.ts";
 import { LAYER } from "../../model/layers.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import type { Catalog } from "../../store/catalog.ts";

@@ -1,15 +1,15 @@
 // What a command says at once about the rules and notes that it has just stored.
 import { AGENTS } from "../../agents/table.ts";
-import { findCures, GO_ADAPTIVE } from "../../engine/cures.ts";
-import { Forecast } from "../../engine/forecast.ts";
-import { sampleFiles } from "../../engine/sample_files.ts";
+import { findCures, GO_ADAPTIVE } from "../../forecast/cures.ts";
+import { Forecast } from "../../forecast/forecast.ts";
+import { sampleFiles } from "../../forecast/sample_files.ts";
 import {
   describeShortfall,
   isTooLong,
   type Shortfall,
   shortfalls,
   withheldRules,
-} from "../../engine/shortfalls.ts";
+} from "../../forecast/shortfalls.ts";
 import { globPath, matchPatterns } from "../../match/glob/match.ts";
 import { globsWithoutMatch } from "../../match/glob/match_many.ts";
 import { hasCheck } from "../../model/checks.ts";

@@ -3,7 +3,7 @@ import { AGENT_FLAG, type Command, defineCommand } from "../../cli/command.ts";
 import type { Screen } from "../../cli/screen.ts";
 import type { Table } from "../../cli/table.ts";
 import { widthOf } from "../../cli/width.ts";
-import type { Occasion } from "../../engine/forecast.ts";
+import type { Occasion } from "../../forecast/forecast.ts";
 import { counted, grouped, listed, shellQuote } from "../../util/text.ts";
 import { describeBadChecks } from "../common/warnings.ts";
 import { type FileRow, type Files, files, type FileState } from "./files.ts";

@@ -1,9 +1,9 @@
 import type { Agent } from "../../agents/agent.ts";
 import { isInstalled } from "../../agents/install/install.ts";
 import { agentNamed } from "../../agents/table.ts";
-import { fileCapCures } from "../../engine/cures.ts";
-import type { Occasion, OutcomeSummary } from "../../engine/forecast.ts";
-import { titles } from "../../engine/shortfalls.ts";
+import { fileCapCures } from "../../forecast/cures.ts";
+import type { Occasion, OutcomeSummary } from "../../forecast/forecast.ts";
+import { titles } from "../../forecast/shortfalls.ts";
 import type { Rule } from "../../model/item.ts";
 import {
   type BadCheck,

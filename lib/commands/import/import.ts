@@ -1,6 +1,6 @@
-import { type SessionCost, sessionCost } from "../../engine/cost.ts";
-import { findCures, GO_ADAPTIVE } from "../../engine/cures.ts";
-import { lastShortfalls, type Shortfall, starving } from "../../engine/shortfalls.ts";
+import { type SessionCost, sessionCost } from "../../forecast/cost.ts";
+import { findCures, GO_ADAPTIVE } from "../../forecast/cures.ts";
+import { lastShortfalls, type Shortfall, starving } from "../../forecast/shortfalls.ts";
 import type { Delivery } from "../../model/config.ts";
 import type { Note, Rule } from "../../model/item.ts";
 import type { Layer } from "../../model/layers.ts";

@@ -1,8 +1,8 @@
 // Which stored rules a change of settings delivers in another way.
 import { type Agent, deliveryFor } from "../../agents/agent.ts";
-import { Forecast } from "../../engine/forecast.ts";
-import { sampleFiles } from "../../engine/sample_files.ts";
-import { starving } from "../../engine/shortfalls.ts";
+import { Forecast } from "../../forecast/forecast.ts";
+import { sampleFiles } from "../../forecast/sample_files.ts";
+import { starving } from "../../forecast/shortfalls.ts";
 import type { Rule } from "../../model/item.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
 import type { Catalog } from "../../store/catalog.ts";

@@ -1,4 +1,4 @@
-import { type Shortfall, shortfalls, withheldRules } from "../../engine/shortfalls.ts";
+import { type Shortfall, shortfalls, withheldRules } from "../../forecast/shortfalls.ts";
 import { globPath, matchPatterns } from "../../match/glob/match.ts";
 import { CHECK_KEYS } from "../../model/checks.ts";
 import { byRank } from "../../model/item.ts";

@@ -4,7 +4,7 @@ import type { Args } from "../../cli/args.ts";
 import { type Command, defineCommand, LAYER_FLAGS, type Result } from "../../cli/command.ts";
 import type { Flags, Values } from "../../cli/flags.ts";
 import { errorText, type Screen } from "../../cli/screen.ts";
-import { titles } from "../../engine/shortfalls.ts";
+import { titles } from "../../forecast/shortfalls.ts";
 import { writeAll } from "../../util/files.ts";
 import { host } from "../../util/host.ts";
 import { counted, safeLines } from "../../util/text.ts";

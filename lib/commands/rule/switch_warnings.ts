@@ -1,5 +1,5 @@
 // What `rule enable` and `rule disable` could not bring about.
-import { titles } from "../../engine/shortfalls.ts";
+import { titles } from "../../forecast/shortfalls.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { counted, listed } from "../../util/text.ts";

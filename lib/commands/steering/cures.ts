@@ -1,5 +1,5 @@
 // What to do about each starved rule, judged by the rules and settings that its readers have today.
-import { type SessionCost, sessionCost } from "../../engine/cost.ts";
+import { type SessionCost, sessionCost } from "../../forecast/cost.ts";
 import {
   adviceFor,
   cureOf,
@@ -7,10 +7,10 @@ import {
   findCures,
   GO_ADAPTIVE,
   type Remedy,
-} from "../../engine/cures.ts";
-import { Forecast, type Withheld } from "../../engine/forecast.ts";
-import { sampleFiles } from "../../engine/sample_files.ts";
-import { withheldRules } from "../../engine/shortfalls.ts";
+} from "../../forecast/cures.ts";
+import { Forecast, type Withheld } from "../../forecast/forecast.ts";
+import { sampleFiles } from "../../forecast/sample_files.ts";
+import { withheldRules } from "../../forecast/shortfalls.ts";
 import type { Rule } from "../../model/item.ts";
 import { LAYER, type Layer } from "../../model/layers.ts";
 import { shellQuote } from "../../util/text.ts";

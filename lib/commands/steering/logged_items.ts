@@ -1,6 +1,6 @@
 // A log holds only ids. This finds the items behind them, in whichever project they are.
 import type { Agent } from "../../agents/agent.ts";
-import type { Forecast } from "../../engine/forecast.ts";
+import type { Forecast } from "../../forecast/forecast.ts";
 import { type Mode, modeOf } from "../../model/checks.ts";
 import { COLLECTIONS, type Item } from "../../model/item.ts";
 import { LAYER, type Layer } from "../../model/layers.ts";

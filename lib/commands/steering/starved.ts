@@ -1,5 +1,5 @@
 // Which rules a log shows to be starved, and for whom.
-import type { Withheld } from "../../engine/forecast.ts";
+import type { Withheld } from "../../forecast/forecast.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { LoggedItems } from "./logged_items.ts";
 import {

@@ -10,7 +10,7 @@ import {
   type SimulatedEvent,
   Simulator,
   START,
-} from "../../engine/simulator.ts";
+} from "../../forecast/simulator.ts";
 import { isRule, type Item } from "../../model/item.ts";
 import { KIND, type Kind, type Reason } from "../../model/log_record.ts";
 import type { AnyRule } from "../../model/rule_file.ts";

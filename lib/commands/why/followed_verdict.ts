@@ -1,7 +1,7 @@
 // Whether a followed rule goes out on one surface, in words.
 import type { Agent } from "../../agents/agent.ts";
-import { cureOf, fileCapCures } from "../../engine/cures.ts";
-import type { Forecast, Occasion } from "../../engine/forecast.ts";
+import { cureOf, fileCapCures } from "../../forecast/cures.ts";
+import type { Forecast, Occasion } from "../../forecast/forecast.ts";
 import { globPath, matchPatterns } from "../../match/glob/match.ts";
 import type { Surface } from "../../model/config.ts";
 import type { FollowedRule } from "../../model/rule_file.ts";

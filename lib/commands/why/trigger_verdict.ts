@@ -1,7 +1,7 @@
 // Whether a rule goes out on a command, or on the text of a write, in words.
 import type { Agent } from "../../agents/agent.ts";
 import type { ObligationEffect } from "../../engine/obligations.ts";
-import { shellEvent, type SimulatedEvent } from "../../engine/simulator.ts";
+import { shellEvent, type SimulatedEvent } from "../../forecast/simulator.ts";
 import { hasCheck, isObligation, modeOf } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { describeObligation } from "../../rules/needs.ts";

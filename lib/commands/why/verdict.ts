@@ -1,10 +1,10 @@
 // Whether one item goes out on one surface, in words.
 import type { Agent } from "../../agents/agent.ts";
-import { adviceFor, cureOf, findCures } from "../../engine/cures.ts";
-import type { Forecast } from "../../engine/forecast.ts";
+import { adviceFor, cureOf, findCures } from "../../forecast/cures.ts";
+import type { Forecast } from "../../forecast/forecast.ts";
 import { heldBack, wentOut } from "../../engine/reply.ts";
-import { isTooLong, titles } from "../../engine/shortfalls.ts";
-import { fileEvent, PLAIN_PROMPT, Simulator, START } from "../../engine/simulator.ts";
+import { isTooLong, titles } from "../../forecast/shortfalls.ts";
+import { fileEvent, PLAIN_PROMPT, Simulator, START } from "../../forecast/simulator.ts";
 import { hasCheck } from "../../model/checks.ts";
 import type { Surface } from "../../model/config.ts";
 import { isRule, type Item, type Rule } from "../../model/item.ts";

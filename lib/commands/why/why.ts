@@ -1,8 +1,8 @@
 import type { Agent } from "../../agents/agent.ts";
 import { agentNamed } from "../../agents/table.ts";
-import { Forecast } from "../../engine/forecast.ts";
-import { sampleFiles } from "../../engine/sample_files.ts";
-import { Simulator } from "../../engine/simulator.ts";
+import { Forecast } from "../../forecast/forecast.ts";
+import { sampleFiles } from "../../forecast/sample_files.ts";
+import { Simulator } from "../../forecast/simulator.ts";
 import { hasCheck } from "../../model/checks.ts";
 import { type Surface, SURFACES } from "../../model/config.ts";
 import { COLLECTIONS, isRule, type Note } from "../../model/item.ts";

@@ -10,7 +10,7 @@ import type { RuleSet } from "../rules/rule_set.ts";
 import { cached } from "../util/cached.ts";
 import { runSync, wait } from "../util/loading.ts";
 import { isAbsolute } from "../util/paths.ts";
-import { heldBack, type Outcome, type Reply, wentOut } from "./reply.ts";
+import { heldBack, type Outcome, type Reply, wentOut } from "../engine/reply.ts";
 import {
   fileEvent,
   type FileOccasion,

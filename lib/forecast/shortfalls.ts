@@ -5,7 +5,7 @@ import type { Item, Rule } from "../model/item.ts";
 import type { Reason } from "../model/log_record.ts";
 import { counted } from "../util/text.ts";
 import type { Forecast, Withheld } from "./forecast.ts";
-import { heading, itemText } from "./lines.ts";
+import { heading, itemText } from "../engine/lines.ts";
 
 /** A rule that a surface withholds, and in adaptive mode never makes up for. */
 export interface Shortfall {

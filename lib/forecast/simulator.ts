@@ -7,10 +7,10 @@ import type { RuleSet } from "../rules/rule_set.ts";
 import { cached } from "../util/cached.ts";
 import { runSync } from "../util/loading.ts";
 import { isAbsolute, resolvePath } from "../util/paths.ts";
-import { type Candidates, collect } from "./collect.ts";
-import { DISK, type FileView, IMAGINED } from "./file_view.ts";
-import type { Reply } from "./reply.ts";
-import { step } from "./step.ts";
+import { type Candidates, collect } from "../engine/collect.ts";
+import { DISK, type FileView, IMAGINED } from "../engine/file_view.ts";
+import type { Reply } from "../engine/reply.ts";
+import { step } from "../engine/step.ts";
 
 /** An imagined hook call, and the view of the files that goes with it. */
 export interface SimulatedEvent {

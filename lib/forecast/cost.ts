@@ -3,8 +3,8 @@ import type { Agent } from "../agents/agent.ts";
 import type { Delivery } from "../model/config.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import type { Forecast, Sample } from "./forecast.ts";
-import { tokensOf } from "./lines.ts";
-import { heldBack, linesOf, wentOut } from "./reply.ts";
+import { tokensOf } from "../engine/lines.ts";
+import { heldBack, linesOf, wentOut } from "../engine/reply.ts";
 import { fileEvent, promptEvent, type SimulatedEvent, Simulator, START } from "./simulator.ts";
 
 /** The cost of a whole conversation in one delivery mode. */
