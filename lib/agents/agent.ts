@@ -15,17 +15,46 @@ export interface ToolCall {
   /** Folders whose content it lists. */
   lists?: string[];
   writes?: Change[];
-  shell?: { line: string; dialect: Dialect; folder?: string };
+  shell?: {
+    line: string;
+    dialect: Dialect;
+    folder?: string;
+    /** The agent asked to run it in the background. */
+    background?: boolean;
+  };
   /** It is none of the agent's own tools, but an MCP server's. */
   foreign?: boolean;
   /** Its arguments, in which files may be named. */
   text?: string;
 }
 
+/** How a shell line ended. A time-out or an interrupt is never a success. */
+export type ExitStatus = "success" | "failure" | "unknown";
+
+/** What the agent reports when a shell tool returns. */
+export interface ShellResult {
+  /** "background" means that the line is still running. */
+  status: ExitStatus | "background";
+  /** The agent's id of the background command. */
+  taskId?: string;
+}
+
+/** A background command whose end the agent is told of. */
+export interface EndedTask {
+  /** The `id` of the call that started it, or the `taskId` of that call's result. */
+  id: string;
+  status: ExitStatus;
+}
+
 /** A hook call before or after a tool. */
 export interface ToolEvent {
   type: "tool";
   call: ToolCall;
+  /** The agent's id of the call, if it is the same before and after the tool runs. */
+  id?: string;
+  /** Set on every event after a shell tool. Reading its `status` may read a file. */
+  result?: ShellResult;
+  ended?: EndedTask[];
   /** The tool has not run, so a gate can stop it. */
   canRefuse: boolean;
   /** Text sent on this event reaches the model. */
@@ -53,6 +82,7 @@ export type HookEvent =
     prompt: string;
     /** No person wrote it, so it starts no turn: it is a subagent's task, or a task's result. */
     automatic?: boolean;
+    ended?: EndedTask[];
   }
   | ToolEvent
   /** The agent, and not a subagent, is about to end its turn. */

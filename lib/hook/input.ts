@@ -9,18 +9,21 @@ export interface HookOptions {
   home?: string;
   /** The line is a project-level one. */
   project: boolean;
+  /** The line is also installed on the events after shell tools. */
+  results: boolean;
   /** Some word was not understood. */
   unknown: boolean;
 }
 
 /** Reads the flags by hand: the hook refuses nothing, and loads no argument parser. */
 export function readOptions(args: readonly string[]): HookOptions {
-  const options: HookOptions = { project: false, unknown: false };
+  const options: HookOptions = { project: false, results: false, unknown: false };
   for (let i = 0; i < args.length; i++) {
     const [flag, ...inline] = args[i].split("=");
     if (flag === "--agent" || flag === "--home") {
       options[flag === "--agent" ? "agent" : "home"] = inline.join("=") || args[++i];
     } else if (flag === "--project") options.project = true;
+    else if (flag === "--results") options.results = true;
     else options.unknown = true;
   }
   return options;

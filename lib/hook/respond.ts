@@ -18,6 +18,8 @@ export interface HookCall {
   event: HookEvent;
   origin: Origin;
   catalog: Catalog;
+  /** The hook will be called again with the result of each shell line. */
+  getsResults: boolean;
   /** Undefined where there is no conversation id or no bee folder. */
   contextFile: ContextFile | undefined;
   workFile: WorkFile | undefined;

@@ -95,7 +95,16 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
     ? new WorkFile(contextFile.home, hash(`${agent.name} ${origin.session}`))
     : undefined;
   const absorb = (failure: string): void => void progress.failures.push(failure);
-  const answer = await respond({ agent, event, origin, catalog, contextFile, workFile, absorb });
+  const answer = await respond({
+    agent,
+    event,
+    origin,
+    catalog,
+    getsResults: options.results,
+    contextFile,
+    workFile,
+    absorb,
+  });
   if (!answer) return;
   const { reply, time } = answer;
   for (const { file } of catalog.readErrors.slice(0, 3)) absorb(`damaged file ${file}`);
