@@ -24,12 +24,14 @@ Deno.test("Every link between the pages leads to a file and a heading", () => {
     [...prose(url).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
       `#${title.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-")}`
     );
-  const broken = ["README.md", ...docs.map(({ name }) => `docs/${name}`)].flatMap((page) => {
-    const from = new URL(`../${page}`, import.meta.url);
-    return [...prose(from).matchAll(/\]\((?!https:)([^)\s]+)\)/g)].filter(([, link]) => {
-      const to = new URL(link, from);
-      return !existsSync(to) || (to.hash && !anchors(to).includes(to.hash));
-    }).map(([, link]) => `${page}: ${link}`);
-  });
+  const broken = ["README.md", "CHANGELOG.md", ...docs.map(({ name }) => `docs/${name}`)].flatMap(
+    (page) => {
+      const from = new URL(`../${page}`, import.meta.url);
+      return [...prose(from).matchAll(/\]\((?!https:)([^)\s]+)\)/g)].filter(([, link]) => {
+        const to = new URL(link, from);
+        return !existsSync(to) || (to.hash && !anchors(to).includes(to.hash));
+      }).map(([, link]) => `${page}: ${link}`);
+    },
+  );
   assert.deepEqual(broken, []);
 });

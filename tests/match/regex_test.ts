@@ -95,3 +95,79 @@ Deno.test("(a+)+$ reads each character of a 1 MB line a few times at most", asyn
   }
   assert.ok(reads >= line.length, `${reads} reads`);
 });
+
+Deno.test("An optional group may be left out", async () => {
+  for (
+    const [pattern, line] of [
+      ["TODO(\\(\\w+\\))?:", "// TODO: x"],
+      ["(https?://)?example\\.com", "example.com"],
+      ["(feat|fix)(\\(.*\\))?: ", "fix: a"],
+      ["a(b|cd){0,2}e(fg)*", "ae"],
+    ]
+  ) assert.ok((await compilePattern(pattern))(line), pattern);
+});
+
+// Each atom, with the characters that it matches.
+const ATOMS = [
+  ...[..."abck:1 é😀"].map((char) => [char, char]),
+  ...[..."().|"].map((char) => [`\\${char}`, char]),
+  ...Object.entries({ "\\w": "aZ_7", "\\d": "07", "\\s": " \t", "\\S": "x(", "\\W": "-ſ" }),
+  ...Object.entries({ ".": "q😀\r", "[a-c]": "ac", "[^a]": "bA", "[)|]": ")|", "\\x41": "A" }),
+];
+const REPEATS = [["?", 0, 1], ["*", 0, 2], ["+", 1, 3], ["{2}", 2, 2], ["{0,2}", 0, 2], [
+  "{0}",
+  0,
+  0,
+]]
+  .flatMap(([text, ...range]) => [[text, ...range], [`${text}?`, ...range]]);
+
+/** A well-formed pattern, and a function that makes up text which it is likely to match. */
+function randomPattern(random: Random, depth: number) {
+  const single = () => {
+    if (depth > 0 && random.below(3) === 0) {
+      const { source, sample } = randomPattern(random, depth - 1);
+      return { source: `${random.pick(["(", "(", "(?:", "(?i:", "(?s-i:"])}${source})`, sample };
+    }
+    const [source, characters] = random.pick(ATOMS);
+    return { source, sample: () => random.pick([...characters]) };
+  };
+  const term = () => {
+    if (random.below(12) === 0) {
+      return { source: random.pick(["^", "$", "\\b", "\\B", "(?i)", "(?U)"]), sample: () => "" };
+    }
+    const { source, sample } = single();
+    const [repeat, least, most] = random.below(2) ? ["", 1, 1] : random.pick(REPEATS);
+    const times = () => least + random.below(most - least + 1);
+    return {
+      source: source + repeat,
+      sample: () => Array.from({ length: times() }, sample).join(""),
+    };
+  };
+  const alternatives = Array.from(
+    { length: random.pick([1, 1, 2, 3]) },
+    () => [term(), ...random.list(3, term)],
+  );
+  return {
+    source: alternatives.map((terms) => terms.map(({ source }) => source).join("")).join("|"),
+    sample: () => random.pick(alternatives).map(({ sample }) => sample()).join(""),
+  };
+}
+
+Deno.test("The pre-test rejects no line that the engine matches", () => {
+  const random = new Random(26);
+  let matched = 0;
+  for (let round = 0; round < 3000; round++) {
+    const { source, sample } = randomPattern(random, 2);
+    const pattern = random.pick(["", "", "(?i)", "(?m)", "(?s)"]) + source;
+    const regex = RE2JS.compile(pattern);
+    for (
+      const line of [sample(), sample().toUpperCase(), `x ${sample()} y`, sample().slice(0, 3)]
+    ) {
+      if (!line.isWellFormed() || !regex.test(line)) continue;
+      matched++;
+      const texts = [line, `x\n${line}\nx`];
+      assert.ok(texts.every((text) => mayMatch(pattern, text)), JSON.stringify([pattern, line]));
+    }
+  }
+  assert.ok(matched > 6000, `${matched} lines matched`);
+});

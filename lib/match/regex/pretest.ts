@@ -49,8 +49,11 @@ function pretestOf(pattern: string): Test {
     while (tokens.length > 0) {
       const [, token, repeat] = tokens.shift()!;
       const times = leastOf(repeat);
-      if (token === ")" && times === 0) alternatives.push([]);
-      if (token === ")") break;
+      if (token === ")") {
+        // A group that may be left out requires nothing.
+        if (times === 0) return () => true;
+        break;
+      }
       if (token[0] === "(" || token === "|") {
         cut();
         if (token === "|") alternatives.push([]);
