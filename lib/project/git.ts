@@ -1,29 +1,20 @@
-// What commands ask of git itself. The hook never starts it.
+// What commands ask of git. The hook asks through git_query.ts, which has a time limit.
 import { BeeError } from "../util/errors.ts";
 import { host } from "../util/host.ts";
 import { resolvePath } from "../util/paths.ts";
 import { shellQuote } from "../util/text.ts";
+import { decodeRun, type GitRun, SAFE_OPTIONS } from "./git_query.ts";
 import { env, type Workspace } from "./workspace.ts";
 
-/** The exit code and output of git. */
-export interface GitRun {
-  code: number;
-  stdout: string;
-  stderr: string;
-}
-
-/** Runs git with some more variables. Throws if it cannot be started. */
-export function runGit(cwd: string, args: string[], env: Record<string, string> = {}): GitRun {
+/** Runs git with some more variables, and waits for as long as it takes. Throws if it cannot be started. */
+export function runGit(
+  cwd: string,
+  args: readonly string[],
+  env: Record<string, string> = {},
+): GitRun {
   const { Command } = host();
-  // A repository's config must not be able to start a program through bee.
-  const { code, stdout, stderr } = new Command("git", {
-    args: ["-c", "core.fsmonitor=false", ...args],
-    cwd,
-    env,
-    stdin: "null",
-  }).outputSync();
-  const decoder = new TextDecoder();
-  return { code, stdout: decoder.decode(stdout), stderr: decoder.decode(stderr) };
+  const command = new Command("git", { args: [...SAFE_OPTIONS, ...args], cwd, env, stdin: "null" });
+  return decodeRun(command.outputSync());
 }
 
 /** What git prints; undefined if it fails, or is not there. */
