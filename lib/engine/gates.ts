@@ -30,13 +30,18 @@ export function closedGates(reply: ReplyBuilder, candidates: Candidates): Set<An
   return closed;
 }
 
-/** Counts what the triggers catch in this call. A retry that passes is only counted as one. */
+/** Counts what the checks catch in this call. A retry that is let through is not a new catch. */
 export function countCaught(reply: ReplyBuilder, candidates: Candidates): void {
-  for (const rule of candidates.fired.rules.filter((rule) => rule.deny || hasCheck(rule))) {
+  const { context } = reply;
+  for (const rule of candidates.fired.rules) {
+    const mode = modeOf(rule);
+    // A rule with only a path catches a write by refusing it, and stops at the first retry.
+    const isPathOnly = mode !== "deny" && !hasCheck(rule);
+    if (isPathOnly && (mode === "remind" || !context || context.opened.has(rule.id))) continue;
     const attempts = attemptsOf(rule, candidates);
     if (attempts.length === 0) continue;
     const again = attempts.filter((hit) => reply.wasRefused(rule, hit));
-    const caught = rule.deny || again.length < attempts.length;
+    const caught = mode === "deny" || again.length < (isPathOnly ? 1 : attempts.length);
     const afterSent = caught && isInContext(rule, reply, candidates);
     reply.report(rule, "matched", {
       surface: "write",

@@ -7,7 +7,7 @@ import {
   type ToolEvent,
 } from "../agents/agent.ts";
 import type { SizeLimit } from "../agents/size_limit.ts";
-import { hasCheck } from "../model/checks.ts";
+import { hasCheck, modeOf } from "../model/checks.ts";
 import type { Delivery, Surface } from "../model/config.ts";
 import { type Context, type ContextEntry, sentEntry } from "../model/context.ts";
 import { isRule } from "../model/item.ts";
@@ -184,7 +184,7 @@ function add(reply: ReplyBuilder, selection: Selection, sentOn: Surface = reply.
   reply.add({ surface, budget: "slots", lines });
   for (const outcome of outcomes) reply.outcomes.push(outcome);
   const isAskedAbout = (item: AnyItem): boolean =>
-    !isRule(item) || reply.delivery === "adaptive" || item.deny || hasCheck(item);
+    !isRule(item) || reply.delivery === "adaptive" || modeOf(item) !== "remind" || hasCheck(item);
   const remembered = sent.filter(isAskedAbout);
   const wasOwed = sentOn === "session" && reply.context?.sessionOwed;
   if (remembered.length > 0 || wasOwed) reply.record(sentEntry(sentOn, remembered));

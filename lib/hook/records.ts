@@ -3,7 +3,13 @@ import { tokensOf } from "../engine/lines.ts";
 import { heldBack, type Outcome, type Reply, wentOut } from "../engine/reply.ts";
 import { SURFACES } from "../model/config.ts";
 import { type Collection, COLLECTIONS } from "../model/item.ts";
-import { type Catch, KIND, type LogRecord, type WithheldGroup } from "../model/log_record.ts";
+import {
+  type Catch,
+  KIND,
+  type LogRecord,
+  ruleFileId,
+  type WithheldGroup,
+} from "../model/log_record.ts";
 
 const MAX_NAMED: Record<Collection, number> = { rules: 200, notes: 20 };
 
@@ -19,7 +25,7 @@ export function recordsOf({ blocks, outcomes, delivery, refused }: Reply): Parti
       if (outcome.surface !== surface) continue;
       if (heldBack(outcome)) held[outcome.collection].push(outcome);
       else if (wentOut(outcome)) sent[outcome.collection].push(outcome.item.id);
-      else if (outcome.catch) catches.push(outcome.catch);
+      else if (outcome.catch) catches.push({ ...outcome.catch, file: fileOf(outcome) });
     }
     const withheld = COLLECTIONS.flatMap((name) => groupsOf(name, held[name]));
     const isStart = surface === "session" && ownBlocks.length > 0;
@@ -39,6 +45,10 @@ export function recordsOf({ blocks, outcomes, delivery, refused }: Reply): Parti
       catches: catches.length > 0 ? catches : undefined,
     }];
   });
+}
+
+function fileOf({ item }: Outcome): string | undefined {
+  return item.layer === "file" ? ruleFileId(item.source) : undefined;
 }
 
 function groupsOf(name: Collection, held: readonly Outcome[]): WithheldGroup[] {

@@ -1,3 +1,4 @@
+import { hash } from "../util/hash.ts";
 import { dig, isObject, isStringList } from "../util/json.ts";
 import { type Delivery, type Surface, SURFACES } from "./config.ts";
 import type { Collection } from "./item.ts";
@@ -36,6 +37,13 @@ export interface Catch {
   retried: boolean;
   /** The call met a need that bee had raised. */
   met?: true;
+  /** For a check in a rule file, that file's `ruleFileId`. Editing a pattern changes only `id`. */
+  file?: string;
+}
+
+/** What the log calls a rule file. Logs are shared, and a path may hold a user's name. */
+export function ruleFileId(source: string): string {
+  return hash(source).slice(-8);
 }
 
 /** One line of the log. It never holds a prompt, a command or a file's content. */

@@ -249,3 +249,15 @@ test.inProcess("Rule files are ranked by what was sent of them, not by their siz
   const [{ atLeast, sends }] = (await box.json(["steering"])).ruleFiles;
   assert.deepEqual([sends, atLeast], [ruleFiles[0].sends, sends * estimateTokens("- often\n")]);
 });
+
+test.inProcess("A check with only a path catches each write that it refuses", async (box) => {
+  box.write("AGENTS.md", `Do not edit generated files.\n<!-- bee: path="src/gen/**" -->`);
+  await follow(box);
+  const talk = new Talk(box, "codex");
+  const refused = [];
+  for (const name of "abccd") refused.push((await talk.write(`src/gen/${name}.ts`)).refused);
+  assert.deepEqual(refused, [true, true, true, false, false]);
+  assert.partialDeepStrictEqual((await box.json(["steering"])).caught, [
+    { atLeast: 3, afterSent: 2, retried: 1 },
+  ]);
+});
