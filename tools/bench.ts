@@ -30,6 +30,7 @@ const FEATURES: Store = ["50, 200, 20 files, 10 triggers", (scratch) => {
   fillStore(scratch, 50, 200, "project");
   addTriggers(scratch, 5, 5);
   addRuleFiles(scratch, 20);
+  scratch.bee("config", "set", "ruleFiles", "follow");
 }];
 const STORES = [
   SMALL,
@@ -258,6 +259,29 @@ function against(): void {
   row(FEATURES[0], ...compareBuilds(other, FEATURES, writes));
 }
 
+/** Calls in a repository with rule files, but no check, no stored rule and no setting. */
+function defaults(): void {
+  const other = Deno.env.get("BEE_BENCH_AGAINST");
+  if (!other) return;
+  head("% slower than the other", "Session", "Prompt", "Write", "Shell line");
+  const shell = { tool_name: "Bash", tool_input: { command: "git status --short && npm test" } };
+  for (const count of [1, 20]) {
+    using ours = new Scratch();
+    using theirs = new Scratch(Deno.realPathSync(other));
+    const [mine, others] = [ours, theirs].map((scratch) => {
+      addRuleFiles(scratch, count);
+      const line = scratch.installHook();
+      const subjects = [
+        ...surfaces(scratch, line, "default").slice(0, 3),
+        () => scratch.feed(line, { hook_event_name: "PreToolUse", ...shell }),
+      ];
+      return subjects.map((subject) => ({ scratch, subject }));
+    });
+    const cells = mine.map((call, index) => difference(call, others[index], RUNS));
+    row(`${count} rule files, no checks`, ...cells);
+  }
+}
+
 /** Gives each build its own copy of the store, and returns a cell for each of the calls. */
 function compareBuilds(
   otherScript: string,
@@ -290,6 +314,7 @@ const TABLES: Record<string, () => void> = {
   scale,
   replay: () => replayTable(RUNS),
   against,
+  defaults,
 };
 
 console.log(

@@ -97,7 +97,7 @@ export function createCounterparts(scratch: Scratch): void {
   scratch.run("sh", ["-c", script, scratch.repo]);
 }
 
-/** Follows an AGENTS.md and Cursor's rules, of about 1 KB each. All but the first few have a glob. */
+/** Writes an AGENTS.md and Cursor's rules, of about 1 KB each. All but the first few have a glob. */
 export function addRuleFiles(scratch: Scratch, count: number): void {
   const body = (file: number): string =>
     [0, 4].map((start) =>
@@ -111,7 +111,6 @@ export function addRuleFiles(scratch: Scratch, count: number): void {
     const path = `${scratch.repo}/.cursor/rules/${NOUNS[file]}.mdc`;
     Deno.writeTextFileSync(path, `---\n${reach}\n---\n${body(file)}`);
   }
-  scratch.bee("config", "set", "ruleFiles", "follow");
 }
 
 export function importStore(scratch: Scratch, store: object): void {

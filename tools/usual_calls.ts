@@ -44,6 +44,8 @@ const FILES: Record<string, string | object> = {
   "bee/global/checks.json": { checks: OBLIGATIONS },
   "bee/global/config.json": { version: 1, delivery: "fixed" },
   "team/.bee/config.json": { version: 1, delivery: "adaptive", ruleFiles: "follow" },
+  "own/AGENTS.md": "# Style\n\nUse `@types/node`.\n",
+  "own/.cursor/rules/a.mdc": "Use types.\n",
   "team/AGENTS.md": "# Style\n\nBe brief.\n",
   "team/.cursor/rules/a.mdc": "---\nglobs: src/**\n---\nUse types.\n",
 };

@@ -73,11 +73,11 @@ export interface Candidates {
   ruleFiles?: RuleFilesInReach;
   /** The sections of the rule files that hold a rule's sentence. */
   sectionsOf(rule: AnyRule): Section[];
-  /** The followed files that could not be read. */
+  /** The rule files in use that could not be read. */
   unreadRuleFiles: readonly string[];
   /** The entries of `ruleFolders` that give no file. */
   missingFolders: readonly string[];
-  /** The `<!-- bee: … -->` comments in the followed files that could not be read. */
+  /** The `<!-- bee: … -->` comments in those files that could not be read. */
   badChecks: readonly BadCheck[];
   /** When the agent made the call, and when bee judged it, in ms. Unknown in a simulation. */
   times?: CallTimes;
@@ -115,7 +115,8 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
     ? undefined
     : call.workRecord();
   const { checks, read, ruleFiles } = yield* readReach(projects, actions, record, call);
-  exemptRuleFiles(actions, ruleFiles?.rules.files ?? []);
+  const filesRead = read.flatMap(({ files }) => files);
+  exemptRuleFiles(actions, filesRead);
   const watching: Watching = new Map(
     [...actions].map((
       [viewer, action],
@@ -136,7 +137,7 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   const relevantNotes = isRanked
     ? yield* wait(loader.rank(catalog.items("notes"), event.prompt))
     : [];
-  const followed = ruleFiles && ruleSet.follows ? ruleFiles.rules.files : [];
+  const followed = ruleSet.runsChecks ? filesRead : [];
   return {
     config,
     idle: (event.type === "finish" || (event.type === "tool" && !early)) &&

@@ -33,7 +33,7 @@ export interface RuleFilesInReach {
 
 /** What the rule files hold for one call. */
 export interface Reach {
-  /** The checks that are switched on, for each project that follows its rule files. */
+  /** The checks that are switched on, for each project that runs those of its rule files. */
   checks: Map<RuleSet, FollowedRule[]>;
   /** All that was read, a project at a time. */
   read: FileRules[];
@@ -60,8 +60,8 @@ export function* readReach(
       const { files } = actions.get(sender)!;
       reach.ruleFiles = yield* readToSend(projects, reader, sender.workspace, ends, files, call);
       rules = reach.ruleFiles.rules;
-    } else if (reader.follows) {
-      rules = yield* reader.inFolders(foldersDownTo(ends), ruleSet.workspace);
+    } else if (reader.runsChecks) {
+      rules = yield* reader.checksIn(foldersDownTo(ends), ruleSet.workspace);
     } else continue;
     reach.read.push(rules);
     reach.checks.set(ruleSet, checksOf(rules, ruleSet, projects));
@@ -85,7 +85,7 @@ function foldersByProject(
   for (const [root, changed] of record?.trees ?? []) {
     const ruleSet = projects.rulesAt(root);
     if (ruleSet?.workspace.project.root !== root) continue;
-    if (!(isSameProject(ruleSet, projects.own) ? projects.own : ruleSet).follows) continue;
+    if (!(isSameProject(ruleSet, projects.own) ? projects.own : ruleSet).runsChecks) continue;
     folders.set(ruleSet, [
       ...folders.get(ruleSet) ?? [],
       ...[...changed.keys()].map((path) => dirname(path)),
@@ -144,12 +144,12 @@ function* readToSend(
   };
 }
 
-/** A repository inside this one that follows its own files has their checks already. */
+/** A repository inside this one that runs its own checks has them already. */
 function checksOf(rules: FileRules, ruleSet: RuleSet, projects: Projects): FollowedRule[] {
   const { root } = ruleSet.workspace.project;
   return [...rules.checks.values()].filter(({ rule, file: { folder } }) => {
     const holder = folder === "" ? undefined : projects.rulesAt(`${root}/${folder}`);
-    return rule.enabled && !(holder && holder !== ruleSet && holder.follows);
+    return rule.enabled && !(holder && holder !== ruleSet && holder.runsChecks);
   }).map(({ rule }) => rule);
 }
 

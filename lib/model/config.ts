@@ -9,6 +9,9 @@ export type Surface = "session" | "prompt" | "write";
 /** The delivery modes. */
 export type Delivery = "fixed" | "adaptive";
 
+/** What the hook does with rule files: run their `checks`, also send their text (`follow`), or neither. */
+export type RuleFileUse = "checks" | "follow" | "off";
+
 /** The most that `caps.files.chars` can be set to. */
 export const MAX_FILE_CHARS = 1_000_000;
 
@@ -30,7 +33,7 @@ const SETTINGS: { [K in ConfigKey]: Definition<Config[K]> } = {
   "caps.files.chars": wholeNumber(40_000, { most: MAX_FILE_CHARS }),
   delivery: oneOf<Delivery>("fixed", "adaptive"),
   repeatEvery: wholeNumber(10, { least: 1 }),
-  ruleFiles: oneOf("off", "follow"),
+  ruleFiles: oneOf<RuleFileUse>("checks", "follow", "off"),
   ruleFolders: folders(20),
   remember: oneOf("off", "on"),
   agents: names(),
@@ -41,7 +44,7 @@ export type ConfigKey = keyof Config;
 /** Every setting, under its key. `agents` may hold names that only a newer bee knows. */
 export type Config =
   & Record<`caps.${Surface}.${"rules" | "notes"}` | "caps.files.chars" | "repeatEvery", number>
-  & { delivery: Delivery; ruleFiles: "off" | "follow"; remember: "off" | "on"; agents: string[] }
+  & { delivery: Delivery; ruleFiles: RuleFileUse; remember: "off" | "on"; agents: string[] }
   & { ruleFolders: string[] };
 
 /** An entry of the setting `ruleFolders`: an absolute path, one from `~`, or one from the root. */
@@ -75,7 +78,7 @@ function wholeNumber(initial: number, { least = 0, most = 100_000 } = {}): Defin
 function oneOf<T extends string>(...words: T[]): Definition<T> {
   return {
     initial: words[0],
-    wanted: words.join(" or "),
+    wanted: `${words.slice(0, -1).join(", ")} or ${words.at(-1)}`,
     read: (value) => words.find((word) => word === asString(value)?.trim().toLowerCase()),
   };
 }

@@ -39,7 +39,7 @@ export class FileRules {
   readonly replaced = new Set<string>();
   /** For each other imported rule that still matches its file: its id, and the section's key. */
   readonly copies = new Map<string, string>();
-  /** The checks by id, none unless the files are followed. Of two with one id, the first counts. */
+  /** The checks by id, none if `ruleFiles` is `off`. Of two with one id, the first counts. */
   readonly checks = new Map<string, FoundRule>();
   #byId?: Map<string, Followed>;
 
@@ -49,14 +49,16 @@ export class FileRules {
     readonly files: readonly RuleFile[],
     shared?: Map<Section, Followed>,
   ) {
-    const follows = catalog.config().ruleFiles === "follow";
+    if (files.length === 0) return;
+    const { ruleFiles } = catalog.config();
+    const [follows, runsChecks] = [ruleFiles === "follow", ruleFiles !== "off"];
     /** The ids of the sections that are replaced by an imported rule which the user has changed. */
     const taken = new Set<string>();
     /** For each section, the id of the unchanged imported rule that it replaces. */
     const formerIds = new Map<string, string>();
     for (const [rule, part] of currentParts(catalog, files)) {
       if (rule.imported!.check) {
-        if (follows && isCheckAsImported(rule)) this.replaced.add(rule.id);
+        if (runsChecks && isCheckAsImported(rule)) this.replaced.add(rule.id);
         if (part && this.replaced.has(rule.id)) formerIds.set(part.check!, rule.id);
         else if (part) taken.add(part.check!);
         continue;
@@ -73,10 +75,10 @@ export class FileRules {
         if (asImported && saysTheSame(rule, section)) this.copies.set(rule.id, section.key);
       }
     }
-    if (!follows || files.length === 0) return;
+    if (!runsChecks) return;
     const overrides = currentOverrides(catalog.overrides(), files);
     for (const file of files) {
-      for (const section of file.sections.filter(({ id }) => !taken.has(id))) {
+      for (const section of follows ? file.sections.filter(({ id }) => !taken.has(id)) : []) {
         const override = overrideOf(overrides, file, section);
         const formerId = formerIds.get(section.id);
         const make = (): Followed => follow(file, section, override, formerId);

@@ -10,6 +10,7 @@ import { cached } from "../util/cached.ts";
 import { type Loading, runSync, wait } from "../util/loading.ts";
 import { FileRules, type Followed } from "./followed.ts";
 import type { Loader } from "./loader.ts";
+import { mayHaveChecks } from "./markdown/check_scan.ts";
 import { foldersOf, RULE_FILE_PATTERNS } from "./markdown/listing.ts";
 import { type Action, fileHits } from "./triggers.ts";
 
@@ -33,6 +34,7 @@ export class RuleSet {
   #following?: RuleSet;
   #byPaths = new Map<string, Rule[]>();
   #byFiles = new Map<string, FileRules>();
+  #mayHaveChecks = new Map<string, boolean>();
   #isWanted?: (file: RuleFile) => boolean;
   /** A forecast combines the same files in many ways, and need not hold each rule many times. */
   #shared?: Map<Section, Followed>;
@@ -47,14 +49,19 @@ export class RuleSet {
     return this.catalog.workspace;
   }
 
-  /** Whether rule files are followed. */
+  /** Whether rule files are followed: their text is sent, and their checks run. */
   get follows(): boolean {
     return this.config.ruleFiles === "follow";
   }
 
-  /** The entries of `ruleFolders`; none unless rule files are followed. */
+  /** Whether the checks in rule files run. */
+  get runsChecks(): boolean {
+    return this.config.ruleFiles !== "off";
+  }
+
+  /** The entries of `ruleFolders`; none if `ruleFiles` is `off`. */
   get ruleFolders(): readonly RuleFolder[] {
-    return this.#ruleFolders ??= this.follows ? this.catalog.ruleFolders() : [];
+    return this.#ruleFolders ??= this.runsChecks ? this.catalog.ruleFolders() : [];
   }
 
   /** Whether rule files bear on delivery at all: they are followed, or a rule was imported from one. */
@@ -140,6 +147,22 @@ export class RuleSet {
     return cached(this.#byFiles, key, () => new FileRules(this.catalog, files, this.#shared));
   }
 
+  /** As `inFolders`, for a call that needs only the checks. It may skip folders that have none. */
+  *checksIn(folders: readonly string[], tree: Workspace): Loading<FileRules> {
+    if (this.usesRuleFiles) return yield* this.inFolders(folders, tree);
+    const { root } = tree.project;
+    const wanted = folders.filter((folder) =>
+      cached(
+        this.#mayHaveChecks,
+        `${root}/${folder}`,
+        () => mayHaveChecks(root, folder, this.ruleFolders),
+      )
+    );
+    return wanted.length > 0
+      ? yield* this.inFolders(wanted, tree)
+      : new FileRules(this.catalog, []);
+  }
+
   /** The folders of the work tree that may have rule files. It asks git, so it is not for the hook. */
   get folders(): readonly string[] {
     const { workspace } = this;
@@ -149,9 +172,13 @@ export class RuleSet {
     );
   }
 
-  /** The rules of every rule file, in `folders`. */
+  /** The rules that the rule files in `folders` give under the setting `ruleFiles`. */
   get all(): FileRules {
-    return this.#all ??= runSync(this.inFolders(this.usesRuleFiles ? this.folders : []));
+    return this.#all ??= runSync(
+      this.usesRuleFiles
+        ? this.inFolders(this.folders)
+        : this.checksIn(this.runsChecks ? this.folders : [], this.workspace),
+    );
   }
 
   /** The same rules as they are with the rule files followed, whether or not they are. */
@@ -167,6 +194,14 @@ export class RuleSet {
   /** The files that are followed. */
   followedFiles(): readonly RuleFile[] {
     return this.follows ? this.all.files : [];
+  }
+
+  /** The files whose text or checks the hook uses. One that cannot be read may have checks. */
+  filesInUse(): readonly RuleFile[] {
+    if (this.follows || !this.runsChecks) return this.followedFiles();
+    return this.all.files.filter(({ checks, badChecks, error }) =>
+      error || checks.length + badChecks.length > 0
+    );
   }
 
   /** The enabled rules, stored or followed, that watch for something or deny a write. */

@@ -43,7 +43,7 @@ test.inProcess("init installs, sets, tests and shows; it is idempotent, and its 
   await paste(box, first.undo.join(" && "));
   assert.partialDeepStrictEqual((await box.json(["config"])).config, {
     delivery: "fixed",
-    ruleFiles: "off",
+    ruleFiles: "checks",
   });
   assert.ok(!existsSync(`${box.home}/.claude`));
   assert.partialDeepStrictEqual(states(await box.json(["files"])), {

@@ -43,7 +43,8 @@ for (
   });
 }
 
-test.inProcess("Rule files that bee does not follow may be left out, except for check, which reads their checks", async (box) => {
+test.inProcess("With ruleFiles off, rule files may be left out, except for check, which always reads them", async (box) => {
+  await box.ok(["config", "set", "ruleFiles", "off"]);
   box.write(".cursor/rules/a.mdc", `${ALWAYS}From Cursor.\n`);
   await box.commit();
   await box.git(["sparse-checkout", "set", "web"]);

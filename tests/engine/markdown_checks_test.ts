@@ -87,7 +87,7 @@ test.inProcess("A nested file's glob with no literal start matches no deleted fo
 
 test.inProcess("files says which checks hold, and which are switched off", async (box) => {
   box.write("AGENTS.md", RULES);
-  assert.match(await box.ok(["files"]), /^Checks: 4 in AGENTS\.md/m);
+  assert.match(await box.ok(["files"]), /^Checks, which run for every agent: 4 in AGENTS\.md/m);
   await begin(box, {});
   await box.ok(["rule", "disable", (await checksOf(box))[0].id]);
   assert.match(await box.ok(["files"]), /every agent: 3 in AGENTS.*switched off: 1 in AGENTS/s);
@@ -125,7 +125,8 @@ test.inProcess("A bad check costs only itself, and is named everywhere", async (
   assert.match(JSON.stringify((await box.json(["doctor"])).notes), /bad_check: AGENTS\.md:12/);
 });
 
-test.inProcess("Unfollowed checks do not run, doctor says so, and an import keeps them", async (box) => {
+test.inProcess("With ruleFiles off, checks do not run, doctor says so, and an import keeps them", async (box) => {
+  await box.ok(["config", "set", "ruleFiles", "off"]);
   box.write("AGENTS.md", RULES);
   const notes = async () => JSON.stringify((await box.json(["doctor"])).notes);
   const refusal = async () => reasons(await new Working(box).shell("npm i"));
@@ -161,11 +162,11 @@ test.inProcess("why answers for a check, and for the line that a write adds", as
   assert.equal((await box.json(["why", "--content", "x"])).exit, 2);
 });
 
-test.inProcess("why says when a check cannot be read, or does not hold yet", async (box) => {
+test.inProcess("why says when a check cannot be read, or ruleFiles is off", async (box) => {
   box.write("AGENTS.md", '- A.\n  <!-- bee: comand="a" -->\n- B.\n  <!-- bee: command="b" -->\n');
   const warnings = async (line) => (await box.json(["why", "--command", line])).warnings.join("\n");
   assert.match(await warnings("a"), /^AGENTS\.md:2: Unknown key 'comand'.*$/);
-  assert.match(await warnings("b"), /holds only after: bee init$/);
-  await box.ok(["config", "set", "ruleFiles", "follow"]);
-  assert.doesNotMatch(await warnings("b"), /bee init/);
+  assert.doesNotMatch(await warnings("b"), /ruleFiles is off/);
+  await box.ok(["config", "set", "ruleFiles", "off"]);
+  assert.match(await warnings("b"), /ruleFiles is off.*ruleFiles checks$/);
 });

@@ -113,7 +113,9 @@ function subjectOf(workspace: Workspace, shared: boolean): Subject {
   const known = knownAgents(catalog);
   const agents = (known.length > 0 ? known : [ANY_AGENT])
     .map((agent) => shared ? withSettingsAmong(new Set(tracked), agent) : agent);
-  const ruleSet = openRuleSet(catalog);
+  const stored = openRuleSet(catalog);
+  // Rule files are checked under any setting. Imported copies stay, since the caps apply to them.
+  const ruleSet = stored.usesRuleFiles ? stored : stored.following;
   return { ruleSet, checked: ruleSet.following.checks(), agents, tracked };
 }
 

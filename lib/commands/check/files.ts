@@ -43,7 +43,7 @@ export function checkFiles(subject: Subject): Remarks {
     ],
     warnings: [
       ...duplicateChecks(files),
-      ...subject.ruleSet.followedFiles().flatMap(unusable),
+      ...files.flatMap(unusable),
       ...unmatchedOverrides(subject),
       ...editedSources(subject),
       ...typoWarnings(catalog).map((one) => ({ ...one, message: portable(one.message) })),

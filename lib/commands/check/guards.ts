@@ -52,8 +52,8 @@ function changedChecks(
 ): CheckWarning[] {
   if (!changed.some((path) => isMarkdown(path) || holdsRules(path, []))) return [];
   const [before, team] = [checksAt(workspace, commit, changed), teamRules(workspace)];
-  // A branch that stops following the rule files switches their checks off in the hook.
-  const checks = (before.follows ? team : team.following).checks();
+  // A branch that sets `ruleFiles` to `off` switches their checks off in the hook.
+  const checks = (before.runsChecks ? team : team.following).checks();
   const now = new Map(checks.map((rule) => [rule.id, rule]));
   return before.checks.flatMap((rule): CheckWarning[] => {
     const current = now.get(rule.id);
@@ -74,19 +74,19 @@ function checksAt(
   workspace: Workspace,
   commit: string,
   changed: readonly string[],
-): { checks: AnyRule[]; follows: boolean } {
+): { checks: AnyRule[]; runsChecks: boolean } {
   const { project } = workspace;
   return withTempFolder((root) => {
     for (const [path, text] of filesWithChecks(workspace, commit, changed)) {
       Deno.mkdirSync(dirname(`${root}/${path}`), { recursive: true });
       Deno.writeTextFileSync(`${root}/${path}`, text);
     }
-    const { follows, following } = teamRules({
+    const { runsChecks, following } = teamRules({
       cwd: root,
       home: undefined,
       project: { ...project, root, kind: "current" },
     });
-    return { checks: following.checks(), follows };
+    return { checks: following.checks(), runsChecks };
   });
 }
 

@@ -16,7 +16,7 @@ export function sparseCheckoutGaps(ruleSet: RuleSet): (Finding & { code: "sparse
   if (absent.length === 0) return [];
   const lacksStore = absent.some((path) => path.startsWith(".bee/") && !isHere(path));
   // The setting that follows the rule files may be missing too.
-  const ruleFiles = ruleSet.follows || lacksStore
+  const ruleFiles = ruleSet.runsChecks || lacksStore
     ? ruleFilesAmong(absent, ruleSet.following, isHere)
     : [];
   const missing = [...new Set([...lacksStore ? [".bee"] : [], ...ruleFiles])];

@@ -43,6 +43,9 @@ export function folderWarnings(catalog: Catalog): string[] {
     );
   const isIdle = folders.length > 0 && catalog.config().ruleFiles !== "follow";
   return isIdle
-    ? [...faults, "Rule files are not followed here. To follow them: bee init"]
+    ? [
+      ...faults,
+      "Rule files are not followed here, so their text is not sent. To follow them: bee init",
+    ]
     : faults;
 }

@@ -71,7 +71,7 @@ function twins(catalog: Catalog): Finding[] {
   }];
 }
 
-/** Checks in rule files that do not run: those that cannot be read, and all if no file is followed. */
+/** Checks in rule files that do not run: those that cannot be read, and all if `ruleFiles` is `off`. */
 export function examineChecks(ruleSet: RuleSet): Finding[] {
   const { files, checks } = ruleSet.following.all;
   const bad = describeBadChecks(files).map(({ message }): Finding => ({
@@ -81,12 +81,12 @@ export function examineChecks(ruleSet: RuleSet): Finding[] {
   }));
   const imported = new Set(ruleSet.catalog.items("rules").map(({ imported }) => imported?.check));
   const idle = [...checks.values()].filter(({ rule }) => !imported.has(rule.id));
-  if (ruleSet.follows || idle.length === 0) return bad;
+  if (ruleSet.runsChecks || idle.length === 0) return bad;
   const sources = listed([...new Set(idle.map(({ rule }) => rule.source))], 5);
   return [...bad, {
     code: "note",
-    message: `The hook does not run the checks in ${sources}, because rule files are not followed.`,
-    cure: "bee config set ruleFiles follow",
+    message: `The hook does not run the checks in ${sources}, because ruleFiles is off.`,
+    cure: "bee config set ruleFiles checks",
   }];
 }
 
@@ -101,14 +101,14 @@ export function examineRuleFolders({ follows, following }: RuleSet): Finding[] {
   if (follows || following.ruleFolders.length === 0) return missing;
   return [...missing, {
     code: "note",
-    message: "The rules of ruleFolders are not sent here, because rule files are not followed.",
+    message: "The text of ruleFolders is not sent here, because rule files are not followed.",
     cure: "bee init",
   }];
 }
 
 /** Followed files that cannot be read, and imported ones that were edited since. Both are notes. */
 export function examineRuleFiles(ruleSet: RuleSet): Finding[] {
-  const files = ruleSet.followedFiles();
+  const files = ruleSet.filesInUse();
   const unread = files.flatMap(({ error, isMissingFolder }) => !isMissingFolder && error || []).map(
     (message): Finding => ({
       code: "note",

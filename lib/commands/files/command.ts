@@ -57,7 +57,10 @@ function showFiles(screen: Screen, report: Files): void {
   for (const { error } of files) if (error) screen.say(error, "yellow");
   showChecks(screen, report);
   if (followed) screen.say("To switch a file off: bee rule disable --source FILE", "dim");
-  else screen.say("These files are not followed. To follow them: bee init", "yellow");
+  else {screen.say(
+      "These files are not followed, so bee sends none of their text. To send it: bee init",
+      "yellow",
+    );}
 }
 
 /** Why files are off or not read, and front matter that is likely a mistake. */
@@ -75,13 +78,15 @@ function showReasons(screen: Screen, { files, notRead }: Files): void {
   }
 }
 
-function showChecks(screen: Screen, { files, followed }: Files): void {
+function showChecks(screen: Screen, { files, runsChecks }: Files): void {
   const say = (label: string, countOf: (row: FileRow) => number): void => {
     const counts = files.filter(countOf).map((row) => `${countOf(row)} in ${row.source}`);
     if (counts.length > 0) screen.say(`${label}: ${listed(counts, 5)}.`);
   };
   say(
-    followed ? "Checks, which hold for every agent" : "Checks",
+    runsChecks
+      ? "Checks, which run for every agent"
+      : "Checks, which do not run (ruleFiles is off)",
     (row) => row.checks - row.checksOff,
   );
   say("Checks that are switched off", (row) => row.checksOff);

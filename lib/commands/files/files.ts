@@ -69,6 +69,8 @@ export interface Files {
   notRead: NotRead[];
   /** The setting `ruleFiles` is `follow`. */
   followed: boolean;
+  /** The hook runs the checks of the rule files: `ruleFiles` is not `off`. */
+  runsChecks: boolean;
   /** The agents of the columns. */
   agents: string[];
   /** A shell line that would let through what is withheld by `file-cap`, if bee found one. */
@@ -134,6 +136,7 @@ export function filesReport(stored: RuleSet, agents: readonly Agent[]): Files {
     files: rows,
     notRead: filesNotRead(ruleSet),
     followed: follows,
+    runsChecks: stored.runsChecks,
     agents: forecast.agents.map(({ name }) => name),
     cure: follows && fileCapCures(forecast).at(-1)?.command || null,
     warnings: readErrorWarnings(catalog),

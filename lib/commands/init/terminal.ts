@@ -53,10 +53,16 @@ function showGains(screen: Screen, result: Init): void {
 }
 
 /** The rest of a sentence that starts with the agent's name. */
-function describeGain({ files, sent, completed, isNew }: Gain, { followed, dryRun }: Init): string {
+function describeGain(
+  { files, sent, completed, isNew }: Gain,
+  { followed, runsChecks, dryRun }: Init,
+): string {
   const now = (verb: string): string =>
     dryRun && isNew ? `would ${verb}` : `${isNew ? "now " : ""}${verb}s`;
-  if (!followed) return `${now("call")} bee, but gets no rule file from it: ruleFiles is off.`;
+  if (!followed) {
+    const setting = runsChecks ? "checks" : "off";
+    return `${now("call")} bee, but gets no rule file from it: ruleFiles is ${setting}.`;
+  }
   if (files === 0) return `${now("call")} bee. There is no rule file for it here yet.`;
   const share = `${sent} of ${counted(files, "rule file")}`;
   if (sent > 0 && !isNew) return `gets ${share} from bee, as before.`;

@@ -95,7 +95,7 @@ function ruleList(
     arrivals: arrivalsOf(ruleSet, forecast.agents, rules),
     warnings: [
       ...readErrorWarnings(asked).slice(readErrors.length),
-      ...options.layer ? [] : ruleSet.followedFiles().flatMap(({ error }) => error ?? []),
+      ...options.layer ? [] : ruleSet.filesInUse().flatMap(({ error }) => error ?? []),
       ...typoWarnings(asked).map(({ message }) => message),
       ...(options.layer ?? "project") === "project"
         ? leftBehind(catalog).map(({ message, cure }) => `${message} To bring them here: ${cure}`)

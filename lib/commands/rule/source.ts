@@ -43,7 +43,7 @@ function fromPath(ruleSet: RuleSet, path: string): FromSource {
   );
   const isMeant = (name: string): boolean => isUnder(workspace, name, names.get("project")!);
   const files = new Set(
-    ruleSet.followedFiles().flatMap(({ source, sections, checks }) =>
+    ruleSet.filesInUse().flatMap(({ source, sections, checks }) =>
       // A link is meant with its target, or the same text would still go out under the other name.
       isMeant(source) || isMeant(sourceName(workspace, source, "project"))
         ? [source]

@@ -40,8 +40,8 @@ export const suggestCommand: Command = defineCommand({
     const data = { suggestions, warnings };
     if (write && candidates.length > 0) {
       writeCandidates(workspace, chosen);
-      const follows = new Catalog(workspace).config().ruleFiles === "follow";
-      return { data, show: (screen) => showWritten(screen, suggestions, follows) };
+      const runsChecks = new Catalog(workspace).config().ruleFiles !== "off";
+      return { data, show: (screen) => showWritten(screen, suggestions, runsChecks) };
     }
     const past = json ? undefined : await replayOf(workspace, candidates);
     return { data, show: (screen) => showSuggestions(screen, suggestions, past) };

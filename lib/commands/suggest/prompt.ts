@@ -7,7 +7,7 @@ bee stops a coding agent that is about to break a rule. A check is an HTML comme
 under the rule's sentence, indented like its text, and before any code block that follows it. Add
 comments only, and change no sentence.
 
-1. Run \`bee config set ruleFiles follow\`, then \`bee files\` to list the rule files. Read them,
+1. Run \`bee files\` to list the rule files. Read them,
    but skip those that are generated or are test fixtures.
 2. Run \`bee suggest\`, and \`bee suggest --write ID...\` for the proposals that are right.
 3. Write a check for each other sentence that a pattern can decide. Skip rules that need

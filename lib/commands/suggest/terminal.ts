@@ -60,11 +60,14 @@ export function showSuggestion(
 export function showWritten(
   screen: Screen,
   written: readonly Suggestion[],
-  follows: boolean,
+  runsChecks: boolean,
 ): void {
   if (written.length === 0) return screen.say("Wrote nothing.");
   for (const { id, source, comment } of written) screen.line(`${id} ${source}: ${comment}`);
   screen.say(`Wrote ${counted(written.length, "check")}.`, "green");
-  if (follows) screen.say("To try a command: bee why --command 'LINE'");
-  else screen.say("The hook uses checks only once rule files are followed: bee init", "yellow");
+  if (runsChecks) screen.say("To try a command: bee why --command 'LINE'");
+  else {screen.say(
+      "ruleFiles is off, so they do not run: bee config set ruleFiles checks",
+      "yellow",
+    );}
 }

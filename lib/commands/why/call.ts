@@ -106,8 +106,10 @@ function checkWarnings(ruleSet: RuleSet, agent: Agent, events: SimulatedEvent[])
   const wouldMatch = calls.some(({ fired, obligations }) =>
     [...fired.rules, ...obligations.effects.keys()].some(({ layer }) => layer === "file")
   );
-  if (wouldMatch && !ruleSet.follows) {
-    warnings.push("A check in a rule file matches, but holds only after: bee init");
+  if (wouldMatch && !ruleSet.runsChecks) {
+    warnings.push(
+      "A check in a rule file matches, but ruleFiles is off. To run it: bee config set ruleFiles checks",
+    );
   }
   return warnings;
 }

@@ -73,3 +73,20 @@ for (const [agent, others, start] of REPOSITORIES) {
     assert.deepEqual((await box.json(["steering"])).failures, []);
   });
 }
+
+for (const agent of Object.keys(CLIENTS)) {
+  test(`${agent}, with no bee settings, is refused by a committed check and gets no other text`, async (box) => {
+    const { settings, shell } = CLIENTS[agent];
+    if (settings) box.write(`${box.home}/.${agent}/settings.json`, JSON.stringify(settings));
+    // None of these agents loads this file by itself, so every mark in a request comes from bee.
+    box.write(".roorules", '- M_prose\n- M_check\n  <!-- bee: command="touch first" deny -->\n');
+    await box.commit();
+    await box.ok(["hook", "install", "--agent", agent]);
+    const watch = [box.path("first"), box.path("second")];
+    const requests = inLane(
+      await converse(box, agent, [shell("touch first"), shell("touch second")], { watch }),
+    );
+    assert.deepEqual(arrivals(requests), ["", "check", ""]);
+    assert.deepEqual(requests.at(-1)!.existing, [box.path("second")]);
+  });
+}
