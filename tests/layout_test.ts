@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
-import { IMPORT_FLAGS, ROOT, SCRIPT, test } from "./support/sandbox.ts";
+import { requireFreshBuild } from "./support/build.ts";
+import { checkBuild, IMPORT_FLAGS, ROOT, SCRIPT, test } from "./support/sandbox.ts";
 
 const readJson = (name) => JSON.parse(Deno.readTextFileSync(`${ROOT}/${name}`));
 
@@ -8,9 +9,10 @@ async function graph(entry) {
   const { stdout } = await new Deno.Command(Deno.execPath(), { args, cwd: ROOT }).output();
   const { modules } = JSON.parse(new TextDecoder().decode(stdout));
   return modules.flatMap(({ specifier, dependencies = [] }) =>
-    dependencies.map(({ specifier: name, code, isDynamic }) => ({
+    dependencies.map(({ specifier: name, code, type, isDynamic }) => ({
       from: specifier,
       to: code?.specifier ?? "",
+      typesFrom: type?.specifier ?? "",
       name,
       isDynamic,
     }))
@@ -33,22 +35,44 @@ Deno.test("The hook imports no command or report, and heavy packages only on dem
   }
 });
 
-Deno.test("Imports point one way", async () => {
-  const order =
-    `util match model project store notes agents rules engine hook forecast cli commands`.split(
-      /\s+/,
-    );
-  const rank = (url) =>
-    order.indexOf(url.slice(`file://${ROOT}`.length).match(/^\/lib\/(\w+)\//)?.[1]);
-  const inner = (await graph("cli.ts")).filter(({ from }) => rank(from) >= 0);
-  assert.ok(inner.length > 100);
-  assert.deepEqual(
-    inner.filter(({ from, to }) => rank(to) > rank(from) || to === `file://${ROOT}/mod.ts`),
-    [],
-  );
+/** The folders of lib/. Each may import only from those before it. */
+const FOLDERS =
+  "util match model project store notes agents rules engine hook forecast cli commands"
+    .split(" ");
+
+/** Every import of a file in lib/, of code or of types, as paths from the root. */
+async function libraryImports() {
+  const fromRoot = (url) => url.replace(`file://${ROOT}/`, "");
+  const imports = (await Promise.all(["cli.ts", "hook.ts", "mod.ts"].map(graph))).flat()
+    .map(({ from, to, typesFrom }) => ({ from: fromRoot(from), to: fromRoot(to || typesFrom) }))
+    .filter(({ from }) => from.startsWith("lib/"));
+  assert.ok(imports.length > 100);
+  return [...new Map(imports.map((one) => [`${one.from} ${one.to}`, one])).values()];
+}
+
+Deno.test("lib/ holds the known folders and nothing else", () => {
+  const names = [...Deno.readDirSync(`${ROOT}/lib`)].map(({ name }) => name);
+  assert.deepEqual(names.filter((name) => name[0] !== ".").sort(), FOLDERS.toSorted());
+});
+
+Deno.test("Imports point one way, those of types too", async () => {
+  const rank = (path) => FOLDERS.indexOf(path.match(/^lib\/(\w+)\//)?.[1]);
+  const isUpward = ({ from, to }) => rank(to) > rank(from) || /^(mod|cli|hook)\.ts$/.test(to);
+  assert.deepEqual((await libraryImports()).filter(isUpward), []);
+});
+
+test("A missing or stale build is reported", async (box) => {
+  const write = (path, time) => Deno.utime(box.write(path, ""), time, time);
+  for (const path of ["cli.ts", "hook.ts", "lib/util/a.ts", "tools/b.ts"]) await write(path, 100);
+  assert.throws(() => requireFreshBuild(box.repo), /dist\/bee.js is missing/);
+  await write("dist/bee.js", 200);
+  requireFreshBuild(box.repo);
+  await write("lib/util/a.ts", 300);
+  assert.throws(() => requireFreshBuild(box.repo), /is stale: .*lib\/util\/a.ts is newer/);
 });
 
 Deno.test("The build stays clear of Deno's Node layer", () => {
+  checkBuild();
   assert.doesNotMatch(Deno.readTextFileSync(SCRIPT), /["']node:|(?<![.\w])process\.platform/);
 });
 

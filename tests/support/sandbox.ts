@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
+import { requireFreshBuild } from "./build.ts";
 import { runInProcess } from "./in_process.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/$/, "");
@@ -23,6 +24,14 @@ export interface Options {
   uid?: number;
   /** How this one call of bee runs, where that differs from the rest of its test. */
   inProcess?: boolean;
+}
+
+let isBuildChecked = false;
+
+/** Checks once for each test file that the build is fresh. In-process tests need no build. */
+export function checkBuild() {
+  if (!isBuildChecked) requireFreshBuild(ROOT);
+  isBuildChecked = true;
 }
 
 export class Sandbox {
@@ -59,6 +68,7 @@ export class Sandbox {
     [program, ...args]: string[],
     { cwd = this.repo, env = {}, stdin = "", uid }: Options = {},
   ) {
+    if (args.some((word) => word.includes(SCRIPT))) checkBuild();
     const child = new Deno.Command(program, {
       args,
       cwd,
