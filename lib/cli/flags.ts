@@ -32,28 +32,29 @@ export type Values<F> = {
     : boolean;
 };
 
-/** Marks a word as text for `parseArgs`. No word of a real command line can hold it. */
-const MARK = "\0";
-
-/** Reads the words that follow a command's name. Throws a usage error at the first fault. */
+/** Reads the words that follow a command's name. Throws a usage error at the first mistake. */
 export function readFlags(
   flags: Flags,
   words: readonly string[],
 ): { values: Record<string, unknown>; operands: string[] } {
   const end = words.includes("--") ? words.indexOf("--") : words.length;
-  const marked = words.slice(0, end).map((word, at) => markText(flags, word, words[at - 1]));
+  const options = attachValues(flags, words.slice(0, end));
   const names = Object.keys(flags);
   const valued = names.filter((name) => flags[name].value);
-  marked.forEach((word) => checkInlineValue(flags, word));
-  const parsed = parseArgs([...marked, ...words.slice(end)], {
+  const parsed = parseArgs([...options, ...words.slice(end)], {
     // Without `_`, an id such as 00123456 would become a number.
     string: ["_", ...valued],
     boolean: names.filter((name) => !flags[name].value),
     collect: valued,
     unknown(word) {
-      if (word.startsWith("-")) throw unknownFlag(flags, word);
+      if (word.startsWith("-") && word !== "-") throw unknownFlag(flags, word);
     },
   }) as Record<string, unknown>;
+  // A switch is on or off by its presence, so `--shared=no` must not pass for `--shared`.
+  const misused = options.map(nameBeforeValue).find((name) =>
+    name && !flagNamed(flags, name)?.value
+  );
+  if (misused) throw usage(`${misused} takes no value.`);
   const values = Object.fromEntries(names.map((name) => [
     name,
     flags[name].value ? readValues(name, flags[name], parsed[name] as string[]) : parsed[name],
@@ -64,8 +65,8 @@ export function readFlags(
     }
   }
   const operands = parsed._ as string[];
-  checkGlobs(flags, marked, operands[0]);
-  return { values, operands: operands.map(unmark) };
+  checkGlobs(flags, options, operands[0]);
+  return { values, operands };
 }
 
 /** The flag that a word such as `--path` names. */
@@ -75,35 +76,26 @@ export function flagNamed(flags: Flags, word = ""): Flag | undefined {
     : undefined;
 }
 
-/**
- * `parseArgs` takes `-1` and "--force is banned" for flags, gives "true" to the switch before it,
- * and reads an empty value as a missing one.
- */
-function markText(flags: Flags, word: string, previous?: string): string {
-  const before = flagNamed(flags, previous);
-  const isValue = before?.value &&
-    (before.dashed ? !flagNamed(flags, word) : !/^--[\w-]*$/.test(word));
-  const isText = /^(-\d|-[^-].*\s|--[^=]*\s|--?=|(-|true|false|)$)/s.test(word);
-  return isValue || isText ? MARK + word : word.replace(/^--[^=]+=$/, `$&${MARK}`);
+/** Rewrites `--name value` as `--name=value`, so that a value may start with a dash: `--priority -1`. */
+function attachValues(flags: Flags, words: readonly string[]): string[] {
+  const attached: string[] = [];
+  for (const word of words) {
+    const previous = flagNamed(flags, attached.at(-1));
+    const isFlag = previous?.dashed ? flagNamed(flags, word) : /^--[\w-]*$/.test(word);
+    attached.push(previous?.value && word && !isFlag ? `${attached.pop()}=${word}` : word);
+  }
+  return attached;
 }
 
-function unmark(word: string): string {
-  return word.replace(MARK, "");
-}
-
-/** `parseArgs` would read `--gate=no` as `--gate`, `--no-path=a` as `--path=a`, and `--_` as operands. */
-function checkInlineValue(flags: Flags, word: string): void {
-  const [name] = word.split("=");
-  if (name !== "--_" && (name === word || !name.startsWith("--"))) return;
-  const flag = flagNamed(flags, name);
-  if (!flag) throw unknownFlag(flags, name);
-  if (!flag.value) throw usage(`${name} takes no value.`);
+/** The `--name` of `--name=value`. */
+function nameBeforeValue(word = ""): string | undefined {
+  return word.match(/^--[^=]+(?==)/)?.[0];
 }
 
 function readValues(name: string, flag: Flag, given: string[]): unknown {
   if (given.includes("")) throw usage(`--${name} needs a value: --${name} ${flag.value}`);
   if (given.length > 1 && !flag.repeats) throw usage(`--${name} may be given only once.`);
-  const values = given.map((text) => readValue(name, flag, unmark(text)));
+  const values = given.map((text) => readValue(name, flag, text));
   return flag.repeats ? values : values[0];
 }
 
@@ -120,17 +112,20 @@ function readValue(name: string, { choices, least }: Flag, text: string): string
 }
 
 /** A file or a second operand right after a glob is most likely what the shell made of it. */
-function checkGlobs(flags: Flags, marked: string[], firstOperand?: string): void {
-  marked.forEach((word, at) => {
-    const name = marked[at - 1]?.match(/^--[^=]+(?==)/)?.[0] ?? marked[at - 2];
+function checkGlobs(flags: Flags, words: string[], firstOperand?: string): void {
+  words.forEach((word, index) => {
+    const name = nameBeforeValue(words[index - 1]);
     if (word.startsWith("-") || flagNamed(flags, name)?.value !== "GLOB") return;
-    if (word !== firstOperand || stat(unmark(word))) {
-      throw usage(`'${unmark(word)}' follows ${name}: quote the glob, or the shell expands it.`);
+    if (word !== firstOperand || stat(word)) {
+      throw usage(`'${word}' follows ${name}: quote the glob, or the shell expands it.`);
     }
   });
 }
 
 function unknownFlag(flags: Flags, word: string): BeeError {
+  if (/^-\d|^--[^=]*\s|^-[^-].*\s/s.test(word)) {
+    return usage(`'${word}' starts with a dash. If it is text, put it last, after --.`);
+  }
   const [given] = word.split("=");
   const name = given.replace(/^--?/, "");
   const meant = /^(global|shared)$/.test(name) && flags.layer

@@ -18,7 +18,7 @@ const ERRORS = [
   ["version", 2, "usage", /bee --version/],
   ["--version --bogus", 2, "usage", /--bogus/],
   ["rule edit a0000001 --global", 2, "usage", /--layer global/],
-  ["config set caps.prompt.rules -1", 2, "usage", /from 0 to/],
+  ["config set caps.prompt.rules 1.5", 2, "usage", /from 0 to/],
   ["rule", 2, "usage", /needs one of: add/],
   ["rule add x --priorty 1", 2, "usage", /Did you mean --priority/],
   ["rule add x --priority high", 2, "usage", /whole number/],

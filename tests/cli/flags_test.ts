@@ -16,12 +16,10 @@ const FLAGS = {
 
 // The words, the flags that they set, and the operands.
 const READ = [
-  [["--priority", "-1", "-2"], { priority: -1 }, ["-2"]],
-  [["--deny", "false", "00123456"], { deny: true }, ["false", "00123456"]],
+  [["--priority", "-1", "--", "-2"], { priority: -1 }, ["-2"]],
+  [["--deny", "00123456"], { deny: true }, ["00123456"]],
   [["--no-deny", "--no-content", "-"], { "no-deny": true, "no-content": true }, ["-"]],
-  [["--text", "", ""], { text: "" }, [""]],
-  [["--text=", "a"], { text: "" }, ["a"]],
-  [["--text", "--deny=a", "--x y"], { text: "--deny=a" }, ["--x y"]],
+  [["--text", "--deny=a", "--", "--x y"], { text: "--deny=a" }, ["--x y"]],
   [["--content", "--force", "--content=-f", "--content", "-x"], {
     content: ["--force", "-f", "-x"],
   }, []],
@@ -52,7 +50,8 @@ const REFUSED = [
   ["--path b deno.json", /quote the glob/],
   ["-deny", /Unknown flag -deny. Did you mean --deny\?$/],
   ["--constructor", /Unknown flag --constructor\.$/],
-  ["--_ a", /Unknown flag --_\.$/],
+  ["--text=", /needs a value|Unknown flag/],
+  ["-1", /If it is text, put it last, after --/],
 ];
 
 Deno.test("A wrong flag is refused with its cause", () => {

@@ -80,16 +80,18 @@ test.inProcess("Ids that look like numbers stay ids, and an ambiguous prefix is 
   assert.equal((await box.json(["rule", "list"])).rules.length, 3);
 });
 
-test.inProcess("A text may start with a dash", async (box) => {
-  assert.equal((await box.add("--force is banned")).text, "--force is banned");
-  await box.ok(["rule", "add", "--", "--json"]);
+test.inProcess("A text that starts with a dash goes after --, and the error says so", async (box) => {
+  const { error } = await box.json(["rule", "add", "--force is banned"]);
+  assert.match(error.message, /put it last, after --/);
+  for (const text of ["--force is banned", "--json"]) await box.ok(["rule", "add", "--", text]);
   assert.deepEqual(items(await box.prompt()), ["--force is banned", "--json"]);
 });
 
-test.inProcess("A text may look like a flag", async (box) => {
-  const { id, text } = await box.add("-Werror=all must stay on");
-  const { rule } = await box.json(["rule", "edit", id, "--text", "-h"]);
-  assert.deepEqual([text, rule.text], ["-Werror=all must stay on", "-h"]);
+test.inProcess("A flag's value may look like a flag", async (box) => {
+  const { id } = await box.add("Keep warnings on.");
+  for (const text of ["-Werror=all must stay on", "-h"]) {
+    assert.equal((await box.json(["rule", "edit", id, "--text", text])).rule.text, text);
+  }
 });
 
 test.inProcess("add offers adaptive delivery only where it helps, and warns of a text that cannot fit", async (box) => {
