@@ -4,7 +4,7 @@ import { Budget } from "../match/budget.ts";
 import { addedLines, type Change, mergeChanges } from "../match/edits/change.ts";
 import { type CommandTest, isListing, namedOutside } from "../match/shell/names.ts";
 import { type CommandRun, readShell, type ShellStep } from "../match/shell/read.ts";
-import { userHome, type Workspace } from "../project/workspace.ts";
+import { env, userHome, type Workspace } from "../project/workspace.ts";
 import type { TouchedFile } from "../rules/triggers.ts";
 import { MAX_PATH, resolveGiven, resolvePath } from "../util/paths.ts";
 import type { FileView } from "./file_view.ts";
@@ -52,10 +52,12 @@ export function activityOf(
   const isPath = (path: string): boolean => path.length <= MAX_PATH;
   const namesIn = (folder: string): string[] =>
     files.entriesIn(folder).map(({ name }) => name).sort();
+  const projectFolder = (variable: string): string =>
+    resolvePath(workspace.project.root, env(variable));
   const reading = shell &&
     readShell(
       shell.line,
-      { cwd, userHome: userHome(), isFolder: files.isFolder, namesIn },
+      { cwd, userHome: userHome(), projectFolder, isFolder: files.isFolder, namesIn },
       shell.dialect,
     );
   const changes = reading?.changes ?? mergeChanges(

@@ -242,15 +242,13 @@ Deno.test("The manual's tables are the ones in use", () => {
   assert.deepEqual(codeIn(section("Wrappers").split(".")[0]), Object.keys(WRAPPERS));
 
   const after = (cell) => [
-    ...codeIn(cell).map((code) => code.replace(" … --", "")),
+    ...codeIn(cell),
     ...cell.includes("its own name") ? [""] : [],
   ];
   assert.deepEqual(
     tableOf("Runners", after),
     Object.fromEntries(
-      Object.entries(RUNNERS).map((
-        [name, { after, skip = 0 }],
-      ) => [name, after.map((words) => words + " NAME".repeat(skip))]),
+      Object.entries(RUNNERS).map(([name, { after }]) => [name, after]),
     ),
   );
 });

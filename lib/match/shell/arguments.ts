@@ -41,8 +41,8 @@ export function readArguments(
 ): Arguments {
   const options: Option[] = [];
   const operands: Word[] = [];
-  let valued = alsoValued?.split(" ").concat(rowOf(program)) ?? rowOf(program);
-  let subcommand = "";
+  let valued = alsoValued?.split(" ").concat(valueOptionsOf(program)) ?? valueOptionsOf(program);
+  let subcommand = program;
   let at = 0;
   while (at < args.length && options.at(-1)?.text !== "--") {
     const word = args[at];
@@ -55,19 +55,21 @@ export function readArguments(
       options.push(option);
     } else if (operands.push(word) === 1) {
       subcommand = `${program} ${word.text}`;
-      valued = valued.concat(rowOf(subcommand));
+      valued = valued.concat(valueOptionsOf(subcommand));
     }
   }
   return { options, operands: operands.concat(args.slice(at)) };
 }
 
-function rowOf(key: string): string[] {
+/** The options of a program, or of a subcommand such as `git log`, that take a value. */
+export function valueOptionsOf(key: string): string[] {
   return Object.hasOwn(VALUE_OPTIONS, key) ? VALUE_OPTIONS[key].split(" ") : [];
 }
 
-function readOption(word: Word, valued: string[], subcommand: string): Option {
+/** Reads a word that starts with a dash. `valued` lists the options that take a value. */
+export function readOption(word: Word, valued: string[], subcommand = ""): Option {
   const { text } = word;
-  const from = (start: number): Word => ({ ...word, text: text.slice(start), pwd: undefined });
+  const from = (start: number): Word => ({ ...word, text: text.slice(start), base: undefined });
   const names: string[] = [];
   for (let at = 1; at <= MAX_RUN && /[a-z\d]/i.test(text[at] ?? ""); at++) {
     names.push(`-${text[at]}`);

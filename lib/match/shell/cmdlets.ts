@@ -76,7 +76,11 @@ export function runCmdlet(run: Run, effects: Effects): string | undefined {
       const source = disk.resolve(first);
       if (!first || !source || !newName) break;
       // The new name counts from the item's own folder.
-      const target = { ...newName, text: `${source}/../${baseName(newName.text)}`, pwd: undefined };
+      const target = {
+        ...newName,
+        text: `${source}/../${baseName(newName.text)}`,
+        base: undefined,
+      };
       move({ options: [], operands: [first, target] }, effects);
       break;
     }

@@ -6,7 +6,14 @@ import type { Word } from "./syntax.ts";
 export interface ShellPlace extends Folders {
   cwd: string;
   userHome?: string;
+  /** The value of an agent's variable for the project's folder, such as `CLAUDE_PROJECT_DIR`. */
+  projectFolder?(variable: string): string;
 }
+
+const CURRENT_FOLDER = /^(\$PWD|\$\{PWD\}|\$\(pwd\)|`pwd`)$/i;
+const WORK_TREE = /^(\$?\(|`) ?git rev-parse --show-toplevel( 2> ?\/dev\/null)? ?[)`]$/;
+const PROJECT_VARIABLE =
+  /^\$\{?(?:env:)?((?:CLAUDE|COPILOT|CURSOR|GEMINI|QWEN)_PROJECT_DIR)(?:\}|:[-?][^}]*\})?$/;
 
 /** Whoever uses a path looks at each folder above it, so a deeper one counts as unknown. */
 const MAX_DEPTH = 40;
@@ -31,16 +38,18 @@ export class Disk {
     this.expander = expander(place);
   }
 
-  /** A word as an absolute path. One that depends on a variable is not guessed at. */
+  /** A word as an absolute path. Undefined if it depends on a variable with an unknown value. */
   resolve(word: Word | undefined): string | undefined {
     if (!word?.text || word.text.length > MAX_PATH) return undefined;
     if (++this.resolved > MAX_RESOLVED) return undefined;
     let text = this.backslashes ? word.text.replace(/(?!^\\\\)(?<!^\\)\\/g, "/") : word.text;
     let base = isAbsolute(text) ? "/" : this.cwd;
-    if (word.pwd && (text[word.pwd] ?? "/") === "/") text = `.${text.slice(word.pwd)}`;
-    // `{}` is where xargs puts a name.
-    else if (word.dynamic || /\{\}|\n/.test(text)) return undefined;
-    else if (!word.quoted && /^~(\/|$)/.test(text)) {
+    if (word.base && (text[word.base] ?? "/") === "/") {
+      [base, text] = [this.folderNamedBy(text.slice(0, word.base)), `.${text.slice(word.base)}`];
+    } else if (word.dynamic || /\{\}|\n/.test(text)) {
+      // `{}` is where xargs puts a name.
+      return undefined;
+    } else if (!word.quoted && /^~(\/|$)/.test(text)) {
       [base, text] = [this.place.userHome, `.${text.slice(1)}`];
     }
     if (base === undefined || base.length + text.length > MAX_PATH) return undefined;
@@ -48,7 +57,15 @@ export class Disk {
     return path.split("/").length > MAX_DEPTH + 1 ? undefined : path;
   }
 
-  /** The same, with wildcards expanded. */
+  /** The folder that a variable or a substitution stands for, if it is a well-known one. */
+  private folderNamedBy(expansion: string): string | undefined {
+    if (CURRENT_FOLDER.test(expansion)) return this.cwd;
+    if (WORK_TREE.test(expansion)) return this.gitElsewhere ? undefined : this.workTree();
+    const variable = PROJECT_VARIABLE.exec(expansion)?.[1];
+    return variable && this.place.projectFolder?.(variable);
+  }
+
+  /** Like `resolve`, with wildcards expanded. */
   expand(word: Word): string[] {
     const path = this.resolve(word);
     return path === undefined ? [] : word.quoted ? [path] : this.expander.wildcards(path);

@@ -1,10 +1,11 @@
 // The folder that a command works in, which need not be the shell's.
 import { ancestors } from "../../util/paths.ts";
-import { findOption, programName, readArguments } from "./arguments.ts";
+import { findOption, programName, readArguments, readOption, valueOptionsOf } from "./arguments.ts";
 import type { Disk } from "./disk.ts";
+import { canonicalName, unwrapRunners } from "./runners.ts";
 import { plainWord, type Word } from "./syntax.ts";
 
-/** The options with which a program goes to a folder before it does anything. `VALUE_OPTIONS` has them too. */
+/** The options with which a program changes to a folder before it does anything. */
 const FOLDER_OPTIONS: Readonly<Record<string, string>> = {
   git: "-C",
   make: "-C --directory",
@@ -12,7 +13,27 @@ const FOLDER_OPTIONS: Readonly<Record<string, string>> = {
   pnpm: "-C --dir",
   yarn: "--cwd",
   bun: "--cwd",
+  uv: "--directory",
+  poetry: "-C --directory",
+  cargo: "-C",
+  go: "-C",
 };
+/** The options that narrow a command to some packages, by name or by path. */
+const FILTER_OPTIONS: Readonly<Record<string, string>> = {
+  npm: "-w --workspace",
+  npx: "-w --workspace",
+  pnpm: "-F --filter",
+  bun: "-F --filter",
+  turbo: "-F --filter",
+  lerna: "--scope",
+  uv: "--package --project",
+  poetry: "-P --project",
+  pdm: "-p --project",
+  cargo: "-p --package --manifest-path",
+  mvn: "-pl --projects",
+};
+/** Runners that also read the options after the name of the script or program. */
+const READS_ALL_OPTIONS = ["npm", "pnpm", "yarn", "bun"];
 /** The options of `git init`, `git clone` and `git worktree add` that take a value. */
 const NEW_TREE_OPTIONS = "-B -b -c -j -o -u --branch --config --depth --filter --initial-branch " +
   "--jobs --object-format --origin --reason --reference --separate-git-dir --template";
@@ -25,20 +46,67 @@ export function folderOf(command: Word[], disk: Disk): string | undefined {
   return isNew ? undefined : folder;
 }
 
-function chosenFolder([program, ...words]: Word[], disk: Disk): string | undefined {
-  const name = programName(program.text);
-  if (!Object.hasOwn(FOLDER_OPTIONS, name)) return disk.cwd;
-  const args = readArguments(name, words, name === "git");
-  if (name === "git" && (disk.gitElsewhere || findOption(args, "--git-dir", "--work-tree"))) {
-    return undefined;
-  }
-  const options = FOLDER_OPTIONS[name].split(" ");
+function chosenFolder(command: Word[], disk: Disk): string | undefined {
   return disk.returning(() => {
-    for (const { names, value } of args.options) {
-      if (options.includes(names.at(-1)!)) disk.cwd = disk.resolve(value);
+    for (const words of ownWords(command)) {
+      if (programName(words[0].text) === "git") {
+        const args = readArguments("git", words.slice(1), true);
+        if (disk.gitElsewhere || findOption(args, "--git-dir", "--work-tree")) return undefined;
+      }
+      for (const { kind, value } of placesIn(words)) {
+        if (kind === "folder") disk.cwd = disk.resolve(value);
+      }
     }
     return disk.cwd;
   });
+}
+
+/** A folder or a package filter that a command names, as in `-C web` or `--filter=web`. */
+export interface Place {
+  kind: "folder" | "filter";
+  value: Word;
+  /** The words that name it. */
+  words: Word[];
+}
+
+/** The places that a command and the programs behind its runners name. */
+export function placesOf(command: Word[]): Place[] {
+  return ownWords(command).flatMap(placesIn);
+}
+
+/** For a command and each program behind its runners, the words that it reads itself. */
+function ownWords(command: Word[]): Word[][] {
+  return unwrapRunners(command).map((words, at, layers) =>
+    READS_ALL_OPTIONS.includes(programName(words[0].text))
+      ? words
+      : words.slice(0, words.length - (layers[at + 1]?.length ?? 0))
+  );
+}
+
+function placesIn([program, ...words]: Word[]): Place[] {
+  const name = canonicalName(program.text);
+  const [folders, filters] = [FOLDER_OPTIONS, FILTER_OPTIONS]
+    .map((table) => Object.hasOwn(table, name) ? table[name].split(" ") : []);
+  if (folders.length + filters.length === 0) return [];
+  const places: Place[] = [];
+  // The `-C` of `git commit -C HEAD` is not a folder.
+  const end = words.length -
+    (name === "git" ? readArguments(name, words, true).operands.length : 0);
+  for (let at = 0; at < end && words[at].text !== "--"; at++) {
+    const word = words[at];
+    if (name === "yarn" && word.text === "workspace" && words[at + 1]) {
+      places.push({ kind: "filter", value: words[++at], words: [word, words[at]] });
+    }
+    if (word.text[0] !== "-") continue;
+    const { names, value } = filters.includes(word.text)
+      ? { names: [word.text], value: undefined }
+      : readOption(word, [...folders, ...filters, ...valueOptionsOf(name)]);
+    const option = names.at(-1)!;
+    const kind = folders.includes(option) ? "folder" : filters.includes(option) && "filter";
+    if (kind && value) places.push({ kind, value, words: [word] });
+    else if (kind && words[++at]) places.push({ kind, value: words[at], words: [word, words[at]] });
+  }
+  return places;
 }
 
 /** Whether a word sets a variable that tells git where to work. */
@@ -70,7 +138,7 @@ export function newWorkTree([action, ...words]: Word[]): Word | undefined {
       return first?.text === "add" ? second : undefined;
     case "clone": {
       const name = first?.text.split(/[/:]/).findLast(Boolean)?.replace(/\.git$/, "");
-      return second ?? (name ? { ...first, text: name, pwd: undefined } : undefined);
+      return second ?? (name ? { ...first, text: name, base: undefined } : undefined);
     }
   }
 }

@@ -8,6 +8,7 @@ import {
   newCommand,
   type ParsedCommand,
   plainWord,
+  ScriptBuilder,
   type Word,
 } from "./syntax.ts";
 
@@ -38,7 +39,8 @@ class Parser extends Cursor {
   private waiting: (() => void)[] = [];
 
   script(inBrackets: boolean): ParsedCommand[] {
-    const commands: ParsedCommand[] = [];
+    const script = new ScriptBuilder();
+    const { commands } = script;
     let command = newCommand();
     /** Inside `[[ ]]` and the patterns of `case`, words and operators are not what they seem. */
     let within: "test" | "pattern" | undefined;
@@ -59,7 +61,7 @@ class Parser extends Cursor {
       if (/^(for|select|in|case)$/.test(keywordOf(words[0]))) command.words = [];
       if (!isEmpty) {
         command.written = this.source.slice(start, end) + command.written;
-        commands.push(command);
+        script.addCommand(command);
       }
       // A pipe goes on over a line break.
       command = newCommand(isEmpty ? command.piped : piped);
@@ -79,8 +81,9 @@ class Parser extends Cursor {
         continue;
       } else if (this.source.startsWith("((", at)) {
         this.skipPair("(", ")");
+        script.addToken("command");
         this.substitutions(command).within(this.source.slice(at, this.at));
-      } else if (this.skip("(")) this.group(command);
+      } else if (this.skip("(")) this.group(command, script);
       else if (this.take(PROCESS)) command.inner.push(this.bracketed());
       else if ((operator = this.take(REDIRECT))) this.redirect(operator, command);
       else if ((operator = this.take(SEPARATOR))) {
@@ -89,18 +92,27 @@ class Parser extends Cursor {
         const piped = operator === "|" || operator === "|&";
         command.apart ||= piped || operator === "&";
         finish(piped);
+        script.addToken(piped ? "|" : operator[0] === ";" && operator !== ";" ? ";;" : operator);
         continue;
       } else {
         const word = this.word(command);
         const [keyword, { words }] = [keywordOf(word), command];
-        if (within) within = keyword === (within === "test" ? "]]" : "esac") ? undefined : within;
-        else if (words.length === 0 && keyword === "[[") within = "test";
-        else if (words.length === 1 && keywordOf(words[0]) === "function") words.pop();
-        else if (words.length === 1 && keywordOf(words[0]) === "case") {
+        if (within) {
+          if (keyword === (within === "test" ? "]]" : "esac")) {
+            script.addToken(within === "test" ? "command" : "esac");
+            within = undefined;
+          }
+        } else if (words.length === 0 && keyword === "[[") within = "test";
+        else if (words.length === 1 && keywordOf(words[0]) === "function") {
+          words.pop();
+          script.addToken("function");
+        } else if (words.length === 1 && keywordOf(words[0]) === "case") {
           finish();
+          script.addToken("case");
           within = "pattern";
         } else if (words.length > 0 || !KEYWORD.test(keyword)) words.push(word);
         else {
+          script.addToken(keyword);
           if (OPENERS.includes(keyword)) blocks.push({ index: commands.length, at });
           closed = CLOSERS.includes(keyword) ? blocks.pop() : undefined;
           if (command.redirects.length === 0) start = -1;
@@ -120,15 +132,16 @@ class Parser extends Cursor {
     return nested(this.allowance, () => this.script(true));
   }
 
-  private group(command: ParsedCommand): void {
+  private group(command: ParsedCommand, outer: ScriptBuilder): void {
     const script = this.bracketed();
     if (command.words.every(({ text }) => text === "time")) {
       if (command.group) command.inner.push(command.group);
       command.group = script;
-      command.apart = true;
+      command.apart = command.subshell = true;
     } else if (script.length === 0 && command.words.length === 1) {
       // `name()` defines a function.
       command.words = [];
+      outer.addToken("function");
     } else {
       // In `list=(a b)` and `@(a|b)`, only substitutions are run.
       command.inner.push(script.map((item) => ({ ...item, words: [] })));

@@ -6,6 +6,7 @@ import {
   newCommand,
   type ParsedCommand,
   plainWord,
+  ScriptBuilder,
   type Word,
 } from "./syntax.ts";
 
@@ -28,7 +29,7 @@ export function parsePowerShell(source: string, allowance: Allowance): ParsedCom
 
 class Parser extends Cursor {
   script(inBrackets: boolean): ParsedCommand[] {
-    const commands: ParsedCommand[] = [];
+    const script = new ScriptBuilder();
     let command = newCommand();
     let called = false;
     /** Where the command's first word starts and its last one ends. */
@@ -45,7 +46,7 @@ class Parser extends Cursor {
           command.input = { ...first, text: `${first.text}\n` };
         }
       }
-      commands.push(command);
+      script.addCommand(command);
       [command, called] = [newCommand(piped), false];
     };
     while (this.step()) {
@@ -60,8 +61,10 @@ class Parser extends Cursor {
         if (inBrackets) break;
         continue;
       }
-      if ((operator = this.take(SEPARATOR))) {
+      // After a command, `&` starts it as a job. Before one, it is the call operator.
+      if ((operator = this.take(SEPARATOR) ?? (command.words[0] && this.take(/&/y)))) {
         finish(operator === "|");
+        script.addToken(operator);
         continue;
       }
       if (start < 0) start = at;
@@ -79,7 +82,7 @@ class Parser extends Cursor {
     }
     // A command that the allowance cut short might mean something else.
     if (this.allowance.steps > 0) finish();
-    return commands;
+    return script.commands;
   }
 
   /** Brackets and script blocks hold commands, and stand for a value that is unknown. */
@@ -89,7 +92,8 @@ class Parser extends Cursor {
     if (!opening) return undefined;
     const script = this.bracketed();
     if (opening !== "@{") command.inner.push(script);
-    return { text: this.source.slice(start, this.at), dynamic: true, quoted: false };
+    const text = this.source.slice(start, this.at);
+    return { text, dynamic: true, quoted: false, base: text.length };
   }
 
   private bracketed(): ParsedCommand[] {

@@ -5,6 +5,7 @@ import { programName } from "./arguments.ts";
 import { runCmdlet } from "./cmdlets.ts";
 import { Disk, type ShellPlace } from "./disk.ts";
 import { Effects, MAX_TEXT } from "./effects.ts";
+import type { FlowToken } from "./flow.ts";
 import { folderOf, noteGitState, setsGitFolder } from "./folders.ts";
 import { parsePosix } from "./posix.ts";
 import { parsePowerShell } from "./powershell.ts";
@@ -44,6 +45,12 @@ export interface CommandRun {
    * command inside `sh -c` or `find -exec`, this is the outer command.
    */
   written: string;
+  /** The command's words as parsed, which shows those that hold variables. */
+  words: Word[];
+  /** `xargs` or `find -exec` gives it more arguments than the line shows. */
+  hasHiddenArguments: boolean;
+  /** The control flow of the whole line, and this run's index in it. See `flow.ts`. */
+  position: { line: readonly FlowToken[]; index: number };
 }
 
 /** One pipeline of a line, or one command that stands alone. */
@@ -90,6 +97,15 @@ export function readShell(
   const disk = new Disk(place, dialect === "powershell");
   const effects = new Effects(disk);
   const commands = new Map<string, SimpleCommand>();
+  const flow: FlowToken[] = [];
+
+  /** Records the commands that `read` finds as one block of the control flow. */
+  const inBlock = <T>(opener: "(" | "$(" | "sh", read: () => T): T => {
+    flow.push(opener);
+    const result = read();
+    flow.push(")");
+    return result;
+  };
 
   const runWords = (
     words: Word[],
@@ -102,10 +118,14 @@ export function readShell(
     const gitElsewhere = words.slice(0, -layers.at(-1)!.length).some(setsGitFolder);
     const run = (): Stream | undefined => {
       disk.gitElsewhere ||= gitElsewhere;
+      let hasHiddenArguments = words.some(({ text }) => text === "{}");
       for (const layer of layers) {
         const made = simpleCommand(layer);
         const command = cached(commands, made.text, () => made);
-        effects.ran({ command, folder: folderOf(layer, disk), written });
+        const position = { line: flow, index: flow.push(command) - 1 };
+        const folder = folderOf(layer, disk);
+        effects.ran({ command, folder, written, words: layer, hasHiddenArguments, position });
+        hasHiddenArguments ||= programName(layer[0].text) === "xargs";
         if (changesFolder(layer)) disk.cwd = undefined;
       }
       noteGitState(layers.at(-1)!, disk);
@@ -149,7 +169,7 @@ export function readShell(
     for (const { words, elsewhere } of findCommands(args)) {
       disk.returning(() => {
         if (elsewhere) disk.cwd = undefined;
-        nested(allowance, () => runWords(words, undefined, "posix", written));
+        inBlock("$(", () => nested(allowance, () => runWords(words, undefined, "posix", written)));
       });
     }
   };
@@ -158,7 +178,7 @@ export function readShell(
     allowance.steps -= source.length / CHARACTERS_A_STEP;
     return nested(allowance, () => {
       const script = parsePosix(source, allowance);
-      return disk.returning(() => runScript(script, "posix", outer, input));
+      return inBlock("sh", () => disk.returning(() => runScript(script, "posix", outer, input)));
     });
   };
 
@@ -174,10 +194,12 @@ export function readShell(
     script.forEach((command, index) => {
       const { words, redirects, inner, group, piped, apart } = command;
       const written = outer ?? command.written;
+      for (const token of command.before ?? []) flow.push(token);
       for (const part of inner) {
+        const runPart = () => inBlock("$(", () => runScript(part, dialect, outer));
         // PowerShell's brackets start no process, so a `cd` in them lasts.
-        if (dialect === "posix") disk.returning(() => runScript(part, dialect, outer));
-        else runScript(part, dialect, outer);
+        if (dialect === "posix") disk.returning(runPart);
+        else runPart();
       }
       // The shell opens these files first, so `cd a > log` writes outside `a`.
       const paths = redirects.map(({ target }) => disk.resolve(target));
@@ -187,12 +209,16 @@ export function readShell(
         ? output
         : undefined;
       const run = (): void => {
-        const ofGroup = group && runScript(group, dialect, outer, input);
+        const runGroup = () => group && runScript(group, dialect, outer, input);
+        const ofGroup = command.subshell ? inBlock("(", runGroup) : runGroup();
         if (!piped) effects.startStep();
         output = runWords(words, input, dialect, written) ?? ofGroup;
       };
       if (apart) disk.returning(run);
       else run();
+      // An assignment such as `a=$(b)` has the exit status of its substitution.
+      if (!group && (words.length === 0 || inner.length === 0)) flow.push("command");
+      for (const token of command.after) flow.push(token);
       effects.writer = written;
       const taker = redirects.findLastIndex(({ takesOutput }) => takesOutput);
       redirects.forEach(({ appends }, at) =>
@@ -207,6 +233,8 @@ export function readShell(
 
   const script = (dialect === "posix" ? parsePosix : parsePowerShell)(line, allowance);
   runScript(script, dialect);
+  // The part that was not read may run anything.
+  if (allowance.steps <= 0) flow.push(";", "command");
   const printed = dialect === "posix" ? printedBy(line, script) : [];
   return {
     commands: [...commands.values()],

@@ -2,48 +2,67 @@
 import { cached } from "../../util/cached.ts";
 import { programName, VALUE_OPTIONS } from "./arguments.ts";
 import type { SimpleCommand } from "./read.ts";
-import { plainWord } from "./syntax.ts";
+import { plainWord, type Word } from "./syntax.ts";
 import { unwrap } from "./wrappers.ts";
 
 interface Runner {
-  /** The subcommands after which the other program's name comes. "" stands for none. */
+  /**
+   * The words after which the other program's name comes. "" stands for none, `NAME` for one
+   * operand, and `…` for everything up to the next word.
+   */
   after: string[];
   /** Its options that take a value, beside those of `VALUE_OPTIONS`. */
   valued?: string;
-  /** How many operands stand before the name, such as a container's. */
-  skip?: number;
 }
 
 const NODE_OPTIONS = "-p --package";
-const UV_OPTIONS = "-p --python -w --with --from --group --extra --package --env-file";
+const UV_OPTIONS = "-p --python -w --with --with-editable --with-requirements --from --group " +
+  "--no-group --only-group --extra --package --env-file --index --directory --project";
 const DOCKER_OPTIONS = "-e --env -u --user -w --workdir -v --volume -f --file -p --name";
 const RUN: Runner = { after: ["run"] };
 const DIRECT: Runner = { after: [""] };
 
 /** The table of runners. docs/shell.md lists it. */
 export const RUNNERS: Readonly<Record<string, Runner>> = {
-  npx: { after: [""], valued: NODE_OPTIONS },
+  npx: { after: [""], valued: `${NODE_OPTIONS} -w --workspace --prefix` },
   pnpx: { after: [""], valued: NODE_OPTIONS },
   bunx: { after: [""], valued: NODE_OPTIONS },
   npm: { after: ["exec", "x"], valued: NODE_OPTIONS },
   pnpm: { after: ["exec", "dlx", "run", ""], valued: "--package" },
-  yarn: { after: ["exec", "dlx", "run", ""], valued: NODE_OPTIONS },
+  yarn: {
+    after: [
+      "exec",
+      "dlx",
+      "run",
+      "workspace NAME exec",
+      "workspace NAME run",
+      "workspace NAME",
+      "",
+    ],
+    valued: NODE_OPTIONS,
+  },
   bun: { after: ["x", "run", ""], valued: NODE_OPTIONS },
   corepack: DIRECT,
   uv: { after: ["run", "tool run"], valued: UV_OPTIONS },
   uvx: { after: [""], valued: UV_OPTIONS },
-  poetry: RUN,
+  poetry: { after: ["run"], valued: "-C --directory -P --project" },
   pipenv: RUN,
   pipx: RUN,
-  pdm: RUN,
+  pdm: { after: ["run"], valued: "-p --project" },
   hatch: RUN,
   pixi: { after: ["run"], valued: "-e --environment" },
   conda: { after: ["run"], valued: "-n --name -p --prefix" },
   python: { after: ["-m"], valued: "-W -X" },
   bundle: { after: ["exec"] },
-  mise: { after: ["exec", "x"] },
-  docker: { after: ["compose exec", "compose run", "exec"], valued: DOCKER_OPTIONS, skip: 1 },
-  "docker-compose": { after: ["exec", "run"], valued: DOCKER_OPTIONS, skip: 1 },
+  mise: { after: ["exec … --", "x … --"] },
+  nix: { after: ["… -c", "… --command"] },
+  direnv: { after: ["exec NAME"] },
+  dotenv: { after: ["run", ""], valued: "-c -e -f -v" },
+  docker: {
+    after: ["compose exec NAME", "compose run NAME", "exec NAME"],
+    valued: DOCKER_OPTIONS,
+  },
+  "docker-compose": { after: ["exec NAME", "run NAME"], valued: DOCKER_OPTIONS },
   "cross-env": DIRECT,
   rtk: { after: ["proxy", "test", "err", "summary", ""] },
 };
@@ -56,50 +75,59 @@ export const OFTEN_BEHIND_RUNNER: string =
   "vitest webpack wrangler";
 
 const MAX_RUNNERS = 4;
-const behind = new WeakMap<SimpleCommand, SimpleCommand[]>();
+const behind = new WeakMap<Word[], Word[][]>();
 
 /** A command, and each that it starts through a runner: `uv run python -m pytest` gives three. */
-export function withoutRunners(command: SimpleCommand): SimpleCommand[] {
-  return cached(behind, command, () => {
-    const all = [command];
-    let { words } = command;
+export function unwrapRunners(words: Word[]): Word[][] {
+  return cached(behind, words, () => {
+    const all = [words];
     for (let count = 0; count < MAX_RUNNERS; count++) {
-      const layers = unwrap(startedBy(words).map(plainWord)).map((layer) =>
-        layer.map(({ text }) => text)
-      );
+      const layers = unwrap(startedBy(all.at(-1)!));
       if (layers.length === 0) break;
-      all.push(...layers.map((words) => ({ ...command, words })));
-      words = layers.at(-1)!;
+      all.push(...layers);
     }
     return all;
   });
 }
 
-/** The words of the command that a runner starts; none if the words are no runner's. */
-function startedBy([first = "", ...words]: string[]): string[] {
-  const name = programName(first).replace(/^(python[\d.]*|py)$/, "python");
+/** `unwrapRunners` for a command of which only the text is known. */
+export function withoutRunners(command: SimpleCommand): SimpleCommand[] {
+  return unwrapRunners(command.words.map(plainWord)).map((words, at) =>
+    at === 0 ? command : { ...command, words: words.map(({ text }) => text) }
+  );
+}
+
+/** A program's name, with one spelling for `python3` and `python`, or `gradlew` and `gradle`. */
+export function canonicalName(word: string): string {
+  return programName(word).replace(/^py$/, "python")
+    .replace(/^(python|pip)[\d.]+$|^(gradle|mvn)w(?:\.bat)?$/, "$1$2");
+}
+
+/** The words of the command that a runner starts; none if the command is not a runner. */
+function startedBy(words: Word[]): Word[] {
+  const name = canonicalName(words[0]?.text ?? "");
   if (!Object.hasOwn(RUNNERS, name)) return [];
-  const { after, valued = "", skip = 0 } = RUNNERS[name];
+  const { after, valued = "" } = RUNNERS[name];
   const takesValue = `${valued} ${VALUE_OPTIONS[name] ?? ""}`.split(" ");
   const pastOptions = (at: number, wanted?: string): number => {
-    while (words[at]?.[0] === "-" && words[at] !== wanted) {
-      at += takesValue.includes(words[at]) ? 2 : 1;
+    while (words[at]?.text[0] === "-" && words[at].text !== wanted) {
+      at += takesValue.includes(words[at].text) && words[at + 1]?.text !== "--" ? 2 : 1;
     }
     return at;
   };
   for (const subcommand of after) {
-    let at = 0;
-    const isThere = (subcommand.match(/\S+/g) ?? []).every((word) => {
-      at = pastOptions(at, word);
-      return words[at++] === word;
+    let at = 1;
+    const isThere = (subcommand.match(/\S+/g) ?? []).every((wanted, index, all) => {
+      if (wanted === "…") return (at = words.findIndex(({ text }) => text === all[index + 1])) > 0;
+      at = pastOptions(at, wanted) + 1;
+      return wanted === "NAME" || words[at - 1]?.text === wanted;
     });
     if (!isThere) continue;
-    // In `mise exec node@22 -- npm test`, tools stand before the dashes.
-    const start = name === "mise" ? words.indexOf("--") + 1 : pastOptions(pastOptions(at) + skip);
-    if (start < at || start >= words.length) return [];
+    const start = pastOptions(at);
+    if (start >= words.length) return [];
     // `npx prettier@3 -- x` runs `prettier x`.
-    const rest = words.slice(start + (words[start + 1] === "--" ? 2 : 1));
-    return [words[start].replace(/(?<=.)@.*/, ""), ...rest];
+    const rest = words.slice(start + (words[start + 1]?.text === "--" ? 2 : 1));
+    return [plainWord(words[start].text.replace(/(?<=.)@.*/, "")), ...rest];
   }
   return [];
 }

@@ -7,8 +7,8 @@ export interface Word {
   /** It holds a variable or a substitution, so only the shell knows its value. */
   dynamic: boolean;
   quoted: boolean;
-  /** The length of a leading `$PWD`, if that is all that makes it dynamic. */
-  pwd?: number;
+  /** The length of a leading expansion such as `$PWD`, if the word has no other. */
+  base?: number;
   /** Where each variable and substitution starts and ends in the text. */
   expansions?: [number, number][];
 }
@@ -37,6 +37,32 @@ export interface ParsedCommand {
   apart?: boolean;
   /** A here-document or here-string, or a PowerShell string that stands alone. */
   input?: Word;
+  /** The group is in `( )`. */
+  subshell?: boolean;
+  /** The operators and keywords before the first command of a script. */
+  before?: string[];
+  /** The operators and keywords between this command and the next. A line break is `;`. */
+  after: string[];
+}
+
+/** Collects a script's commands, and attaches the operators and keywords around them. */
+export class ScriptBuilder {
+  readonly commands: ParsedCommand[] = [];
+  #tokens: string[] = [];
+  #isFirst = true;
+
+  addCommand(command: ParsedCommand): void {
+    if (this.#isFirst) command.before = this.#tokens;
+    this.#isFirst = false;
+    this.#tokens = command.after;
+    this.commands.push(command);
+  }
+
+  addToken(token: string): void {
+    // A line break after `&&`, `||` or `|` continues the command.
+    if (token === "\n" && ["&&", "||", "|"].includes(this.#tokens.at(-1)!)) return;
+    this.#tokens.push(token === "\n" ? ";" : token);
+  }
 }
 
 /** The work that a line may still cost, scripts inside it included. */
@@ -68,7 +94,7 @@ export function documentAllowance(line: Allowance): Allowance {
 
 /** A command with nothing in it yet. */
 export function newCommand(piped = false): ParsedCommand {
-  return { words: [], redirects: [], written: "", inner: [], piped };
+  return { words: [], redirects: [], written: "", inner: [], piped, after: [] };
 }
 
 /** A word that stands for itself. */
@@ -78,8 +104,7 @@ export function plainWord(text = ""): Word {
 
 /** Adds a variable or a substitution to a word. */
 export function addExpansion(word: Word, source: string): void {
-  const isPwd = word.text === "" && /^(\$PWD|\$\{PWD\}|\$\(pwd\)|`pwd`)$/i.test(source);
-  word.pwd = isPwd ? source.length : undefined;
+  word.base = word.text === "" ? source.length : undefined;
   word.dynamic = true;
   (word.expansions ??= []).push([word.text.length, word.text.length + source.length]);
   word.text += source;

@@ -1,0 +1,121 @@
+// What a git command does to the index, to HEAD and to the work tree.
+import { resolvePath } from "../../util/paths.ts";
+import { type Arguments, findOption, programName, readArguments } from "./arguments.ts";
+import type { CommandRun } from "./read.ts";
+import { unwrapRunners } from "./runners.ts";
+import type { Word } from "./syntax.ts";
+
+/** The files of the work tree that a command stages. */
+export interface GitScope {
+  /** `all` includes untracked files. `unknown` is for a line that does not show which. */
+  files: "none" | "tracked" | "all" | "unknown";
+  /** Absolute paths or globs that narrow `files`. Empty for the whole work tree. */
+  pathspecs: string[];
+}
+
+/** What a git command does. `switch` may replace the work tree's content, or move HEAD. */
+export type GitAction =
+  | { kind: "add"; scope: GitScope }
+  | { kind: "commit"; scope: GitScope; includesIndex: boolean; amend: boolean }
+  | { kind: "unstage" }
+  | { kind: "switch" };
+
+/** The options that take a value, beside those of `VALUE_OPTIONS`. */
+const VALUED: Readonly<Record<string, string>> = {
+  commit: "-m --message -C -c -t --template --fixup --squash --cleanup --reuse-message " +
+    "--reedit-message",
+  checkout: "-b -B",
+  switch: "-c -C --create --force-create",
+  restore: "-s --source",
+  stash: "-m --message",
+};
+const SWITCHING = ["merge", "rebase", "pull", "cherry-pick", "revert", "am", "bisect"];
+const STASH_QUERIES = ["list", "show", "drop", "clear", "create", "store"];
+const INTERACTIVE = ["-p", "--patch", "--interactive", "--pathspec-from-file"];
+const UNKNOWN: GitScope = { files: "unknown", pathspecs: [] };
+const SWITCH: GitAction = { kind: "switch" };
+const UNSTAGE: GitAction = { kind: "unstage" };
+
+/** The subcommand of a git command, also behind a runner, and the arguments after it. */
+export function gitSubcommand(command: Word[]): { name: string; args: Arguments } | undefined {
+  const [program, ...words] = unwrapRunners(command).at(-1)!;
+  if (programName(program.text) !== "git") return undefined;
+  const [subcommand, ...rest] = readArguments("git", words, true).operands;
+  if (!subcommand) return undefined;
+  const name = subcommand.text;
+  const valued = Object.hasOwn(VALUED, name) ? VALUED[name] : undefined;
+  return { name, args: readArguments(`git ${name}`, rest, false, valued) };
+}
+
+/** What a run does to a repository. Undefined if it is not git, or only reads. */
+export function gitAction(run: CommandRun): GitAction | undefined {
+  if (/^gh pr (checkout|co) /.test(run.command.text)) return SWITCH;
+  const git = gitSubcommand(run.words);
+  if (!git) return undefined;
+  const { name, args } = git;
+  const has = (...names: string[]): boolean => findOption(args, ...names) !== undefined;
+  if (has("--help", "-h", "--dry-run")) return undefined;
+  const { operands } = args;
+  const add = (scope: GitScope): GitAction | undefined =>
+    has("-n") ? undefined : { kind: "add", scope };
+  switch (name) {
+    case "add":
+    case "stage": {
+      if (has(...INTERACTIVE, "-i", "-e", "--edit", "-N", "--intent-to-add")) return add(UNKNOWN);
+      const isAll = has("-A", "--all") || operands.length > 0;
+      return add(scopeOf(has("-u", "--update") ? "tracked" : isAll ? "all" : "none", run, args));
+    }
+    case "rm":
+      if (has("--cached")) return has("-n") ? undefined : UNSTAGE;
+      return add(has(...INTERACTIVE) ? UNKNOWN : scopeOf("tracked", run, args));
+    case "mv":
+      return add(scopeOf("all", run, args));
+    case "apply":
+      return has("--cached", "--index", "-3", "--3way") && !has("--check")
+        ? add(UNKNOWN)
+        : undefined;
+    case "update-index":
+      return add(UNKNOWN);
+    case "commit": {
+      if (has("--short", "--porcelain")) return undefined;
+      const files = has("-a", "--all") || operands.length > 0 ? "tracked" : "none";
+      const scope = has(...INTERACTIVE) ? UNKNOWN : scopeOf(files, run, args);
+      const includesIndex = scope.files === "unknown" || has("-i", "--include") ||
+        (operands.length === 0 && !has("-o", "--only"));
+      return { kind: "commit", scope, includesIndex, amend: has("--amend") };
+    }
+    case "reset":
+      return has("--hard", "--soft", "--merge", "--keep") || namesCommit(args) ? SWITCH : UNSTAGE;
+    case "restore":
+      return has("-S", "--staged") && !has("-W", "--worktree") ? UNSTAGE : SWITCH;
+    case "checkout":
+    case "switch": {
+      const staysAtHead = has(...VALUED[name].split(" ")) && !has("-f", "--force") &&
+        operands.every(({ text }) => text === "HEAD");
+      return staysAtHead ? undefined : SWITCH;
+    }
+    case "stash":
+      return STASH_QUERIES.includes(operands[0]?.text) ? undefined : SWITCH;
+    default:
+      return SWITCHING.includes(name) ? SWITCH : undefined;
+  }
+}
+
+/** Whether the one operand of `git reset` looks like a commit other than HEAD, and not like a path. */
+function namesCommit(args: Arguments): boolean {
+  const [first, second] = args.operands;
+  return first !== undefined && !second && !findOption(args, "--") &&
+    !/^(HEAD|@)$|(\.[a-z]\w*|[./*])$/i.test(first.text);
+}
+
+function scopeOf(files: GitScope["files"], run: CommandRun, { operands }: Arguments): GitScope {
+  const { folder, hasHiddenArguments } = run;
+  if (hasHiddenArguments) return UNKNOWN;
+  if (operands.every(({ text }) => text === ":/")) return { files, pathspecs: [] };
+  // A leading `:` starts git's own pathspec syntax, and the shell expands `~` and braces.
+  const isPlain = operands.every(({ text, dynamic, quoted }) =>
+    !dynamic && text[0] !== ":" && (quoted || !/^~|\{/.test(text))
+  );
+  if (!isPlain || folder === undefined) return UNKNOWN;
+  return { files, pathspecs: operands.map(({ text }) => resolvePath(folder, text)) };
+}
