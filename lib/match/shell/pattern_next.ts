@@ -1,0 +1,187 @@
+import { cached } from "../../util/cached.ts";
+import { BeeError } from "../../util/errors.ts";
+import { type Arguments, baseName, programName, readArguments } from "./arguments.ts";
+import { type Glob, parseGlobs, type Refuse } from "./pattern_syntax.ts";
+import type { SimpleCommand } from "./read.ts";
+import { OFTEN_BEHIND_RUNNER, unwrapRunners } from "./runners.ts";
+import { plainWord, type Word } from "./syntax.ts";
+
+/** How to read a command pattern. */
+export interface PatternOptions {
+  /** The word `...` stands for any operands, or at the start for any runner. Else it is literal. */
+  ellipsis?: boolean;
+}
+
+/** One alternative of a pattern, after its braces are expanded. */
+export interface Alternative {
+  /** It starts with `...`. */
+  behindRunner: boolean;
+  program: Glob;
+  options: Glob[];
+  /** The operands before the first `...`. */
+  operands: Glob[];
+  /** The operands after each `...`. */
+  later: Glob[][];
+}
+
+const MAX_LENGTH = 512;
+/** The operands after a `...` are tried at each place, so both their number and the places are limited. */
+const MAX_LATER_OPERANDS = 8;
+const MAX_SEARCHED = 10_000;
+
+const literalAlternatives = new Map<string, Alternative[]>();
+const ellipsisAlternatives = new Map<string, Alternative[]>();
+const commandWords = new WeakMap<SimpleCommand, Word[]>();
+const commandArguments = new WeakMap<Word[], Arguments>();
+
+/** Throws a `BeeError` if the pattern is malformed, or could not match as it seems to. */
+export function validateCommandPattern(pattern: string, options?: PatternOptions): void {
+  alternativesOf(pattern, options?.ellipsis);
+}
+
+/** Whether a valid `--command` pattern matches one simple command. Asking for help never matches. */
+export function matchesCommand(
+  pattern: string,
+  command: SimpleCommand,
+  options?: PatternOptions,
+): boolean {
+  if (namesOtherProgram(pattern, command.words[0] ?? "")) return false;
+  const words = cached(commandWords, command, () => command.words.map((text) => plainWord(text)));
+  return alternativesOf(pattern, options?.ellipsis).some((wanted) =>
+    (wanted.behindRunner ? unwrapRunners(words) : [words]).some((layer) => {
+      if (!hasProgram(wanted, layer[0]?.text ?? "")) return false;
+      const args = argumentsOf(layer);
+      return hasOperands(wanted, args.operands) && hasOptions(wanted, args) &&
+        !asksForHelp(wanted, layer);
+    })
+  );
+}
+
+/** Whether a command has `--help`, or ends in `--version`, and the pattern does not name that option. */
+function asksForHelp(wanted: Alternative, words: Word[]): boolean {
+  return argumentsOf(words).options.some(({ text }) =>
+    (text === "--help" || (text === "--version" && words.at(-1)!.text === text)) &&
+    !wanted.options.some((option) => option.text === text)
+  );
+}
+
+/** Whether a pattern has the word `...`, neither quoted nor escaped. A malformed one has not. */
+export function hasEllipsis(pattern: string): boolean {
+  if (!pattern.includes("...")) return false;
+  try {
+    return globsOf(pattern).some((globs) => globs.some(({ isEllipsis }) => isEllipsis));
+  } catch (error) {
+    if (error instanceof BeeError) return false;
+    throw error;
+  }
+}
+
+/** Whether a valid pattern lacks a leading `...`, though a runner usually starts its program. */
+export function isOftenBehindRunner(pattern: string): boolean {
+  const programs = OFTEN_BEHIND_RUNNER.split(" ");
+  return globsOf(pattern).some(([program]) => programs.includes(program?.text));
+}
+
+/** The options and operands of a command. */
+export function argumentsOf(words: Word[]): Arguments {
+  return cached(
+    commandArguments,
+    words,
+    () => readArguments(programName(words[0]?.text ?? ""), words.slice(1)),
+  );
+}
+
+/** Whether the first word of a command names the pattern's program. */
+export function hasProgram({ program }: Alternative, word: string): boolean {
+  return program.test(programName(word)) || program.test(baseName(word));
+}
+
+/** Whether a command has all the pattern's options. */
+export function hasOptions({ options }: Alternative, given: Arguments): boolean {
+  return options.every(({ test }) =>
+    given.options.some(({ text, names }) => test(text) || names.some(test))
+  );
+}
+
+/** Whether a command's operands start with the pattern's. */
+export function hasOperands({ operands, later }: Alternative, given: Word[]): boolean {
+  if (!standsAt(operands, given, 0)) return false;
+  let at = operands.length;
+  // Each run of operands takes its first place, and is never tried again.
+  for (const wanted of later) {
+    while (!standsAt(wanted, given, at)) {
+      if (++at >= Math.min(given.length, MAX_SEARCHED)) return false;
+    }
+    at += wanted.length;
+  }
+  return true;
+}
+
+function standsAt(wanted: Glob[], given: Word[], start: number): boolean {
+  return start + wanted.length <= given.length &&
+    wanted.every(({ test }, at) => test(given[start + at].text));
+}
+
+/** A fast path: most patterns start with the name of another program, and need no parsing. */
+function namesOtherProgram(pattern: string, first: string): boolean {
+  const plain = /^\w[\w.-]*(?= |$)/.exec(pattern)?.[0];
+  return plain !== undefined && plain !== baseName(first) && plain !== programName(first);
+}
+
+function alternativesOf(pattern: string, ellipsis = false): Alternative[] {
+  return cached(
+    ellipsis ? ellipsisAlternatives : literalAlternatives,
+    pattern,
+    () => globsOf(pattern).map((globs) => toAlternative(globs, ellipsis, refusing(pattern))),
+  );
+}
+
+/** The words of each alternative of a pattern. */
+export function globsOf(pattern: string): Glob[][] {
+  if (pattern.length > MAX_LENGTH) {
+    throw new BeeError("usage", `A command pattern may have ${MAX_LENGTH} characters; shorten it.`);
+  }
+  return parseGlobs(pattern, refusing(pattern));
+}
+
+/** Makes the function that reports what is wrong with a pattern. */
+export function refusing(pattern: string): Refuse {
+  return (cause) => {
+    throw new BeeError("usage", `The command pattern '${pattern}' ${cause}.`);
+  };
+}
+
+/** Sorts the words of one alternative into program, options and operands. */
+export function toAlternative(all: Glob[], ellipsis: boolean, refuse: Refuse): Alternative {
+  const start = ellipsis ? all.findIndex(({ isEllipsis }) => !isEllipsis) : 0;
+  const [program, ...globs] = start < 0 ? [] : all.slice(start);
+  if (!program || /^-|^\w+=/.test(program.text)) {
+    refuse(
+      start !== 0 && all.length > 0
+        ? "must have the name of a program after its leading ..."
+        : "must start with the name of a program",
+    );
+  }
+  if (program.text.includes("/")) {
+    refuse("names its program by a path: write only the part after the last /");
+  }
+  const words = globs.map(({ text }) => plainWord(text));
+  const args = readArguments(program.text, words);
+  const passedOver = args.options.find(({ value }) => value && words.includes(value));
+  if (passedOver) {
+    const { text, value } = passedOver;
+    refuse(`gives ${text} a value, which is passed over: leave '${value!.text}' out`);
+  }
+  const options: Glob[] = [];
+  const runs: Glob[][] = [[]];
+  globs.forEach((glob, at) => {
+    if (!args.operands.includes(words[at])) options.push(glob);
+    else if (ellipsis && glob.isEllipsis) runs.push([]);
+    else runs.at(-1)!.push(glob);
+  });
+  const [operands, ...later] = runs;
+  if (later.flat().length > MAX_LATER_OPERANDS) {
+    refuse(`has over ${MAX_LATER_OPERANDS} operands after ...: use fewer`);
+  }
+  return { behindRunner: start > 0, program, options, operands, later };
+}

@@ -1,0 +1,327 @@
+// Whether a command is the run that a check needs, or the checkpoint at which it applies.
+import { cached } from "../../util/cached.ts";
+import { baseName, findOption, programName, readArguments } from "./arguments.ts";
+import { type Place, placesOf } from "./folders.ts";
+import { gitSubcommand } from "./git.ts";
+import {
+  type Alternative,
+  argumentsOf,
+  globsOf,
+  hasOperands,
+  hasOptions,
+  hasProgram,
+  refusing,
+  toAlternative,
+} from "./pattern_next.ts";
+import type { Glob } from "./pattern_syntax.ts";
+import type { CommandRun } from "./read.ts";
+import { canonicalName, unwrapRunners } from "./runners.ts";
+import { plainWord, type Word } from "./syntax.ts";
+import { shellScript, unwrap } from "./wrappers.ts";
+
+type Run = Pick<CommandRun, "words">;
+
+/** One alternative of a `needs-run` or `before` pattern. */
+interface Task extends Alternative {
+  /** The command to show. */
+  text: string;
+  /** The folder and the package filters that it names. */
+  places: { kind: Place["kind"]; name: string }[];
+}
+
+const names = (text: string): Set<string> => new Set(text.split(" "));
+
+/** Programs that write no file except through a redirection, or as `tee` does. */
+const READ_ONLY = names(
+  ": [ ag basename bat cat cd cmp column comm command cut date df diff dir dirname du echo egrep " +
+    "env exit export false fgrep file grep head hostname id jq kill less ls lsof man md5sum mkdir " +
+    "more nl od pgrep pkill popd printenv printf ps pushd pwd read readlink realpath rg seq set " +
+    "sha1sum sha256sum shasum sleep stat tac tail tee test tr tree true type uname uniq unset " +
+    "wait wc whereis which whoami get-childitem gci get-command get-content gc get-item " +
+    "get-location measure-object out-null out-string pop-location push-location select-object " +
+    "select-string set-location start-sleep tee-object test-path write-host write-output",
+);
+/** More programs whose operands are data, never a command to run. */
+const TAKES_DATA = names(
+  "awk chmod chown code cp curl fd find gh git gsed gt jj killall ln mv nano open rm rmdir sed " +
+    "shellcheck sort tar touch vi vim wget",
+);
+const READ_ONLY_GIT = names(
+  "add blame branch cat-file check-ignore commit config describe diff fetch grep log ls-files " +
+    "ls-remote ls-tree merge-base push reflog remote rev-list rev-parse shortlog show show-ref " +
+    "status symbolic-ref tag",
+);
+const PACKAGE_MANAGERS = names(
+  "apk apt apt-get brew bun bundle cargo composer conda deno dnf gem go mise npm pdm pip pipenv " +
+    "pipx pixi pnpm poetry rustup uv yarn",
+);
+/** Their subcommands whose operands are the names of packages. */
+const INSTALLS = names(
+  "add component explain get help i info install list ls outdated pip remove require rm search " +
+    "show uninstall up update upgrade view why",
+);
+/** Their subcommands whose operands are paths: `deno fmt test` is not `deno test`. */
+const OTHER_TASKS = names("build check fmt lint run vet");
+const RUN_IS_OPTIONAL = names("bun mise npm pnpm yarn");
+/** Programs that run each of their operands as a target. */
+const RUNS_TARGETS = names("gradle just make mvn");
+
+const NO_WORK =
+  /^(--(help|collect-only|no-run|list|listTests|showConfig|print-config|dry|dry-?run(=(?!false|none).*)?)|-WhatIf)$/;
+/** Options that mean a dry run or a listing for one program or subcommand only. */
+const NO_WORK_OPTIONS: Readonly<Record<string, string>> = {
+  bash: "-n",
+  sh: "-n",
+  make: "-n -q -t --just-print --recon --question --touch",
+  just: "-n -l -s --show --summary",
+  ninja: "-n",
+  rake: "-n",
+  task: "-n",
+  pytest: "--co --fixtures",
+  "git add": "-n",
+  "git clean": "-n",
+  "git commit": "--short --porcelain",
+  "git push": "-n",
+};
+/** For these, `--dry-run` is how they check files. */
+const CHECKS_BY_DRY_RUN = names("clang-format php-cs-fixer rector");
+/** An unknown runner's own words come first, so the program is looked for only this far. */
+const MAX_RUNNER_WORDS = 32;
+
+const tasks = new Map<string, Task[]>();
+
+/** Throws a `BeeError` if a `needs-run` pattern is malformed. It may name a folder or a filter. */
+export function validateTaskPattern(pattern: string): void {
+  tasksOf(pattern);
+}
+
+/** A pattern with its braces expanded and without a leading `...`, as commands to show. */
+export function spellingsOf(pattern: string): string[] {
+  return tasksOf(pattern).map(({ text }) => text);
+}
+
+/**
+ * Whether a command is a needed run, in any likely spelling: it has the pattern's words in order,
+ * and does not merely print, search or install them. If the pattern names a folder or a package
+ * filter, only a run there matches, and `namesPlace` is true.
+ */
+export function matchTask(pattern: string, run: CommandRun): { namesPlace: boolean } | undefined {
+  const matching = tasksOf(pattern).filter((task) =>
+    (matchesExactly(task, run) || matchesLoosely(task, run.words)) && runsInPlaces(task, run)
+  );
+  if (matching.length === 0) return undefined;
+  return { namesPlace: matching.some(({ places }) => places.length > 0) };
+}
+
+/** Whether a command is a `before` checkpoint. A false one would block a call, so this is strict. */
+export function matchesCheckpoint(pattern: string, run: CommandRun): boolean {
+  return tasksOf(pattern).some((task) => matchesExactly(task, run) && runsInPlaces(task, run)) &&
+    !doesNoWork(run, pattern);
+}
+
+/** Whether a command only prints help or is a dry run. An option that `pattern` names is exempt. */
+export function doesNoWork(run: Run, pattern?: string): boolean {
+  const wanted = pattern === undefined ? [] : tasksOf(pattern).flatMap(({ options }) => options);
+  const isUnwanted = (option: string): boolean => !wanted.some(({ text }) => text === option);
+  const words = unwrapRunners(unwrap(run.words).at(-1) ?? run.words).at(-1)!;
+  const program = canonicalName(words[0].text);
+  const git = gitSubcommand(words);
+  const { options, operands } = git?.args ?? argumentsOf(words);
+  // A runner's own options count too, and so do those that `npm test -- --help` passes on.
+  const given = git ? options : [...options, ...operands, ...run.words.slice(0, -words.length)];
+  const last = words.at(-1)!.text;
+  const key = git ? `git ${git.name}` : program;
+  const own = Object.hasOwn(NO_WORK_OPTIONS, key) ? NO_WORK_OPTIONS[key].split(" ") : [];
+  // After a shell's script, the options are the script's.
+  const ownOptions = /^(ba)?sh$/.test(key)
+    ? readArguments("sh", words.slice(1), true).options
+    : options;
+  return ownOptions.some(({ names }) =>
+    names.some((one) => own.includes(one) && isUnwanted(one))
+  ) ||
+    given.some(({ text }) =>
+      isUnwanted(text) &&
+      (text === last && (text === "--version" || text === "-h") ||
+        text === "-m" && program === "gradle" ||
+        NO_WORK.test(text) && !(text === "--dry-run" && CHECKS_BY_DRY_RUN.has(program)))
+    );
+}
+
+/**
+ * The package names or paths that a command is narrowed to, as written: `web` for
+ * `pnpm --filter web...`. Empty if there are none, or if a filter does not name its packages.
+ */
+export function packageFilters(run: Run): string[] {
+  const filters = placesOf(unwrap(run.words).at(-1) ?? run.words)
+    .filter(({ kind }) => kind === "filter").map(({ value }) => value);
+  // An exclusion, a variable and `[main]` (what has changed) may select any package.
+  if (filters.some(({ text, dynamic }) => dynamic || /^!|\[/.test(text))) return [];
+  return [...new Set(filters.flatMap(({ text }) => filterNames(text)))];
+}
+
+/**
+ * False only for a command that is known to leave the work tree's files alone. The targets of
+ * redirections and of `tee` are in its step's `writes`.
+ */
+export function mayWriteFiles({ words }: Run): boolean {
+  if (onlyStartsOthers(words)) return false;
+  const git = gitSubcommand(words);
+  if (git) {
+    const isQuery = git.name === "stash" && /^(list|show)$/.test(git.args.operands[0]?.text);
+    return !(READ_ONLY_GIT.has(git.name) || isQuery) || !!findOption(git.args, "--output");
+  }
+  const program = programName(words[0].text).toLowerCase();
+  const has = (pattern: RegExp): boolean => words.slice(1).some(({ text }) => pattern.test(text));
+  switch (program) {
+    case "sed":
+    case "gsed":
+      return has(/^(-[a-zA-Z]*[iI]|--in-place)/);
+    case "awk":
+      return has(/^-i|^--include|system|print[^;}]{0,200}[>|]/);
+    case "sort":
+      return has(/^(-[a-zA-Z]*o|--output)/);
+    case "find":
+      return has(/^-(exec|ok|delete|fprint|fls)/);
+    case "gh":
+      return has(/^(checkout|co|clone|download|sync|merge)$/);
+    default:
+      return !READ_ONLY.has(program);
+  }
+}
+
+/** Whether the reader lists what a command runs by itself, as for `sudo` and `sh -c`. */
+function onlyStartsOthers(words: Word[]): boolean {
+  return unwrap(words).length > 1 ||
+    typeof shellScript(programName(words[0].text), words.slice(1)) === "object";
+}
+
+function tasksOf(pattern: string): Task[] {
+  return cached(tasks, pattern, () => {
+    const [, folder, command = pattern] = /^\s*cd\s+([^\s&;|]+)\s*&&\s*(.*)$/s.exec(pattern) ?? [];
+    return globsOf(command).map((globs): Task => {
+      const start = Math.max(0, globs.findIndex(({ isEllipsis }) => !isEllipsis));
+      const words = globs.map(({ text }) => plainWord(text));
+      const found = words.length > start ? placesOf(words.slice(start)) : [];
+      const rest = globs.filter((_, at) => !found.some((place) => place.words.includes(words[at])));
+      const shown = globs.slice(start).map(({ text }) => text.includes(" ") ? `'${text}'` : text);
+      const places = found.map(({ kind, value }) => ({ kind, name: value.text }));
+      if (folder) places.unshift({ kind: "folder", name: folder.replace(/['"]/g, "") });
+      return {
+        ...toAlternative(rest, true, refusing(pattern)),
+        text: (folder ? `cd ${folder} && ` : "") + shown.join(" "),
+        places,
+      };
+    });
+  });
+}
+
+/** A filter without the marks for dependencies, and a manifest's path without its file name. */
+function filterNames(filter: string): string[] {
+  return filter.split(",").map((name) =>
+    name.replace(/^\.\.\.\^?|\^?\.\.\.$|^[=:{]|\}$/g, "").replace(/(^|\/)Cargo\.toml$/, "") || "."
+  );
+}
+
+/** A folder matches by the end of its path. A package's name also stands for a folder of that name. */
+function runsInPlaces({ places }: Task, run: CommandRun): boolean {
+  if (places.length === 0) return true;
+  const clean = (path: string): string => path.replace(/^(\.\.?(\/|$))+|\/+$/g, "");
+  const filters = packageFilters(run).map(clean);
+  const folder = run.folder ?? "";
+  return places.every(({ kind, name: written }) =>
+    (kind === "filter" ? filterNames(written) : [written]).map(clean).every((name) =>
+      name === "" || `/${folder}`.endsWith(`/${name}`) ||
+      filters.some((filter) => baseName(filter) === baseName(name)) ||
+      (kind === "filter" &&
+        (baseName(folder) === baseName(name) ||
+          placesOf(run.words).some(({ value }) => value.text === written)))
+    )
+  );
+}
+
+/** The program and its first operands are the pattern's, directly or behind a known runner. */
+function matchesExactly(task: Task, run: Run): boolean {
+  return unwrapRunners(run.words).some((layer) => {
+    if (!isProgramOf(task, layer[0].text)) return false;
+    const program = canonicalName(layer[0].text);
+    const [wanted, given] = comparable(task, layer);
+    const hasTask = RUNS_TARGETS.has(program)
+      ? wanted.concat(...task.later).every(({ test }) => given.some(({ text }) => test(text)))
+      : hasOperands({ ...task, operands: wanted }, given);
+    return hasTask && hasOptions(task, argumentsOf(layer));
+  });
+}
+
+/** The pattern's words stand in order anywhere in a command that may run them. */
+function matchesLoosely(task: Task, command: Word[]): boolean {
+  const layers = unwrapRunners(command);
+  const innermost = layers.at(-1)!;
+  const hasWordsInOrder = (words: Word[]): boolean => {
+    if (!isProgramOf(task, words[0].text) || !hasOptions(task, argumentsOf(words))) return false;
+    const [first, given] = comparable(task, words);
+    const wanted = first.concat(...task.later);
+    const isOtherTask = PACKAGE_MANAGERS.has(canonicalName(words[0].text)) &&
+      OTHER_TASKS.has(given[0]?.text) && wanted.length > 0 && !wanted[0].test(given[0].text);
+    let found = 0;
+    for (const { text } of given) if (wanted[found] && isOperand(wanted[found], text)) found++;
+    return found === wanted.length && !isOtherTask;
+  };
+  const isFound = layers.some(hasWordsInOrder) ||
+    innermost.slice(1, MAX_RUNNER_WORDS).some(({ text }, at) =>
+      isProgramOf(task, text)
+        ? hasWordsInOrder(innermost.slice(at + 1))
+        : /^(-l?c|--run)$/.test(innermost[at].text) &&
+          chainedCommands(text).some((words) => unwrapRunners(words).some(hasWordsInOrder))
+    );
+  return isFound && !onlyStartsOthers(command) && !onlyMentions(layers);
+}
+
+/** The commands of a simple script that the reader does not parse, as in `nix-shell --run 'a && b'`. */
+function chainedCommands(script: string): Word[][] {
+  if (/[;|\n]/.test(script)) return [];
+  return script.split("&&", MAX_RUNNER_WORDS)
+    .flatMap((part) => unwrap(part.trim().split(/\s+/).map((text) => plainWord(text))));
+}
+
+/** Whether a command prints, searches, edits or installs what its operands name. */
+function onlyMentions(layers: Word[][]): boolean {
+  const program = programName(layers.at(-1)![0].text).toLowerCase();
+  // In `pnpm test`, the word after the runner is a script, not the program `test`.
+  const isScript = RUN_IS_OPTIONAL.has(programName(layers.at(-2)?.[0].text ?? ""));
+  if (!isScript && (READ_ONLY.has(program) || TAKES_DATA.has(program))) return true;
+  return layers.some((words) => {
+    const [first, second] = argumentsOf(words).operands.map(({ text }) => text);
+    return PACKAGE_MANAGERS.has(canonicalName(words[0].text)) &&
+      INSTALLS.has(first === "tool" || first === "global" ? second : first);
+  });
+}
+
+function isProgramOf(task: Task, word: string): boolean {
+  return hasProgram(task, word) || canonicalName(task.program.text) === canonicalName(word);
+}
+
+/** A file may be given by a longer path: `./tools/gen.py` for `gen.py`. */
+function isOperand({ text, test }: Glob, word: string): boolean {
+  const bare = (path: string): string => path.replace(/^\.\/|\/$/g, "");
+  return test(word) || (/[./]/.test(text) && `/${bare(word)}`.endsWith(`/${bare(text)}`));
+}
+
+/** The first operands of a pattern and the operands of a command, in one spelling. */
+function comparable(task: Task, words: Word[]): [wanted: Glob[], given: Word[]] {
+  const program = canonicalName(words[0].text);
+  const placeWords = new Set(placesOf(words).flatMap((place) => place.words));
+  let wanted = task.operands;
+  let given = argumentsOf(words).operands.filter((word) => !placeWords.has(word));
+  if (program === "gradle") {
+    // `:app:test` is the task `test` of one project.
+    given = given.flatMap((word) => [word, plainWord(word.text.split(":").at(-1))]);
+  } else if (RUN_IS_OPTIONAL.has(program)) {
+    const withoutRun = <T extends { text: string }>(all: T[]): T[] =>
+      all.length > 1 && /^run(-script)?$/.test(all[0].text) ? all.slice(1) : all;
+    if (!hasOperands(task, given)) [wanted, given] = [withoutRun(wanted), withoutRun(given)];
+  }
+  if (PACKAGE_MANAGERS.has(program) && given[0]?.text === "t" && wanted[0]?.text === "test") {
+    given = [plainWord("test"), ...given.slice(1)];
+  }
+  return [wanted, given];
+}
