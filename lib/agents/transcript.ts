@@ -1,16 +1,25 @@
 // What the transcript readers have in common. The hook loads none of this.
 import { asString, dig, type JsonObject } from "../util/json.ts";
-import type { Agent, Env, ToolCall } from "./agent.ts";
+import type { Agent, ToolCall } from "./agent.ts";
 
 /** How a call ended. A `failed` command has run, and a `refused` call has not. */
 export type CallEnd = "done" | "failed" | "refused";
 
-/** What a transcript tells of the files that a call wrote, as they were before it. */
-export interface FormerFiles {
-  /** The text of the one file that it wrote. For an edit, the lines that it changes will do. */
-  formerText?: string;
-  /** Each file whose whole text it gave was new. */
+/** What a transcript shows of the files that a call wrote, as they were before the call. */
+export interface FilesBefore {
+  /** The text of the one file that it wrote. */
+  oldText?: string;
+  /** `oldText` has only the lines around an edit. */
+  isExcerpt?: boolean;
+  /** Each file whose whole text the call gives was new. */
   created?: boolean;
+}
+
+/** A script of the model's that called tools, where the transcript does not record those calls. */
+export interface UnreadableCall {
+  type: "unreadable";
+  /** False if all that is missing is a refused call. */
+  ran: boolean;
 }
 
 /** One thing that a transcript records. */
@@ -20,7 +29,8 @@ export type TranscriptEvent =
   /** Text from the model. The last before a prompt ends the turn. */
   | { type: "answer"; text: string }
   | { type: "call"; id: string; call: ToolCall }
-  | { type: "result"; id: string; end: CallEnd } & FormerFiles
+  | { type: "result"; id: string; end: CallEnd } & FilesBefore
+  | UnreadableCall
   | { type: "interrupted" }
   | { type: "compacted" };
 
@@ -48,11 +58,13 @@ export interface TranscriptHeader {
 /** Reads the JSON Lines transcripts of one agent. */
 export interface TranscriptReader {
   agent: Agent;
-  /** The folders under which the agent keeps them, given its own folder. */
-  folders(agentFolder: string, env: Env): string[];
+  /** Where the agent keeps them, given its config folder and the project's likely start folders. */
+  folders(agentFolder: string, startFolders: readonly string[]): string[];
+  /** Transcripts in a form that bee cannot read. `reason` follows "Skipped 2 transcripts". */
+  unsupported?: { path: RegExp; reason: string };
   /** The header, if this line is in the agent's format and holds it. */
   header(line: JsonObject, path: string): TranscriptHeader | undefined;
-  /** Starts on one file. The result takes its lines in order, and gives nothing for an unknown one. */
+  /** Returns a function that reads one file's lines in order, and ignores unknown ones. */
   open(header: TranscriptHeader): (line: JsonObject) => TranscriptLine | undefined;
 }
 
@@ -85,15 +97,15 @@ export function callEvent(
 }
 
 /** The end of a call, if it has an id. */
-export function resultEvent(id: unknown, end: CallEnd, former?: FormerFiles): TranscriptEvent[] {
-  return typeof id === "string" ? [{ type: "result", id, end, ...former }] : [];
+export function resultEvent(id: unknown, end: CallEnd, before?: FilesBefore): TranscriptEvent[] {
+  return typeof id === "string" ? [{ type: "result", id, end, ...before }] : [];
 }
 
-/** A written file's former state, as Gemini CLI and Qwen Code record it. */
-export function formerInDisplay(display: unknown, output: unknown): FormerFiles {
+/** A written file's earlier state, as Gemini CLI and Qwen Code record it. */
+export function filesBeforeInDisplay(display: unknown, output: unknown): FilesBefore {
   const text = dig(display, "originalContent");
   return {
-    formerText: typeof text === "string" ? text : undefined,
+    oldText: typeof text === "string" ? text : undefined,
     created: text === null || /^(Successfully created|Created new file)/.test(textOf(output)),
   };
 }

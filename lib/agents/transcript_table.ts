@@ -1,4 +1,4 @@
-// Apart from `table.ts`, which the hook loads.
+// Separate from `table.ts`, so that the hook does not load the transcript readers.
 import { claudeTranscripts } from "./claude/transcript.ts";
 import { codexTranscripts } from "./codex/transcript.ts";
 import { copilotTranscripts } from "./copilot/transcript.ts";

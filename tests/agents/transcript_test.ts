@@ -98,11 +98,17 @@ Deno.test("Codex's calls are read in their older shapes, and from its JavaScript
     ...call("3", "apply_patch", { input: patch }, "apply_patch verification failed"),
     item({ type: "CommandExecution", id: "4", command: ["sh", "-c", "ls"], status: "failed" }),
     item({ type: "FileChange", id: "5", changes: { "/r/b.ts": moved } }),
+    { type: "local_shell_call", call_id: "6", action: { command: ["bash", "-lc", "false"] } },
+    {
+      type: "function_call_output",
+      call_id: "6",
+      output: JSON.stringify({ output: "", metadata: { exit_code: 1 } }),
+    },
     { type: "turn_aborted" },
   ];
   assert.deepEqual(storyOf("codex", payloads.map((payload) => ({ payload }))), [
     ...["prompt", "failed: make", "done: 'echo' 'a b'", "refused: a.ts", "failed: ls"],
-    ...["done: b.ts,c.ts", "interrupted"],
+    ...["done: b.ts,c.ts", "failed: false", "interrupted"],
   ]);
 });
 

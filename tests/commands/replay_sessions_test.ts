@@ -190,3 +190,97 @@ test.inProcess("A file of another format is counted, and another project's is no
     skipped: 2,
   });
 });
+
+test.inProcess("A linked folder of transcripts is read, once", async (box) => {
+  const disk = `${box.folder}/disk/shop`;
+  new ClaudeSession(box).shell("git stash").save(`${disk}/a.jsonl`);
+  const projects = dirname(box.write(`${box.home}/.claude/projects/.keep`));
+  for (const name of ["one", "two"]) Deno.symlinkSync(disk, `${projects}/${name}`);
+  Deno.symlinkSync(`${box.folder}/nowhere`, `${projects}/broken`);
+  assert.deepEqual(await counts(box, STASH), { sessions: 1, calls: 1, skipped: 0, fired: "1" });
+});
+
+test.inProcess("Qwen Code's advanced.runtimeOutputDir is followed", async (box) => {
+  const cases = [
+    [`${box.home}/.qwen`, "~/runtime", `${box.home}/runtime`],
+    [`${box.home}/.qwen`, "$HOME/other", `${box.home}/other`],
+    [box.path(".qwen"), "out", box.path("out")],
+  ];
+  for (const [settings, runtimeOutputDir, folder] of cases) {
+    copySample(box, "qwen", folder);
+    box.write(`${settings}/settings.json`, JSON.stringify({ advanced: { runtimeOutputDir } }));
+    assert.equal((await counts(box, ["--since", "2020-01-01"])).sessions, 1, runtimeOutputDir);
+    Deno.removeSync(folder, { recursive: true });
+  }
+});
+
+test.inProcess("A session that starts above the repository counts where it works in it", async (box) => {
+  const above = dirname(box.repo);
+  new ClaudeSession(box, above).shell("git stash").edit(`${above}/src/a.go`).answer().save();
+  assert.equal((await counts(box, STASH)).sessions, 0);
+  const file = new ClaudeSession(box, above).shell("git stash").shell(`cd ${box.repo} && git stash`)
+    .edit(box.path("src/a.go")).answer().save();
+  for (const from of [[], ["--transcript", file]]) {
+    const expected = { sessions: 1, calls: 2, skipped: 0, fired: "1" };
+    assert.deepEqual(await counts(box, [...STASH, ...from]), expected);
+    assert.deepEqual(await counts(box, [...LINT, ...from]), expected);
+  }
+});
+
+test.inProcess("What a session does in another repository is not counted", async (box) => {
+  const other = await box.init(`${box.folder}/other`);
+  const session = new ClaudeSession(box).shell(`cd ${other} && git stash`)
+    .shell(`git -C ${other} stash`).shell(`cd ${box.folder}/deleted && git stash`)
+    .shell(`ls; cd ${other}; git stash`).shell(`cd ${box.home} && git stash`);
+  session.cwd = other;
+  session.shell("git stash").edit("src/a.go").shell(`cd ${box.repo} && git stash`).save();
+  assert.deepEqual(await counts(box, STASH), { sessions: 1, calls: 3, skipped: 0, fired: "2" });
+  assert.match(await box.ok(["replay", ...STASH]), /Left out 5 tool calls outside this repository/);
+});
+
+test.inProcess("Transcripts that bee cannot read or place are reported", async (box) => {
+  box.write(`${box.home}/.codex/sessions/2026/rollout-a.jsonl.zst`, new Uint8Array([40, 181]));
+  Deno.utimeSync(box.write(`${box.home}/.codex/sessions/rollout-old.jsonl.zst`), 0, 0);
+  box.write(`${box.home}/.gemini/tmp/shop/chats/session-1.json`, "{}");
+  new ClaudeSession(box, `${box.folder}/deleted`).save();
+  const { skippedFiles, warnings } = await box.json(["replay", ...STASH]);
+  assert.equal(skippedFiles, 2);
+  assert.match(
+    warnings.join("\n"),
+    /^Skipped 1 transcript that Codex.*\nSkipped 1 .*Gemini.*\nLeft out 1 session whose folder/,
+  );
+});
+
+test.inProcess("A Codex script whose calls were not recorded is reported, and leaves rules unjudged", async (box) => {
+  const tool = (call_id, name, input, output = "") => [
+    { type: "custom_tool_call", call_id, name, input },
+    { type: "custom_tool_call_output", call_id, output },
+  ];
+  const script = 'await tools.exec_command({cmd: "make lint"})';
+  const replayOf = async (flags, payloads) => {
+    const lines = [
+      { type: "session_meta", payload: { id: "a", cwd: box.repo } },
+      ...payloads.map((payload) => ({ payload })),
+    ];
+    const file = box.write(`${box.folder}/codex.jsonl`, jsonLines(lines));
+    const { skippedCalls, rules: [row] } = await box.json([
+      "replay",
+      ...flags,
+      "--transcript",
+      file,
+    ]);
+    return [skippedCalls, row.fired, row.unjudged];
+  };
+  const older = [
+    ...tool("1", "apply_patch", "*** Begin Patch\n*** Add File: src/a.go\n+a\n*** End Patch"),
+    ...tool("2", "exec", script),
+    ...tool("3", "exec", "text(1 + 1)"),
+    { type: "task_complete", last_agent_message: "Done." },
+  ];
+  assert.deepEqual(await replayOf(LINT, older), [1, 0, 1]);
+  assert.deepEqual(await replayOf(STASH, older), [1, 0, 1]);
+  const prompt = { type: "item_completed", item: { type: "UserMessage", id: "0" } };
+  assert.deepEqual(await replayOf(STASH, [prompt, ...tool("1", "exec", script)]), [0, 0, 0]);
+  const refused = tool("1", "exec", script, "Command blocked by PreToolUse hook: no");
+  assert.deepEqual(await replayOf(STASH, [prompt, ...refused]), [1, 0, 1]);
+});

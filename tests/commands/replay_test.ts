@@ -151,6 +151,77 @@ test.inProcess("A need that the transcript cannot judge is counted apart", async
   assert.doesNotMatch(output, /Never fired/);
 });
 
+test.inProcess("A content check is not judged where the old or the new text is unknown", async (box) => {
+  const flags = ["--content", "eval\\(", "--path", "*.ts"];
+  const unknown = { type: "update" };
+  await assertRows(box, flags, ["fired", "unjudged"], {
+    "a whole file": [(s) => s.write("a.ts", "eval(x)\n", unknown), 0, 1],
+    "one without a match": [(s) => s.write("a.ts", "safe\n", unknown), 0, 0],
+    "the same line, added later": [
+      (s) => s.write("a.ts", "eval(x)\n", unknown).edit("a.ts", {}, "a", "eval(x)"),
+      1,
+      1,
+    ],
+    "an edit by sed": [(s) => s.shell("sed -i s/a/b/ a.ts"), 0, 1],
+    "one of another file": [(s) => s.shell("sed -i s/a/b/ a.md"), 0, 0],
+    "a deletion": [(s) => s.shell("rm a.ts"), 0, 0],
+  });
+  new ClaudeSession(box).write("a.ts", "eval(x)\n", unknown).save();
+  const output = await box.ok(["replay", ...flags]);
+  assert.match(output, /Not judged.*\n.*\(1 call\)/);
+  assert.doesNotMatch(output, /Never fired/);
+});
+
+test.inProcess("An example has only the pattern's words, or the file and line, unless --full is given", async (box) => {
+  const cases = [
+    [
+      ["--command", "npm config set"],
+      (s) => s.shell("npm config set token FAKE1"),
+      "npm config set …",
+    ],
+    [
+      ["--command", "git push {-f,--force}"],
+      (s) => s.shell("T=FAKE1 git push https://FAKE1@host main --force"),
+      "git push … --force",
+    ],
+    [["--command", "curl --user"], (s) => s.shell("/FAKE1/curl --user=FAKE1"), "curl --user=…"],
+    [["--command", "... vault *"], (s) => s.shell("npx vault FAKE1"), "… vault …"],
+    [["--content", "key ="], (s) => s.write("a.ts", "x\n  key = FAKE1\n"), "a.ts:2"],
+    [
+      ["--content", "key ="],
+      (s) => s.edit("a.ts", { originalFile: "key = FAKE1\nx\nb\n" }, "b", "key = FAKE1"),
+      "a.ts:3",
+    ],
+    [["--content", "key ="], (s) => s.shell("echo 'key = FAKE1' >> a.ts"), "a.ts"],
+    [
+      [...LINT, "--before", "git commit"],
+      (s) => s.edit("a.go").shell("git commit -m FAKE1"),
+      /^git commit …: .*make lint/,
+    ],
+  ];
+  for (const [flags, play, expected] of cases) {
+    const session = new ClaudeSession(box);
+    play(session);
+    const args = ["replay", ...flags, "--transcript", session.save(`${box.folder}/one.jsonl`)];
+    const report = await box.json(args);
+    const [{ text }] = report.rules[0].examples;
+    if (typeof expected === "string") assert.equal(text, expected);
+    else assert.match(text, expected);
+    assert.doesNotMatch(JSON.stringify(report) + await box.ok(args), /FAKE1/);
+    assert.match(await box.ok([...args, "--full"]), /FAKE1/);
+  }
+});
+
+test.inProcess("--full lists every catch, the latest first and uncut", async (box) => {
+  const commands = [1, 2, 3, 4, 5].map((n) => `git stash -m ${String(n).repeat(500)}`);
+  const { examples } = await rowOf(
+    box,
+    ["--command", "git stash", "--full"],
+    (s) => commands.forEach((command) => s.shell(command)),
+  );
+  assert.deepEqual(texts(examples), commands.toReversed());
+});
+
 test.inProcess("The report has a row a rule, the most often fired first, and writes nothing", async (box) => {
   box.write(
     "AGENTS.md",
@@ -168,7 +239,7 @@ test.inProcess("The report has a row a rule, the most often fired first, and wri
   const args = ["replay", "--since", "2026-01-01"];
   const before = box.snapshot(box.folder);
   const { sessions, calls, rules, warnings } = await box.json(args);
-  const output = await box.ok(args);
+  const output = await box.ok([...args, "--full"]);
   assert.deepEqual(box.snapshot(box.folder), before);
   assert.deepEqual([sessions, calls], [2, 6]);
   assert.deepEqual(
@@ -183,7 +254,7 @@ test.inProcess("The report has a row a rule, the most often fired first, and wri
   assert.deepEqual(rules[1].examples, [{
     time: "2026-01-02T00:00:08.000Z",
     agent: "claude",
-    text: "git commit -m x: run `make lint`, which has not run since the last change to a.go",
+    text: "git commit …: run `make lint`, which has not run since the last change to a.go",
   }]);
   assert.deepEqual(warnings, ["The check at AGENTS.md:6 cannot be read. See: bee check"]);
   assert.ok(output.includes(`${lint.id}\t1\t1\t1\tLint first.`), output);
@@ -199,7 +270,7 @@ test.inProcess("Ids choose rules, even disabled ones, and a nested check keeps i
   await box.ok(["rule", "disable", id]);
   new ClaudeSession(box).shell("git stash; yarn a; cd web; yarn b").save();
   const examples = async (...ids) =>
-    (await box.json(["replay", ...ids])).rules.map(({ examples }) => examples[0].text);
+    (await box.json(["replay", "--full", ...ids])).rules.map(({ examples }) => examples[0].text);
   assert.deepEqual(await examples(), ["yarn b (in web)"]);
   assert.deepEqual(await examples(id.slice(0, 4)), ["git stash"]);
   await box.ok(["import"]);

@@ -139,7 +139,7 @@ test.inProcess("Each suggestion shows what it would have caught", async (box) =>
   Deno.writeTextFileSync(`${folder}/s.jsonl`, `${records.join("\n")}\n`);
   const shown = await box.ok(["suggest"]);
   assert.match(shown, /make one" -->\n {2}It would never have fired/);
-  assert.match(shown, /make two" -->\n.* fired 1 time, in 1 session:\n.*claude.*: make two now/);
+  assert.match(shown, /make two" -->\n.* fired 1 time, in 1 session:\n.*claude.*: make two …\n/);
 });
 
 test.inProcess("Every kind of proposal can be replayed and shown", async (box) => {

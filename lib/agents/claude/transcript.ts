@@ -79,7 +79,7 @@ function blocks(content: unknown, type: string): JsonObject[] {
 function resultOf(block: JsonObject, line: JsonObject): TranscriptEvent[] {
   const text = dig(line.toolUseResult, "originalFile");
   return resultEvent(block.tool_use_id, endOf(block, line), {
-    formerText: typeof text === "string" ? text : undefined,
+    oldText: typeof text === "string" ? text : undefined,
     created: dig(line.toolUseResult, "type") === "create",
   });
 }

@@ -19,6 +19,11 @@ import { codex, readTool } from "./adapter.ts";
 export const codexTranscripts: TranscriptReader = {
   agent: codex,
   folders: (own) => [`${own}/sessions`, `${own}/archived_sessions`],
+  unsupported: {
+    path: /\.jsonl\.zst$/,
+    reason: "that Codex compressed (.jsonl.zst), from this or other projects. " +
+      "To include them, unpack copies with `zstd -d` and use: bee replay --transcript",
+  },
   header({ type, payload }) {
     const id = type === "session_meta" && asString(dig(payload, "id"));
     if (!id) return undefined;
@@ -37,18 +42,25 @@ export const codexTranscripts: TranscriptReader = {
 };
 
 const SHELL_TOOLS = ["exec_command", "shell_command", "shell"];
+/** Older versions record none of these items. */
+const ITEM_TYPES: readonly unknown[] = ["UserMessage", "CommandExecution", "FileChange"];
 /** How the output of a call that never ran starts. */
 const NEVER_RAN =
   /^(\w+( \w+)? blocked by PreToolUse|apply_patch verification failed|aborted|.{0,80}rejected)/i;
-const EXIT_CODE = /^(?:Exit code:|Process exited with code) (\d+)/m;
+const EXIT_CODE = /^(?:Exit code:|Process exited with code) (-?\d+)/m;
+/** A call in a script of the JavaScript `exec` tool that may run a command or write a file. */
+const SCRIPTED_CALL = /\btools\.(exec_command|shell_command|shell|apply_patch)\b/;
 
 /**
- * A call is there as the model made it, which alone shows a refused one, and in newer versions also
- * as an item, which alone shows one that was made from the JavaScript `exec` tool.
+ * Codex records each call as the model made it, and newer versions also record a completed item.
+ * Only the first shows a refused call, and only the second a call from the JavaScript `exec` tool.
  */
 function open(): (line: JsonObject) => TranscriptLine | undefined {
   /** The tool of each call that the model made, by its id. */
   const modelCalls = new Map<unknown, unknown>();
+  /** The ids of the `exec` scripts that call such a tool. */
+  const scripts = new Set<unknown>();
+  let recordsItems = false;
   let cwd: string | undefined;
 
   function eventsIn(payload: JsonObject): TranscriptEvent[] {
@@ -56,12 +68,30 @@ function open(): (line: JsonObject) => TranscriptLine | undefined {
       case "function_call":
       case "custom_tool_call":
         modelCalls.set(payload.call_id, payload.name);
+        if (
+          payload.name === "exec" && SCRIPTED_CALL.test(textOf(payload.input ?? payload.arguments))
+        ) {
+          scripts.add(payload.call_id);
+        }
         return callEvent(payload.call_id, payload.name, (name) => modelCall(name, payload, cwd));
+      case "local_shell_call":
+        modelCalls.set(payload.call_id ?? payload.id, payload.type);
+        return callEvent(payload.call_id ?? payload.id, payload.type, () =>
+          readTool("Bash", {
+            command: shellLine(dig(payload.action, "command")),
+            workdir: dig(payload.action, "working_directory"),
+          }, cwd));
       case "function_call_output":
-      case "custom_tool_call_output":
-        return resultEvent(payload.call_id, endOf(textOf(payload.output)), { created: true });
+      case "custom_tool_call_output": {
+        const output = textOf(payload.output);
+        const events = resultEvent(payload.call_id, endOf(output), { created: true });
+        const hidesCalls = scripts.delete(payload.call_id) &&
+          (!recordsItems || output.includes("blocked by PreToolUse hook"));
+        return hidesCalls ? [...events, { type: "unreadable", ran: !recordsItems }] : events;
+      }
       case "item_completed": {
         const item = isObject(payload.item) ? payload.item : {};
+        recordsItems ||= ITEM_TYPES.includes(item.type);
         const tool = modelCalls.get(item.id);
         if (!tool) return itemOf(item, cwd);
         // A patch that is run from the shell has the id of that command.
@@ -90,7 +120,7 @@ function open(): (line: JsonObject) => TranscriptLine | undefined {
 
 /** The hook knows every shell tool as `Bash`, and an MCP tool by its namespace and name. */
 function modelCall(name: string, payload: JsonObject, cwd: unknown): ToolCall {
-  const input = parseArguments(payload.arguments);
+  const input = parseJson(payload.arguments);
   if (name === "apply_patch") {
     return readTool(name, { command: payload.input ?? dig(input, "input") }, cwd);
   }
@@ -102,7 +132,7 @@ function modelCall(name: string, payload: JsonObject, cwd: unknown): ToolCall {
   return readTool(namespace ? `${namespace}__${name}` : name, input, cwd);
 }
 
-function parseArguments(text: unknown): unknown {
+function parseJson(text: unknown): unknown {
   try {
     return typeof text === "string" ? JSON.parse(text) : undefined;
   } catch {
@@ -121,7 +151,15 @@ function shellLine(command: unknown): unknown {
 function endOf(output: string): CallEnd {
   const start = output.slice(0, 300);
   if (NEVER_RAN.test(start)) return "refused";
-  return Number(EXIT_CODE.exec(start)?.[1]) ? "failed" : "done";
+  return exitCodeIn(output) ? "failed" : "done";
+}
+
+/** The exit code is in a header before the output, or in the oldest versions in a JSON wrapper. */
+function exitCodeIn(output: string): number | undefined {
+  const code = output.startsWith('{"output":')
+    ? dig(parseJson(output), "metadata", "exit_code")
+    : EXIT_CODE.exec(output.slice(0, 300).split("Output:")[0])?.[1];
+  return typeof code === "number" || typeof code === "string" ? Number(code) : undefined;
 }
 
 function itemOf(item: JsonObject, cwd: unknown): TranscriptEvent[] {

@@ -2,7 +2,7 @@ import { asString, dig, isObject, type JsonObject } from "../../util/json.ts";
 import {
   type CallEnd,
   callEvent,
-  type FormerFiles,
+  type FilesBefore,
   listOf,
   messageEvent,
   resultEvent,
@@ -47,7 +47,7 @@ function eventsIn(type: unknown, data: JsonObject): TranscriptEvent[] {
     case "tool.execution_start":
       return callEvent(data.toolCallId, data.toolName, (name) => readTool(name, data.arguments));
     case "tool.execution_complete":
-      return resultEvent(data.toolCallId, endOf(data), formerFiles(data));
+      return resultEvent(data.toolCallId, endOf(data), filesBefore(data));
     case "session.compaction_complete":
       return data.success ? [{ type: "compacted" }] : [];
     case "abort":
@@ -61,14 +61,14 @@ function endOf({ success, shellExecution }: JsonObject): CallEnd {
   return dig(shellExecution, "exitCode") ? "failed" : "done";
 }
 
-/** Older versions have no `fileEdits`, so the result's words tell too. */
-function formerFiles({ fileEdits, result }: JsonObject): FormerFiles {
+/** Older versions have no `fileEdits`, so the result's text is read too. */
+function filesBefore({ fileEdits, result }: JsonObject): FilesBefore {
   const words = textOf(dig(result, "content"));
   if (/^File .* updated with changes/.test(words)) {
-    // An edit may replace a part of a line, and only its diff has the whole of that.
+    // An edit may replace a part of a line, and only the diff shows the whole line.
     const diff = textOf(dig(result, "detailedContent"));
-    const former = diff.slice(diff.indexOf("\n@@")).match(/(?<=^[ -]).*\n/gm);
-    return { formerText: former?.join("") };
+    const before = diff.slice(diff.indexOf("\n@@")).match(/(?<=^[ -]).*\n/gm);
+    return { oldText: before?.join(""), isExcerpt: true };
   }
   return {
     created: listOf(fileEdits).some((edit) => dig(edit, "kind") === "create") ||

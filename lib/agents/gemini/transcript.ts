@@ -5,7 +5,7 @@ import { asString, dig, isObject, type JsonObject } from "../../util/json.ts";
 import { readJsonLines } from "../../util/json_lines.ts";
 import {
   callEvent,
-  formerInDisplay,
+  filesBeforeInDisplay,
   listOf,
   messageEvent,
   resultEvent,
@@ -21,10 +21,14 @@ import { gemini, readTool } from "./adapter.ts";
 export const geminiTranscripts: TranscriptReader = {
   agent: gemini,
   folders: (own) => [`${own}/tmp`],
+  unsupported: {
+    path: /\/chats\/session-[^/]*\.json$/,
+    reason: "in the single JSON format of older Gemini CLI versions, from this or other projects.",
+  },
   header({ sessionId, projectHash, kind }, path) {
     const id = asString(sessionId);
     if (!id || !projectHash) return undefined;
-    // A subagent's file lies in a folder that is named after its parent.
+    // A subagent's file is in a folder named after its parent.
     const parent = kind === "subagent" ? dirname(path) : undefined;
     const chats = dirname(parent ?? path);
     const folder = tryReadText(`${dirname(chats)}/.project_root`)?.trim() ?? folderInContext(path);
@@ -80,6 +84,6 @@ function callOf(
   const hasFailed = name === "run_shell_command" && /^Exit Code: [1-9]/m.test(textOf(output));
   return [
     ...call,
-    ...resultEvent(id, hasFailed ? "failed" : "done", formerInDisplay(resultDisplay, output)),
+    ...resultEvent(id, hasFailed ? "failed" : "done", filesBeforeInDisplay(resultDisplay, output)),
   ];
 }

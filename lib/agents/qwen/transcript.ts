@@ -1,9 +1,13 @@
+import { env, userHome } from "../../project/workspace.ts";
+import { parseLoosely } from "../../store/document.ts";
+import { stat, tryReadText } from "../../util/files.ts";
 import { asString, dig, type JsonObject } from "../../util/json.ts";
+import { resolvePath } from "../../util/paths.ts";
 import type { ToolCall } from "../agent.ts";
 import {
   type CallEnd,
   callEvent,
-  formerInDisplay,
+  filesBeforeInDisplay,
   listOf,
   messageEvent,
   resultEvent,
@@ -16,7 +20,13 @@ import { qwen, readTool } from "./adapter.ts";
 /** Qwen Code's transcripts: a file a session, and one for each subagent. */
 export const qwenTranscripts: TranscriptReader = {
   agent: qwen,
-  folders: (own, env) => [`${env("QWEN_RUNTIME_DIR") ?? own}/projects`],
+  folders: (own, startFolders) =>
+    [
+      env("QWEN_RUNTIME_DIR") ?? [],
+      ...startFolders.map((start) => runtimeOutputDirs(own, start)),
+      own,
+    ].flat()
+      .map((folder) => `${folder}/projects`),
   header(line) {
     const session = asString(line.sessionId);
     if (!session || !Array.isArray(dig(line.message, "parts"))) return undefined;
@@ -25,6 +35,26 @@ export const qwenTranscripts: TranscriptReader = {
   },
   open: () => (line) => ({ events: eventsIn(line), cwd: asString(line.cwd) }),
 };
+
+/** `advanced.runtimeOutputDir` may use `~` and variables, and is relative to the start folder. */
+function runtimeOutputDirs(own: string, start: string): string[] {
+  return [`${start}/.qwen`, own].flatMap((folder) => {
+    const setting = asString(
+      dig(readSettings(`${folder}/settings.json`), "advanced", "runtimeOutputDir"),
+    );
+    const expanded = setting?.replace(/\$\{?(\w+)\}?/g, (text, name) => env(name) ?? text)
+      .replace(/^~(?=$|[\\/])/, () => userHome() ?? "~");
+    return expanded ? [resolvePath(start, expanded)] : [];
+  });
+}
+
+function readSettings(path: string): unknown {
+  try {
+    return stat(path)?.isFile ? parseLoosely(tryReadText(path) ?? "") : undefined;
+  } catch {
+    return undefined;
+  }
+}
 
 function eventsIn(line: JsonObject): TranscriptEvent[] {
   const parts = listOf(dig(line.message, "parts"));
@@ -50,7 +80,7 @@ function eventsIn(line: JsonObject): TranscriptEvent[] {
         return resultEvent(
           dig(result, "id"),
           endOf(line.toolCallResult, response),
-          formerInDisplay(dig(line.toolCallResult, "resultDisplay"), dig(response, "output")),
+          filesBeforeInDisplay(dig(line.toolCallResult, "resultDisplay"), dig(response, "output")),
         );
       });
     case "system":
@@ -65,7 +95,7 @@ function toolCallOf(name: string, input: unknown): ToolCall {
   return inner ? readTool(inner, dig(input, "arguments")) : readTool(name, input);
 }
 
-/** A subagent's result has no status, so the response tells. */
+/** A subagent's result has no status, so the response decides. */
 function endOf(result: unknown, response: unknown): CallEnd {
   const error = dig(response, "error");
   if (error === undefined && (dig(result, "status") ?? "success") === "success") return "done";

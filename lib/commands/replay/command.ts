@@ -17,17 +17,18 @@ export const replayCommand: Command = defineCommand({
       help: "12h, 2w, an ISO date; 30d by default, but not with --transcript",
     },
     agent: { ...AGENT_FLAG, repeats: true, help: "only this agent's sessions" },
+    full: { help: "list every catch with its full text, which may contain secrets" },
     transcript: { value: "FILE", repeats: true, help: "read this file or folder instead" },
   },
   example: "bee replay --command 'git push --force'",
   async run(args, workspace) {
-    const { since, agent: agents, transcript: transcripts } = args.flags;
+    const { since, agent: agents, transcript: transcripts, full } = args.flags;
     const fields = fieldsOf(args);
     const hasCheck = Object.values(fields).some((value) => value !== undefined);
     const check = { text: "The check given here.", ...fields };
     const data = await withProgress((progress) =>
       replay(workspace, {
-        ...{ ids: args.operands, since, agents, transcripts },
+        ...{ ids: args.operands, since, agents, transcripts, full },
         check: hasCheck ? check : undefined,
         onProgress: (done, total) => progress(`Replaying session ${done + 1} of ${total}`),
       })
@@ -36,7 +37,8 @@ export const replayCommand: Command = defineCommand({
       .filter(({ name }) => agents.length === 0 || agents.includes(name));
     return {
       data,
-      show: (screen) => showReplay(screen, data, transcripts.length > 0 ? undefined : searched),
+      show: (screen) =>
+        showReplay(screen, data, { searched: transcripts.length > 0 ? undefined : searched, full }),
     };
   },
 });

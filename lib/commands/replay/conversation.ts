@@ -1,94 +1,180 @@
-// One past conversation, answered by the hook's own `collect` and `step`.
-import type { Agent } from "../../agents/agent.ts";
+// Plays one past conversation through the hook's own `collect` and `step`.
+import type { Agent, HookEvent, ToolEvent } from "../../agents/agent.ts";
 import { type Candidates, collect } from "../../engine/collect.ts";
 import { wentOut } from "../../engine/reply.ts";
 import { step } from "../../engine/step.ts";
 import { type Activity, activityOf } from "../../engine/touches.ts";
+import type { CommandRun } from "../../match/shell/read.ts";
+import { isObligation } from "../../model/checks.ts";
 import { Context } from "../../model/context.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { WorkRecord } from "../../model/work_record.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
-import type { Hit, RunInProject } from "../../rules/triggers.ts";
+import { type Hit, watched } from "../../rules/triggers.ts";
 import { cached } from "../../util/cached.ts";
 import { runSync } from "../../util/loading.ts";
-import { resolvePath } from "../../util/paths.ts";
+import { MAX_PATH, resolveGiven, resolvePath } from "../../util/paths.ts";
 import type { PastHookCall } from "./hook_calls.ts";
 import { Occasions } from "./occasions.ts";
-import { holds, type PastFiles } from "./past_files.ts";
-import { addedWorktree, mayGenerateFiles, writtenBeforeFailure } from "./past_shell.ts";
+import { mayGenerateFiles, type PastFiles } from "./past_files.ts";
+import type { Location } from "./sessions.ts";
+
+/** How a rule matched a call. */
+export interface Catch {
+  hit: Hit;
+  /** The commands of the call. */
+  runs: readonly CommandRun[];
+  /** For an added line, its number in the file, if the transcript shows that. */
+  line?: number;
+}
 
 /** What the hook would have made of one call. */
 export interface Judgement {
-  /** The rules with which it would have stopped or reminded the agent, and how each matched. */
-  fired: Map<AnyRule, Hit>;
-  /** The obligations for which this was a moment after a matching change. */
-  occasions: AnyRule[];
-  /** The obligations that are in neither, since the transcript cannot tell whether the need was met. */
-  unjudged: AnyRule[];
-  /** The commands of the call. */
-  runs: readonly RunInProject[];
+  /** For a tool call, the total that it adds to. */
+  counter?: "calls" | "outsideCalls" | "skippedCalls";
+  /** The rules that would have blocked the call or reminded the agent. */
+  fired: ReadonlyMap<AnyRule, Catch>;
+  /** The obligations for which this was a checkpoint after a matching change. */
+  occasions: readonly AnyRule[];
+  /** The rules for which the transcript shows too little to tell. They are in neither list above. */
+  unjudged: readonly AnyRule[];
+  /** What the hook would have logged as not checked. */
+  failures: readonly string[];
 }
 
-/** Plays the hook calls of one session, with its contexts and its work record in memory. */
+/** What a conversation is played with. */
+export interface Setting {
+  agent: Agent;
+  files: PastFiles;
+  /** The rules to replay, for an agent that works in this folder. */
+  rulesAt(cwd: string): RuleSet;
+  locate(folder: string): Location;
+  /** The agent was started above the repository. */
+  startedAbove: boolean;
+}
+
+const NOTHING: Judgement = { fired: new Map(), occasions: [], unjudged: [], failures: [] };
+
+/** One session, with its contexts and its work record in memory. */
 export class Conversation {
-  /** By subagent; "" is the agent itself. */
+  /** By subagent; "" is the main agent. */
   readonly #contexts = new Map<string, Context>();
   readonly #record = new WorkRecord();
   readonly #occasions: Occasions;
 
-  /** @param rulesAt The rules to replay, for an agent that works in some folder. */
-  constructor(
-    readonly agent: Agent,
-    readonly files: PastFiles,
-    readonly rulesAt: (cwd: string) => RuleSet,
-  ) {
-    const obligations = rulesAt(files.project.root).obligations();
-    this.#occasions = new Occasions(obligations, this.#record, files);
+  constructor(readonly setting: Setting) {
+    const { files, rulesAt } = setting;
+    this.#occasions = new Occasions(rulesAt(files.project.root).obligations(), this.#record, files);
   }
 
-  /** Judges a call, and then takes it for having gone as it did. */
-  take(call: PastHookCall): Judgement | undefined {
-    const { agent, files } = this;
-    const { event, result } = call;
+  /** Judges a call, and then records what the transcript says that it did. */
+  play(call: PastHookCall): Judgement {
+    const { files, rulesAt } = this.setting;
+    const { event } = call;
+    const ruleSet = rulesAt(resolvePath(files.project.root, call.cwd));
+    const { cwd } = ruleSet.workspace;
+    if (event.type === "unreadable") {
+      if (this.#isOutside(cwd)) return { ...NOTHING, counter: "outsideCalls" };
+      this.#occasions.hasUnreadCalls ||= event.ran;
+      const unjudged = ruleSet.rules().filter((rule) => !isObligation(rule));
+      return { ...NOTHING, counter: "skippedCalls", unjudged };
+    }
+    if (event.type !== "tool") return this.#judge(call, event, ruleSet);
+
     // A read breaks no check, and most calls are reads.
-    if (event.type === "tool" && !event.call.shell && !event.call.writes?.length) return undefined;
-    const { root } = files.project;
-    const ruleSet = this.rulesAt(resolvePath(root, call.cwd));
+    const isRead = !event.call.shell && !event.call.writes?.length;
+    files.addFolder(files.realPath(cwd));
+    const activity = isRead ? undefined : activityOf(event, ruleSet.workspace, files, false);
+    const counter = this.#isCallOutside(event, cwd, activity) ? "outsideCalls" : "calls";
+    return { ...activity ? this.#judge(call, event, ruleSet, activity) : NOTHING, counter };
+  }
+
+  #judge(call: PastHookCall, event: HookEvent, ruleSet: RuleSet, activity?: Activity): Judgement {
+    const { agent, files } = this.setting;
+    const { result } = call;
+    const { changes = [], runs = [] } = activity ?? {};
     const subagent = agent.adaptive && call.subagent || "";
     const context = cached(this.#contexts, subagent, () => new Context());
-    let known: Activity | undefined;
-    const activity = (): Activity => known ??= activityOf(event, ruleSet.workspace, files, false);
-    files.addFolder(files.realPath(ruleSet.workspace.cwd));
-    files.expect(
-      () => activity().changes,
-      event.type === "tool" && !event.call.shell && result?.end === "done" ? result : {},
-    );
-    const candidates = runSync(collect(ruleSet, files, {
+    const isRefused = result?.end === "refused";
+    const isFileTool = event.type === "tool" && !event.call.shell;
+    files.beginCall(changes, isFileTool && result?.end === "done" ? result : {});
+
+    // `collect` adds to the record that it reads. Copying it for every call would be quadratic.
+    const order = this.#record.order;
+    const collected = runSync(collect(ruleSet, files, {
       agent,
       event,
-      origin: { launchFolder: root },
+      origin: { launchFolder: files.project.root },
       context: () => context,
-      workRecord: () => this.#record.copy(),
+      workRecord: () => isRefused ? this.#record.copy() : this.#record,
       canRecordWork: true,
     }));
-    const fired = this.#answer(call, candidates, context);
-    const [{ runs }] = candidates.actions.values();
-    if (event.type === "tool" && result?.end !== "refused") {
-      this.#carryOut(candidates, runs, activity, result?.end === "failed");
+    if (!isRefused && this.#record.order === order) {
+      for (const entry of collected.obligations.entries) this.#record.apply(entry);
     }
-    return { ...this.#withoutDoubt(call, candidates, fired), runs };
+    const { candidates, unjudged } = this.#keepCertainHits(collected, ruleSet, runs);
+    const fired = new Map<AnyRule, Catch>();
+    for (const [rule, hit] of this.#firedRules(event, candidates, context)) {
+      fired.set(rule, { hit, runs, line: files.lineNumberOf(hit) });
+    }
+    if (activity && !isRefused) {
+      this.#occasions.mayHaveGenerated ||= runs.some(mayGenerateFiles);
+      files.endCall(activity, result?.end === "failed");
+    }
+
+    const occasions = this.#occasions.at(event, candidates.obligations);
+    for (const rule of fired.keys()) if (this.#occasions.mayBeMetUnseen(rule)) fired.delete(rule);
+    return {
+      fired,
+      occasions: occasions.judged,
+      unjudged: [...unjudged, ...occasions.unjudged],
+      failures: candidates.failures,
+    };
   }
 
-  /** The rules that the hook's reply would have had. */
-  #answer({ event }: PastHookCall, candidates: Candidates, context: Context): Map<AnyRule, Hit> {
+  /**
+   * Drops the hits on commands that ran outside the repository, and on lines that the file may
+   * already have had. A content check is unjudged if it loses its hits that way, or if the text
+   * that was written is unknown.
+   */
+  #keepCertainHits(
+    all: Candidates,
+    ruleSet: RuleSet,
+    runs: readonly CommandRun[],
+  ): { candidates: Candidates; unjudged: AnyRule[] } {
+    const { files } = this.setting;
+    const ranOutside = ({ attempt }: Hit): boolean => {
+      const same = runs.filter(({ command }) => command.text === attempt);
+      return same.length > 0 &&
+        same.every(({ folder }) => this.#isOutside(folder ?? ruleSet.workspace.cwd));
+    };
+    const mayBeOldLine = ({ file, breach }: Hit): boolean =>
+      !!file && !!breach && files.isOldTextUnknown(file);
+    const hits = new Map(all.hits);
+    for (const [rule, found] of all.hits) {
+      const certain = found.filter((hit) => !mayBeOldLine(hit) && !ranOutside(hit));
+      if (certain.length > 0) hits.set(rule, certain);
+      else hits.delete(rule);
+    }
+    const action = all.actions.get(ruleSet)!;
+    const unjudged = all.watching.get(ruleSet)!.filter((rule) =>
+      rule.content.length > 0 && !hits.has(rule) &&
+      (all.hits.get(rule)?.some(mayBeOldLine) ||
+        watched(rule, action).some(({ name }) => files.isNewTextUnknown(name)))
+    );
+    const fired = { ...all.fired, rules: all.fired.rules.filter((rule) => hits.has(rule)) };
+    return { candidates: { ...all, hits, fired }, unjudged };
+  }
+
+  /** The rules that the hook's reply would have had, each with its first hit. */
+  #firedRules(event: HookEvent, candidates: Candidates, context: Context): Map<AnyRule, Hit> {
     const fired = new Map<AnyRule, Hit>();
     if (candidates.idle || (event.type === "tool" && candidates.hits.size === 0)) return fired;
-    const reply = step(this.agent, candidates, context, event);
+    const reply = step(this.setting.agent, candidates, context, event);
     for (const entry of reply.entries) context.apply(entry);
-    for (const entry of reply.work) {
-      // What a tool call itself has done is for the transcript to say.
-      if (event.type !== "tool" || entry[0] === "raised") this.#record.apply(entry);
-    }
+    // The transcript, not the reply, decides whether the call's own entries are recorded.
+    const own = new Set(candidates.obligations.entries);
+    for (const entry of reply.work) if (!own.has(entry)) this.#record.apply(entry);
     for (const outcome of reply.outcomes) {
       const hits = candidates.hits.get(outcome.item);
       if (hits && (wentOut(outcome) || outcome.catch?.caught)) {
@@ -98,41 +184,36 @@ export class Conversation {
     return fired;
   }
 
-  /** The tool call ran, whatever the hook would have said. */
-  #carryOut(
-    { obligations, written }: Candidates,
-    runs: readonly RunInProject[],
-    activity: () => Activity,
-    hasFailed: boolean,
-  ): void {
-    const { files } = this;
-    for (const entry of obligations.entries) this.#record.apply(entry);
-    this.#occasions.mayHaveGenerated ||= runs.some(mayGenerateFiles);
-    if (written.length > 0) {
-      const { changes, steps } = activity();
-      const made = hasFailed && writtenBeforeFailure(steps);
-      files.apply(made ? changes.filter(({ path }) => made.includes(path)) : changes);
-    }
-    if (!runs.some(({ command }) => command.words.includes("worktree"))) return;
-    for (const run of activity().runs) {
-      const tree = addedWorktree(run);
-      if (tree && holds(files.project.root, files.realPath(run.folder!))) files.addWorktree(tree);
-    }
+  /** Whether all of a call's commands and files are outside the repository. */
+  #isCallOutside({ call }: ToolEvent, cwd: string, activity?: Activity): boolean {
+    const { runs = [], changes = [] } = activity ?? {};
+    const reads = (call.reads ?? []).filter((path) => path.length <= MAX_PATH);
+    const paths = [
+      ...changes.map(({ path }) => path),
+      ...reads.map((one) => resolveGiven(cwd, one)),
+    ];
+    const folders = runs.filter(({ command }) => command.words[0] !== "cd")
+      .map(({ folder }) => folder ?? cwd);
+    const outside = [
+      ...folders.map((folder) => this.#isOutside(folder)),
+      ...paths.map((path) => !this.#isInRepository(resolvePath(path, ".."))),
+    ];
+    return outside.length > 0 ? outside.every(Boolean) : this.#isOutside(cwd);
   }
 
-  /** Sets the obligations apart whose need only seems unmet. */
-  #withoutDoubt(
-    { event }: PastHookCall,
-    { obligations }: Candidates,
-    fired: Map<AnyRule, Hit>,
-  ): Omit<Judgement, "runs"> {
-    const occasions = this.#occasions;
-    const { judged = [], unjudged = [] } = Object.groupBy(
-      occasions.at(event, obligations),
-      (rule) =>
-        occasions.mayBeMetUnseen(rule) && !occasions.isSeenMet(rule) ? "unjudged" : "judged",
-    );
-    for (const rule of fired.keys()) if (occasions.mayBeMetUnseen(rule)) fired.delete(rule);
-    return { fired, occasions: judged, unjudged };
+  /** As in the hook, the checks follow an agent that started here into a folder such as /tmp. */
+  #isOutside(folder: string): boolean {
+    const { locate, startedAbove } = this.setting;
+    return !this.#isInRepository(folder) &&
+      (startedAbove || locate(folder).kind !== "no repository");
+  }
+
+  /** Another clone of the repository counts too, and is remembered as a work tree. */
+  #isInRepository(folder: string): boolean {
+    const { files, locate } = this.setting;
+    if (files.contains(folder)) return true;
+    const location = locate(folder);
+    if (location.kind === "project") files.addWorktree(location.root);
+    return location.kind === "project";
   }
 }

@@ -1,25 +1,25 @@
-// Turns what a session's transcripts record into the calls that its hook would have had.
+// Turns a session's transcript events into the calls that its hook would have received.
 import type { HookEvent } from "../../agents/agent.ts";
 import { beforeTool, finish, prompt } from "../../agents/protocol.ts";
-import type { CallEnd, FormerFiles } from "../../agents/transcript.ts";
-import type { SessionEvent } from "./session_events.ts";
+import type { CallEnd, FilesBefore, UnreadableCall } from "../../agents/transcript.ts";
+import type { SessionEvent } from "./sessions.ts";
 
-/** One hook call that could have been. */
+/** One call that the hook would have received. */
 export interface PastHookCall extends Omit<SessionEvent, "event"> {
-  event: HookEvent;
-  /** For a tool call, what came of it. */
-  result?: { end: CallEnd } & FormerFiles;
+  event: HookEvent | UnreadableCall;
+  /** For a tool call, how it ended. */
+  result?: { end: CallEnd } & FilesBefore;
   /** An earlier session has it too, as after a fork, and it was counted there. */
   isCopy: boolean;
 }
 
-/** Some model servers number their calls anew in each session. Only a random id has such a run. */
+/** Some model servers number their calls anew in each session. Only a random id has 12 such characters in a row. */
 const UNIQUE_ID = /[a-z\d]{12}/i;
 
 /** For each tool call so far, the last session that had it. */
 export type SeenCalls = Map<string, number>;
 
-/** The hook calls of one session. A tool call comes when its result does, which tells how its files were. */
+/** The hook calls of one session. A tool call waits for its result, which shows its files as they were before. */
 export function* hookCallsOf(
   events: Iterable<SessionEvent>,
   session: number,
@@ -43,7 +43,13 @@ export function* hookCallsOf(
   }
 
   for (const { event, time, cwd, subagent } of events) {
-    const hookCall = (event: HookEvent): PastHookCall => ({ event, time, cwd, subagent, isCopy });
+    const hookCall = (event: PastHookCall["event"]): PastHookCall => ({
+      event,
+      time,
+      cwd,
+      subagent,
+      isCopy,
+    });
     if (!hasStarted) yield hookCall({ type: "session", history: "empty" });
     hasStarted = true;
     switch (event.type) {
@@ -63,6 +69,9 @@ export function* hookCallsOf(
         if (call) yield Object.assign(call, { result: event });
         break;
       }
+      case "unreadable":
+        yield hookCall(event);
+        break;
       case "answer":
         if (!subagent) turnEnd = hookCall(finish({}, event.text)!);
         break;

@@ -1,4 +1,4 @@
-// Which moments of a past conversation count for an obligation, and which of them can be judged.
+// Which checkpoints of a past conversation count for an obligation, and which can be judged.
 import type { HookEvent } from "../../agents/agent.ts";
 import type { ObligationResult } from "../../engine/obligations.ts";
 import { TreeChanges } from "../../engine/tree_changes.ts";
@@ -12,6 +12,8 @@ import type { PastFiles } from "./past_files.ts";
 export class Occasions {
   /** A program has run that may have written files which the transcript does not show. */
   mayHaveGenerated = false;
+  /** The agent ran commands that the transcript does not show. */
+  hasUnreadCalls = false;
   /** By rule, the record's order at its last `--before` command. */
   readonly #lastChecked = new Map<AnyRule, number>();
   /** The rules for which the end of this turn has been counted. */
@@ -23,8 +25,11 @@ export class Occasions {
     readonly files: PastFiles,
   ) {}
 
-  /** The obligations for which an event, which is in the record by now, is a moment after a matching change. */
-  at(event: HookEvent, { effects, owed }: ObligationResult): AnyRule[] {
+  /** The obligations for which an event is a checkpoint after a matching change. Record it first. */
+  at(
+    event: HookEvent,
+    { effects, owed }: ObligationResult,
+  ): Record<"judged" | "unjudged", AnyRule[]> {
     const found = this.obligations.filter((rule) => {
       const isOwed = owed.some(([other]) => other === rule);
       switch (event.type) {
@@ -37,24 +42,27 @@ export class Occasions {
         case "finish":
           return rule.before.includes(FINISH) && this.#hasChanged(rule, this.record.turnStart);
         default:
-          // A rule that holds no turn comes with the next prompt.
+          // A rule that only reminds is sent with the next prompt.
           return isOwed && !this.#atTurnEnd.includes(rule);
       }
     });
     if (event.type === "finish") this.#atTurnEnd = found;
     if (event.type === "prompt") this.#atTurnEnd = [];
-    return found;
+    const unjudged = found.filter((rule) => this.mayBeMetUnseen(rule) && !this.#isSeenMet(rule));
+    return { judged: found.filter((rule) => !unjudged.includes(rule)), unjudged };
   }
 
   /** Whether a need may be met in a way that the transcript does not show: by an older file, or a generator. */
   mayBeMetUnseen({ needsFile, needsChange }: AnyRule): boolean {
-    return needsFile.length > 0 || (needsChange.length > 0 && this.mayHaveGenerated);
+    return this.hasUnreadCalls || needsFile.length > 0 ||
+      (needsChange.length > 0 && this.mayHaveGenerated);
   }
 
-  /** Whether the transcript shows that a rule has the change or the files that it needs. */
-  isSeenMet(rule: AnyRule): boolean {
+  /** Whether the transcript shows that a rule's need is met. */
+  #isSeenMet(rule: AnyRule): boolean {
     const changes = this.#changes();
-    const changed: ChangedFiles = (isSettled) => changes.changed(rule.paths, 0, isSettled);
+    const since = rule.needsRun.length > 0 ? this.record.lastRun.get(rule.id) : 0;
+    const changed: ChangedFiles = (isSettled) => changes.changed(rule.paths, since, isSettled);
     return !!unmetFor(rule, changed, changes.otherFiles()).next().done;
   }
 

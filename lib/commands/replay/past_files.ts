@@ -1,16 +1,22 @@
 // The files of a session as far as its transcript shows them. Nothing here looks at the disk.
 import { basename } from "@std/path/posix/basename";
 import { dirname } from "@std/path/posix/dirname";
-import type { FormerFiles } from "../../agents/transcript.ts";
+import type { FilesBefore } from "../../agents/transcript.ts";
 import type { FileView, FolderEntry } from "../../engine/file_view.ts";
-import type { Change } from "../../match/edits/change.ts";
+import type { Activity } from "../../engine/touches.ts";
+import { type Change, splitLines } from "../../match/edits/change.ts";
+import { programName, readArguments } from "../../match/shell/arguments.ts";
+import { newWorkTree } from "../../match/shell/folders.ts";
+import type { CommandRun, ShellStep } from "../../match/shell/read.ts";
+import { plainWord } from "../../match/shell/syntax.ts";
 import type { Project } from "../../project/project.ts";
+import type { Hit } from "../../rules/triggers.ts";
 import { cached } from "../../util/cached.ts";
 import { pathInside, resolvePath } from "../../util/paths.ts";
 
 interface KnownFile {
   exists: boolean;
-  /** Rises with each write. It stands in for the file's time. */
+  /** The number of writes so far, which serves as the modification time. */
   writes: number;
   /** Undefined where it is unknown. */
   text?: string;
@@ -19,9 +25,15 @@ interface KnownFile {
 /** Claude Code makes its worktrees here, and most are gone by now. */
 const NESTED_WORKTREE = /^\.claude\/worktrees\/[^/]+(\/|$)/;
 
+/** Programs that write only the files that their command line names. */
+const BASIC_PROGRAMS = new Set(
+  ("cat cd cp cut diff echo git grep head ls mkdir mv nl printf pwd rg rm sed sort stat tail tee " +
+    "touch tr uniq wc which").split(" "),
+);
+
 /**
- * A file that the transcript says nothing of exists, with an unknown text, but is in no listing. The
- * engine takes the functions of a `FileView` off the object, so each is bound to it.
+ * A file that the transcript never mentions is assumed to exist with unknown text, but is in no
+ * listing. The `FileView` methods are arrow functions because the engine calls them unbound.
  */
 export class PastFiles implements FileView {
   readonly #files = new Map<string, KnownFile>();
@@ -29,56 +41,100 @@ export class PastFiles implements FileView {
   readonly #folders = new Map<string, Set<string>>();
   /** The roots of the project's other work trees, whose files count as its own. */
   readonly #worktrees = new Set<string>();
-  /** The changes of the call that is being judged, worked out on first use. */
-  #coming: () => readonly Change[] = () => [];
+  /** The changes of the call that is being judged, by real path. */
+  #pending = new Map<string, Change>();
+  #before: FilesBefore = {};
 
   constructor(readonly project: Project) {
     this.addFolder(`${project.root}/.git`);
   }
 
-  /** Takes note of another work tree of the project. */
+  /** Records another work tree of the project. */
   addWorktree(tree: string): void {
-    if (!holds(tree, this.project.root)) this.#worktrees.add(tree);
+    if (!isWithin(tree, this.project.root)) this.#worktrees.add(tree);
   }
 
-  /** Takes note that a path is a folder, and so is each above it. */
+  /** Records that a path and its ancestors are folders. */
   addFolder(path: string): void {
     if (this.#folders.has(path)) return;
     this.#folders.set(path, new Set());
     this.#list(path);
   }
 
-  /** Takes in what is known of the files that the next call writes. */
-  expect(changes: () => readonly Change[], { formerText, created }: FormerFiles): void {
-    this.#coming = changes;
-    if (formerText === undefined && !created) return;
-    for (const change of changes()) {
+  /** Whether a path is in one of the project's work trees. */
+  contains(path: string): boolean {
+    return isWithin(this.project.root, this.realPath(path));
+  }
+
+  /** Records the changes of the call that is about to be judged, and its files' earlier state. */
+  beginCall(changes: readonly Change[], before: FilesBefore): void {
+    this.#pending = new Map(changes.map((change) => [this.realPath(change.path), change]));
+    this.#before = before;
+    const { oldText, created } = before;
+    if (oldText === undefined && !created) return;
+    for (const change of changes) {
       const { path, content, edits } = change;
       const file = this.#known(path);
-      // A patch says "Add File" also where it replaces one.
+      // A patch says "Add File" even when it replaces one.
       const isNew = created && (content !== undefined || edits?.[0]?.old === "") &&
-        !(file.exists && file.writes > 0 && formerText === undefined);
+        !(file.exists && file.writes > 0 && oldText === undefined);
       if (isNew) Object.assign(file, { exists: false, text: "" });
-      else Object.assign(file, { exists: true, text: editedPart(change, formerText ?? file.text) });
+      else Object.assign(file, { exists: true, text: editedPart(change, oldText ?? file.text) });
     }
   }
 
-  /** Takes some changes for made. */
-  apply(changes: readonly Change[]): void {
+  /** Applies what the call wrote, and remembers the worktrees that it added. */
+  endCall({ changes, steps, runs }: Activity, hasFailed: boolean): void {
+    const written = hasFailed ? new Set(writtenBeforeFailure(steps)) : undefined;
     for (const { path, content, appended, edits, deleted, folder } of changes) {
+      if (written && !written.has(path)) continue;
       const real = this.realPath(path);
-      const inside = folder ? [...this.#files.keys()].filter((file) => pathInside(real, file)) : [];
-      for (const file of [real, ...inside].map((one) => this.#known(one))) {
+      for (const one of [real, ...folder ? this.#filesUnder(real) : []]) {
+        const file = this.#known(one);
         file.writes++;
         file.exists = !deleted;
         file.text = deleted ? "" : appended || edits?.length ? undefined : content;
       }
     }
+    for (const run of runs) {
+      const tree = addedWorktree(run);
+      if (tree && this.contains(run.folder!)) this.addWorktree(tree);
+    }
+  }
+
+  /** Whether the call replaces the whole text of a file whose earlier text is unknown. */
+  isOldTextUnknown(name: string): boolean {
+    const path = resolvePath(this.project.root, name);
+    return this.#pending.get(path)?.content !== undefined && this.read(path) === undefined;
+  }
+
+  /** Whether the call writes a file without showing the text, as `sed -i` does. */
+  isNewTextUnknown(name: string): boolean {
+    const change = this.#pending.get(resolvePath(this.project.root, name));
+    if (!change || change.deleted || change.movedFrom || change.edits?.length) return false;
+    return (change.content ?? change.appended ?? change.lines) === undefined;
+  }
+
+  /** The number of the line that a content check matched, if the file's whole new text is known. */
+  lineNumberOf({ file, breach }: Hit): number | undefined {
+    const change = file && breach && this.#pending.get(resolvePath(this.project.root, file));
+    if (!change) return undefined;
+    const { oldText, isExcerpt } = this.#before;
+    let text = change.content ?? (isExcerpt ? undefined : oldText);
+    for (const edit of change.edits ?? []) text = text?.replace(edit.old, () => edit.new);
+    const oldLines = splitLines(oldText ?? "");
+    const lines = splitLines(text ?? "");
+    // A copy of the line that was there before is not the added one.
+    const firstChanged = lines.findIndex((line, at) => line !== oldLines[at]);
+    const index = lines.findIndex((line, at) =>
+      at >= firstChanged && `${file}: ${line.trim()}` === breach
+    );
+    return index < 0 ? undefined : index + 1;
   }
 
   isFile = (path: string): boolean => this.#files.get(this.realPath(path))?.exists ?? false;
 
-  /** An unknown name without a dot is taken for a folder. */
+  /** An unknown name without a dot is assumed to be a folder. */
   isFolder = (path: string): boolean => {
     const real = this.realPath(path);
     return this.#folders.has(real) || (!this.#files.has(real) && !/\.[^/]*$/.test(real));
@@ -91,35 +147,32 @@ export class PastFiles implements FileView {
       .map((name) => ({ name, isDirectory: this.#folders.has(`${real}/${name}`) }));
   };
 
-  /** A file that is first heard of as a shell line fills it counts as new, so that a scratch file is no change. */
+  /** An unknown file that a shell line fills counts as new, so a scratch file is not a change. */
   sizeAndTime = (path: string): { size: number; time: number } | undefined => {
-    const change = this.#files.has(path) ? undefined : this.#comingTo(path);
+    const change = this.#files.has(path) ? undefined : this.#pending.get(path);
     if (change?.by && change.content !== undefined) this.#known(path).exists = false;
     const file = this.#files.get(path);
     return file?.exists === false ? undefined : { size: 0, time: file?.writes ?? 0 };
   };
 
-  /** Where the text is unknown it is the one being written, so that no line of it counts as new. */
-  read = (path: string): string | undefined => {
-    const real = this.realPath(path);
-    return this.#files.get(real)?.text ?? this.#comingTo(real)?.content;
-  };
+  read = (path: string): string | undefined => this.#files.get(this.realPath(path))?.text;
 
   realPath = (path: string): string => {
     const { root } = this.project;
-    const tree = [...this.#worktrees].find((tree) => holds(tree, path));
+    const tree = [...this.#worktrees].find((tree) => isWithin(tree, path));
     const inside = (tree ? path.slice(tree.length + 1) : pathInside(root, path))
       ?.replace(NESTED_WORKTREE, "");
     return inside === undefined ? path : resolvePath(root, inside);
   };
 
   projectOf = (folder: string): Project =>
-    holds(this.project.root, folder)
+    isWithin(this.project.root, folder)
       ? this.project
       : { id: "", name: folder, root: folder, ids: [], kind: "current" };
 
-  #comingTo(real: string): Change | undefined {
-    return this.#coming().find(({ path }) => this.realPath(path) === real);
+  #filesUnder(folder: string): string[] {
+    return [...this.#folders.get(folder) ?? []].map((name) => `${folder}/${name}`)
+      .flatMap((path) => [...this.#files.has(path) ? [path] : [], ...this.#filesUnder(path)]);
   }
 
   #known(path: string): KnownFile {
@@ -149,7 +202,26 @@ function editedPart({ content, edits = [] }: Change, text: string | undefined): 
   return text.slice(start, text.indexOf("\n", at + edit.old.length) + 1 || undefined);
 }
 
-/** Whether a path is a folder, or lies in it. */
-export function holds(folder: string, path: string): boolean {
+/** Whether a path is the folder itself or inside it. */
+export function isWithin(folder: string, path: string): boolean {
   return path === folder || pathInside(folder, path) !== undefined;
+}
+
+/** Whether a command may write files that its line does not show, as a package manager does. */
+export function mayGenerateFiles({ command }: Pick<CommandRun, "command">): boolean {
+  return !BASIC_PROGRAMS.has(programName(command.words[0]));
+}
+
+/** The files that a failed line wrote before the first program that could have caused the failure. */
+function writtenBeforeFailure(steps: readonly ShellStep[]): string[] {
+  const failed = steps.findIndex(({ runs }) => runs.some(mayGenerateFiles));
+  return steps.slice(0, Math.max(0, failed)).flatMap(({ writes }) => writes);
+}
+
+/** The folder that a `git worktree add` command creates. */
+function addedWorktree({ command: { words }, folder }: CommandRun): string | undefined {
+  if (!folder || !words.includes("worktree") || programName(words[0]) !== "git") return undefined;
+  const { operands } = readArguments("git", words.slice(1).map(plainWord), true);
+  const target = operands[0]?.text === "worktree" ? newWorkTree(operands) : undefined;
+  return target && resolvePath(folder, target.text);
 }

@@ -1,38 +1,45 @@
-// Holds a project's past sessions against its checks.
+// Runs a project's checks on its past sessions.
 import { agentNamed } from "../../agents/table.ts";
 import type { TranscriptReader } from "../../agents/transcript.ts";
 import { TRANSCRIPT_READERS } from "../../agents/transcript_table.ts";
+import { hasCheck, modeOf } from "../../model/checks.ts";
+import { readItem, type Rule } from "../../model/item.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { worktreeRoots } from "../../project/git.ts";
+import type { Project } from "../../project/project.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
-import type { RuleSet } from "../../rules/rule_set.ts";
+import { RuleSet } from "../../rules/rule_set.ts";
+import { Catalog } from "../../store/catalog.ts";
+import { requireReadable } from "../../store/read_error.ts";
 import { cached } from "../../util/cached.ts";
 import { BeeError } from "../../util/errors.ts";
 import { parseSince } from "../../util/since.ts";
-import type { RuleFields } from "../rule/fields.ts";
-import { chooseRules, ruleSetOf, unstoredRule } from "./chosen_rules.ts";
+import { findRule } from "../common/find_by_id.ts";
+import { storedPaths } from "../common/items.ts";
+import { checkContent, type RuleFields } from "../rule/fields.ts";
 import { Conversation } from "./conversation.ts";
 import { hookCallsOf, type SeenCalls } from "./hook_calls.ts";
 import { PastFiles } from "./past_files.ts";
-import { readSession } from "./session_events.ts";
-import { findSessions, type Skipped } from "./sessions.ts";
+import { findSessions, locator, readSession, type Skipped } from "./sessions.ts";
 import { type ReplayedRule, Tally } from "./tally.ts";
 
-/** What to replay, and against which rules. By default, the project's sessions against its checks. */
+/** Which sessions to replay, and with which rules. By default, the project's sessions and checks. */
 export interface ReplayOptions {
-  /** Stored or followed rules to hold, by their ids. */
+  /** Stored or followed rules to run, by their ids. */
   ids?: string[];
-  /** Rules to hold that need not be stored. */
+  /** Rules to run that need not be stored. */
   rules?: AnyRule[];
-  /** One more rule to hold, by the fields that `addRule` takes. */
+  /** One more rule to run, with the fields that `addRule` takes. */
   check?: RuleFields;
-  /** Files or folders to read in place of the agents' own. */
+  /** Files or folders to read instead of the agents' own. */
   transcripts?: string[];
   /** The agents whose sessions count; by default, all. */
   agents?: string[];
   /** A duration or a date. The default is `30d`, but no limit for `transcripts`. */
   since?: string;
+  /** List every catch with its full text, which may contain secrets. */
+  full?: boolean;
   /** Called before each session. */
   onProgress?(done: number, total: number): void;
 }
@@ -41,73 +48,142 @@ export interface ReplayOptions {
 export interface Replay {
   /** The start of the period, as an ISO time; null if it has none. */
   since: string | null;
-  /** The sessions that had anything in the period. */
+  /** The sessions that were active in the period. */
   sessions: number;
-  /** The tool calls in them. */
+  /** Their tool calls in this repository. */
   calls: number;
-  /** The lines and files that could not be read. */
+  /** Their tool calls outside this repository, which were not judged. */
+  outsideCalls: number;
+  /** The lines, files and tool calls that could not be read. */
   skipped: number;
   /** How many of those are whole files. */
   skippedFiles: number;
+  /** How many of those are tool calls. */
+  skippedCalls: number;
   /** The most often fired first. */
   rules: ReplayedRule[];
-  /** The checks that could not be read, and so were left out. */
+  /** The checks, sessions and parts of calls that were left out, as sentences. */
   warnings: string[];
 }
 
-/** Holds past sessions against rules, through the hook's own code. It writes nothing. */
+/** The id of a rule that exists for one replay only. */
+const UNSTORED_ID = "00000000";
+
+/** Runs rules on past sessions, through the hook's own code. It writes nothing. */
 export async function replay(workspace: Workspace, options: ReplayOptions = {}): Promise<Replay> {
-  const { ids = [], check, transcripts = [] } = options;
+  const { ids = [], check, transcripts = [], full = false } = options;
   const { following } = openRuleSet(workspace);
   const given = check ? [...options.rules ?? [], await unstoredRule(check)] : options.rules;
-  const rules = chooseRules(following, ids, given);
+  const usesAllChecks = ids.length === 0 && !given;
+  const rules = usesAllChecks ? allChecks(following) : chosenRules(following, ids, given);
   const period = options.since ?? (transcripts.length > 0 ? undefined : "30d");
   const since = period === undefined ? 0 : parseSince(period, new Date()).getTime();
-  const skipped: Skipped = { lines: 0, files: 0 };
-  const readers = readersOf(options.agents);
+  const readers = readersFor(options.agents);
   const worktrees = worktreeRoots(workspace);
-  const sessions = findSessions(workspace, { readers, transcripts, since, worktrees }, skipped);
+  const found = findSessions(workspace, { readers, transcripts, since, worktrees });
+  const locate = locator(workspace, worktrees);
 
-  const tally = new Tally(rules);
+  const tally = new Tally(rules, full);
   const seen: SeenCalls = new Map();
-  const totals = { sessions: 0, calls: 0 };
-  for (const [session, { reader: { agent }, root, files }] of sessions.entries()) {
-    options.onProgress?.(session, sessions.length);
+  const totals = { sessions: 0, calls: 0, outsideCalls: 0, skippedCalls: 0 };
+  const failures = new Set<string>();
+  for (const [index, session] of found.sessions.entries()) {
+    options.onProgress?.(index, found.sessions.length);
+    const { reader: { agent }, root, startedAbove } = session;
     const project = { ...workspace.project, root };
-    const pastFiles = new PastFiles(project);
-    for (const tree of worktrees) pastFiles.addWorktree(tree);
+    const files = new PastFiles(project);
+    for (const tree of worktrees) files.addWorktree(tree);
     const ruleSets = new Map<string, RuleSet>();
-    const conversation = new Conversation(
-      agent,
-      pastFiles,
-      (cwd) => cached(ruleSets, cwd, () => ruleSetOf(following, rules, project, cwd)),
-    );
+    const rulesAt = (cwd: string): RuleSet =>
+      cached(ruleSets, cwd, () => replayRuleSet(following, rules, project, cwd));
+    const conversation = new Conversation({ agent, files, rulesAt, locate, startedAbove });
+    const counts = { calls: 0, outsideCalls: 0, skippedCalls: 0 };
+    const skipped: Skipped = { lines: 0, files: 0 };
     let isInPeriod = false;
-    for (const call of hookCallsOf(readSession(files, skipped), session, seen)) {
-      // What is not counted still leaves changes behind, and gates that are used up.
-      const judgement = conversation.take(call);
+    for (const call of hookCallsOf(readSession(session, skipped), index, seen)) {
+      // A call that is not counted still changes files, and may use up a check that blocks once.
+      const judgement = conversation.play(call);
       if (call.isCopy || call.time < since) continue;
       isInPeriod = true;
-      if (call.event.type === "tool") totals.calls++;
-      if (judgement) tally.add(judgement, session, agent.name, call.time);
+      if (judgement.counter) counts[judgement.counter]++;
+      for (const failure of judgement.failures) failures.add(failure);
+      tally.add(judgement, index, agent.name, call.time);
     }
+    if (startedAbove && counts.calls + counts.skippedCalls === 0) continue;
     if (isInPeriod) totals.sessions++;
+    totals.calls += counts.calls;
+    totals.outsideCalls += counts.outsideCalls;
+    totals.skippedCalls += counts.skippedCalls;
+    found.skipped.lines += skipped.lines;
+    found.skipped.files += skipped.files;
   }
+  const badChecks = usesAllChecks ? following.all.files.flatMap(({ badChecks }) => badChecks) : [];
   return {
     since: period === undefined ? null : new Date(since).toISOString(),
     ...totals,
-    skipped: skipped.lines + skipped.files,
-    skippedFiles: skipped.files,
+    skipped: found.skipped.lines + found.skipped.files + totals.skippedCalls,
+    skippedFiles: found.skipped.files,
     rules: tally.rows(),
-    warnings: ids.length > 0 || given
-      ? []
-      : following.all.files.flatMap(({ badChecks }) => badChecks).map(
-        ({ source, line }) => `The check at ${source}:${line} cannot be read. See: bee check`,
+    warnings: [
+      ...badChecks.map(({ source, line }) =>
+        `The check at ${source}:${line} cannot be read. See: bee check`
       ),
+      ...found.warnings,
+      ...[...failures].map((failure) => `Not fully judged: ${failure}.`),
+    ],
   };
 }
 
-function readersOf(names: readonly string[] = []): readonly TranscriptReader[] {
+/** A rule for one replay, validated as `rule add` would validate it. */
+async function unstoredRule(fields: RuleFields): Promise<Rule> {
+  await checkContent(fields);
+  const paths = storedPaths(fields.paths ?? []);
+  return readItem("rules", { ...fields, paths, id: UNSTORED_ID }, "project");
+}
+
+/** The project's enabled checks, and its other rules that block a call. */
+function allChecks(ruleSet: RuleSet): AnyRule[] {
+  const blocking = ruleSet.rules().filter((rule) => rule.enabled && modeOf(rule) !== "remind");
+  const checks = [...new Set([...ruleSet.checks(), ...blocking])];
+  requireReadable(ruleSet.catalog.readErrors);
+  return checks;
+}
+
+/** The rules with these ids and the given ones, even if they are disabled. */
+function chosenRules(
+  ruleSet: RuleSet,
+  ids: readonly string[],
+  given: readonly AnyRule[] = [],
+): AnyRule[] {
+  const rules = [...ids.map((id) => findRule(ruleSet, id)), ...given];
+  const plain = rules.find((rule) => rule.paths.length === 0 && !hasCheck(rule));
+  if (plain) {
+    throw new BeeError(
+      "usage",
+      `Rule ${plain.id} has no check or path, so it can never fire. See: bee replay --help`,
+    );
+  }
+  return [...new Map(rules.map((rule) => [rule.id, { ...rule, enabled: true }])).values()];
+}
+
+/**
+ * A rule set with only these rules and the project's settings. It reads no rule file, because the
+ * session's work tree may no longer exist.
+ */
+function replayRuleSet(
+  { config, loader }: RuleSet,
+  rules: readonly AnyRule[],
+  project: Project,
+  cwd: string,
+): RuleSet {
+  const catalog = new Catalog({ cwd, home: undefined, project }, []);
+  return new RuleSet(
+    catalog.with({ config: { ...config, ruleFiles: "off" }, rules: rules as Rule[], notes: [] }),
+    loader,
+  );
+}
+
+function readersFor(names: readonly string[] = []): readonly TranscriptReader[] {
   if (names.length === 0) return TRANSCRIPT_READERS;
   return names.map((name) => agentNamed(name)).map((agent) => {
     const reader = TRANSCRIPT_READERS.find((one) => one.agent === agent);

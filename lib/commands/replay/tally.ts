@@ -1,9 +1,10 @@
-// Adds up what each rule would have caught.
-import { matchesTask } from "../../match/shell/pattern.ts";
+// Adds up what each rule would have caught, and words the examples.
+import { programName } from "../../match/shell/arguments.ts";
+import { matchesTask, spellingsOf } from "../../match/shell/pattern.ts";
+import type { SimpleCommand } from "../../match/shell/read.ts";
 import { FINISH, isObligation } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
-import type { Hit, RunInProject } from "../../rules/triggers.ts";
-import type { Judgement } from "./conversation.ts";
+import type { Catch, Judgement } from "./conversation.ts";
 
 /** One time that a rule fired. */
 export interface ReplayExample {
@@ -11,7 +12,10 @@ export interface ReplayExample {
   time: string;
   /** As in `--agent`. */
   agent: string;
-  /** The command, or the file and its new line. For an obligation, the moment and what was owed. */
+  /**
+   * The words of the command that the pattern spells out, or the file and line number. For an
+   * obligation, the checkpoint and what was required. With `full`, the whole command or line.
+   */
   text: string;
 }
 
@@ -21,36 +25,33 @@ export interface ReplayedRule {
   id: string;
   /** What the agent would have been told. */
   text: string;
-  /** At how many calls and turn ends the hook would have stopped or reminded the agent. */
+  /** At how many calls and turn ends the hook would have blocked or reminded the agent. */
   fired: number;
-  /** For an obligation, how many of its moments followed a matching change; otherwise null. */
+  /** For an obligation, how many of its checkpoints followed a matching change; otherwise null. */
   occasions: number | null;
-  /** At how many more of them the transcript cannot tell whether the need was met. */
+  /** At how many other calls and turn ends the transcript shows too little to tell. */
   unjudged: number;
   /** In how many sessions it fired. */
   sessions: number;
-  /** The latest first. */
+  /** The latest first: three, or all with `full`. */
   examples: ReplayExample[];
 }
 
 const MAX_EXAMPLES = 3;
-const MAX_EXAMPLE_LENGTH = 300;
-const MAX_MOMENT_LENGTH = 60;
 
 /** A row for each rule. */
 export class Tally {
   readonly #rows = new Map<AnyRule, ReplayedRule>();
   readonly #lastSession = new Map<AnyRule, number>();
 
-  constructor(rules: readonly AnyRule[]) {
+  /** @param full Keep every example, with the transcript's own text. */
+  constructor(rules: readonly AnyRule[], readonly full: boolean) {
     for (const rule of rules) {
-      const occasions = isObligation(rule) ? 0 : null;
-      const { id, text } = rule;
       this.#rows.set(rule, {
-        id,
-        text,
+        id: rule.id,
+        text: rule.text,
         fired: 0,
-        occasions,
+        occasions: isObligation(rule) ? 0 : null,
         unjudged: 0,
         sessions: 0,
         examples: [],
@@ -62,32 +63,50 @@ export class Tally {
   add(judgement: Judgement, session: number, agent: string, time: number): void {
     for (const rule of judgement.occasions) this.#rows.get(rule)!.occasions!++;
     for (const rule of judgement.unjudged) this.#rows.get(rule)!.unjudged++;
-    for (const [rule, hit] of judgement.fired) {
+    for (const [rule, caught] of judgement.fired) {
       const row = this.#rows.get(rule)!;
       row.fired++;
       if (this.#lastSession.get(rule) !== session) row.sessions++;
       this.#lastSession.set(rule, session);
-      const text = shortened(describeHit(rule, hit, judgement.runs), MAX_EXAMPLE_LENGTH);
-      const example = { time: new Date(time).toISOString(), agent, text };
-      row.examples = [example, ...row.examples]
-        .sort((a, b) => a.time < b.time ? 1 : a.time > b.time ? -1 : 0).slice(0, MAX_EXAMPLES);
+      const text = describeCatch(rule, caught, this.full);
+      row.examples.push({ time: new Date(time).toISOString(), agent, text });
+      if (!this.full) row.examples = row.examples.sort(byTime).slice(-MAX_EXAMPLES);
     }
   }
 
   /** The rows, the most often fired first. */
   rows(): ReplayedRule[] {
-    return [...this.#rows.values()].sort((a, b) => b.fired - a.fired);
+    return [...this.#rows.values()].sort((a, b) => b.fired - a.fired)
+      .map((row) => ({ ...row, examples: row.examples.toSorted(byTime).reverse() }));
   }
 }
 
-function describeHit({ before }: AnyRule, hit: Hit, runs: readonly RunInProject[]): string {
-  if (hit.owed === undefined) return hit.breach ?? hit.attempt;
-  const run = runs.find(({ command }) =>
-    before.some((moment) => moment !== FINISH && matchesTask(moment, command))
-  );
-  return `${run ? shortened(run.command.text, MAX_MOMENT_LENGTH) : "end of turn"}: ${hit.owed}`;
+function byTime(a: ReplayExample, b: ReplayExample): number {
+  return Date.parse(a.time) - Date.parse(b.time);
 }
 
-function shortened(text: string, most: number): string {
-  return text.length > most ? `${text.slice(0, most - 1).toWellFormed()}…` : text;
+/** Unless `full` is set, only the rule's own words and file names get into the result. */
+function describeCatch(rule: AnyRule, { hit, runs, line }: Catch, full: boolean): string {
+  const commands = runs.map(({ command }) => command);
+  if (hit.owed !== undefined) {
+    const patterns = rule.before.filter((checkpoint) => checkpoint !== FINISH);
+    const command = commands.find((one) => patterns.some((pattern) => matchesTask(pattern, one)));
+    const shown = command && (full ? command.text : redact(command, patterns));
+    return `${shown ?? "end of turn"}: ${hit.owed}`;
+  }
+  if (full) return hit.breach ?? hit.attempt;
+  if (hit.file) return line ? `${hit.file}:${line}` : hit.file;
+  const command = commands.find(({ text }) => text === hit.attempt);
+  return command ? redact(command, rule.commands) : "…";
+}
+
+/** A command with `…` in place of the words that none of the patterns spells out. */
+function redact({ words }: SimpleCommand, patterns: readonly string[]): string {
+  const spelled = new Set(patterns.flatMap(spellingsOf).flatMap((text) => text.split(" ")));
+  return words.map((word, at) => {
+    const name = at === 0 ? programName(word) : word;
+    if (spelled.has(name)) return name;
+    const [option] = word.split("=", 1);
+    return spelled.has(option) ? `${option}=…` : "…";
+  }).filter((word, at, all) => word !== "…" || all[at - 1] !== "…").join(" ");
 }

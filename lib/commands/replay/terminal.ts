@@ -1,14 +1,23 @@
 // A replay as text.
 import type { Agent } from "../../agents/agent.ts";
+import { AGENTS } from "../../agents/table.ts";
+import { TRANSCRIPT_READERS } from "../../agents/transcript_table.ts";
 import type { Screen } from "../../cli/screen.ts";
 import { counted, grouped } from "../../util/text.ts";
 import { formatTime, opening } from "../common/phrases.ts";
 import type { Replay } from "./replay.ts";
 import type { ReplayedRule } from "./tally.ts";
 
-/** Shows a replay. `searched` are the agents in whose own folders it looked, if it did. */
-export function showReplay(screen: Screen, data: Replay, searched?: readonly Agent[]): void {
-  const { since, sessions, calls, skipped, skippedFiles, rules } = data;
+/** How a replay was run. */
+export interface ReplayView {
+  /** The agents whose own folders were searched; undefined with `--transcript`. */
+  searched?: readonly Agent[];
+  full: boolean;
+}
+
+/** Shows a replay. */
+export function showReplay(screen: Screen, data: Replay, { searched, full }: ReplayView): void {
+  const { since, sessions, calls, outsideCalls, skipped, skippedFiles, skippedCalls, rules } = data;
   const period = since ? ` since ${formatTime(since)}` : "";
   if (sessions > 0) {
     screen.say(
@@ -20,19 +29,32 @@ export function showReplay(screen: Screen, data: Replay, searched?: readonly Age
   if (rules.length === 0) {
     screen.say("This project has no checks yet. To try one:");
     screen.line("  bee replay --command 'git push --force'", "cyan");
-  } else if (sessions > 0) showRules(screen, data);
+  } else if (sessions > 0) showRules(screen, rules, full);
   screen.gap();
-  if (skipped > 0) {
-    const [lines, files] = [counted(skipped - skippedFiles, "line"), counted(skippedFiles, "file")];
+  if (outsideCalls > 0) {
+    screen.say(`Left out ${counted(outsideCalls, "tool call")} outside this repository.`, "dim");
+  }
+  if (skipped > skippedCalls) {
+    const lines = counted(skipped - skippedFiles - skippedCalls, "line");
+    const files = counted(skippedFiles, "file");
     screen.say(`Skipped ${lines} and ${files} that could not be read.`, "yellow");
+  }
+  if (skippedCalls > 0) {
+    screen.say(
+      `Skipped ${counted(skippedCalls, "call")} of Codex's JavaScript tool, ` +
+        "whose commands are not in the transcript.",
+      "yellow",
+    );
   }
   if (searched) {
     const titles = searched.map(({ title }) => title).join(", ");
-    screen.say(`Looked for sessions of ${titles}. bee does not read opencode's.`, "dim");
+    const unread = AGENTS.filter((one) => !TRANSCRIPT_READERS.some(({ agent }) => agent === one))
+      .map(({ title }) => `${title}'s`).join(" or ");
+    screen.say(`Looked for sessions of ${titles}. bee does not read ${unread}.`, "dim");
   }
 }
 
-function showRules(screen: Screen, { rules }: Replay): void {
+function showRules(screen: Screen, rules: readonly ReplayedRule[], full: boolean): void {
   const fired = rules.filter(({ fired }) => fired > 0);
   if (fired.length > 0) {
     screen.table({
@@ -49,25 +71,33 @@ function showRules(screen: Screen, { rules }: Replay): void {
       screen.say(`  ${formatTime(time)}, ${agent}: ${text}`);
     }
   }
-  showNamed(screen, "Never fired:", rules.filter(({ fired, unjudged }) => fired + unjudged === 0));
-  showNamed(
+  showList(screen, "Never fired:", rules.filter(({ fired, unjudged }) => fired + unjudged === 0));
+  showList(
     screen,
-    "Not judged, since a transcript shows neither older files nor what a program wrote:",
+    "Not judged, because the transcript does not show what a file contained or a program did:",
     rules.filter(({ unjudged }) => unjudged > 0),
   );
   screen.gap();
-  screen.say("This is what the rules would have caught, not proof of harm.", "dim");
+  screen.say(
+    "This is what the rules would have caught, not proof of harm. " +
+      "Edits made by scripts are not in a transcript.",
+    "dim",
+  );
+  if (fired.length > 0 && !full) {
+    screen.say("--full lists every catch with its text, which may contain secrets.", "dim");
+  }
 }
 
-function showNamed(screen: Screen, heading: string, rules: readonly ReplayedRule[]): void {
+function showList(screen: Screen, heading: string, rules: readonly ReplayedRule[]): void {
   if (rules.length === 0) return;
   screen.gap();
   screen.say(heading);
-  for (const { id, text, occasions, unjudged } of rules) {
-    const all = (occasions ?? 0) + unjudged;
-    const share = unjudged > 0 ? `${grouped(unjudged)} of ` : "";
-    screen.say(
-      `  ${id}: ${opening(text)}${all > 0 ? ` (${share}${counted(all, "occasion")})` : ""}`,
-    );
-  }
+  for (const rule of rules) screen.say(`  ${rule.id}: ${opening(rule.text)}${countsOf(rule)}`);
+}
+
+function countsOf({ occasions, unjudged }: ReplayedRule): string {
+  if (unjudged === 0) return occasions ? ` (${counted(occasions, "occasion")})` : "";
+  return occasions === null
+    ? ` (${counted(unjudged, "call")})`
+    : ` (${grouped(unjudged)} of ${counted(occasions + unjudged, "occasion")})`;
 }
