@@ -49,7 +49,7 @@ export {
   type FileState,
   type Share,
 } from "./lib/commands/files/files.ts";
-export type { NotRead } from "./lib/commands/files/reasons.ts";
+export type { NotRead } from "./lib/commands/common/rule_file_warnings.ts";
 export {
   type Import,
   importFiles,

@@ -10,6 +10,7 @@ export interface Finding {
     | "hooks_disabled"
     | "double_delivery"
     | "damaged_file"
+    | "bad_check"
     | "newer_format"
     | "rule_folder_missing"
     | "no_home"

@@ -2,8 +2,8 @@
 
 /** What front matter means to the agent of a format. Keys are in lower case. */
 export interface FrontMatterSpec {
-  /** The agents and editors that load such a file by themselves. */
-  loadedBy: string[];
+  /** The agent or editor that defined the format. Each agent's adapter says which formats it loads. */
+  tool?: string;
   /** The keys that hold globs. */
   globKeys?: readonly string[];
   /** The keys that say whether the file always applies, or only on request. */
@@ -36,10 +36,11 @@ export interface FormatSpec extends FrontMatterSpec {
 const EVERYTHING = /^(\.?\/)?(\*\*(\/\*\*?)?)$|^\*$/;
 const EDITOR = { alwaysWins: true, describedIsManual: true, everything: EVERYTHING };
 const WINDSURF = { ...EDITOR, holds: /\.md$/, globKeys: ["globs"], modeKeys: ["trigger"] };
+const CLINE = { tool: "Cline", globKeys: ["paths"], everything: EVERYTHING };
 // Teams also keep one copy of their rules here, and link to it from each agent's own folder.
 const ANTIGRAVITY = {
   holds: /\.mdc?$/,
-  loadedBy: ["Antigravity"],
+  tool: "Antigravity",
   globKeys: ["globs", "paths", "applyto"],
   modeKeys: ["trigger", "alwaysapply"],
   alwaysWins: true,
@@ -51,43 +52,38 @@ const ANTIGRAVITY = {
  * `.claude/CLAUDE.md` must precede `CLAUDE.md`.
  */
 const TABLE = {
-  ".claude/CLAUDE.md": { main: 2, loadedBy: ["Claude Code"] },
-  "CLAUDE.md": { main: 2, loadedBy: ["Claude Code"] },
-  "CLAUDE.local.md": { main: 2, loadedBy: ["Claude Code"] },
-  ".junie/AGENTS.md": { main: 7, loadedBy: ["Junie"] },
-  "AGENTS.md": { main: 1, loadedBy: ["Codex CLI", "Copilot", "Cursor"] },
-  "AGENTS.override.md": { main: 1, loadedBy: ["Codex CLI"] },
-  "GEMINI.md": { main: 3, loadedBy: ["Gemini CLI"] },
-  "QWEN.md": { main: 4, loadedBy: ["Qwen Code"] },
-  ".github/copilot-instructions.md": { main: 5, loadedBy: ["Copilot"] },
-  ".cursorrules": { main: 6, loadedBy: ["Cursor"] },
-  ".junie/guidelines.md": { main: 7, loadedBy: ["Junie"] },
-  ".windsurfrules": { loadedBy: ["Windsurf"] },
-  ".roorules": { loadedBy: ["Roo Code"] },
-  ".clinerules": {
-    holds: /^(?!(workflows|hooks|skills)\/).*\.(md|txt)$/s,
-    orFile: true,
-    loadedBy: ["Cline"],
-    globKeys: ["paths"],
-    everything: EVERYTHING,
-  },
+  ".claude/CLAUDE.md": { main: 2, tool: "Claude Code" },
+  "CLAUDE.md": { main: 2, tool: "Claude Code" },
+  "CLAUDE.local.md": { main: 2, tool: "Claude Code" },
+  ".junie/AGENTS.md": { main: 7, tool: "Junie" },
+  "AGENTS.md": { main: 1 },
+  "AGENTS.override.md": { main: 1, tool: "Codex CLI" },
+  "GEMINI.md": { main: 3, tool: "Gemini CLI" },
+  "QWEN.md": { main: 4, tool: "Qwen Code" },
+  ".github/copilot-instructions.md": { main: 5, tool: "Copilot" },
+  ".cursorrules": { main: 6, tool: "Cursor" },
+  ".junie/guidelines.md": { main: 7, tool: "Junie" },
+  ".windsurfrules": { tool: "Windsurf" },
+  ".roorules": { tool: "Roo Code" },
+  ".clinerules": { ...CLINE, holds: /^(?!(workflows|hooks|skills)\/).*\.(md|txt)$/s, orFile: true },
+  ".cline/rules": { ...CLINE, holds: /\.(md|txt)$/ },
   ".claude/rules": {
     holds: /\.md$/,
-    loadedBy: ["Claude Code"],
+    tool: "Claude Code",
     globKeys: ["paths"],
     everything: /^\*\*$/,
   },
-  ".qwen/rules": { holds: /\.md$/, loadedBy: ["Qwen Code"], globKeys: ["paths"] },
+  ".qwen/rules": { holds: /\.md$/, tool: "Qwen Code", globKeys: ["paths"] },
   ".cursor/rules": {
     ...EDITOR,
     holds: /\.mdc$|\/RULE\.md$/,
-    loadedBy: ["Cursor"],
+    tool: "Cursor",
     globKeys: ["globs"],
     modeKeys: ["alwaysapply"],
   },
   ".github/instructions": {
     holds: /\.instructions\.md$/,
-    loadedBy: ["Copilot"],
+    tool: "Copilot",
     globKeys: ["applyto"],
     excludeKey: "excludeagent",
     everything: EVERYTHING,
@@ -95,14 +91,14 @@ const TABLE = {
   },
   ".kiro/steering": {
     holds: /\.md$/,
-    loadedBy: ["Kiro"],
+    tool: "Kiro",
     globKeys: ["filematchpattern"],
     modeKeys: ["inclusion"],
     everything: EVERYTHING,
   },
-  ".windsurf/rules": { ...WINDSURF, loadedBy: ["Windsurf"] },
-  ".devin/rules": { ...WINDSURF, loadedBy: ["Devin"] },
-  ".roo/rules": { holds: /\.(md|txt)$/, loadedBy: ["Roo Code"] },
+  ".windsurf/rules": { ...WINDSURF, tool: "Windsurf" },
+  ".devin/rules": { ...WINDSURF, tool: "Devin" },
+  ".roo/rules": { holds: /\.(md|txt)$/, tool: "Roo Code" },
   ".agents/rules": ANTIGRAVITY,
   ".agent/rules": ANTIGRAVITY,
 } satisfies Record<string, FormatSpec>;
@@ -112,7 +108,7 @@ export type Format = keyof typeof TABLE | "ruleFolders";
 /** The table of formats. */
 export const FORMAT_SPECS: Record<Format, FormatSpec> = {
   ...TABLE,
-  ruleFolders: { ...TABLE[".claude/rules"], loadedBy: [] },
+  ruleFolders: { ...TABLE[".claude/rules"], tool: undefined },
 };
 /** The name of each format that is found by that name. */
 export const FORMATS = Object.keys(TABLE) as readonly Format[];
@@ -128,7 +124,7 @@ export function anyFormat(
   ];
   // A stored hash covers the order of a file's globs, so the order of these keys must not change.
   const globKeys = [...new Set(["globs", ...keys("globKeys")])];
-  return { ...EDITOR, loadedBy: [], globKeys, modeKeys: keys("modeKeys"), describedIsManual };
+  return { ...EDITOR, globKeys, modeKeys: keys("modeKeys"), describedIsManual };
 }
 
 /** What a rule file's place says about it. */

@@ -35,17 +35,18 @@ export interface RuleFile {
   offReason?: string;
   /** Its front matter keeps it from coding agents, its own too. */
   forReview?: boolean;
-  /** For a main file of one line, the other main file that this line sends the reader to. */
+  /** For a main file of one short paragraph, the other main file that it sends the reader to. */
   pointsTo?: Format;
   /** In reading order, with those of the files that it pulls in by `@file`. */
   sections: Section[];
   /** Its checks, with those of the files that it pulls in. */
   checks: FileCheck[];
   badChecks: BadCheck[];
+  /** Each `@file` that was left out. */
   skipped: Skipped[];
   /** A sentence for each glob that could not be used. */
   refusedGlobs: string[];
-  /** Front matter that does not do what its author seems to have meant. */
+  /** Likely mistakes in it, and in the files that it includes. */
   warnings: FileWarning[];
   /** Why the file could not be read, as a sentence with file and line. Then it has no sections. */
   error?: string;
@@ -57,6 +58,10 @@ export interface RuleFile {
 
 /** Something on a line of a rule file that is likely a mistake. */
 export interface FileWarning {
+  /** Its kind, as in the warnings of `check`. */
+  code: "front_matter" | "unread_check" | "mixed_triggers" | "bad_encoding" | "drifted_copy";
+  /** The file that has it, from the root. */
+  source: string;
   /** The line. */
   line: number;
   /** A sentence that starts with the file and the line. */

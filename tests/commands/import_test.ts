@@ -383,7 +383,7 @@ test.inProcess("A rule file that another mentions is imported once, and a Cline 
 test.inProcess("An import that fails says why, and stores nothing", async (box) => {
   box.write("good.md", "Fine.");
   const bad = [
-    ["a.md", new Uint8Array([0x89, 0x50, 0, 0, 1, 2]), /a.md is a binary file/],
+    ["a.md", new Uint8Array([0x89, 0x50, 0, 0, 1, 2]), /a.md:1 is not valid UTF-8/],
     ["b.md", "x".repeat(1024 * 1024 + 1), /over the limit of 1 MiB/],
     ["c.md", new Uint8Array([0x61, 10, 0xe9, 0x20]), /c.md:2 .*UTF-8/],
     ["d.json", '{"rules": [\n{"id": "0000000a", "text": "Fine too."},\n{"id": 1}]}', /d.json:3/],

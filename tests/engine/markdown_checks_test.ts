@@ -122,7 +122,7 @@ test.inProcess("A bad check costs only itself, and is named everywhere", async (
   assert.equal(exit, 1);
   assert.match(await box.ok(["files"]), /4 in AGENTS\.md.*AGENTS\.md:12: .*Did you mean command/s);
   assert.equal((await box.json(["files"])).files[0].checks, 4);
-  assert.match(JSON.stringify((await box.json(["doctor"])).notes), /bad_check: AGENTS\.md:12/);
+  assert.match(JSON.stringify((await box.json(["doctor"])).findings), /bad_check.*AGENTS\.md:12/);
 });
 
 test.inProcess("With ruleFiles off, checks do not run, doctor says so, and an import keeps them", async (box) => {

@@ -157,6 +157,8 @@ test("A comment that cannot be read gives its line and the fix, and costs only i
       ['command="git push –force" -->', /long dash/],
       ['command="git commit -m “wip”" -->', /curly quote: write/],
       ['content="a\u00a0b" -->', /cannot be seen: retype it, or write \\x\{a0\}/],
+      ['command="rm\\s+-rf" -->', /as in a regular expression/],
+      ['command="git commit -m feat:*" -->', /would match every value.*unless="…"/],
       ["deny -->", /checks nothing: add a key/],
       ['command="a"', /never closed: end it with -->/],
     ]
@@ -196,4 +198,49 @@ test("Dashes from a word processor still open and close a comment", (box) => {
 test("Past 500 comments, one bad check says that the rest were not read", (box) => {
   const { checks, badChecks } = read(box, `- A\n  ${CHECK}\n`.repeat(600));
   assert.deepEqual([checks.length, badChecks.map(({ line }) => line)], [500, [1002]]);
+});
+
+test("What looks like a check but is not read gives a warning, unless it is in code", (box) => {
+  for (
+    const [text, ...lines] of [
+      ["# A\n\n    %", 3],
+      ['A\n{/* bee: path="a" */}', 2],
+      ["A\n&lt;!-- bee: path=&quot;a&quot; --&gt;", 2],
+      ['A\n\\<\\!-- bee: deny path="a" \\--\\>', 2],
+      ['A\n[//]: # (bee: command="a")', 2],
+      ["A\n```sh\nmake\n\nB\n%\nC\n%", 6, 8],
+      ["A ` stray\n\n    %\n\nB `", 3],
+      ["---\na: b\n# %\n---\nA", 3],
+      ["A\n%\n\nB\n<!--\nbee:\npath='b' -->"],
+      ["A `%`, and `<!--\nbee: path='b' -->`."],
+      ["A\n```md\n%\n```\n> ~~~\n> %\n> ~~~"],
+      ["- A\n  ````\n  ```\n  %\n  ````"],
+      ["bee: a tool. A frisbee: size=3."],
+    ]
+  ) {
+    assert.deepEqual(
+      read(box, text.replaceAll("%", CHECK)).warnings.map(({ code, line }) => [code, line]),
+      lines.map((line) => ["unread_check", line]),
+      text,
+    );
+  }
+});
+
+test("A file that cannot be read has a bad check if it has checks, also behind @file", (box) => {
+  const checked = `A\n${CHECK}\n`;
+  for (
+    const [text, cause] of [
+      [`${checked}<<<<<<< HEAD\n`, /merge conflict/],
+      [`${checked}\0`, /line 3 has a NUL/],
+      [checked.replace(/[^]/g, "$&\0"), /NUL/],
+    ]
+  ) {
+    box.write("docs/a.md", text);
+    for (const [content, source] of [[text, "AGENTS.md"], ["@docs/a.md", "docs/a.md"]]) {
+      const { badChecks } = read(box, content);
+      assert.partialDeepStrictEqual(badChecks, [{ source, line: 2 }]);
+      assert.match(badChecks[0].cause, cause);
+    }
+  }
+  assert.deepEqual(read(box, "A\n<<<<<<< HEAD\n").badChecks, []);
 });

@@ -7,7 +7,6 @@ import { ruleFilesIn } from "../../lib/rules/markdown/cache.ts";
 import { changedSources } from "../../lib/rules/markdown/changed_sources.ts";
 import { readRuleFilesIn } from "../../lib/rules/markdown/read_rule_files.ts";
 import { openRuleSet } from "../../lib/rules/direct_loader.ts";
-import { hash } from "../../lib/util/hash.ts";
 import { CacheFile, MAX_CACHE } from "../../lib/store/cache.ts";
 import { listFolder, removeFile, stat } from "../../lib/util/files.ts";
 import { Random } from "../support/random.ts";
@@ -33,6 +32,7 @@ Deno.test("A path gives its format and package", () => {
       ["a/.claude/CLAUDE.md", ".claude/CLAUDE.md", "a"],
       [".claude/rules/x/CLAUDE.md", ".claude/rules", ""],
       ["a/b/.clinerules", ".clinerules", "a/b"],
+      [".cline/rules/a.md", ".cline/rules", ""],
       [".codex/AGENTS.md", "AGENTS.md", ".codex"],
       ["MY_CLAUDE.md"],
       [".github/instructions/README.md"],
@@ -67,10 +67,7 @@ test("Sections come in reading order, with import's text, and only Markdown is p
     ["docs/a.md", true, 1],
     ["CLAUDE.md", false, 3],
   ]);
-  assert.deepEqual(skipped.map(({ reason }) => /Markdown|loop/.exec(reason)[0]), [
-    "Markdown",
-    "loop",
-  ]);
+  assert.deepEqual(skipped.map(({ reason }) => /Markdown|loop/.exec(reason)[0]), ["Markdown"]);
   const { rules } = await importFiles(open(box), { dryRun: true });
   assert.deepEqual(
     texts(sections).sort(),
@@ -339,13 +336,24 @@ test("A source has changed once its text or its reach is edited", async (box) =>
   assert.deepEqual(changedSources(open(box), rules), []);
 });
 
-test("A source has not changed because version 0.1 read it otherwise", (box) => {
-  const source = "a/.claude/rules/a.md";
-  const wide = `A:\n${"漢".repeat(3500)}`;
-  box.write(source, `---\nalwaysApply: true\n---\n<rules>\n## ${wide}`);
-  const settings = hash(JSON.stringify({ scope: "session", paths: [], enabled: true }));
-  const rules = ["<rules>", wide].map((text) => (
-    { source, text, layer: "project", createdAt: "2020", imported: { text: hash(text), settings } }
-  ));
-  assert.deepEqual(changedSources(open(box), rules), []);
+test("A byte that is not UTF-8 costs no check, and gives a warning", (box) => {
+  const latin1 = (text) => Uint8Array.from(text, (char) => char.charCodeAt(0));
+  const text = '# A\r\nCafé.\r\n<!-- bee: path="a" -->\r\n# B\r\nB.\r\n<!-- bee: content="é!" -->';
+  const { sections, checks, badChecks, warnings } = read(box, latin1(text));
+  assert.deepEqual(texts(checks), ["Caf\ufffd."]);
+  assert.deepEqual(sections.map(({ endByte }) => endByte), [10, text.indexOf("B.") + 2]);
+  assert.partialDeepStrictEqual(warnings, [{ code: "bad_encoding", line: 2 }]);
+  assert.match(badChecks[0].cause, /content is not valid UTF-8/);
+});
+
+test("A main file of one short paragraph is a pointer, however it is wrapped", (box) => {
+  for (
+    const [text, expected] of [
+      ["See AGENTS.md.", "AGENTS.md"],
+      ["# Claude\n\nAll guidance for this project is\nin AGENTS.md.", "AGENTS.md"],
+      ["- Read\n  AGENTS.md.", "AGENTS.md"],
+      ["See AGENTS.md.\n\nUse pnpm.", undefined],
+      ["- See AGENTS.md.\n- Use pnpm.", undefined],
+    ]
+  ) assert.equal(read(box, text).pointsTo, expected, text);
 });

@@ -5,10 +5,13 @@ import { OVERRIDE_LAYERS, readOverride } from "../../model/override.ts";
 import { type AnyRule, type RuleFile, sameSettings } from "../../model/rule_file.ts";
 import { sourcesOf } from "../../rules/followed.ts";
 import { overrideLocator } from "../../rules/overrides.ts";
+import { storedPatternMistakes } from "../../rules/pattern_mistakes.ts";
 import { damagedLine, describeReadError } from "../../store/read_error.ts";
 import { readEntries } from "../../store/read_layer.ts";
 import { pathInside } from "../../util/paths.ts";
 import { listed, shellQuote } from "../../util/text.ts";
+import { driftedCopies } from "../common/drifted_copies.ts";
+import { ruleFileWarnings } from "../common/rule_file_warnings.ts";
 import { sparseCheckoutGaps } from "../common/sparse_checkout.ts";
 import { staleImports } from "../common/stale_imports.ts";
 import { typoWarnings } from "../common/typos.ts";
@@ -20,7 +23,8 @@ import type { CheckFinding, CheckWarning, Remarks } from "./result.ts";
 export function checkFiles(subject: Subject): Remarks {
   const { catalog } = subject.ruleSet;
   const { root } = catalog.workspace.project;
-  const { files } = subject.ruleSet.following.all;
+  const { following } = subject.ruleSet;
+  const { files } = following.all;
   // From the root, a message is the same in every clone.
   const portable = (message: string): string => message.replaceAll(`${root}/.bee`, ".bee");
   return {
@@ -40,10 +44,15 @@ export function checkFiles(subject: Subject): Remarks {
       ...describeBadChecks(files).map(({ message, source, line }): CheckFinding => (
         { code: "bad_check", id: null, message, source, line }
       )),
+      ...storedPatternMistakes(following.stored()).map(({ id, message, fix }): CheckFinding => (
+        { code: "bad_check", id, message: `${message} To correct it: ${fix}` }
+      )),
     ],
     warnings: [
       ...duplicateChecks(files),
       ...files.flatMap(unusable),
+      ...[...ruleFileWarnings(following), ...driftedCopies(following.all)]
+        .map((warning) => ({ ...warning, id: null })),
       ...unmatchedOverrides(subject),
       ...editedSources(subject),
       ...typoWarnings(catalog).map((one) => ({ ...one, message: portable(one.message) })),
@@ -70,16 +79,13 @@ function duplicateChecks(files: readonly RuleFile[]): CheckWarning[] {
 }
 
 function unusable(file: RuleFile): CheckWarning[] {
-  const { source, error, errorLine: line, refusedGlobs, warnings } = file;
+  const { source, error, errorLine: line, refusedGlobs } = file;
   if (error && !file.isMissingFolder) {
     return [{ code: "unreadable_rule_file", id: null, message: error, source, line }];
   }
-  return [
-    ...refusedGlobs.map((cause): CheckWarning => (
-      { code: "glob_refused", id: null, message: `${source}: ${cause}`, source }
-    )),
-    ...warnings.map((one): CheckWarning => ({ code: "front_matter", id: null, ...one, source })),
-  ];
+  return refusedGlobs.map((cause) => (
+    { code: "glob_refused", id: null, message: `${source}: ${cause}`, source }
+  ));
 }
 
 function unmatchedOverrides({ ruleSet }: Subject): CheckWarning[] {

@@ -2,7 +2,7 @@
 import type { Agent } from "../../agents/agent.ts";
 import { Forecast } from "../../forecast/forecast.ts";
 import { ruleFileSamples } from "../../forecast/sample_files.ts";
-import type { AnyRule } from "../../model/rule_file.ts";
+import type { AnyRule, RuleFile } from "../../model/rule_file.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 
 /**
@@ -31,6 +31,11 @@ export function arrivalOf(forecast: Forecast, rule: AnyRule, agent: Agent): Arri
   if (left.size > 0) return "left";
   if (withheld) return withheld.reason as Arrival;
   return sent.size === 0 && hasOwnFile(forecast, rule, agent) ? "own_file" : "sent";
+}
+
+/** Whether an agent loads some of a rule file's text by itself, according to a `ruleFileForecast`. */
+export function loadsItself(forecast: Forecast, agent: Agent, { sections }: RuleFile): boolean {
+  return sections.some(({ key }) => forecast.summaryOf(agent, key).left.size > 0);
 }
 
 /** Whether a rule stands in a main file that the agent does not get, since it has one of its own. */

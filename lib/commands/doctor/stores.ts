@@ -5,12 +5,14 @@ import { COLLECTIONS, identity, type Rule } from "../../model/item.ts";
 import { LAYER } from "../../model/layers.ts";
 import { projectFolder } from "../../project/project.ts";
 import type { Workspace } from "../../project/workspace.ts";
+import { storedPatternMistakes } from "../../rules/pattern_mistakes.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import type { Catalog } from "../../store/catalog.ts";
 import { readDocument, type ReadError } from "../../store/document.ts";
 import { describeReadError } from "../../store/read_error.ts";
 import { listed } from "../../util/text.ts";
 import { leftBehind } from "../common/left_behind.ts";
+import { checksOutsideRepository, ruleFileWarnings } from "../common/rule_file_warnings.ts";
 import { staleImports } from "../common/stale_imports.ts";
 import { typoWarnings } from "../common/typos.ts";
 import { describeBadChecks, MISSING_FOLDER_CURE } from "../common/warnings.ts";
@@ -71,14 +73,26 @@ function twins(catalog: Catalog): Finding[] {
   }];
 }
 
-/** Checks in rule files that do not run: those that cannot be read, and all if `ruleFiles` is `off`. */
+/** Checks that do not run: those that cannot be read or never match, and all if `ruleFiles` is `off`. */
 export function examineChecks(ruleSet: RuleSet): Finding[] {
   const { files, checks } = ruleSet.following.all;
-  const bad = describeBadChecks(files).map(({ message }): Finding => ({
-    code: "note",
-    message: `bad_check: ${message}`,
-    cure: "Correct the comment: until then it checks nothing.",
-  }));
+  const bad = [
+    ...describeBadChecks(files).map(({ message }): Finding => ({
+      code: ruleSet.runsChecks ? "bad_check" : "note",
+      message,
+      cure: "Correct it: until then it checks nothing.",
+    })),
+    ...storedPatternMistakes(ruleSet.following.stored()).map(({ message, fix }): Finding => (
+      { code: "bad_check", message, cure: fix }
+    )),
+    ...[...ruleFileWarnings(ruleSet.following), ...checksOutsideRepository(ruleSet.following)]
+      .filter(({ code }) => code !== "front_matter")
+      .map(({ code, message }): Finding => ({
+        code: "note",
+        message: `${code}: ${message}`,
+        cure: "Edit the file.",
+      })),
+  ];
   const imported = new Set(ruleSet.catalog.items("rules").map(({ imported }) => imported?.check));
   const idle = [...checks.values()].filter(({ rule }) => !imported.has(rule.id));
   if (ruleSet.runsChecks || idle.length === 0) return bad;

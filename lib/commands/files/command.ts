@@ -5,9 +5,9 @@ import type { Table } from "../../cli/table.ts";
 import { widthOf } from "../../cli/width.ts";
 import type { Occasion } from "../../forecast/forecast.ts";
 import { counted, grouped, listed, shellQuote } from "../../util/text.ts";
+import type { NotRead } from "../common/rule_file_warnings.ts";
 import { describeBadChecks } from "../common/warnings.ts";
 import { type FileRow, type Files, files, type FileState } from "./files.ts";
-import type { NotRead } from "./reasons.ts";
 
 const MEANINGS: Record<FileState, string> = {
   agent: "the agent loads it itself, and bee adds nothing",
@@ -46,7 +46,8 @@ function showFiles(screen: Screen, report: Files): void {
   const { files, agents, followed } = report;
   if (files.length === 0) {
     showReasons(screen, report);
-    return screen.say(`No rule file here. Write one, such as AGENTS.md, or: bee rule add "<text>"`);
+    const found = report.notRead.length > 0 ? "No rule file is read" : "No rule file";
+    return screen.say(`${found} here. Write one, such as AGENTS.md, or: bee rule add "<text>"`);
   }
   const table = tableOf(files, agents, screen.columns);
   screen.table(table);
@@ -63,7 +64,7 @@ function showFiles(screen: Screen, report: Files): void {
     );}
 }
 
-/** Why files are off or not read, and front matter that is likely a mistake. */
+/** Why files are off or not read, and likely mistakes in them. */
 function showReasons(screen: Screen, { files, notRead }: Files): void {
   const say = (label: string, rows: NotRead[]): void => {
     for (const [reason, own] of Map.groupBy(rows, ({ reason }) => reason)) {
@@ -73,9 +74,8 @@ function showReasons(screen: Screen, { files, notRead }: Files): void {
   };
   say("Off", files.flatMap(({ source, offReason: reason }) => reason ? { source, reason } : []));
   say("Not read", notRead);
-  for (const { message } of files.flatMap(({ warnings }) => warnings)) {
-    screen.say(message, "yellow");
-  }
+  const messages = files.flatMap(({ warnings }) => warnings).map(({ message }) => message);
+  for (const message of new Set(messages)) screen.say(message, "yellow");
 }
 
 function showChecks(screen: Screen, { files, runsChecks }: Files): void {

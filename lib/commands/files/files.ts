@@ -19,9 +19,10 @@ import type { RuleSet } from "../../rules/rule_set.ts";
 import { Catalog } from "../../store/catalog.ts";
 import { estimateTokens } from "../../util/tokens.ts";
 import { filesAlone, ruleFileForecast } from "../common/arrivals.ts";
+import { driftedCopies } from "../common/drifted_copies.ts";
 import { agentsInUse } from "../common/in_use.ts";
-import { readErrorWarnings } from "../common/warnings.ts";
-import { filesNotRead, type NotRead, offReason } from "./reasons.ts";
+import { filesNotRead, type NotRead } from "../common/rule_file_warnings.ts";
+import { MISSING_FOLDER_CURE, readErrorWarnings } from "../common/warnings.ts";
 
 /**
  * Who gives an agent a rule file: the `agent` itself, `bee`, or `both`, where bee fills the occasions
@@ -47,7 +48,7 @@ export interface FileRow extends Share {
   checksOff: number;
   /** Its comments that cannot be read. */
   badChecks: BadCheck[];
-  /** Its front matter that does not do what it seems to. */
+  /** Likely mistakes in it. */
   warnings: FileWarning[];
   /** Why it is `off`, if it is for some agent. */
   offReason?: string;
@@ -65,7 +66,7 @@ export interface FileRow extends Share {
 export interface Files {
   /** Those nearest the root first. */
   files: FileRow[];
-  /** The other files in rules folders. */
+  /** Misnamed rule files, the other files in rules folders, and each `@file` that is left out. */
   notRead: NotRead[];
   /** The setting `ruleFiles` is `follow`. */
   followed: boolean;
@@ -109,13 +110,14 @@ export function filesReport(stored: RuleSet, agents: readonly Agent[]): Files {
     followed: byFile.get(file) ?? [],
     imported: imported.get(file.source) ?? [],
   }));
+  const drifted = Map.groupBy(driftedCopies(ruleSet.all), ({ source }) => source);
   const rows = subjects.map(({ file }): FileRow => ({
     source: file.source,
     ...shareOf(file.sections),
     checks: file.checks.length,
     checksOff: file.checks.filter(({ id }) => ruleSet.all.find(id)?.rule.enabled === false).length,
     badChecks: file.badChecks,
-    warnings: file.warnings,
+    warnings: [...file.warnings, ...drifted.get(file.source) ?? []],
     agents: {},
     fills: {},
     lacks: {},
@@ -197,6 +199,17 @@ function cellOf(
   }
   if (byAgent) return { state: byBee ? "both" : "agent", fills, lacks };
   return { state: byBee || (follows && cap) ? "bee" : "off", fills, lacks };
+}
+
+/** Why nobody sends a file, as a sentence. */
+function offReason(file: RuleFile, followed: readonly Followed[], follows: boolean): string {
+  if (file.isMissingFolder) return `It gives no rule file. ${MISSING_FOLDER_CURE}`;
+  if (file.error) return "It cannot be read.";
+  if (file.sections.length === 0) return "It holds no rule.";
+  if (!followed.some(({ rule }) => rule.enabled)) {
+    return file.offReason ?? "It is disabled. To undo that: bee rule enable --source FILE";
+  }
+  return follows ? "Its globs leave no file to send it for." : "Rule files are not followed.";
 }
 
 function shareOf(sections: readonly { text: string }[]): Share {

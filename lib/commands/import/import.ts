@@ -1,3 +1,4 @@
+import { AGENTS } from "../../agents/table.ts";
 import { type SessionCost, sessionCost } from "../../forecast/cost.ts";
 import { findCures, GO_ADAPTIVE } from "../../forecast/cures.ts";
 import { lastShortfalls, type Shortfall, starving } from "../../forecast/shortfalls.ts";
@@ -12,11 +13,13 @@ import type { Catalog } from "../../store/catalog.ts";
 import { requireReadable } from "../../store/read_error.ts";
 import { transact, type Transaction, type Warned } from "../../store/transaction.ts";
 import { BeeError } from "../../util/errors.ts";
-import { stat } from "../../util/files.ts";
+import { realPath, stat } from "../../util/files.ts";
+import { resolvePath } from "../../util/paths.ts";
+import { filesAlone, loadsItself, ruleFileForecast } from "../common/arrivals.ts";
 import { usualForecast } from "../common/in_use.ts";
 import { chooseFiles, GitListing } from "./choose_files.ts";
 import { type Changes, type Loss, mergeRules } from "./merge.ts";
-import { parseRules } from "./parse.ts";
+import { type ParsedRules, parseRules } from "./parse.ts";
 import { readExport, restore } from "./restore.ts";
 
 /** What `import` is asked. */
@@ -43,7 +46,7 @@ export interface Import extends Warned {
   skipped: Skipped[];
   /** How many items changed. */
   changes: Changes;
-  /** The files that were read. */
+  /** The files that were read, and the agents that load each by themselves. */
   sources: { source: string; loadedBy: string[] }[];
   /** What delivery is like afterwards. */
   outlook: Outlook;
@@ -90,7 +93,12 @@ export async function importFiles(
     }
   }
   const { after, losses: _, ...result } = await transact(workspace, change, dryRun);
-  return { ...result, sources: parsed.sources, outlook: outlook(after), dryRun };
+  return {
+    ...result,
+    sources: withLoaders(after, parsed.sources),
+    outlook: outlook(after),
+    dryRun,
+  };
 }
 
 /** An export is known by its first bytes too, whatever name it was saved under. */
@@ -104,6 +112,21 @@ function startsLikeExport(path: string): boolean {
   } finally {
     file.close();
   }
+}
+
+/** Who loads each file, as `files` shows it. For a file that no supported agent loads, its own tool. */
+function withLoaders(catalog: Catalog, sources: ParsedRules["sources"]): Import["sources"] {
+  if (sources.length === 0) return [];
+  const ruleSet = filesAlone(openRuleSet(catalog));
+  const forecast = ruleFileForecast(ruleSet, AGENTS);
+  const { root } = catalog.workspace.project;
+  const byPath = new Map(ruleSet.all.files.map((file) => [resolvePath(root, file.source), file]));
+  return sources.map(({ source, file, tool }) => {
+    const found = byPath.get(file) ?? byPath.get(realPath(file));
+    const titles = AGENTS.filter((agent) => found && loadsItself(forecast, agent, found))
+      .map(({ title }) => title);
+    return { source, loadedBy: titles.length === 0 && tool ? [tool] : titles };
+  });
 }
 
 /** What `import` says of delivery afterwards. */

@@ -5,17 +5,10 @@ import { MAX_ITEMS } from "../../model/item.ts";
 import { LAYER, type Layer } from "../../model/layers.ts";
 import type { Applicability, Skipped } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
-import { applicabilityOf, formatAt } from "../../rules/markdown/applicability.ts";
-import { readCheckComments } from "../../rules/markdown/checks.ts";
-import type { Skip } from "../../rules/markdown/document.ts";
-import {
-  includedFiles,
-  type IncludePolicy,
-  parseFile,
-  readIncludes,
-} from "../../rules/markdown/includes.ts";
+import { formatAt } from "../../rules/markdown/applicability.ts";
 import { locate } from "../../rules/markdown/inputs.ts";
 import { readIncluded, readSource } from "../../rules/markdown/read_source.ts";
+import { type IncludePolicy, parseRuleFile, readRules } from "../../rules/markdown/reader.ts";
 import { checkAsPart, type FilePart } from "../../rules/pairing.ts";
 import { isLocal, sourceName } from "../../rules/source_name.ts";
 import { BeeError } from "../../util/errors.ts";
@@ -35,8 +28,8 @@ export interface ParsedRule extends FilePart {
 export interface ParsedRules {
   rules: ParsedRule[];
   skipped: Skipped[];
-  /** The files that were asked for, and the agents that load each by themselves. */
-  sources: { source: string; loadedBy: string[] }[];
+  /** The files that were asked for, each with its path and the tool that defined its format. */
+  sources: { source: string; file: string; tool?: string }[];
 }
 
 /** Reads rule files, given as absolute paths. Throws if one of them cannot be imported. */
@@ -70,35 +63,31 @@ export function parseRules(
       locate(reference, from, pathInside(root, top) ? root : dirname(top)),
     refusal: (file) =>
       isPrivate(file) ? "is hidden, personal or ignored by git, so it was not followed" : undefined,
-    isFatal: (error, { alone }) => alone || !(error instanceof BeeError),
+    onError(error, { alone }): void {
+      if (alone || !(error instanceof BeeError)) throw error;
+    },
   });
 
   // The files asked for come first, so that one of them is never taken for another's include.
   const tops = files.flatMap((file) => {
     const real = realPath(file);
-    const parsed = parseFile(policyFor(real), real, readSource(real, nameOf(real)));
-    const { name: source, frontMatter, skipped } = parsed;
-    const { spec, folder } = formatAt(root, file);
-    const skip: Skip = (line, reason) => void skipped.push({ source, line, reason });
-    const { applicability } = applicabilityOf(source, frontMatter, spec, folder, skip);
-    result.sources.push({ source, loadedBy: spec.loadedBy });
-    if (applicability.enabled) asked.add(real);
-    return isNew(real, applicability) ? [{ parsed, applicability, folder }] : [];
+    const place = formatAt(root, file);
+    const top = parseRuleFile(policyFor(real), real, readSource(real, nameOf(real)), place);
+    result.sources.push({ source: top.parsed.name, file, tool: place.spec.tool });
+    if (top.applies.applicability.enabled) asked.add(real);
+    return isNew(real, top.applies.applicability) ? [top] : [];
   });
-  const included = tops.flatMap(({ parsed: top, applicability, folder }) => {
+  const all = tops.flatMap((top) => {
+    const { applicability } = top.applies;
     const read = (file: string): string | undefined =>
       !asked.has(file) && isNew(file, applicability) ? readIncluded(file, nameOf(file)) : undefined;
-    return includedFiles(readIncludes({ ...policyFor(top.file), read }, top))
-      .map((parsed) => ({ parsed, applicability, folder }));
-  }).sort((a, b) => a.parsed.chain.length - b.parsed.chain.length);
+    return readRules({ ...policyFor(top.parsed.file), read }, top)
+      .map((file) => ({ ...file, applicability }));
+  }).sort((a, b) => a.chain.length - b.chain.length);
 
-  for (
-    const { parsed: { name: source, chain, passages, comments, skipped }, applicability, folder }
-      of [
-        ...tops,
-        ...included,
-      ]
-  ) {
+  for (const { name: source, applicability, ...file } of all) {
+    const { chain, passages, checks, badChecks } = file;
+    const skipped = [...file.skipped, ...file.notIncluded];
     const via = chain.length > 0 ? nameOf(chain[0]) : undefined;
     if (result.rules.length + passages.length > MAX_ITEMS.rules) {
       const most = counted(MAX_ITEMS.rules, "rule");
@@ -108,11 +97,6 @@ export function parseRules(
       );
     }
     for (const passage of passages) result.rules.push({ ...passage, applicability, source, via });
-    const { checks, badChecks } = readCheckComments(comments, {
-      source,
-      folder,
-      paths: applicability.paths,
-    });
     for (const check of checks.filter(({ id }) => !checkIds.has(id) && checkIds.add(id))) {
       result.rules.push({ ...checkAsPart(check, applicability.enabled), line: check.line, via });
     }

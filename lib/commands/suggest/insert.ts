@@ -11,7 +11,7 @@ export interface NewLine {
 /** The bytes with the lines in them. Every byte that was there stays. */
 export function insertLines(bytes: Uint8Array, lines: readonly NewLine[]): Uint8Array {
   const ends = lineEndBytes(bytes);
-  const lineEnds = (decodeText(bytes).match(/\r+\n?|\n/g) ?? [])
+  const lineEnds = (decodeText(bytes, { fatal: false }).match(/\r+\n?|\n/g) ?? [])
     .flatMap((run) => run.endsWith("\n") ? [run] : [...run]);
   const parts: Uint8Array[] = [];
   let copied = 0;

@@ -180,7 +180,11 @@ function toReading(all: Glob[], ellipsis: boolean, refuse: Refuse): Reading {
   const passedOver = args.options.find(({ value }) => value && words.includes(value));
   if (passedOver) {
     const { text, value } = passedOver;
-    refuse(`gives ${text} a value, which is passed over: leave '${value!.text}' out`);
+    refuse(
+      `gives ${text} a value, which is passed over, but without '${value!.text}' it would ` +
+        `match every value. To allow only some values, keep ${text} alone and name them in ` +
+        "--unless REGEX",
+    );
   }
   const options: Glob[] = [];
   const runs: Glob[][] = [[]];

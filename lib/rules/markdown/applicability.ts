@@ -85,10 +85,10 @@ export function applicabilityOf(
 }
 
 function skipUnusedKeys({ fields }: FrontMatter, spec: FrontMatterSpec, skip: Skip): void {
-  const { globKeys = [], modeKeys = [], excludeKey, loadedBy: [agent] } = spec;
+  const { globKeys = [], modeKeys = [], excludeKey, tool } = spec;
   for (const [key, { written, line }] of fields) {
     if (["description", excludeKey, ...globKeys, ...modeKeys].includes(key)) continue;
-    const why = agent ? `does not tell ${agent} when to load this file` : "is of no use to bee";
+    const why = tool ? `does not tell ${tool} when to load this file` : "is of no use to bee";
     skip(line, `The front matter key "${written}" ${why}.`);
   }
 }

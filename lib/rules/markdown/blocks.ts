@@ -107,6 +107,22 @@ export function withoutMemoryLog(text: string, found: (line: number) => void): s
   return lines.join("\n");
 }
 
+/** The text with its closed code fences and its inline code removed. Lines keep their numbers. */
+export function withoutCode(text: string): string {
+  const lines = text.split("\n");
+  let fence: string | undefined;
+  let start = 0;
+  lines.forEach((line, index) => {
+    const open = fenceAfter(line.replace(/^[\s>]+/, ""), fence);
+    if (!fence) start = index;
+    else if (!open) lines.fill("", start, index + 1);
+    fence = open;
+  });
+  // Inline code may wrap, but it ends with its paragraph or list item.
+  return lines.join("\n").split(/(?=\n[ \t>]{0,200}(?:\n|[-*+] |\d{1,9}[.)] |#|```|~~~))/)
+    .map((part) => withoutCodeSpans(part, (span) => span.replace(/[^\n]/g, ""))).join("");
+}
+
 function fenceOf(line: string): string | undefined {
   return FENCE.exec(line.slice(0, 400))?.[1];
 }

@@ -1,22 +1,17 @@
 // Which imported files have been edited since. A rule stores only hashes of what it was imported
 // from.
 import { dirname } from "@std/path/posix/dirname";
-import { anyFormat, type FrontMatterSpec } from "../../model/formats.ts";
 import type { Rule } from "../../model/item.ts";
 import { LAYER } from "../../model/layers.ts";
-import type { Applicability } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { realPath, stat } from "../../util/files.ts";
 import { hash } from "../../util/hash.ts";
 import { isAbsolute, pathInside, resolvePath } from "../../util/paths.ts";
 import { checkAsPart } from "../pairing.ts";
-import { applicabilityOf, formatAt } from "./applicability.ts";
-import { readCheckComments } from "./checks.ts";
-import type { Document } from "./document.ts";
-import { parseFile } from "./includes.ts";
+import { formatAt } from "./applicability.ts";
 import { locate } from "./inputs.ts";
 import { readIncluded, readSource } from "./read_source.ts";
-import { passages } from "./sections.ts";
+import { type IncludePolicy, parseRuleFile, readRules } from "./reader.ts";
 
 /** The sources of imported rules that still exist, and were edited since their import. */
 export function changedSources({ project: { root } }: Workspace, rules: readonly Rule[]): string[] {
@@ -50,59 +45,32 @@ function hasChanged(root: string, file: string, own: Rule[], stored: Set<string>
   const direct = marks.filter(({ via }) => !via);
   const bounds = pathInside(root, file) ? root : dirname(file);
   const text = (direct.length > 0 ? readSource : readIncluded)(file, file);
-  const document = parseFile(
-    {
-      nameOf: (file) => file,
-      locate: (reference, from) => locate(reference, from, bounds),
-      refusal: () => undefined,
-    },
-    file,
-    text,
-  );
+  // An included file is the source of its own rules, so it is compared separately.
+  const policy: IncludePolicy = {
+    nameOf: (file) => file,
+    locate: (reference, from) => locate(reference, from, bounds),
+    refusal: () => undefined,
+    read: () => undefined,
+  };
+  const ruleFile = parseRuleFile(policy, file, text, formatAt(root, file));
+  const [{ passages, checks }] = readRules(policy, ruleFile);
+  const { applicability } = ruleFile.applies;
 
-  const { spec, folder } = formatAt(root, file);
-  const { paths, enabled } =
-    applicabilityOf(file, document.frontMatter, spec, folder, () => {}).applicability;
-  const checks = readCheckComments(document.comments, { source: file, folder, paths }).checks
-    .map((check) => hash(JSON.stringify(checkAsPart(check, enabled).applicability)));
+  const checkHashes = checks
+    .map((check) => hash(JSON.stringify(checkAsPart(check, applicability.enabled).applicability)));
   if (
     own.some(({ imported }) =>
-      imported!.check && !imported!.via && !checks.includes(imported!.settings)
+      imported!.check && !imported!.via && !checkHashes.includes(imported!.settings)
     )
   ) return true;
 
-  // Version 0.1 kept lone tags, and cut by characters alone.
-  const earlier = passages(document.blocks, file, () => true);
-  const cuts = [document.passages, earlier].map((cut) => new Set(cut.map((p) => hash(p.text))));
-  const cut = cuts.find((texts) => marks.every((mark) => texts.has(mark.text)));
-  if (!cut) return true;
-
-  const settings = possibleApplicabilities(root, file, document).map((applicability) =>
-    hash(JSON.stringify(applicability))
-  );
-  if (direct.some((mark) => !settings.includes(mark.settings))) return true;
+  const texts = new Set(passages.map(({ text }) => hash(text)));
+  if (marks.some((mark) => !texts.has(mark.text))) return true;
+  if (direct.some(({ settings }) => settings !== hash(JSON.stringify(applicability)))) return true;
 
   // A section without a rule is new, unless the file is older than its rules: then the user removed
   // that rule.
   const modified = stat(file)?.mtime?.toISOString() ?? "";
   if (own.some(({ createdAt }) => createdAt > modified)) return false;
-  const tags = new Set(earlier.filter(({ isTag }) => isTag).map(({ text }) => hash(text)));
-  return [...cut].some((text) => !stored.has(text) && !tags.has(text));
-}
-
-/** When the file applies, and each reading that version 0.1 may have stored: it ignored the format. */
-function possibleApplicabilities(
-  root: string,
-  file: string,
-  { frontMatter }: Document,
-): Applicability[] {
-  const { spec, folder } = formatAt(root, file);
-  const read = (spec: FrontMatterSpec, folder: string): Applicability =>
-    applicabilityOf(file, frontMatter, spec, folder, () => {}).applicability;
-  const alike = [anyFormat(true), anyFormat(false)];
-  return [
-    read(spec, folder),
-    ...alike.map((spec) => read(spec, folder)),
-    ...alike.map((spec) => read(spec, "")).filter(({ scope }) => scope === "session"),
-  ];
+  return [...texts].some((text) => !stored.has(text));
 }

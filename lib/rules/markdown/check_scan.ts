@@ -7,7 +7,8 @@ import { locate, MAX_COST, readBytes } from "./inputs.ts";
 import { listRuleFiles } from "./listing.ts";
 import { boundsOf } from "./rule_folders.ts";
 
-const MARKER = /bee(?:\s*[:：]| [a-z-]+=)/i;
+/** A NUL may hide a check, as in UTF-16 without a byte order mark. The reader reports such a file. */
+const MARKER = /bee(?:\s*[:：]| [a-z-]+=)|\0/i;
 /** The character before an `@file`, and the file. */
 const REFERENCE = /(^|\W)@([^\s`()<>"',;]{1,500})/g;
 

@@ -14,6 +14,7 @@ import { MAX_TEXT, readItem } from "../../model/item.ts";
 import { type BadCheck, checkSettings, type FileCheck } from "../../model/rule_file.ts";
 import { BeeError } from "../../util/errors.ts";
 import { nearest } from "../../util/nearest.ts";
+import { patternMistakes } from "../pattern_mistakes.ts";
 import { inPackage } from "./applicability.ts";
 import type { CheckComment } from "./comments.ts";
 import { patternCost } from "./inputs.ts";
@@ -111,6 +112,8 @@ function readCheck(
   requireRoom();
   work.cost += patternCost(patterns);
   const rule = readItem("rules", { ...fields, id: "00000000", text }, "project");
+  const [mistake] = patternMistakes(rule);
+  if (mistake) throw wrong(mistake);
   for (const pattern of [...rule.content, ...rule.unless]) {
     requireRoom();
     compilePatternSync(pattern, work);
@@ -183,6 +186,10 @@ function readKeys(body: string): { values: KeyValues; mode: Mode } {
 
 /** A value without what a web page or a word processor adds. Throws where it would silently never match. */
 function asMeant(key: string, field: "paths" | CheckKey, value: string): string {
+  // By itself, the character is a reasonable thing to forbid.
+  if (value.includes("\ufffd") && value.length > 1) {
+    throw wrong(`The value of ${key} is not valid UTF-8: save the file as UTF-8, and retype it.`);
+  }
   if (field === "content" || field === "unless") {
     const code = /[\xa0\u202f\xad\u200b\u2060\ufeff]/.exec(value)?.[0].charCodeAt(0).toString(16);
     if (!code) return value;

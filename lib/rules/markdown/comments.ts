@@ -1,6 +1,6 @@
 // Finds the `<!-- bee: … -->` comments of a Markdown text, and the sentence of each.
 import type { MarkedToken, Token } from "marked";
-import { lexBlocks, withoutCodeSpans } from "./blocks.ts";
+import { lexBlocks, withoutCode, withoutCodeSpans } from "./blocks.ts";
 import { isOnlyTags } from "./sections.ts";
 
 /** One such comment, not read yet. */
@@ -21,6 +21,9 @@ interface Candidate extends Omit<CheckComment, "sentence"> {
 
 // A word processor may have made dashes of the hyphens. Before a key, the colon may be forgotten.
 const OPENING = /(?<!\\)<!(?:---?|[–—]-?)[\s\u200b]{0,200}bee(?:\s{0,3}[:：]|(?= [a-z-]{1,20}=))/gi;
+/** A check in any kind of comment, or in none: `bee:` and a key with a value. */
+const LOOKALIKE =
+  /(?<![\w-])bee\s{0,3}[:：][\s>\ufffd]{0,200}(?:(?:deny|gate|no-gate)\s{1,200})?[a-z][a-z\\_-]{0,20}\s{0,3}\\?=/gi;
 /** The end of a comment, or what shows that it has none: another comment, or an empty line. */
 const ENDING = /(?:---?|[–—])>|<!(?:--|[–—])|\n[ \t>]{0,200}\n|$/g;
 /** While the text is lexed, a numbered comment stands in for each candidate. No text file has a NUL. */
@@ -52,13 +55,27 @@ export function takeComments(
   };
 }
 
-function findCandidates(text: string): Candidate[] {
-  const found: Candidate[] = [];
+/** The lines, outside closed code fences and inline code, on which something looks like a check. */
+export function linesLikeChecks(text: string): number[] {
+  if (!/bee/i.test(text)) return [];
+  const prose = withoutCode(text);
+  const starts = [...prose.matchAll(OPENING), ...prose.matchAll(LOOKALIKE)]
+    .map(({ index }) => index).sort((a, b) => a - b);
+  return [...new Set(starts.map(lineCounter(prose)))];
+}
+
+/** Returns a function from an offset to its line number. Offsets must come in ascending order. */
+function lineCounter(text: string): (offset: number) => number {
   let [line, counted] = [1, 0];
-  const lineAt = (offset: number): number => {
+  return (offset) => {
     for (; counted < offset; counted++) if (text[counted] === "\n") line++;
     return line;
   };
+}
+
+function findCandidates(text: string): Candidate[] {
+  const found: Candidate[] = [];
+  const lineAt = lineCounter(text);
   for (const { 0: opening, index: start } of text.matchAll(OPENING)) {
     const from = ENDING.lastIndex = start + opening.length;
     const { 0: ending, index: stop } = ENDING.exec(text)!;

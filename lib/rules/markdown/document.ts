@@ -12,11 +12,13 @@ export type Skip = (line: number, reason: string) => void;
 type Follow = (reference: string, line: number, alone: boolean) => boolean;
 
 const REFERENCE = /(?<=^|[\s(])@([^\s`()<>"',;]{1,500})/g;
-/** Past this many in one file, `@name` stays text. */
-const MAX_REFERENCES = 500;
+/** After this many in one file, `@name` stays text. `Follow` gets one more, to report the limit. */
+export const MAX_REFERENCES = 500;
 
 /** What one file says, without the files that it pulls in. */
 export interface Document {
+  /** The whole text. */
+  content: string;
   frontMatter: FrontMatter;
   /** What the passages were cut from. */
   blocks: MarkdownBlock[];
@@ -44,7 +46,7 @@ export function readMarkdown(name: string, text: string, follow: Follow, skip: S
     if (isTag) skip(line, "A lone tag is not a rule.");
     return !isTag;
   });
-  return { frontMatter, blocks, passages: kept, comments };
+  return { content: text, frontMatter, blocks, passages: kept, comments };
 }
 
 /** The description says when a file applies, so it opens the first rule. */
@@ -70,7 +72,7 @@ function followAll(
   const alone = block.prose !== "" && /^[\s-]*$/.test(block.text.replace(REFERENCE, ""));
   let allFiles = true;
   for (const [, written] of block.prose.matchAll(REFERENCE)) {
-    if (!followed.has(written) && followed.size < MAX_REFERENCES) {
+    if (!followed.has(written) && followed.size <= MAX_REFERENCES) {
       const before = block.text.slice(0, Math.max(0, block.text.indexOf(`@${written}`)));
       const line = block.lines[before.split("\n").length - 1];
       followed.set(written, follow(written.replace(/[.:!?]+$/, ""), line, alone));

@@ -2,36 +2,33 @@
 import type { RuleFolder } from "../../model/config.ts";
 import { type Format, FORMAT_SPECS, FORMATS, isHidden, isMarkdown } from "../../model/formats.ts";
 import { MAX_ITEMS } from "../../model/item.ts";
-import type { RuleFile, Section } from "../../model/rule_file.ts";
+import type { BadCheck, RuleFile, Section } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { BeeError, LineError, messageOf } from "../../util/errors.ts";
 import { pathInside } from "../../util/paths.ts";
-import { counted } from "../../util/text.ts";
-import { applicabilityOf } from "./applicability.ts";
+import { counted, decodeText } from "../../util/text.ts";
 import { parsingCost } from "./blocks.ts";
-import { readCheckComments } from "./checks.ts";
-import type { Skip } from "./document.ts";
-import { frontMatterWarnings } from "./front_matter_warnings.ts";
-import {
-  type Include,
-  includedFiles,
-  type IncludePolicy,
-  type ParsedFile,
-  parseFile,
-  readIncludes,
-} from "./includes.ts";
+import { linesLikeChecks } from "./comments.ts";
 import { Inputs, MAX_COST, MIB, overLimit, patternCost, type Target, unread } from "./inputs.ts";
 import { listRuleFiles } from "./listing.ts";
 import { sourceText } from "./read_source.ts";
+import {
+  type FileWithChecks,
+  type IncludePolicy,
+  parseRuleFile,
+  readRules,
+  type Reference,
+} from "./reader.ts";
 import { boundsOf } from "./rule_folders.ts";
 import { distinct, sectionsOf, withSharedKeys } from "./section_ids.ts";
 import type { ListedFile } from "./walk.ts";
+import { frontMatterWarnings, textWarnings } from "./warnings.ts";
 
 /** Past this much work for one rule file, no further `@file` is read. */
 const MAX_FILE_COST = 2 * MIB;
 const MAX_DEPTH = 20;
 const MAX_LINES = 25_000;
-/** A longer line is guidance of its own, even if it names another main file. */
+/** A longer paragraph is guidance of its own, even if it names another main file. */
 const MAX_POINTER = 300;
 
 /** The rule files of some folders, which are given from the root. It uses no cache. */
@@ -65,70 +62,69 @@ function readRuleFile(found: ListedFile, inputs: Inputs): RuleFile {
   const { source, format, folder, real } = found;
   const policy = new FollowPolicy(inputs, found.within);
   try {
-    const parsed = parseFile(policy, real, policy.readFile(real, source));
-    const includes = readIncludes(policy, parsed);
-    const sections = distinct(sectionsInOrder(parsed, includes, policy.bytes));
+    const spec = FORMAT_SPECS[format];
+    const text = policy.readFile(real, source);
+    const ruleFile = parseRuleFile(policy, real, text, { spec, folder, source });
+    const work = { cost: 0 };
+    const files = readRules(policy, ruleFile, work);
+    const [own] = files;
+    inputs.cost += work.cost + patternCost(ruleFile.applies.globs);
+    const sections = distinct(sectionsInOrder(own, policy.bytes));
     if (sections.length > MAX_ITEMS.rules) {
       const most = counted(MAX_ITEMS.rules, "rule");
       throw new BeeError("limit", `${source} has over ${most}. Split it.`);
     }
-    const files = [parsed, ...includedFiles(includes)];
-    const skipped = files.flatMap((file) => file.skipped);
-    const skip: Skip = (line, reason) => void skipped.push({ source: parsed.name, line, reason });
-    const spec = FORMAT_SPECS[format];
-    const applies = applicabilityOf(source, parsed.frontMatter, spec, folder, skip);
-    const bytes = policy.bytes.get(real)!.length;
-    const work = { cost: 0 };
-    const read = files.map(({ comments, name }) =>
-      readCheckComments(
-        comments,
-        { source: name, folder, paths: applies.applicability.paths },
-        work,
-      )
-    );
-    inputs.cost += work.cost + patternCost(applies.globs);
-    const pointsTo = spec.main && targetOf(parsed, includes, found);
+    const pointsTo = spec.main && pointerTarget(own, found);
     return {
-      ...{ source, format, folder, bytes, ...applies, sections, skipped },
+      ...{ source, format, folder, ...ruleFile.applies, sections },
       ...pointsTo && { pointsTo },
-      checks: read.flatMap(({ checks }) => checks),
-      badChecks: read.flatMap(({ badChecks }) => badChecks),
-      warnings: frontMatterWarnings(source, parsed.frontMatter, spec),
+      bytes: policy.bytes.get(real)!.length,
+      skipped: files.flatMap(({ notIncluded }) => notIncluded),
+      checks: files.flatMap(({ checks }) => checks),
+      badChecks: [...files.flatMap(({ badChecks }) => badChecks), ...policy.lostChecks],
+      warnings: [
+        ...frontMatterWarnings(source, own.frontMatter, spec),
+        ...files.flatMap(textWarnings),
+      ],
     };
   } catch (error) {
     const cause = error instanceof BeeError ? "" : `${source} cannot be read: `;
-    const file = unread(found, cause + messageOf(error), policy.bytes.get(real)?.length);
-    return error instanceof LineError ? { ...file, errorLine: error.line } : file;
+    policy.onError(error, { file: real });
+    return {
+      ...unread(found, cause + messageOf(error), policy.bytes.get(real)?.length),
+      ...error instanceof LineError && { errorLine: error.line },
+      badChecks: policy.lostChecks,
+    };
   }
 }
 
-/** The other main file that a file names, if it has just one line, as in "See AGENTS.md", and pulls in no third file. */
-function targetOf(
-  { passages }: ParsedFile,
-  includes: readonly Include[],
+/**
+ * The other main file that a file names, as in "See AGENTS.md", if that is its only paragraph and it
+ * includes no third file.
+ */
+function pointerTarget(
+  { blocks, passages, includes }: FileWithChecks,
   { format: own, folder }: ListedFile,
 ): Format | undefined {
-  const line = passages.length === 1 ? passages[0].body || passages[0].title : "";
-  if (line.length > MAX_POINTER || line.includes("\n")) return undefined;
+  const text = passages.length === 1 ? passages[0].body || passages[0].title : "";
+  const paragraphs = blocks.flatMap(({ type, text, items }) =>
+    type === "heading" ? [] : items ?? text
+  );
+  if (text.length > MAX_POINTER || paragraphs.length > 1) return undefined;
   return FORMATS.find((format) =>
-    FORMAT_SPECS[format].main && !own.endsWith(format) && line.includes(format) &&
-    includes.every(({ parsed }) => parsed.name === (folder ? `${folder}/${format}` : format))
+    FORMAT_SPECS[format].main && !own.endsWith(format) && text.includes(format) &&
+    includes.every(({ included }) => included.name === (folder ? `${folder}/${format}` : format))
   );
 }
 
 /** An included file's sections come after the section that names it. */
-function sectionsInOrder(
-  parsed: ParsedFile,
-  includes: readonly Include[],
-  bytes: ReadonlyMap<string, Uint8Array>,
-): Section[] {
-  const own = sectionsOf(parsed, bytes.get(parsed.file)!, parsed.name, parsed.chain.length > 0);
+function sectionsInOrder(file: FileWithChecks, bytes: ReadonlyMap<string, Uint8Array>): Section[] {
+  const own = sectionsOf(file, bytes.get(file.file)!, file.name, file.chain.length > 0);
   return [
     ...own.map((section) => ({ line: section.line, sections: [section] })),
-    ...includes.map(({ line, parsed, includes }) => ({
-      line,
-      sections: sectionsInOrder(parsed, includes, bytes),
-    })),
+    ...file.includes.map(({ line, included }) => (
+      { line, sections: sectionsInOrder(included, bytes) }
+    )),
   ].sort((a, b) => a.line - b.line).flatMap(({ sections }) => sections);
 }
 
@@ -136,6 +132,8 @@ function sectionsInOrder(
 class FollowPolicy implements IncludePolicy {
   /** The content of each file that was read. */
   readonly bytes = new Map<string, Uint8Array>();
+  /** One entry for each file that has checks but could not be read. */
+  readonly lostChecks: BadCheck[] = [];
   readonly #seen = new Set<string>();
   readonly #maxCost: number;
 
@@ -171,6 +169,16 @@ class FollowPolicy implements IncludePolicy {
       );
     }
     return this.readFile(file, name);
+  }
+
+  onError(error: unknown, { file }: Pick<Reference, "file">): void {
+    const bytes = this.bytes.get(file);
+    if (!bytes) return;
+    // UTF-16 without a byte order mark has a NUL beside each letter.
+    const text = decodeText(bytes, { fatal: false }).replaceAll("\0", "");
+    const [line] = linesLikeChecks(text);
+    const cause = `No check in this file runs, because ${messageOf(error)}`;
+    if (line) this.lostChecks.push({ source: this.nameOf(file), line, cause });
   }
 
   /** @param foundAs The name by which the file was found, which may be a link's. */

@@ -1,15 +1,28 @@
 import { basename } from "@std/path/posix/basename";
 import { BeeError, LineError } from "../../util/errors.ts";
-import { decodeText, encodingOf, firstUndecodableLine } from "../../util/text.ts";
+import { decodeText, encodingOf, firstUndecodableLine, lineAt } from "../../util/text.ts";
 import { fenced } from "./blocks.ts";
 import { readBytes } from "./inputs.ts";
 
 const PROSE = /(^|\/)\.?[^./]+$|\.(md|mdc|mdx|markdown|txt)$/i;
 const LINE_ENDS = /\r+\n?|\n/g;
+/** A second byte order mark, and the ^Z with which old Windows tools end a file. */
+// deno-lint-ignore no-control-regex
+const LEFTOVERS = /^\ufeff+|\x1a$/g;
 
-/** The text of a file to import, with plain line ends. Refuses what is not text of a sane size. */
+/**
+ * The text of a file to import, with `\n` line ends. An import keeps a copy, so bytes that cannot be
+ * decoded are an error.
+ */
 export function readSource(path: string, name: string, maxMib = 1): string {
-  return sourceText(readBytes(path, name, maxMib), name);
+  const bytes = readBytes(path, name, maxMib);
+  try {
+    return sourceText(bytes, name, { fatal: true });
+  } catch (error) {
+    if (error instanceof BeeError) throw error;
+    const cause = "is not valid UTF-8. If it is text, save it as UTF-8.";
+    throw new LineError("bad_input", name, firstUndecodableLine(bytes), cause);
+  }
 }
 
 /** As `readSource`, for the target of an `@file`. What is not prose becomes a code block. */
@@ -18,36 +31,28 @@ export function readIncluded(path: string, name: string): string {
   return PROSE.test(path) ? text : `# ${basename(path)}\n${fenced(text.trimEnd())}`;
 }
 
-/** A file's bytes as text with plain line ends. Refuses what is not text. */
-export function sourceText(bytes: Uint8Array, name: string): string {
-  if (decodeText(bytes, { fatal: false }).includes("\0")) {
-    throw new BeeError("bad_input", `${name} is a binary file. Give a text file, saved as UTF-8.`);
+/**
+ * A file's text with `\n` line ends. As in the agents, a byte that cannot be decoded becomes U+FFFD,
+ * unless `fatal` is set. Throws for a binary file.
+ */
+export function sourceText(bytes: Uint8Array, name: string, { fatal } = { fatal: false }): string {
+  const text = decodeText(bytes, { fatal });
+  if (text.includes("\0")) {
+    const cause = `is a binary file: line ${lineAt(text, text.indexOf("\0"))} has a NUL byte`;
+    throw new BeeError("bad_input", `${name} ${cause}. Save it as UTF-8 text.`);
   }
-  let text: string;
-  try {
-    text = decodeText(bytes);
-  } catch {
-    const cause = "is binary, or in an old encoding. Save it as UTF-8.";
-    throw new LineError("bad_input", name, firstUndecodableLine(bytes), cause);
-  }
-  // A final ^Z is how old Windows tools end a file.
-  return text.replace(LINE_ENDS, (ends) => "\n".repeat(linesEnded(ends)))
-    .replace(/^\ufeff+/, "").replace(new RegExp(`${String.fromCharCode(26)}$`), "");
+  return text.replace(LINE_ENDS, (ends) => "\n".repeat(linesEnded(ends))).replace(LEFTOVERS, "");
 }
 
-/** For each line of `sourceText`, where it ends in the bytes, before its line end. */
+/** For each line of `sourceText`, the byte offset at which its line end starts. */
 export function lineEndBytes(bytes: Uint8Array): number[] {
-  const text = decodeText(bytes);
-  const isUtf16 = encodingOf(bytes) !== "utf-8";
-  const encoder = new TextEncoder();
-  const width = (part: string): number => isUtf16 ? part.length * 2 : encoder.encode(part).length;
+  const encoding = encodingOf(bytes);
+  const [label, width] = encoding === "utf-8" ? ["latin1", 1] : [encoding, 2];
+  // Each character of this text stands for `width` bytes, even where the file is not valid UTF-8.
+  const units = new TextDecoder(label, { ignoreBOM: true }).decode(bytes);
   const ends: number[] = [];
-  // Decoding has dropped the byte order mark.
-  let [offset, counted] = [bytes.length - width(text), 0];
-  for (const { 0: end, index } of text.matchAll(LINE_ENDS)) {
-    offset += width(text.slice(counted, index));
-    counted = index;
-    for (let line = 0; line < linesEnded(end); line++) ends.push(offset + line * width("\r"));
+  for (const { 0: end, index } of units.matchAll(LINE_ENDS)) {
+    for (let line = 0; line < linesEnded(end); line++) ends.push((index + line) * width);
   }
   return [...ends, bytes.length];
 }

@@ -4,11 +4,11 @@ import { hash } from "../../util/hash.ts";
 import type { MarkdownBlock } from "./blocks.ts";
 import type { Document } from "./document.ts";
 import { scalar } from "./front_matter.ts";
-import { lineEndBytes, sourceText } from "./read_source.ts";
+import { lineEndBytes } from "./read_source.ts";
 
 /** The sections of one file, without those of the files that it pulls in. */
 export function sectionsOf(
-  { frontMatter, blocks, passages }: Document,
+  { content, frontMatter, blocks, passages }: Document,
   bytes: Uint8Array,
   source: string,
   included: boolean,
@@ -18,7 +18,7 @@ export function sectionsOf(
   const endBytes = lineEndBytes(bytes);
   const places = new Map<string, number>();
   let read = -1;
-  const endChars = sourceText(bytes, source).split("\n").map(({ length }) => read += length + 1);
+  const endChars = content.split("\n").map(({ length }) => read += length + 1);
   let counted = 0;
   return passages.map(({ title, text, headings, body, line, endLine, size: own }) => {
     const lower = headings.slice(headings[0] === top ? 1 : 0);

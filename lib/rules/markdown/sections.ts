@@ -22,9 +22,6 @@ interface Outline {
   children: Outline[];
 }
 
-/** Whether a text is small enough to be one rule. */
-type Fits = (text: string) => boolean;
-
 const MAX_TITLE = 300;
 const MAX_BYTES = 9000;
 /** What a block's indent and a JSON string's escape add to a line. */
@@ -33,11 +30,7 @@ const LEAST_ROOM = 40;
 const TAG = /<\/?[a-z][\w:-]*(\s+[\w-]+=("[^"<]*"|'[^'<]*'))*\s*\/?>/gi;
 
 /** The rules in a file's blocks, in order. */
-export function passages(
-  blocks: readonly MarkdownBlock[],
-  name = "",
-  fits = fitsAnyBlock,
-): Passage[] {
+export function passages(blocks: readonly MarkdownBlock[], name: string): Passage[] {
   const root: Outline = { blocks: [], children: [] };
   const open = [root];
   for (const block of blocks) {
@@ -50,9 +43,10 @@ export function passages(
     open.at(-1)!.children.push(section);
     open.push(section);
   }
-  return sectionPassages(withLeadIns(root), [], { name, fits });
+  return sectionPassages(withLeadIns(root), [], name);
 }
 
+/** Whether a text is small enough to be one rule for every agent. */
 function fitsAnyBlock(text: string): boolean {
   const bytes = new TextEncoder().encode(text).length + BYTES_A_LINE * text.split("\n").length;
   return text.length <= MAX_TEXT && bytes <= MAX_BYTES;
@@ -74,12 +68,12 @@ function withLeadIns({ heading, blocks, children }: Outline): Outline {
 function sectionPassages(
   { heading, blocks, children }: Outline,
   above: string[],
-  file: { name: string; fits: Fits },
+  fileName: string,
 ): Passage[] {
   const headings = heading ? [...above, heading.text] : above;
   const title = headings.join(" > ").replaceAll(": > ", " > ");
   const titled = (body: string): string => [title && label(title), body].filter(Boolean).join("\n");
-  const fits = ({ text }: Piece): boolean => file.fits(titled(text));
+  const fits = ({ text }: Piece): boolean => fitsAnyBlock(titled(text));
   /** Cuts into ever smaller pieces until all fit: wide characters and short lines take more bytes. */
   const fitted = (cut: (room: number) => Piece[]): Piece[] => {
     for (let room = MAX_TEXT - title.length - 2; room >= LEAST_ROOM; room = room * 0.7 | 0) {
@@ -88,7 +82,7 @@ function sectionPassages(
     }
     throw new LineError(
       "limit",
-      file.name,
+      fileName,
       heading?.line ?? 1,
       "is under headings that are too long. Shorten them.",
     );
@@ -126,7 +120,7 @@ function sectionPassages(
     if (flat && flat.text.length <= SHORT && fits(flat)) run.push(flat);
     else {
       endRun();
-      for (const passage of sectionPassages(child, headings, file)) found.push(passage);
+      for (const passage of sectionPassages(child, headings, fileName)) found.push(passage);
     }
   }
   endRun();

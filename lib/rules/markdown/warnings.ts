@@ -1,10 +1,15 @@
-// Finds front matter that its agent does not read as it was meant. bee reads a file as its agent does,
-// so a slip changes where the rules apply, or switches them off.
+// Finds likely mistakes in a rule file. bee reads a file as its agent does, so a typo can change
+// where the rules apply, or switch a check off.
 import { WINDOWS_PATH } from "../../match/glob/syntax.ts";
 import { anyFormat, type FrontMatterSpec } from "../../model/formats.ts";
 import type { FileWarning } from "../../model/rule_file.ts";
 import { nearest } from "../../util/nearest.ts";
+import { lineAt } from "../../util/text.ts";
+import { mixedTriggersWarning } from "../pattern_mistakes.ts";
+import { withoutMemoryLog } from "./blocks.ts";
+import { linesLikeChecks } from "./comments.ts";
 import { type FrontMatter, globsOf, KEY, keyword } from "./front_matter.ts";
+import type { FileWithChecks } from "./reader.ts";
 
 const { globKeys: GLOB_KEYS, modeKeys: MODE_KEYS } = anyFormat(false);
 const KEYS = [...GLOB_KEYS, ...MODE_KEYS];
@@ -14,23 +19,65 @@ const SPELLINGS = ["alwaysApply", "applyTo", "fileMatchPattern"];
 const HEAD = 30;
 const MAX_KEYS = 20;
 const DASHES = /^\s*(-{2,}|[–—][-–—]*)\s*$/;
+/** Per file and kind. Fixing these shows the next ones. */
+const MAX_WARNINGS = 20;
 
-/** The warnings for one file's front matter. */
+/** A warning without its file and kind. */
+type Mistake = Pick<FileWarning, "line" | "message">;
+
+/** The warnings for a rule file's front matter. */
 export function frontMatterWarnings(
   source: string,
   frontMatter: FrontMatter,
   spec: FrontMatterSpec,
 ): FileWarning[] {
-  return [
+  return asWarnings("front_matter", source, [
     ...wrongKeys(frontMatter, spec),
     ...backslashes(frontMatter, spec),
     ...misplaced(frontMatter.body, spec),
-  ]
-    .map(({ line, message }) => ({ line, message: `${source}:${line}: ${message}` }));
+  ]);
+}
+
+/** The warnings for the text and the checks of a rule file, or of a file that it includes. */
+export function textWarnings(file: FileWithChecks): FileWarning[] {
+  return [
+    ...asWarnings("bad_encoding", file.name, undecodedBytes(file)),
+    ...asWarnings("unread_check", file.name, unreadChecks(file)),
+    ...asWarnings("mixed_triggers", file.name, mixedTriggers(file)),
+  ];
+}
+
+function asWarnings(code: FileWarning["code"], source: string, found: Mistake[]): FileWarning[] {
+  return found.slice(0, MAX_WARNINGS)
+    .map(({ line, message }) => ({ code, source, line, message: `${source}:${line}: ${message}` }));
+}
+
+function undecodedBytes({ content }: FileWithChecks): Mistake[] {
+  const at = content.indexOf("\ufffd");
+  const message = "A character here is not valid UTF-8, so agents and bee read it as \ufffd. " +
+    "Save the file as UTF-8, and retype the character if it still looks like that.";
+  return at < 0 ? [] : [{ line: lineAt(content, at), message }];
+}
+
+function unreadChecks({ content, comments }: FileWithChecks): Mistake[] {
+  const read = new Set<number>();
+  for (const { line, endLine } of comments) for (let at = line; at <= endLine; at++) read.add(at);
+  const message = "This looks like a check, but it is read as text, so it checks nothing. " +
+    "Write it as <!-- bee: … -->, indented no further than its sentence, and close any code " +
+    "fence above it. If it is an example, put it in a code fence.";
+  return linesLikeChecks(withoutMemoryLog(content, () => {}))
+    .filter((line) => !read.has(line)).map((line) => ({ line, message }));
+}
+
+function mixedTriggers({ checks }: FileWithChecks): Mistake[] {
+  return checks.flatMap(({ line, settings }) => {
+    const message = mixedTriggersWarning(settings);
+    return message ? { line, message } : [];
+  });
 }
 
 /** The misspelled keys and those of other formats, unless the right key is there too. */
-function wrongKeys(frontMatter: FrontMatter, spec: FrontMatterSpec): FileWarning[] {
+function wrongKeys(frontMatter: FrontMatter, spec: FrontMatterSpec): Mistake[] {
   const { globKeys = [], modeKeys = [] } = spec;
   const hasGlobs = (keys: readonly string[]): boolean =>
     globsOf(frontMatter, keys).some(({ glob }) => !/^\*\*(\/\*)?$/.test(glob));
@@ -38,7 +85,7 @@ function wrongKeys(frontMatter: FrontMatter, spec: FrontMatterSpec): FileWarning
   const hasMode = modeKeys.some((key) => frontMatter.fields.has(key));
   return [...frontMatter.fields].slice(0, MAX_KEYS).flatMap(([key, { written, line }]) => {
     if (globKeys.includes(key) || modeKeys.includes(key)) return [];
-    const warning = (effect: string, right?: string): FileWarning[] => {
+    const warning = (effect: string, right?: string): Mistake[] => {
       const spelled = SPELLINGS.find((name) => name.toLowerCase() === right) ?? right;
       const fix = spelled ? `Write ${spelled}.` : "Move the rules to a file that takes globs.";
       return [{ line, message: `"${written}" is not read here, so ${effect}. ${fix}` }];
@@ -55,7 +102,7 @@ function wrongKeys(frontMatter: FrontMatter, spec: FrontMatterSpec): FileWarning
   });
 }
 
-function backslashes(frontMatter: FrontMatter, { globKeys = [] }: FrontMatterSpec): FileWarning[] {
+function backslashes(frontMatter: FrontMatter, { globKeys = [] }: FrontMatterSpec): Mistake[] {
   return globsOf(frontMatter, globKeys).filter(({ glob }) => WINDOWS_PATH.test(glob)).slice(0, 1)
     .map(({ glob, line }) => ({
       line,
@@ -64,7 +111,7 @@ function backslashes(frontMatter: FrontMatter, { globKeys = [] }: FrontMatterSpe
 }
 
 /** Front matter in the text: below a comment or a title, or with a wrong line of dashes. */
-function misplaced(body: string, { globKeys = [], modeKeys = [] }: FrontMatterSpec): FileWarning[] {
+function misplaced(body: string, { globKeys = [], modeKeys = [] }: FrontMatterSpec): Mistake[] {
   const start = Math.max(0, body.search(/[^\n]/));
   const head = body.slice(start).split("\n", HEAD);
   const code = head.findIndex((line) => /^\s*(```|~~~)/.test(line));

@@ -1,0 +1,163 @@
+// The one reader from a file to its rules and checks, with the files that it includes by `@file`.
+// Following, importing and looking for stale imports differ only in their `IncludePolicy`.
+import type { FrontMatterSpec } from "../../model/formats.ts";
+import type { BadCheck, FileCheck, Skipped } from "../../model/rule_file.ts";
+import { messageOf } from "../../util/errors.ts";
+import { applicabilityOf } from "./applicability.ts";
+import { readCheckComments } from "./checks.ts";
+import { type Document, MAX_REFERENCES, readMarkdown, type Skip } from "./document.ts";
+import type { Target } from "./inputs.ts";
+
+/** Which files an `@file` may lead to, and how they are read. Paths are absolute and real. */
+export interface IncludePolicy {
+  /** A file's name in rules and messages. */
+  nameOf(file: string): string;
+  locate(reference: string, from: string): Target;
+  /** Why a file must not be included, worded to follow its name: "is hidden, …". */
+  refusal(file: string): string | undefined;
+  /** An included file's text; undefined to leave it out. Throws if it cannot be read. */
+  read(file: string, depth: number): string | undefined;
+  /** Called when an included file cannot be read. Unless it throws, that file is skipped. */
+  onError?(error: unknown, reference: Reference): void;
+}
+
+/** An `@file` that may be followed. */
+export interface Reference {
+  file: string;
+  line: number;
+  /** The `@file` stands in a paragraph or list that holds nothing else. */
+  alone: boolean;
+}
+
+/** A rule file or an included file, parsed. */
+export interface ParsedFile extends Document {
+  file: string;
+  name: string;
+  /** The files that led here, the outermost first. */
+  chain: string[];
+  references: Reference[];
+  /** Its own text that did not become a rule. */
+  skipped: Skipped[];
+  /** Each `@file` in it that was left out. */
+  notIncluded: Skipped[];
+}
+
+/** A rule file whose includes have not been read yet. */
+export interface ParsedRuleFile {
+  parsed: ParsedFile;
+  /** Its package, "" for the root. */
+  folder: string;
+  /** When its rules apply, according to its front matter. */
+  applies: ReturnType<typeof applicabilityOf>;
+}
+
+/** A parsed file with its checks, and the files that it includes. */
+export interface FileWithChecks extends ParsedFile {
+  checks: FileCheck[];
+  badChecks: BadCheck[];
+  /** Each with the line of its `@file`. */
+  includes: { line: number; included: FileWithChecks }[];
+}
+
+/**
+ * The first step: parses a rule file, and reads no other. Throws if it cannot be used.
+ *
+ * @param place The file's format and package. `source` is the name that it was found by, if that is a link's.
+ */
+export function parseRuleFile(
+  policy: Omit<IncludePolicy, "read">,
+  file: string,
+  text: string,
+  { spec, folder, source }: { spec: FrontMatterSpec; folder: string; source?: string },
+): ParsedRuleFile {
+  const parsed = parseFile(policy, file, text, []);
+  const { name, frontMatter, skipped } = parsed;
+  const skip: Skip = (line, reason) => void skipped.push({ source: name, line, reason });
+  return {
+    parsed,
+    folder,
+    applies: applicabilityOf(source ?? name, frontMatter, spec, folder, skip),
+  };
+}
+
+/**
+ * The second step: reads the checks of a rule file, and the files that it includes, depth first.
+ * Returns the rule file and then each included file. `work` adds up the cost of their patterns.
+ */
+export function readRules(
+  policy: IncludePolicy,
+  { parsed, folder, applies: { applicability: { paths } } }: ParsedRuleFile,
+  work = { cost: 0 },
+): FileWithChecks[] {
+  const files: FileWithChecks[] = [];
+  const visit = (parent: ParsedFile): FileWithChecks => {
+    const checks = readCheckComments(parent.comments, { source: parent.name, folder, paths }, work);
+    const file: FileWithChecks = { ...parent, ...checks, includes: [] };
+    files.push(file);
+    for (const reference of parent.references) {
+      const child = parseIncluded(policy, parent, reference);
+      if (child) file.includes.push({ line: reference.line, included: visit(child) });
+    }
+    return file;
+  };
+  visit(parsed);
+  return files;
+}
+
+function parseIncluded(
+  policy: IncludePolicy,
+  parent: ParsedFile,
+  reference: Reference,
+): ParsedFile | undefined {
+  const chain = [...parent.chain, parent.file];
+  try {
+    const text = policy.read(reference.file, chain.length);
+    return text === undefined ? undefined : parseFile(policy, reference.file, text, chain);
+  } catch (error) {
+    policy.onError?.(error, reference);
+    const reason = messageOf(error);
+    parent.notIncluded.push({ source: parent.name, line: reference.line, reason });
+    return undefined;
+  }
+}
+
+function parseFile(
+  policy: Omit<IncludePolicy, "read">,
+  file: string,
+  text: string,
+  chain: string[],
+): ParsedFile {
+  const name = policy.nameOf(file);
+  const references: Reference[] = [];
+  const [skipped, notIncluded]: Skipped[][] = [[], []];
+  const skip: Skip = (line, reason) => void skipped.push({ source: name, line, reason });
+  let count = 0;
+  const follow = (reference: string, line: number, alone: boolean): boolean => {
+    const leaveOut = (cause: string): void =>
+      void notIncluded.push({ source: name, line, reason: `@${reference} ${cause}.` });
+    if (++count > MAX_REFERENCES) {
+      leaveOut(`and those after it were not followed: a file may have ${MAX_REFERENCES}`);
+      return false;
+    }
+    const target = policy.locate(reference, file);
+    if ("refusal" in target) {
+      if (looksLikeFile(reference)) leaveOut(target.refusal);
+      return looksLikeFile(reference);
+    }
+    if (target.file === file || chain.includes(target.file)) {
+      skip(line, `@${reference} makes a loop, so it was not followed again.`);
+      return true;
+    }
+    const refusal = policy.refusal(target.file);
+    if (refusal) leaveOut(refusal);
+    else references.push({ file: target.file, line, alone });
+    return true;
+  };
+  const document = readMarkdown(name, text, follow, skip);
+  return { ...document, file, name, chain, references, skipped, notIncluded };
+}
+
+/** Whether a reference that leads nowhere was meant as a file, and not as a package or a person. */
+function looksLikeFile(reference: string): boolean {
+  return /^[.~/]|\.(mdc?|mdx|markdown|txt|json|ya?ml|toml)$|\/.*\.(?!js$)\w+$/i.test(reference);
+}

@@ -1,0 +1,141 @@
+// Finds patterns that are valid but cannot match what their author meant. Reading a stored rule does
+// not run these tests, so a rule with such a pattern still opens.
+import {
+  CHECK_FIELDS,
+  CHECK_KEYS,
+  type CheckFields,
+  type CheckKey,
+  FINISH,
+} from "../model/checks.ts";
+import type { Rule } from "../model/item.ts";
+
+/** Returns what is wrong with a pattern and how to fix it, worded to follow the pattern. */
+type Test = (pattern: string) => string | undefined;
+
+const AGENT_TOOL =
+  /^(mcp__|(Bash|Read|Write|Edit|MultiEdit|NotebookEdit|WebFetch|WebSearch)(\(|$))/;
+
+/** Regex syntax that has no use in a command pattern. Quotes do not protect it. */
+const REGEX_SYNTAX = [
+  // `\sudo` is how a shell bypasses an alias, and it matches `sudo`.
+  /(?!^\\[sdw][a-z])\\[sSwWdDbB]/,
+  /^\^/,
+  /\(\?[:i]/,
+  /^\.\*/,
+  /(?<=^git [a-z-]+)\.[*+]/,
+];
+/** Regex syntax that may also be the literal argument of a program such as `grep`, if it is quoted. */
+const UNQUOTED_REGEX_SYNTAX = [/\.\+/, /\.\*(?=--\w)|(?<= )\.\*(?=-)/, /(?<=[\w*])\$$/];
+
+/** Words that people write for a checkpoint, and the value that means it. */
+const CHECKPOINT_NAMES: [words: RegExp, value: string][] = [
+  [/^((a|each|every) )?commit(s|ting)?$/i, "git commit"],
+  [/^(pre-)?push(ing)?$/i, "git push"],
+  [/^merg(e|ing)$/i, "git merge"],
+  [/^((open|creat)(e|ing)? )?(a )?(pr|pull[ _-]request)$/i, "gh pr create"],
+  [
+    /^(stop(ping)?|done|finish(ed|ing)|complet(e|ion)|end|(end[ _-]of[ _-])?turn([ _-]end)?)$/i,
+    FINISH,
+  ],
+];
+
+const COMMAND_TESTS: Test[] = [agentTool, regexSyntax, pastedCommand, commaList];
+const TESTS: Partial<Record<CheckKey, Test[]>> = {
+  commands: COMMAND_TESTS,
+  content: [lineBreak],
+  needsRun: [...COMMAND_TESTS, wordList],
+  before: [checkpointName, ...COMMAND_TESTS, wordList],
+};
+
+/** A message, with the fix, for each pattern of a check that cannot match what it seems to. */
+export function patternMistakes(fields: Partial<CheckFields>): string[] {
+  return CHECK_KEYS.flatMap((key) =>
+    (fields[key] ?? []).flatMap((pattern) => {
+      const cause = TESTS[key]?.map((test) => test(pattern)).find(Boolean);
+      return cause ? `The ${CHECK_FIELDS[key].flag} value '${pattern}' ${cause}.` : [];
+    })
+  );
+}
+
+/** The mistakes in the enabled rules among some stored ones, each with the command that fixes it. */
+export function storedPatternMistakes(
+  rules: readonly Rule[],
+): { id: string; message: string; fix: string }[] {
+  return rules.filter(({ enabled }) => enabled).flatMap(({ id, ...rule }) =>
+    CHECK_KEYS.flatMap((key) =>
+      patternMistakes({ [key]: rule[key] }).map((message) => ({
+        id,
+        message: `Rule ${id}: ${message}`,
+        fix: `bee rule edit ${id} --${CHECK_FIELDS[key].flag} …`,
+      }))
+    )
+  );
+}
+
+/** A warning for a check with both kinds of trigger, which people expect to be combined with "and". */
+export function mixedTriggersWarning({ commands, content }: CheckFields): string | undefined {
+  if (commands.length === 0 || content.length === 0) return undefined;
+  return `command and content each fire by themselves: every '${commands[0]}' matches, whatever ` +
+    "its text, because content only tests lines that are added to files. " +
+    "If you mean both, write two checks.";
+}
+
+function agentTool(pattern: string): string | undefined {
+  if (!AGENT_TOOL.test(pattern)) return undefined;
+  return "names a tool of the agent, but only shell commands are matched: write the command as " +
+    "it is typed in a shell, or block the tool in the agent's own permissions";
+}
+
+function regexSyntax(pattern: string): string | undefined {
+  const find = (signs: RegExp[], text: string): string | undefined =>
+    signs.map((sign) => sign.exec(text)?.[0]).find(Boolean);
+  const sign = find(REGEX_SYNTAX, pattern.replaceAll("\\\\", "//")) ??
+    find(UNQUOTED_REGEX_SYNTAX, withoutQuoted(pattern));
+  return sign &&
+    `has ${sign} as in a regular expression, but it is matched word by word: separate the words ` +
+      "with spaces, and use * for any text, {a,b} for alternatives and \\\\ for a backslash";
+}
+
+/** A command that was copied from Markdown, a terminal or Claude Code's permissions. */
+function pastedCommand(pattern: string): string | undefined {
+  const command = /^`([^`]+)`$|^\$ (.+)|^(\w+|git [a-z-]+):\*$/.exec(pattern)?.slice(1)
+    .find(Boolean);
+  return command && `is not how the command is typed, so it never matches: write '${command}'`;
+}
+
+function commaList(pattern: string): string | undefined {
+  return /^[^\s,]+,|, /.test(withoutQuoted(pattern))
+    ? "is read as one command with a comma in it: repeat the key or flag for each alternative, " +
+      "or quote the word if the comma belongs to it"
+    : undefined;
+}
+
+function wordList(pattern: string): string | undefined {
+  const word = / (and|or|then) /.exec(withoutQuoted(pattern))?.[1];
+  return word &&
+    `is read as one command with the word ${word} in it: repeat the key or flag for ` +
+      "alternatives, and write one check for each command that is required";
+}
+
+function checkpointName(pattern: string): string | undefined {
+  const value = CHECKPOINT_NAMES.find(([words]) => words.test(pattern))?.[1];
+  return value &&
+    `is read as the name of a program: write '${value}', or '... ${pattern}' if you do have ` +
+      "such a program";
+}
+
+/** Only a pattern without groups or alternatives is judged, since there a `\n` may be optional. */
+function lineBreak(pattern: string): string | undefined {
+  const bare = pattern.replace(/\\[^n]|\[\^?\]?(?:\\.|[^\\\]])*\]/g, "_");
+  return !/[(|]/.test(bare) && !pattern.includes("\\Q") && /\\n(?![?*{])/.test(bare)
+    ? "needs a line break, but lines are matched one at a time: match one of the lines, or " +
+      "write \\\\n for a backslash and an n"
+    : undefined;
+}
+
+/** A command pattern with `_` in place of each escape, quoted part, class and list of alternatives. */
+function withoutQuoted(pattern: string): string {
+  let text = pattern.replace(/\\.|'[^']*'|"[^"]*"|\[[^\]\s]*\]/g, "_");
+  while (/\{[^{}]*\}/.test(text)) text = text.replace(/\{[^{}]*\}/g, "_");
+  return text;
+}
