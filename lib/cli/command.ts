@@ -1,8 +1,8 @@
 import { AGENTS } from "../agents/table.ts";
-import { LAYERS } from "../model/layers.ts";
+import { type Layer, LAYERS } from "../model/layers.ts";
 import type { Workspace } from "../project/workspace.ts";
-import type { Args } from "./args.ts";
-import type { Flag, Flags, Values } from "./flags.ts";
+import { BeeError } from "../util/errors.ts";
+import { type Flag, type Flags, readFlags, type Values } from "./flags.ts";
 import type { Screen } from "./screen.ts";
 
 /** What a command produced: the data for `--json`, and how to show it otherwise. */
@@ -10,7 +10,7 @@ export interface Result {
   /** Its `warnings`, if it has any, are shown last. */
   data: object;
   show(screen: Screen): void;
-  /** Exit 1, though the result is printed. */
+  /** Print the result, but exit with 1. */
   failed?: boolean;
 }
 
@@ -25,7 +25,7 @@ export interface Command {
   example: string;
   /** It prints its own format, so it takes no `--json`. */
   raw?: boolean;
-  /** What a shell offers for the operand after these. Ids and files follow from `operands`. */
+  /** Shell completions for the next operand. Ids and files are completed from `operands` without it. */
   suggest?(before: readonly string[]): readonly string[];
   run(args: Args, workspace: Workspace): Result | Promise<Result>;
 }
@@ -59,10 +59,10 @@ export const PATH_FLAG = {
   help: "gitignore style, from the repository's root; quote it",
 } as const satisfies Flag;
 
-/** The flag that gives a rule or note another text. */
+/** The flag that replaces the text of a rule or note. */
 export const NEW_TEXT_FLAG = { value: "TEXT", help: "the new text" } as const satisfies Flag;
 
-/** The flag that moves a rule or note. */
+/** The flag that moves a rule or note to another layer. */
 export const NEW_LAYER_FLAG = {
   value: "LAYER",
   choices: LAYERS,
@@ -71,3 +71,51 @@ export const NEW_LAYER_FLAG = {
 
 /** A flag that names an agent, without its help. */
 export const AGENT_FLAG = { value: "NAME", choices: AGENTS.map(({ name }) => name) } as const;
+
+/** Every flag that a command takes. */
+export function flagsOf(command: Command): Flags {
+  return { ...command.flags, ...!command.raw && { json: { help: "print one JSON object" } } };
+}
+
+/** A command's validated arguments. `V` has the types of its flags. */
+export class Args<V = Record<string, unknown>> {
+  readonly operands: string[];
+  readonly flags: V;
+
+  constructor(readonly command: Command, words: readonly string[]) {
+    try {
+      const { values, operands } = readFlags(flagsOf(command), words);
+      this.flags = values as V;
+      this.operands = operands;
+    } catch (error) {
+      throw error instanceof BeeError ? this.wrong(error.message) : error;
+    }
+    this.#countOperands();
+  }
+
+  /** The layer that `--global` or `--shared` names. */
+  layer(this: Args<V & { global: boolean; shared: boolean }>): Layer | undefined {
+    this.exclude("global", "shared");
+    return this.flags.global ? "global" : this.flags.shared ? "shared" : undefined;
+  }
+
+  /** Refuses two flags that contradict each other. */
+  exclude(one: keyof V & string, other: keyof V & string): void {
+    const isGiven = (name: keyof V): boolean =>
+      [this.flags[name]].flat().some((value) => value !== undefined && value !== false);
+    if (isGiven(one) && isGiven(other)) throw this.wrong(`Give --${one} or --${other}, not both.`);
+  }
+
+  /** A usage error that points to the command's help. */
+  wrong(message: string): BeeError {
+    return new BeeError("usage", `${message}\nSee: bee ${this.command.name} --help`);
+  }
+
+  #countOperands(): void {
+    const [usage, least, most] = this.command.operands ?? ["", 0, 0];
+    if (this.operands.length < least) throw this.wrong(`${this.command.name} needs ${usage}.`);
+    if (this.operands.length <= most) return;
+    const hint = usage === "<text>" ? " Put the whole text in quotes." : "";
+    throw this.wrong(`Unexpected word '${this.operands[most]}'.${hint}`);
+  }
+}

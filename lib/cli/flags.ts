@@ -11,7 +11,7 @@ export interface Flag {
   repeats?: boolean;
   /** The only values that it takes. */
   choices?: readonly string[];
-  /** Makes its value a whole number, from this one up. */
+  /** Makes its value a whole number with this minimum. */
   least?: number;
   /** Its value may look like a flag, as a pattern such as `--force` does. */
   dashed?: boolean;
@@ -25,7 +25,7 @@ type One<F> = F extends { least: number } ? number
   : F extends { choices: readonly (infer Choice)[] } ? Choice
   : string;
 
-/** What each of some flags is read as. */
+/** The parsed value of each flag. */
 export type Values<F> = {
   [Name in keyof F]: F[Name] extends { repeats: true } ? One<F[Name]>[]
     : F[Name] extends { value: string } ? One<F[Name]> | undefined
@@ -111,7 +111,7 @@ function readValue(name: string, { choices, least }: Flag, text: string): string
   throw usage(`--${name} takes a whole number${range}, not '${text}'.`);
 }
 
-/** A file or a second operand right after a glob is most likely what the shell made of it. */
+/** A file or a second operand right after a glob most likely means that the shell expanded it. */
 function checkGlobs(flags: Flags, words: string[], firstOperand?: string): void {
   words.forEach((word, index) => {
     const name = nameBeforeValue(words[index - 1]);

@@ -1,5 +1,4 @@
-import { flagsOf } from "./args.ts";
-import type { Command, CommandGroup } from "./command.ts";
+import { type Command, type CommandGroup, flagsOf } from "./command.ts";
 import type { Screen } from "./screen.ts";
 import { wrap } from "./width.ts";
 
@@ -12,14 +11,14 @@ export function showHelp(screen: Screen, command: Command): void {
     `Usage: ${["bee", command.name, command.operands?.[0], "[flags]"].filter(Boolean).join(" ")}`,
   );
   screen.gap();
-  columns(
+  showColumns(
     screen,
     flags.map(([name, { value, repeats, help }]) => [
       `--${name}${value ? ` ${value}` : ""}${repeats ? "..." : ""}`,
       help,
     ]),
   );
-  example(screen, command.example);
+  showExample(screen, command.example);
 }
 
 /** The help of all commands, or of those whose name starts with a prefix such as `rule `. */
@@ -27,23 +26,23 @@ export function showOverview(screen: Screen, groups: readonly CommandGroup[], pr
   const isShown = ({ name }: Command): boolean => name.startsWith(prefix);
   const shown = groups.flatMap(({ commands }) => commands).filter(isShown);
   const width = Math.max(...shown.map(({ name }) => name.length));
-  screen.say("bee gives coding agents your rules, and checks that they are kept.");
+  screen.say("bee gives coding agents your rules, and checks that they are followed.");
   screen.gap();
   screen.say("Usage: bee <command> [flags]");
   for (const { title, commands } of groups.filter(({ commands }) => commands.some(isShown))) {
     screen.gap();
     screen.say(`${title}:`, "bold");
-    columns(
+    showColumns(
       screen,
       commands.filter(isShown).map(({ name, summary }) => [name.padEnd(width), summary]),
     );
   }
   screen.gap();
   screen.say("Every command has --help.");
-  example(screen, shown[0].example);
+  showExample(screen, shown[0].example);
 }
 
-function columns(screen: Screen, rows: [string, string][]): void {
+function showColumns(screen: Screen, rows: [string, string][]): void {
   const width = Math.max(...rows.map(([name]) => name.length));
   for (const [name, help] of rows) {
     wrap(help, (screen.columns ?? 80) - width - 4).forEach((line, index) =>
@@ -52,7 +51,7 @@ function columns(screen: Screen, rows: [string, string][]): void {
   }
 }
 
-function example(screen: Screen, command: string): void {
+function showExample(screen: Screen, command: string): void {
   screen.gap();
   screen.say("Example:");
   screen.line(`  ${command}`, "cyan");

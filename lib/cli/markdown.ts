@@ -2,10 +2,10 @@
 import { escapeControls, grouped } from "../util/text.ts";
 import type { Cell } from "./table.ts";
 
-/** What starts emphasis, code, a link, HTML, a cell or a formula anywhere, and a block at the start. */
+/** Characters that start emphasis, code, a link, HTML, a cell, a formula or, at the start, a block. */
 const MARKUP = /[\\`*_~[\]<>&|#$]|^[-+=]|(?<=^\d+)[.)]|:(?=\/\/)|(?<=www)\.|@/gi;
 
-/** Any text as one line of Markdown, or one cell, that shows just that text. */
+/** Escapes a text for one line or cell of Markdown. */
 export function markdownText(text: string): string {
   return escapeControls(text).trim().replace(MARKUP, "\\$&");
 }

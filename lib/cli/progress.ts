@@ -2,12 +2,12 @@ import { writeAll } from "../util/files.ts";
 import { host } from "../util/host.ts";
 import { Screen } from "./screen.ts";
 
-/** Says how far some work has come, in a few words of bee's own. An empty text wipes them. */
+/** Shows a short progress message, which must hold no user text. An empty string clears it. */
 export type Progress = (text: string) => void;
 
 const MS_BETWEEN_UPDATES = 100;
 
-/** Runs work. On a terminal, one line shows its progress after `quietMs`, and is wiped at the end. */
+/** Runs work. On a terminal, one line shows its progress after `quietMs`, and is cleared at the end. */
 export async function withProgress<T>(
   work: (progress: Progress) => T | Promise<T>,
   quietMs = 0,

@@ -14,14 +14,14 @@ export class Screen {
   /** @param columns The terminal's width; undefined in a pipe. */
   constructor(readonly columns?: number, readonly colour: boolean = false) {}
 
-  /** The screen that stdout leads to. */
+  /** A screen with the width and colour support of stdout. */
   static forStdout(): Screen {
     if (!host().stdout.isTerminal()) return new Screen();
     let columns = 0;
     try {
       columns = Deno.consoleSize().columns;
     } catch {
-      // Some terminals do not say.
+      // Some terminals do not report their size.
     }
     return new Screen(
       columns || Number(env("COLUMNS")) || 80,
@@ -88,7 +88,7 @@ const CI_COMMAND = new RegExp(
   "gim",
 );
 
-/** Output in which no file name or stored text is a command to a CI runner. JSON keeps its meaning. */
+/** Escapes text that a CI runner would take for a command. Escaped JSON still parses to the same value. */
 export function escapeCiCommands(text: string): string {
   return text.replace(CI_COMMAND, (char) => char === ":" ? "\\u003a" : "\\u0023");
 }

@@ -14,13 +14,13 @@ export interface Table {
   wide?: string;
 }
 
-const LEAST_LAST = 20;
-const LEAST = 4;
-/** An inner column keeps this much while any other can still be left out. An id fits. */
+const MIN_LAST = 20;
+const MIN_WIDTH = 4;
+/** An inner column stays this wide, enough for an id, while an optional column can still be dropped. */
 const READABLE = 10;
-const WIDEST_INNER = 24;
+const MAX_INNER = 24;
 /** What a wide column and the last should have together, before an optional one is shown. */
-const LEAST_SHARED = 48;
+const MIN_SHARED = 48;
 
 /** The lines of a box table that fits `columns`. Cells must be single, escaped lines. */
 export function boxTable(table: Table, columns: number, bold: (text: string) => string): string[] {
@@ -73,18 +73,18 @@ function fitWidths(
     return [index, widest];
   }));
   const excess = (): number => boxWidth(widths) - columns;
-  const squeeze = (index: number, least: number): void => {
+  const squeeze = (index: number, minimum: number): void => {
     const width = widths.get(index)!;
-    widths.set(index, Math.min(width, Math.max(least, width - excess())));
+    widths.set(index, Math.min(width, Math.max(minimum, width - excess())));
   };
-  const crowded = (): boolean => excess() > Math.max(0, widths.get(last)! - LEAST_LAST);
-  const narrowInner = (least: number, needed: () => boolean): void => {
-    for (let widest = WIDEST_INNER; widest >= least && needed(); widest--) {
+  const crowded = (): boolean => excess() > Math.max(0, widths.get(last)! - MIN_LAST);
+  const narrowInner = (minimum: number, needed: () => boolean): void => {
+    for (let widest = MAX_INNER; widest >= minimum && needed(); widest--) {
       for (const index of widths.keys()) if (index < last) squeeze(index, widest);
     }
   };
   if (wide === undefined) {
-    narrowInner(WIDEST_INNER, () => excess() > 0);
+    narrowInner(MAX_INNER, () => excess() > 0);
     for (const title of optional) {
       if (crowded()) widths.delete(head.indexOf(title));
       narrowInner(READABLE, crowded);
@@ -92,15 +92,15 @@ function fitWidths(
   } else {
     const at = head.indexOf(wide);
     for (const index of widths.keys()) {
-      if (index < last && index !== at) squeeze(index, WIDEST_INNER);
+      if (index < last && index !== at) squeeze(index, MAX_INNER);
     }
     const room = (): number => widths.get(at)! + widths.get(last)! - excess();
     for (const title of optional) {
-      if (excess() > 0 && room() < LEAST_SHARED) widths.delete(head.indexOf(title));
+      if (excess() > 0 && room() < MIN_SHARED) widths.delete(head.indexOf(title));
     }
     squeeze(at, Math.max(READABLE, Math.floor(room() * 0.45)));
   }
-  squeeze(last, LEAST);
-  narrowInner(LEAST, () => excess() > 0);
+  squeeze(last, MIN_WIDTH);
+  narrowInner(MIN_WIDTH, () => excess() > 0);
   return widths;
 }

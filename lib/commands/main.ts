@@ -1,6 +1,4 @@
-import manifest from "../../deno.json" with { type: "json" };
-import { Args } from "../cli/args.ts";
-import type { Result } from "../cli/command.ts";
+import { Args, type Result } from "../cli/command.ts";
 import { flagNamed } from "../cli/flags.ts";
 import { showHelp, showOverview } from "../cli/help.ts";
 import { withProgress } from "../cli/progress.ts";
@@ -14,10 +12,12 @@ import { nearest } from "../util/nearest.ts";
 import { safeJson } from "../util/text.ts";
 import { COMMANDS, GROUPS } from "./table.ts";
 
+import manifest from "../../deno.json" with { type: "json" };
+
 /** A command that ends sooner shows no progress. */
 const QUIET_MS = 1000;
 
-/** Runs one command line, prints its result or its error, and gives the exit code. */
+/** Runs one command line, prints its result or its error, and returns the exit code. */
 export async function main(words: readonly string[]): Promise<number> {
   const flags = words.includes("--") ? words.slice(0, words.indexOf("--")) : words;
   const json = flags.includes("--json");
@@ -71,7 +71,7 @@ async function dispatch(given: readonly string[], help: boolean): Promise<Result
   const command = COMMANDS.find(({ name }) =>
     name.split(" ").every((word, at) => word === words[at])
   );
-  if (!command) return noCommand(words, help);
+  if (!command) return helpOrUsageError(words, help);
   if (help) return helpResult((screen) => showHelp(screen, command));
   const args = new Args(command, words.slice(command.name.split(" ").length));
   const workspace = openWorkspace();
@@ -82,7 +82,7 @@ async function dispatch(given: readonly string[], help: boolean): Promise<Result
   );
 }
 
-function noCommand([first, second]: readonly string[], help: boolean): Result {
+function helpOrUsageError([first, second]: readonly string[], help: boolean): Result {
   const group = COMMANDS.filter(({ name }) => name.startsWith(`${first} `));
   const word = group.length > 0 ? second : first;
   if (first === undefined || (help && (word === undefined || word[0] === "-"))) {
@@ -90,7 +90,10 @@ function noCommand([first, second]: readonly string[], help: boolean): Result {
       showOverview(screen, GROUPS, group.length > 0 ? `${first} ` : "")
     );
   }
-  throw new BeeError("usage", group.length > 0 ? unknownVerb(first, word) : unknownCommand(first));
+  throw new BeeError(
+    "usage",
+    group.length > 0 ? unknownSubcommand(first, word) : unknownCommand(first),
+  );
 }
 
 function unknownCommand(word: string): string {
@@ -105,7 +108,7 @@ function unknownCommand(word: string): string {
   return `Unknown ${isFlag ? "flag" : "command"} '${word}'. ${hint}`;
 }
 
-function unknownVerb(group: string, word: string | undefined): string {
+function unknownSubcommand(group: string, word: string | undefined): string {
   const verbs = COMMANDS.map(({ name }) => name.split(" "))
     .filter(([first]) => first === group).map(([, verb]) => verb);
   if (group === "hook") verbs.push("rule");

@@ -1,12 +1,12 @@
 import type { Command, CommandGroup } from "../cli/command.ts";
 import { budgetCommand } from "./budget/command.ts";
 import { checkCommand } from "./check/command.ts";
-import { completionsCommand } from "./completions/command.ts";
+import { completionsCommand } from "./completions.ts";
 import { configCommand } from "./config/command.ts";
 import { doctorCommand } from "./doctor/command.ts";
 import { exportCommand } from "./export/command.ts";
 import { filesCommand } from "./files/command.ts";
-import { hookCommands } from "./hook/command.ts";
+import { hookCommands } from "./hook.ts";
 import { importCommand } from "./import/command.ts";
 import { initCommand } from "./init/command.ts";
 import { memoryCommands } from "./memory/command.ts";
@@ -30,7 +30,7 @@ export const GROUPS: readonly CommandGroup[] = [
     commands: [initCommand, suggestCommand, replayCommand, whyCommand, checkCommand],
   },
   {
-    title: "What arrives, and what does not",
+    title: "Reports",
     commands: [filesCommand, steeringCommand, budgetCommand, doctorCommand],
   },
   {
@@ -48,7 +48,7 @@ export const GROUPS: readonly CommandGroup[] = [
   },
   { title: "Notes", commands: memoryCommands },
   {
-    title: "Set-up",
+    title: "Setup",
     commands: [
       configCommand,
       ...hookCommands,

@@ -1,4 +1,4 @@
-// From terms to the notes that hold them.
+// Finds the notes in which each search term occurs.
 import { isAscii } from "../util/text.ts";
 import { prefixOf, stem } from "./stem.ts";
 import {
@@ -30,11 +30,11 @@ interface Corpus {
  * found there are stemmed, so nothing can be stale.
  */
 export function findPostings(texts: readonly string[], terms: readonly string[]): Posting[] {
-  const corpus = corpusOf(texts);
-  return terms.map((term) => posting(term, corpus));
+  const corpus = buildCorpus(texts);
+  return terms.map((term) => findPosting(term, corpus));
 }
 
-function corpusOf(texts: readonly string[]): Corpus {
+function buildCorpus(texts: readonly string[]): Corpus {
   const join = (): string => [...texts, ""].join(" ");
   let text = join();
   if (!isAscii(text)) {
@@ -49,7 +49,7 @@ function corpusOf(texts: readonly string[]): Corpus {
   };
 }
 
-function posting(term: string, { text, lower, ends }: Corpus): Posting {
+function findPosting(term: string, { text, lower, ends }: Corpus): Posting {
   const prefix = prefixOf(term);
   // The same space-separated pieces recur, so each is analysed only once.
   const counts = new Map<string, number>();
@@ -59,7 +59,7 @@ function posting(term: string, { text, lower, ends }: Corpus): Posting {
     end = text.indexOf(" ", at);
     const piece = text.slice(text[at - 1] === " " ? at : text.lastIndexOf(" ", at) + 1, end);
     let count = counts.get(piece);
-    if (count === undefined) counts.set(piece, count = timesIn(piece, term, prefix));
+    if (count === undefined) counts.set(piece, count = countTerm(piece, term, prefix));
     if (count === 0) continue;
     while (at >= ends[index]) index++;
     if (pairs.length > 0 && pairs[pairs.length - 2] === index) pairs[pairs.length - 1] += count;
@@ -69,7 +69,7 @@ function posting(term: string, { text, lower, ends }: Corpus): Posting {
 }
 
 /** How many words of a text have this stem. Each of them starts with `prefix`. */
-function timesIn(text: string, term: string, prefix: string): number {
+function countTerm(text: string, term: string, prefix: string): number {
   const lower = text.toLowerCase();
   const isTerm = (start: number, end: number): boolean =>
     end - start <= MAX_WORD && stem(lower.slice(start, end)) === term;

@@ -1,8 +1,9 @@
-// From postings to the notes that matter, best first.
+// Ranks notes against a prompt, and rules or notes against a search, by weighted BM25.
 import { type Item, newestFirst, type Note } from "../model/item.ts";
 import { findPostings, type Posting } from "./postings.ts";
-import { allTerms, meaningfulTerms } from "./terms.ts";
-import { WEIGHT, weightOf } from "./vocabulary.ts";
+import { stem } from "./stem.ts";
+import { meaningfulWords, WEIGHT, weightOf } from "./vocabulary.ts";
+import { MAX_WORD, prepare, splitWords } from "./words.ts";
 
 const K1 = 1.2;
 const B = 0.75;
@@ -10,13 +11,13 @@ const B = 0.75;
 const USUAL_LENGTH = 20;
 /** In a search, grammar and small talk match, but do little more than break ties. */
 const STOPWORD_WEIGHT = 0.01;
-/** In terms. About here, the two measures of what a note must share agree. */
+/** The number of terms above which a prompt is long. The two thresholds in `rankNotes` meet here. */
 const LONG_PROMPT = 60;
-/** A note must share a weight of 1 with a long prompt for every so many of its terms. */
+/** For a long prompt, the weight that a note must share grows by 1 with every this many terms. */
 const TERMS_PER_WEIGHT = 30;
 const SPACES = / /g;
 
-/** A term of the query that some notes hold. */
+/** A term of the query that occurs in some notes. */
 interface Match {
   posting: Posting;
   weight: number;
@@ -31,7 +32,7 @@ export function rankNotes(notes: readonly Note[], prompt: string): Note[] {
   const needed = isLong
     ? terms.length / TERMS_PER_WEIGHT
     : Math.max(Math.log(terms.length) / 2, WEIGHT.common);
-  // A plan or a log names much in passing, even rare words, but comes back to its subject.
+  // A plan or a log mentions many words once, even rare ones, but repeats its subject.
   const weigh = (term: string): number => {
     const weight = weightOf(term);
     return isLong && weight > WEIGHT.everyday ? weight * Math.sqrt(times.get(term)!) : weight;
@@ -67,22 +68,53 @@ function rank(items: readonly Item[], matches: readonly Match[], needed: number)
   const scores = new Float64Array(items.length);
   const kept: number[] = [];
   for (const { posting, weight } of matches) {
-    const holders = posting.length / 2;
-    const worth = weight * Math.log(1 + (items.length - holders + 0.5) / (holders + 0.5));
+    const matchCount = posting.length / 2;
+    const termScore = weight * Math.log(1 + (items.length - matchCount + 0.5) / (matchCount + 0.5));
     for (let at = 0; at < posting.length; at += 2) {
       const index = posting[at];
       if (shared[index] < needed) continue;
       if (norms[index] === 0) {
-        // `split` would take six times as long, to make every word a string.
+        // `split` is six times slower, because it creates a string for every word.
         const length = (items[index].text.match(SPACES)?.length ?? 0) + 1;
         norms[index] = K1 * (1 - B + B * length / USUAL_LENGTH);
         kept.push(index);
       }
-      scores[index] += worth * posting[at + 1] * (K1 + 1) / (posting[at + 1] + norms[index]);
+      scores[index] += termScore * posting[at + 1] * (K1 + 1) / (posting[at + 1] + norms[index]);
     }
   }
   // Many items share a score, so sorting the scores takes far fewer steps than sorting the items.
   const byScore = Map.groupBy(new Uint32Array(kept).sort(), (index) => scores[index]);
   return [...new Float64Array(byScore.keys()).sort().reverse()]
     .flatMap((score) => newestFirst(byScore.get(score)!.map((index) => items[index])));
+}
+
+/** How many characters are read from each end of a long prompt, such as a pasted log. */
+const QUERY_END = 2000;
+/** Languages whose name is one letter and a sign. */
+const SIGNED_NAME = /\b(?:[cf]#|c\+\+)/g;
+
+/** The stems of a query's words, without stopwords and small talk, and how often each occurs. */
+export function meaningfulTerms(query: string): Map<string, number> {
+  const words = splitQuery(query);
+  const meaningful = new Set(meaningfulWords([...new Set(words)]));
+  const times = new Map<string, number>();
+  for (const word of words) {
+    if (!meaningful.has(word)) continue;
+    const term = stem(word);
+    times.set(term, (times.get(term) ?? 0) + 1);
+  }
+  return times;
+}
+
+/** The distinct stems of all the words of a query. */
+export function allTerms(query: string): string[] {
+  return [...new Set(splitQuery(query).map(stem))];
+}
+
+function splitQuery(query: string): string[] {
+  const ends = query.length > 2 * QUERY_END
+    ? `${query.slice(0, QUERY_END)} ${query.slice(-QUERY_END)}`
+    : query;
+  const words = [...splitWords(prepare(ends)), ...ends.toLowerCase().match(SIGNED_NAME) ?? []];
+  return words.filter((word) => word.length <= MAX_WORD);
 }

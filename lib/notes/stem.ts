@@ -6,14 +6,14 @@ const RUSSIAN_LETTERS = 7;
 
 const stems = new Map<string, string>();
 
-/** The stem of a lower-case English or Russian word. Any other word is its own. */
+/** The stem of a lower-case English or Russian word. Any other word is returned as it is. */
 export function stem(word: string): string {
   let known = stems.get(word);
-  if (known === undefined) stems.set(word, known = newStem(word) || word);
+  if (known === undefined) stems.set(word, known = computeStem(word) || word);
   return known;
 }
 
-function newStem(word: string): string {
+function computeStem(word: string): string {
   const first = word[0];
   if (first >= "a" && first <= "z") return stemEnglish(word);
   if (first < "а" || first > "я") return word;

@@ -11,7 +11,7 @@ import {
 } from "./word_lists.ts";
 import { isUnspacedText } from "./words.ts";
 
-/** What one shared term counts for. */
+/** The weight of a term that a note shares with the prompt. */
 export const WEIGHT = { everyday: 0.6, common: 1, uncommon: 1.25, rare: 3 } as const;
 
 /** The words that are neither grammar nor small talk. */
@@ -25,7 +25,7 @@ export function meaningfulWords(words: readonly string[]): string[] {
   return isForeign ? rest.filter((word) => !has(HOMOGRAPHS, word)) : rest;
 }
 
-/** What a term counts for, by how usual it is in the language. */
+/** The weight of a term. The rarer it is in the language, the higher. */
 export function weightOf(term: string): number {
   if (isUnspacedText(term)) {
     // A pair of characters with a particle in it mostly spans two words.
@@ -54,7 +54,7 @@ function isJapaneseGrammar(word: string): boolean {
     (isHiragana(word[0]) || (isHiragana(word[1]) && has(STOPWORDS, word[1])));
 }
 
-/** Searches a list as it stands: building a set of it would cost the hook more than it saves. */
+/** Searches the list as a string, because building a set would cost the hook more than it saves. */
 function has({ ascii, other }: WordList, word: string): boolean {
   const list = isAscii(word) ? ascii : other();
   const start = list.indexOf(`\n${word.slice(0, 2)},`);

@@ -62,7 +62,7 @@ export function wordEnd(text: string, start: number): number {
   return end;
 }
 
-/** The end of the identifier that goes on at `start`: `GetHTTPCode2` as a whole. */
+/** The end of the identifier that continues at `start`: `GetHTTPCode2` as a whole. */
 export function identifierEnd(text: string, start: number): number {
   let end = start;
   while (!startsIdentifier(text, end + 1)) end++;
@@ -72,7 +72,7 @@ export function identifierEnd(text: string, start: number): number {
 /** Accented Latin and Greek letters, combining accents, and the Russian ё. */
 const ACCENTED = /[À-ɏΆ-ώḀ-ỿёЁ\u0300-\u036f]/g;
 /** Caches each letter without its accent. It starts with those that Unicode cannot decompose. */
-const bare: Record<string, string> = {
+const unaccented: Record<string, string> = {
   ß: "ss",
   ł: "l",
   Ł: "L",
@@ -88,7 +88,7 @@ export function prepare(text: string): string {
   if (isAscii(text)) return text;
   return text.normalize("NFKC").replace(
     ACCENTED,
-    (letter) => bare[letter] ??= letter.normalize("NFD").replace(/[\u0300-\u036f]/g, ""),
+    (letter) => unaccented[letter] ??= letter.normalize("NFD").replace(/[\u0300-\u036f]/g, ""),
   );
 }
 

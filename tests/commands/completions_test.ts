@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { shellQuote } from "../../lib/util/text.ts";
 import { COMMANDS } from "../../lib/commands/table.ts";
-import { complete } from "../../lib/commands/completions/complete.ts";
+import { complete } from "../../lib/commands/completions.ts";
 import { openWorkspace } from "../../lib/project/workspace.ts";
 import { test } from "../support/sandbox.ts";
 

@@ -1,6 +1,6 @@
 // `bee rule add`, `edit`, `rm`, `enable` and `disable`.
-import type { Args } from "../../cli/args.ts";
 import {
+  type Args,
   type Command,
   defineCommand,
   LAYER_FLAGS,

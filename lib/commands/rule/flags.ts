@@ -1,6 +1,5 @@
 // The flags that `rule add`, `rule edit` and `replay` share.
-import type { Args } from "../../cli/args.ts";
-import { PATH_FLAG } from "../../cli/command.ts";
+import { type Args, PATH_FLAG } from "../../cli/command.ts";
 import type { Flag, Flags, Values } from "../../cli/flags.ts";
 import { CHECK_FIELDS, type CheckKey, mapChecks } from "../../model/checks.ts";
 import { SCOPES } from "../../model/scope.ts";

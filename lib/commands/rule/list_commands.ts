@@ -1,7 +1,12 @@
 // `bee rule list`, `search` and `show`.
 import { agentNamed } from "../../agents/table.ts";
-import type { Args } from "../../cli/args.ts";
-import { type Command, defineCommand, LAYER_FLAGS, type Result } from "../../cli/command.ts";
+import {
+  type Args,
+  type Command,
+  defineCommand,
+  LAYER_FLAGS,
+  type Result,
+} from "../../cli/command.ts";
 import type { Flags, Values } from "../../cli/flags.ts";
 import { errorText, type Screen } from "../../cli/screen.ts";
 import { titles } from "../../forecast/shortfalls.ts";

@@ -1,7 +1,7 @@
-import { installHooks, type InstallOptions, uninstallHooks } from "../../agents/install/install.ts";
-import { AGENTS } from "../../agents/table.ts";
-import { AGENT_FLAG, type Command, defineCommand } from "../../cli/command.ts";
-import type { Flags, Values } from "../../cli/flags.ts";
+import { installHooks, type InstallOptions, uninstallHooks } from "../agents/install/install.ts";
+import { AGENTS } from "../agents/table.ts";
+import { AGENT_FLAG, type Command, defineCommand } from "../cli/command.ts";
+import type { Flags, Values } from "../cli/flags.ts";
 
 const NAMES = AGENTS.map(({ name }) => name).join(", ");
 
@@ -11,17 +11,17 @@ const FLAGS = {
   "dry-run": { help: "say what would change, and change nothing" },
 } as const satisfies Flags;
 
-function options(flags: Values<typeof FLAGS>): InstallOptions {
+function installOptions(flags: Values<typeof FLAGS>): InstallOptions {
   return { agents: flags.agent, project: flags.project, dryRun: flags["dry-run"] };
 }
 
 const install = defineCommand({
   name: "hook install",
-  summary: "Make your agents call bee",
+  summary: "Add bee's hooks to your agents' settings",
   flags: FLAGS,
   example: "bee hook install --agent claude --agent codex",
   async run(args, workspace) {
-    const data = await installHooks(workspace, options(args.flags));
+    const data = await installHooks(workspace, installOptions(args.flags));
     return {
       data,
       show(screen) {
@@ -41,11 +41,11 @@ const install = defineCommand({
 
 const uninstall = defineCommand({
   name: "hook uninstall",
-  summary: "Take bee out of your agents' settings",
+  summary: "Remove bee's hooks from your agents' settings",
   flags: FLAGS,
   example: "bee hook uninstall --agent gemini",
   async run(args, workspace) {
-    const data = await uninstallHooks(workspace, options(args.flags));
+    const data = await uninstallHooks(workspace, installOptions(args.flags));
     return {
       data,
       show(screen) {
@@ -59,7 +59,7 @@ const uninstall = defineCommand({
   },
 });
 
-/** Here for its help: cli.ts starts the hook itself, without loading the other commands. */
+/** Listed only for its help: cli.ts starts the hook itself, without loading the other commands. */
 const run = defineCommand({
   name: "hook run",
   summary: "Answer one hook event from stdin; this is what agents call",
