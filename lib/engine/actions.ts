@@ -2,8 +2,9 @@
 import { basename } from "@std/path/posix/basename";
 import { dirname } from "@std/path/posix/dirname";
 import { globPath } from "../match/glob/match.ts";
-import type { Layer } from "../model/layers.ts";
+import { LAYER, type Layer, layersBy } from "../model/layers.ts";
 import type { Project } from "../project/project.ts";
+import { belongsToOthers } from "../rules/ownership.ts";
 import { RuleSet } from "../rules/rule_set.ts";
 import type { Action } from "../rules/triggers.ts";
 import { Catalog } from "../store/catalog.ts";
@@ -14,6 +15,8 @@ import type { Activity } from "./touches.ts";
 
 /** One action, as the items of each project see it. The agent's own project comes first. */
 export type Actions = Map<RuleSet, Action>;
+
+const PERSONAL_LAYERS = layersBy("readOrder").filter((layer) => !LAYER[layer].committed);
 
 /** Finds the project of each folder that one call concerns, and opens its rules once. */
 export class Projects {
@@ -57,12 +60,17 @@ export class Projects {
   }
 
   #open(key: string, project: Project, layers?: Layer[]): RuleSet {
-    const { workspace, loader } = this.own;
-    return cached(
-      this.#ruleSets,
-      key,
-      () => new RuleSet(new Catalog({ ...workspace, project }, layers), loader),
-    );
+    const { own } = this;
+    const workspace = { ...own.workspace, project };
+    return cached(this.#ruleSets, key, () => {
+      const isForeign = !layers && project.id !== own.workspace.project.id &&
+        belongsToOthers(own.workspace, project.root, own.ruleFolders);
+      // In a dependency's repository, only the user's own rules apply.
+      const catalog = isForeign
+        ? new Catalog(workspace, PERSONAL_LAYERS).with({ config: { ruleFiles: "off" } })
+        : new Catalog(workspace, layers);
+      return new RuleSet(catalog, own.loader);
+    });
   }
 }
 
@@ -94,7 +102,12 @@ export function actionsOf(
     const views = folder
       ? viewsOf(projects, `${folder}/x`, `${files.realPath(folder)}/x`, outer)
       : [];
-    const everywhere = [own, ...outer ? [outer] : []].map((viewer) => [viewer, undefined] as const);
+    // A project's rules follow the agent everywhere but into another repository.
+    const isElsewhere = !!folder && files.isFolder(folder) &&
+      projects.holderOf(files.realPath(folder)).kind === "git" &&
+      projects.holderOf(files.realPath(folder)).id !== own.workspace.project.id;
+    const everywhere = (isElsewhere ? [] : [own, ...outer ? [outer] : []])
+      .map((viewer) => [viewer, undefined] as const);
     for (const [viewer, path] of new Map<RuleSet, string | undefined>([...everywhere, ...views])) {
       for (const run of inFolder) {
         actionOf(viewer).runs.push({ ...run, folder: path?.replace(/\/?x$/, "") });

@@ -8,6 +8,8 @@ import { findProject, type Project } from "./project.ts";
 export interface Workspace {
   /** The absolute folder that relative paths count from. */
   cwd: string;
+  /** The absolute folder that the agent was started in, if it says so. */
+  launchFolder?: string;
   /** `$BEE_HOME`, else `~/.bee`; undefined where there is no home at all, as in some CI. */
   home: string | undefined;
   /** The project of that folder. */

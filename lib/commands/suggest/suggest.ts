@@ -1,4 +1,5 @@
 // Proposes checks for the sentences of the rule files, and writes them there.
+import { dirname } from "@std/path/posix/dirname";
 import { type FileCheck, type RuleFile, sameSettings } from "../../model/rule_file.ts";
 import { repositoryFiles } from "../../project/git.ts";
 import type { Workspace } from "../../project/workspace.ts";
@@ -8,6 +9,7 @@ import { type CheckComment, takeComments } from "../../rules/markdown/comments.t
 import { readFrontMatter } from "../../rules/markdown/front_matter.ts";
 import { readBytes } from "../../rules/markdown/inputs.ts";
 import { sourceText } from "../../rules/markdown/read_source.ts";
+import { belongsToOthers } from "../../rules/ownership.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { replaceFiles } from "../../store/atomic.ts";
 import { cached } from "../../util/cached.ts";
@@ -105,6 +107,9 @@ function* candidatesOf(ruleSet: RuleSet, mostFiles = Infinity): Generator<Candid
   // The files of `ruleFolders` serve other repositories too, and are edited in their own.
   const own = all.files.filter(({ format }) => format !== "ruleFolders");
   for (const [source, file] of holders(own.slice(0, mostFiles))) {
+    // The project's own file may include one of a dependency's.
+    const folder = dirname(`${workspace.project.root}/${source}`);
+    if (belongsToOthers(workspace, folder, [], false)) continue;
     for (const candidate of candidatesIn(workspace, source, file, () => filesIn(file.folder))) {
       const { check: { id, settings }, suggestion: { line } } = candidate;
       const isOff = switchedOff.get(source)?.some((rule) =>

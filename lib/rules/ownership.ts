@@ -1,0 +1,52 @@
+// Whose rules a file holds: the project's, one person's, or those of a dependency.
+import type { RuleFolder } from "../model/config.ts";
+import { matchesIgnoreFiles } from "../project/ignored.ts";
+import type { Workspace } from "../project/workspace.ts";
+import { realPath } from "../util/files.ts";
+import { ancestors, pathInside, resolvePath } from "../util/paths.ts";
+import { folderName } from "./markdown/rule_folders.ts";
+
+const VENDORED =
+  /(^|\/)(_?vendor(ed)?|(third|3rd)[-_]?party|(site|dist)-packages|node_modules|bower_components|\.?venv|Pods)$/;
+
+/**
+ * Whether an absolute folder belongs to someone else: it is in a vendored or ignored folder, the
+ * agent was not started there, and `ruleFolders` does not name it.
+ *
+ * @param mayBeIgnored false if git has said that the file in question is not ignored.
+ */
+export function belongsToOthers(
+  { cwd, launchFolder = cwd, project: { root } }: Workspace,
+  folder: string,
+  ruleFolders: readonly RuleFolder[],
+  mayBeIgnored: boolean = true,
+): boolean {
+  const isIgnored = (path: string): boolean => {
+    const inside = mayBeIgnored && pathInside(root, path);
+    return !!inside && matchesIgnoreFiles(root, `${inside}/x`);
+  };
+  const foreign = ancestors(folder).findLast((path) =>
+    !holds(path, root) && (VENDORED.test(path) || isIgnored(path))
+  );
+  return foreign !== undefined && !holds(foreign, realPath(launchFolder)) &&
+    !ruleFolders.some(({ path }) => {
+      const named = resolvePath(root, folderName(root, path));
+      return holds(foreign, named) && holds(named, folder);
+    });
+}
+
+/** Whether a rule file is one person's: it has a local name, or git ignores it. */
+export function isPrivateFile(source: string, ignored: ReadonlySet<string>): boolean {
+  // A package that the project's own file includes is ignored, but no secret.
+  return hasLocalName(source) ||
+    (ignored.has(source) && !ancestors(source).some((path) => VENDORED.test(path)));
+}
+
+/** Whether a file is named as `CLAUDE.local.md` is. */
+export function hasLocalName(source: string): boolean {
+  return /\.local\.(\w+\.)?\w+$/.test(source);
+}
+
+function holds(folder: string, path: string): boolean {
+  return folder === path || pathInside(folder, path) !== undefined;
+}
