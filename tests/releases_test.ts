@@ -4,34 +4,53 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { Talk } from "./support/dialects.ts";
 import { putOnPath } from "./support/lines.ts";
-import { fieldsOf, released, restoreAll, restoreStores, writeFiles } from "./support/release.ts";
+import {
+  fieldsOf,
+  released,
+  RELEASES,
+  restoreAll,
+  restoreStores,
+  writeFiles,
+} from "./support/release.ts";
 import { IMPORT_FLAGS, readReply, ROOT, test } from "./support/sandbox.ts";
 
 /** A stored rule that goes out at each session start. */
 const STANDING = /^- Use the logger\.$/m;
 
-test("The stores of 9deaf9b open whole, and reading them changes nothing", async (box) => {
-  restoreStores(box);
-  const stores = () => ({ ...box.snapshot(), ...box.snapshot(box.path(".bee")) });
-  const before = stores();
-  assert.partialDeepStrictEqual(JSON.parse(await box.ok(["export"])), released(box, "export"));
-  assert.deepEqual((await box.json(["rule", "list"])).warnings, []);
-  const steering = await box.json(["steering", "--since", "2020-01-01"]);
-  const { log, ...lists } = released(box, "steering");
-  assert.deepEqual([steering.log.records, steering.log.skippedLines], [log.records, 0]);
-  // The order of the rows is not promised.
-  for (const [name, rows] of Object.entries(lists)) {
-    assert.partialDeepStrictEqual(new Set(steering[name]), new Set(rows));
-  }
-  assert.deepEqual(stores(), before);
-});
+for (const release of RELEASES) {
+  test(`The stores of ${release} open whole, and reading them changes nothing`, async (box) => {
+    restoreStores(box, release);
+    const stores = () => ({ ...box.snapshot(), ...box.snapshot(box.path(".bee")) });
+    const before = stores();
+    assert.partialDeepStrictEqual(
+      JSON.parse(await box.ok(["export"])),
+      released(box, "export", release),
+    );
+    assert.deepEqual((await box.json(["rule", "list"])).warnings, []);
+    const steering = await box.json(["steering", "--since", "2020-01-01"]);
+    const { log, ...lists } = released(box, "steering", release);
+    assert.deepEqual([steering.log.records, steering.log.skippedLines], [log.records, 0]);
+    // The order of the rows is not promised.
+    for (const [name, rows] of Object.entries(lists)) {
+      assert.partialDeepStrictEqual(new Set(steering[name]), new Set(rows));
+    }
+    assert.deepEqual(stores(), before);
+  });
+}
 
-test("The export of 9deaf9b restores everything", async (box) => {
-  const expected = released(box, "export");
-  const file = box.write(`${box.folder}/export.json`, JSON.stringify(expected));
-  assert.deepEqual((await box.json(["import", file])).skipped, []);
-  assert.partialDeepStrictEqual(JSON.parse(await box.ok(["export"])), expected);
-});
+for (const release of RELEASES) {
+  test(`The export of ${release} restores everything`, async (box) => {
+    const expected = released(box, "export", release);
+    const file = box.write(`${box.folder}/export.json`, JSON.stringify(expected));
+    assert.deepEqual((await box.json(["import", file])).skipped, []);
+    // The order of the shared rules is that of their files' names.
+    const sorted = (data) => ({
+      ...data,
+      rules: data.rules.toSorted((a, b) => a.id < b.id ? -1 : 1),
+    });
+    assert.partialDeepStrictEqual(sorted(JSON.parse(await box.ok(["export"]))), sorted(expected));
+  });
+}
 
 test("A conversation that began under 9deaf9b goes on, and its triggers still refuse", async (box) => {
   restoreStores(box);
@@ -79,32 +98,38 @@ test("The overrides of 9deaf9b switch the same rules off and on", async (box) =>
 });
 
 for (const level of ["user", "project"]) {
-  test(`The ${level}-level lines of 9deaf9b run today's build`, async (box) => {
-    restoreStores(box);
-    const { lines, files } = released(box, "hooks")[level];
-    writeFiles(box, level === "user" ? box.home : box.repo, files);
-    // A user's line names its program and its bee folder. A project's line names neither.
-    if (level === "project") putOnPath(box);
-    const env = level === "user" ? { BEE_HOME: undefined } : {};
-    assert.equal(Object.keys(lines).length, 6);
-    for (const [agent, line] of Object.entries(lines)) {
-      const start = agent === "opencode"
-        ? { hook: "experimental.chat.system.transform", directory: box.repo }
-        : { hook_event_name: "SessionStart", cwd: box.repo };
-      const stdin = JSON.stringify(start);
-      const { reply, text } = readReply(await box.run(["sh", "-c", line], { stdin, env }));
-      assert.match(reply?.text ?? text, STANDING, agent);
-    }
-  });
+  for (const release of RELEASES) {
+    test(`The ${level}-level lines of ${release} run today's build`, async (box) => {
+      restoreStores(box, release);
+      const { lines, files } = released(box, "hooks", release)[level];
+      writeFiles(box, level === "user" ? box.home : box.repo, files);
+      // A user's line names its program and its bee folder. A project's line names neither.
+      if (level === "project") putOnPath(box);
+      const env = level === "user" ? { BEE_HOME: undefined } : {};
+      assert.ok(Object.keys(lines).length >= 5);
+      for (const [agent, line] of Object.entries(lines)) {
+        const start = agent === "opencode"
+          ? { hook: "experimental.chat.system.transform", directory: box.repo }
+          : { hook_event_name: "SessionStart", cwd: box.repo };
+        const stdin = JSON.stringify(start);
+        const { reply, text } = readReply(await box.run(["sh", "-c", line], { stdin, env }));
+        assert.match(reply?.text ?? text, STANDING, agent);
+      }
+    });
+  }
 }
 
-test("The opencode plugin of 9deaf9b runs today's build", async (box) => {
-  restoreStores(box);
-  const plugin = released(box, "hooks").user.files[".config/opencode/plugins/bee.js"];
-  box.write(`${box.folder}/plugin.mjs`, plugin.replace('"child_process"', '"node:child_process"'));
-  const script = box.write(
-    `${box.folder}/client.mjs`,
-    `import { Bee } from "./plugin.mjs";
+for (const release of RELEASES) {
+  test(`The opencode plugin of ${release} runs today's build`, async (box) => {
+    restoreStores(box, release);
+    const plugin = released(box, "hooks", release).user.files[".config/opencode/plugins/bee.js"];
+    box.write(
+      `${box.folder}/plugin.mjs`,
+      plugin.replace('"child_process"', '"node:child_process"'),
+    );
+    const script = box.write(
+      `${box.folder}/client.mjs`,
+      `import { Bee } from "./plugin.mjs";
     const hooks = await Bee({ directory: Deno.cwd() });
     const system = [];
     await hooks["experimental.chat.system.transform"]({ sessionID: "a" }, { system });
@@ -113,30 +138,35 @@ test("The opencode plugin of 9deaf9b runs today's build", async (box) => {
       { args: { command: "git push -f" } },
     ).catch((error) => error.message);
     console.log(JSON.stringify([system.join(), refusal]));`,
-  );
-  const output = await box.must([Deno.execPath(), "run", "-qA", "--no-config", script]);
-  const [system, refusal] = JSON.parse(output);
-  assert.match(system, STANDING);
-  assert.match(refusal, /Never force-push\./);
-});
+    );
+    const output = await box.must([Deno.execPath(), "run", "-qA", "--no-config", script]);
+    const [system, refusal] = JSON.parse(output);
+    assert.match(system, STANDING);
+    assert.match(refusal, /Never force-push\./);
+  });
+}
 
-test("Today's bee replaces the hooks that 9deaf9b installed, and removes them whole", async (box) => {
-  const { lines, files, before } = released(box, "hooks").user;
-  const agents = Object.keys(lines).flatMap((agent) => ["--agent", agent]);
-  for (const upgrades of [false, true]) {
-    restoreStores(box);
-    writeFiles(box, box.home, files);
-    if (upgrades) {
-      await box.ok(["hook", "install", ...agents]);
-      // An old line that stayed beside the new one would be a double delivery.
-      assert.deepEqual((await box.json(["doctor"])).findings, []);
+for (const release of RELEASES) {
+  test(`Today's bee replaces the hooks that ${release} installed, and removes them whole`, async (box) => {
+    const { lines, files, before } = released(box, "hooks", release).user;
+    const agents = [...new Set([...Object.keys(lines), "opencode"])].flatMap((
+      agent,
+    ) => ["--agent", agent]);
+    for (const upgrades of [false, true]) {
+      restoreStores(box, release);
+      writeFiles(box, box.home, files);
+      if (upgrades) {
+        await box.ok(["hook", "install", ...agents]);
+        // An old line that stayed beside the new one would be a double delivery.
+        assert.deepEqual((await box.json(["doctor"])).findings, []);
+      }
+      await box.ok(["hook", "uninstall"]);
+      const left = Object.keys(files).filter((name) => existsSync(`${box.home}/${name}`));
+      const texts = left.map((name) => [name, box.read(`${box.home}/${name}`)]);
+      assert.deepEqual(Object.fromEntries(texts), before);
     }
-    await box.ok(["hook", "uninstall"]);
-    const left = Object.keys(files).filter((name) => existsSync(`${box.home}/${name}`));
-    const texts = left.map((name) => [name, box.read(`${box.home}/${name}`)]);
-    assert.deepEqual(Object.fromEntries(texts), before);
-  }
-});
+  });
+}
 
 test("Each command's JSON still has every field that 9deaf9b gave, with its type", async (box) => {
   await restoreAll(box);

@@ -38,10 +38,8 @@ const OBLIGATIONS = [
 
 /** A few personal items, and in `team` enough shared ones for an index, with every feature on. */
 const FILES: Record<string, string | object> = {
-  "bee/global/rules.json": { rules: ITEMS },
+  "bee/global/rules.json": { version: 3, rules: [...ITEMS, ...TRIGGERS, ...OBLIGATIONS] },
   "bee/global/notes.json": { notes: ITEMS },
-  "bee/global/triggers.json": { triggers: TRIGGERS },
-  "bee/global/checks.json": { checks: OBLIGATIONS },
   "bee/global/config.json": { version: 1, delivery: "fixed" },
   "team/.bee/config.json": { version: 1, delivery: "adaptive", ruleFiles: "follow" },
   "own/AGENTS.md": "# Style\n\nUse `@types/node`.\n",

@@ -1,9 +1,10 @@
-// The fields of a rule's check. Reading, storing, flags, help and typo warnings all use this table.
+// The fields of a rule's check. Storage, flags, comment keys, help, descriptions and typo warnings
+// all come from this table.
 import { validatePattern } from "../match/glob/match.ts";
 import { splitPatterns } from "../match/glob/syntax.ts";
 import { hasEllipsis, validateCommandPattern } from "../match/shell/pattern.ts";
 import { BeeError, inField } from "../util/errors.ts";
-import { isObject, isStringList, type JsonObject } from "../util/json.ts";
+import { isStringList, type JsonObject } from "../util/json.ts";
 
 /** What a rule watches for. Each list holds alternatives. */
 export interface CheckFields {
@@ -26,7 +27,18 @@ export interface CheckFields {
 /** The name of a field, as in JSON. */
 export type CheckKey = keyof CheckFields;
 
+/**
+ * What a key does. A trigger fires the rule, a need must be met after a change, a condition narrows
+ * either, and a checkpoint says when a need is checked.
+ */
+export type CheckRole = "trigger" | "need" | "condition" | "checkpoint";
+
 interface CheckField {
+  role: CheckRole;
+  /** How its patterns are written. */
+  syntax: "command" | "regex" | "glob";
+  /** The words before its patterns in a description of the rule. */
+  phrase: string;
   /** Its flag in `rule add`, and what the help calls the flag's value. */
   flag: string;
   value: string;
@@ -39,83 +51,122 @@ interface CheckField {
   otherNames: readonly string[];
   /** The patterns as they are kept. Throws for those that cannot be. */
   read?(patterns: string[]): string[];
-  /** The first kind of stored file that has the field. Older versions never open later kinds. */
-  storedIn: "triggers" | "checks";
+  /** The lowest `version` of a file that uses the key. A new key takes one that no release has used. */
+  version: number;
 }
 
 /** The table of fields. */
 export const CHECK_FIELDS = {
   commands: {
+    role: "trigger",
+    syntax: "command",
+    phrase: "the command",
     flag: "command",
     value: "PATTERN",
     help: "trigger on a shell command, such as 'git push {--force,-f}'",
     noun: "command pattern",
     otherNames: ["cmd"],
     read: readCommands,
-    storedIn: "triggers",
+    version: 2,
   },
   // Not validated on reading: that needs the regex engine, which most hook calls do without.
   content: {
+    role: "trigger",
+    syntax: "regex",
+    phrase: "a new line that matches",
     flag: "content",
     value: "REGEX",
     help: "trigger on an added line (RE2 syntax); --path narrows it",
     noun: "content pattern",
     dashed: true,
     otherNames: ["regex", "regexp", "pattern", "patterns"],
-    storedIn: "triggers",
+    version: 2,
   },
   unless: {
+    role: "condition",
+    syntax: "regex",
+    phrase: "unless it matches",
     flag: "unless",
     value: "REGEX",
     help: "exempt a matched command or line (RE2 syntax)",
     noun: "exception",
     dashed: true,
     otherNames: ["except", "allow"],
-    storedIn: "checks",
+    version: 3,
   },
   needsRun: {
+    role: "need",
+    syntax: "command",
+    phrase: "run",
     flag: "needs-run",
     value: "PATTERN",
     help: "after a change to --path, this command must run",
     noun: "needed command",
     otherNames: ["run", "needs"],
     read: readCommands,
-    storedIn: "checks",
+    version: 3,
   },
   needsChange: {
+    role: "need",
+    syntax: "glob",
+    phrase: "change",
     flag: "needs-change",
     value: "GLOB",
     help: "after a change to --path, such a file must change too",
     noun: "needed change",
     otherNames: [],
     read: readGlobs,
-    storedIn: "checks",
+    version: 3,
   },
   needsFile: {
+    role: "need",
+    syntax: "glob",
+    phrase: "give each new file its",
     flag: "needs-file",
     value: "GLOB",
     help: "each new file in --path needs one such as '{dir}/{name}.test.ts'",
     noun: "needed file",
     otherNames: [],
     read: readFileTemplates,
-    storedIn: "checks",
+    version: 3,
   },
   before: {
+    role: "checkpoint",
+    syntax: "command",
+    phrase: "before",
     flag: "before",
     value: "PATTERN|finish",
     help: "check the need at this command, or at the end of a turn (default)",
     noun: "--before value",
     otherNames: [],
     read: readCommands,
-    storedIn: "checks",
+    version: 3,
   },
 } as const satisfies Record<CheckKey, CheckField>;
 
 /** The name of each field. */
 export const CHECK_KEYS = Object.keys(CHECK_FIELDS) as readonly CheckKey[];
 
+/** The keys that have a role. */
+export function keysWithRole(role: CheckRole): CheckKey[] {
+  return CHECK_KEYS.filter((key) => CHECK_FIELDS[key].role === role);
+}
+
+const TRIGGER_KEYS = keysWithRole("trigger");
 /** The fields that make a rule an obligation. */
-export const NEEDS = ["needsRun", "needsChange", "needsFile"] as const;
+export const NEEDS: readonly CheckKey[] = keysWithRole("need");
+/** The fields whose patterns are regular expressions. */
+export const REGEX_KEYS: readonly CheckKey[] = CHECK_KEYS
+  .filter((key) => CHECK_FIELDS[key].syntax === "regex");
+
+/** The highest `version` of a rules file or an export that this bee reads. */
+export const NEWEST_VERSION: number = Math.max(
+  ...CHECK_KEYS.map((key) => CHECK_FIELDS[key].version),
+);
+/** From this version on, a command pattern may have the wildcard `...`, and `paths` beside it. */
+export const ELLIPSIS_VERSION = 3;
+const DENY_VERSION = 2;
+
 /** The value of `before` that means the end of the agent's turn. */
 export const FINISH = "finish";
 
@@ -140,13 +191,19 @@ export function mapChecks<T>(valueOf: (key: CheckKey) => T): Record<CheckKey, T>
 }
 
 /** Whether a rule watches commands or added lines. */
-export function hasTrigger({ commands, content }: CheckFields): boolean {
-  return commands.length + content.length > 0;
+export function hasTrigger(rule: CheckFields): boolean {
+  return hasAny(rule, TRIGGER_KEYS);
 }
 
 /** Whether a change to a rule's paths needs something more. */
-export function isObligation({ needsRun, needsChange, needsFile }: CheckFields): boolean {
-  return needsRun.length + needsChange.length + needsFile.length > 0;
+export function isObligation(rule: CheckFields): boolean {
+  return hasAny(rule, NEEDS);
+}
+
+/** The hook asks this of every rule, and an index loop is the fastest in V8's interpreter. */
+function hasAny(rule: CheckFields, keys: readonly CheckKey[]): boolean {
+  for (let at = 0; at < keys.length; at++) if (rule[keys[at]].length > 0) return true;
+  return false;
 }
 
 /** Whether a rule has a trigger or is an obligation. */
@@ -167,23 +224,21 @@ export function modeOf({ gate, deny }: { gate: boolean; deny: boolean }): Mode {
   return deny ? "deny" : gate ? "gate" : "remind";
 }
 
-/** Whether a rule has anything that version 0.2 would misread. */
-export function needsChecksFile(rule: CheckFields & { paths: string[] }): boolean {
-  return CHECK_KEYS.some((key) =>
-    rule[key].length > 0 && CHECK_FIELDS[key].storedIn === "checks"
-  ) ||
-    (rule.commands.length > 0 && (rule.paths.length > 0 || rule.commands.some(hasEllipsis)));
+/** The JSON fields for a mode. */
+export function modeFields(mode: Mode): { gate: boolean; deny: boolean } {
+  return { gate: mode !== "remind", deny: mode === "deny" };
 }
 
-/** The fields of a rule that version 0.2 stored. To that version `...` was a plain word, as `\...` is now. */
-export function withLiteralEllipsis(fields: unknown): unknown {
-  if (!isObject(fields) || !isStringList(fields.commands) || !fields.commands.some(hasEllipsis)) {
-    return fields;
-  }
-  const commands = fields.commands.map((pattern) =>
-    pattern.replace(/(?<=^|[\s{,])\.\.\.(?=$|[\s},])/g, "\\...")
+/** The lowest `version` that covers a rule's fields, as they stand in JSON. A plain rule needs 1. */
+export function versionFor(
+  fields: Partial<CheckFields & { paths: string[]; deny: boolean }>,
+): number {
+  const { commands = [], paths = [], deny } = fields;
+  return Math.max(
+    deny ? DENY_VERSION : 1,
+    commands.length > 0 && (paths.length > 0 || commands.some(hasEllipsis)) ? ELLIPSIS_VERSION : 1,
+    ...CHECK_KEYS.filter((key) => fields[key]?.length).map((key) => CHECK_FIELDS[key].version),
   );
-  return { ...fields, commands };
 }
 
 /** Checks the stored or user-given fields of a check. */
@@ -191,7 +246,7 @@ export function readChecks(fields: JsonObject): CheckFields {
   const checks = mapChecks((key) =>
     fields[key] === undefined ? [] : inField(key, () => readPatterns(key, fields[key]))
   );
-  checks.before = checks.before.map((moment) => moment.toLowerCase() === FINISH ? FINISH : moment);
+  checks.before = checks.before.map((value) => value.toLowerCase() === FINISH ? FINISH : value);
   if (checks.before.length === 0 && isObligation(checks)) checks.before = [FINISH];
   return checks;
 }

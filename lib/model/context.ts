@@ -73,9 +73,7 @@ export class Context {
   /** When the item was last sent, unless its text has changed since. */
   lastSent(item: Sendable): Sending | undefined {
     const sending = this.sent.get(item.id);
-    if (!sending) return undefined;
-    const current = sending.fingerprint < 0 ? fingerprint(item) : formerFingerprint(item);
-    return sending.fingerprint === current ? sending : undefined;
+    return sending && sending.fingerprint === fingerprint(item) ? sending : undefined;
   }
 
   /** When a gate refused this very attempt: 0 if the time is unknown, undefined if it has not. */
@@ -153,11 +151,4 @@ function fingerprint(item: Sendable): number {
     for (let at = 0; at < text.length; at++) sum = Math.imul(sum ^ text.charCodeAt(at), 0x01000193);
     return sum | 0x80000000;
   });
-}
-
-/** What version 0.2 recorded, in conversations that may still go on. It is never negative. */
-function formerFingerprint({ text }: Sendable): number {
-  let sum = 0;
-  for (let at = 0; at < text.length; at++) sum = (sum * 31 + text.charCodeAt(at)) & 0xffffff;
-  return sum;
 }

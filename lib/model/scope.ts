@@ -9,6 +9,7 @@ import {
   hasTrigger,
   isObligation,
   MAX_GLOBS,
+  modeOf,
   NEEDS,
   readGlobs,
 } from "./checks.ts";
@@ -35,7 +36,7 @@ export function readPaths(written: unknown = [], onlyExceptions = false): string
 
 /** Checks that the scope, the paths, the triggers and the refusals go together. */
 export function checkScope(rule: Rule): void {
-  const { scope, paths, gate, deny } = rule;
+  const { scope, paths } = rule;
   if (!SCOPES.includes(scope)) {
     throw new FieldError(["scope"], `The scope must be one of ${SCOPES.join(", ")}.`);
   }
@@ -51,10 +52,11 @@ export function checkScope(rule: Rule): void {
   if (rule.before.length > 0) return checkObligation(rule);
   if (paths.length === 0) {
     if (scope === "file") throw new FieldError(["scope"], "Scope file needs a --path GLOB.");
-    if ((gate || deny) && !hasCheck(rule)) {
-      const [key, name] = deny ? ["deny", "A rule that denies"] : ["gate", "A gate"];
+    const mode = modeOf(rule);
+    if (mode !== "remind" && !hasCheck(rule)) {
+      const name = mode === "deny" ? "A rule that denies" : "A gate";
       throw new FieldError(
-        [key],
+        [mode],
         `${name} needs a --path GLOB, a --command PATTERN or a --content REGEX.`,
       );
     }

@@ -1,5 +1,5 @@
 // Finds the stored rule that an earlier import made of each part of a rule file.
-import { hasCheck } from "../model/checks.ts";
+import { CHECK_FIELDS, CHECK_KEYS, hasCheck } from "../model/checks.ts";
 import type { Rule } from "../model/item.ts";
 import { LAYER } from "../model/layers.ts";
 import {
@@ -117,13 +117,21 @@ export function checkAsPart(
   };
 }
 
-/** Those fields of a rule. A stored rule with only paths has the scope `file`. */
+/** Stored import hashes cover every key up to version 3, even an unused one. */
+const LATER_KEYS = CHECK_KEYS.filter((key) => CHECK_FIELDS[key].version > 3);
+
+/**
+ * Those fields of a rule. A stored rule with only paths has the scope `file`. Their JSON is hashed into
+ * `imported.settings`, so a later key is undefined unless it is used: adding one must change no hash.
+ */
 export function importedFields(
   rule: CheckSettings & { enabled: boolean },
 ): Applicability & CheckSettings {
+  const unused = LATER_KEYS.filter((key) => rule[key].length === 0);
   return {
     scope: hasCheck(rule) ? "match" : "file",
     enabled: rule.enabled,
     ...checkSettings(rule),
+    ...Object.fromEntries(unused.map((key) => [key, undefined])),
   };
 }

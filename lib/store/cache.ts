@@ -1,6 +1,6 @@
 // Files under `cache/` in the bee folder. They only save time, so no failure here is an error.
 import { userHome } from "../project/workspace.ts";
-import { ensureFolder, listFolder, removeFile, stat, writeAll } from "../util/files.ts";
+import { ensureFolder, listFolder, namesIn, removeFile, stat, writeAll } from "../util/files.ts";
 import { hash } from "../util/hash.ts";
 
 /** The limits of one kind of cache. Past either, the oldest files go until it is at half. */
@@ -83,6 +83,20 @@ export class CacheFile<T> {
 
   get #path(): string {
     return `${this.#folder}/${hash(`${userHome()}\0${this.key}`)}`;
+  }
+}
+
+/** Deletes every cache file, so that a removed text does not stay behind in one. */
+export function clearCaches(home: string): void {
+  for (const kind of namesIn(`${home}/cache`).filter(({ isDirectory }) => isDirectory)) {
+    const folder = `${home}/cache/${kind.name}`;
+    for (const { name } of namesIn(folder)) {
+      try {
+        removeFile(`${folder}/${name}`);
+      } catch {
+        // In a shared bee folder, it may be someone else's.
+      }
+    }
   }
 }
 

@@ -4,7 +4,7 @@ import { isMissing, readFile, readInto } from "../util/files.ts";
 import { isObject, type JsonObject } from "../util/json.ts";
 import { decodeText } from "../util/text.ts";
 
-/** The format version of every stored JSON file. */
+/** The `version` of a stored JSON file, unless it holds rules that need a higher one. */
 export const FORMAT = 1;
 
 /** A stored file, or a part of one, that could not be read. */
@@ -48,7 +48,11 @@ export const MAX_SHARED_BYTES = 128 * 1024;
 let sharedBuffer: Uint8Array | undefined;
 
 /** Reads a stored file; undefined if it is missing. Throws `ReadError`. */
-export function readDocument(file: string, shared = false): JsonObject | undefined {
+export function readDocument(
+  file: string,
+  shared = false,
+  newest = FORMAT,
+): JsonObject | undefined {
   let bytes: Uint8Array;
   try {
     bytes = shared ? readBounded(file) : readFile(file);
@@ -62,7 +66,7 @@ export function readDocument(file: string, shared = false): JsonObject | undefin
   } catch {
     throw new ReadError(file, "It is not valid UTF-8.");
   }
-  return parseDocument(file, text);
+  return parseDocument(file, text, newest);
 }
 
 /** Parses a file's text, and checks that its format is at most `newest`. Throws `ReadError`. */
@@ -90,7 +94,8 @@ export function parseDocument(file: string, text: string, newest = FORMAT): Json
       "newer_format",
     );
   }
-  throw new ReadError(file, `"version" must be ${FORMAT}.`, ["version"]);
+  const allowed = newest === FORMAT ? FORMAT : `a whole number from ${FORMAT} to ${newest}`;
+  throw new ReadError(file, `"version" must be ${allowed}.`, ["version"]);
 }
 
 function readBounded(file: string): Uint8Array {

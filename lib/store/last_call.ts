@@ -2,14 +2,19 @@
 import { userHome } from "../project/workspace.ts";
 import { isMissing, namesIn, openToAppend, stat } from "../util/files.ts";
 import { hash } from "../util/hash.ts";
+import { restrictHome } from "./home.ts";
 
 /** Several people may use one bee folder, and each has agents of their own. */
 function markName(agent: string, project?: string): string {
   return `${agent}-${hash(userHome() ?? "")}${project ? `-${project}` : ""}`;
 }
 
-/** Notes that the agent has called now. It never throws: `doctor` tests the bee folder. */
+/**
+ * Records that the agent has called now. It is the one write of every call, so it also keeps the bee
+ * folder private. It never throws: `doctor` tests the bee folder.
+ */
 export function markCall(home: string, agent: string, project: string | undefined): void {
+  restrictHome(home);
   const [now, name] = [Date.now() / 1000, markName(agent, project)];
   const touch = (): void => Deno.utimeSync(`${home}/calls/${name}`, now, now);
   try {

@@ -1,50 +1,33 @@
 // Which file holds what.
-import { CHECK_FIELDS, CHECK_KEYS, hasTrigger, needsChecksFile } from "../model/checks.ts";
-import type { Collection, Item, Rule } from "../model/item.ts";
+import { NEWEST_VERSION } from "../model/checks.ts";
 import { LAYER, type Layer } from "../model/layers.ts";
 import { projectFolder } from "../project/project.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { BeeError } from "../util/errors.ts";
 import { isMissing, stat } from "../util/files.ts";
 import { resolvePath } from "../util/paths.ts";
-import { ReadError } from "./document.ts";
+import { FORMAT, ReadError } from "./document.ts";
 
 /**
  * Where entries of one kind are kept: a list in `<kind>.json` in a personal layer, and a file each
  * in `.bee/<kind>/` in the shared one.
  */
-export const ENTRY_KINDS = ["rules", "triggers", "checks", "notes", "overrides"] as const;
+export const ENTRY_KINDS = ["rules", "notes", "overrides"] as const;
 /** The name of a kind of entry. */
 export type EntryKind = typeof ENTRY_KINDS[number];
-
-/** The kinds of entry under which each collection is stored. */
-export const ENTRY_KINDS_OF: Record<Collection, readonly EntryKind[]> = {
-  rules: ["rules", "triggers", "checks"],
-  notes: ["notes"],
-};
 
 /** A file that holds entries of one kind. */
 export interface EntryFile {
   path: string;
   layer: Layer;
   kind: EntryKind;
+  /** The name of its list or folder. It is `kind`, except in an old layout: see `migrate.ts`. */
+  list: string;
 }
 
-/**
- * Where an item belongs. A rule goes where no version of bee would misread it: 0.1 opens only `rules`,
- * and 0.2 also `triggers`.
- */
-export function entryKindOf(collection: Collection, item: Item): EntryKind {
-  if (collection === "notes") return collection;
-  const rule = item as Rule;
-  if (needsChecksFile(rule)) return "checks";
-  return hasTrigger(rule) || rule.deny ? "triggers" : "rules";
-}
-
-/** The keys of a rule that a kind of file leaves out, so that it stays as older versions wrote it. */
-export function keysLeftOut(kind: EntryKind): string[] {
-  if (kind === "rules") return [...CHECK_KEYS, "deny"];
-  return kind === "triggers" ? CHECK_KEYS.filter((key) => CHECK_FIELDS[key].storedIn !== kind) : [];
+/** The highest `version` that a file of these entries may have. */
+export function newestVersion(kind: EntryKind): number {
+  return kind === "rules" ? NEWEST_VERSION : FORMAT;
 }
 
 /** False if a layer's folder is known to be missing. */
@@ -75,7 +58,7 @@ export function personalFolders(
 export function personalFiles(
   workspace: Workspace,
   layer: Layer,
-  name: EntryKind | "config",
+  name: string,
 ): string[] {
   return personalFolders(workspace, layer).map((folder) => `${folder}/${name}.json`);
 }
@@ -86,7 +69,7 @@ export function personalFiles(
  */
 export function sharedPath(
   { project }: Workspace,
-  name: EntryKind | "config.json",
+  name: string,
 ): { path: string; exists: boolean } {
   const folder = resolvePath(project.root, ".bee");
   const path = `${folder}/${name}`;
@@ -113,13 +96,13 @@ export function newFile(
   name: string,
 ): EntryFile {
   if (!LAYER[layer].committed) {
-    return { path: personalFiles(workspace, layer, kind).at(-1)!, layer, kind };
+    return { path: personalFiles(workspace, layer, kind).at(-1)!, layer, kind, list: kind };
   }
   const path = `${sharedTarget(workspace, kind)}/${name}.json`;
   if (stat(path, false)) {
     throw new ReadError(path, `It does not hold ${name}, as its name says.`, null);
   }
-  return { path, layer, kind };
+  return { path, layer, kind, list: kind };
 }
 
 /** The error for something under `.bee/` that is not a plain file or folder. */

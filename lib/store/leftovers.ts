@@ -5,6 +5,7 @@ import { resolvePath } from "../util/paths.ts";
 import { isTemporary } from "./atomic.ts";
 import { ENTRY_KINDS, type EntryKind } from "./layout.ts";
 import { runChange } from "./lock.ts";
+import { listNames } from "./migrate.ts";
 
 /** Removes them for a command that holds no lock. It takes the lock only if there are any. */
 export async function tidyRepository(workspace: Workspace): Promise<void> {
@@ -43,7 +44,9 @@ export function sharedFolders({ project }: Workspace): SharedFolder[] {
   const top = listed(resolvePath(project.root, ".bee"));
   return top.flatMap((folder) => [
     folder,
-    ...ENTRY_KINDS.flatMap((kind) => listed(`${folder.path}/${kind}`, kind)),
+    ...ENTRY_KINDS.flatMap((kind) =>
+      listNames(kind).flatMap((list) => listed(`${folder.path}/${list}`, kind))
+    ),
   ]);
 }
 

@@ -2,6 +2,7 @@ import { asBeeError, BeeError } from "../util/errors.ts";
 import { ensureFolder, shareLikeHome } from "../util/files.ts";
 import { within } from "../util/timeout.ts";
 import { ReadError } from "./document.ts";
+import { restrictHome } from "./home.ts";
 import { toBeeError } from "./read_error.ts";
 
 const PATIENCE_MS = 20_000;
@@ -18,6 +19,7 @@ export async function runChange<T>(home: string, dryRun: boolean, work: () => T)
 /** Runs `work` under the bee folder's lock, which the system frees when its process dies. */
 async function withLock<T>(home: string, work: () => T): Promise<T> {
   const path = `${home}/lock`;
+  restrictHome(home);
   ensureFolder(home, home);
   const file = openLock(path);
   shareLikeHome(home, path);

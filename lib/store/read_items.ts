@@ -1,10 +1,9 @@
 // Reads one collection from several layers, and settles which of two items with one id counts.
-import { withLiteralEllipsis } from "../model/checks.ts";
 import { type Collection, isCopy, type Item, type Items, readItem } from "../model/item.ts";
 import { LAYER, type Layer } from "../model/layers.ts";
 import { FieldError } from "../util/errors.ts";
 import { ReadError } from "./document.ts";
-import { ENTRY_KINDS_OF, type EntryFile } from "./layout.ts";
+import type { EntryFile } from "./layout.ts";
 import { readEntries, type ReadTarget } from "./read_layer.ts";
 
 /** The items of a collection, and where they are. */
@@ -25,11 +24,7 @@ export function readItems<C extends Collection>(
   const { items, files, copies }: StoredItems<Items[C]> = { items: [], files: [], copies: [] };
   const indexOf = new Map<string, number>();
   const take = (fields: unknown, file: EntryFile): void => {
-    const item = readItem(
-      collection,
-      file.kind === "checks" ? fields : withLiteralEllipsis(fields),
-      file.layer,
-    );
+    const item = readItem(collection, fields, file.layer);
     const { id } = item;
     const index = indexOf.get(id);
     if (index === undefined) {
@@ -48,15 +43,13 @@ export function readItems<C extends Collection>(
     }
     throw new FieldError(["id"], usedTwice(id, first));
   };
-  for (const layer of layers) {
-    for (const kind of ENTRY_KINDS_OF[collection]) readEntries(target, layer, kind, take);
-  }
+  for (const layer of layers) readEntries(target, layer, collection, take);
   return { items, files, copies };
 }
 
 /** Whether two entries are in one list or one shared folder. A repeated id there is an error. */
 function isSamePlace(a: EntryFile, b: EntryFile): boolean {
-  return a === b || (LAYER[a.layer].committed && LAYER[b.layer].committed && a.kind === b.kind);
+  return a === b || (LAYER[a.layer].committed && LAYER[b.layer].committed && a.list === b.list);
 }
 
 function usedTwice(id: string, winner: EntryFile): string {

@@ -5,7 +5,15 @@ import { FieldError } from "../util/errors.ts";
 import { listFolder } from "../util/files.ts";
 import type { JsonObject } from "../util/json.ts";
 import { asReadError, readDocument, type ReadError } from "./document.ts";
-import { type EntryFile, type EntryKind, notPlain, personalFiles, sharedPath } from "./layout.ts";
+import {
+  type EntryFile,
+  type EntryKind,
+  newestVersion,
+  notPlain,
+  personalFiles,
+  sharedPath,
+} from "./layout.ts";
+import { listNames, upgradeEntry } from "./migrate.ts";
 
 /** The workspace to read, and the list that collects errors. A `Catalog` is one. */
 export interface ReadTarget {
@@ -13,20 +21,24 @@ export interface ReadTarget {
   readErrors: ReadError[];
 }
 
-type Take = (fields: unknown, file: EntryFile) => void;
+/** Receives an entry in today's format, its file, and the entry as it stands there. */
+type Take = (fields: unknown, file: EntryFile, written: unknown) => void;
 
 /** Whether a name in a folder under `.bee` is one that bee reads. */
 export function isEntryName(name: string): boolean {
   return name.endsWith(".json") && name[0] !== ".";
 }
 
-/** Gives `take` each entry of one kind as it is stored, unchecked. */
+/** Gives `take` each entry of one kind, not yet validated. */
 export function readEntries(target: ReadTarget, layer: Layer, kind: EntryKind, take: Take): void {
-  if (LAYER[layer].committed) {
-    return readShared(target, kind, (folder) => readFolder(target, folder, kind, take));
-  }
-  for (const path of personalFiles(target.workspace, layer, kind)) {
-    guard(target, path, () => readList(target, { path, layer, kind }, take));
+  for (const list of listNames(kind)) {
+    if (LAYER[layer].committed) {
+      readShared(target, list, (path) => readFolder(target, { path, layer, kind, list }, take));
+      continue;
+    }
+    for (const path of personalFiles(target.workspace, layer, list)) {
+      guard(target, path, () => readList(target, { path, layer, kind, list }, take));
+    }
   }
 }
 
@@ -43,33 +55,35 @@ export function readConfig(
 }
 
 function readList(target: ReadTarget, file: EntryFile, take: Take): void {
-  const { path, kind } = file;
-  const { [kind]: entries } = readDocument(path) ?? { [kind]: [] };
-  if (!Array.isArray(entries)) throw new FieldError([kind], `"${kind}" must be a list.`);
+  const { path, kind, list } = file;
+  const data = readDocument(path, false, newestVersion(kind));
+  if (!data) return;
+  const entries = data[list];
+  if (!Array.isArray(entries)) throw new FieldError([list], `"${list}" must be a list.`);
   for (let index = 0; index < entries.length; index++) {
     try {
-      take(entries[index], file);
+      take(upgradeEntry(entries[index], list, data.version), file, entries[index]);
     } catch (error) {
-      report(target, asReadError(path, [kind, index], error));
+      report(target, asReadError(path, [list, index], error));
     }
   }
 }
 
-function readFolder(target: ReadTarget, folder: string, kind: EntryKind, take: Take): void {
-  for (const { name, isFile } of listFolder(folder)) {
+function readFolder(target: ReadTarget, folder: EntryFile, take: Take): void {
+  for (const { name, isFile } of listFolder(folder.path)) {
     if (!isEntryName(name)) continue;
-    const path = `${folder}/${name}`;
+    const path = `${folder.path}/${name}`;
     guard(target, path, () => {
       if (!isFile) throw notPlain(path, "file");
-      const data = readDocument(path, true);
-      if (data) take(data, { path, layer: "shared", kind });
+      const data = readDocument(path, true, newestVersion(folder.kind));
+      if (data) take(upgradeEntry(data, folder.list, data.version), { ...folder, path }, data);
     });
   }
 }
 
 function readShared(
   target: ReadTarget,
-  name: EntryKind | "config.json",
+  name: string,
   read: (path: string) => void,
 ): void {
   guard(target, `${target.workspace.project.root}/.bee/${name}`, () => {

@@ -1,5 +1,6 @@
 // The stored files that a change rewrites, and the order that lets a kill lose nothing.
 import { visit } from "jsonc-parser";
+import { versionFor } from "../model/checks.ts";
 import { LAYER } from "../model/layers.ts";
 import { targetKey } from "../model/override.ts";
 import { BeeError } from "../util/errors.ts";
@@ -14,18 +15,21 @@ import {
   readDocument,
   type ReadError,
 } from "./document.ts";
-import type { EntryFile } from "./layout.ts";
+import { type EntryFile, newestVersion } from "./layout.ts";
+import { upgradeEntry } from "./migrate.ts";
 import { requireReadable } from "./read_error.ts";
 
 /** A file being changed. Entries keep their raw fields, so that unknown ones survive. */
 interface PendingFile {
   data: JsonObject;
   shared: boolean;
-  list?: { kind: string; entries: Map<string, JsonObject> };
-  /** It is new or gains an entry, so it is written before the files that only lose one. */
+  list?: { file: EntryFile; entries: Map<string, JsonObject> };
+  /** It is new, or gains an entry. */
   gains: boolean;
-  /** The entries that leave it for another file. */
-  moved: JsonObject[];
+  /** An entry leaves it for another file. */
+  gives: boolean;
+  /** Another file takes over all of it. */
+  isMerged?: boolean;
 }
 
 /** Pending changes to stored files. An entry's key is its id, or its `targetKey`. */
@@ -42,26 +46,36 @@ export class Rewrite {
 
   /** An entry as it is stored. */
   get(file: EntryFile, key: string): JsonObject | undefined {
-    return this.#entries(file).get(key);
+    return this.entries(file).get(key);
   }
 
   /** Adds or replaces an entry. */
   set(file: EntryFile, key: string, fields: JsonObject): void {
-    const entries = this.#entries(file);
+    const entries = this.entries(file);
     if (!entries.has(key)) this.#files.get(file.path)!.gains = true;
     entries.set(key, fields);
   }
 
   /** Removes an entry for good. */
   delete(file: EntryFile, key: string): void {
-    this.#entries(file).delete(key);
+    this.entries(file).delete(key);
   }
 
   /** Removes an entry that another file now holds. */
   moveOut(file: EntryFile, key: string): void {
-    const fields = this.get(file, key);
-    if (fields) this.#files.get(file.path)!.moved.push(fields);
     this.delete(file, key);
+    this.#files.get(file.path)!.gives = true;
+  }
+
+  /** Removes a list whose entries are now in another, which also takes over its unknown top-level keys. */
+  mergeInto(file: EntryFile, target: EntryFile): void {
+    const pending = this.#open(file.path, false, newestVersion(file.kind));
+    Object.assign(pending, { gives: true, isMerged: true });
+    const { version: _, [file.list]: __, ...unknown } = pending.data;
+    if (Object.keys(unknown).length === 0) return;
+    this.entries(target);
+    const merged = this.#files.get(target.path)!;
+    Object.assign(merged, { gains: true, data: { ...merged.data, ...unknown, ...merged.data } });
   }
 
   /** One of the changed files of the shared layer, if there is any. */
@@ -71,68 +85,72 @@ export class Rewrite {
 
   /** Checks the new files and, unless it is a dry run, writes them. Gives the warnings. */
   write(home: string, dryRun: boolean): string[] {
-    const files = [...this.#files].sort(([, a], [, b]) => Number(b.gains) - Number(a.gains));
-    const first = new Map<string, string | undefined>();
-    const second = new Map<string, string | undefined>();
+    const files = [...this.#files].sort(([, a], [, b]) => writeOrder(a) - writeOrder(b));
+    const texts = new Map<string, string | undefined>();
     const warnings: string[] = [];
-    // If files swap entries, no order of writes survives a kill. So a first pass only adds entries,
-    // and a second removes the moved ones.
-    const trading = files.some(([, { gains, moved }]) => gains && moved.length > 0);
     for (const [path, pending] of files) {
       const text = textOf(pending);
-      const matters = text !== undefined || pending.moved.length > 0;
+      const matters = text !== undefined || pending.gives;
       const old = matters && stat(path) ? decodeText(Deno.readFileSync(path)) : "";
       const lost = lostInRewrite(old);
       if (lost) {
         const copy = `${path}.${Date.now()}.bak`;
-        first.set(copy, old);
+        texts.set(copy, old);
         warnings.push(`${path} had ${lost}, which bee cannot keep. The file as it was: ${copy}`);
       }
-      if (trading && pending.moved.length > 0) {
-        if (pending.gains) first.set(path, textOf(pending, pending.moved));
-        second.set(path, text);
-      } else first.set(path, text);
+      texts.set(path, text);
     }
     if (dryRun) return [];
-    for (const texts of [first, second]) replaceFiles(home, texts);
+    replaceFiles(home, texts);
     return warnings;
   }
 
-  #open(path: string, shared: boolean): PendingFile {
+  #open(path: string, shared: boolean, newest = FORMAT): PendingFile {
     let pending = this.#files.get(path);
     if (!pending) {
       requireReadable(this.readErrors.filter(({ file }) => file === path));
-      const stored = readDocument(path, shared);
-      pending = { data: { version: FORMAT, ...stored }, shared, gains: !stored, moved: [] };
+      const stored = readDocument(path, shared, newest);
+      pending = { data: { version: FORMAT, ...stored }, shared, gains: !stored, gives: false };
       this.#files.set(path, pending);
     }
     return pending;
   }
 
-  #entries({ path, layer, kind }: EntryFile): Map<string, JsonObject> {
-    const pending = this.#open(path, LAYER[layer].committed);
+  /** A file's entries by key, in today's format and with the changes so far. */
+  entries(file: EntryFile): Map<string, JsonObject> {
+    const pending = this.#open(file.path, LAYER[file.layer].committed, newestVersion(file.kind));
     if (!pending.list) {
       const { data, shared } = pending;
-      const own = "id" in data || "source" in data ? [data] : [];
-      const stored = (shared ? own : data[kind] ?? []) as JsonObject[];
-      pending.list = { kind, entries: new Map(stored.map((entry) => [targetKey(entry), entry])) };
+      const { version, ...entry } = data;
+      const own = "id" in data || "source" in data ? [entry] : [];
+      const stored = ((shared ? own : data[file.list] ?? []) as JsonObject[])
+        .map((fields) => upgradeEntry(fields, file.list, version));
+      pending.list = { file, entries: new Map(stored.map((entry) => [targetKey(entry), entry])) };
     }
     return pending.list.entries;
   }
 }
 
-/** A file's new text; undefined for a shared file that has lost its entry. */
-function textOf(
-  { data, shared, list }: PendingFile,
-  leaving: JsonObject[] = [],
-): string | undefined {
+/**
+ * An entry is written to its new file before it leaves the old one, so that a kill loses nothing. One
+ * change moves entries to a single layer, so two files never exchange entries.
+ */
+function writeOrder({ gains, gives }: PendingFile): number {
+  return !gains ? 2 : gives ? 1 : 0;
+}
+
+/** A file's new text; undefined if it is to be removed. */
+function textOf({ data, shared, list, isMerged }: PendingFile): string | undefined {
+  if (isMerged) return undefined;
   if (list) {
-    const staying = leaving.filter((entry) => !list.entries.has(targetKey(entry)));
-    const entries = [...list.entries.values(), ...staying];
+    const entries = [...list.entries.values()];
     if (shared && entries.length === 0) return undefined;
+    const version = list.file.kind === "rules"
+      ? Math.max(FORMAT, ...entries.map(versionFor))
+      : FORMAT;
     data = shared
-      ? Object.assign({ version: FORMAT }, entries[0], { version: FORMAT })
-      : { ...data, [list.kind]: entries };
+      ? Object.assign({ version }, entries[0], { version })
+      : { ...data, version, [list.file.list]: entries };
   }
   const text = `${safeJson(data, 2)}\n`;
   if (shared && new TextEncoder().encode(text).length > MAX_SHARED_BYTES) {

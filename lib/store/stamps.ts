@@ -3,7 +3,8 @@ import type { Collection } from "../model/item.ts";
 import { LAYER, type Layer } from "../model/layers.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { isMissing } from "../util/files.ts";
-import { ENTRY_KINDS_OF, personalFiles, sharedPath } from "./layout.ts";
+import { personalFiles, sharedPath } from "./layout.ts";
+import { listNames } from "./migrate.ts";
 import { isEntryName } from "./read_layer.ts";
 
 /** What the file system says of some files. */
@@ -28,12 +29,12 @@ export function stampsOf(
   const stamps: Stamps = { text: "", settledAt: 0, files: 0, bytes: 0 };
   try {
     for (const layer of layers) {
-      for (const kind of ENTRY_KINDS_OF[collection]) {
+      for (const list of listNames(collection)) {
         if (!LAYER[layer].committed) {
-          for (const path of personalFiles(workspace, layer, kind)) addIfThere(stamps, path);
+          for (const path of personalFiles(workspace, layer, list)) addIfThere(stamps, path);
           continue;
         }
-        const { path, exists } = sharedPath(workspace, kind);
+        const { path, exists } = sharedPath(workspace, list);
         stamps.text += `${path}\0`;
         for (const { name } of exists ? Deno.readDirSync(path) : []) {
           if (isEntryName(name)) addStamp(stamps, name, Deno.lstatSync(`${path}/${name}`));

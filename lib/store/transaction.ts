@@ -1,3 +1,4 @@
+import { CHECK_KEYS } from "../model/checks.ts";
 import { type ConfigKey, readSetting, writeSetting } from "../model/config.ts";
 import {
   type Collection,
@@ -15,18 +16,13 @@ import { BeeError } from "../util/errors.ts";
 import { stat } from "../util/files.ts";
 import type { JsonObject } from "../util/json.ts";
 import { counted } from "../util/text.ts";
+import { clearCaches } from "./cache.ts";
 import { Catalog } from "./catalog.ts";
 import { labelProject } from "./known_projects.ts";
-import {
-  type EntryFile,
-  entryKindOf,
-  keysLeftOut,
-  newFile,
-  personalFiles,
-  sharedTarget,
-} from "./layout.ts";
+import { type EntryFile, newFile, personalFiles, sharedTarget } from "./layout.ts";
 import { removeLeftovers } from "./leftovers.ts";
 import { runChange } from "./lock.ts";
+import { migrateLayer } from "./migrate.ts";
 import { OverrideEdits } from "./override_edits.ts";
 import { Rewrite } from "./rewrite.ts";
 
@@ -57,7 +53,10 @@ export class Transaction {
   readonly #outcome: Record<Collection, Map<string, Item>> = { rules: new Map(), notes: new Map() };
   readonly #counts = new Map<string, number>();
   readonly #overrides: Partial<Record<Layer, OverrideEdits>> = {};
+  readonly #migrated = new Set<Layer>();
+  readonly #warnings: string[] = [];
   #latest = 0;
+  #removesText = false;
   #touchesProject = false;
 
   constructor(readonly workspace: Workspace) {
@@ -83,27 +82,28 @@ export class Transaction {
     return { id, createdAt: new Date(this.#latest).toISOString() };
   }
 
-  /** Stores an item, new or changed, in the layer that it names and in the file that it needs. */
+  /** Stores an item, new or changed, in the layer that it names. */
   put(collection: Collection, item: Item, unknownFields: JsonObject = {}): void {
     const { id, layer } = item;
-    const kind = entryKindOf(collection, item);
+    const former = this.#outcome[collection].get(id);
+    this.#migrate(layer);
+    if (former) this.#migrate(former.layer);
+    this.#removesText ||= former !== undefined && former.text !== item.text;
     const old = this.#files[collection].get(id) ?? [];
-    const stays = this.#outcome[collection].get(id)?.layer === layer;
+    const stays = former?.layer === layer;
     if (!stays && this.#count(collection, layer, 1) > MAX_ITEMS[collection]) {
       const most = counted(MAX_ITEMS[collection], NOUN[collection]);
       throw new BeeError("limit", `The ${layer} layer may hold ${most}; remove some first.`);
     }
-    const file = old.find((file) => file.layer === layer && file.kind === kind) ??
-      newFile(this.workspace, layer, kind, id);
+    const file = old.find((file) => file.layer === layer && file.list === collection) ??
+      newFile(this.workspace, layer, collection, id);
     const before = old.length > 0 ? this.#rewrite.get(old[0], id) : unknownFields;
     // Leave copies in other layers alone: another branch may need them, and `createdAt` links them.
     const kept = stays && isDated(item) ? old.filter((other) => other.layer !== layer) : [];
     for (const other of old) {
       if (other !== file && !kept.includes(other)) this.#rewrite.moveOut(other, id);
     }
-    const fields: JsonObject = { ...before, ...item, layer: undefined };
-    for (const key of keysLeftOut(kind)) delete fields[key];
-    this.#rewrite.set(file, id, fields);
+    this.#rewrite.set(file, id, storedFields(item, before, old.length > 0));
     this.#outcome[collection].set(id, item);
     this.#files[collection].set(id, [file, ...kept]);
     this.#touchesProject ||= layer === "project";
@@ -111,6 +111,8 @@ export class Transaction {
 
   /** Removes an item. */
   remove(collection: Collection, { id, layer }: Item): void {
+    this.#migrate(layer);
+    this.#removesText = true;
     for (const file of this.#files[collection].get(id)!) this.#rewrite.delete(file, id);
     this.#count(collection, layer, -1);
     this.#outcome[collection].delete(id);
@@ -118,6 +120,7 @@ export class Transaction {
 
   /** Sets a setting in one layer; undefined unsets it. */
   set(layer: Layer, key: ConfigKey, value: unknown): void {
+    this.#migrate(layer);
     const shared = LAYER[layer].committed;
     const files = shared
       ? [sharedTarget(this.workspace, "config.json")]
@@ -135,6 +138,7 @@ export class Transaction {
     target: OverrideTarget,
     enabled: boolean | undefined,
   ): void {
+    this.#migrate(layer);
     (this.#overrides[layer] ??= new OverrideEdits(this.workspace, this.#rewrite, layer)).set(
       target,
       enabled,
@@ -154,6 +158,8 @@ export class Transaction {
     const home = requireHome(this.workspace);
     if (this.#touchesProject) labelProject(this.#rewrite, home, this.workspace.project);
     const warnings = this.#rewrite.write(home, dryRun);
+    if (!dryRun) warnings.push(...this.#warnings);
+    if (!dryRun && this.#removesText) clearCaches(home);
     const shared = this.#rewrite.sharedFile();
     if (!dryRun && shared && isIgnored(this.workspace, shared)) {
       warnings.push(
@@ -163,8 +169,31 @@ export class Transaction {
     return warnings;
   }
 
+  /** Brings a personal layer up to date before its first change. */
+  #migrate(layer: Layer): void {
+    if (LAYER[layer].committed || this.#migrated.has(layer)) return;
+    this.#migrated.add(layer);
+    const { workspace, catalog: { readErrors } } = this;
+    const migration = { workspace, readErrors, rewrite: this.#rewrite, holders: this.#files.rules };
+    this.#warnings.push(...migrateLayer(migration, layer));
+  }
+
   #count(collection: Collection, layer: Layer, change: number): number {
     const key = `${collection} ${layer}`;
     return this.#counts.set(key, (this.#counts.get(key) ?? 0) + change).get(key)!;
   }
+}
+
+/**
+ * An item as it is written, with the unknown fields of `before`. An unused check key is left out, so a
+ * new key changes no file. One that the file spells out already stays, to keep the diff small.
+ */
+function storedFields(item: Item, before: JsonObject = {}, isStored: boolean): JsonObject {
+  const fields: JsonObject = { ...before, ...item, layer: undefined };
+  const isUnused = (value: unknown): boolean =>
+    value === false || (Array.isArray(value) && value.length === 0);
+  for (const key of [...CHECK_KEYS, "deny"]) {
+    if (isUnused(fields[key]) && !(isStored && isUnused(before[key]))) delete fields[key];
+  }
+  return fields;
 }

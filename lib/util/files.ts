@@ -111,8 +111,12 @@ function whenReady<T>(attempt: () => T): T {
   }
 }
 
-/** Makes a folder in the bee folder, and those above it. */
+/** Makes a folder in the bee folder, and those above it. A new bee folder gets mode 700. */
 export function ensureFolder(home: string, folder: string): void {
+  if (!stat(home)) {
+    ensureDirSync(ancestors(home)[1]);
+    Deno.mkdirSync(home, { recursive: true, mode: 0o700 });
+  }
   ensureDirSync(folder);
   for (const made of ancestors(folder)) if (pathInside(home, made)) shareLikeHome(home, made, true);
 }

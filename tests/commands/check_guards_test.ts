@@ -57,7 +57,7 @@ test.inProcess("A check that a branch changes, removes or switches off is a warn
       ["AGENTS.md", () => box.write("AGENTS.md", RULES.replace('log"', 'log" unless="."'))],
       ["AGENTS.md", () => box.write("AGENTS.md", RULES.replace(/.*gen.*\n/, ""))],
       ["docs/more.md", () => box.write("CLAUDE.md", "Nothing.\n")],
-      [`.bee/triggers/${id}.json`, () => box.ok(["rule", "disable", id])],
+      [`.bee/rules/${id}.json`, () => box.ok(["rule", "disable", id])],
     ]
   ) {
     await box.must(["git", "checkout", "-q", "."]);

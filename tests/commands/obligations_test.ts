@@ -4,7 +4,7 @@ import { test } from "../support/sandbox.ts";
 
 const LINT = ["Lint.", "--path", "*.go", "--needs-run", "make lint"];
 
-test.inProcess("An obligation is a gate of scope match, in a file that 0.2 never opens", async (box) => {
+test.inProcess("An obligation is a gate of scope match, and a plain rule again without its need", async (box) => {
   const { id, scope, gate, needsRun, needsChange, needsFile, before } = await box.add(
     ...LINT,
     "--shared",
@@ -18,7 +18,7 @@ test.inProcess("An obligation is a gate of scope match, in a file that 0.2 never
     ["finish"],
   ]);
   assert.deepEqual(Object.keys(box.snapshot(box.path(".bee"))), [
-    box.path(`.bee/checks/${id}.json`),
+    box.path(`.bee/rules/${id}.json`),
   ]);
   assert.equal((await box.add(...LINT, "--shared", "--before", "finish")).id, id);
   assert.match(await box.ok(["rule", "list"]), /\*\.go: run make lint before the end of the turn/);
@@ -62,7 +62,7 @@ test.inProcess("An export with an obligation has version 3, and comes back whole
   assert.equal(JSON.parse(box.read(file)).version, 3);
   assert.match(
     await box.ok(["export", "--format", "md"]),
-    /## When `\*\.vue` changes: give each new file its `\{dir\}/,
+    /## After a change to `\*\.vue`, the agent must give each new file its `\{dir\}/,
   );
   await box.ok(["rule", "rm", rule.id]);
   assert.deepEqual((await box.json(["import", file])).rules, [rule]);

@@ -96,37 +96,11 @@ test.inProcess("A rule that denies takes no slot, so add blames it for no cap", 
   assert.deepEqual(await add("--path", "src/a.ts", "--deny"), []);
 });
 
-test.inProcess("Older versions are mentioned only when a team gets its first rule that they skip", async (box) => {
-  let count = 0;
-  const warns = async (...flags) =>
-    (await box.ok(["rule", "add", `Rule ${++count}.`, ...flags])).includes("Older versions");
-  const trigger = ["--command", "git push"];
-  const check = [...trigger, "--unless", "origin"];
-  await box.ok(["config", "set", "ruleFiles", "follow", "--shared"]);
-  await box.commit();
-  assert.equal(await warns(...trigger, "--shared"), false, "the team has no rule yet");
-  await box.git(["clean", "-fdq"]);
-  await warns("--shared");
-  await box.commit();
-  assert.deepEqual([
-    await warns("--shared"),
-    await warns(...trigger),
-    await warns(...trigger, "--shared"),
-  ], [false, false, true]);
-  await box.commit();
-  assert.deepEqual([await warns(...trigger, "--shared"), await warns(...check, "--shared")], [
-    false,
-    true,
-  ]);
-  await box.commit();
-  assert.equal(await warns(...check, "--shared"), false);
-});
-
 test.inProcess("The Markdown export names a trigger's folders and its exception", async (box) => {
   await box.add("No.", "--command", "pnpm add", "--path", "apps/**");
   await box.add("No.", "--command", "git stash", "--unless", "stash list");
   assert.deepEqual((await box.ok(["export", "--format", "md"])).match(/^## .*/gm), [
-    "## When running `pnpm add` in `apps/**`",
-    "## When running `git stash`, unless it matches `stash list`",
+    "## For the command `pnpm add` in `apps/**`",
+    "## For the command `git stash`, unless it matches `stash list`",
   ]);
 });

@@ -198,7 +198,7 @@ test("A malformed pattern in an edited file costs only its own rule, and is logg
     text: "No secret.",
     content: ["secre+t"],
   }]);
-  const file = await box.stored("triggers.json");
+  const file = await box.stored("rules.json");
   box.write(file, box.read(file).replace("BROKEN", "a(?=b)"));
   assert.deepEqual(items((await new Talk(box).write("a.ts", "ab secret")).text), ["No secret."]);
   const { failures, log } = await box.json(["steering"]);

@@ -215,3 +215,19 @@ test("The cache reader takes any bytes, and gives what was written or nothing", 
     if (`${bytes}` !== `${whole}`) assert.equal(await cache.read(), undefined, `round ${round}`);
   }
 });
+
+test("Removing or rewording an item takes its text out of the caches", async (box) => {
+  await fill(box);
+  const isCached = (text) =>
+    Object.values(box.snapshot(`${box.beeHome}/cache`)).join().includes(text);
+  const [first, second] = (await box.json(["memory", "list"], IN_PROCESS)).notes;
+  for (
+    const [{ id, text }, verb, ...flags] of [[first, "rm"], [second, "edit", "--text", "New."]]
+  ) {
+    await settle(box);
+    await call(box, "prompt");
+    assert.ok(isCached(text));
+    await box.ok(["memory", verb, id, ...flags], IN_PROCESS);
+    assert.ok(!isCached(text));
+  }
+});

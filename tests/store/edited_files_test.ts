@@ -70,13 +70,6 @@ test.inProcess("A file that bee skips draws a warning, and one that is not meant
   ]);
 });
 
-test.inProcess("A trigger written into a file that an older bee opens draws a warning, whose cure moves it", async (box) => {
-  box.write(".bee/rules/a.json", rule({ commands: ["git push"] }));
-  await box.ok(warnings(box)[0].split(": bee ").at(-1).split(" "));
-  assert.deepEqual(warnings(box), []);
-  assert.deepEqual(JSON.parse(box.read(".bee/triggers/aaaaaaaa.json")).commands, ["git push"]);
-});
-
 test.inProcess("Of two files with one id the original wins, and both are named", async (box) => {
   box.write(".bee/rules/aaaaaaaa.json", rule());
   for (const copy of ["aaaaaaaa copy.json", "00000000.json", "z.json"]) {

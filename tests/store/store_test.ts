@@ -173,7 +173,7 @@ const DAMAGE = [
     "damaged_file",
     [],
   ],
-  ['{\n"version": 2, "rules": []}', 2, "newer_format", []],
+  ['{\n"version": 99, "rules": []}', 2, "newer_format", []],
 ];
 
 test.inProcess("A damaged file is named with its line, never overwritten, and costs only its own items", async (box) => {

@@ -1,26 +1,18 @@
 import assert from "node:assert/strict";
 import { identity, readItem } from "../../lib/model/item.ts";
-import { changeItems } from "../../lib/commands/common/items.ts";
 import { validateCommandPattern } from "../../lib/match/shell/pattern.ts";
 import { Catalog } from "../../lib/store/catalog.ts";
 import { transact } from "../../lib/store/transaction.ts";
 import { openWorkspace } from "../../lib/project/workspace.ts";
 import { Random } from "../support/random.ts";
-import { IMPORT_FLAGS, items, numbered, ROOT, RUN, test, texts } from "../support/sandbox.ts";
+import { numbered, ROOT, test } from "../support/sandbox.ts";
 
 const FIXTURE = `${ROOT}/tests/fixtures/triggers`;
-/** The last commit that knows neither triggers nor overrides. */
-const RELEASED = "b1297da";
-const hasHistory =
-  new Deno.Command("git", { args: ["cat-file", "-e", `${RELEASED}^{tree}`], cwd: ROOT })
-    .outputSync().success;
 
 const read = (fields) => readItem("rules", { id: "0000000a", text: "x", ...fields }, "project");
 const open = (box) => openWorkspace({ cwd: box.repo, home: box.beeHome });
-const change = (box, ids, edit) => changeItems(open(box), "rules", ids, edit);
 const override = (box, ...args) =>
   transact(open(box), (transaction) => transaction.override(...args));
-const PLAIN = { commands: [], scope: "always", gate: false };
 
 async function copyFixture(box) {
   await box.must(["cp", "-r", `${FIXTURE}/home`, box.beeHome]);
@@ -83,42 +75,6 @@ Deno.test("Rules differ by their triggers, in whatever order those stand", () =>
   assert.equal(new Set([...same, ...others].map(read).map(identity)).size, 3);
 });
 
-test.inProcess("A rule changes files with its last trigger, and leaves no new key in the old ones", async (box) => {
-  const ids = await box.seed([{ text: "Mine.", ticket: 7 }, { text: "Ours.", layer: "shared" }]);
-  const stored = () => ({ ...box.snapshot(), ...box.snapshot(box.path(".bee")) });
-  const holders = (id) =>
-    Object.entries(stored()).filter(([, text]) => text.includes(id)).map(([file]) => file);
-  const before = stored();
-  assert.doesNotMatch(Object.values(before).join(), /commands|content|deny/);
-  await change(box, ids, () => ({ commands: ["git push"] }));
-  assert.deepEqual(ids.map(holders), [
-    [await box.stored("triggers.json")],
-    [box.path(`.bee/triggers/${ids[1]}.json`)],
-  ]);
-  await change(box, ids, () => ({ commands: [] }));
-  assert.partialDeepStrictEqual(stored(), before);
-  assert.equal(ids.flatMap(holders).length, 2);
-});
-
-test.inProcess("When two files trade rules, every step between leaves each rule readable", async (box) => {
-  const ids = await box.seed(["Gains one.", { text: "Loses one.", commands: ["npm"] }]);
-  const steps = [];
-  const rename = Deno.renameSync;
-  // What is on disk after a rename is what a kill at that moment would leave.
-  Deno.renameSync = (from, to) => {
-    rename(from, to);
-    const catalog = new Catalog(open(box));
-    steps.push([texts(catalog.items("rules")).sort(), catalog.readErrors]);
-  };
-  try {
-    await change(box, ids, ({ commands }) => commands.length > 0 ? PLAIN : { commands: ["git"] });
-  } finally {
-    Deno.renameSync = rename;
-  }
-  assert.deepEqual(steps, Array(4).fill([["Gains one.", "Loses one."], []]));
-  assert.deepEqual([...new Catalog(open(box)).filesById("rules").values()].flat().length, 2);
-});
-
 test.inProcess("Rules with a trigger count towards the layer's limit", async (box) => {
   const triggers = numbered(5000).map((text, index) => (
     { id: (0xa0000000 + index).toString(16), text, content: ["a"] }
@@ -166,61 +122,13 @@ test.inProcess("Stored triggers, overrides and settings open whole, and their ex
   assert.partialDeepStrictEqual(JSON.parse(await box.ok(["export"])), expected);
   const markdown = await box.ok(["export", "--format", "md"]);
   assert.deepEqual(markdown.match(/^## .*/gm), [
-    "## When adding a line that matches `\\bGetCollection\\b` to `*DataSource.cs`",
+    "## For a new line that matches `\\bGetCollection\\b` in `*DataSource.cs`",
     "## For `gen/`",
-    "## When running `npm {install,i,ci}`",
-    "## When running `git push {--force,-f}`",
+    "## For the command `npm {install,i,ci}`",
+    "## For the command `git push {--force,-f}`",
   ]);
   await box.must(["rm", "-r", box.beeHome, ".bee"]);
   await box.ok(["import", `${FIXTURE}/export.json`]);
   assert.deepEqual((await box.json(["import", `${FIXTURE}/export.json`])).skipped, []);
   assert.partialDeepStrictEqual(JSON.parse(await box.ok(["export"])), expected);
 });
-
-test(
-  "The released version delivers every other rule, passes check and loses nothing",
-  async (box) => {
-    const cwd = `${box.folder}/released`;
-    await box.git([
-      "-c",
-      "safe.directory=*",
-      "archive",
-      "--prefix=released/",
-      "-o",
-      `${cwd}.tar`,
-      RELEASED,
-    ], ROOT);
-    await box.must(["tar", "xf", `${cwd}.tar`], { cwd: box.folder });
-    // It is built by the route that this test runs on, with the packages that are already here.
-    const flags = IMPORT_FLAGS.map((flag) => flag.replace(ROOT, cwd));
-    if (flags.length > 0) Deno.symlinkSync(`${ROOT}/node_modules`, `${cwd}/node_modules`);
-    const build = [Deno.execPath(), "run", "-A", ...flags, "tools/build.ts", ...flags];
-    await box.must(build, { cwd, env: Deno.env.toObject() });
-
-    await copyFixture(box);
-    const current = box.program;
-    box.program = [Deno.execPath(), ...RUN, `${cwd}/dist/bee.js`];
-    assert.equal(
-      await box.start(),
-      "[bee] Rules for this session:\n- Log through the logger.\n- Keep functions short.",
-    );
-    assert.deepEqual(items((await box.touch("gen/UserDataSource.cs")).text), []);
-    await box.ok(["check"]);
-    assert.equal((await box.json(["import", `${FIXTURE}/export.json`])).error.code, "newer_format");
-    assert.equal((await box.json(["import", await box.stored("triggers.json")])).exit, 1);
-    for (const layer of ["shared", "project"]) {
-      await box.ok(["rule", "edit", "a0000001", "--layer", layer]);
-      await box.ok([
-        "config",
-        "set",
-        "caps.write.rules",
-        "7",
-        ...layer === "shared" ? ["--shared"] : [],
-      ]);
-    }
-    box.program = current;
-    const expected = JSON.parse(box.read(`${FIXTURE}/export.json`));
-    assert.partialDeepStrictEqual(JSON.parse(await box.ok(["export"])), expected);
-  },
-  !hasHistory,
-);

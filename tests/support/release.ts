@@ -1,11 +1,13 @@
-// What the build of commit 9deaf9b left on one machine, and how to put it into a sandbox.
+// What the build of a released commit left on one machine, and how to put it into a sandbox.
 //
-// In tests/fixtures/9deaf9b, `home` is the bee folder and `shared` is the repository's `.bee`. The
+// In tests/fixtures/<commit>, `home` is the bee folder and `shared` is the repository's `.bee`. The
 // other files of the repository and of the user's home are kept inside JSON files, so that no agent
 // that works on bee takes them for its own rules or hooks.
 import { ROOT, type Sandbox, SCRIPT } from "./sandbox.ts";
 
-export const RELEASE = `${ROOT}/tests/fixtures/9deaf9b`;
+/** The releases that have such fixtures. */
+export const RELEASES = ["9deaf9b", "747ce6d"];
+const FIXTURES = `${ROOT}/tests/fixtures`;
 
 /** Puts this sandbox's paths in place of the fixtures' placeholders. */
 function withPaths(box: Sandbox, text: string) {
@@ -14,8 +16,8 @@ function withPaths(box: Sandbox, text: string) {
 }
 
 /** One of the release's JSON files. */
-export function released(box: Sandbox, name: string) {
-  return JSON.parse(withPaths(box, box.read(`${RELEASE}/${name}.json`)));
+export function released(box: Sandbox, name: string, release = RELEASES[0]) {
+  return JSON.parse(withPaths(box, box.read(`${FIXTURES}/${release}/${name}.json`)));
 }
 
 /** Writes files that are given by their paths from a folder. */
@@ -24,14 +26,14 @@ export function writeFiles(box: Sandbox, folder: string, files: Record<string, s
 }
 
 /** Restores the bee folder, `.bee` and the repository's files, but no agent's settings. */
-export function restoreStores(box: Sandbox) {
+export function restoreStores(box: Sandbox, release = RELEASES[0]) {
   for (const [name, target] of [["home", box.beeHome], ["shared", box.path(".bee")]]) {
-    const folder = `${RELEASE}/${name}`;
+    const folder = `${FIXTURES}/${release}/${name}`;
     for (const [path, text] of Object.entries(box.snapshot(folder))) {
       box.write(target + path.slice(folder.length), withPaths(box, text));
     }
   }
-  writeFiles(box, box.repo, released(box, "repository"));
+  writeFiles(box, box.repo, released(box, "repository", release));
 }
 
 /** Restores the stores and the user's hooks, and gives `check` and `doctor` something to find. */

@@ -1,17 +1,12 @@
 // Warns of likely typos in hand-edited files, and of files that bee skips.
-import { CHECK_FIELDS, CHECK_KEYS, mapChecks } from "../../model/checks.ts";
+import { CHECK_FIELDS, CHECK_KEYS, ELLIPSIS_VERSION, mapChecks } from "../../model/checks.ts";
 import { CONFIG_KEYS, type ConfigKey } from "../../model/config.ts";
 import { LAYER, type Layer } from "../../model/layers.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { Catalog } from "../../store/catalog.ts";
-import {
-  ENTRY_KINDS,
-  type EntryFile,
-  type EntryKind,
-  keysLeftOut,
-  personalFolders,
-} from "../../store/layout.ts";
+import { ENTRY_KINDS, type EntryKind, personalFolders } from "../../store/layout.ts";
 import { sharedFolders } from "../../store/leftovers.ts";
+import { listNames } from "../../store/migrate.ts";
 import { isEntryName, readConfig, readEntries, type ReadTarget } from "../../store/read_layer.ts";
 import { listFolder, realPath } from "../../util/files.ts";
 import { isObject, type JsonObject } from "../../util/json.ts";
@@ -19,7 +14,7 @@ import { nearest } from "../../util/nearest.ts";
 
 /** Something in the stored files that is no damage, but is probably not what was meant. */
 export interface TypoWarning {
-  code: "unknown_key" | "skipped_file" | "misplaced_rule";
+  code: "unknown_key" | "skipped_file";
   id: string | null;
   message: string;
 }
@@ -32,8 +27,6 @@ const RULE_KEYS = [
 ];
 const KEYS: Record<EntryKind, string[]> = {
   rules: RULE_KEYS,
-  triggers: RULE_KEYS,
-  checks: RULE_KEYS,
   notes: NOTE_KEYS,
   overrides: ["id", "source", "enabled", "textHash", "siblingsHash"],
 };
@@ -48,7 +41,7 @@ const OTHER_NAMES: Record<string, string> = {
   delivery: "mode",
 };
 
-/** Keys that look like a typo, rules that an older bee would misread, and files that bee skips. */
+/** Keys that look like a typo, patterns that the file's version changes, and files that bee skips. */
 export function typoWarnings({ workspace, layers }: Catalog): TypoWarning[] {
   // Read errors are dropped here, because the catalog reports them.
   const target: ReadTarget = { workspace, readErrors: [] };
@@ -66,29 +59,21 @@ export function typoWarnings({ workspace, layers }: Catalog): TypoWarning[] {
 function entryWarnings(target: ReadTarget, layer: Layer): TypoWarning[] {
   const warnings: TypoWarning[] = [];
   for (const kind of ENTRY_KINDS) {
-    readEntries(target, layer, kind, (fields, file) => {
+    readEntries(target, layer, kind, (fields, file, written) => {
       if (!isObject(fields)) return;
       const id = typeof fields.id === "string" ? fields.id : null;
       for (const key of Object.keys(fields)) {
         const meant = !KEYS[kind].includes(key) && meantKey(key, KEYS[kind]);
         if (meant) warnings.push(typo(file.path, id, key, meant));
       }
-      if (LAYER[layer].committed && isMisplaced(fields, file)) {
-        const message = `${file.path}: an older bee misreads the check or "deny" of ${id} in ` +
-          `this file. Any edit by bee moves it: bee rule ${
-            fields.enabled === false ? "disable" : "enable"
-          } ${id}`;
-        warnings.push({ code: "misplaced_rule", id, message });
+      if (file.list === kind && fields !== written) {
+        const message = `${file.path}: the ... in the commands of ${id} is read as a plain word. ` +
+          `For a wildcard, set "version" to ${ELLIPSIS_VERSION}; for a plain word, write \\\\... instead.`;
+        warnings.push({ code: "unknown_key", id, message });
       }
     });
   }
   return warnings;
-}
-
-function isMisplaced(fields: JsonObject, { kind }: EntryFile): boolean {
-  const isSet = (key: string): boolean =>
-    key === "deny" ? fields.deny === true : !!(fields[key] as [])?.length;
-  return keysLeftOut(kind).some(isSet);
 }
 
 function settingWarnings(target: ReadTarget, layer: Layer): TypoWarning[] {
@@ -152,7 +137,7 @@ function skippedShared(workspace: Workspace): string[] {
 }
 
 function isSharedName(name: string): boolean {
-  return name === "config.json" || ENTRY_KINDS.some((kind) => kind === name);
+  return name === "config.json" || ENTRY_KINDS.flatMap(listNames).includes(name);
 }
 
 /** bee keeps other files of its own here, so only a name that is nearly right counts. */

@@ -12,23 +12,18 @@ import {
 } from "../../forecast/shortfalls.ts";
 import { globPath, matchPatterns } from "../../match/glob/match.ts";
 import { globsWithoutMatch } from "../../match/glob/match_many.ts";
-import { hasCheck } from "../../model/checks.ts";
+import { hasCheck, modeOf } from "../../model/checks.ts";
 import type { Item, Rule } from "../../model/item.ts";
-import { LAYER } from "../../model/layers.ts";
 import type { BadCheck } from "../../model/rule_file.ts";
 import { inScope } from "../../model/scope.ts";
-import { git, repositoryFiles } from "../../project/git.ts";
+import { repositoryFiles } from "../../project/git.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
 import type { Catalog } from "../../store/catalog.ts";
-import { type EntryKind, entryKindOf } from "../../store/layout.ts";
 import { describeReadError } from "../../store/read_error.ts";
 import { counted, listed } from "../../util/text.ts";
 import { agentsInUse } from "./in_use.ts";
 import { obligationWarnings } from "./obligation_gaps.ts";
-
-/** The kinds of stored item, in the order in which bee came to have them. */
-const KINDS_BY_AGE: readonly EntryKind[] = ["notes", "rules", "triggers", "checks"];
 
 /** The damaged files that a catalog has met, each with its cure. */
 export function readErrorWarnings(catalog: Catalog): string[] {
@@ -56,29 +51,9 @@ export function globWarnings(workspace: Workspace, items: readonly Item[]): stri
   );
 }
 
-/**
- * Warns of shared rules that a teammate's older bee never opens. It does so only in a team that has
- * committed rules or notes, all of them of kinds that the older bee does open.
- */
-export function olderVersionWarnings(workspace: Workspace, rules: readonly Rule[]): string[] {
-  const ageOf = (rule: Rule): number => KINDS_BY_AGE.indexOf(entryKindOf("rules", rule));
-  const shared = rules.filter((rule) => LAYER[rule.layer].committed && ageOf(rule) > 1);
-  if (shared.length === 0) return [];
-  const tracked = git(workspace.project.root, ["ls-files", "-z", ".bee"])?.split("\0") ?? [];
-  const newest = KINDS_BY_AGE.findLastIndex((kind) =>
-    tracked.some((path) => path.startsWith(`.bee/${kind}/`))
-  );
-  const ids = shared.filter((rule) => newest >= 0 && ageOf(rule) > newest).map(({ id }) => id);
-  if (ids.length === 0) return [];
-  return [
-    `Older versions of bee skip ${listed(ids, 5)}, and the team has had no such rule so far: ` +
-    "teammates may need to upgrade.",
-  ];
-}
-
 /** Whether a rule counts against a cap. A path rule that denies does not: it refuses the write. */
 function takesSlots(rule: Rule): boolean {
-  return rule.enabled && (!rule.deny || hasCheck(rule));
+  return rule.enabled && (modeOf(rule) !== "deny" || hasCheck(rule));
 }
 
 /** Warns if a cap will withhold these rules, or others that compete with them. */

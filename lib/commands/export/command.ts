@@ -12,11 +12,14 @@ export const exportCommand: Command = defineCommand({
       choices: ["json", "md"],
       help: "json (default), which import restores; or md, for an agent",
     },
+    shared: {
+      help: "only what is committed in .bee: leave out personal rules, notes and settings",
+    },
   },
   raw: true,
   example: "bee export > backup.json",
   run(args, workspace) {
-    const data = exportAll(workspace);
+    const data = exportAll(workspace, { shared: args.flags.shared });
     const text = args.flags.format === "md" ? toMarkdown(data) : safeJson(data, 2);
     return {
       data,

@@ -1,4 +1,4 @@
-import { isObligation } from "../../model/checks.ts";
+import { isObligation, versionFor } from "../../model/checks.ts";
 import type { Config } from "../../model/config.ts";
 import {
   byRank,
@@ -12,23 +12,19 @@ import {
 import { LAYER, type Layer, layersBy } from "../../model/layers.ts";
 import type { Override } from "../../model/override.ts";
 import type { Workspace } from "../../project/workspace.ts";
-import { describeNeed } from "../../rules/needs.ts";
+import { describeCheck } from "../../rules/describe.ts";
 import { Catalog } from "../../store/catalog.ts";
 import { FORMAT } from "../../store/document.ts";
-import { ENTRY_KINDS_OF, type EntryKind, entryKindOf } from "../../store/layout.ts";
 import { requireReadable } from "../../store/read_error.ts";
 import { readEntries } from "../../store/read_layer.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { escapeControls, safeLines } from "../../util/text.ts";
 
-/** The version of an export with a rule of each kind, which an older bee must refuse, not misread. */
-export const EXPORT_VERSIONS: Partial<Record<EntryKind, number>> = { triggers: 2, checks: 3 };
-
 /** All that a workspace sees, in the form that `import` restores. */
 export interface Export {
   /** As in every `--json` output. */
   schema: 1;
-  /** The stored format. It is 2 if a rule has a trigger, and 3 if one has a check that 0.2 would misread. */
+  /** The lowest format version that covers its rules. */
   version: number;
   /** The stored rules of every layer. */
   rules: Rule[];
@@ -40,9 +36,15 @@ export interface Export {
   config: Record<Layer, Partial<Config>>;
 }
 
-/** The items, overrides and settings of all three layers. It fails rather than leave any out. */
-export function exportAll(workspace: Workspace): Export {
-  const catalog = new Catalog(workspace).loadAll();
+/**
+ * The items, overrides and settings of all three layers, or with `shared` only of the committed one.
+ * It fails rather than leave any out.
+ */
+export function exportAll(
+  workspace: Workspace,
+  { shared = false }: { shared?: boolean } = {},
+): Export {
+  const catalog = new Catalog(workspace, shared ? ["shared"] : undefined).loadAll();
   requireReadable(catalog.readErrors);
   const config = Object.fromEntries(
     layersBy("capOrder").map((layer) => [layer, catalog.settings(layer)]),
@@ -50,10 +52,7 @@ export function exportAll(workspace: Workspace): Export {
   const rules = wholeItems(catalog, "rules");
   return {
     schema: 1,
-    version: rules.reduce(
-      (most, rule) => Math.max(most, EXPORT_VERSIONS[entryKindOf("rules", rule)] ?? 0),
-      FORMAT,
-    ),
+    version: Math.max(FORMAT, ...rules.map(versionFor)),
     rules,
     notes: wholeItems(catalog, "notes"),
     overrides: catalog.overrides(),
@@ -65,14 +64,12 @@ export function exportAll(workspace: Workspace): Export {
 function wholeItems<C extends Collection>(catalog: Catalog, collection: C): Items[C][] {
   const stored = new Map<unknown, JsonObject>();
   for (const layer of catalog.layers) {
-    for (const kind of ENTRY_KINDS_OF[collection]) {
-      readEntries(catalog, layer, kind, (entry) => {
-        const fields = entry as JsonObject;
-        // A shared file is one item, beside the file's own version.
-        if (LAYER[layer].committed) delete fields.version;
-        if (!stored.has(fields.id)) stored.set(fields.id, fields);
-      });
-    }
+    readEntries(catalog, layer, collection, (entry) => {
+      const fields = entry as JsonObject;
+      // A shared file is one item, beside the file's own version.
+      if (LAYER[layer].committed) delete fields.version;
+      if (!stored.has(fields.id)) stored.set(fields.id, fields);
+    });
   }
   return catalog.items(collection).map((item) => ({ ...item, ...stored.get(item.id), ...item }));
 }
@@ -94,20 +91,13 @@ function sections(title: string, items: readonly Item[]): string[] {
 }
 
 /** When an item applies, as a heading; empty if always. */
-function occasion(item: Item & Partial<Rule>): string {
-  const { paths, scope, commands = [], content = [], unless = [] } = item;
-  const files = paths.map(codeSpan).join(", ");
-  if (scope !== "match") return scope === "file" || !scope ? files && `For ${files}` : "";
-  if (isRule(item) && isObligation(item)) {
-    return `When ${files} changes: ${describeNeed(item, codeSpan)}`;
+function occasion(item: Item): string {
+  if (!isRule(item) || item.scope === "file") {
+    return item.paths.length > 0 ? `For ${item.paths.map(codeSpan).join(", ")}` : "";
   }
-  const anyOf = (patterns: string[]): string => patterns.map(codeSpan).join(" or ");
-  const cases = [
-    commands.length > 0 && `running ${anyOf(commands)}${files && ` in ${files}`}`,
-    content.length > 0 && `adding a line that matches ${anyOf(content)}${files && ` to ${files}`}`,
-  ];
-  const exception = unless.length > 0 ? `, unless it matches ${anyOf(unless)}` : "";
-  return `When ${cases.filter(Boolean).join(", or ")}${exception}`;
+  if (item.scope !== "match") return "";
+  const check = describeCheck(item, codeSpan);
+  return isObligation(item) ? check[0].toUpperCase() + check.slice(1) : `For ${check}`;
 }
 
 function list(items: readonly Item[]): string {

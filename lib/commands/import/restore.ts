@@ -1,5 +1,5 @@
 // Imports bee's own JSON: an export, or a file of a store.
-import { withLiteralEllipsis } from "../../model/checks.ts";
+import { NEWEST_VERSION } from "../../model/checks.ts";
 import { type ConfigKey, readSettings } from "../../model/config.ts";
 import {
   type Collection,
@@ -16,24 +16,22 @@ import type { Workspace } from "../../project/workspace.ts";
 import { readSource } from "../../rules/markdown/read_source.ts";
 import { sourceFields } from "../../rules/source_name.ts";
 import { asReadError, parseDocument, ReadError } from "../../store/document.ts";
-import { ENTRY_KINDS, ENTRY_KINDS_OF } from "../../store/layout.ts";
+import { ENTRY_KINDS } from "../../store/layout.ts";
+import { listNames, upgradeEntry } from "../../store/migrate.ts";
 import type { Transaction } from "../../store/transaction.ts";
 import { FieldError } from "../../util/errors.ts";
 import { dig, isObject, type JsonObject } from "../../util/json.ts";
-import { EXPORT_VERSIONS } from "../export/export.ts";
 import type { Changes } from "./merge.ts";
 
 /** Enough for three full layers. */
 const MAX_MIB = 512;
 
-const LISTS = COLLECTIONS.flatMap((name) =>
-  ENTRY_KINDS_OF[name].map((kind) => [name, kind] as const)
-);
+const LISTS = COLLECTIONS.flatMap((name) => listNames(name).map((list) => [name, list] as const));
 
 /** Reads one of bee's JSON files. Throws `ReadError`. */
 export function readExport(file: string): JsonObject {
-  const data = parseDocument(file, readSource(file, file, MAX_MIB), EXPORT_VERSIONS.checks);
-  const lists = ENTRY_KINDS.filter((name) => name in data);
+  const data = parseDocument(file, readSource(file, file, MAX_MIB), NEWEST_VERSION);
+  const lists = ENTRY_KINDS.flatMap(listNames).filter((name) => name in data);
   if (lists.length > 0 && lists.every((name) => Array.isArray(data[name]))) return data;
   throw new ReadError(
     file,
@@ -55,14 +53,12 @@ export function restore(
   const restored: Record<Collection, Item[]> = { rules: [], notes: [] };
   for (const [source, data] of exports) {
     const skip = (reason: string): void => void skipped.push({ source, line: null, reason });
-    for (const [name, kind] of LISTS) {
-      (data[kind] as unknown[] | undefined)?.forEach((fields, index) => {
-        if (kind !== "checks" && data.version !== EXPORT_VERSIONS.checks) {
-          fields = withLiteralEllipsis(fields);
-        }
+    for (const [name, list] of LISTS) {
+      (data[list] as unknown[] | undefined)?.forEach((written, index) => {
+        const fields = upgradeEntry(written, list, data.version);
         const item = guarded(
           source,
-          [kind, index],
+          [list, index],
           () => readItem(name, inLayer(catalog.workspace, fields, layer), layer ?? layerOf(fields)),
         );
         const old = byId.get(item.id);

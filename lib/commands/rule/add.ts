@@ -2,7 +2,7 @@ import type { Rule } from "../../model/item.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { Warned } from "../../store/transaction.ts";
 import { addItem, storedPaths } from "../common/items.ts";
-import { olderVersionWarnings, ruleWarnings } from "../common/warnings.ts";
+import { ruleWarnings } from "../common/warnings.ts";
 import { checkContent, type RuleFields } from "./fields.ts";
 import { type MatchingLines, matchingLines } from "./matching_lines.ts";
 
@@ -33,6 +33,6 @@ export async function addRule(
   if (kept.length > 0) {
     warnings.push("Its priority, gate and deny were left as they are. See: bee rule edit --help");
   }
-  warnings.push(...olderVersionWarnings(workspace, [rule]), ...ruleWarnings(workspace, [rule]));
+  warnings.push(...ruleWarnings(workspace, [rule]));
   return { rule, created, matches: await matchingLines(workspace, rule), warnings };
 }

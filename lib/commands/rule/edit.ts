@@ -8,7 +8,7 @@ import type { Warned } from "../../store/transaction.ts";
 import { BeeError } from "../../util/errors.ts";
 import { findRule } from "../common/find_by_id.ts";
 import { changeItems } from "../common/items.ts";
-import { olderVersionWarnings, ruleWarnings } from "../common/warnings.ts";
+import { ruleWarnings } from "../common/warnings.ts";
 import { checkContent, edited, type RuleFields } from "./fields.ts";
 
 /** Changes a rule. What a new scope or a removed trigger leaves without meaning is dropped. */
@@ -56,7 +56,7 @@ export async function editRules(
         `instead of the file. To follow the file again: bee rule rm ${id}`,
     );
   }
-  warnings.push(...olderVersionWarnings(workspace, items), ...ruleWarnings(workspace, items));
+  warnings.push(...ruleWarnings(workspace, items));
   return { rules: items, warnings };
 }
 

@@ -1,6 +1,12 @@
 // What a user may choose for a rule, and what each choice means for the other fields.
 import { compilePattern } from "../../match/regex/pattern.ts";
-import { type CheckFields, hasCheck, isObligation, mapChecks } from "../../model/checks.ts";
+import {
+  type CheckFields,
+  hasCheck,
+  isObligation,
+  mapChecks,
+  REGEX_KEYS,
+} from "../../model/checks.ts";
 import type { Rule } from "../../model/item.ts";
 import type { Layer } from "../../model/layers.ts";
 import type { Scope } from "../../model/scope.ts";
@@ -25,10 +31,10 @@ export interface RuleFields extends Partial<CheckFields> {
 }
 
 /** Throws for a regular expression that the engine cannot run. Reading a stored rule does not check. */
-export async function checkContent(
-  { content = [], unless = [] }: Partial<RuleFields>,
-): Promise<void> {
-  for (const pattern of [...content, ...unless]) await compilePattern(pattern);
+export async function checkContent(fields: Partial<RuleFields>): Promise<void> {
+  for (const pattern of REGEX_KEYS.flatMap((key) => fields[key] ?? [])) {
+    await compilePattern(pattern);
+  }
 }
 
 /** The fields of a rule after some changes, with those that follow from them. */

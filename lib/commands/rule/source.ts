@@ -6,6 +6,7 @@ import type { FoundRule } from "../../rules/followed.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { sourceName } from "../../rules/source_name.ts";
 import type { Catalog } from "../../store/catalog.ts";
+import { listNames } from "../../store/migrate.ts";
 import { requireReadable } from "../../store/read_error.ts";
 import { BeeError } from "../../util/errors.ts";
 import { resolvePath } from "../../util/paths.ts";
@@ -61,7 +62,8 @@ function isUnder({ project: { root } }: Workspace, name: string, folder: string)
 
 /** Throws if a file of rules is damaged: some of a source's may be in it. */
 export function requireReadableRules({ readErrors }: Catalog): void {
+  const isRulesPath = new RegExp(`/(${listNames("rules").join("|")})(\\.json$|/|$)`);
   requireReadable(
-    readErrors.filter(({ file }) => /\/(rules|triggers|checks)(\.json$|\/|$)/.test(file)),
+    readErrors.filter(({ file }) => isRulesPath.test(file)),
   );
 }

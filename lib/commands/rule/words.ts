@@ -1,9 +1,15 @@
 // A rule's fields in words.
-import { hasCheck, isObligation, modeOf } from "../../model/checks.ts";
+import {
+  CHECK_FIELDS,
+  type CheckKey,
+  hasCheck,
+  isObligation,
+  keysWithRole,
+  modeOf,
+} from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { Scope } from "../../model/scope.ts";
-import { describeNeed, describeObligation } from "../../rules/needs.ts";
-import { describeUnless, TRIGGERS, triggersOf } from "../../rules/triggers.ts";
+import { describeCheck, describeRequirement } from "../../rules/describe.ts";
 import type { Arrival } from "../common/arrivals.ts";
 
 const STANDING: Partial<Record<Scope, string>> = {
@@ -18,29 +24,40 @@ export function timing(rule: AnyRule): string {
     const usual = STANDING[rule.scope] ?? (rule.scope === "file" && "on a write");
     const how =
       { deny: "refuses until then", gate: "refuses once", remind: "only reminds" }[modeOf(rule)];
-    return `${usual ? `sent ${usual}, and ` : ""}${describeObligation(rule)}; it ${how}`;
+    return `${usual ? `sent ${usual}, and ` : ""}${describeCheck(rule)}; it ${how}`;
   }
-  const events = triggersOf(rule).map((trigger) => {
-    // A rule with a trigger refuses only what breaks it, never a write as such.
-    const refuses = trigger !== TRIGGERS.path || !hasCheck(rule);
-    const when = !refuses ? "on" : rule.deny ? "to refuse" : rule.gate ? "before" : "on";
-    return `${when} ${trigger.describe(rule)}`;
-  });
-  const occasions = [STANDING[rule.scope] ?? [], events].flat().join(", and ");
-  const refusal = rule.deny ? ", every time" : rule.gate ? ", which it refuses once" : "";
-  return `sent ${occasions}${rule.deny || hasCheck(rule) ? refusal : ""}${describeUnless(rule)}`;
+  const mode = modeOf(rule);
+  const occasions = [STANDING[rule.scope]];
+  // A rule with a trigger refuses only what breaks it, never a write as such.
+  if (rule.scope === "file" && hasCheck(rule)) {
+    occasions.push(`on a write to ${rule.paths.join(", ")}`);
+  }
+  const check = describeCheck(hasCheck(rule) ? { ...rule, scope: "match" } : rule);
+  if (check) {
+    occasions.push(`${{ deny: "to refuse", gate: "before", remind: "on" }[mode]} ${check}`);
+  }
+  const refusal = {
+    deny: ", every time",
+    gate: hasCheck(rule) ? ", which it refuses once" : "",
+    remind: "",
+  }[mode];
+  return `sent ${occasions.filter(Boolean).join(", and ")}${refusal}`;
 }
 
 /** The same for a table's cell: the scope or the globs, and the patterns of the triggers. */
 export function when(rule: AnyRule): string {
-  const { scope, paths, commands, content, unless } = rule;
-  if (isObligation(rule)) return `${paths}: ${describeNeed(rule)}`;
-  const lines = content.map((pattern) => `/${pattern}/`).join(" ");
-  const runs = commands.map((pattern) => `$ ${pattern}`).join(", ");
-  const watched = [runs, lines].filter(Boolean).join(", ");
-  const where = paths.length > 0 && (lines || (runs && scope !== "file")) ? " in " : ", ";
+  const { scope, paths } = rule;
+  if (isObligation(rule)) return `${paths}: ${describeRequirement(rule)}`;
+  const marked = (key: CheckKey): string[] =>
+    rule[key].map((pattern) =>
+      ({ command: `$ ${pattern}`, regex: `/${pattern}/`, glob: pattern })[CHECK_FIELDS[key].syntax]
+    );
+  const watched = keysWithRole("trigger").flatMap(marked).join(", ");
+  const where = rule.content.length > 0 || scope !== "file" ? " in " : ", ";
+  const conditions = keysWithRole("condition")
+    .flatMap((key) => marked(key).map((pattern) => ` ${CHECK_FIELDS[key].flag} ${pattern}`));
   return [STANDING[scope] && scope, [watched, `${paths}`].filter(Boolean).join(where)]
-    .filter(Boolean).join(", ") + unless.map((pattern) => ` unless /${pattern}/`).join("");
+    .filter(Boolean).join(", ") + conditions.join("");
 }
 
 const NOT_SENT: Partial<Record<Arrival, string>> = {
@@ -52,16 +69,16 @@ const NOT_SENT: Partial<Record<Arrival, string>> = {
 
 /** What becomes of a rule, naming the agents where they differ. `overCap` are those that miss it. */
 export function stateOf(
-  { enabled, gate, deny }: AnyRule,
+  rule: AnyRule,
   agents: readonly string[],
   arrival: Record<string, Arrival> = {},
   overCap: readonly string[] = [],
 ): string {
-  if (!enabled) {
+  if (!rule.enabled) {
     const loading = agents.filter((name) => arrival[name] === "left");
     return loading.length > 0 ? `disabled, but the agent loads it (${loading})` : "disabled";
   }
-  const refusal = deny ? "deny" : gate ? "gate" : undefined;
+  const refusal = modeOf(rule) === "remind" ? undefined : modeOf(rule);
   const stateFor = (name: string): string =>
     overCap.includes(name) ? "over cap" : refusal ?? NOT_SENT[arrival[name]] ?? "on";
   const states = [...Map.groupBy(agents, stateFor)];
