@@ -86,7 +86,7 @@ export type { MatchingLines } from "./lib/commands/rule/matching_lines.ts";
 export { removeRules } from "./lib/commands/rule/remove.ts";
 export type { RuleChoice } from "./lib/commands/rule/source.ts";
 export type { Described, DescribedCheck } from "./lib/commands/steering/logged_items.ts";
-export type { AdaptiveOffer, Cure, Starved } from "./lib/commands/steering/cures.ts";
+export type { AdaptiveOffer, Cure, Starved } from "./lib/commands/steering/starved.ts";
 export {
   type CollectedLog,
   type Steering,

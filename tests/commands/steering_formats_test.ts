@@ -16,7 +16,7 @@ test.inProcess("With 200 rules the report fits a screen, and every rule is accou
   const screen = new Screen(80);
   showSteering(screen, report);
   const lines = screen.toString().trimEnd().split("\n");
-  assert.ok(lines.length <= 50 && lines.every((line) => line.length <= 80), String(screen));
+  assert.ok(lines.length <= 55 && lines.every((line) => line.length <= 80), String(screen));
   assert.match(String(screen), /│ 34 rules │ size-cap,.* CLAUDE.md, from/);
   assert.match(String(screen), /\n88 rules for paths that no recorded call touched: apps\/app0/);
 });

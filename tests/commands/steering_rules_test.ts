@@ -9,7 +9,7 @@ import { follow, longFile } from "../support/steering_scenes.ts";
 const sum = (rows, key) => rows.reduce((all, row) => all + row[key], 0);
 const places = (rows) => rows.map(({ source, line }) => `${source}:${line}`);
 
-test.inProcess("A followed rule over the files cap has its place, and a cure that delivers it", async (box) => {
+test.inProcess("A followed rule over the files cap has its place, and a fix that delivers it", async (box) => {
   box.write("CLAUDE.md", longFile(5));
   await follow(box);
   await box.ok(["config", "set", "caps.files.chars", "3100"]);
@@ -21,7 +21,7 @@ test.inProcess("A followed rule over the files cap has its place, and a cure tha
   assert.deepEqual(starved.map((rule) => rule.cure), [cure, cure]);
   assert.match(
     await box.ok(["steering"]),
-    /\n {2}2 rules {2}CLAUDE.md, from line 10 {2}\(missed by Codex CLI\)\n {4}Cure: /,
+    /\n {2}2 rules {2}CLAUDE.md, from line 10 {2}\(missed by Codex CLI\)\n {4}Fix: /,
   );
 
   // The same heading in another project has the same id.
@@ -43,7 +43,7 @@ test.inProcess("A followed rule over the files cap has its place, and a cure tha
   assert.equal((await box.json(["steering", "--all"], { cwd })).withheld[0].text, null);
 });
 
-test.inProcess("A higher files cap is no cure for a rule that then fits no block", async (box) => {
+test.inProcess("A higher files cap is no fix for a rule that then fits no block", async (box) => {
   // Qwen makes four characters of each.
   box.write("CLAUDE.md", `## A\n${"<".repeat(3900)}\n## B\nSmall.`);
   await follow(box);
@@ -103,7 +103,7 @@ test.inProcess("A rule that the agent loads, or has another main file for, is le
   assert.deepEqual(report.unseen, []);
   const shown = await box.ok(["steering"]);
   assert.match(shown, /\n2 rules left to the agents' own files: CLAUDE.md, GEMINI.md\.\n/);
-  assert.doesNotMatch(shown, /in no record/);
+  assert.doesNotMatch(shown, /not in the log/);
 
   // Codex has run, and would need a rule that came after that.
   await new Talk(box, "codex").start();
@@ -124,7 +124,7 @@ test.inProcess("An imported rule is left to the agent too, and gives way to its 
   assert.deepEqual([starved, unseen, leftToAgent], [[], [], []]);
 });
 
-test.inProcess("Each trigger's catches are counted, and one that caught nothing needs no cure", async (box) => {
+test.inProcess("Each check's catches are counted, and one that caught nothing needs no fix", async (box) => {
   const [gate, deny, quiet] = await box.seed([
     { text: "Use pnpm.", commands: ["npm i"], scope: "session" },
     { text: "Never force-push.", commands: ["git push -f"], deny: true },
@@ -140,23 +140,28 @@ test.inProcess("Each trigger's catches are counted, and one that caught nothing 
   assert.deepEqual(caught, [
     {
       ...{ id: deny, project, atLeast: 3, afterSent: 2, retried: 1, met: 0 },
-      ...{ text: "Never force-push.", check: "$ git push -f", mode: "deny" },
+      ...{ text: "Never force-push.", check: "$ git push -f", mode: "deny", obligation: false },
     },
     {
       ...{ id: gate, project, atLeast: 1, afterSent: 1, retried: 1, met: 0 },
-      ...{ text: "Use pnpm.", check: "$ npm i", mode: "gate" },
+      ...{ text: "Use pnpm.", check: "$ npm i", mode: "gate", obligation: false },
     },
   ]);
   assert.deepEqual([unseen, quietTriggers], [
     [],
-    [{ id: quiet, project, text: "No any.", check: "/: any/", mode: "gate" }],
+    [{ id: quiet, project, text: "No any.", check: "/: any/", mode: "gate", obligation: false }],
   ]);
   const shown = await box.ok(["steering"]);
-  assert.ok(shown.includes(`\n${deny}\t3\t2\t1\tdenies: $ git push -f\tNever force-push.\n`));
-  assert.ok(shown.includes(`caught nothing:\n  ${quiet}  No any.  (refuses once: /: any/)\n`));
+  assert.ok(
+    shown.includes(`\n${deny}\t3\t2\t1\t–\talways blocks: $ git push -f\tNever force-push.\n`),
+  );
+  assert.ok(shown.includes(`caught nothing:\n  ${quiet}  No any.  (blocks once: /: any/)\n`));
   for (const format of ["md", "html"]) {
     const text = await box.ok(["steering", "--format", format]);
-    assert.match(text, /denies: .{1,2} git push -f[^]*caught nothing[^]*No any[^]*refuses once/);
+    assert.match(
+      text,
+      /always blocks: .{1,2} git push -f[^]*caught nothing[^]*No any[^]*blocks once/,
+    );
   }
 });
 
@@ -260,4 +265,62 @@ test.inProcess("A check with only a path catches each write that it refuses", as
   assert.partialDeepStrictEqual((await box.json(["steering"])).caught, [
     { atLeast: 3, afterSent: 2, retried: 1 },
   ]);
+});
+
+test.inProcess("A count that bee does not measure is a dash, and an unmet obligation is 0", async (box) => {
+  const [need, reminder] = await box.seed([
+    { text: "Lint.", paths: ["*.ts"], needsRun: ["make lint"], before: ["git commit"] },
+    { text: "Use pnpm.", commands: ["npm i"], gate: false },
+  ]);
+  const talk = new Talk(box);
+  await talk.write("a.ts");
+  box.write("a.ts", "x");
+  await talk.shell("git add -A && git commit -m a");
+  await talk.shell("npm i");
+  const shown = await box.ok(["steering"]);
+  assert.ok(shown.includes("id\tcaught\talready had the rule\tretried\tthen complied\t"), shown);
+  assert.ok(shown.includes(`${need}\t1\t0\t0\t0\t`), shown);
+  assert.ok(shown.includes(`${reminder}\t1\t0\t–\t–\t`), shown);
+});
+
+test.inProcess("The catches of a check whose pattern was edited keep their file", async (box) => {
+  const write = (pattern) =>
+    box.write("AGENTS.md", `Use pnpm.\n<!-- bee: command="${pattern}" -->`);
+  write("npm i");
+  await follow(box);
+  await new Talk(box).shell("npm i");
+  write("npm {i,install}");
+  const { caught, log } = await box.json(["steering"]);
+  assert.partialDeepStrictEqual(caught, [{ text: null, source: "AGENTS.md", changed: true }]);
+  assert.match(await box.ok(["steering"]), /\tAGENTS.md \(since changed\)\n/);
+  assert.doesNotMatch(box.read(log.path), /AGENTS|npm/);
+});
+
+test.inProcess("Disabled checks are listed in every format, even if the log is empty", async (box) => {
+  const [stored] = await box.seed([{ text: "Stored.", commands: ["rm"] }, {
+    text: "Plain.",
+    enabled: false,
+  }]);
+  box.write("AGENTS.md", `Never push.\n<!-- bee: command="git push" deny -->`);
+  await follow(box);
+  const disabled = async () => texts((await box.json(["steering"])).disabledChecks);
+  assert.deepEqual(await disabled(), []);
+  await box.ok(["rule", "disable", "--source", "AGENTS.md"]);
+  await box.ok(["rule", "disable", stored]);
+  assert.deepEqual(await disabled(), ["Stored.", "Never push."]);
+  for (const words of [[], ["--format", "md"], ["--format", "html"]]) {
+    assert.match(await box.ok(["steering", ...words]), /2 disabled checks[^]*Never push/);
+  }
+  await box.ok(["rule", "enable", "--source", "AGENTS.md"]);
+  await box.ok(["config", "set", "ruleFiles", "off"]);
+  assert.deepEqual(await disabled(), ["Stored.", "Never push."]);
+});
+
+test.inProcess("Followed rules beyond the 200 that the log names are starved too", async (box) => {
+  box.write("CLAUDE.md", numbered(230).map((title) => `## ${title}\nDo it.\n`).join(""));
+  await follow(box);
+  await box.ok(["config", "set", "caps.files.chars", "0"]);
+  await new Talk(box, "codex").start();
+  const { starved, unnamed, unseen } = await box.json(["steering"]);
+  assert.deepEqual([starved.length, unnamed, unseen], [230, 0, []]);
 });

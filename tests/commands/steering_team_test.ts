@@ -5,11 +5,11 @@ import { numbered, test, texts } from "../support/sandbox.ts";
 import { follow, longFile, team } from "../support/steering_scenes.ts";
 
 /** The first command in the page's section on starved rules, as a browser would show it. */
-const cureIn = (page) =>
+const fixIn = (page) =>
   /id="starved"[^]*?<textarea.*?>([^]*?)<\/textarea>/.exec(page)[1]
     .replace(/&#(\d+);/g, (_, code) => String.fromCharCode(code));
 
-test("The page's cure, pasted, committed and pulled, brings the rules to three homes", async (box) => {
+test("The page's fix, pasted, committed and pulled, brings the rules to three homes", async (box) => {
   const { people, lead, steering, rollOut } = await team(box);
   const words = await steering();
   const { starved } = await box.json(words, lead.options);
@@ -21,7 +21,7 @@ test("The page's cure, pasted, committed and pulled, brings the rules to three h
   const page = await box.ok([...words, "--format", "html"], lead.options);
   assert.match(page, /missed by Claude Code in web.jsonl; Codex CLI in api.jsonl/);
 
-  await rollOut(cureIn(page));
+  await rollOut(fixIn(page));
   assert.match((await box.json(words, lead.options)).starved[0].advice, /need to pull/);
   for (const person of people) {
     assert.deepEqual(await person.converse(), [numbered(14), numbered(14)], person.name);
@@ -45,7 +45,7 @@ test.inProcess("A rule that Claude gets and Codex never does is starved for Code
   assert.deepEqual((await box.json(["steering"])).starved, []);
 });
 
-test.inProcess("Each rule of a collected log is cured in a layer that its readers have", async (box) => {
+test.inProcess("Each rule of a collected log is fixed in a layer that its readers have", async (box) => {
   await box.seed([
     ...numbered(13).map((text) => ({ text, layer: "shared" })),
     { text: "Mine.", layer: "global" },
@@ -87,6 +87,59 @@ test.inProcess("An old copy of a log starves nothing, and a log without calls is
   const words = ["steering", "--log", old, log, empty];
   assert.deepEqual((await box.json(words)).starved, []);
   const page = await box.ok([...words, "--format", "html"]);
-  assert.match(page, /id="alert"><p>No call of the period is in empty\/…\/log.jsonl/);
+  assert.match(page, /id="alert"><p>There are no calls from this period in empty\/…\/log.jsonl/);
   assert.doesNotMatch(page, /class="good"/);
+});
+
+for (const [size, stem] of [["short", "R"], ["long", "Keep each module small, ".repeat(30)]]) {
+  test.inProcess(`300 ${size} rules under adaptive delivery: all who miss the last ones are named`, async (box) => {
+    const ids = await box.seed(numbered(300, stem).map((text) => ({ text, layer: "shared" })));
+    await box.ok(["config", "set", "delivery", "adaptive", "--shared"]);
+    const agents = ["claude", "codex"];
+    const converse = async (prompts) => {
+      for (const agent of agents) {
+        const talk = new Talk(box, agent);
+        await talk.start();
+        for (let turn = 0; turn < prompts; turn++) await talk.prompt();
+      }
+    };
+    await converse(3);
+    const words = ["steering", "--log", await box.stored("log.jsonl")];
+    const { starved, withheld, unseen } = await box.json(words);
+    assert.deepEqual(starved.map(({ id }) => id), ids.slice(48));
+    assert.deepEqual([withheld[0].id, unseen], [ids[48], []]);
+    for (const { atLeast, starvedFor } of starved) {
+      assert.deepEqual([atLeast, starvedFor.map(({ agent }) => agent)], [8, agents]);
+    }
+    if (size === "long") return assert.match(starved.at(-1).advice, /conversations end before/);
+    await paste(box, starved.at(-1).cure);
+    await converse(0);
+    assert.deepEqual((await box.json(words)).starved, []);
+  });
+}
+
+test.inProcess("Markdown and HTML hide a personal note, and with --log a personal rule", async (box) => {
+  const [, , , note] = await box.seed([
+    "Private rule.",
+    { text: "Private check.", commands: ["private-tool"], layer: "global" },
+    { text: "Team rule.", layer: "shared" },
+  ], ["Private note.", { text: "Team note.", layer: "shared" }]);
+  box.write(`${box.home}/mine/a.md`, `Private folder.\n<!-- bee: command="private-cli" -->`);
+  await box.ok(["config", "set", "ruleFolders", "~/mine", "--global"]);
+  await follow(box);
+  for (const kind of ["rules", "notes"]) {
+    await box.ok(["config", "set", `caps.session.${kind}`, "0"]);
+  }
+  const talk = new Talk(box);
+  await talk.start();
+  await talk.shell("private-tool; private-cli");
+  const log = ["--log", await box.stored("log.jsonl")];
+  assert.match(await box.ok(["steering", ...log]), /Private folder[^]*Private note/);
+  for (const format of ["md", "html"]) {
+    const own = await box.ok(["steering", "--format", format]);
+    assert.ok(own.includes(note) && own.includes("Private rule") && !own.includes("Private note"));
+    const shared = await box.ok(["steering", "--format", format, ...log]);
+    assert.match(shared, /Team rule[^]*Team note/);
+    assert.doesNotMatch(shared, /private|mine\/a\.md/i);
+  }
 });

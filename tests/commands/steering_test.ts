@@ -6,7 +6,7 @@ import { jsonLines } from "../support/steering_scenes.ts";
 
 const records = (box, log) => box.read(log).trimEnd().split("\n").map((line) => JSON.parse(line));
 
-test.inProcess("15 rules and 14 prompts starve three rules, and the cure works", async (box) => {
+test.inProcess("15 rules and 14 prompts starve three rules, and the fix works", async (box) => {
   const ids = await box.seed([...numbered(15), { text: "Unseen.", paths: ["*.sql"] }]);
   for (let turn = 0; turn < 14; turn++) await box.prompt("a secret prompt");
   const report = await box.json(["steering"]);
@@ -29,7 +29,7 @@ test.inProcess("15 rules and 14 prompts starve three rules, and the cure works",
   assert.deepEqual((await box.json(["steering"])).starved, []);
 });
 
-test.inProcess("A cure fits today's rules and settings, and the agent that ran", async (box) => {
+test.inProcess("A fix fits today's rules and settings, and the agent that ran", async (box) => {
   const large = (letter, priority) => ({ text: letter.repeat(3900), priority });
   const ids = await box.seed([large("a", 5), large("b", 5), large("c", 0), "Small."]);
   await box.ok(["config", "set", "caps.prompt.rules", "2"]);
@@ -44,7 +44,7 @@ test.inProcess("A cure fits today's rules and settings, and the agent that ran",
   assert.equal((await box.json(["steering"])).adaptive, null);
 });
 
-test.inProcess("A cure runs from anywhere, and covers every surface", async (box) => {
+test.inProcess("A fix runs from anywhere, and covers every surface", async (box) => {
   const ids = await box.seed(numbered(14));
   await box.start();
   await box.prompt();
@@ -56,7 +56,7 @@ test.inProcess("A cure runs from anywhere, and covers every surface", async (box
   assert.deepEqual([items(await box.start()).length, items(await box.prompt()).length], [13, 13]);
 });
 
-test.inProcess("A rule with no room is cured by turns, and one that fits no block gets advice in words", async (box) => {
+test.inProcess("A rule with no room is fixed by turns, and one that fits no block gets advice in words", async (box) => {
   const ids = await box.seed(["漢".repeat(3900), ...["a", "b", "c"].map((c) => c.repeat(3500))]);
   await box.hook({ hook_event_name: "UserPromptSubmit" }, { agent: "codex" });
   const { starved, adaptive } = await box.json(["steering"]);
@@ -72,7 +72,7 @@ test.inProcess("A rule with no room is cured by turns, and one that fits no bloc
     assert.ok(shown.includes(advice) && !/bee (why|rule)/.test(shown), shown);
   }
   const why = await box.ok(["why", ids[0]]);
-  assert.ok(why.includes(advice) && !why.includes("Cure"), why);
+  assert.ok(why.includes(advice) && !why.includes("bee config set"), why);
   await box.ok(["hook", "install", "--agent", "claude"]);
   assert.match(await box.ok(["why", ids[0]]), /sent\..*But not to Codex CLI.*it is over Codex/);
   assert.equal((await box.json(["why", ids[0], "--agent", "codex"])).surfaces[0].sent, false);
@@ -123,11 +123,57 @@ test.inProcess("A long tail of notes is folded, and the log names 20 of them", a
   assert.match(await box.ok(["steering"]), /… and 15 more notes.*\nThe log counts 12 more/);
 });
 
-test.inProcess("The log names 200 withheld rules, and counts the rest", async (box) => {
+test.inProcess("The log names 200 withheld rules, and the report infers the rest if it can", async (box) => {
   const ids = await box.seed(numbered(215));
   await box.prompt();
-  const { withheld, unnamed } = await box.json(["steering"]);
-  assert.deepEqual([withheld.map(({ id }) => id), unnamed], [ids.slice(12, 212), 3]);
+  const [{ withheld: [group] }] = records(box, await box.stored("log.jsonl"));
+  assert.deepEqual([group.ids, group.more], [ids.slice(12, 212), 3]);
+  const found = async () => {
+    const { withheld, unnamed } = await box.json(["steering"]);
+    return [withheld.map(({ id }) => id), unnamed];
+  };
+  assert.deepEqual(await found(), [ids.slice(12), 0]);
+
+  // Four candidates for three places.
+  await box.seed(["An old rule that came with a merge."]);
+  assert.deepEqual(await found(), [ids.slice(12, 212), 3]);
+  assert.match(await box.ok(["steering"]), /Starved \(at least 200 rules/);
+});
+
+for (const delivery of ["fixed", "adaptive"]) {
+  test.inProcess(`A rule that was sent once, and in no later ${delivery} session, is starved`, async (box) => {
+    await box.ok(["config", "set", "delivery", delivery]);
+    const [id] = await box.seed([{ text: "Pushed out.", priority: -1 }]);
+    await new Talk(box).start();
+    await box.seed(numbered(12));
+    const starved = async () => (await box.json(["steering"])).starved;
+    await new Talk(box).start();
+    // Under adaptive delivery, this conversation's next prompt would still bring it.
+    assert.equal((await starved()).length, delivery === "fixed" ? 1 : 0);
+    await new Talk(box).start();
+    const [rule] = await starved();
+    assert.deepEqual([rule.id, rule.cure], [id, "bee config set caps.session.rules 13"]);
+    assert.doesNotMatch(await box.ok(["steering", "--format", "html"]), /class="good"/);
+    await paste(box, rule.cure);
+    await new Talk(box).start();
+    assert.deepEqual(await starved(), []);
+  });
+}
+
+test.inProcess("Catches and starved rules come before rules that only arrived late", async (box) => {
+  const ids = await box.seed([...numbered(30), { text: "No.", commands: ["npm i"] }]);
+  await box.ok(["config", "set", "delivery", "adaptive"]);
+  const talk = new Talk(box);
+  await talk.start();
+  await talk.prompt();
+  await talk.shell("npm i");
+  assert.deepEqual((await box.json(["steering"])).starved.map(({ id }) => id), ids.slice(24, 30));
+  for (const words of [[], ["--format", "md"]]) {
+    assert.match(
+      await box.ok(["steering", ...words]),
+      /What checks caught[^]*Starved \(6 rules[^]*\n(### )?Withheld:?\n/,
+    );
+  }
 });
 
 test.inProcess("A collected line whose id is not one is skipped", async (box) => {
@@ -214,6 +260,7 @@ test.inProcess("Failed calls are said at the top, and then no zero is green", as
   assert.match(shown.split("\n")[2], /^Every recorded hook call failed/);
   assert.doesNotMatch(shown, /Nothing was withheld/);
   assert.match(await page(), /id="alert"><p>Every recorded[^]*Starved rules<\/dt><dd>unknown/);
+  assert.match(await page(), /Attempts caught<\/dt><dd>unknown/);
 
   await box.start();
   assert.match(await page(), /id="alert"><p>1 of 2 hook calls failed/);
@@ -245,7 +292,7 @@ test.inProcess("Rules are ranked by their total over all surfaces", async (box) 
 });
 
 for (const [size, stem] of [["short", "R"], ["long", "Keep each module small, ".repeat(3)]]) {
-  test.inProcess(`Of 300 ${size} rules 288 are starved, and one cure brings them all`, async (box) => {
+  test.inProcess(`Of 300 ${size} rules 288 are starved, and one fix brings them all`, async (box) => {
     await box.seed(numbered(300, stem));
     const converse = async (prompts) => {
       const talk = new Talk(box);
@@ -255,7 +302,7 @@ for (const [size, stem] of [["short", "R"], ["long", "Keep each module small, ".
     await converse(1);
     const { starved, unseen } = await box.json(["steering"]);
     assert.deepEqual([starved.length, unseen], [288, []]);
-    assert.match(await box.ok(["steering"]), /Starved \(at least 288 rules/);
+    assert.match(await box.ok(["steering"]), /Starved \(288 rules/);
     const cures = new Set(starved.map(({ cure }) => cure));
     assert.equal(cures.size, 1);
     await paste(box, [...cures][0]);
@@ -295,7 +342,7 @@ test.inProcess("--all names projects that have only shared rules, and tells two 
   const shown = await box.ok(["steering", "--all"]);
   for (const owner of ["acme", "other"]) {
     assert.ok(shown.includes(`\t${owner}/api\tOf ${owner}.\n`), shown);
-    assert.ok(shown.includes(`Cure: cd ${box.folder}/${owner} && bee config set`), shown);
+    assert.ok(shown.includes(`Fix: cd ${box.folder}/${owner} && bee config set`), shown);
   }
 
   // Without a checkout there is no line that could be pasted in the wrong place.
@@ -303,7 +350,7 @@ test.inProcess("--all names projects that have only shared rules, and tells two 
   const { starved, projects } = await box.json(["steering", "--all"]);
   const lost = starved.find(({ project }) => projects[project] === "example.com/acme/api");
   assert.deepEqual([lost.text, lost.cure], [null, `bee why ${lost.id}`]);
-  assert.match(lost.advice, /run bee steering in one/);
+  assert.match(lost.advice, /Run bee steering in one/);
 });
 
 test.inProcess("A start notes a checkout for --all if the known one is gone, or its note is damaged", async (box) => {

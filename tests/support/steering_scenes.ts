@@ -38,7 +38,7 @@ export async function busyProject(box: Sandbox) {
 
 /** Stores hostile text, and gives a collected log that has it in every field that takes text. */
 export async function hostileLog(box: Sandbox) {
-  const [id] = await box.seed([HOSTILE]);
+  const [id] = await box.seed([{ text: HOSTILE, layer: "shared" }]);
   const { log } = await box.json(["steering"]);
   const record = {
     ...EMPTY_RECORD,
@@ -115,7 +115,7 @@ export async function team(box: Sandbox) {
   };
   /** The lead pastes a line into a shell, commits and pushes, and the others pull. */
   const rollOut = async (line: string) => {
-    await lead.shell(`${line}\ngit add -A && git commit -qm cure && git push -q origin HEAD:main`);
+    await lead.shell(`${line}\ngit add -A && git commit -qm fix && git push -q origin HEAD:main`);
     for (const person of others) await person.shell("git pull -q");
   };
   return { people, lead, steering, rollOut };

@@ -9,7 +9,7 @@ const FORMATS = { md: jobSummary, html: page };
 /** `bee steering` */
 export const steeringCommand: Command = defineCommand({
   name: "steering",
-  summary: "Show what the hook withheld, and which rules starve",
+  summary: "Show what checks caught, and which rules were withheld",
   operands: ["", 0, Infinity],
   flags: {
     since: { value: "WHEN", help: "30m, 12h, 7d (default), 2w, or an ISO date" },
@@ -30,9 +30,9 @@ export const steeringCommand: Command = defineCommand({
     }
     args.exclude("json", "format");
     const logs = [...log, ...args.operands];
-    const data = await steering(workspace, { since, all, logs });
+    const data = await steering(workspace, { since, all, logs, shareable: !!format });
     if (!format) return { data, show: (screen) => showSteering(screen, data) };
-    // A format holds its own warnings, so none may be printed after it.
+    // The document includes the warnings, so none may be printed after it.
     const lines = FORMATS[format](data);
     return { data: {}, show: (screen) => lines.forEach((line) => screen.line(line)) };
   },

@@ -1,62 +1,71 @@
 // A log holds only ids. This finds the items behind them, in whichever project they are.
 import type { Agent } from "../../agents/agent.ts";
 import type { Forecast } from "../../forecast/forecast.ts";
-import { type Mode, modeOf } from "../../model/checks.ts";
-import { COLLECTIONS, type Item } from "../../model/item.ts";
+import { isObligation, type Mode, modeOf } from "../../model/checks.ts";
+import { COLLECTIONS, isRule, type Item } from "../../model/item.ts";
 import { LAYER, type Layer } from "../../model/layers.ts";
+import { ruleFileId } from "../../model/log_record.ts";
 import type { AnyRule, FollowedRule } from "../../model/rule_file.ts";
+import { inScope } from "../../model/scope.ts";
 import { findProject, projectFolder } from "../../project/project.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
+import { sourcesOf } from "../../rules/followed.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { Catalog } from "../../store/catalog.ts";
 import { readCheckout } from "../../store/checkout.ts";
 import { knownProjects } from "../../store/known_projects.ts";
 import { cached } from "../../util/cached.ts";
 import { stat } from "../../util/files.ts";
-import { ruleFileForecast } from "../common/arrivals.ts";
+import { arrivalOf, ruleFileForecast } from "../common/arrivals.ts";
 import { agentsInUse } from "../common/in_use.ts";
 import { when } from "../rule/words.ts";
+import type { DueRules, PeriodRecord } from "./withheld.ts";
 
-/** What is known here of an item that a log names. */
+/** What is known on this machine about an item that a log names. */
 export interface Described {
-  /** null for an item that is not stored here, or no longer. */
+  /** null for an item that is not stored here, has changed, or is hidden. */
   text: string | null;
   /** The file of a followed or imported rule. */
   source?: string;
   /** A followed rule's first line in it. */
   line?: number;
+  /** The heading directly above a followed rule. */
+  heading?: string;
+  /** It is personal, and the report is for others to read, so it has only its id. */
+  hidden?: true;
 }
 
-/** The same for a rule that watches for something. */
+/** The same for a check. */
 export interface DescribedCheck extends Described {
   /** Its patterns or its need, in a few words. */
   check?: string;
   /** What it does to a call that it matches. */
   mode?: Mode;
+  /** It requires a run, a change or a file. Only then does bee see whether the agent complied. */
+  obligation?: boolean;
+  /** It was in a rule file, and has since been edited or removed. */
+  changed?: true;
 }
 
 /** An item in a log. */
 type Logged = { id: string; project: string };
 
-/** The text of an item, and its place in a rule file if it has one. */
-export function describe(item?: Item | FollowedRule): Described {
-  const { text = null, source, line } = (item ?? {}) as Partial<FollowedRule>;
-  return { text, source, line };
-}
-
-/** The same, with a rule's patterns and mode. */
-export function describeCheck(item?: Item | FollowedRule): DescribedCheck {
-  if (!item || !("gate" in item)) return describe(item);
-  const rule = item as AnyRule;
-  // That it also goes out at a start or on prompts says nothing about a catch.
-  const check = when({ ...rule, scope: rule.scope === "file" ? "file" : "match" });
-  return { ...describe(rule), check, mode: modeOf(rule) };
+/** Where the logs come from, and who will read the report. */
+interface ReportContext {
+  /** The agents that the logs name. */
+  agents: readonly Agent[];
+  /** The logs may be other people's. */
+  collected: boolean;
+  /** Other people may read the report. */
+  shareable: boolean;
 }
 
 /** The items of this project and of the other known ones, each project read on first use. */
 export class LoggedItems {
   readonly workspace: Workspace;
+  readonly agents: readonly Agent[];
+  readonly collected: boolean;
   /** The layer that everyone in the logs reads. */
   readonly commonLayer: Layer;
   readonly #projects = new Map<string, { catalog: Catalog; name?: string; root?: string }>();
@@ -64,12 +73,12 @@ export class LoggedItems {
   readonly #stored = new Map<string, Item>();
   readonly #ruleSets = new Map<string, RuleSet>();
   readonly #forecasts = new Map<string, Forecast>();
+  readonly #shareable: boolean;
 
-  /**
-   * @param agents The agents that the logs name.
-   * @param collected The logs may be other people's.
-   */
-  constructor(catalog: Catalog, readonly agents: readonly Agent[], readonly collected: boolean) {
+  constructor(catalog: Catalog, { agents, collected, shareable }: ReportContext) {
+    this.agents = agents;
+    this.collected = collected;
+    this.#shareable = shareable;
     const { home, project: here } = this.workspace = catalog.workspace;
     this.commonLayer = collected ? "shared" : "project";
     this.#projects.set(here.id, { catalog, name: here.name, root: here.root });
@@ -101,7 +110,7 @@ export class LoggedItems {
     return this.rootOf(project) ? this.ruleSetFor(project, "project") : undefined;
   }
 
-  /** A project's rules as a layer's readers have them: the shared layer alone, or all of yours. */
+  /** A project's rules: for `shared`, as a teammate has them; otherwise with your own layers. */
   ruleSetFor(project: string, layer: Layer): RuleSet {
     return cached(this.#ruleSets, `${project} ${layer}`, () => {
       const { catalog } = this.#projects.get(project) ??
@@ -112,8 +121,8 @@ export class LoggedItems {
     });
   }
 
-  /** The layer that the people who miss an item read. A personal one that is stored here is yours. */
-  layerToCure(row: Logged): Layer {
+  /** The layer whose settings a fix for this item must change. */
+  layerToFix(row: Logged): Layer {
     const item = this.find(row);
     return item && isPersonal(item) ? "project" : this.commonLayer;
   }
@@ -149,9 +158,65 @@ export class LoggedItems {
   find({ id, project }: Logged): Item | FollowedRule | undefined {
     return this.followed(id, project) ?? this.stored(id);
   }
+
+  /** An item's text, and its place in a rule file if it has one. */
+  describe(row: Logged, item = this.find(row)): Described {
+    if (item && this.#isHidden(item, row.project)) return { text: null, hidden: true };
+    const { text = null, source, line, heading } = (item ?? {}) as Described;
+    return { text, source, line, heading };
+  }
+
+  /**
+   * The same, with a check's patterns and mode.
+   *
+   * @param fileId The rule file that the log gives for it.
+   */
+  describeCheck(row: Logged, fileId?: string): DescribedCheck {
+    const { id, project } = row;
+    // The check is still in its file if `ruleFiles` has been turned off.
+    const item = this.find(row) ?? this.ruleSet(project)?.following.all.find(id)?.rule;
+    if (!item && fileId && this.rootOf(project)) {
+      const { files } = this.ruleSetFor(project, this.commonLayer).following.all;
+      const source = [...sourcesOf(files)].find((one) => ruleFileId(one) === fileId);
+      if (source) return { text: null, source, changed: true };
+    }
+    const described = this.describe(row, item);
+    if (!item || !isRule(item) || described.hidden) return described;
+    const rule = item as AnyRule;
+    // Leave out that it is also sent at a start or on prompts: that says nothing about a catch.
+    const check = when({ ...rule, scope: rule.scope === "file" ? "file" : "match" });
+    return { ...described, check, mode: modeOf(rule), obligation: isObligation(rule) };
+  }
+
+  /** The rules that today's files and settings would have due on a record's start or prompt. */
+  dueOn({ project, agent: name, surface, delivery, time }: PeriodRecord): DueRules {
+    if (!this.rootOf(project)) return { stored: [], overFileCap: [] };
+    const forecast = this.ruleFileForecast(project, this.commonLayer);
+    const { ruleSet } = forecast;
+    const agent = this.agents.find((one) => one.name === name);
+    const takesAnyScope = delivery === "adaptive" && surface === "prompt";
+    const stored = ruleSet.standing().filter((rule) =>
+      rule.createdAt <= time && (takesAnyScope || inScope(rule, surface as "session" | "prompt")) &&
+      !ruleSet.all.replaced.has(rule.id) &&
+      !(agent && rule.imported && arrivalOf(forecast, rule, agent) === "left")
+    );
+    const overFileCap = forecast.withheld
+      .filter((one) => one.agent === agent && one.surface === surface && one.reason === "file-cap");
+    return {
+      stored: stored.map(({ id }) => id),
+      overFileCap: overFileCap.map(({ item }) => item.id),
+    };
+  }
+
+  /** A report for others hides personal notes, and one about a team hides personal rules too. */
+  #isHidden(item: Item | FollowedRule, project: string): boolean {
+    if (!this.#shareable || (isRule(item) && !this.collected)) return false;
+    if (item.layer !== "file") return isPersonal(item);
+    return !this.ruleSetFor(project, "shared").following.all.find(item.id);
+  }
 }
 
-/** Whether teammates do not have an item. */
+/** Whether an item is in one of your own layers, which teammates do not have. */
 export function isPersonal({ layer }: Item | FollowedRule): boolean {
   return layer !== "file" && !LAYER[layer].committed;
 }

@@ -1,14 +1,15 @@
-// The rows that every format shows. The rules of one file share a row, and those of one cure a card.
+// The rows that every format shows. The rules of one file share a row, and those with one fix a card.
 import { AGENTS } from "../../agents/table.ts";
 import { LAYER } from "../../model/layers.ts";
 import { counted, listed } from "../../util/text.ts";
 import { ruleOpening } from "../common/phrases.ts";
-import type { Described, DescribedCheck } from "./logged_items.ts";
-import type { Cure, Starved } from "./cures.ts";
+import type { DescribedCheck } from "./logged_items.ts";
+import type { Cure, Starved } from "./starved.ts";
 import type { Steering } from "./steering.ts";
-import { total, type Withholding } from "./withheld.ts";
+import type { Caught } from "./tally.ts";
+import { total } from "./withheld.ts";
 
-type Item = Described & { id: string; project: string };
+type Item = DescribedCheck & Partial<Pick<Starved, "starvedFor">> & { id: string; project: string };
 
 /** One item, or several rules of one file. */
 export interface Row<T extends Item = Item> {
@@ -21,19 +22,21 @@ export interface Row<T extends Item = Item> {
   text: string;
   /** The short name of its project; "" if the report is about one project. */
   project: string;
-  /** For a starved rule, who never got it. For a check, its mode and patterns. Else "". */
+  /** For a starved rule, who is missing it. For a check, its mode and patterns. Else "". */
   detail: string;
+  /** The whole text and the whole detail, where those above are shortened. */
+  inFull: string[];
 }
 
 /** What was withheld of one row, on every surface and for every reason. */
 export interface WithheldRow extends Row {
-  kind: Withholding["kind"];
+  kind: "rule" | "note";
   reasons: string[];
   surfaces: string[];
   atLeast: number;
 }
 
-/** Some rules, and the one thing to do about them: a command, some words, or both. */
+/** Rules that need the same action: a command, a sentence, or both. */
 export interface Card {
   label: string;
   command?: string;
@@ -41,9 +44,27 @@ export interface Card {
   rules: Cure[];
 }
 
-const MODES = { deny: "denies", gate: "refuses once", remind: "reminds" };
+const MODES = { deny: "always blocks", gate: "blocks once", remind: "reminds" };
+/** How many logs a row names for one agent. */
+const SHOWN_LOGS = 5;
 
-/** Words the rows of one report. */
+/** What a table shows for a count that bee does not measure. */
+export const NOT_MEASURED = "–";
+/** The headings of `catchCounts`. */
+export const CATCH_COLUMNS = ["caught", "already had the rule", "retried", "then complied"];
+
+/** A check's counts. A reminder blocks nothing to retry, and only an obligation can be met. */
+export function catchCounts(check: Caught & DescribedCheck): (number | string)[] {
+  const { atLeast, afterSent, retried, met, mode, obligation } = check;
+  return [
+    atLeast,
+    afterSent,
+    mode === "remind" && retried === 0 ? NOT_MEASURED : retried,
+    obligation || met > 0 ? met : NOT_MEASURED,
+  ];
+}
+
+/** Builds the rows of one report. */
 export class Rows {
   readonly #projects: Map<string, string>;
   readonly #logs: Map<string, string>;
@@ -77,7 +98,7 @@ export class Rows {
   /** Puts the rules of a file together, in the order given, unless their details differ. */
   byFile<T extends Item>(items: readonly T[]): Row<T>[] {
     const keyOf = (item: T): string =>
-      `${item.project} ${item.source ?? item.id} ${this.#detail(item)}`;
+      `${item.project} ${item.source ?? item.id} ${this.#detail(item, Infinity)}`;
     return [...Map.groupBy(items, keyOf).values()].map((own) => this.#row(own));
   }
 
@@ -87,17 +108,16 @@ export class Rows {
       this.report.withheld,
       ({ project, source, id }) => `${project} ${source ?? id}`,
     );
-    return [...byFile.values()].map((own) => ({
-      ...this.#row(own),
-      detail: "",
-      kind: own[0].kind,
+    return [...byFile.values()].map((own): WithheldRow => ({
+      ...this.#row(own.map((item) => ({ ...item, starvedFor: [] }))),
+      kind: own[0].kind === "rule" ? "rule" : "note",
       reasons: distinct(own.map(({ reason }) => reason)),
       surfaces: distinct(own.map(({ surface }) => surface)),
       atLeast: total(own),
     })).sort((a, b) => +(b.kind === "rule") - +(a.kind === "rule") || b.atLeast - a.atLeast);
   }
 
-  /** A card for each cure, then one for each piece of advice. */
+  /** A card for each fix, then one for each piece of advice. */
   starved(): Card[] {
     const rules = this.report.starved.toSorted((a, b) => +!!a.advice - +!!b.advice);
     return [...Map.groupBy(rules, ({ advice, cure }) => advice ?? cure).values()].map((own) => {
@@ -106,13 +126,13 @@ export class Rows {
       const words = LAYER[layer!].committed
         ? "Then commit the .bee folder: the others get it with their next pull."
         : this.#logs.size > 0
-        ? "These are personal rules of whoever made this report, so the line is for them alone."
+        ? "These are personal rules, so the command is only for the person who made this report."
         : undefined;
-      return { label: "Cure", command: cure, words, rules: own };
+      return { label: "Fix", command: cure, words, rules: own };
     });
   }
 
-  /** One card for the rules in no record that should have gone out, if there are any. */
+  /** One card for the rules that should have been sent but are not in the log, if there are any. */
   unseen(): Card[] {
     const rules = this.report.unseen.filter(({ paths }) => paths.length === 0);
     if (rules.length === 0) return [];
@@ -123,28 +143,38 @@ export class Rows {
     }];
   }
 
-  #row<T extends Item>(items: T[]): Row<T> {
-    const [{ id, project, text, source = "" }] = items;
-    const count = distinct(items.map(({ id }) => id)).length;
+  #row<T extends Item>(all: T[]): Row<T> {
+    const items = [...new Map(all.map((item) => [item.id, item])).values()];
+    const [first] = items;
+    const isSingle = items.length === 1;
     const line = Math.min(...items.map(({ line = Infinity }) => line));
-    const at = line === Infinity ? "" : count === 1 ? `:${line}` : `, from line ${line}`;
+    const at = line === Infinity ? "" : isSingle ? `:${line}` : `, from line ${line}`;
+    const text = isSingle ? this.#text(first) : "";
+    const [detail, wholeDetail] = [SHOWN_LOGS, Infinity].map((most) => this.#detail(first, most));
     return {
       items,
-      name: count === 1 ? id : counted(count, "rule"),
-      place: source + at,
-      text: count === 1
-        ? ruleOpening({ text: text ?? "(not stored here)", source }, this.width)
-        : "",
-      project: this.projectName(project),
-      detail: this.#detail(items[0]),
+      name: isSingle ? first.id : counted(items.length, "rule"),
+      place: (first.source ?? "") + at,
+      text,
+      project: this.projectName(first.project),
+      detail,
+      inFull: [
+        ...text.endsWith("…") ? [first.text!] : [],
+        ...detail === wholeDetail ? [] : [wholeDetail],
+      ],
     };
   }
 
-  #detail({ starvedFor = [], check, mode }: Item & Partial<Starved & DescribedCheck>): string {
+  #text(item: Item): string {
+    if (item.text !== null) return ruleOpening({ ...item, text: item.text }, this.width);
+    return item.hidden ? "(personal)" : item.changed ? "(since changed)" : "(not stored here)";
+  }
+
+  #detail({ starvedFor = [], check, mode }: Item, mostLogs: number): string {
     if (mode) return `${MODES[mode]}: ${check}`;
     const byAgent = [...Map.groupBy(starvedFor, ({ agent }) => agent)].map(([agent, own]) => {
       const logs = own.flatMap(({ log }) => log === null ? [] : this.logName(log)).sort();
-      return agentTitle(agent) + (logs.length > 0 ? ` in ${listed(logs, 5)}` : "");
+      return agentTitle(agent) + (logs.length > 0 ? ` in ${listed(logs, mostLogs)}` : "");
     });
     return byAgent.length > 0 ? `missed by ${byAgent.sort().join("; ")}` : "";
   }
@@ -155,7 +185,7 @@ export function summary({ place, text }: Row): string {
   return `${place} ${text}`.trim();
 }
 
-/** A shell line in parts. The shell reads on after `&&`, so they can be pasted as lines. */
+/** Splits a command after each `&&`. The parts can be pasted as separate lines. */
 export function commandParts(line: string): string[] {
   return line.split(/(?<= &&) (?=bee )/);
 }
@@ -166,8 +196,8 @@ export function agentTitle(agent: string): string {
 }
 
 /**
- * For each key, as little of the end of its path as tells it from the others: `acme/api`. Folders
- * in the middle are left out where that keeps them apart: `ann/…/log.jsonl`.
+ * For each key, the shortest end of its path that is unique: `acme/api`. Folders in the middle are
+ * left out if the names stay unique: `ann/…/log.jsonl`.
  */
 function shortNames(keys: readonly string[], pathOf = (key: string) => key): Map<string, string> {
   const paths = keys.map((key) => pathOf(key).split("/"));

@@ -1,11 +1,12 @@
-// What every format says in the same words. Each gives no sentence if there is nothing to say.
+// The sentences that all formats share. A function returns none if there is nothing to say.
 import { counted, grouped, listed } from "../../util/text.ts";
 import { calls, formatTime } from "../common/phrases.ts";
 import type { Rows } from "./rows.ts";
 import type { Steering } from "./steering.ts";
+import type { Unrecorded } from "./unrecorded.ts";
 
 /** How far back the log reaches, and what it holds. */
-export function aboutLog({ log, since }: Steering): string[] {
+export function aboutLog({ log, since, days }: Steering): string[] {
   const older = log.records > log.inPeriod ? "; for older ones, use --since" : "";
   const sentences = log.oldest === null ? [] : [
     `The log reaches back to ${formatTime(log.oldest)}. ` +
@@ -19,7 +20,7 @@ export function aboutLog({ log, since }: Steering): string[] {
   } else if (log.oldest === null) {
     sentences.push(
       log.collected.length > 0
-        ? "These files hold no record of bee's."
+        ? "These files have no bee log records."
         : "No hook has run here, or none could write its log. To find out: bee doctor",
     );
   }
@@ -29,25 +30,29 @@ export function aboutLog({ log, since }: Steering): string[] {
   if (log.ahead > 0) {
     sentences.push(`The chart leaves out ${counted(log.ahead, "record")} dated in the future.`);
   }
+  const earlier = log.calls - days.reduce((sum, { calls }) => sum + calls, 0);
+  if (log.ahead === 0 && earlier > 0) {
+    sentences.push(`The chart shows one year, and leaves out ${counted(earlier, "earlier call")}.`);
+  }
   return sentences;
 }
 
-/** Why the counts may look better than things are: failed calls, and logs that hold none. */
-export function alerts(rows: Rows): string[] {
+/** Why the counts may look better than things are: failed calls, and logs with no calls. */
+export function alerts(rows: Rows, mostLogs: number): string[] {
   const { log: { calls, failedCalls, collected }, failures } = rows.report;
   if (calls === 0) return [];
   const failed = failedCalls === calls
     ? "Every recorded hook call"
     : `${grouped(failedCalls)} of ${counted(calls, "hook call")}`;
   const names = (logs: typeof collected): string =>
-    listed(logs.map(({ path }) => rows.logName(path)), 5);
+    listed(logs.map(({ path }) => rows.logName(path)), mostLogs);
   const failing = collected.filter((one) => one.calls > 0 && one.failedCalls === one.calls);
   const silent = collected.filter((one) => one.calls === 0);
   return [
     failedCalls > 0 &&
-    `${failed} failed, wholly or in part. The commonest cause: ${failures[0].message}`,
+    `${failed} failed, wholly or in part. The most frequent cause: ${failures[0].message}`,
     failedCalls < calls && failing.length > 0 && `Every call failed in ${names(failing)}.`,
-    silent.length > 0 && `No call of the period is in ${names(silent)}.`,
+    silent.length > 0 && `There are no calls from this period in ${names(silent)}.`,
   ].filter((sentence) => sentence !== false);
 }
 
@@ -56,30 +61,36 @@ export function withheldNothing({ log, withheld, unnamed }: Steering): boolean {
   return log.failedCalls < log.calls && withheld.length + unnamed === 0;
 }
 
-/** The withholdings that have no id. */
+/** The withheld items that have no id. */
 export function aboutUnnamed({ unnamed }: Steering): string[] {
   return unnamed > 0 ? [`The log counts ${grouped(unnamed)} more without naming the items.`] : [];
 }
 
 /** The title over the checks that never fired. */
 export function aboutQuiet({ quietTriggers }: Steering): string {
-  return `${counted(quietTriggers.length, "rule")} whose trigger caught nothing`;
+  return `${counted(quietTriggers.length, "check")} caught nothing`;
 }
 
-/** The other rules in no record that need no cure: a sentence for each kind. */
-export function aboutIdle({ unseen, leftToAgent }: Steering): string[] {
+/** The title over the disabled checks. */
+export function aboutDisabled({ disabledChecks }: Steering): string {
+  return counted(disabledChecks.length, "disabled check");
+}
+
+/** The other rules that are not in the log and need no fix, with a sentence for each kind. */
+export function unusedRules(
+  { unseen, leftToAgent }: Steering,
+): { sentence: string; rules: Unrecorded[] }[] {
   const untouched = unseen.filter(({ paths }) => paths.length > 0);
   const globs = untouched.flatMap(({ paths }) => paths.filter((glob) => glob[0] !== "!"));
-  const some = (names: string[]): string => listed([...new Set(names)], 3);
-  const rows: [count: number, sentence: string][] = [
-    [untouched.length, `for paths that no recorded call touched: ${some(globs)}`],
-    [
-      leftToAgent.length,
-      `left to the agents' own files: ${some(leftToAgent.map((rule) => rule.source!))}`,
-    ],
+  const files = leftToAgent.flatMap(({ source }) => source ?? []);
+  const kinds: [rules: Unrecorded[], reason: string, names: string[]][] = [
+    [untouched, "for paths that no recorded call touched", globs],
+    [leftToAgent, "left to the agents' own files", files],
   ];
-  return rows.filter(([count]) => count > 0)
-    .map(([count, sentence]) => `${counted(count, "rule")} ${sentence}.`);
+  return kinds.filter(([rules]) => rules.length > 0).map(([rules, reason, names]) => {
+    const examples = names.length > 0 ? `: ${listed([...new Set(names)], 3)}` : "";
+    return { sentence: `${counted(rules.length, "rule")} ${reason}${examples}.`, rules };
+  });
 }
 
 /** What adaptive delivery would gain, if anything. The caller prints its command after it. */
@@ -87,12 +98,12 @@ export function aboutSwitch({ adaptive }: Steering): string[] {
   if (!adaptive) return [];
   const { cures, tokens } = adaptive;
   if (cures.length === 0 && tokens.adaptive >= tokens.fixed) return [];
-  const cure = cures.length > 0 ? `cure ${counted(cures.length, "starved rule")}, and ` : "";
+  const fix = cures.length > 0 ? `fix ${counted(cures.length, "starved rule")}, and ` : "";
   return [
-    `Adaptive delivery would ${cure}cost an estimated ${grouped(tokens.adaptive)} tokens over ` +
+    `Adaptive delivery would ${fix}cost an estimated ${grouped(tokens.adaptive)} tokens over ` +
     `${calls(adaptive)} instead of ${grouped(tokens.fixed)}:`,
   ];
 }
 
-/** What stands for the file of followed rules that no file holds today. */
-export const NO_FILE = "(since changed, or not here)";
+/** Shown in place of a file name, for followed rules that are in no file today. */
+export const NO_FILE = "(since changed, personal, or not here)";

@@ -1,43 +1,140 @@
-// Which rules a log shows to be starved, and for whom.
-import type { Withheld } from "../../forecast/forecast.ts";
+// Finds the starved rules in a log, and a fix for each under today's rules and settings.
+import type { Agent } from "../../agents/agent.ts";
+import { wentOut } from "../../engine/reply.ts";
+import { type SessionCost, sessionCost } from "../../forecast/cost.ts";
+import {
+  adviceFor,
+  cureOf,
+  fileCapCures,
+  findCures,
+  GO_ADAPTIVE,
+  type Remedy,
+} from "../../forecast/cures.ts";
+import { Forecast, type Withheld } from "../../forecast/forecast.ts";
+import { sampleFiles } from "../../forecast/sample_files.ts";
+import { withheldRules } from "../../forecast/shortfalls.ts";
+import { PLAIN_PROMPT, Simulator, START } from "../../forecast/simulator.ts";
+import type { Config } from "../../model/config.ts";
+import type { Rule } from "../../model/item.ts";
+import { LAYER, type Layer } from "../../model/layers.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
-import type { LoggedItems } from "./logged_items.ts";
+import type { RuleSet } from "../../rules/rule_set.ts";
+import { shellQuote } from "../../util/text.ts";
+import { agentsInUse } from "../common/in_use.ts";
+import type { Described, LoggedItems } from "./logged_items.ts";
 import {
   distinctRecipients,
-  type PeriodRecord,
   type Recipient,
-  recipientsOf,
   type Sends,
   total,
   type Withholding,
 } from "./withheld.ts";
 
-/** What the logs show. */
-export interface Evidence {
-  records: readonly PeriodRecord[];
-  withheld: readonly Withholding[];
-  sends: Sends;
+/** An enabled rule that is not arriving, and the shell command that fixes that. */
+export interface Cure extends Described {
+  /** The rule's id. */
+  id: string;
+  /** The project in whose log it is. */
+  project: string;
+  /** A shell command. If no fix was found, it only explains the rule, and changes nothing. */
+  cure: string;
 }
 
-/** A starved rule before it has a cure. */
-export interface Case {
-  id: string;
+/** A rule that was withheld from someone, and not sent to them since. */
+export interface Starved extends Cure {
+  /** How often it was withheld in all. */
   atLeast: number;
+  /** Who is missing it. */
   starvedFor: Recipient[];
+  /** If `cure` is a fix, the layer that it changes. */
+  layer?: Layer;
+  /** Otherwise what to do, in words. */
+  advice?: string;
+}
+
+/** What switching to adaptive delivery would do. */
+export interface AdaptiveOffer extends SessionCost {
+  /** The shell line that switches. */
+  command: string;
+  /** The starved rules that it would let through. */
+  cures: string[];
+}
+
+/** A starved rule before a fix is looked for. */
+interface StarvedRule extends Pick<Starved, "id" | "atLeast" | "starvedFor"> {
   /** Where it was withheld. */
   surfaces: string[];
   /** It is a followed rule, and only ever lacked room in one reply. */
-  waited?: boolean;
+  waited: boolean;
 }
 
-/** The starved rules that the log names. One that is gone, disabled or now followed needs no cure. */
-export function namedCases(items: LoggedItems, project: string, { withheld }: Evidence): Case[] {
+/** The people who have one layer of a project in common. */
+interface Audience {
+  project: string;
+  layer: Layer;
+}
+
+/** What today's rules and settings would do for an audience. */
+interface Today {
+  stored: Forecast;
+  /** Only if a followed rule is starved. */
+  followed?: Forecast;
+}
+
+/** What to say where there is no command to offer. */
+const ADVICE = {
+  elsewhere: "bee knows of no checkout of that project here. Run bee steering in one.",
+  notStored: "This is someone's personal rule, or it was removed. " +
+    "Its owner can run bee steering for a fix.",
+  waited:
+    "It did not fit in one reply, and was waiting for a later call. No setting holds it back.",
+  tooFarBack: "Adaptive delivery sends rules a few at a time, and conversations end before it " +
+    "gets to these. Higher caps would not make room: shorten some rules, remove some, or limit " +
+    "some to their paths.",
+  fixed: "Today's settings let it through, but it has not been sent yet.",
+  fixedForTeam: "The shared settings let it through today. Those who miss it need to pull, " +
+    "or have a personal setting or rule in the way, which bee steering will show them.",
+};
+
+/** The starved rules, most withheld first, and what adaptive delivery would do for this project. */
+export function findStarved(
+  items: LoggedItems,
+  withheld: readonly Withholding[],
+  sends: Sends,
+): { starved: Starved[]; adaptive: AdaptiveOffer | null } {
+  const here = items.workspace.project.id;
+  const starved: Starved[] = [];
+  let adaptive: AdaptiveOffer | null = null;
+  for (const project of new Set([here, ...withheld.map((row) => row.project)])) {
+    const byLayer = Map.groupBy(
+      starvedIn(items, project, withheld),
+      ({ id }) => items.layerToFix({ id, project }),
+    );
+    for (const layer of new Set([items.commonLayer, ...byLayer.keys()])) {
+      const [audience, rules] = [{ project, layer }, byLayer.get(layer) ?? []];
+      const isMain = project === here && layer === items.commonLayer;
+      if (!isMain && rules.length === 0) continue;
+      const today = forecastFor(items, audience, rules);
+      const { rows, remedies } = withFixes(items, audience, today, rules, sends);
+      starved.push(...rows);
+      if (isMain) adaptive = adaptiveOffer(today.stored, layer, remedies);
+    }
+  }
+  return { starved: starved.sort((a, b) => b.atLeast - a.atLeast), adaptive };
+}
+
+/** A project's starved rules. One that is gone, disabled or now followed needs no fix. */
+function starvedIn(
+  items: LoggedItems,
+  project: string,
+  withheld: readonly Withholding[],
+): StarvedRule[] {
   const rows = withheld.filter((row) => row.project === project && row.kind === "rule");
   return [...Map.groupBy(rows, ({ id }) => id)].flatMap(([id, own]) => {
     if (!own.some(({ starved }) => starved)) return [];
     const ruleSet = items.ruleSet(project);
     const rule = items.find({ id, project }) as AnyRule | undefined;
-    // What is not stored here may be a teammate's, or in a checkout that is gone.
+    // A rule that is not stored here may be a teammate's, or in a checkout that is gone.
     const isEnabled = rule?.enabled ?? (items.collected || !ruleSet);
     if (!isEnabled || ruleSet?.all.replaced.has(id)) return [];
     return {
@@ -50,26 +147,130 @@ export function namedCases(items: LoggedItems, project: string, { withheld }: Ev
   });
 }
 
-/**
- * The starved rules that some records only count: those that today's forecast withholds in the same
- * place, if they existed then and were never sent. A write tells nothing, since the log lacks its file.
- */
-export function unnamedCases(
-  today: readonly Withheld[],
-  cutShort: readonly PeriodRecord[],
-  sends: Sends,
-): Case[] {
-  const latest = new Map(
-    cutShort.filter(({ surface }) => surface !== "write")
-      .map((record) => [`${record.agent} ${record.surface} ${record.logs}`, record]),
+/** Forecasts an audience's rules, with the files that its starved ones need. */
+function forecastFor(
+  items: LoggedItems,
+  { project, layer }: Audience,
+  starved: StarvedRule[],
+): Today {
+  const { followed, stored = [] } = Object.groupBy(
+    starved,
+    ({ id }) => items.followed(id, project) ? "followed" : "stored",
   );
-  return [...Map.groupBy(today, ({ item }) => item.id)].flatMap(([id, own]) => {
-    const missedIn = [...latest.values()].filter((record) =>
-      own.some(({ agent, surface }) => agent.name === record.agent && surface === record.surface) &&
-      own[0].item.createdAt <= record.time && sends.missing(record, [id]).length > 0
+  // A write may have brought the rules of another repository.
+  const rules = stored.flatMap(({ id }) => items.stored(id) as Rule | undefined ?? []);
+  const own = items.ruleSetFor(project, layer);
+  const byId = new Map([...own.catalog.items("rules"), ...rules].map((rule) => [rule.id, rule]));
+  const ruleSet = own.with({ rules: [...byId.values()] });
+  const agents = agentsInUse(own.catalog, items.agents);
+  return {
+    stored: new Forecast(ruleSet, agents, sampleFiles(ruleSet, rules)),
+    followed: followed && items.ruleFileForecast(project, layer),
+  };
+}
+
+/** Gives each starved rule of an audience a fix that works in a forecast, or else advice. */
+function withFixes(
+  items: LoggedItems,
+  audience: Audience,
+  { stored, followed }: Today,
+  starved: readonly StarvedRule[],
+  sends: Sends,
+): { rows: Starved[]; remedies: Remedy[] } {
+  const { project, layer } = audience;
+  const keyOf = ({ id }: StarvedRule): string => followed?.ruleSet.all.keyOf(id) ?? id;
+  const byKey = Map.groupBy(
+    [...withheldRules(stored), ...followed?.withheld.filter(({ file }) => file) ?? []],
+    ({ key }) => key,
+  );
+  const stillWithheld = (one: StarvedRule): Withheld[] =>
+    (byKey.get(keyOf(one)) ?? []).filter(({ file, surface }) =>
+      file || one.surfaces.includes(surface)
     );
-    if (missedIn.length === 0) return [];
-    const starvedFor = distinctRecipients(missedIn.flatMap(recipientsOf));
-    return { id, atLeast: 0, starvedFor, surfaces: missedIn.map(({ surface }) => surface) };
+  const passing = starved.filter((one) => stillWithheld(one).length === 0);
+  const queue = slowQueue(stored, audience, passing, sends);
+  const remedies = [
+    ...findCures(stored, starved.flatMap(stillWithheld).filter(({ file }) => !file), { layer }),
+    ...followed ? fileCapCures(followed, layer) : [],
+    ...queue.remedies,
+  ];
+
+  const root = items.rootOf(project);
+  const cd = root && project !== items.workspace.project.id ? `cd ${shellQuote(root)} && ` : "";
+  const rows = starved.map((one): Starved => {
+    const { id, atLeast, starvedFor } = one;
+    const row = { id, project, ...items.describe({ id, project }), atLeast, starvedFor };
+    const advised = (advice: string): Starved => ({ ...row, cure: `${cd}bee why ${id}`, advice });
+    // Pasted without its project's folder, a command would change the wrong project.
+    if (!root) return advised(ADVICE.elsewhere);
+    if (!items.find(row)) return advised(ADVICE.notStored);
+    const command = cureOf(remedies, keyOf(one));
+    if (command) return { ...row, cure: cd + command, layer };
+    if (stillWithheld(one).length > 0) return advised(adviceFor(stillWithheld(one)));
+    if (queue.late.has(id)) return advised(ADVICE.tooFarBack);
+    if (one.waited) return advised(ADVICE.waited);
+    return advised(LAYER[layer].committed ? ADVICE.fixedForTeam : ADVICE.fixed);
   });
+  return { rows, remedies };
+}
+
+/**
+ * A forecast prompts until adaptive delivery has sent everything, but real conversations end sooner.
+ * This finds the rules that conversations of the logged length miss, and caps that would send them.
+ */
+function slowQueue(
+  { ruleSet, agents }: Forecast,
+  { project, layer }: Audience,
+  starved: readonly StarvedRule[],
+  sends: Sends,
+): { late: Set<string>; remedies: Remedy[] } {
+  const standing = new Set(ruleSet.standing().map(({ id }) => id));
+  const queued = ruleSet.config.delivery === "adaptive"
+    ? starved.filter(({ id }) => standing.has(id))
+    : [];
+  const recipients = distinctRecipients(queued.flatMap(({ starvedFor }) => starvedFor));
+  // For each agent, the shortest of the latest conversations.
+  const trials = agents.flatMap((agent) => {
+    const lengths = recipients.filter((one) => one.agent === agent.name)
+      .map((one) => sends.latestLength(project, one));
+    if (lengths.length === 0) return [];
+    const calls = Math.min(...lengths);
+    return { agent, calls, sent: sentWithin(ruleSet, agent, calls) };
+  });
+  const late = queued.map(({ id }) => id).filter((id) => trials.some(({ sent }) => !sent.has(id)));
+
+  const sessionCap = { "caps.session.rules": standing.size };
+  const bothCaps = { ...sessionCap, "caps.prompt.rules": standing.size };
+  const remedies = (late.length > 0 ? [sessionCap, bothCaps] : []).flatMap((caps) => {
+    const raised = Object.entries(caps)
+      .filter(([key, value]) => value > ruleSet.config[key as keyof typeof caps]);
+    const changed = ruleSet.with({ config: Object.fromEntries(raised) as Partial<Config> });
+    const results = trials.map(({ agent, calls }) => sentWithin(changed, agent, calls));
+    const losesOne = trials.some(({ sent }, at) => [...sent].some((id) => !results[at].has(id)));
+    return losesOne ? [] : {
+      command: raised.map(([key, value]) => `bee config set ${key} ${value}${LAYER[layer].flag}`)
+        .join(" && "),
+      keys: late.filter((id) => results.every((sent) => sent.has(id))),
+    };
+  });
+  return { late: new Set(late), remedies };
+}
+
+/** The ids that a conversation is sent in its first `calls` calls: the start, then prompts. */
+function sentWithin(ruleSet: RuleSet, agent: Agent, calls: number): Set<string> {
+  const simulator = new Simulator(ruleSet, agent);
+  const events = [START, ...Array.from({ length: calls - 1 }, () => PLAIN_PROMPT)];
+  return new Set(
+    events.flatMap((event) => simulator.take(event).outcomes.filter(wentOut))
+      .map(({ item }) => item.id),
+  );
+}
+
+/** Null if delivery is adaptive already, or no agent can have that. */
+function adaptiveOffer(forecast: Forecast, layer: Layer, remedies: Remedy[]): AdaptiveOffer | null {
+  const { ruleSet, agents } = forecast;
+  if (ruleSet.config.delivery !== "fixed" || !agents.some((one) => one.adaptive)) return null;
+  const command = GO_ADAPTIVE + LAYER[layer].flag;
+  const cures = remedies.find((one) => one.command === command)?.keys ?? [];
+  return { command, cures, ...sessionCost(forecast) };
 }

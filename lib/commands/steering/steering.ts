@@ -9,20 +9,15 @@ import { stat } from "../../util/files.ts";
 import { resolvePath } from "../../util/paths.ts";
 import { parseSince } from "../../util/since.ts";
 import { readErrorWarnings } from "../common/warnings.ts";
-import {
-  describe,
-  describeCheck,
-  type Described,
-  type DescribedCheck,
-  LoggedItems,
-} from "./logged_items.ts";
-import { type AdaptiveOffer, cureStarved, type Starved } from "./cures.ts";
+import { type Described, type DescribedCheck, LoggedItems } from "./logged_items.ts";
+import { type AdaptiveOffer, findStarved, type Starved } from "./starved.ts";
 import {
   type AgentTokens,
   agentTokens,
   callCount,
   type Caught,
   caught,
+  checkFiles,
   type Day,
   days,
   failedCallCount,
@@ -32,7 +27,14 @@ import {
   fileTokens,
   isAhead,
 } from "./tally.ts";
-import { type LeftToAgent, type QuietTrigger, unrecorded, type Unseen } from "./unrecorded.ts";
+import {
+  disabledChecks,
+  type LeftToAgent,
+  type QuietTrigger,
+  type Unrecorded,
+  unrecorded,
+  type Unseen,
+} from "./unrecorded.ts";
 import {
   type Delivered,
   deliveries,
@@ -41,6 +43,7 @@ import {
   unnamedIn,
   type Withholding,
   withholdings,
+  withInferredIds,
   withoutWaiting,
 } from "./withheld.ts";
 
@@ -52,17 +55,19 @@ export interface SteeringOptions {
   all?: boolean;
   /** Log files to read instead. */
   logs?: string[];
-  /** The moment from which `since` counts back. */
+  /** Give only the id of a personal note, and with `logs` of a personal rule too. */
+  shareable?: boolean;
+  /** The time from which `since` counts back. */
   now?: Date;
 }
 
-/** What one of the given log files holds of the period. */
+/** One of the given log files, within the period. */
 export interface CollectedLog {
   /** The file. */
   path: string;
   /** Its hook calls. */
   calls: number;
-  /** Those that absorbed a failure. */
+  /** Those that had an error. */
   failedCalls: number;
   /** The time of the last one. */
   newest: string | null;
@@ -88,7 +93,7 @@ export interface Steering {
     inPeriod: number;
     /** How many hook calls wrote the period's records. */
     calls: number;
-    /** How many of those absorbed a failure. */
+    /** How many of those had an error. */
     failedCalls: number;
     /** When an agent last called the hook here, even with nothing to log; null with `logs`. */
     lastCall: string | null;
@@ -105,31 +110,33 @@ export interface Steering {
   withheld: (Withholding & Described)[];
   /** What was sent, in the same order. */
   delivered: Delivered[];
-  /** How many more withholdings the log counts without naming the item. */
+  /** How many more times an item was withheld whose id is not known. */
   unnamed: number;
   /** How many of those are of rules. If any are, more rules may be starved than are listed. */
   unnamedRules: number;
-  /** The enabled rules that were withheld from someone who has no recorded send, the most withheld first. */
+  /** The enabled rules that were withheld from someone and not sent to them since, most withheld first. */
   starved: Starved[];
   /** This project's enabled rules that no record names, except those in the next two lists. */
   unseen: Unseen[];
   /** Those that the agents load themselves, or have another main file for. */
   leftToAgent: LeftToAgent[];
-  /** Those that go out only when their trigger matches, which it never did. */
+  /** Those that are sent only when their check matches, which it never did. */
   quietTriggers: QuietTrigger[];
-  /** What each trigger caught, the busiest first. */
+  /** This project's checks that are switched off. */
+  disabledChecks: (Unrecorded & DescribedCheck)[];
+  /** What each check caught, the busiest first. */
   caught: (Caught & DescribedCheck)[];
   /** What each agent was sent, the costliest first. */
   tokens: AgentTokens[];
   /** What was sent of each rule file, the costliest first. */
   ruleFiles: FileTokens[];
-  /** In fixed mode, what switching would do: the starved rules that it cures, and estimated tokens. */
+  /** In fixed mode, what switching would do: the starved rules that it fixes, and estimated tokens. */
   adaptive: AdaptiveOffer | null;
   /** The name of each project id, where it is known. */
   projects: Record<string, string>;
   /** Every day from the period's first record to its last, a year at most. */
   days: Day[];
-  /** The failures that the hook absorbed, commonest first. */
+  /** The hook's errors, most frequent first. */
   failures: Failure[];
   /** A sentence for each stored file that could not be read. */
   warnings: string[];
@@ -139,39 +146,44 @@ const NOTICE =
   "All counts are lower bounds: old records are trimmed, and a hook that cannot write " +
   "leaves none. bee records what it sent, not what the model read.";
 
-/** Reads the log, and says what was caught, what was withheld, and how to cure it. */
+/** Reads the log, and says what was caught, what was withheld, and how to fix it. */
 // deno-lint-ignore require-await -- callers get a promise, and a failure as its rejection
 export async function steering(
   workspace: Workspace,
-  { since = "7d", all = false, logs = [], now = new Date() }: SteeringOptions = {},
+  { since = "7d", all = false, logs = [], shareable = false, now = new Date() }: SteeringOptions =
+    {},
 ): Promise<Steering> {
   const { home, project } = workspace;
   const isCollected = logs.length > 0;
   if (all && isCollected) throw new BeeError("usage", "Give --all or --log, not both.");
   const start = parseSince(since, now).toISOString();
   const paths = isCollected
-    ? [...new Set(logs.map((file) => given(workspace, file)))]
+    ? [...new Set(logs.map((file) => existingLog(workspace, file)))]
     : logFiles(workspace, all);
   const { records, skippedLines } = readLogs(paths);
-  const period = withoutWaiting(
-    records.filter(({ time }) => time >= start).map((record) => ({
+  const catalog = new Catalog(workspace).loadAll();
+  const agents = AGENTS.filter(({ name }) =>
+    records.some(({ agent, time }) => agent === name && time >= start)
+  );
+  const items = new LoggedItems(catalog, { agents, collected: isCollected, shareable });
+  const complete = withInferredIds(
+    records.map((record) => ({
       ...record,
       // What was logged before the project had a remote is still its own.
       project: project.ids.includes(record.project) ? project.id : record.project,
       logs: isCollected ? record.logs : [null],
     })),
+    (record) => items.dueOn(record),
   );
+  const period = withoutWaiting(complete.filter(({ time }) => time >= start));
   const dated = period.filter((record) => !isAhead(record, now));
-
-  const catalog = new Catalog(workspace).loadAll();
-  const agents = AGENTS.filter(({ name }) => period.some(({ agent }) => agent === name));
-  const items = new LoggedItems(catalog, agents, isCollected);
   const sends = new Sends(period);
   const withheld = withholdings(period, sends, (id, project) => !!items.followed(id, project));
   const [delivered, catches] = [deliveries(period), caught(period)];
-  const { starved, adaptive } = cureStarved(items, { records: period, withheld, sends });
+  const { starved, adaptive } = findStarved(items, withheld, sends);
+  const fileIds = checkFiles(period);
   // Another project's followed rule may have the id of one of these.
-  const named = [...withheld, ...delivered, ...catches, ...starved]
+  const named = [...withheld, ...delivered, ...catches]
     .filter((row) => row.project === project.id || !items.followed(row.id, project.id));
   const ownLog = home && !all ? logFile(home, project.id) : null;
   return {
@@ -191,16 +203,21 @@ export async function steering(
       oldest: records[0]?.time ?? null,
       skippedLines,
     },
-    withheld: withheld.map((row) => ({ ...row, ...describe(items.find(row)) })),
+    withheld: withheld.map((row) => ({ ...row, ...items.describe(row) })),
     delivered,
     unnamed: unnamedIn(period),
     unnamedRules: unnamedIn(period, "rule"),
     starved,
     adaptive,
     ...unrecorded(items, period, new Set(named.map(({ id }) => id))),
-    caught: catches.map((row) => ({ ...row, ...describeCheck(items.find(row)) })),
+    disabledChecks: disabledChecks(items),
+    caught: catches.map((row) => ({ ...row, ...items.describeCheck(row, fileIds.get(row.id)) })),
     tokens: agentTokens(period),
-    ruleFiles: fileTokens(period, (id, project) => items.followed(id, project)),
+    ruleFiles: fileTokens(
+      period,
+      (id, project) =>
+        items.describe({ id, project }).hidden ? undefined : items.followed(id, project),
+    ),
     projects: Object.fromEntries(
       [...new Set(period.map((record) => record.project))]
         .map((id) => [id, items.nameOf(id)]).filter(([, name]) => name !== undefined),
@@ -221,7 +238,7 @@ function collectedLog(path: string, period: readonly PeriodRecord[]): CollectedL
   return { path, calls: callCount(own), failedCalls: failedCallCount(own), newest };
 }
 
-function given({ cwd }: Workspace, file: string): string {
+function existingLog({ cwd }: Workspace, file: string): string {
   const path = resolvePath(cwd, file);
   const info = stat(path);
   if (info && !info.isDirectory) return path;

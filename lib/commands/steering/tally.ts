@@ -1,4 +1,4 @@
-// Adds up the calls of a log: by day, and their catches, tokens and failures. Every count is a lower bound.
+// Adds up a log's calls, catches, tokens and failures. Counts are lower bounds.
 import { itemText, tokensOf } from "../../engine/lines.ts";
 import { EMPTY_RECORD, type LogRecord } from "../../model/log_record.ts";
 import type { FollowedRule } from "../../model/rule_file.ts";
@@ -16,7 +16,7 @@ export interface Day {
   caught: number;
 }
 
-/** A failure that the hook absorbed. */
+/** An error in the hook, which let the call pass. */
 export interface Failure {
   /** Its cause. */
   message: string;
@@ -37,7 +37,7 @@ export function callCount(records: readonly LogRecord[]): number {
   ).size;
 }
 
-/** How many of those calls absorbed a failure. */
+/** How many of those calls had an error. */
 export function failedCallCount(records: readonly LogRecord[]): number {
   return callCount(records.filter(({ failures = [] }) => failures.length > 0));
 }
@@ -69,7 +69,7 @@ export function days(records: readonly LogRecord[]): Day[] {
   return found;
 }
 
-/** The absorbed failures, commonest first. */
+/** The hook's errors, most frequent first. */
 export function failures(records: readonly LogRecord[]): Failure[] {
   const found = new Map<string, Failure>();
   for (const { agent, time, failures = [] } of records) {
@@ -87,17 +87,17 @@ export interface Caught {
   id: string;
   /** The project in whose log it is. */
   project: string;
-  /** The calls that it caught. A retry that its gate let through is not one. */
+  /** The calls that it caught. A retry that was let through does not count. */
   atLeast: number;
-  /** How many of those came when the context had the rule, from bee or by the agent's own load. */
+  /** How many of those came when the agent already had the rule, from bee or from its own file. */
   afterSent: number;
   /** The calls that tried again what it had refused, whether they then passed or not. */
   retried: number;
-  /** For an obligation, how often its need was met after bee had raised it. */
+  /** For an obligation, how often the agent complied after bee had asked. */
   met: number;
 }
 
-/** What each trigger caught, the busiest first. */
+/** What each check caught, the busiest first. */
 export function caught(records: readonly LogRecord[]): Caught[] {
   const rows = new Map<string, Caught>();
   for (const { project, catches = [] } of records) {
@@ -112,6 +112,12 @@ export function caught(records: readonly LogRecord[]): Caught[] {
     }
   }
   return [...rows.values()].sort((a, b) => b.atLeast - a.atLeast);
+}
+
+/** The rule file id that the log gives for each check. */
+export function checkFiles(records: readonly LogRecord[]): Map<string, string | undefined> {
+  const catches = records.flatMap(({ catches = [] }) => catches);
+  return new Map(catches.filter(({ file }) => file).map(({ id, file }) => [id, file]));
 }
 
 /** What bee's text cost one agent. */
@@ -142,7 +148,7 @@ export interface FileTokens {
   project: string;
   /** The estimated tokens that bee sent of it. What an agent loads by itself is not among them. */
   atLeast: number;
-  /** How many times one of its rules went out. */
+  /** How many times one of its rules was sent. */
   sends: number;
 }
 
@@ -155,7 +161,7 @@ export function fileTokens(
   for (const { project, sent, followedTokens } of records) {
     for (const id of sent.rules) {
       const rule = followed(id, project);
-      // A check, and any rule in an older record, has no count of its own: today's text stands in.
+      // Older records have no count for each rule, so estimate it from today's text.
       const tokens = followedTokens?.[id] ??
         (rule && tokensOf([{ component: "rule files", text: itemText(rule.text) }]));
       if (tokens === undefined) continue;

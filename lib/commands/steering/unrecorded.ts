@@ -1,19 +1,18 @@
-// Why an enabled rule is in no record: most often, there was nothing for bee to do.
+// The rules that the log says nothing about: unused ones, and disabled checks.
 import type { Agent } from "../../agents/agent.ts";
+import { hasCheck, modeOf } from "../../model/checks.ts";
 import type { LogRecord } from "../../model/log_record.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { arrivalOf, hasOwnFile } from "../common/arrivals.ts";
 import {
-  describe,
-  describeCheck,
   type Described,
   type DescribedCheck,
   isPersonal,
   type LoggedItems,
 } from "./logged_items.ts";
-import type { Cure } from "./cures.ts";
+import type { Cure } from "./starved.ts";
 
-/** An enabled rule of this project that no record of the period names. */
+/** A rule of this project that is listed without counts from the log. */
 export interface Unrecorded extends Described {
   /** The rule's id. */
   id: string;
@@ -27,7 +26,7 @@ export interface Unseen extends Unrecorded, Cure {
   paths: string[];
 }
 
-/** An unrecorded rule that goes out only when its check fires. */
+/** An unrecorded rule that is sent only when its check matches. */
 export interface QuietTrigger extends Unrecorded, DescribedCheck {}
 
 /** An unrecorded rule that no agent of the period needs from bee. */
@@ -57,7 +56,7 @@ export function unrecorded(
     if (arrivalOf(forecast, rule, agent) === "left") return "agent";
     return hasOwnFile(forecast, rule, agent) ? "own_file" : undefined;
   };
-  // A text that two files hold goes out under one id, and an imported one went under its old id.
+  // Text that is in two files is logged under one id, and an imported rule under its former id.
   const namedKeys = new Set(
     ruleSet.all.followed
       .filter(({ rule }) => named.has(rule.id) || named.has(rule.formerId ?? ""))
@@ -70,10 +69,12 @@ export function unrecorded(
   for (const rule of ruleSet.rules().filter((rule) => rule.enabled && !isNamed(rule))) {
     // Other people's logs cannot name a rule of your own.
     if (items.collected && isPersonal(rule)) continue;
-    const row = { id: rule.id, project, ...describe(rule) };
+    const logged = { id: rule.id, project };
+    const row = { ...logged, ...items.describe(logged, rule) };
     const states = agents.map((agent) => [agent.name, stateOf(rule, agent)]);
-    if (rule.scope === "match") sorted.quietTriggers.push({ ...row, ...describeCheck(rule) });
-    else if (states.every(([, state]) => state)) {
+    if (rule.scope === "match") {
+      sorted.quietTriggers.push({ ...row, ...items.describeCheck(logged) });
+    } else if (states.every(([, state]) => state)) {
       sorted.leftToAgent.push({ ...row, agents: Object.fromEntries(states) });
     } else {
       const cure = period.length > 0 ? `bee why ${rule.id}` : "bee doctor";
@@ -81,4 +82,17 @@ export function unrecorded(
     }
   }
   return sorted;
+}
+
+/** The checks that are disabled, by themselves or by `ruleFiles off`. For a team, in the shared layer. */
+export function disabledChecks(items: LoggedItems): (Unrecorded & DescribedCheck)[] {
+  const project = items.workspace.project.id;
+  const ruleSet = items.ruleSetFor(project, items.commonLayer);
+  const enabled = new Set(ruleSet.rules().filter((rule) => rule.enabled).map(({ id }) => id));
+  const isOn = (rule: AnyRule): boolean =>
+    enabled.has(rule.id) || (rule.layer === "file" && enabled.has(rule.formerId ?? ""));
+  return ruleSet.following.rules()
+    .filter((rule) => rule.scope === "match" || modeOf(rule) !== "remind" || hasCheck(rule))
+    .filter((rule) => !isOn(rule))
+    .map(({ id }) => ({ id, project, ...items.describeCheck({ id, project }) }));
 }

@@ -1,7 +1,7 @@
-// Adds up what was sent and withheld, and finds who never got an item. Every count is a lower bound.
+// Adds up what was sent and withheld, and finds who is missing an item. Counts are lower bounds.
 import type { Surface } from "../../model/config.ts";
 import { COLLECTIONS } from "../../model/item.ts";
-import { KIND, type Kind, type Reason } from "../../model/log_record.ts";
+import { KIND, type Kind, type Reason, type WithheldGroup } from "../../model/log_record.ts";
 import type { ReadRecord } from "../../store/log_reader.ts";
 import { cached } from "../../util/cached.ts";
 
@@ -15,7 +15,7 @@ export interface Delivered {
   project: string;
   /** How many times. */
   atLeast: number;
-  /** At which moment of the conversations. */
+  /** When: at a session start, on a prompt, or on a tool call. */
   surface: Surface;
 }
 
@@ -33,7 +33,7 @@ export interface Withholding extends Delivered {
   reason: Reason;
   /** `starvedFor` is not empty. */
   starved: boolean;
-  /** Those from whom it was withheld, and who have no recorded send of it in the period. */
+  /** Those who went without it in a conversation, and have not been sent it since. */
   starvedFor: Recipient[];
   /** The cap that would have let it through every time; 0 for a followed rule, which takes no slot. */
   slotsNeeded: number;
@@ -42,38 +42,96 @@ export interface Withholding extends Delivered {
 /** A record of the period, and the collected logs that hold it; `[null]` for one of your own. */
 export type PeriodRecord = Omit<ReadRecord, "logs"> & { logs: readonly (string | null)[] };
 
-/** The ids that have gone to each recipient in each project. */
+interface Conversation {
+  sent: Set<string>;
+  /** The times of its session start and prompt calls. */
+  calls: Set<string>;
+}
+
+/** What one recipient was sent in one project. */
+interface History {
+  /** The time of each item's last send. */
+  lastSent: Map<string, string>;
+  byContext: Map<string, Conversation>;
+  byRecord: Map<PeriodRecord, Conversation>;
+  latest?: Conversation;
+}
+
+/** Who was sent what, and when. Logs that share a record are treated as one person's. */
 export class Sends {
-  readonly #ids = new Map<string, Set<string>>();
+  readonly #histories = new Map<string, History>();
 
-  constructor(records: readonly PeriodRecord[] = []) {
-    for (const record of records) this.add(record);
-  }
-
-  add(record: PeriodRecord): void {
-    for (const ids of this.#of(record)) {
-      for (const name of COLLECTIONS) for (const id of record.sent[name]) ids.add(id);
+  /** @param records Oldest first. */
+  constructor(records: readonly PeriodRecord[]) {
+    for (const record of records) {
+      for (const history of this.#historiesOf(record)) addRecord(history, record);
     }
   }
 
-  /** Those of some ids that have not gone to a record's recipient. Logs that share a record are one person's. */
-  missing(record: PeriodRecord, ids: readonly string[]): string[] {
-    const sets = this.#of(record);
-    return ids.filter((id) => !sets.some((sent) => sent.has(id)));
+  /** Those of `ids` that were not sent to a record's recipient on that call or a later one. */
+  notSentSince(record: PeriodRecord, ids: readonly string[]): string[] {
+    const histories = this.#historiesOf(record);
+    return ids.filter((id) =>
+      !histories.some(({ lastSent }) => (lastSent.get(id) ?? "") >= record.time)
+    );
   }
 
-  #of({ project, agent, logs }: PeriodRecord): Set<string>[] {
-    return logs.map((log) => cached(this.#ids, `${project} ${agent} ${log}`, () => new Set()));
+  /** The withheld ids that a record's conversation never got, and that were not sent since. */
+  missed(record: PeriodRecord, { ids, waiting }: WithheldGroup): string[] {
+    const histories = this.#historiesOf(record);
+    const isQueued = waiting || record.delivery === "adaptive";
+    return this.notSentSince(record, ids).filter((id) =>
+      !histories.some(({ byRecord, latest, lastSent }) => {
+        const conversation = byRecord.get(record)!;
+        // The latest conversation may still be running, and this item's turn has come before.
+        return conversation.sent.has(id) ||
+          (isQueued && conversation === latest && lastSent.has(id));
+      })
+    );
+  }
+
+  /** How many session start and prompt calls a recipient's latest conversation has. */
+  latestLength(project: string, recipient: Recipient): number {
+    return this.#history(project, recipient).latest?.calls.size ?? 0;
+  }
+
+  #historiesOf(record: PeriodRecord): History[] {
+    return recipientsOf(record).map((recipient) => this.#history(record.project, recipient));
+  }
+
+  #history(project: string, { agent, log }: Recipient): History {
+    return cached(
+      this.#histories,
+      `${project} ${agent} ${log}`,
+      (): History => ({ lastSent: new Map(), byContext: new Map(), byRecord: new Map() }),
+    );
   }
 }
 
-/** Each of some recipients once. */
+function addRecord(history: History, record: PeriodRecord): void {
+  const { context, surface, delivery, time, sent } = record;
+  // A clear or a compaction keeps the id. Adaptive delivery also logs a catch-up as `session`.
+  if (surface === "session" && delivery === "fixed") history.byContext.delete(context);
+  const conversation = cached(
+    history.byContext,
+    context,
+    (): Conversation => ({ sent: new Set(), calls: new Set() }),
+  );
+  history.byRecord.set(record, history.latest = conversation);
+  if (surface === "session" || surface === "prompt") conversation.calls.add(time);
+  for (const id of [...sent.rules, ...sent.notes]) {
+    conversation.sent.add(id);
+    history.lastSent.set(id, time);
+  }
+}
+
+/** The recipients without duplicates. */
 export function distinctRecipients(all: readonly Recipient[]): Recipient[] {
   return [...new Map(all.map((one) => [`${one.agent} ${one.log}`, one])).values()];
 }
 
 /** The recipient of a record, under the name of each log that holds it. */
-export function recipientsOf({ agent, logs }: PeriodRecord): Recipient[] {
+function recipientsOf({ agent, logs }: PeriodRecord): Recipient[] {
   return logs.map((log) => ({ agent, log }));
 }
 
@@ -82,14 +140,59 @@ export function recipientsOf({ agent, logs }: PeriodRecord): Recipient[] {
  * the log only counts are removed too, since they may have been sent.
  */
 export function withoutWaiting(records: readonly PeriodRecord[]): PeriodRecord[] {
-  const later = new Sends();
-  return records.toReversed().map((record) => {
-    const withheld = record.withheld.map((group) =>
-      group.waiting ? { ...group, ids: later.missing(record, group.ids), more: 0 } : group
-    );
-    later.add(record);
+  const sends = new Sends(records);
+  return records.map((record) => ({
+    ...record,
+    withheld: record.withheld.map((group) =>
+      group.waiting ? { ...group, ids: sends.notSentSince(record, group.ids), more: 0 } : group
+    ),
+  }));
+}
+
+/** The ids of the rules that a call had to send or withhold, in queue order. */
+export interface DueRules {
+  stored: string[];
+  /** The followed rules that are over `caps.files.chars`. */
+  overFileCap: string[];
+}
+
+/**
+ * Fills in the withheld rules that a record only counts: those that were due, are not in the
+ * record, and had not been sent. If there are more of those than the count, the rules have changed
+ * since, and none is filled in. Tool calls are left as they are, since the log lacks their files.
+ */
+export function withInferredIds(
+  records: readonly PeriodRecord[],
+  dueOn: (record: PeriodRecord) => DueRules,
+): PeriodRecord[] {
+  const sentBefore = new Map<string, Set<string>>();
+  return records.map((record) => {
+    const { project, agent, context, delivery, time, surface } = record;
+    // Fixed delivery sends a rule again on each call.
+    const key = JSON.stringify([project, agent, context, delivery === "fixed" && time]);
+    const sent = cached(sentBefore, key, () => new Set());
+    for (const id of record.sent.rules) sent.add(id);
+    if (surface === "write" || unnamedIn([record], "rule") === 0) return record;
+
+    const withheld = record.withheld.map((group) => ({ ...group }));
+    const named = new Set(withheld.flatMap(({ ids }) => ids));
+    const isUnnamed = (id: string): boolean => !sent.has(id) && !named.has(id);
+    const { stored, overFileCap } = dueOn(record);
+    const groups = withheld.filter(({ kind, waiting }) => kind === "rule" && !waiting);
+    fillIn(groups.filter(({ reason }) => reason !== "file-cap"), stored.filter(isUnnamed));
+    fillIn(groups.filter(({ reason }) => reason === "file-cap"), overFileCap.filter(isUnnamed));
     return { ...record, withheld };
-  }).reverse();
+  });
+}
+
+function fillIn(groups: WithheldGroup[], ids: string[]): void {
+  if (ids.length > groups.reduce((sum, { more = 0 }) => sum + more, 0)) return;
+  for (const group of groups) {
+    const { more = 0 } = group;
+    const taken = ids.splice(0, more);
+    group.ids = [...group.ids, ...taken];
+    group.more = more - taken.length;
+  }
 }
 
 /** What was sent, ranked as `withholdings` are. */
@@ -119,9 +222,10 @@ export function withholdings(
     if (surface === "error") continue;
     const recipients = recipientsOf(record);
     const takesSlot = (id: string): boolean => !isFollowed(id, project);
-    for (const { kind, reason, ids, more = 0 } of record.withheld) {
+    for (const group of record.withheld) {
+      const { kind, reason, ids, more = 0 } = group;
       const slots = [...sent[kind === "rule" ? "rules" : "notes"], ...ids].filter(takesSlot).length;
-      const missing = new Set(sends.missing(record, ids));
+      const missed = new Set(sends.missed(record, group));
       for (const id of ids) {
         const row = cached(rows, `${id} ${project} ${surface} ${reason}`, (): Withholding => ({
           ...{ kind, id, project, reason, atLeast: 0, surface },
@@ -129,7 +233,7 @@ export function withholdings(
         }));
         row.atLeast++;
         if (takesSlot(id)) row.slotsNeeded = Math.max(row.slotsNeeded, slots + more);
-        if (!missing.has(id)) continue;
+        if (!missed.has(id)) continue;
         row.starved = true;
         for (const one of recipients) {
           const isListed = row.starvedFor.some(({ agent, log }) =>
@@ -143,7 +247,7 @@ export function withholdings(
   return ranked([...rows.values()]);
 }
 
-/** How many withholdings some records count without naming the item: of one kind, or of both. */
+/** How many withheld items the records count without an id: of one kind, or of both. */
 export function unnamedIn(records: readonly PeriodRecord[], kind?: Kind): number {
   return records.flatMap(({ withheld }) => withheld)
     .reduce((sum, group) => sum + (!kind || group.kind === kind ? group.more ?? 0 : 0), 0);

@@ -1,8 +1,15 @@
 // The dashboard in headless Chromium. It needs `chromium` on PATH.
 import assert from "node:assert/strict";
 import { Browser } from "../../../tools/browser.ts";
+import { Talk } from "../../support/dialects.ts";
 import { numbered, test } from "../../support/sandbox.ts";
-import { busyProject, HOSTILE_SHOWN, hostileLog, team } from "../../support/steering_scenes.ts";
+import {
+  busyProject,
+  HOSTILE_SHOWN,
+  hostileLog,
+  jsonLines,
+  team,
+} from "../../support/steering_scenes.ts";
 
 const PHONE = { width: 320 };
 const DESKTOP = { width: 1280 };
@@ -74,7 +81,7 @@ test(
     assert.ok(
       (await each(browser, "#starved textarea")).includes("bee config set caps.files.chars 50000"),
     );
-    assert.deepEqual(await each(browser, "#caught td.count"), ["1", "0", "0"]);
+    assert.deepEqual(await each(browser, "#caught td.count"), ["1", "0", "0", "–"]);
     assert.deepEqual(await each(browser, "#tokens bdi"), ["Codex CLI"]);
     assert.deepEqual(await each(browser, "#tokens b"), [
       report.tokens[0].atLeast.toLocaleString("en"),
@@ -100,8 +107,34 @@ test("An empty page says so, and hostile text stays text", async (box) => {
   assert.ok(browser.requests.includes(`file://${box.repo}/x.png`));
 });
 
+test.inProcess("Whatever the page shortens opens from the keyboard", async (box) => {
+  const long = `${"Keep each module small. ".repeat(10)}\nThe <b>end</b>.`;
+  const folders = numbered(5).map((text, n) => ({ text, paths: [`app${n}/**`] }));
+  const off = { text: "Never push.", commands: ["git push"], enabled: false };
+  await box.seed([{ text: long }, ...folders, off].map((rule) => ({ ...rule, layer: "shared" })));
+  await box.ok(["config", "set", "caps.prompt.rules", "0", "--shared"]);
+  await new Talk(box).prompt();
+  const record = JSON.parse(box.read(await box.stored("log.jsonl")));
+  const logs = [..."abcdefg"].map((name) =>
+    box.write(`${box.folder}/${name}.jsonl`, jsonLines([{ ...record, context: name }]))
+  );
+  const page = await pageOf(box, "--log", ...logs);
+  await using browser = await Browser.start();
+  await open(browser, page, PHONE);
+  const visible = async (selector) => (await each(browser, selector, "innerText")).join();
+  assert.match(await visible("#unrecorded"), /and 2 more[^]*app4\/\*\*/);
+  assert.match(await visible("#disabled"), /1 disabled check[^]*Never push/);
+
+  await browser.open(page, DESKTOP);
+  assert.match(await visible("#starved"), /…[^]*e.jsonl and 2 more/);
+  assert.doesNotMatch(await visible("#starved"), /The <b>end|g.jsonl/);
+  await browser.press("Tab");
+  await browser.press("Enter");
+  assert.match(await visible("#starved"), /\nThe <b>end<\/b>\.[^]*f.jsonl, g.jsonl/);
+});
+
 for (const view of [PHONE, DESKTOP]) {
-  test.inProcess(`At ${view.width} pixels the keyboard alone copies a team's cure, and it works`, async (box) => {
+  test.inProcess(`At ${view.width} pixels the keyboard alone copies a team's fix, and it works`, async (box) => {
     const { people, lead, steering, rollOut } = await team(box);
     const html = await box.ok([...await steering(), "--format", "html"], lead.options);
     const page = box.write(`${box.folder}/page.html`, html);

@@ -1,8 +1,7 @@
 // Bars made of plain elements, so that the labels keep their size at any width.
 import { grouped } from "../../../util/text.ts";
 import type { Day } from "../tally.ts";
-import { type Content, type Html, markup } from "./html.ts";
-import { percent } from "./parts.ts";
+import { type Content, type Html, markup, percent } from "./html.ts";
 
 const MONTHS = "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec".split(" ");
 const MOST_DATES = 8;
@@ -22,7 +21,7 @@ export function chart(days: readonly Day[]): Html {
   return markup`<div class="chart">
 ${series(days, "calls", "Hook calls")}
 ${series(days, "caught", "Attempts caught")}
-${series(days, "withheld", "Withholdings")}
+${series(days, "withheld", "Times withheld")}
 <div class="dates" aria-hidden="true">${dates}</div>
 </div>`;
 }

@@ -1,12 +1,10 @@
 // The dashboard: one file, with no script and nothing to fetch.
-import { listed } from "../../../util/text.ts";
 import { Rows } from "../rows.ts";
 import { aboutLog, alerts } from "../sentences.ts";
 import type { Steering } from "../steering.ts";
 import { total } from "../withheld.ts";
-import { type Content, type Html, markup } from "./html.ts";
-import { list, moment, section } from "./parts.ts";
-import { sections } from "./sections.ts";
+import { type Content, type Html, list, markup, section, timestamp } from "./html.ts";
+import { disabled, sections } from "./sections.ts";
 import { STYLE } from "./style.ts";
 
 /** A Content Security Policy, in case some stored text gets past the escaping. */
@@ -17,15 +15,15 @@ const TEXT_WIDTH = 160;
 export function page(report: Steering): string[] {
   const { notice, log } = report;
   const rows = new Rows(report, TEXT_WIDTH);
-  const projects = listed(Object.values(report.projects), 3);
+  const projects = Object.values(report.projects).join(", ");
   const [claim, ...reasons] = notice.split(/(?<=:)/);
   const reach = aboutLog(report).join(" ");
   const isEmpty = log.inPeriod === 0;
   const body = isEmpty
     ? markup`<section id="empty"><h2>No hook calls to show</h2><p>${
       withWholeDates(reach)
-    }</p></section>`
-    : [alert(alerts(rows)), totals(report), sections(rows)];
+    }</p></section>${disabled(rows)}`
+    : [alert(alerts(rows, Infinity)), totals(report), sections(rows)];
   // The empty icon keeps a browser from asking the page's server for one.
   return markup`<!doctype html>
 <html lang="en">
@@ -50,7 +48,7 @@ ${readErrors(report)}
 
 function withWholeDates(sentences: string): Content {
   return sentences.split(/([\d-]{10} [\d:]{5} UTC)/).map((part, at) =>
-    at % 2 ? moment(part) : part
+    at % 2 ? timestamp(part) : part
   );
 }
 
@@ -61,12 +59,14 @@ function alert(sentences: string[]): Content {
 
 function totals(report: Steering): Html {
   const { log, withheld, unnamed, caught, tokens } = report;
+  const count = (value: number): Content =>
+    value === 0 && log.failedCalls === log.calls ? "unknown" : atLeast(value);
   return markup`<dl id="totals">
-${tile("Attempts caught", atLeast(total(caught)))}
+${tile("Attempts caught", count(total(caught)))}
 ${starvedTile(report)}
 ${tile("Hook calls", atLeast(log.calls))}
-${tile("Withholdings", atLeast(total(withheld) + unnamed))}
-${tile("Tokens sent", atLeast(total(tokens)))}
+${tile("Times withheld", count(total(withheld) + unnamed))}
+${tile("Tokens sent", count(total(tokens)))}
 </dl>`;
 }
 

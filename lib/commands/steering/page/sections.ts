@@ -1,12 +1,39 @@
 // The dashboard's sections. One that has nothing to show is left out.
 import { counted } from "../../../util/text.ts";
 import { formatTime } from "../../common/phrases.ts";
-import { agentTitle, type Card, type Row, type Rows } from "../rows.ts";
-import { aboutIdle, aboutQuiet, aboutSwitch, aboutUnnamed, NO_FILE } from "../sentences.ts";
+import {
+  agentTitle,
+  type Card,
+  CATCH_COLUMNS,
+  catchCounts,
+  NOT_MEASURED,
+  type Rows,
+} from "../rows.ts";
+import {
+  aboutDisabled,
+  aboutQuiet,
+  aboutSwitch,
+  aboutUnnamed,
+  NO_FILE,
+  unusedRules,
+} from "../sentences.ts";
 import type { Steering } from "../steering.ts";
+import type { Unseen } from "../unrecorded.ts";
 import { chart } from "./chart.ts";
-import { type Content, type Html, markup } from "./html.ts";
-import { command, firstOf, folded, item, list, meter, moment, section, table } from "./parts.ts";
+import {
+  command,
+  type Content,
+  firstOf,
+  folded,
+  type Html,
+  item,
+  list,
+  markup,
+  meter,
+  section,
+  table,
+  timestamp,
+} from "./html.ts";
 
 const SHOWN = { cards: 4, rules: 4, rows: 8, meters: 5 };
 
@@ -16,6 +43,7 @@ export function sections(rows: Rows): Content {
   const costs = [fileTokens(rows), agentTokens(report)].filter(Boolean);
   return [
     caught(rows),
+    disabled(rows),
     starved(rows),
     byDay(report),
     withheld(rows),
@@ -29,16 +57,24 @@ export function sections(rows: Rows): Content {
 
 function caught(rows: Rows): Content {
   const { caught } = rows.report;
-  const hasMet = caught.some(({ met }) => met > 0);
-  const head = ["Rule", "At least", "After sent", "Retried", ...hasMet ? ["Then met"] : []];
-  const cells = caught.map((one) =>
-    [item(rows.of(one)), one.atLeast, one.afterSent, one.retried, one.met].slice(0, head.length)
-  );
+  const head = ["Check", ...CATCH_COLUMNS.map((title) => title[0].toUpperCase() + title.slice(1))];
+  const cells = caught.map((one) => [item(rows, rows.of(one)), ...catchCounts(one)]);
   return caught.length > 0 && section(
     "caught",
     "What checks caught",
-    "Attempts that bee saw. After sent: the agent already had the rule, from bee or from its own file.",
+    "Attempts that bee saw, with each check as it is today. A dash means that bee does not measure it.",
     firstOf(cells, SHOWN.rows, (some) => table(head, some)),
+  );
+}
+
+/** The disabled checks. They are shown even if the log is empty. */
+export function disabled(rows: Rows): Content {
+  const checks = rows.report.disabledChecks.map((check) => item(rows, rows.of(check)));
+  return checks.length > 0 && section(
+    "disabled",
+    aboutDisabled(rows.report),
+    "These catch nothing while they are off. To see why one is off: bee why ID",
+    firstOf(checks, SHOWN.rules, list),
   );
 }
 
@@ -46,20 +82,15 @@ function starved(rows: Rows): Content {
   return rows.report.starved.length > 0 && section(
     "starved",
     "Starved rules",
-    "Withheld from someone who has no recorded send. A cure is offered only if it works in a forecast.",
+    "Withheld from someone, and not sent to them since. Each fix was tested in a simulation.",
     cards(rows, rows.starved()),
   );
 }
 
 function cards(rows: Rows, all: Card[]): Content {
-  const entry = (row: Row): Html => {
-    if (row.items.length === 1) return item(row);
-    const each = row.items.map((rule) => item({ ...rows.of(rule), detail: "" }));
-    return markup`<details><summary>${item(row)}</summary>${list(each)}</details>`;
-  };
   const card = ({ label, command: line, words, rules }: Card): Html =>
-    markup`<div class="cure"><div>${
-      firstOf(rows.byFile(rules), SHOWN.rules, (some) => list(some.map(entry)))
+    markup`<div class="fix"><div>${
+      firstOf(rows.byFile(rules), SHOWN.rules, (some) => list(some.map((row) => item(rows, row))))
     }</div>
 <div><h3>${label} <span>${counted(rules.length, "rule")}</span></h3>${!!line && command(line)}${
       !!words && markup`<p>${words}</p>`
@@ -70,11 +101,11 @@ function cards(rows: Rows, all: Card[]): Content {
 function byDay({ days }: Steering): Content {
   const cells = days.map((
     { day, calls, caught, withheld },
-  ) => [moment(day), calls, caught, withheld]);
+  ) => [timestamp(day), calls, caught, withheld]);
   return days.length > 0 && section(
     "days",
     "By day",
-    "Days are in UTC. A withholding is one rule or note that one call held back.",
+    "Days are in UTC. A rule or note counts once for each call that withheld it.",
     chart(days),
     folded("As a table", table(["Day", "Calls", "Caught", "Withheld"], cells)),
   );
@@ -82,9 +113,9 @@ function byDay({ days }: Steering): Content {
 
 function withheld(rows: Rows): Content {
   const { report } = rows;
-  const head = ["Item", "Withheld by", "Surface", "At least"];
+  const head = ["Rule or note", "Reason", "When", "Times"];
   const cells = rows.withheld().map((row) => [
-    item(row, row.kind === "memory" ? "note" : ""),
+    item(rows, row, row.kind === "note" ? "note" : ""),
     row.reasons.join(", "),
     row.surfaces.join(", "),
     row.atLeast,
@@ -133,15 +164,24 @@ function adaptive(report: Steering): Content {
 
 function unrecorded(rows: Rows): Content {
   const { report } = rows;
-  const [unseen, idle] = [rows.unseen(), aboutIdle(report)];
-  const quiet = report.quietTriggers.map((rule) => item(rows.of(rule)));
-  return unseen.length + idle.length + quiet.length > 0 && section(
+  const unseen = rows.unseen();
+  const quiet = report.quietTriggers.map((rule) => item(rows, rows.of(rule)));
+  const unused = unusedRules(report).map(({ sentence, rules }) =>
+    folded(
+      sentence,
+      list(rules.map((rule) => {
+        const { paths = [] } = rule as Partial<Unseen>;
+        return item(rows, rows.of(rule), paths.join(", "));
+      })),
+    )
+  );
+  return unseen.length + unused.length + quiet.length > 0 && section(
     "unrecorded",
-    "In no record",
+    "Not in the log",
     "This project's enabled rules that no call sent or withheld.",
     cards(rows, unseen),
     quiet.length > 0 && markup`<h3>${aboutQuiet(report)}</h3>${firstOf(quiet, SHOWN.rules, list)}`,
-    idle.map((sentence) => markup`<p class="aside">${sentence}</p>`),
+    unused,
   );
 }
 
@@ -150,15 +190,17 @@ function logs(rows: Rows): Content {
   const head = ["Log", "Last call", "Calls", "Failed", "Starved"];
   const cells = log.collected.map(({ path, newest, calls, failedCalls }) => [
     rows.logName(path),
-    newest ? moment(formatTime(newest)) : "none",
+    newest ? timestamp(formatTime(newest)) : "none",
     calls,
     failedCalls,
-    starved.filter(({ starvedFor }) => starvedFor.some(({ log }) => log === path)).length,
+    calls === failedCalls
+      ? NOT_MEASURED
+      : starved.filter(({ starvedFor }) => starvedFor.some(({ log }) => log === path)).length,
   ]);
   return cells.length > 1 && section(
     "logs",
     "Logs",
-    "What each collected file holds of the period.",
+    "The calls in each log file during this period.",
     firstOf(cells, SHOWN.rows, (some) => table(head, some)),
   );
 }
@@ -166,14 +208,14 @@ function logs(rows: Rows): Content {
 function failures({ failures }: Steering): Content {
   const cells = failures.map(({ message, last, agent, atLeast }) => [
     message,
-    moment(formatTime(last)),
+    timestamp(formatTime(last)),
     agentTitle(agent),
     atLeast,
   ]);
   return cells.length > 0 && section(
     "failures",
-    "Failures that the hook absorbed",
+    "Hook errors",
     "The agent went on, perhaps without its rules. To look into them: bee doctor",
-    firstOf(cells, SHOWN.rows, (some) => table(["Failure", "Last", "Agent", "At least"], some)),
+    firstOf(cells, SHOWN.rows, (some) => table(["Error", "Last", "Agent", "Times"], some)),
   );
 }

@@ -84,27 +84,29 @@ figcaption b::before {
 
 ul { list-style: none; }
 li, td { padding: .5rem 0; }
-li + li, td, .cure, section > h3 { border-top: 1px solid var(--line); }
-li ul { margin: .5rem 0 0 1rem; }
+li + li, td, .fix, section > h3 { border-top: 1px solid var(--line); }
+.entry > ul, .entry > p { margin: .5rem 0 0 1rem; }
+.entry > p { white-space: pre-wrap; font-size: .8125rem; }
 .item bdi, .item small { display: block; }
 .item bdi { overflow: hidden; }
 .item em { color: var(--text); font-style: normal; }
 #starved em { color: var(--bad); }
 summary { padding: .375rem 0; color: var(--soft); cursor: pointer; }
-li summary {
+.entry > summary {
   display: flex; align-items: center; justify-content: space-between; gap: 1rem;
   padding: 0; color: inherit; font-size: inherit;
 }
-li summary::-webkit-details-marker { display: none; }
-li summary::after { content: "show"; flex: none; color: var(--soft); font-size: .8125rem; text-decoration: underline; }
-li [open] > summary::after { content: "hide"; }
-.cure { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 0 2rem; padding: .375rem 0; }
+.entry > summary::-webkit-details-marker { display: none; }
+.entry > summary::after { content: "show"; flex: none; color: var(--soft); font-size: .8125rem; text-decoration: underline; }
+.entry[open] > summary::after { content: "hide"; }
+.fix { display: grid; grid-template-columns: repeat(2, minmax(0, 1fr)); gap: 0 2rem; padding: .375rem 0; }
 h3 { padding-top: .5rem; }
-.cure textarea, .cure p { margin: .375rem 0 .5rem; }
-.cure p { font-size: .8125rem; }
+.fix textarea, .fix h3 ~ p { margin: .375rem 0 .5rem; }
+.fix h3 ~ p { font-size: .8125rem; }
 
 table { width: 100%; border-collapse: collapse; table-layout: fixed; }
-th { padding-bottom: .375rem; font-weight: 500; text-align: left; }
+th { padding-bottom: .375rem; font-weight: 500; text-align: left; vertical-align: bottom; }
+td { vertical-align: baseline; }
 th + th, td + td { width: 8rem; padding-left: 1rem; }
 .count { width: 6rem; text-align: right; font-variant-numeric: tabular-nums; }
 #withheld th.word + .word { width: 10rem; }
@@ -115,7 +117,7 @@ th + th, td + td { width: 8rem; padding-left: 1rem; }
 .meter i { display: block; height: .5rem; border-radius: 1rem; background: var(--calls); }
 
 @media (max-width: 56rem) {
-  .cure { grid-template-columns: minmax(0, 1fr); }
+  .fix { grid-template-columns: minmax(0, 1fr); }
   #totals { gap: .5rem; }
   .some .bars span { display: none; }
 }

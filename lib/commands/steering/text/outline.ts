@@ -1,23 +1,32 @@
-// The report as text that fits a screen or two. The terminal and Markdown each supply a `Pen` to
-// write it.
+// The report as a screen or two of text. The terminal and Markdown each supply a `Writer`.
 import type { Table } from "../../../cli/table.ts";
 import { counted, grouped } from "../../../util/text.ts";
-import { type Card, type Row, Rows, summary } from "../rows.ts";
 import {
-  aboutIdle,
+  type Card,
+  CATCH_COLUMNS,
+  catchCounts,
+  NOT_MEASURED,
+  type Row,
+  Rows,
+  summary,
+} from "../rows.ts";
+import {
+  aboutDisabled,
   aboutLog,
   aboutQuiet,
   aboutSwitch,
   aboutUnnamed,
   alerts,
+  unusedRules,
   withheldNothing,
 } from "../sentences.ts";
 import type { Steering } from "../steering.ts";
 import type { Day, Failure } from "../tally.ts";
+import type { QuietTrigger } from "../unrecorded.ts";
 import { total } from "../withheld.ts";
 
 /** How a format writes each part of the outline. It escapes all text. */
-export interface Pen {
+export interface Writer {
   /** How many rows of a table, or rules of a list, it has room for. */
   room: { rows: number; rules: number };
   notice(sentences: string[]): void;
@@ -36,48 +45,50 @@ export interface Pen {
 export const TEXT_WIDTH = 60;
 const SHOWN_NOTES = 5;
 const SHOWN_CARDS = 4;
+const SHOWN_LOGS = 5;
 const SHOWN_DAYS = 31;
 
 /** Writes the report. */
-export function outline(pen: Pen, report: Steering): void {
+export function outline(out: Writer, report: Steering): void {
   const rows = new Rows(report, TEXT_WIDTH);
-  pen.notice([report.notice, ...aboutLog(report)]);
-  for (const sentence of alerts(rows)) pen.say(sentence, "bad");
+  out.notice([report.notice, ...aboutLog(report)]);
+  for (const sentence of alerts(rows, SHOWN_LOGS)) out.say(sentence, "bad");
+  caught(out, rows);
+  checks(out, rows, aboutDisabled(report), report.disabledChecks);
   if (report.log.inPeriod === 0) return;
-  pen.part();
-  if (withheldNothing(report)) pen.say("Nothing was withheld in the recorded calls.", "good");
-  withheld(pen, rows);
   const starved = (report.unnamedRules > 0 ? "at least " : "") +
     counted(report.starved.length, "rule");
-  cards(pen, rows, `Starved (${starved} withheld, with no recorded send)`, rows.starved());
-  caught(pen, rows);
-  if (report.quietTriggers.length > 0) {
-    pen.part(aboutQuiet(report));
-    list(pen, report.quietTriggers.map((rule) => rows.of(rule)), pen.room.rules);
-  }
-  cards(pen, rows, "Enabled, but in no record", rows.unseen());
-  pen.part();
-  for (const sentence of aboutIdle(report)) pen.say(sentence);
+  cards(out, rows, `Starved (${starved} withheld, and not sent since)`, rows.starved());
+  withheld(out, rows);
+  checks(out, rows, aboutQuiet(report), report.quietTriggers);
+  cards(out, rows, "Enabled, but not in the log", rows.unseen());
+  out.part();
+  for (const { sentence } of unusedRules(report)) out.say(sentence);
   for (const sentence of aboutSwitch(report)) {
-    pen.part();
-    pen.say(sentence);
-    pen.action({ command: report.adaptive!.command });
+    out.part();
+    out.say(sentence);
+    out.action({ command: report.adaptive!.command });
   }
-  pen.failures(report.failures);
+  out.failures(report.failures);
 }
 
-function withheld(pen: Pen, rows: Rows): void {
+function withheld(out: Writer, rows: Rows): void {
   const { report } = rows;
+  if (withheldNothing(report)) {
+    out.part();
+    out.say("Nothing was withheld in the recorded calls.", "good");
+  }
   if (report.withheld.length + report.unnamed === 0) return;
-  const { rule: rules = [], memory: notes = [] } = Object.groupBy(
+  out.part("Withheld");
+  const { rule: rules = [], note: notes = [] } = Object.groupBy(
     rows.withheld(),
     ({ kind }) => kind,
   );
-  const shown = [...rules.splice(0, pen.room.rows), ...notes.splice(0, SHOWN_NOTES)];
+  const shown = [...rules.splice(0, out.room.rows), ...notes.splice(0, SHOWN_NOTES)];
   if (shown.length > 0) {
-    pen.table(withoutEmptyColumns({
-      head: ["what", "id", "withheld by", "at least", "surface", "project", "text"],
-      optional: ["what", "surface"],
+    out.table(withoutEmptyColumns({
+      head: ["kind", "id", "reason", "times", "when", "project", "text"],
+      optional: ["kind", "when"],
       rows: shown.map((row) => {
         const { kind, name, reasons, atLeast, surfaces, project } = row;
         return [kind, name, reasons.join(), atLeast, surfaces.join(), project, summary(row)];
@@ -87,10 +98,10 @@ function withheld(pen: Pen, rows: Rows): void {
   for (const [noun, tail] of [["rule", rules], ["note", notes]] as const) {
     if (tail.length === 0) continue;
     const times = counted(total(tail), "time");
-    pen.say(`${andMore(tail, noun)}, withheld at least ${times} in all (see --json).`);
+    out.say(`${andMore(tail, noun)}, withheld at least ${times} in all (see --json).`);
   }
-  for (const sentence of aboutUnnamed(report)) pen.say(sentence);
-  if (report.days.length > 0) pen.say(sparkline(report.days.slice(-SHOWN_DAYS)));
+  for (const sentence of aboutUnnamed(report)) out.say(sentence);
+  if (report.days.length > 0) out.say(sparkline(report.days.slice(-SHOWN_DAYS)));
 }
 
 function sparkline(days: Day[]): string {
@@ -101,40 +112,50 @@ function sparkline(days: Day[]): string {
   return `Withheld by day: ${days[0].day} ${bars.join("")}${last} (${peak})`;
 }
 
-function cards(pen: Pen, rows: Rows, title: string, all: Card[]): void {
+function cards(out: Writer, rows: Rows, title: string, all: Card[]): void {
   if (all.length === 0) return;
-  pen.part(title);
+  out.part(title);
   const shown = all.slice(0, SHOWN_CARDS);
   for (const card of shown) {
-    list(pen, rows.byFile(card.rules), Math.ceil(pen.room.rules / shown.length));
-    pen.action(card);
+    list(out, rows.byFile(card.rules), Math.ceil(out.room.rules / shown.length));
+    out.action(card);
   }
   const rest = all.slice(SHOWN_CARDS).flatMap(({ rules }) => rules).length;
-  if (rest > 0) pen.say(`… and ${counted(rest, "more rule")} (see --json).`);
+  if (rest > 0) out.say(`… and ${counted(rest, "more rule")} (see --json).`);
 }
 
-function list(pen: Pen, rows: Row[], room: number): void {
-  pen.rules(rows.slice(0, room), rows.length > room ? andMore(rows.slice(room), "rule") : "");
+function checks(out: Writer, rows: Rows, title: string, all: QuietTrigger[]): void {
+  if (all.length === 0) return;
+  out.part(title);
+  list(out, all.map((check) => rows.of(check)), out.room.rules);
 }
 
-function caught(pen: Pen, rows: Rows): void {
+function list(out: Writer, rows: Row[], room: number): void {
+  out.rules(
+    rows.slice(0, room),
+    rows.length > room ? `${andMore(rows.slice(room), "rule")} (see --json)` : "",
+  );
+}
+
+function caught(out: Writer, rows: Rows): void {
   const { caught } = rows.report;
   if (caught.length === 0) return;
-  const shown = caught.slice(0, pen.room.rows);
-  const hasMet = shown.some(({ met }) => met > 0);
-  pen.part("Caught by triggers (attempts that bee saw)");
-  pen.table(withoutEmptyColumns({
-    head: ["id", "at least", "after sent", "retried", "then met", "project", "check", "text"],
-    optional: ["retried", "after sent", "then met"],
+  const shown = caught.slice(0, out.room.rows);
+  const [, alreadyHad, retried, complied] = CATCH_COLUMNS;
+  const hasObligation = shown.some(({ obligation }) => obligation);
+  out.part("What checks caught");
+  out.table(withoutEmptyColumns({
+    head: ["id", ...CATCH_COLUMNS, "project", "check", "text"],
+    optional: [...hasObligation ? [] : [complied], alreadyHad, retried],
     wide: "check",
     rows: shown.map((one) => {
-      const { id, atLeast, afterSent, retried, met } = one;
-      const { project, detail, text } = rows.of(one);
-      return [id, atLeast, afterSent, retried, hasMet ? met : "", project, detail || "-", text];
+      const row = rows.of(one);
+      const text = one.changed ? summary(row) : row.text;
+      return [one.id, ...catchCounts(one), row.project, row.detail || NOT_MEASURED, text];
     }),
   }));
   const rest = caught.length - shown.length;
-  if (rest > 0) pen.say(`… and ${counted(rest, "more trigger")} (see --json).`);
+  if (rest > 0) out.say(`… and ${counted(rest, "more check")} (see --json).`);
 }
 
 function andMore(rows: readonly Row[], noun: string): string {

@@ -1,4 +1,5 @@
 import type { Screen } from "../../../cli/screen.ts";
+import { boxTable } from "../../../cli/table.ts";
 import { truncate, widthOf } from "../../../cli/width.ts";
 import { showFailures } from "../../common/phrases.ts";
 import { commandParts, summary } from "../rows.ts";
@@ -18,7 +19,13 @@ export function showSteering(screen: Screen, report: Steering): void {
       if (title) screen.say(`${title}:`, "yellow");
     },
     say: (sentence, tone) => screen.say(sentence, tone && COLOURS[tone]),
-    table: (table) => screen.table(table),
+    table(table): void {
+      screen.table(table);
+      if (!screen.columns) return;
+      const [, head] = boxTable(table, screen.columns, (text) => text);
+      const dropped = table.optional?.filter((title) => !head.includes(`│ ${title.slice(0, 4)}`));
+      if (dropped?.length) screen.say(`A wider terminal also shows: ${dropped.join(", ")}.`, "dim");
+    },
     rules(rows, more): void {
       for (const row of rows) {
         const line = `  ${[row.name, row.project, summary(row)].filter(Boolean).join("  ")}`;
@@ -33,7 +40,7 @@ export function showSteering(screen: Screen, report: Steering): void {
       if (!command) return screen.say(`    ${label}: ${words}`, "cyan");
       const line = label ? `    ${label}: ${command}` : `  ${command}`;
       const parts = screen.columns ? commandParts(line) : [line];
-      parts.forEach((part, at) => screen.line(" ".repeat(at > 0 ? 10 : 0) + part, "cyan"));
+      parts.forEach((part, at) => screen.line(" ".repeat(at > 0 ? 9 : 0) + part, "cyan"));
       if (words) screen.say(`    ${words}`);
     },
     failures: (failures) => showFailures(screen, failures),
