@@ -25,10 +25,10 @@ export class GitError extends Error {
   }
 }
 
-/** Options that keep git from taking the index lock, fetching, or running a hook or a monitor. */
+/** Options that keep git from taking the index lock, or running a hook or a monitor. */
 export const SAFE_OPTIONS: readonly string[] = [
   "--no-optional-locks",
-  ...["core.fsmonitor=false", "core.hooksPath=/dev/null", "protocol.allow=never"]
+  ...["core.fsmonitor=false", "core.hooksPath=/dev/null"]
     .flatMap((setting) => ["-c", setting]),
 ];
 
@@ -69,7 +69,8 @@ function start(
     return new Command("git", {
       args: ["-C", root, ...SAFE_OPTIONS, ...args],
       clearEnv: true,
-      env: { ...Object.fromEntries(inherited), GIT_NO_LAZY_FETCH: "1", ...variables },
+      // With no protocol allowed, a partial clone fetches nothing.
+      env: { ...Object.fromEntries(inherited), GIT_ALLOW_PROTOCOL: "", ...variables },
       stdin: "null",
       stdout: "piped",
       stderr: "piped",

@@ -1,7 +1,7 @@
 // Whether an obligation's need is met, and how to say what it needs. The hook judges a conversation's
 // changes by this, and `check --base` those of a branch.
 import { escapeGlob, globPath, matchPatterns, samplePaths } from "../match/glob/match.ts";
-import { spellingsOf } from "../match/shell/pattern.ts";
+import { matchesTask, spellingsOf } from "../match/shell/pattern.ts";
 import { type CheckFields, fillTemplate, FINISH } from "../model/checks.ts";
 
 /** A changed file that matches an obligation's paths, from the root. */
@@ -96,6 +96,23 @@ function neededFiles(rule: CheckFields, path: string, escape: (text: string) => 
 /** The files of which one must change, in words. A leading `/` would read as an absolute path. */
 export function neededChanges({ needsChange }: CheckFields): string {
   return needsChange.map((glob) => glob.replace(/^\//, "")).join(" or ");
+}
+
+/** The commands of which one must run. */
+export function neededCommands({ needsRun }: CheckFields): readonly string[] {
+  return needsRun;
+}
+
+/** Whether one of a rule's `before` values is `git commit`. */
+export function isCheckedAtCommit({ before }: CheckFields): boolean {
+  return before.some((pattern) => matchesTask(pattern, { words: ["git", "commit"], text: "" }));
+}
+
+/** What a changed file lacks, as a thing to do. */
+export function describeMissing(rule: CheckFields, path: string): string {
+  return rule.needsChange.length > 0
+    ? `change ${neededChanges(rule)} too`
+    : describeUnmet(rule, [path])!;
 }
 
 const MOST_FILES = 5;

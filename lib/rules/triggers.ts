@@ -1,12 +1,6 @@
 // What makes a rule fire: a path, a command, or an added line.
 import { Budget } from "../match/budget.ts";
-import {
-  type GlobPath,
-  matchDeletedFolder,
-  matchesFolder,
-  matchPatterns,
-} from "../match/glob/match.ts";
-import type { LineTest } from "../match/regex/pattern.ts";
+import { matchDeletedFolder, matchesFolder, matchPatterns } from "../match/glob/match.ts";
 import { mayMatch } from "../match/regex/pretest.ts";
 import { matchesCommand } from "../match/shell/pattern.ts";
 import type { CommandRun } from "../match/shell/read.ts";
@@ -14,14 +8,13 @@ import { hasCheck } from "../model/checks.ts";
 import { placementOf } from "../model/formats.ts";
 import type { AnyRule, NativeTool, RuleFile } from "../model/rule_file.ts";
 import { cached } from "../util/cached.ts";
+import { runSync } from "../util/loading.ts";
+import { appliesTo, type ChangedFile, type Compiled, isAllowed, isExempt, judge } from "./judge.ts";
 
 /** A file that a hook call concerns. */
-export interface TouchedFile {
+export interface TouchedFile extends ChangedFile {
   /** The name to show. */
   name: string;
-  /** From the root of the project whose rules look at it, as it is spelled and ready for globs. */
-  relative: string;
-  path: GlobPath;
   how: "write" | "read" | "name";
   /** The agent's own tool that touches it, if any. */
   tool?: NativeTool;
@@ -29,10 +22,6 @@ export interface TouchedFile {
   isFolder?: boolean;
   /** The shell commands that write it, as written. */
   by?: readonly string[];
-  /** The lines that a write adds, where its text is known. Worked out on first use. */
-  added?(): readonly string[];
-  /** For finding and matching those lines. All the files of a call share one. */
-  budget?: Budget;
 }
 
 /** One command of a shell line. */
@@ -70,8 +59,7 @@ export interface Hit {
   narrowness: number;
 }
 
-/** The tests of the regular expressions that `patternsToCompile` has asked for. */
-export type Compiled = ReadonlyMap<string, LineTest>;
+export type { Compiled };
 
 /** One kind of thing that makes a rule fire. */
 export interface Trigger {
@@ -85,8 +73,6 @@ export interface Trigger {
 
 /** One call is judged by this many attempts of a rule, so that its context stays small. */
 const MAX_ATTEMPTS = 100;
-/** What the pre-test of one line against one pattern costs. */
-const STEPS_A_LINE = 2;
 
 /** `--path`: a matching file is written, read or named. Beside another check, paths only narrow it. */
 const pathTrigger: Trigger = {
@@ -166,47 +152,19 @@ function matchingRuns({ commands, paths }: AnyRule, { runs }: Action): RunInProj
 const contentTrigger: Trigger = {
   patterns: ({ content }) => content,
   fire(rule, action, compiled) {
-    const hits: Hit[] = [];
-    if (!rule.content.some((pattern) => compiled.has(pattern))) return hits;
-    for (const { name, added, budget } of watched(rule, action)) {
-      if (budget?.spend(added!().length * rule.content.length * STEPS_A_LINE) === false) continue;
-      for (const line of added!()) {
-        if (hits.length === MAX_ATTEMPTS) return hits;
-        if (!matchesLine(rule, line, compiled, budget) || isAllowed(rule, line)) continue;
-        const breach = `${name}: ${line.trim()}`;
-        hits.push({ file: name, attempt: breach, breach, early: false, narrowness: 0 });
-      }
-    }
-    return hits;
+    const lines = runSync(judge([rule], action.files, { compiled }));
+    return lines.filter((one) => !isAllowed(one)).slice(0, MAX_ATTEMPTS)
+      .map(({ file, line }) => lineHit(file.name, line!.text));
   },
   describe: ({ content, paths }) =>
     `a new line that matches ${content.map((pattern) => `/${pattern}/`).join(" or ")}` +
     (paths.length > 0 ? ` in ${paths.join(", ")}` : ""),
 };
 
-/** Whether a line matches one of a rule's content patterns, and none of its exceptions. */
-export function matchesLine(
-  rule: AnyRule,
-  line: string,
-  compiled: Compiled,
-  budget?: Budget,
-): boolean {
-  return rule.content.some((pattern) => compiled.get(pattern)?.(line, budget)) &&
-    !isExempt(rule, line, compiled, budget);
-}
-
-/** Whether a line holds `bee-allow` and the rule's id, or the id that it had before an import. */
-export function isAllowed(rule: AnyRule, line: string): boolean {
-  const other = rule.layer === "file" ? rule.formerId : rule.imported?.check;
-  return line.includes("bee-allow") &&
-    (line.includes(rule.id) || (!!other && line.includes(other)));
-}
-
-/** An exception that could not be compiled or afforded exempts what it may match: in doubt, a call passes. */
-function isExempt({ unless }: AnyRule, text: string, compiled: Compiled, budget?: Budget): boolean {
-  return unless.some((pattern) =>
-    mayMatch(pattern, text) && (compiled.get(pattern)?.(text, budget) ?? true)
-  );
+/** The hit of a forbidden line in a file. */
+export function lineHit(file: string, line: string): Hit {
+  const breach = `${file}: ${line.trim()}`;
+  return { file, attempt: breach, breach, early: false, narrowness: 0 };
 }
 
 /**
@@ -245,10 +203,8 @@ export function patternsToCompile(rule: AnyRule, action: Action): string[] {
 }
 
 /** The written files whose new lines a content rule looks at. */
-export function watched({ paths }: AnyRule, { files }: Action): TouchedFile[] {
-  return files.filter(({ added, path }) =>
-    added && (paths.length === 0 || matchPatterns(paths, path) !== undefined)
-  );
+export function watched(rule: AnyRule, { files }: Action): TouchedFile[] {
+  return files.filter((file) => file.added && appliesTo(rule, file));
 }
 
 /** Whether a file may hold what content rules forbid, because a rule has to be able to name that. */

@@ -6,30 +6,29 @@ import { COLLECTIONS } from "../../model/item.ts";
 import { LAYER } from "../../model/layers.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { noGitError, repositoryFiles } from "../../project/git.ts";
-import { changesSince } from "../../project/git_added.ts";
 import { mergeBase } from "../../project/git_base.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { Catalog } from "../../store/catalog.ts";
+import { BeeError } from "../../util/errors.ts";
 import { ancestors, pathInside } from "../../util/paths.ts";
 import { knownAgents } from "../common/in_use.ts";
-import { checkContent, isWatched } from "./content.ts";
+import { checkChanges, compilePatterns } from "./changes.ts";
 import { checkFiles, checkGlobs } from "./files.ts";
-import { checkGuards } from "./guards.ts";
-import { checkObligations } from "./obligations.ts";
 import { checkPlan } from "./plan.ts";
-import type { Check, CheckOptions, CheckRemark } from "./result.ts";
+import type { Check, CheckOptions, CheckRemark, Remarks } from "./result.ts";
 
 /**
- * Plans session start, a prompt and a write to every tracked file, and with `base` holds the added
- * lines against the content rules, and the changed files against the obligations. Needs git, but no
- * log and no home.
+ * Looks for faults in the rules and their files, and forecasts session start, a prompt and a write
+ * to every tracked file. With `base` it also runs the checks on the branch's changes. With `staged`
+ * it runs them on what is staged, and forecasts nothing. Needs git, but no log and no home.
  */
-export function check(
-  workspace: Workspace,
-  { shared = false, maxTokens = Infinity, base }: CheckOptions = {},
-): Check {
+export function check(workspace: Workspace, options: CheckOptions = {}): Check {
+  const { shared = false, maxTokens = Infinity, base, staged = false, strict = false } = options;
+  if (staged && base !== undefined) {
+    throw new BeeError("usage", "Give --staged or --base, not both.");
+  }
   const subject = subjectOf(workspace, shared);
   const { ruleSet, tracked } = subject;
   const followed = ruleSet.all.byId.size;
@@ -38,27 +37,22 @@ export function check(
   const stored = ruleSet.stored().filter(({ id, imported }) =>
     !(imported?.check && replaced.has(id))
   );
-  const commit = base === undefined ? base : mergeBase(workspace, base);
-  const changes = commit === undefined
-    ? commit
-    : changesSince(workspace, commit, (path) => isWatched(subject, path));
-  const content = checkContent(subject, changes);
-  const obligations = changes ? checkObligations(subject, changes) : {};
-  const { surfaces, withheld, sizes } = checkPlan(subject, maxTokens);
-  const parts = [
-    checkFiles(subject),
-    content,
-    obligations,
-    changes ? checkGuards(subject, commit!, changes) : {},
-    withheld,
-    checkGlobs(subject),
-    ...sizes,
+  const range = staged ? "staged" : base !== undefined && { since: mergeBase(workspace, base) };
+  const changes = range ? checkChanges(subject, range) : undefined;
+  const plan = staged ? undefined : checkPlan(subject, maxTokens);
+  const files = checkFiles(subject);
+  const parts: Remarks[] = [
+    // A commit is not the time for remarks on other files, unless they keep a check from running.
+    staged ? { findings: files.findings } : files,
+    compilePatterns(subject.checked),
+    changes ?? {},
+    ...plan ? [plan.withheld, checkGlobs(subject), ...plan.sizes] : [],
   ];
   const withSource = sourceFinder(ruleSet.catalog);
   const findings = parts.flatMap(({ findings = [] }) => findings).map(withSource);
   const warnings = parts.flatMap(({ warnings = [] }) => warnings).map(withSource);
   return {
-    ok: findings.length === 0,
+    ok: findings.length + (strict ? warnings.length : 0) === 0,
     findings,
     warnings,
     counts: {
@@ -69,9 +63,9 @@ export function check(
       files: tracked.length,
       findings: findings.length,
       warnings: warnings.length,
-      ...content.counts,
+      ...changes?.counts,
     },
-    surfaces,
+    surfaces: plan?.surfaces ?? [],
   };
 }
 

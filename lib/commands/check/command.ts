@@ -10,10 +10,9 @@ export const checkCommand: Command = defineCommand({
   summary: "For CI: fail on broken or starving rules and damaged files",
   flags: {
     shared: { help: "ignore personal rules, notes and settings, as CI does" },
-    base: {
-      value: "REF",
-      help: "hold what changed since REF against content rules and obligations",
-    },
+    base: { value: "REF", help: "also run the checks on what changed since REF" },
+    staged: { help: "run the checks on what is staged, for a git pre-commit hook" },
+    strict: { help: "exit 1 on a warning too" },
     "max-tokens": { value: "N", least: 0, help: "also fail on a block over this estimate" },
     format: {
       value: "FORMAT",
@@ -24,8 +23,9 @@ export const checkCommand: Command = defineCommand({
   example: "bee check --shared --base origin/main",
   run(args, workspace) {
     args.exclude("json", "format");
-    const { shared, base, "max-tokens": maxTokens, format, json } = args.flags;
-    const data = check(workspace, { shared, base, maxTokens });
+    args.exclude("staged", "max-tokens");
+    const { shared, base, staged, strict, "max-tokens": maxTokens, format, json } = args.flags;
+    const data = check(workspace, { shared, base, staged, strict, maxTokens });
     return {
       // Each format shows the warnings in its own way, so they must not be shown again after it.
       data: json ? data : {},

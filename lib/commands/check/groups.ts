@@ -20,6 +20,7 @@ export const ABOUT_PATH: readonly Remark["code"][] = [
   "rule_broken",
   "rule_exempted",
   "protected_changed",
+  "file_not_checked",
 ];
 
 const MOST_WORDS = 5;

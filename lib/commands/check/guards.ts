@@ -1,42 +1,37 @@
 // What a branch does to the guards themselves: it changes a protected file, or a check.
 import { dirname } from "@std/path/posix/dirname";
-import { globPath, matchPatterns } from "../../match/glob/match.ts";
-import { hasCheck } from "../../model/checks.ts";
+import { hasCheck, modeOf } from "../../model/checks.ts";
 import { isMarkdown, placementOf } from "../../model/formats.ts";
 import { type AnyRule, sameSettings } from "../../model/rule_file.ts";
 import { git, sparseFiles } from "../../project/git.ts";
-import type { BranchChanges } from "../../project/git_added.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
+import { appliesTo, type ChangedFile } from "../../rules/judge.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { holdsRules } from "../../rules/triggers.ts";
 import { Catalog } from "../../store/catalog.ts";
 import { resolvePath } from "../../util/paths.ts";
 import { withTempFolder } from "../../util/temp.ts";
 import { when } from "../rule/words.ts";
-import type { Subject } from "./check.ts";
-import { quotedRule } from "./content.ts";
-import type { CheckWarning, Remarks } from "./result.ts";
+import type { CheckWarning } from "./result.ts";
 
 /** An `@file` that names Markdown, for `git grep`. */
 const INCLUDE = "(^|[[:space:](])@[^[:space:]]+\\.(md|markdown)";
 
-/** Warnings for a reviewer. Either change may be intended, so neither fails a build. */
-export function checkGuards(subject: Subject, commit: string, { files }: BranchChanges): Remarks {
-  const paths = files.map(({ path }) => path);
-  return {
-    warnings: [
-      ...protectedFiles(subject, paths),
-      ...changedChecks(subject.ruleSet.workspace, commit, paths),
-    ],
-  };
+/** A check of the base that is now gone or different, and the warning that says so. */
+export interface ChangedCheck {
+  rule: AnyRule;
+  warning: CheckWarning;
 }
 
-function protectedFiles({ checked }: Subject, changed: readonly string[]): CheckWarning[] {
-  return checked.filter((rule) => rule.deny && !hasCheck(rule)).flatMap((rule) =>
-    changed.filter((path) => matchPatterns(rule.paths, globPath(path)) !== undefined).map((
-      path,
-    ): CheckWarning => ({
+/** A warning for each changed file that a path denial guards. A generator may have written it, so it fails no build. */
+export function protectedFiles(
+  rules: readonly AnyRule[],
+  changed: readonly ChangedFile[],
+): CheckWarning[] {
+  const guards = rules.filter((rule) => modeOf(rule) === "deny" && !hasCheck(rule));
+  return [...new Map(guards.map((rule) => [rule.id, rule])).values()].flatMap((rule) =>
+    changed.filter((file) => appliesTo(rule, file)).map(({ relative: path }): CheckWarning => ({
       code: "protected_changed",
       id: rule.id,
       message: `The branch changes ${path}, which ${rule.id} protects: ${quotedRule(rule)}`,
@@ -45,24 +40,31 @@ function protectedFiles({ checked }: Subject, changed: readonly string[]): Check
   );
 }
 
-function changedChecks(
+/** The team's checks at a commit that some changed files have removed, changed or switched off. */
+export function changedChecks(
   workspace: Workspace,
   commit: string,
   changed: readonly string[],
-): CheckWarning[] {
+): ChangedCheck[] {
   if (!changed.some((path) => isMarkdown(path) || holdsRules(path, []))) return [];
   const [before, team] = [checksAt(workspace, commit, changed), teamRules(workspace)];
   // A branch that sets `ruleFiles` to `off` switches their checks off in the hook.
   const checks = (before.runsChecks ? team : team.following).checks();
   const now = new Map(checks.map((rule) => [rule.id, rule]));
-  return before.checks.flatMap((rule): CheckWarning[] => {
+  return before.checks.flatMap((rule): ChangedCheck[] => {
     const current = now.get(rule.id);
     if (current && sameSettings(current, rule)) return [];
     const what = current ? "changes" : "removes, rewrites or switches off";
     const place = rule.layer === "file" ? { source: rule.source } : {};
     const message = `The branch ${what} the check ${rule.id} (${when(rule)}): ${quotedRule(rule)}`;
-    return [{ code: "check_changed", id: rule.id, message, ...place }];
+    return [{ rule, warning: { code: "check_changed", id: rule.id, message, ...place } }];
   });
+}
+
+/** The start of a rule's text, on one line. */
+export function quotedRule({ text }: AnyRule): string {
+  const [opening] = /^.{0,200}/su.exec(text)!;
+  return opening.replace(/\s+/g, " ") + (opening === text ? "" : "…");
 }
 
 function teamRules(workspace: Workspace): RuleSet {

@@ -8,11 +8,12 @@ export interface CheckOptions {
   shared?: boolean;
   /** The most estimated tokens that one block may have. */
   maxTokens?: number;
-  /**
-   * Hold the lines added since the merge base with this branch or commit against content rules,
-   * and the changed files against obligations.
-   */
+  /** Also run the checks on what changed since the merge base with this branch or commit. */
   base?: string;
+  /** Run the checks on what is staged, and nothing else. */
+  staged?: boolean;
+  /** A warning fails the check too. */
+  strict?: boolean;
 }
 
 /** What findings and warnings have in common. */
@@ -68,6 +69,7 @@ export interface CheckWarning extends CheckRemark {
     | "skipped_file"
     | "misplaced_rule"
     | "run_not_checked"
+    | "file_not_checked"
     | "duplicate_check"
     | "protected_changed"
     | "rule_exempted"
@@ -109,15 +111,15 @@ export interface CheckCounts {
   findings: number;
   /** The length of `warnings`. */
   warnings: number;
-  /** With `base`, the content rules that are on. */
+  /** With `base` or `staged`, the content rules that are on. */
   contentRules?: number;
-  /** With `base`, the added lines of the files that those rules watch. */
+  /** With `base` or `staged`, the added lines of the files that those rules watch. */
   addedLines?: number;
 }
 
 /** The result of `check`. */
 export interface Check {
-  /** There is no finding. */
+  /** There is no finding, and with `strict` no warning. */
   ok: boolean;
   /** What should fail a build. */
   findings: CheckFinding[];
@@ -125,7 +127,7 @@ export interface Check {
   warnings: CheckWarning[];
   /** How much was checked, and found. */
   counts: CheckCounts;
-  /** Session start, a prompt and a write. */
+  /** Session start, a prompt and a write. None with `staged`. */
   surfaces: CheckedSurface[];
 }
 

@@ -1,13 +1,15 @@
 // How much of the repository a content rule would object to, if it were written today.
 import { splitLines } from "../../match/edits/change.ts";
-import { globPath, matchPatterns } from "../../match/glob/match.ts";
+import { globPath } from "../../match/glob/match.ts";
 import { compilePattern, type LineTest } from "../../match/regex/pattern.ts";
 import { mayMatch } from "../../match/regex/pretest.ts";
 import type { Rule } from "../../model/item.ts";
 import { repositoryFiles } from "../../project/git.ts";
 import type { Workspace } from "../../project/workspace.ts";
-import { holdsRules, isAllowed, matchesLine } from "../../rules/triggers.ts";
+import { appliesTo, isAllowed, judge } from "../../rules/judge.ts";
+import { holdsRules } from "../../rules/triggers.ts";
 import { stat, tryReadText } from "../../util/files.ts";
+import { runSync } from "../../util/loading.ts";
 import { opening } from "../common/phrases.ts";
 
 /** The lines of the work tree that a content rule matches. */
@@ -39,8 +41,7 @@ export async function matchingLines(
   const all = rule.content.length > 0 && repositoryFiles(workspace, "not ignored");
   if (!all) return undefined;
   const paths = all.filter((path) =>
-    !holdsRules(path, []) &&
-    (rule.paths.length === 0 || matchPatterns(rule.paths, globPath(path)) !== undefined)
+    !holdsRules(path, []) && appliesTo(rule, { path: globPath(path) })
   );
   const compiled = new Map<string, LineTest>();
   for (const pattern of [...rule.content, ...rule.unless]) {
@@ -55,26 +56,36 @@ export async function matchingLines(
   };
   let [read, tested] = [0, 0];
   for (const path of paths.slice(0, MAX_FILES)) {
-    const file = `${workspace.project.root}/${path}`;
-    const info = stat(file, false);
+    const absolute = `${workspace.project.root}/${path}`;
+    const info = stat(absolute, false);
     if (!info?.isFile) continue;
     if (read + info.size > MAX_READ) {
       found.complete = false;
       continue;
     }
     read += info.size;
-    const text = tryReadText(file) ?? "";
+    const text = tryReadText(absolute) ?? "";
     if (text.includes("\0") || !isCandidate(text)) continue;
-    const before = found.lines;
-    for (const [index, line] of splitLines(text).entries()) {
-      if (!isCandidate(line)) continue;
-      if ((tested += line.length + 1) > MAX_TESTED) return { ...found, complete: false };
-      if (!matchesLine(rule, line, compiled) || isAllowed(rule, line)) continue;
-      if (found.lines++ === before && found.files++ < MOST_EXAMPLES) {
-        found.examples.push({ path, line: index + 1, text: opening(line.trim(), 200) });
+    const lines = splitLines(text).map((line) =>
+      isCandidate(line) && (tested += line.length + 1) <= MAX_TESTED ? line : undefined
+    );
+    const numbers = [...lines.keys()].filter((index) => lines[index] !== undefined);
+    const file = {
+      relative: path,
+      path: globPath(path),
+      added: () => numbers.map((at) => lines[at]!),
+    };
+    const matches = runSync(judge([rule], [file], { compiled })).filter((one) => !isAllowed(one));
+    if (matches.length > 0) {
+      const { text, index } = matches[0].line!;
+      const line = numbers[index] + 1;
+      found.lines += matches.length;
+      found.first ??= { path, line };
+      if (found.files++ < MOST_EXAMPLES) {
+        found.examples.push({ path, line, text: opening(text.trim(), 200) });
       }
-      found.first ??= { path, line: index + 1 };
     }
+    if (tested > MAX_TESTED) return { ...found, complete: false };
   }
   return found;
 }

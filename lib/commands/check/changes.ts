@@ -1,0 +1,183 @@
+// Runs the checks on what a branch changes, or on what is staged.
+import { globPath } from "../../match/glob/match.ts";
+import { compilePatternSync } from "../../match/regex/engine.ts";
+import type { LineTest } from "../../match/regex/pattern.ts";
+import { FINISH, isObligation, modeOf } from "../../model/checks.ts";
+import type { AnyRule } from "../../model/rule_file.ts";
+import { runGit } from "../../project/git.ts";
+import {
+  type ComparedFile,
+  compareFiles,
+  firstBytes,
+  isGenerated,
+} from "../../project/git_diff.ts";
+import { GitError } from "../../project/git_query.ts";
+import { type FileChange, GitTree } from "../../project/git_tree.ts";
+import { appliesTo, type Compiled, isAllowed, judge, type Violation } from "../../rules/judge.ts";
+import { describeMissing, isCheckedAtCommit, neededCommands } from "../../rules/needs.ts";
+import { holdsRules } from "../../rules/triggers.ts";
+import { BeeError } from "../../util/errors.ts";
+import { type Loading, runSync } from "../../util/loading.ts";
+import { encodingOf, listed } from "../../util/text.ts";
+import type { Subject } from "./check.ts";
+import { changedChecks, protectedFiles, quotedRule } from "./guards.ts";
+import type { CheckCounts, CheckFinding, CheckWarning, Remarks } from "./result.ts";
+
+/** What is judged: the work tree against a commit, or the index against `HEAD`. */
+export type Range = { since: string } | "staged";
+
+type Result = Remarks & { counts: Pick<CheckCounts, "contentRules" | "addedLines"> };
+
+/** Judges the changes in a range. The `deny` checks of its start apply too, so a change cannot remove its own. */
+export function checkChanges(subject: Subject, range: Range): Result {
+  const tree = new GitTree(subject.ruleSet.workspace.project.root, runGit, true);
+  try {
+    return runSync(judgeRange(subject, tree, range));
+  } catch (error) {
+    if (!(error instanceof GitError)) throw error;
+    throw new BeeError("no_git", `git cannot compare the work tree:\n${error.detail}`);
+  }
+}
+
+function* judgeRange(subject: Subject, tree: GitTree, range: Range): Loading<Result> {
+  const { ruleSet, checked } = subject;
+  const isStaged = range === "staged";
+  const changes = isStaged ? yield* stagedChanges(tree) : yield* tree.changesSince(
+    range.since,
+    (path) => checked.some((rule) => isObligation(rule) || watchesLines(rule, path)),
+  );
+  const paths = changes.map(({ path }) => path);
+  const start = isStaged ? (yield* tree.status()).head : range.since;
+  const former = start ? changedChecks(ruleSet.workspace, start, paths) : [];
+  const rules = [...checked, ...former.map(({ rule }) => rule).filter(isDenial)]
+    .filter((rule) => !isStaged || !isObligation(rule) || isDueByCommit(rule));
+  const files = yield* compareFiles(tree, changes, {
+    lines: (path) =>
+      rules.some((rule) => watchesLines(rule, path)) &&
+      !holdsRules(path, ruleSet.following.all.files),
+    moves: () => rules.some(({ needsFile }) => needsFile.length > 0),
+  });
+  ruleSet.workspace.onProgress?.("Checking the changes");
+  let all: string[] | undefined;
+  const violations = yield* judge(rules, files, {
+    compiled: compilePatterns(rules).compiled,
+    alsoChanged: isStaged ? () => tree.changedOnBranch() : undefined,
+    *allFiles() {
+      return all ??= yield* tree.files();
+    },
+  });
+  const { findings = [], warnings = [] } = Object.groupBy(
+    distinct(violations.map((violation) => remarkOn(violation, tree.root))),
+    ({ fails }) => fails ? "findings" : "warnings",
+  );
+  return {
+    findings: findings.map(({ remark }) => remark as CheckFinding),
+    warnings: [
+      ...warnings.map(({ remark }) => remark),
+      ...files.flatMap((file) => unreadText(file, tree.root)),
+      ...uncheckedRuns(rules, files),
+      ...protectedFiles(rules, files),
+      ...former.map(({ warning }) => warning),
+    ],
+    counts: {
+      contentRules: rules.filter(({ content }) => content.length > 0).length,
+      addedLines: files.reduce((sum, { added }) => sum + (added?.().length ?? 0), 0),
+    },
+  };
+}
+
+/** What an unfinished merge or rebase brings in is nobody's change. */
+function* stagedChanges(tree: GitTree): Loading<FileChange[]> {
+  const broughtIn = yield* tree.broughtIn();
+  return yield* tree.uncommitted((path) => broughtIn.has(path) ? undefined : "index", () => false);
+}
+
+function isDenial(rule: AnyRule): boolean {
+  return modeOf(rule) === "deny";
+}
+
+/** A need that is checked only before another command, such as `git push`, may still be met after a commit. */
+function isDueByCommit(rule: AnyRule): boolean {
+  return rule.before.includes(FINISH) || isCheckedAtCommit(rule);
+}
+
+function watchesLines(rule: AnyRule, path: string): boolean {
+  return rule.content.length > 0 && appliesTo(rule, { path: globPath(path) });
+}
+
+/** Compiles every regular expression, with a finding for each that cannot be used. */
+export function compilePatterns(
+  rules: readonly AnyRule[],
+): { compiled: Compiled; findings: CheckFinding[] } {
+  const compiled = new Map<string, LineTest>();
+  const findings: CheckFinding[] = [];
+  for (const { id, content, unless } of rules) {
+    for (const pattern of [...content, ...unless]) {
+      try {
+        compiled.set(pattern, compilePatternSync(pattern));
+      } catch (error) {
+        if (!(error instanceof BeeError)) throw error;
+        findings.push({ code: "bad_pattern", id, message: `${id}: ${error.message}` });
+      }
+    }
+  }
+  return { compiled, findings };
+}
+
+interface Judged {
+  remark: CheckWarning;
+  fails: boolean;
+}
+
+/** A line's text is never shown: it may be the very secret that the rule is about. */
+function remarkOn(violation: Violation<ComparedFile>, root: string): Judged {
+  const { rule, file: { relative: path, lineNumbers }, line: added } = violation;
+  const { id } = rule;
+  const about = `${id}: ${quotedRule(rule)}`;
+  if (!added) {
+    const message = `${path} breaks ${about} To meet it, ${describeMissing(rule, path)}.`;
+    return { remark: { code: "rule_broken", id, message, path }, fails: isDenial(rule) };
+  }
+  const line = lineNumbers![added.index];
+  const remark = (code: CheckWarning["code"], text: string): CheckWarning => (
+    { code, id, message: `${text} ${about}`, path, line }
+  );
+  const exemption = isAllowed(violation)
+    ? `bee-allow at ${path}:${line} exempts from`
+    : isGenerated(root, path) && `The generated line ${path}:${line} is exempt from`;
+  return exemption
+    ? { remark: remark("rule_exempted", exemption), fails: false }
+    : { remark: remark("rule_broken", `${path}:${line} breaks`), fails: modeOf(rule) !== "remind" };
+}
+
+/** A check that the branch has changed may apply in both its forms. The stricter verdict counts. */
+function distinct(all: readonly Judged[]): Judged[] {
+  const byPlace = Map.groupBy(all, ({ remark: { id, path, line } }) => `${id} ${line} ${path}`);
+  return [...byPlace.values()].map((same) => same.find(({ fails }) => fails) ?? same[0]);
+}
+
+/** A warning for a file that git takes for binary, unless it really is no text. */
+function unreadText({ relative: path, isBinary }: ComparedFile, root: string): CheckWarning[] {
+  if (!isBinary) return [];
+  const bytes = firstBytes(`${root}/${path}`);
+  const isUtf16 = encodingOf(bytes) !== "utf-8";
+  const isData = bytes.includes(0) &&
+    new TextDecoder().decode(bytes).slice(0, -1).includes("\ufffd");
+  if (isData && !isUtf16) return [];
+  const cause = isUtf16
+    ? "it is UTF-16. Save it as UTF-8"
+    : "git takes it for binary. It has a NUL byte, is over 64 MiB, or is marked so in .gitattributes";
+  const message = `The lines of ${path} were not checked, because ${cause}.`;
+  return [{ code: "file_not_checked", id: null, message, path }];
+}
+
+function uncheckedRuns(rules: readonly AnyRule[], files: readonly ComparedFile[]): CheckWarning[] {
+  const ids = rules.filter((rule) =>
+    neededCommands(rule).length > 0 && files.some((file) => appliesTo(rule, file))
+  ).map(({ id }) => id);
+  if (ids.length === 0) return [];
+  const message = `check cannot know which commands were run, so it has not checked ${
+    listed([...new Set(ids)], 5)
+  }.`;
+  return [{ code: "run_not_checked", id: ids[0], message }];
+}

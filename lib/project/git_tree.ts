@@ -1,0 +1,319 @@
+// What git knows about one work tree. The hook and `check` read it through the same questions, and
+// none of them changes the repository.
+import { stat } from "../util/files.ts";
+import { type Loading, wait } from "../util/loading.ts";
+import { resolvePath } from "../util/paths.ts";
+import { GitError, type GitRunner } from "./git_query.ts";
+
+/** Identifies a file's content, usually by its blob id. Undefined if there is no such file. */
+export type Content = string | undefined;
+
+/** A file, from the root, whose content differs between two states. */
+export interface FileChange {
+  path: string;
+  before: Content;
+  after: Content;
+  /** The new content is only in the work tree, so git has no blob of it. */
+  isOnDisk?: boolean;
+}
+
+/** A file that `git status` lists. */
+export interface StatusEntry {
+  inHead: Content;
+  inIndex: Content;
+  onDisk: "as staged" | "changed" | "missing";
+}
+
+/** The answer of `git status`. */
+export interface Status {
+  /** Undefined on a branch that has no commit yet. */
+  head?: string;
+  branch?: string;
+  files: Map<string, StatusEntry>;
+}
+
+/** Which version of a listed file is meant: the staged one, the one in the work tree, or neither. */
+export type SideOf = (path: string, entry: StatusEntry) => "index" | "disk" | undefined;
+
+/** The content of a file that nobody asked about, and so was not read. */
+const UNREAD = "unread";
+/** A larger file is identified by its size and time. */
+const MAX_HASHED_BYTES = 16 * 1024 * 1024;
+/** Windows allows a command line 32,767 characters. */
+const MAX_ARGUMENTS = Deno.build.os === "windows" ? 20_000 : 100_000;
+const DEFAULT_BRANCHES = ["main", "master", "trunk", "develop"];
+
+const SETTINGS = ["core.attributesFile=", "core.fileMode=false", "core.safecrlf=false"];
+const VARIABLES = {
+  BEE_EMPTY: "",
+  // Every path stands for itself, whatever the user's variables say.
+  GIT_LITERAL_PATHSPECS: "1",
+  GIT_GLOB_PATHSPECS: "0",
+  GIT_NOGLOB_PATHSPECS: "0",
+  GIT_ICASE_PATHSPECS: "0",
+};
+const STATUS = "status --porcelain=v2 -z --branch --no-ahead-behind --untracked-files=all"
+  .concat(" --no-renames --ignore-submodules=all").split(" ");
+const DIFF_TREE = "diff-tree -r -z --root --no-commit-id --no-renames --ignore-submodules=all"
+  .split(" ");
+
+/** One look at a work tree. Answers are kept, so make a new one after files may have changed. */
+export class GitTree {
+  #filters?: string[];
+  #status?: Status;
+  #folders?: { git: string; objects: string };
+  readonly #hashed = new Map<string, Content>();
+  readonly #blobs = new Map<string, Content>();
+
+  /** @param runsUserFilters Clean filters from the user's own config may run. The repository's never do. */
+  constructor(
+    readonly root: string,
+    private readonly run: GitRunner,
+    private readonly runsUserFilters: boolean = false,
+  ) {}
+
+  /** What a git command prints. Throws a `GitError` if it exits with more than `okUpTo`. */
+  *ask(args: readonly string[], variables = {}, okUpTo = 0): Loading<string> {
+    const options = [
+      ...SETTINGS.flatMap((setting) => ["-c", setting]),
+      ...(this.#filters ?? []).map((key) => `--config-env=${key}=BEE_EMPTY`),
+    ];
+    const { code, stdout, stderr } = yield* wait(
+      this.run(this.root, [...options, ...args], { ...VARIABLES, ...variables }),
+    );
+    if (code <= okUpTo) return stdout;
+    const command = args.find((word) => /^[a-z-]+$/.test(word) && word[0] !== "-");
+    throw new GitError(`git ${command} failed`, stderr.trim());
+  }
+
+  /** The same for more arguments than one command line may hold. A group of them is never split. */
+  *askInParts(
+    args: readonly string[],
+    groups: readonly (string | string[])[],
+    variables = {},
+  ): Loading<string> {
+    let output = "";
+    for (let at = 0; at < groups.length;) {
+      const part: string[] = [];
+      for (let room = MAX_ARGUMENTS; at < groups.length && room > 0; at++) {
+        part.push(...[groups[at]].flat());
+        room -= `${groups[at]}`.length + 1;
+      }
+      output += yield* this.ask([...args, ...part], variables);
+    }
+    return output;
+  }
+
+  /** How the index and the work tree differ from `HEAD`. */
+  *status(): Loading<Status> {
+    if (this.#status) return this.#status;
+    const query = ["config", "--show-scope", "--name-only", "--get-regexp", "^filter\\."];
+    const scopes = this.runsUserFilters ? /(?<=^(?:local|worktree)\t).+/gm : /(?<=\t).+/g;
+    this.#filters = (yield* this.ask(query, {}, 1)).match(scopes) ?? [];
+    return this.#status = parseStatus(yield* this.ask(STATUS));
+  }
+
+  /** The content that some files have in the work tree, ignored files too. */
+  *contents(paths: readonly string[]): Loading<Map<string, Content>> {
+    const { head, files } = yield* this.status();
+    const committed = yield* this.blobsAt(head, paths.filter((path) => !files.has(path)));
+    const known = (path: string): Content => {
+      const entry = files.get(path);
+      return entry ? entry.onDisk === "as staged" ? entry.inIndex : undefined : committed.get(path);
+    };
+    yield* this.#hash(paths.filter((path) => !known(path) && !this.#hashed.has(path)));
+    return new Map(paths.map((path) => [path, known(path) ?? this.#hashed.get(path)]));
+  }
+
+  *#hash(paths: readonly string[]): Loading<void> {
+    const plain = paths.filter((path) => {
+      const info = stat(`${this.root}/${path}`, false);
+      const isFile = info && !info.isDirectory;
+      this.#hashed.set(path, isFile ? `${info.size}@${info.mtime?.getTime()}` : undefined);
+      return info?.isFile && info.size <= MAX_HASHED_BYTES;
+    });
+    try {
+      const ids = (yield* this.askInParts(["hash-object", "--"], plain)).split("\n");
+      plain.forEach((path, at) => this.#hashed.set(path, ids[at]));
+    } catch (error) {
+      // One file that cannot be read fails them all. Their sizes and times still tell a change.
+      if (!(error instanceof GitError && error.detail)) throw error;
+    }
+  }
+
+  /** The content that some files have in a commit. */
+  *blobsAt(commit: string | undefined, paths: readonly string[]): Loading<Map<string, Content>> {
+    const { head, files } = yield* this.status();
+    const listed = (path: string): StatusEntry | undefined =>
+      commit === head ? files.get(path) : undefined;
+    const unknown = paths.filter((path) => !listed(path) && !this.#blobs.has(`${commit} ${path}`));
+    const listing = commit ? yield* this.askInParts(["ls-tree", "-z", commit, "--"], unknown) : "";
+    for (const path of unknown) this.#blobs.set(`${commit} ${path}`, undefined);
+    for (const [, id, path] of listing.matchAll(/\d+ blob (\w+)\t([^\0]+)/g)) {
+      this.#blobs.set(`${commit} ${path}`, id);
+    }
+    return new Map(
+      paths.map((path) => [path, listed(path)?.inHead ?? this.#blobs.get(`${commit} ${path}`)]),
+    );
+  }
+
+  /** The changes against `HEAD`. Only a file that `isWanted` is read, to see whether it really differs. */
+  *uncommitted(sideOf: SideOf, isWanted: (path: string) => boolean): Loading<FileChange[]> {
+    const changes: FileChange[] = [];
+    for (const [path, entry] of (yield* this.status()).files) {
+      const side = sideOf(path, entry);
+      if (!side) continue;
+      const onDisk = side === "index" ? "as staged" : entry.onDisk;
+      const after = { "as staged": entry.inIndex, changed: UNREAD, missing: undefined }[onDisk];
+      changes.push({ path, before: entry.inHead, after, isOnDisk: onDisk === "changed" });
+    }
+    const read = changes.filter(({ path, isOnDisk }) => isOnDisk && isWanted(path));
+    const contents = yield* this.contents(read.map(({ path }) => path));
+    for (const change of read) change.after = contents.get(change.path);
+    return changes.filter(({ before, after }) => before !== after);
+  }
+
+  /** The changes between two commits, or those of one commit. A merge has none of its own. */
+  *committed(...commits: string[]): Loading<FileChange[]> {
+    const listing = yield* this.ask([...DIFF_TREE, ...commits, "--"]);
+    return [...listing.matchAll(/:\d+ \d+ (\w+) (\w+) \w+\0([^\0]+)\0/g)]
+      .map(([, before, after, path]) => ({ path, before: blobId(before), after: blobId(after) }))
+      .filter(({ before, after }) => before !== after);
+  }
+
+  /** The changes of the work tree against a commit: committed, staged, unstaged and untracked. */
+  *changesSince(commit: string, isWanted: (path: string) => boolean): Loading<FileChange[]> {
+    const { head = commit } = yield* this.status();
+    const changes = new Map((yield* this.committed(commit, head)).map((one) => [one.path, one]));
+    for (const change of yield* this.uncommitted(() => "disk", isWanted)) {
+      const { before } = changes.get(change.path) ?? change;
+      changes.set(change.path, { ...change, before });
+    }
+    return [...changes.values()].filter(({ before, after }) => before !== after);
+  }
+
+  /** The files that the commits since the merge base with the default branch change. None on that branch. */
+  *changedOnBranch(): Loading<string[]> {
+    const { head, branch } = yield* this.status();
+    const refsOf = (name: string): string[] => [
+      `refs/heads/${name}`,
+      ...["origin", "upstream"].map((remote) => `refs/remotes/${remote}/${name}`),
+    ];
+    const query = ["for-each-ref", "--format=%(refname) %(symref)"];
+    const listing = yield* this.ask([...query, "refs/remotes/origin/HEAD"]);
+    const named = / refs\/remotes\/origin\/(.+)/.exec(listing)?.[1];
+    const names = named ? [named] : DEFAULT_BRANCHES;
+    const existing = (yield* this.ask([...query, ...names.flatMap(refsOf)])).split(/\s+/);
+    const name = names.find((name) => refsOf(name).some((ref) => existing.includes(ref)));
+    if (!head || !name || name === branch) return [];
+    const refs = refsOf(name).filter((ref) => existing.includes(ref));
+    const base = (yield* this.ask(["merge-base", head, ...refs], {}, 1)).trim();
+    return base ? (yield* this.committed(base, head)).map(({ path }) => path) : [];
+  }
+
+  /** The files that an unfinished merge, rebase, cherry-pick or revert brings in. */
+  *broughtIn(): Loading<Set<string>> {
+    const { head } = yield* this.status();
+    const { git } = yield* this.folders();
+    const has = (name: string): boolean => stat(`${git}/${name}`) !== undefined;
+    // `REBASE_HEAD` outlives some rebases.
+    const isRebasing = has("rebase-merge") || has("rebase-apply");
+    const picked = ["CHERRY_PICK_HEAD", "REVERT_HEAD", ...isRebasing ? ["REBASE_HEAD"] : []];
+    const commits = picked.filter(has).slice(0, 1);
+    if (head && has("MERGE_HEAD")) {
+      const base = (yield* this.ask(["merge-base", head, "MERGE_HEAD"], {}, 1)).trim();
+      commits.splice(0, 1, base || head, "MERGE_HEAD");
+    }
+    const changes = commits.length > 0 ? yield* this.committed(...commits) : [];
+    return new Set(changes.map(({ path }) => path));
+  }
+
+  /** The commits made in this work tree since a time in ms, and after `HEAD` was last at `known`. Oldest first. */
+  *recentCommits(since: number, known?: string): Loading<string[]> {
+    const { head } = yield* this.status();
+    if (!head || head === known) return [];
+    const format = ["--no-show-signature", "--date=unix", "--format=%H %gd %gs"];
+    const log = yield* this.ask(["log", "--walk-reflogs", "-n", "100", ...format, "HEAD", "--"]);
+    const commits: string[] = [];
+    for (const [, id, seconds, action] of log.matchAll(/^(\w+) HEAD@\{(\d+)\} (.*)/gm)) {
+      // git's clock may lag a little.
+      if (id === known || Number(seconds) + 2 <= since / 1000) break;
+      if (action.startsWith("commit")) commits.unshift(id);
+    }
+    return commits;
+  }
+
+  /** The files that git tracks or would add. */
+  *files(): Loading<string[]> {
+    const { files } = yield* this.status();
+    const tracked = (yield* this.ask(["ls-files", "-z"])).split("\0");
+    const isThere = (path: string): boolean => {
+      const entry = files.get(path);
+      return !entry ||
+        (entry.onDisk === "as staged" ? !!entry.inIndex : entry.onDisk === "changed");
+    };
+    return [...tracked.filter((path) => path && !files.has(path)), ...files.keys()].filter(isThere);
+  }
+
+  /** Those of the paths that git ignores. They need not exist. */
+  *ignored(paths: readonly string[]): Loading<Set<string>> {
+    if (paths.length === 0) return new Set();
+    // It refuses literal pathspecs, and `-z` without stdin.
+    const args = ["-c", "core.quotePath=false", "check-ignore", "--"];
+    const named = paths.slice(0, 200).map((path) => `./${path}`);
+    const listing = yield* this.ask([...args, ...named], { GIT_LITERAL_PATHSPECS: "0" }, 128);
+    return new Set(listing.split("\n").map((path) => path.slice(2)));
+  }
+
+  /** Those of the paths that go through a clean filter, without which their content means nothing to git. */
+  *filtered(paths: readonly string[]): Loading<Set<string>> {
+    if (!this.#filters?.length) return new Set();
+    const listing = yield* this.askInParts(["check-attr", "-z", "filter", "--"], paths);
+    return new Set(
+      [...listing.matchAll(/([^\0]+)\0filter\0([^\0]*)\0/g)]
+        .filter(([, , name]) => this.#filters!.some((key) => key.startsWith(`filter.${name}.`)))
+        .map(([, path]) => path),
+    );
+  }
+
+  /** Where git keeps the state of this work tree, and its objects. */
+  *folders(): Loading<{ git: string; objects: string }> {
+    if (this.#folders) return this.#folders;
+    const answer = yield* this.ask(["rev-parse", "--git-dir", "--git-path", "objects"]);
+    const [git, objects] = answer.split("\n").map((path) => resolvePath(this.root, path));
+    return this.#folders = { git, objects };
+  }
+}
+
+function parseStatus(output: string): Status {
+  const status: Status = { files: new Map() };
+  for (const line of output.split("\0")) {
+    const fields = line.split(" ");
+    const [kind, state] = fields;
+    if (state === "branch.oid" && kind === "#" && fields[2] !== "(initial)") {
+      status.head = fields[2];
+    } else if (state === "branch.head" && kind === "#") status.branch = fields[2];
+    else if (kind === "1") {
+      status.files.set(fields.slice(8).join(" "), {
+        inHead: blobId(fields[6]),
+        inIndex: blobId(fields[7]),
+        onDisk: state[1] === "." ? "as staged" : state[1] === "D" ? "missing" : "changed",
+      });
+    } else if (kind === "u") {
+      // A conflict. Stage 2 is the version in `HEAD`.
+      const inHead = blobId(fields[8]);
+      const onDisk = blobId(fields[6]) ? "changed" : "missing";
+      status.files.set(fields.slice(10).join(" "), { inHead, inIndex: inHead, onDisk });
+    } else if (kind === "?" && !line.endsWith("/")) {
+      // After `git rm --cached`, a file is listed as deleted and again as untracked.
+      const { inHead } = status.files.get(line.slice(2)) ?? {};
+      status.files.set(line.slice(2), { inHead, inIndex: undefined, onDisk: "changed" });
+    }
+  }
+  return status;
+}
+
+/** git writes zeros for a file that is not there. */
+function blobId(id: string): Content {
+  return /^0+$/.test(id) ? undefined : id;
+}

@@ -1,0 +1,190 @@
+// Does this change break a check? The hook, `check` and `rule add` all ask here, so they agree.
+import type { Budget } from "../match/budget.ts";
+import {
+  escapeGlob,
+  type GlobPath,
+  globPath,
+  matchPatterns,
+  samplePaths,
+} from "../match/glob/match.ts";
+import type { LineTest } from "../match/regex/pattern.ts";
+import { mayMatch } from "../match/regex/pretest.ts";
+import { fillTemplate } from "../model/checks.ts";
+import type { AnyRule } from "../model/rule_file.ts";
+import type { Loading } from "../util/loading.ts";
+
+/** A file that a tool call, a commit or a branch changes. */
+export interface ChangedFile {
+  /** From the root, as it is spelled and ready for globs. */
+  relative: string;
+  path: GlobPath;
+  /** It was created, and not moved here. */
+  isNew?: boolean;
+  /** The lines that the change adds, where they are known and count. */
+  added?(): readonly string[];
+  /** Limits the work on those lines. */
+  budget?: Budget;
+}
+
+/** The tests of the regular expressions that the changes may match. */
+export type Compiled = ReadonlyMap<string, LineTest>;
+
+/** What there is to know beside the changes. Each list is asked for only if it decides a verdict. */
+export interface Surroundings {
+  compiled: Compiled;
+  /** Other changed files that meet a `needs-change`, such as those of the branch's earlier commits. */
+  alsoChanged?(): Loading<readonly string[]>;
+  /** The files that meet a `needs-file`. */
+  allFiles?(): Loading<readonly string[]>;
+}
+
+/** A changed file that breaks a check. */
+export interface Violation<File extends ChangedFile = ChangedFile> {
+  rule: AnyRule;
+  file: File;
+  /** For a content check, the line and its place in `added()`. Otherwise the file lacks what it needs. */
+  line?: { text: string; index: number };
+}
+
+/** What the pre-test of one line against one pattern costs. */
+const STEPS_A_LINE = 2;
+/** Stand-ins for a template's placeholders, which no path holds. */
+const [DIR, NAME] = ["\x01", "\x02"];
+
+/**
+ * Judges changed files against the `content`, `needs-change` and `needs-file` of some checks. Lines
+ * with `bee-allow` are among the violations: see `isAllowed`. What has run is not judged here.
+ */
+export function* judge<File extends ChangedFile>(
+  rules: readonly AnyRule[],
+  changes: readonly File[],
+  surroundings: Surroundings,
+): Loading<Violation<File>[]> {
+  const violations: Violation<File>[][] = [];
+  for (const rule of rules) {
+    const files = changes.filter((file) => appliesTo(rule, file));
+    if (files.length === 0) continue;
+    const unmet = rule.needsChange.length > 0
+      ? (yield* hasNeededChange(rule, changes, surroundings)) ? [] : files
+      : yield* withoutNeededFile(rule, files, surroundings);
+    violations.push(
+      forbiddenLines(rule, files, surroundings.compiled),
+      unmet.map((file) => ({ rule, file })),
+    );
+  }
+  return violations.flat();
+}
+
+/** Whether a check is about a file. */
+export function appliesTo({ paths }: AnyRule, { path }: Pick<ChangedFile, "path">): boolean {
+  return paths.length === 0 || matchPatterns(paths, path) !== undefined;
+}
+
+function forbiddenLines<File extends ChangedFile>(
+  rule: AnyRule,
+  files: readonly File[],
+  compiled: Compiled,
+): Violation<File>[] {
+  const tests = rule.content.flatMap((pattern) => compiled.get(pattern) ?? []);
+  const violations: Violation<File>[] = [];
+  for (const file of tests.length > 0 ? files : []) {
+    const { budget } = file;
+    const lines = file.added?.() ?? [];
+    if (budget?.spend(lines.length * rule.content.length * STEPS_A_LINE) === false) continue;
+    lines.forEach((text, index) => {
+      if (!tests.some((test) => test(text, budget))) return;
+      if (isExempt(rule, text, compiled, budget)) return;
+      violations.push({ rule, file, line: { text, index } });
+    });
+  }
+  return violations;
+}
+
+/** Whether a line holds `bee-allow` and the rule's id, or the id that it had before an import. */
+export function isAllowed({ rule, line }: Violation): boolean {
+  if (!line?.text.includes("bee-allow")) return false;
+  const other = rule.layer === "file" ? rule.formerId : rule.imported?.check;
+  return line.text.includes(rule.id) || (!!other && line.text.includes(other));
+}
+
+/** Whether an `unless` matches. One that could not be compiled or afforded exempts what it may match. */
+export function isExempt(
+  { unless }: AnyRule,
+  text: string,
+  compiled: Compiled,
+  budget?: Budget,
+): boolean {
+  return unless.some((pattern) =>
+    mayMatch(pattern, text) && (compiled.get(pattern)?.(text, budget) ?? true)
+  );
+}
+
+function* hasNeededChange(
+  { needsChange }: AnyRule,
+  changes: readonly ChangedFile[],
+  { alsoChanged }: Surroundings,
+): Loading<boolean> {
+  const isNeeded = (path: GlobPath): boolean => matchPatterns(needsChange, path) !== undefined;
+  return changes.some(({ path }) => isNeeded(path)) ||
+    (!!alsoChanged && (yield* alsoChanged()).some((path) => isNeeded(globPath(path))));
+}
+
+function* withoutNeededFile<File extends ChangedFile>(
+  rule: AnyRule,
+  files: readonly File[],
+  { allFiles }: Surroundings,
+): Loading<File[]> {
+  if (rule.needsFile.length === 0 || !allFiles) return [];
+  const anyName = rule.needsFile.map((template) => fillTemplate(template, "**", "*"));
+  // A test needs no test of its own.
+  const created = files.filter(({ isNew, path }) =>
+    isNew && matchPatterns(anyName, path) === undefined
+  );
+  if (created.length === 0) return [];
+  // As in globs, the case of a name does not matter.
+  const existing = (yield* allFiles()).map((path) => path.toLowerCase());
+  const byPath = new Set(existing);
+  const spelled = rule.needsFile.filter((template) => !/[*?[]/.test(template))
+    .flatMap((template) => samplePaths(fillTemplate(template, DIR, NAME)));
+  const isNamed = rule.needsFile.every((template) =>
+    /^[^{]*(\{dir\}[^{]*)*\{name\}/.test(template)
+  );
+  return created.filter(({ relative }) => {
+    const { dir, name } = partsOf(relative.toLowerCase());
+    // Most templates spell out a few paths, which spares making a glob for each new file.
+    const fill = (path: string): string =>
+      path.toLowerCase().split(dir ? DIR : `${DIR}/`).join(dir).split(NAME).join(name);
+    if (spelled.some((path) => byPath.has(fill(path)))) return false;
+    const candidates = isNamed ? existing.filter((path) => path.includes(name)) : existing;
+    return !hasMatch(neededFiles(rule, relative, escapeGlob), candidates);
+  });
+}
+
+function hasMatch(globs: readonly string[], paths: readonly string[]): boolean {
+  try {
+    return paths.some((path) => matchPatterns(globs, globPath(path)) !== undefined);
+  } catch {
+    // With the new file's name in it, the glob is too long. In doubt, the need is met.
+    return true;
+  }
+}
+
+/** A rule's `needs-file` patterns for one new file. */
+export function neededFiles(
+  { needsFile }: AnyRule,
+  path: string,
+  escape: (text: string) => string = (text) => text,
+): string[] {
+  const { dir, name } = partsOf(path);
+  return needsFile.map((template) => fillTemplate(template, escape(dir), escape(name)));
+}
+
+/** A file's folder, and its name without the last extension. */
+function partsOf(path: string): { dir: string; name: string } {
+  const slash = path.lastIndexOf("/");
+  const dot = path.lastIndexOf(".");
+  return {
+    dir: path.slice(0, Math.max(0, slash)),
+    name: path.slice(slash + 1, dot > slash + 1 ? dot : undefined),
+  };
+}
