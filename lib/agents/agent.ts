@@ -88,7 +88,7 @@ export type HookEvent =
   /** The agent, and not a subagent, is about to end its turn. */
   | {
     type: "finish";
-    /** It may be sent back to work: it was not already, waits for no subagent, and asks no question. */
+    /** It may be sent back to work: it was not already, waits for no background task, and asks no question. */
     canHold: boolean;
   };
 
@@ -148,6 +148,8 @@ export interface Agent {
   refuse(text: string): JsonObject;
   /** The reply that sends the agent back to work at the end of its turn, with the reason. */
   hold(payload: JsonObject, text: string): JsonObject;
+  /** What bee cannot do or see with this agent, as sentences for `doctor`. */
+  limits: readonly string[];
   /** Where it cannot be sent back, if anywhere. */
   cannotHoldIn?: string;
   setup: Setup;

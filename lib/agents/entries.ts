@@ -1,14 +1,17 @@
 // How to tell bee's entries in an agent's settings from everyone else's.
 import { asString, dig, isObject } from "../util/json.ts";
 
-/** The shell comment that ends every line that `hook install` writes. */
-export const MARK = " # bee";
+/**
+ * How a line for sh alone starts and ends. install/line.ts writes both kinds of line, and bee
+ * recognises its own lines by these marks.
+ */
+export const SH_LINE = { start: "{ : bee; cd /; ", end: "; exit 0; } 2>/dev/null" };
 
-/** The start of a line for sh alone. install/line.ts writes both kinds of line. */
-export const SH_START = "exec 2>/dev/null; cd /; ";
+/** The same for a line that runs in both sh and PowerShell. */
+export const PORTABLE_LINE = { start: "set \\'' <#'; ", end: "; <#'#>bee" };
 
-/** The start of a line that runs in both sh and PowerShell. */
-export const PORTABLE_START = "set \\'' <#'";
+/** Older versions marked their lines with this comment at the end. */
+const OLD_MARK = " # bee";
 
 /** One command hook in an agent's settings. */
 export interface HookEntry {
@@ -53,11 +56,16 @@ export function runsBee(command: string): boolean {
     /(^|[\s/'"])bee(\.js|\.exe)?['"]? +hook +run\b|\bbee\/hook\.ts\b/.test(command);
 }
 
-/** Whether a line of bee's runs `bee` from PATH when its own program fails. Those of 0.1 do not. */
+/** Whether a line of bee's runs `bee` from PATH when its own program fails. */
 export function fallsBackToPath(command: string): boolean {
-  return isMarked(command) && (command.startsWith(SH_START) || command.startsWith(PORTABLE_START));
+  return isMarked(command) && /(\|\||fi;) bee hook run /.test(command);
 }
 
-function isMarked(command: string): boolean {
-  return command.endsWith(MARK) && command.includes(" hook run ");
+/** Whether `hook install` wrote the command. */
+export function isMarked(command: string): boolean {
+  const hasMarks = command.endsWith(OLD_MARK) ||
+    [SH_LINE, PORTABLE_LINE].some(({ start, end }) =>
+      command.startsWith(start) && command.endsWith(end)
+    );
+  return hasMarks && command.includes(" hook run ");
 }

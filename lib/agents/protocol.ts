@@ -1,6 +1,15 @@
 // The parts of Claude Code's hook protocol that the other agents have adopted.
 import { asString, dig, type JsonObject } from "../util/json.ts";
-import type { HookEvent, Origin, ToolCall, ToolEvent } from "./agent.ts";
+import type {
+  EndedTask,
+  ExitStatus,
+  HookEvent,
+  Origin,
+  ShellResult,
+  ToolCall,
+  ToolEvent,
+} from "./agent.ts";
+import { endsWithQuestion } from "./question.ts";
 
 const KNOWN_EVENTS =
   `SessionStart SessionEnd UserPromptSubmit PreToolUse PostToolUse PostToolUseFailure PostToolBatch
@@ -23,20 +32,32 @@ export function sessionStart(payload: JsonObject, resumed: "kept" | "kept-but-se
   return { type: "session", history: resumed, resumed: true };
 }
 
+/** The parts of reading a payload that differ between Claude Code and Codex. */
+export interface PayloadReader {
+  readTool(name: string, input: unknown): ToolCall;
+  /** Reads the payload of an event after a shell tool. */
+  readResult(payload: JsonObject): ShellResult;
+  unwrap?: Unwrap;
+}
+
 /** The events of an agent that keeps its history on a resume, and takes text before a tool runs. */
-export function readEvent(
-  payload: JsonObject,
-  readTool: (name: string, input: unknown) => ToolCall,
-  unwrap?: Unwrap,
-): HookEvent | undefined {
+export function readEvent(payload: JsonObject, reader: PayloadReader): HookEvent | undefined {
+  const id = asString(payload.tool_use_id);
+  const readCall = (): ToolCall =>
+    reader.readTool(asString(payload.tool_name) ?? "", payload.tool_input);
   switch (payload.hook_event_name) {
     case "SessionStart":
     case "SubagentStart":
       return sessionStart(payload, "kept");
     case "UserPromptSubmit":
-      return prompt(payload, unwrap);
+      return prompt(payload, reader.unwrap);
     case "PreToolUse":
-      return beforeTool(readTool(asString(payload.tool_name) ?? "", payload.tool_input));
+      return { ...beforeTool(readCall()), id };
+    case "PostToolUse":
+    case "PostToolUseFailure": {
+      const call = readCall();
+      return call.shell && { ...afterTool(call), id, result: reader.readResult(payload) };
+    }
     case "Stop":
       return finish(payload);
   }
@@ -56,30 +77,55 @@ const TASK_ENDED = /^<(task-notification|system_notification)>/;
 export function prompt(
   payload: JsonObject,
   unwrap: Unwrap = (text) => text,
-): HookEvent | undefined {
+): Extract<HookEvent, { type: "prompt" }> | undefined {
   const text = asString(payload.prompt) ?? "";
   if (text.trimStart().startsWith(FINISH_MARK)) return undefined;
   const automatic = !!payload.agent_id || TASK_ENDED.test(text);
-  return { type: "prompt", prompt: unwrap(text), automatic };
+  return { type: "prompt", prompt: unwrap(text), automatic, ended: endedTasks(text) };
 }
 
-/** The end of a turn; undefined for that of a subagent. */
+/** The tasks whose end a prompt of `<task-notification>` blocks reports. */
+function endedTasks(prompt: string): EndedTask[] | undefined {
+  if (!prompt.startsWith("<task-notification>")) return undefined;
+  // These two elements hold a task's own output, which could imitate a notification.
+  const blocks = prompt.replace(/<(result|event)>.*(<\/\1>|$)/s, "").split("<task-notification>");
+  return blocks.flatMap((block): EndedTask[] => {
+    const field = (name: string): string | undefined => block.split(`<${name}>`)[1]?.split("</")[0];
+    const [id, status] = [field("tool-use-id") ?? field("task-id"), field("status")];
+    if (!id || !status || status === "running") return [];
+    // The summary quotes the command first, and ends with the exit code.
+    const code = /exit code (\d+)[^"]*$/.exec(block.split(/<\/?summary>/)[1] ?? "")?.[1];
+    return [{ id, status: status === "completed" ? statusOfCode(code) : "failure" }];
+  });
+}
+
+/** What an exit code means, given as a number or as digits. Anything else is unknown. */
+export function statusOfCode(code: unknown): ExitStatus {
+  if (typeof code !== "number" && !/^-?\d+$/.test(asString(code) ?? "")) return "unknown";
+  return Number(code) === 0 ? "success" : "failure";
+}
+
+/**
+ * The result of an MCP shell tool. Servers have no common format for an exit code, and their text
+ * may be the command's own output, so only structured fields count.
+ */
+export function mcpResult(response: unknown): ShellResult {
+  const code = ["exit_code", "exitCode", "return_code", "returncode"]
+    .map((key) => dig(response, "structuredContent", key)).find((value) => value !== undefined);
+  return { status: dig(response, "isError") === true ? "failure" : statusOfCode(code) };
+}
+
+/** The event for the end of a turn; undefined for the end of a subagent's. */
 export function finish(
   payload: JsonObject,
-  lastWords: unknown = payload.last_assistant_message,
+  lastMessage: unknown = payload.last_assistant_message,
 ): HookEvent | undefined {
   if (payload.agent_id ?? payload.agentId) return undefined;
   const tasks = Array.isArray(payload.background_tasks) ? payload.background_tasks : [];
-  const waits = tasks.some(isRunningSubagent);
-  // Markdown or a bracket may close after the question mark.
-  const asks = /[?？؟][\s*_`"'”»)]*$/.test((asString(lastWords) ?? "").trimEnd().slice(-40));
+  // Qwen also lists tasks that have finished.
+  const waits = tasks.some((task) => /^(running|pending)$/.test(`${dig(task, "status")}`));
+  const asks = endsWithQuestion(asString(lastMessage) ?? "");
   return { type: "finish", canHold: payload.stop_hook_active !== true && !waits && !asks };
-}
-
-/** Claude Code also lists shells, by `type`. Qwen gives no `type`, and keeps finished subagents. */
-function isRunningSubagent(task: unknown): boolean {
-  const isSubagent = !!dig(task, "agent_type") || /agent|teammate/.test(`${dig(task, "type")}`);
-  return isSubagent && /^(running|pending)$/.test(`${dig(task, "status")}`);
 }
 
 /** The origin of a payload whose subagents carry the parent's session id and their own. */
@@ -94,11 +140,16 @@ export function origin(payload: JsonObject, launchFolder: unknown): Origin {
 }
 
 /** A tool call seen before it runs, by an agent that also takes text then. */
-export function beforeTool(call: ToolCall): HookEvent {
+export function beforeTool(call: ToolCall): ToolEvent {
   return { type: "tool", call, canRefuse: true, canSend: true };
 }
 
-/** A tool call of an agent that drops text sent before the tool, so that event is only for gates. */
+/** The same call after it has run. That event only reports a result. */
+export function afterTool(call: ToolCall): ToolEvent {
+  return { type: "tool", call, canRefuse: false, canSend: false };
+}
+
+/** A tool call of an agent that drops text sent before the tool, so bee can only refuse it then. */
 export function aroundTool(call: ToolCall, after: boolean): ToolEvent {
   return { type: "tool", call, canRefuse: !after, canSend: after };
 }

@@ -54,10 +54,6 @@ export interface SettingsSetup extends BaseSetup {
   kind: "settings";
   /** The events to hook, each with its tool matcher or "". */
   events: Record<string, string>;
-  /** Which of those is the end of a turn. */
-  finishEvent: string;
-  /** Where older versions hooked less: their matchers for an event, or null if one lacked it. */
-  formerly: Record<string, (string | null)[]>;
   /** The fields of a hook beside its command, such as the time-out in the agent's unit. */
   fields(level: Level): JsonObject;
   /** Another agent's files in the repository, whose switches this one obeys too. */
@@ -88,6 +84,11 @@ export type Setup = SettingsSetup | PluginSetup;
 export const PROBE_VARIABLE = "BEE_PROBE";
 /** The start of the line by which `doctor` knows that the hook ran. */
 export const PROBE_LINE = "[bee] probe, reading ";
+/** The start of the line before it, which names the hook's version of bee. */
+export const PROBE_VERSION = "[bee] version ";
+
+/** The flag of a hook line that is also installed on the events after shell tools. */
+export const RESULTS_FLAG = "--results";
 
 /** The payload that `doctor` sends to the hooks of agents that use Claude Code's protocol. */
 export const SESSION_START: JsonObject = {

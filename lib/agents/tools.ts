@@ -1,7 +1,8 @@
 // Reads the arguments of the tools that agents have in common.
 import type { Change } from "../match/edits/change.ts";
 import type { Dialect } from "../match/shell/read.ts";
-import { asString, dig, isObject } from "../util/json.ts";
+import { asString, dig, isObject, isStringList } from "../util/json.ts";
+import { shellQuote } from "../util/text.ts";
 import type { ToolCall } from "./agent.ts";
 
 const WRITING = /^(write|edit|create|replace|insert|append|update|patch|save|move|rename|delete)$/;
@@ -24,7 +25,18 @@ export function writeOf(input: unknown, key: string): ToolCall {
 /** The shell line in a tool's input, and the folder named under `folderKey`. */
 export function shellOf(input: unknown, folderKey = "", dialect: Dialect = "posix"): ToolCall {
   const line = asString(dig(input, "command")) ?? "";
-  return { shell: { line, dialect, folder: asString(dig(input, folderKey)) } };
+  const folder = asString(dig(input, folderKey));
+  return { shell: { line, dialect, folder, background: asksForBackground(input) } };
+}
+
+/** The line of a monitor tool, which always runs in the background. */
+export function monitorOf(input: unknown, folderKey = ""): ToolCall {
+  return { shell: { ...shellOf(input, folderKey).shell!, background: true } };
+}
+
+function asksForBackground(input: unknown): boolean {
+  const flags = ["run_in_background", "is_background", "background", "detach"];
+  return flags.some((key) => dig(input, key) === true) || dig(input, "mode") === "async";
 }
 
 /** The dialect of a shell tool that is PowerShell on Windows, which its folder shows. */
@@ -33,8 +45,13 @@ export function dialectAt(cwd: unknown): Dialect {
   return isWindows ? "powershell" : "posix";
 }
 
-/** An MCP tool. If its name has a verb such as "write", its path arguments count as written files. */
+/**
+ * An MCP tool. It may be a shell tool. Otherwise, if its name has a verb such as "write", its path
+ * arguments count as written files.
+ */
 export function mcpOf(name: string, input: unknown): ToolCall {
+  const shell = mcpShell(name, input);
+  if (shell) return { shell };
   const verb = snakeCase(name.split("__").at(-1)!).split(/[_-]/)
     .find((word) => WRITING.test(word) || READING.test(word));
   const fields = verb && WRITING.test(verb) && isObject(input) ? Object.entries(input) : [];
@@ -44,6 +61,34 @@ export function mcpOf(name: string, input: unknown): ToolCall {
     writes: paths.map((path) => changeOf(path, input)),
     foreign: true,
     text: stringsIn(input).join("\n"),
+  };
+}
+
+/** How the name of a shell tool ends, as in `shell_execute` or `run_terminal_cmd`. */
+const RUNS_A_LINE =
+  /_(run|exec|execute|shell|bash|sh|zsh|terminal|powershell|pwsh|(run|exec|execute|start|shell|bash|terminal)_(\w+_)?(command|cmd|process))$/;
+/** Words in a name or an argument's key that show another machine, or a language other than a shell's. */
+const NOT_THIS_SHELL =
+  /_(ssh|remote|host|hostname|server_id|connection|docker|container|k8s|kubectl|kubernetes|pod|sandbox|vm|instance|device|adb|db|database|\w*sql\w*|postgres\w*|redis|valkey|mongo\w*|gdb|lldb|rcon|browser)_/;
+const ONLY_INSPECTS = /_(check|validate|explain|suggest|preview|dry|get|list)_/;
+
+/** The shell line of an MCP tool that runs one on this machine. */
+function mcpShell(name: string, input: unknown): ToolCall["shell"] {
+  const command = dig(input, "command") ?? dig(input, "cmd");
+  const words = `_${snakeCase(name).replace(/[^a-z\d]+/g, "_")}`;
+  if (!isObject(input) || !RUNS_A_LINE.test(words) || ONLY_INSPECTS.test(words)) return undefined;
+  const keys = Object.keys(input).filter((key) => input[key]).map(snakeCase);
+  if (NOT_THIS_SHELL.test([words, ...keys, ""].join("_"))) return undefined;
+  const program = isStringList(command) ? command.map(shellQuote).join(" ") : asString(command);
+  if (!program) return undefined;
+  const args = isStringList(input.args) ? input.args.map(shellQuote) : [];
+  const folder = Object.keys(input)
+    .find((key) => /^(cwd|workdir|(working_)?dir(ectory)?)$/.test(snakeCase(key)));
+  return {
+    line: [program, ...args].join(" "),
+    dialect: /_(powershell|pwsh)(_|$)/.test(words) ? "powershell" : "posix",
+    folder: folder && asString(input[folder]),
+    background: asksForBackground(input),
   };
 }
 

@@ -1,3 +1,4 @@
+import { RESULTS_FLAG } from "../agents/setup.ts";
 import { readInto } from "../util/files.ts";
 import { host } from "../util/host.ts";
 import { isObject, type JsonObject } from "../util/json.ts";
@@ -23,7 +24,7 @@ export function readOptions(args: readonly string[]): HookOptions {
     if (flag === "--agent" || flag === "--home") {
       options[flag === "--agent" ? "agent" : "home"] = inline.join("=") || args[++i];
     } else if (flag === "--project") options.project = true;
-    else if (flag === "--results") options.results = true;
+    else if (flag === RESULTS_FLAG) options.results = true;
     else options.unknown = true;
   }
   return options;

@@ -1,5 +1,6 @@
+import manifest from "../../deno.json" with { type: "json" };
 import type { HookEvent } from "../agents/agent.ts";
-import { PROBE_LINE, PROBE_VARIABLE } from "../agents/setup.ts";
+import { PROBE_LINE, PROBE_VARIABLE, PROBE_VERSION } from "../agents/setup.ts";
 import { agentNamed } from "../agents/table.ts";
 import { userLineRuns } from "../agents/user_line.ts";
 import { textOf } from "../engine/lines.ts";
@@ -64,13 +65,20 @@ export async function runHook(args: readonly string[]): Promise<void> {
 async function deliver(options: HookOptions, progress: Progress): Promise<void> {
   progress.probe = env(PROBE_VARIABLE) !== undefined;
   const home = progress.home = beeHome(options.home);
-  if (options.unknown) progress.failures.push("the hook line has an unknown flag");
-  const payload = progress.payload = readPayload();
+  let payload: JsonObject;
+  try {
+    payload = progress.payload = readPayload();
+  } catch (error) {
+    // Cursor wraps Claude Code's line in ways that can leave it without a payload.
+    if (agentNamed(options.agent).setup.isGuest?.({}, env)) return;
+    throw error;
+  }
   const agent = agentNamed(options.agent);
   progress.agent = agent.name;
   const { setup } = agent;
   if (setup.isGuest?.(payload, env)) return;
   progress.called = true;
+  if (options.unknown) progress.failures.push("the hook line has an unknown flag");
   const cwd = absolute(asString(payload.cwd ?? payload.directory) ?? processFolder());
   const origin = agent.origin(payload, env);
   const locate = (): Project => progress.project = agentProject(home, cwd, origin.launchFolder);
@@ -109,7 +117,10 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
   const { reply, time } = answer;
   for (const { file } of catalog.readErrors.slice(0, 3)) absorb(`damaged file ${file}`);
 
-  const text = [textOf(linesOf(reply)), progress.probe && `${PROBE_LINE}${home}`]
+  const text = [
+    textOf(linesOf(reply)),
+    progress.probe && `${PROBE_VERSION}${manifest.version}\n${PROBE_LINE}${home}`,
+  ]
     .filter(Boolean).join("\n");
   try {
     if (text && event.type === "finish") print(agent.hold(payload, text));

@@ -5,6 +5,7 @@ export interface Finding {
     | "no_hook"
     | "hook_broken"
     | "hook_incomplete"
+    | "hook_outdated"
     | "other_home"
     | "settings_rejected"
     | "hooks_disabled"

@@ -40,7 +40,7 @@ test("Install only adds, a second changes nothing, and uninstall restores every 
       assert.ok(holdsInOrder(text, original), text);
       assert.match(
         parse(text.replace("\ufeff", "")).hooks.SessionStart.at(-1).hooks[0].command,
-        /# bee$/,
+        /^\{ : bee; /,
       );
     }
     assert.deepEqual(
@@ -97,9 +97,9 @@ test("An outdated line is replaced where it stands", async (box) => {
   );
   assert.match(await box.ok(["hook", "install", "--agent", "codex"]), /approve the hooks/);
   const commands = JSON.parse(box.read(file)).hooks.SessionStart.map(({ hooks }) =>
-    hooks[0].command.slice(-6)
+    hooks[0].command.split(" ").at(-1)
   );
-  assert.deepEqual(commands, [" # bee", "claude"]);
+  assert.deepEqual(commands, ["2>/dev/null", "claude"]);
 });
 
 test("A new line keeps the user's time-out, and a hook that merely ends like bee's stays", async (box) => {
@@ -147,7 +147,7 @@ test("The line works from an awkward path, has no network, and is harmless once 
   box.program = box.program.with(-1, copy);
   await box.add("Arrives.");
   const [{ command }] = (await box.json(["hook", "install", "--agent", "claude"])).agents;
-  assert.doesNotMatch(command, /allow-(net|all|run)| -A /);
+  assert.doesNotMatch(command, /allow-(net|all|run(?!=git ))| -A /);
   const options = {
     stdin: JSON.stringify({ hook_event_name: "SessionStart", cwd: box.repo }),
     env: { BEE_HOME: undefined },

@@ -64,7 +64,7 @@ test("A line delivers once, from its own program or else from bee on PATH", asyn
   assert.match(notes[0].message, /only where bee is on the agent's PATH/);
 });
 
-test("A user's line is plain sh of at most 250 characters beside its paths", async (box) => {
+test("A user's line is plain sh of at most 300 characters beside its paths", async (box) => {
   const agents = AGENTS.flatMap(({ name }) => ["--agent", name]);
   const installed = (await box.json(["hook", "install", ...agents])).agents;
   assert.equal(installed.length, AGENTS.length);
@@ -74,7 +74,7 @@ test("A user's line is plain sh of at most 250 characters beside its paths", asy
       assert.ok(text.includes(shellQuote(path)), `${path} is not in ${command}`);
       return text.replaceAll(shellQuote(path), path.startsWith("--") ? "--env-file=" : "");
     }, command);
-    assert.ok(rest.length <= 250, `${rest.length}: ${rest}`);
+    assert.ok(rest.length <= 300, `${rest.length}: ${rest}`);
     assert.doesNotMatch(rest, /<#|#>|LASTEXITCODE/);
   }
 });
@@ -90,7 +90,7 @@ test("A line works without its file of V8 flags, and doctor does not mind", asyn
   assert.doesNotMatch(await installLine(box, "claude"), /env-file/);
 });
 
-test("A line has no network, and ignores the Deno and npm files around it", async (box) => {
+test("A line has no network, may start only git, and ignores the Deno and npm files around it", async (box) => {
   const copy = runCopy(box, "app/node_modules/bee");
   const line = await installLine(box, "claude");
   for (const folder of [`${box.folder}/app`, `${box.folder}/app/node_modules/bee`, box.repo]) {
@@ -102,14 +102,23 @@ test("A line has no network, and ignores the Deno and npm files around it", asyn
     copy,
     `const names = ["read", "write", "env", "net", "run", "ffi", "sys"];
     const granted = names.filter((name) => Deno.permissions.querySync({ name }).state === "granted");
+    if (Deno.permissions.querySync({ name: "run", command: "git" }).state === "granted") granted.push("git");
     console.log(JSON.stringify({ granted, noUpdateCheck: Deno.env.get("DENO_NO_UPDATE_CHECK") }));`,
   );
   const before = box.snapshot(`${box.folder}/app`);
   assert.deepEqual((await run(box, line, { DENO_NO_UPDATE_CHECK: undefined })).reply, {
-    granted: ["read", "write", "env"],
+    granted: ["read", "write", "env", "git"],
     noUpdateCheck: "1",
   });
   assert.deepEqual(box.snapshot(`${box.folder}/app`), before);
+});
+
+test("A line delivers without git on PATH, and with LD_LIBRARY_PATH set", async (box) => {
+  await box.add("Arrives.");
+  const line = await installLine(box, "claude");
+  for (const env of [{ PATH: "/nowhere" }, { LD_LIBRARY_PATH: "/nowhere" }]) {
+    assert.deepEqual(await sent(box, line, env, "/bin/sh"), ["Arrives."]);
+  }
 });
 
 test("A line delivers from a deleted folder", async (box) => {
@@ -166,6 +175,60 @@ test("Under Cursor, Claude's line prints {}, with bee or without", async (box) =
   );
 });
 
+test("Claude's line prints {} and logs nothing, however Cursor wraps it in sh", async (box) => {
+  await box.add("Not for Cursor.");
+  const lines = [await installLine(box, "claude"), await installLine(box, "claude", "--project")];
+  putOnPath(box);
+  const stdin = JSON.stringify({ cursor_version: "3", prompt: "$(touch ran) ` '" });
+  const env = { CURSOR_PROJECT_DIR: box.repo };
+  const before = box.snapshot();
+  for (const line of lines) {
+    const forms = [
+      [line, stdin],
+      [`${line} <<'CURSOR_HOOK_EOF'\n${stdin}\nCURSOR_HOOK_EOF`, ""],
+      [`printf %s '${btoa(stdin)}' | base64 -d | ${line}`, ""],
+    ];
+    // zsh parses the whole text before it runs any of it.
+    for (
+      const shell of ["sh", "bash", "/usr/bin/zsh"].filter((name) =>
+        name[0] !== "/" || existsSync(name)
+      )
+    ) {
+      for (const [form, stdin] of forms) {
+        assert.deepEqual(readReply(await box.run([shell, "-c", form], { stdin, env })).reply, {});
+      }
+    }
+  }
+  assert.deepEqual(box.snapshot(), before);
+});
+
+test("Under Devin, Claude's line is silent and logs nothing", async (box) => {
+  await box.add("Not for Devin.");
+  const line = await installLine(box, "claude");
+  const before = box.snapshot();
+  assert.equal((await run(box, line, { DEVIN_PROJECT_DIR: box.repo })).reply, undefined);
+  assert.deepEqual(box.snapshot(), before);
+});
+
+test("Doctor finds a line that runs an older bee", async (box) => {
+  const copy = runCopy(box, "older");
+  await installLine(box, "claude");
+  box.program = box.program.with(-1, SCRIPT);
+  assert.deepEqual((await box.json(["doctor"])).findings, []);
+  const { version } = JSON.parse(box.read(`${ROOT}/deno.json`));
+  const script = box.read(copy);
+  // Released versions name no version in their reply.
+  for (
+    const older of [script.replaceAll(version, "0.0.9"), script.replaceAll("[bee] version", "")]
+  ) {
+    box.write(copy, older);
+    const { exit, findings } = await box.json(["doctor"]);
+    assert.deepEqual([exit, findings.map(({ code }) => code)], [1, ["hook_outdated"]]);
+  }
+  await installLine(box, "claude");
+  assert.deepEqual((await box.json(["doctor"])).findings, []);
+});
+
 test("A project's line speaks where the user's cannot run", async (box) => {
   await box.add("Arrives.");
   putOnPath(box);
@@ -205,7 +268,7 @@ test("A line of 0.1 works, is a note in doctor, and is upgraded with Codex's app
   assert.equal(hook.command, await installLine(box, "codex"));
 });
 
-test("A user's line of 0.2 works, passes doctor, and is replaced or removed", async (box) => {
+test("A user's line of 0.2 works, gets a note in doctor, and is replaced or removed", async (box) => {
   await box.add("Arrives.");
   const { file, command } = (await box.json(["hook", "install", "--agent", "codex"])).agents[0];
   const project = await installLine(box, "codex", "--project");
@@ -217,7 +280,9 @@ test("A user's line of 0.2 works, passes doctor, and is replaced or removed", as
   assert.deepEqual(await sent(box, line), ["Arrives."]);
   putOnPath(box);
   const { findings, notes, hooks } = await box.json(["doctor"]);
-  assert.deepEqual([findings, notes.filter(({ cure }) => cure.startsWith("bee "))], [[], []]);
+  const [note, ...more] = notes.filter(({ cure }) => cure.startsWith("bee "));
+  assert.deepEqual([findings, more], [[], []]);
+  assert.match(note.message, /needs-pass acts as needs-run.*git/);
   assert.deepEqual([hooks[0].command, hooks[0].works], [line, true]);
 
   // With its script gone it falls back to PATH, so the project's line must still stay silent.
@@ -233,13 +298,13 @@ test("A user's line of 0.2 works, passes doctor, and is replaced or removed", as
   assert.ok(!existsSync(file));
 });
 
-test("A project's line is the one that 0.2 wrote, so a team can mix versions", async (box) => {
+test("A project's line stays the same, since a change makes a whole team approve it again", async (box) => {
   assert.equal(
     await installLine(box, "claude", "--project"),
-    `set \\'' <#'; cd /; bee hook run --agent claude --project 2>/dev/null; ` +
-      `if [ $? = 0 ]; then exit; fi; if [ "$CURSOR_PROJECT_DIR" ]; then echo '{}'; fi; exit 0 #>; ` +
-      `trap { continue }; & bee hook run --agent claude --project; ` +
-      `if ($LASTEXITCODE -eq 0) { exit 0 }; if ($env:CURSOR_PROJECT_DIR) { '{}' }; exit 0 # bee`,
+    `set \\'' <#'; cd /; bee hook run --agent claude --results --project 2>/dev/null; ` +
+      `if [ $? = 0 ]; then exit; fi; if [ "$CURSOR_PROJECT_DIR" ]; then echo '{}'; fi; exit 0; : '#>; ` +
+      `trap { continue }; & bee hook run --agent claude --results --project; ` +
+      `if ($LASTEXITCODE -eq 0) { exit 0 }; if ($env:CURSOR_PROJECT_DIR) { "{}" }; exit 0; <#'#>bee`,
   );
 });
 

@@ -18,7 +18,7 @@ async function prepare(box) {
   const payload = (fields) => JSON.stringify({ session_id: "one", cwd: box.repo, ...fields });
   return {
     // The line hides failures from the agent; here they must not happen at all.
-    line: line.replace("exec 2>/dev/null; ", "").replace(/ \|\| .*/, ""),
+    line: line.replace("{ : bee; ", "").replace(/ \|\| .*/, ""),
     stdin: payload({ hook_event_name: "UserPromptSubmit", prompt: "go" }),
     write: payload({
       hook_event_name: "PreToolUse",

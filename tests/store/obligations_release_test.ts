@@ -5,13 +5,10 @@ import { readReply, test } from "../support/sandbox.ts";
 
 const LINT = ["--path", "*.go", "--needs-run", "make lint"];
 
-test.inProcess("With the hooks of 9deaf9b a command is checked, and add and doctor name the gap", async (box) => {
+test.inProcess("With the hooks of 9deaf9b a command is checked, and doctor says to reinstall", async (box) => {
   const { lines, files } = released(box, "hooks").user;
   writeFiles(box, box.home, files);
-  const lacking = (messages) =>
-    messages.filter((text) => /lacks the end of a turn/.test(text)).length;
-  const atCommit = await box.json(["rule", "add", "Lint.", ...LINT, "--before", "git commit"]);
-  assert.equal(lacking(atCommit.warnings), 0);
+  await box.json(["rule", "add", "Lint.", ...LINT, "--before", "git commit"]);
 
   const send = async (tool_name, tool_input) => {
     const payload = { hook_event_name: "PreToolUse", session_id: "a", cwd: box.repo };
@@ -24,10 +21,7 @@ test.inProcess("With the hooks of 9deaf9b a command is checked, and add and doct
     assert.equal(await send("Bash", { command }), refused);
   }
 
-  const { warnings } = await box.json(["rule", "add", "Lint at the end.", ...LINT]);
   const { findings, notes } = await box.json(["doctor"], { inProcess: false });
   assert.deepEqual(findings, []);
-  for (const messages of [warnings, notes.map(({ message, cure }) => `${message} ${cure}`)]) {
-    assert.equal(lacking(messages.filter((text) => text.includes("bee hook install"))), 6);
-  }
+  assert.equal(notes.filter(({ message }) => /is out of date/.test(message)).length, 6);
 });

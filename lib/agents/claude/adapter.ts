@@ -1,6 +1,6 @@
 import { globPath, matchPatterns } from "../../match/glob/match.ts";
-import { dig, isStringList } from "../../util/json.ts";
-import type { Agent, ToolCall } from "../agent.ts";
+import { asString, dig, isStringList, type JsonObject } from "../../util/json.ts";
+import type { Agent, ShellResult, ToolCall } from "../agent.ts";
 import type { NativeFormat, NativeLoading, SettingsReader } from "../native_loading.ts";
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
@@ -14,13 +14,15 @@ export const claude: Agent = {
   adaptive: true,
   greetsSubagents: true,
   nativeLoading,
-  read: (payload) => protocol.readEvent(payload, readTool, withoutBoilerplate),
+  read: (payload) =>
+    protocol.readEvent(payload, { readTool, readResult, unwrap: withoutBoilerplate }),
   origin: (payload, env) => protocol.origin(payload, env("CLAUDE_PROJECT_DIR")),
   limit: () => size.characters(10_000),
   reply: protocol.nestedReply,
   refuse: protocol.nestedRefusal,
   // With `block`, the model would get the reason twice, and the whole hook line with it.
   hold: protocol.nestedReply,
+  limits: ["Subagents get no prompt rules."],
   setup,
 };
 
@@ -39,14 +41,27 @@ export function readTool(name: string, input: unknown): ToolCall {
     case "NotebookEdit":
       return tools.writeOf(input, "notebook_path");
     case "Bash":
-    case "Monitor":
       return tools.shellOf(input);
+    case "Monitor":
+      return tools.monitorOf(input);
     case "PowerShell":
       return tools.shellOf(input, "", "powershell");
     case "Read":
       return tools.readOf(input, "file_path");
   }
   return name.startsWith("mcp__") ? tools.mcpOf(name, input) : {};
+}
+
+function readResult(payload: JsonObject): ShellResult {
+  const { hook_event_name: event, tool_name: tool, tool_response: response } = payload;
+  if (event === "PostToolUseFailure") return { status: "failure" };
+  if (`${tool}`.startsWith("mcp__")) return protocol.mcpResult(response);
+  // A command that reaches its time-out may be moved to the background too.
+  const taskId = asString(dig(response, "backgroundTaskId") ?? dig(response, "taskId"));
+  if (taskId || tool === "Monitor") return { status: "background", taskId };
+  // Exit code 1 of a program such as grep or diff is no tool failure, and comes with an interpretation.
+  const failed = dig(response, "interrupted") || dig(response, "returnCodeInterpretation");
+  return { status: failed ? "failure" : "success" };
 }
 
 const OWN: NativeFormat = { atStart: true, after: ["read", "print", "write"], imports: true };

@@ -26,6 +26,8 @@ const TYPES: Record<string, string> = {
   statusLine: "object",
 };
 
+const SHELL_TOOLS = "^(Bash|Monitor|PowerShell|mcp__.*)$";
+
 /** Where Claude Code's hooks are configured, and how. */
 export const setup: SettingsSetup = {
   kind: "settings",
@@ -39,15 +41,9 @@ export const setup: SettingsSetup = {
     UserPromptSubmit: "",
     PreToolUse:
       "^(Write|Edit|MultiEdit|NotebookEdit|Bash|Monitor|PowerShell|Read|Grep|Glob|mcp__.*)$",
+    PostToolUse: SHELL_TOOLS,
+    PostToolUseFailure: SHELL_TOOLS,
     Stop: "",
-  },
-  finishEvent: "Stop",
-  formerly: {
-    PreToolUse: [
-      "Write|Edit|MultiEdit|NotebookEdit|Bash|Read",
-      "^(Write|Edit|MultiEdit|NotebookEdit|Bash|PowerShell|Read|Grep|Glob|mcp__.*)$",
-    ],
-    Stop: [null],
   },
   fields: () => ({ timeout: 10 }),
   strictJson: true,
@@ -60,12 +56,13 @@ export const setup: SettingsSetup = {
 };
 
 /**
- * Copilot, Cursor and VS Code run Claude's hooks too. Claude Code started from their shell inherits their
- * variables, but it alone puts the payload's session id in the environment.
+ * Copilot, Cursor, Devin and VS Code run Claude's hooks too. Claude Code started from their shell
+ * inherits their variables, but it alone puts the payload's session id in the environment.
  */
 function isGuest(payload: JsonObject, env: Env): boolean {
   if ("cursor_version" in payload || isVsCode(payload)) return true;
-  const inside = ["COPILOT_CLI", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR"].some(env);
+  const inside = ["COPILOT_CLI", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR", "DEVIN_PROJECT_DIR"]
+    .some(env);
   return inside && (!payload.session_id || env("CLAUDE_CODE_SESSION_ID") !== payload.session_id);
 }
 

@@ -1,12 +1,13 @@
 import { patchChanges } from "../../match/edits/patch.ts";
 import { type Format, FORMAT_SPECS, FORMATS } from "../../model/formats.ts";
-import { asString, dig, isStringList } from "../../util/json.ts";
+import { asString, dig, isStringList, type JsonObject } from "../../util/json.ts";
 import { ancestors } from "../../util/paths.ts";
-import type { Agent, ToolCall } from "../agent.ts";
+import type { Agent, ShellResult, ToolCall } from "../agent.ts";
 import type { NativeFormat, NativeLoading, SettingsReader } from "../native_loading.ts";
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
 import * as tools from "../tools.ts";
+import { lastRecord } from "../transcript_tail.ts";
 import { setup } from "./setup.ts";
 
 /** Codex CLI. It discards a reply that has any field it does not know. */
@@ -18,12 +19,20 @@ export const codex: Agent = {
   sandboxed: true,
   nativeLoading,
   read: (payload) =>
-    protocol.readEvent(payload, (name, input) => readTool(name, input, payload.cwd)),
+    protocol.readEvent(payload, {
+      readTool: (name, input) => readTool(name, input, payload.cwd),
+      readResult,
+    }),
   origin: (payload) => protocol.origin(payload, payload.workspace_cwd),
   limit: () => size.bytes(10_000),
   reply: protocol.nestedReply,
   refuse: protocol.nestedRefusal,
   hold: protocol.block,
+  limits: [
+    "Subagents get no prompt rules.",
+    "Exit codes are read from its transcript, so with --ephemeral no run is seen to pass or fail.",
+    "A long command counts as run only once the model has polled it to its end.",
+  ],
   setup,
 };
 
@@ -34,6 +43,22 @@ export function readTool(name: string, input: unknown, cwd: unknown): ToolCall {
     return { writes: patchChanges(asString(dig(input, "command")) ?? "") };
   }
   return name.startsWith("mcp__") ? tools.mcpOf(name, input) : {};
+}
+
+/** The payload has only the output. The exit code is in the transcript, which is read on demand. */
+function readResult(payload: JsonObject): ShellResult {
+  if (payload.tool_name !== "Bash") return protocol.mcpResult(payload.tool_response);
+  const isThisCall = (record: unknown): boolean =>
+    dig(record, "payload", "item", "type") === "CommandExecution" &&
+    dig(record, "payload", "item", "id") === payload.tool_use_id;
+  let status: ShellResult["status"] | undefined;
+  return {
+    get status() {
+      return status ??= protocol.statusOfCode(
+        dig(lastRecord(payload.transcript_path, isThisCall), "payload", "item", "exit_code"),
+      );
+    },
+  };
 }
 
 const AT_START: NativeFormat = { atStart: true, after: [], imports: false };

@@ -1,10 +1,11 @@
 import { patchChanges } from "../../match/edits/patch.ts";
 import { asString, dig, type JsonObject } from "../../util/json.ts";
-import type { Agent, ToolCall } from "../agent.ts";
+import type { Agent, EndedTask, HookEvent, ShellResult, ToolCall } from "../agent.ts";
 import type { NativeFormat, NativeLoading } from "../native_loading.ts";
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
 import * as tools from "../tools.ts";
+import { lastRecord } from "../transcript_tail.ts";
 import { setup } from "./setup.ts";
 
 /** GitHub Copilot CLI. An event's spelling in the settings picks a snake or camel case payload. */
@@ -24,20 +25,17 @@ export const copilot: Agent = {
           history: payload.source === "resume" ? "kept-but-session" : "kept",
         };
       case "UserPromptSubmit":
-        return protocol.prompt(payload, withoutBlock);
+        return readPrompt(payload);
       case "PreCompact":
         return { type: "reset" };
       case "PreToolUse":
-        return protocol.beforeTool(
-          readTool(
-            asString(payload.tool_name ?? payload.toolName) ?? "",
-            payload.tool_input ?? payload.toolArgs,
-          ),
-        );
-      case "Stop":
-        return protocol.finish(payload);
-      case "SubagentStop":
+        return protocol.beforeTool(readCall(payload));
       case "PostToolUse":
+      case "PostToolUseFailure":
+        return readAfterTool(payload);
+      case "Stop":
+        return protocol.finish(payload, lastMessage(payload));
+      case "SubagentStop":
         return undefined;
     }
     return protocol.ignore(payload);
@@ -56,8 +54,78 @@ export const copilot: Agent = {
   reply: (_payload, text) => ({ additionalContext: text }),
   refuse: (text) => ({ permissionDecision: "deny", permissionDecisionReason: text }),
   hold: protocol.block,
+  limits: [
+    "Of several prompt hooks, it delivers only the last one's text.",
+    "A background command counts as run only once the model has been told of its end.",
+  ],
   setup,
 };
+
+function readPrompt(payload: JsonObject): HookEvent | undefined {
+  const event = protocol.prompt(payload, withoutBlock);
+  const text = asString(payload.prompt) ?? "";
+  if (!event || !text.startsWith("<system_notification>")) return event;
+  return { ...event, ended: notifiedEnds(text) };
+}
+
+/** The background commands whose end a `<system_notification>` prompt reports. */
+function notifiedEnds(text: string): EndedTask[] {
+  const ends = /^\w+(?: shell)? command ".*" \(shellId: ([^)]+)\) has ([^"\n]*)$/gim;
+  return [...text.matchAll(ends)].map(([, id, outcome]) => ({
+    id,
+    status: outcome.startsWith("completed successfully")
+      ? "success"
+      : protocol.statusOfCode(/code (-?\d+)/.exec(outcome)?.[1]),
+  }));
+}
+
+/** The payload at the end of a turn lacks the model's last message. */
+function lastMessage(payload: JsonObject): unknown {
+  const isMessage = (record: unknown): boolean =>
+    /^(assistant|user)\.message$/.test(`${dig(record, "type")}`);
+  const last = lastRecord(payload.transcript_path ?? payload.transcriptPath, isMessage);
+  return dig(last, "type") === "assistant.message" ? dig(last, "data", "content") : undefined;
+}
+
+function toolName(payload: JsonObject): string {
+  return asString(payload.tool_name ?? payload.toolName) ?? "";
+}
+
+function readCall(payload: JsonObject): ToolCall {
+  return readTool(toolName(payload), payload.tool_input ?? payload.toolArgs);
+}
+
+/** Copilot's note at the end of a shell tool's text, after the command's output. */
+const EXITED = /<shellId: ([^<>]+) completed with exit code (-?\d+)>\s*$/;
+const STILL_RUNNING =
+  /<command (?:started in [\w ]*background with shellId: ([^<>]+)|with shellId: (\S+) is still running[^<>]*)>\s*$/;
+
+/** The result of a shell tool, or the end of a background command that the model has polled. */
+function readAfterTool(payload: JsonObject): HookEvent | undefined {
+  const [name, call] = [toolName(payload), readCall(payload)];
+  const response = payload.tool_result ?? payload.toolResult;
+  const text = asString(dig(response, "text_result_for_llm") ?? dig(response, "textResultForLlm"));
+  const end = (text ?? "").slice(-1000);
+  const [, id, code] = EXITED.exec(end) ?? [];
+  const status = protocol.statusOfCode(code);
+  if (/^(read|write)_(bash|powershell)$/.test(name)) {
+    return id ? { ...protocol.afterTool({}), ended: [{ id, status }] } : undefined;
+  }
+  if (!call.shell) return undefined;
+  const running = STILL_RUNNING.exec(end);
+  let result: ShellResult = { status };
+  if ((dig(response, "result_type") ?? dig(response, "resultType")) !== "success") {
+    result = { status: "failure" };
+  } else if (isMcpTool(name)) result = { status: "unknown" };
+  else if (running) result = { status: "background", taskId: running[1] ?? running[2] };
+  else if (call.shell.background && !id) result = { status: "background" };
+  return { ...protocol.afterTool(call), result };
+}
+
+/** An MCP tool is named `server-tool`. */
+function isMcpTool(name: string): boolean {
+  return name.includes("-");
+}
 
 /** A subagent's prompt starts with its session block, which has no empty line in it. */
 function withoutBlock(prompt: string): string {
@@ -66,6 +134,7 @@ function withoutBlock(prompt: string): string {
 
 /** A camel case payload does not name its event. */
 function camelEvent(payload: JsonObject): string | undefined {
+  if ("toolName" in payload && "error" in payload) return "PostToolUseFailure";
   if ("toolName" in payload) return "toolResult" in payload ? "PostToolUse" : "PreToolUse";
   if ("stopReason" in payload) return "agentName" in payload ? "SubagentStop" : "Stop";
   if ("agentName" in payload) return "SubagentStart";
@@ -91,8 +160,7 @@ export function readTool(name: string, input: unknown): ToolCall {
     case "view":
       return tools.readOf(input, "path");
   }
-  // An MCP tool is named `server-tool`.
-  return name.includes("-") ? tools.mcpOf(name, input) : {};
+  return isMcpTool(name) ? tools.mcpOf(name, input) : {};
 }
 
 const MAIN: NativeFormat = { atStart: true, after: ["read"], imports: true };

@@ -1,6 +1,8 @@
 import { disableAllHooks, isVsCode, SESSION_START, type SettingsSetup } from "../setup.ts";
 
-const FIRST_TOOLS = "Write|Edit|Read|Bash|create|edit|view|bash|apply_patch";
+/** The last alternative matches MCP tools, which are named `server-tool`. */
+const SHELL_TOOLS = "Bash|bash|powershell|.+-.+";
+const FILE_TOOLS = "Write|Edit|Read|Grep|Glob|create|edit|view|apply_patch|grep|rg|glob";
 
 /** Where Copilot CLI's hooks are configured, and how. */
 export const setup: SettingsSetup = {
@@ -21,13 +23,13 @@ export const setup: SettingsSetup = {
     SessionStart: "",
     subagentStart: "",
     UserPromptSubmit: "",
-    // An MCP tool is named `server-tool`.
-    PreToolUse: `^(${FIRST_TOOLS}|powershell|Grep|Glob|grep|rg|glob|.+-.+)$`,
+    PreToolUse: `^(${FILE_TOOLS}|${SHELL_TOOLS})$`,
+    // The model polls a background command with a tool such as `read_bash`.
+    PostToolUse: `^((read|write)_(bash|powershell)|${SHELL_TOOLS})$`,
+    PostToolUseFailure: `^(${SHELL_TOOLS})$`,
     PreCompact: "",
     Stop: "",
   },
-  finishEvent: "Stop",
-  formerly: { PreToolUse: [FIRST_TOOLS], Stop: [null] },
   fields: () => ({ timeout: 10 }),
   required: { version: 1 },
   strictJson: true,

@@ -1,5 +1,5 @@
-import { asString, dig } from "../../util/json.ts";
-import type { Agent, ToolCall } from "../agent.ts";
+import { asString, dig, type JsonObject } from "../../util/json.ts";
+import type { Agent, ShellResult, ToolCall } from "../agent.ts";
 import {
   contextFileNames,
   type NativeFormat,
@@ -38,10 +38,14 @@ export const gemini: Agent = {
       case "BeforeTool":
       case "AfterTool": {
         const call = readTool(asString(payload.tool_name) ?? "", payload.tool_input, payload.cwd);
-        const result = asString(dig(payload, "tool_response", "llmContent"));
+        const isAfter = payload.hook_event_name === "AfterTool";
+        const output = asString(dig(payload, "tool_response", "llmContent"));
         return {
-          ...protocol.aroundTool(call, payload.hook_event_name === "AfterTool"),
-          used: call.shell ? AFTER_TOOL - SHELL_TAIL : result?.length,
+          ...protocol.aroundTool(call, isAfter),
+          used: payload.tool_name === "run_shell_command"
+            ? AFTER_TOOL - SHELL_TAIL
+            : output?.length,
+          result: isAfter && call.shell ? readResult(payload) : undefined,
         };
       }
     }
@@ -52,6 +56,10 @@ export const gemini: Agent = {
   reply: protocol.nestedReply,
   refuse: (text) => ({ decision: "deny", reason: text }),
   hold: protocol.block,
+  limits: [
+    "Subagents get only path rules, and an automatic compaction drops session rules unseen.",
+    "It does not report the end of a background command, so that never counts as run.",
+  ],
   setup,
 };
 
@@ -76,6 +84,28 @@ export function readTool(name: string, input: unknown, cwd: unknown): ToolCall {
       return { lists: tools.readOf(input, "dir_path").reads };
   }
   return name.startsWith("mcp_") ? tools.mcpOf(name, input) : {};
+}
+
+/** The lines after a command's output. Gemini leaves out an exit code of 0. */
+const SHELL_TRAILER =
+  /(?:\nExit Code: (-?\d+))?(\nSignal: .*)?(?:\nBackground PIDs: .*)?\nProcess Group PGID: \d+$/;
+
+function readResult({ tool_name: tool, tool_response: response }: JsonObject): ShellResult {
+  if (dig(response, "error")) return { status: "failure" };
+  if (tool !== "run_shell_command") return { status: "unknown" };
+  const text = (asString(dig(response, "llmContent")) ?? "")
+    .replace(/^<untrusted_context.*\n|\n<\/untrusted_context>$/g, "");
+  if (text.startsWith("Command moved to background")) return { status: "background" };
+  if (/^Command was (automatically )?cancelled/.test(text)) return { status: "failure" };
+  // With summarizeToolOutput, a model has rewritten the text.
+  if (!text.startsWith("Output: ")) return { status: "unknown" };
+  // The output could end in a line like the trailer's first, so cut it off where it is known.
+  const output = `Output: ${asString(dig(response, "returnDisplay")) ?? ""}`;
+  const trailer = SHELL_TRAILER.exec(
+    text.slice(text.startsWith(output) ? output.length : 0).slice(-2000),
+  );
+  if (!trailer) return { status: "unknown" };
+  return { status: trailer[1] || trailer[2] ? "failure" : "success" };
 }
 
 const OWN: NativeFormat = { atStart: true, after: ["read", "write", "list"], imports: true };

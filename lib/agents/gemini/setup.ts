@@ -18,8 +18,6 @@ export const setup: SettingsSetup = {
     PreCompress: "manual",
     AfterAgent: "",
   },
-  finishEvent: "AfterAgent",
-  formerly: { BeforeTool: [`^(${TOOLS})$`], AfterTool: [`^(${TOOLS})$`], AfterAgent: [null] },
   fields: () => ({ timeout: 10_000 }),
   strictJson: false,
   mergesTwins: true,

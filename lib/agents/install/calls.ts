@@ -3,21 +3,22 @@ import { absolute, beeHome, env, type Workspace } from "../../project/workspace.
 import { BeeError } from "../../util/errors.ts";
 import { stat } from "../../util/files.ts";
 import { resolvePath } from "../../util/paths.ts";
-import type { CommandLine, Level } from "../setup.ts";
+import { type CommandLine, type Level, RESULTS_FLAG } from "../setup.ts";
 
 /**
  * `--no-config` keeps Deno away from the user's deno.json, package.json and lock file, and
  * `--cached-only` forbids downloads. `-RWE` allows reading, writing and environment variables, but
- * no network. Deno cannot prompt for more, because its stdin is not a terminal.
+ * no network, and git is the only program that the hook may start. Deno cannot prompt for more,
+ * because its stdin is not a terminal.
  */
-const DENO_FLAGS = ["run", "-q", "--no-config", "--cached-only", "-RWE"];
+const DENO_FLAGS = ["run", "-q", "--no-config", "--cached-only", "-RWE", "--allow-run=git"];
 
 /**
  * The commands that start the hook, in the order to try them: the running program, then `bee` on
  * PATH in case that has moved or will not start. A project's hook names no path of this machine.
  */
 export function hookCalls({ home }: Workspace, agent: string, level: Level): CommandLine[] {
-  const args = ["hook", "run", "--agent", agent];
+  const args = ["hook", "run", "--agent", agent, RESULTS_FLAG];
   if (level === "project") return [["bee", ...args, "--project"]];
   // The agent may be started without BEE_HOME.
   if (home && (env("BEE_HOME") || home !== beeHome())) args.push("--home", home);

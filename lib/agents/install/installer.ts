@@ -1,13 +1,11 @@
 import type { Finding } from "../../model/finding.ts";
-import type { Level } from "../setup.ts";
+import { type Level, RESULTS_FLAG } from "../setup.ts";
 import type { AgentFile } from "./places.ts";
 
 /** Puts bee into one agent's files, takes it out, and examines it there. */
 export interface Installer {
   /** Whether a file's text runs bee, even if the agent could not read it. */
   holdsBee(text: string): boolean;
-  /** Whether it also runs bee at the end of a turn. */
-  hooksFinish(text: string): boolean;
   /** What this bee installs at a level. */
   hook(level: Level): Promise<Hook>;
   /**
@@ -57,4 +55,24 @@ export interface Examination {
 /** The command that reinstalls an agent's hook. */
 export function reinstall(agent: string, level: Level): string {
   return `bee hook install --agent ${agent}${level === "project" ? " --project" : ""}`;
+}
+
+/** Whether a line predates the events after shell tools, and the permission to run git. */
+export function isOldLine(command: string): boolean {
+  return !command.includes(` ${RESULTS_FLAG}`);
+}
+
+/** The note to reinstall an old line. */
+export function oldLineNote(agent: string, { file, level }: Omit<TriedLine, "works">): Finding {
+  // A project's line runs `bee` from PATH, which may always start git.
+  const more = level === "user"
+    ? "It is not allowed to run git either, so it misses the changes that scripts make."
+    : "It was not run, because this bee would not write it.";
+  return {
+    code: "note",
+    message:
+      `The hook in ${file} is out of date. It lacks events such as the results of commands, ` +
+      `so a failed run can count, and needs-pass acts as needs-run. ${more}`,
+    cure: reinstall(agent, level),
+  };
 }

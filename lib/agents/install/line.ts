@@ -1,8 +1,11 @@
 // The hook line: the shell command that an agent runs. It tries each call until one exits 0, and
 // always exits 0 itself, because agents block on some exit codes, such as a missing program's.
 // In sh it first changes to `/`, because Deno refuses to start in a deleted folder.
+//
+// No line ends in a comment. Cursor also runs Claude Code's line, and may append a here-document or
+// a closing brace to it, which a comment would swallow.
 import { shellQuote } from "../../util/text.ts";
-import { MARK, PORTABLE_START, SH_START } from "../entries.ts";
+import { PORTABLE_LINE, SH_LINE } from "../entries.ts";
 import type { CommandLine, Level } from "../setup.ts";
 
 /**
@@ -23,19 +26,14 @@ export function hookLine(
   guestVariable?: string,
 ): string {
   const canReachWindows = level === "project" || Deno.build.os === "windows";
-  return (canReachWindows ? portableLine : shLine)(calls, guestVariable) + MARK;
-}
-
-/** The project-level line that version 0.1 wrote. */
-export function oldProjectLine(agent: string): string {
-  return `cd / && bee hook run --agent ${agent} --project 2>/dev/null || true${MARK}`;
+  return (canReachWindows ? portableLine : shLine)(calls, guestVariable);
 }
 
 /** People read this line before they approve it, so a test limits its length. */
 function shLine(calls: readonly CommandLine[], guestVariable?: string): string {
   const steps = calls.map((call) => shCommand(call, shellQuote));
   if (guestVariable) steps.push(`[ ! "$${guestVariable}" ] || echo {}`);
-  return `${SH_START}${steps.join(" || ")}; exit 0`;
+  return SH_LINE.start + steps.join(" || ") + SH_LINE.end;
 }
 
 function shCommand(call: CommandLine, quote: (word: string) => string): string {
@@ -44,15 +42,16 @@ function shCommand(call: CommandLine, quote: (word: string) => string): string {
 
 /**
  * One text for both sh and PowerShell, since most agents take a single command for every system.
- * Each shell sees the other's half as a comment. Changing a project's line makes every teammate
- * approve it again in Codex, and an older `doctor` refuse to run it.
+ * PowerShell sees the sh half as a comment, and sh sees the PowerShell half as a quoted word.
+ * Changing a project's line makes every teammate approve it again in Codex.
  *
  * In `set \'' <#'`, sh reads two quoted words, and PowerShell an empty string and the start of a
- * comment. To both, `set` is a command that prints nothing. `#>` ends that comment, and starts sh's.
+ * comment. To both, `set` is a command that prints nothing. In `: '#>`, sh opens a quote and
+ * PowerShell ends its comment. `<#'#>` closes that quote, after both shells have exited.
  */
 function portableLine(calls: readonly CommandLine[], guestVariable?: string): string {
-  const sh = shHalf(calls, guestVariable);
-  return `${PORTABLE_START}; ${sh} #>; ${powerShellHalf(calls, guestVariable)}`;
+  const halves = `${shHalf(calls, guestVariable)}; : '#>; ${powerShellHalf(calls, guestVariable)}`;
+  return PORTABLE_LINE.start + halves + PORTABLE_LINE.end;
 }
 
 function shHalf(calls: readonly CommandLine[], guestVariable?: string): string {
@@ -68,13 +67,15 @@ function shHalf(calls: readonly CommandLine[], guestVariable?: string): string {
  * change the encoding of the program's output.
  */
 function powerShellHalf(calls: readonly CommandLine[], guestVariable?: string): string {
-  // PowerShell also ends a string at a typographic quote.
+  // A single quote would end sh's quote. PowerShell also ends a string at a typographic quote.
   const quote = (word: string): string =>
-    /^[a-z-]+$/.test(word) ? word : `'${word.replace(/['‘’‚‛]/g, "$&$&")}'`;
+    /^[a-z-]+$/.test(word)
+      ? word
+      : `"${word.replace(/["“”„`$]/g, "`$&").replaceAll("'", () => "$([char]39)")}"`;
   const steps = calls.map((call) =>
     `${isDeno(call) ? "$env:DENO_NO_UPDATE_CHECK=1; " : ""}& ${call.map(quote).join(" ")}`
   );
-  if (guestVariable) steps.push(`if ($env:${guestVariable}) { '{}' }`);
+  if (guestVariable) steps.push(`if ($env:${guestVariable}) { "{}" }`);
   return `trap { continue }; ${steps.join("; if ($LASTEXITCODE -eq 0) { exit 0 }; ")}; exit 0`;
 }
 

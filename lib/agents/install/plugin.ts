@@ -4,10 +4,15 @@ import { BeeError } from "../../util/errors.ts";
 import { isStringList } from "../../util/json.ts";
 import { safeJson } from "../../util/text.ts";
 import type { Agent } from "../agent.ts";
-import { FINISH_MARK } from "../protocol.ts";
 import type { CommandLine, Level, PluginSetup } from "../setup.ts";
 import { hookCalls } from "./calls.ts";
-import { type Examination, type Installer, reinstall } from "./installer.ts";
+import {
+  type Examination,
+  type Installer,
+  isOldLine,
+  oldLineNote,
+  reinstall,
+} from "./installer.ts";
 import { hookLine } from "./line.ts";
 import { type AgentFile, settingsFile } from "./places.ts";
 import { notRun, probe } from "./probe.ts";
@@ -23,7 +28,6 @@ const CALLS = "// Calls: ";
 export function pluginInstaller(workspace: Workspace, agent: PluginAgent): Installer {
   return {
     holdsBee,
-    hooksFinish: (text) => holdsBee(text) && text.includes(FINISH_MARK),
     async hook(level) {
       const calls = hookCalls(workspace, agent.name, level);
       const text = await pluginText(agent, calls, level);
@@ -88,10 +92,14 @@ async function examinePlugin(
     const message = `${file} is damaged, and ${agent.title} silently skips such a plugin.`;
     return fails({ code: "hook_broken", message, cure });
   }
-  if (!isCurrent && level === "project") return fails(notRun(agent.name, file));
+  const isOld = isOldLine(callsIn(text)?.flat().join(" ") ?? "");
+  if (!isCurrent && level === "project") {
+    return fails(isOld ? oldLineNote(agent.name, line) : notRun(agent.name, file));
+  }
   const { works, finding } = await probe(workspace, agent, line);
   const findings = finding ? [finding] : [];
-  if (!isCurrent) {
+  if (isOld) findings.push(oldLineNote(agent.name, line));
+  else if (!isCurrent) {
     const message = `${file} was edited, or written by another version of bee.`;
     findings.push({ code: "note", message, cure });
   }

@@ -1,3 +1,4 @@
+import manifest from "../../../deno.json" with { type: "json" };
 import type { Finding } from "../../model/finding.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { messageOf } from "../../util/errors.ts";
@@ -5,8 +6,8 @@ import { host } from "../../util/host.ts";
 import { isObject, type JsonObject } from "../../util/json.ts";
 import { within } from "../../util/timeout.ts";
 import type { Agent } from "../agent.ts";
-import { fallsBackToPath, MARK, PORTABLE_START } from "../entries.ts";
-import { PROBE_LINE, PROBE_VARIABLE } from "../setup.ts";
+import { fallsBackToPath, isMarked, PORTABLE_LINE } from "../entries.ts";
+import { PROBE_LINE, PROBE_VARIABLE, PROBE_VERSION } from "../setup.ts";
 import { reinstall, type TriedLine } from "./installer.ts";
 
 /** The same time-out that the agents are given. */
@@ -46,7 +47,7 @@ export async function probe(
   });
   const payload = { ...agent.setup.probe, cwd };
   // The line hides stderr from the agent, but `doctor` needs it to explain a failure.
-  const line = command.endsWith(MARK) ? command.replaceAll(" 2>/dev/null", "") : command;
+  const line = isMarked(command) ? command.replaceAll(" 2>/dev/null", "") : command;
   let output: Output;
   try {
     output = await runShell(line, cwd, JSON.stringify(payload));
@@ -54,17 +55,26 @@ export async function probe(
     return broken(messageOf(error));
   }
   const firstError = output.stderr.trim().split("\n")[0].slice(0, 300);
-  const read = folderInReply(agent, payload, output.stdout);
-  if (read === undefined) {
+  const reply = readProbeReply(agent, payload, output.stdout);
+  if (!reply) {
     if (output.stdout !== "") return broken(`its reply is not one that ${agent.title} reads`);
     if (/not found|no such file/i.test(firstError)) {
       return broken(`its program is gone (${firstError})`);
     }
     return broken(firstError ? `it printed no reply (${firstError})` : "it printed no reply");
   }
-  if (read !== String(home)) {
-    const message = `The line in ${file} reads ${read}, but commands use ${home}.`;
+  if (reply.home !== String(home)) {
+    const message = `The line in ${file} reads ${reply.home}, but commands use ${home}.`;
     return { works: false, finding: { code: "other_home", message, cure } };
+  }
+  if (isOlder(reply.version)) {
+    const finding: Finding = {
+      code: "hook_outdated",
+      message: `The line in ${file} runs an older bee than this one (${manifest.version}), ` +
+        "so it may skip rules and checks that commands show as active.",
+      cure: level === "project" ? "Upgrade the bee on the PATH that the agent has." : cure,
+    };
+    return { works: true, finding };
   }
   if (!firstError || level === "project" || !fallsBackToPath(command)) return { works: true };
   const message =
@@ -72,14 +82,24 @@ export async function probe(
   return { works: true, finding: { code: "note", message, cure } };
 }
 
-/** The bee folder that a reply names, if the reply has exactly the shape that the agent expects. */
-function folderInReply(agent: Agent, payload: JsonObject, stdout: string): string | undefined {
+/** A bee that names no version is older than every bee that does. */
+function isOlder(version: string | undefined): boolean {
+  return !version || version.localeCompare(manifest.version, "en", { numeric: true }) < 0;
+}
+
+/** The bee folder and version that a reply names, if it has exactly the shape that the agent expects. */
+function readProbeReply(
+  agent: Agent,
+  payload: JsonObject,
+  stdout: string,
+): { home: string; version?: string } | undefined {
   const leaves = (value: unknown): unknown[] =>
     isObject(value) ? Object.values(value).flatMap(leaves) : [value];
   try {
     const text = leaves(JSON.parse(stdout)).map(String).find((leaf) => leaf.includes(PROBE_LINE));
     if (!text || JSON.stringify(agent.reply(payload, text)) !== stdout.trim()) return undefined;
-    return text.split(PROBE_LINE).at(-1);
+    const version = text.split("\n").findLast((line) => line.startsWith(PROBE_VERSION));
+    return { home: text.split(PROBE_LINE).at(-1)!, version: version?.slice(PROBE_VERSION.length) };
   } catch {
     return undefined;
   }
@@ -87,7 +107,9 @@ function folderInReply(agent: Agent, payload: JsonObject, stdout: string): strin
 
 function shellFor(line: string): string[] {
   if (Deno.build.os !== "windows") return ["/bin/sh", "-c"];
-  return line.startsWith(PORTABLE_START) ? ["powershell", "-NoProfile", "-Command"] : ["sh", "-c"];
+  return line.startsWith(PORTABLE_LINE.start)
+    ? ["powershell", "-NoProfile", "-Command"]
+    : ["sh", "-c"];
 }
 
 async function runShell(line: string, cwd: string, input: string): Promise<Output> {

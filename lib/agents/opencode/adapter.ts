@@ -4,7 +4,7 @@ import { MAX_GLOBS } from "../../model/checks.ts";
 import { cached } from "../../util/cached.ts";
 import { asString, dig, isStringList, type JsonObject } from "../../util/json.ts";
 import { ancestors, resolvePath } from "../../util/paths.ts";
-import type { Agent, HookEvent, ToolCall } from "../agent.ts";
+import type { Agent, HookEvent, ShellResult, ToolCall } from "../agent.ts";
 import type { NativeFormat, NativeLoading, SettingsReader } from "../native_loading.ts";
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
@@ -49,14 +49,31 @@ export const opencode: Agent = {
   refuse: (refusal) => ({ refusal }),
   hold: (_payload, text) => ({ text }),
   cannotHoldIn: "opencode run",
+  limits: [
+    "A failed edit gets no rules.",
+    "With OPENCODE_DISABLE_CLAUDE_CODE set, bee still expects it to load CLAUDE.md.",
+  ],
   setup,
 };
 
-/** The hook before a tool cannot add text, so it is only for gates. */
+/** The hook before a tool cannot add text, so bee can only refuse the call then. */
 function toolEvent(payload: JsonObject): HookEvent {
   const after = payload.hook === "tool.execute.after";
   const args = dig(payload, after ? "input" : "output", "args");
-  return protocol.aroundTool(readTool(asString(dig(payload, "input", "tool")) ?? "", args), after);
+  const tool = asString(dig(payload, "input", "tool")) ?? "";
+  const call = readTool(tool, args);
+  return {
+    ...protocol.aroundTool(call, after),
+    id: asString(dig(payload, "input", "callID")),
+    result: after && call.shell ? readResult(tool, payload.output) : undefined,
+  };
+}
+
+function readResult(tool: string, output: unknown): ShellResult {
+  if (tool !== "bash") return protocol.mcpResult(output);
+  // The code is null after a time-out or an interrupt.
+  const code = dig(output, "metadata", "exit");
+  return { status: code === null ? "failure" : protocol.statusOfCode(code) };
 }
 
 function readTool(name: string, args: unknown): ToolCall {

@@ -1,5 +1,6 @@
 import { safeJson } from "../../util/text.ts";
 import { FINISH_MARK } from "../protocol.ts";
+import { LAST_WORDS } from "../question.ts";
 import type { CommandLine, Level } from "../setup.ts";
 
 /** The plugin that passes opencode's hooks on to `bee hook run`. adapter.ts reads what it sends. */
@@ -9,6 +10,7 @@ export function pluginScript(calls: readonly CommandLine[], level: Level): strin
 const CALLS = ${safeJson(calls)};
 const FOR_USER = ${level === "user"};
 const FINISH_MARK = ${safeJson(FINISH_MARK)};
+const LAST_WORDS = ${LAST_WORDS};
 ${SCRIPT}`;
 }
 
@@ -124,7 +126,7 @@ export const Bee = async ({ directory, client }) => {
       if (type === "session.idle") await finish(sessionID);
     }),
     "experimental.text.complete": absorbing(async ({ sessionID }, { text }) => {
-      if (turns.has(sessionID)) turns.get(sessionID).lastWords = text.slice(-200);
+      if (turns.has(sessionID)) turns.get(sessionID).lastWords = text.slice(-LAST_WORDS);
     }),
     [SYSTEM]: absorbing(async ({ sessionID }, output) => {
       const { text } = sessionID ? await start(sessionID) : {};
@@ -158,7 +160,9 @@ export const Bee = async ({ directory, client }) => {
     },
     "tool.execute.after": absorbing(async (input, output) => {
       if (TOUCH_NO_FILE.test(input.tool)) return;
-      const { text } = await ask("tool.execute.after", input);
+      const { metadata, isError, structuredContent } = output;
+      const result = { metadata: { exit: metadata?.exit }, isError, structuredContent };
+      const { text } = await ask("tool.execute.after", input, result);
       if (!text) return;
       // An MCP tool's result is a list.
       if (Array.isArray(output.content)) output.content.push({ type: "text", text });

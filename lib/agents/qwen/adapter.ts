@@ -1,5 +1,5 @@
-import { asString } from "../../util/json.ts";
-import type { Agent, ToolCall } from "../agent.ts";
+import { asString, dig, type JsonObject } from "../../util/json.ts";
+import type { Agent, ShellResult, ToolCall } from "../agent.ts";
 import {
   contextFileNames,
   type NativeFormat,
@@ -35,7 +35,12 @@ export const qwen: Agent = {
         const call = readTool(asString(payload.tool_name) ?? "", payload.tool_input);
         // A command may have written its file before it failed; any other tool has done nothing.
         if (payload.hook_event_name === "PostToolUseFailure" && !call.shell) return undefined;
-        return protocol.aroundTool(call, payload.hook_event_name !== "PreToolUse");
+        const isAfter = payload.hook_event_name !== "PreToolUse";
+        return {
+          ...protocol.aroundTool(call, isAfter),
+          id: asString(payload.tool_use_id),
+          result: isAfter && call.shell ? readResult(payload, call.shell.background) : undefined,
+        };
       }
     }
     return protocol.ignore(payload);
@@ -45,6 +50,10 @@ export const qwen: Agent = {
   reply: protocol.nestedReply,
   refuse: protocol.nestedRefusal,
   hold: protocol.block,
+  limits: [
+    "Subagents get only path rules.",
+    "It does not report the end of a background command within the turn, so that does not count as run.",
+  ],
   setup,
 };
 
@@ -57,12 +66,29 @@ export function readTool(name: string, input: unknown): ToolCall {
     case "notebook_edit":
       return tools.writeOf(input, "notebook_path");
     case "run_shell_command":
-    case "monitor":
       return tools.shellOf(input, "directory");
+    case "monitor":
+      return tools.monitorOf(input, "directory");
     case "read_file":
       return tools.readOf(input, "file_path");
   }
   return name.startsWith("mcp__") ? tools.mcpOf(name, input) : {};
+}
+
+/** The lines after a command's output. A hint may follow them. */
+const SHELL_TRAILER = /\nExit Code: (.*)\nSignal: .*\nProcess Group PGID: /g;
+
+function readResult(payload: JsonObject, isBackground = false): ShellResult {
+  if (payload.hook_event_name === "PostToolUseFailure") return { status: "failure" };
+  const text = asString(dig(payload, "tool_response", "llmContent")) ?? "";
+  if (isBackground || text.startsWith("Foreground command ")) {
+    return { status: "background", taskId: /^id: (\S+)$/m.exec(text)?.[1] };
+  }
+  if (payload.tool_name !== "run_shell_command") return { status: "unknown" };
+  if (/^Command (timed out|was cancelled)/.test(text)) return { status: "failure" };
+  // The output comes first, so only the last match is Qwen's own. A signal leaves no exit code.
+  const code = [...text.matchAll(SHELL_TRAILER)].at(-1)?.[1];
+  return { status: code === "(none)" ? "failure" : protocol.statusOfCode(code) };
 }
 
 const MAIN: NativeFormat = { atStart: true, after: [], imports: true };

@@ -13,15 +13,8 @@ export const setup: SettingsSetup = {
     UserPromptSubmit: "",
     PreToolUse: `^(${TOOLS}|monitor|notebook_edit|mcp__.*)$`,
     PostToolUse: `^(${TOOLS}|monitor|read_file|notebook_edit|mcp__.*)$`,
-    PostToolUseFailure: "^run_shell_command$",
+    PostToolUseFailure: "^(run_shell_command|monitor|mcp__.*)$",
     Stop: "",
-  },
-  finishEvent: "Stop",
-  formerly: {
-    PreToolUse: [`^(${TOOLS})$`, `^(${TOOLS}|notebook_edit|mcp__.*)$`],
-    PostToolUse: [`^(${TOOLS}|read_file)$`, `^(${TOOLS}|read_file|notebook_edit|mcp__.*)$`],
-    PostToolUseFailure: [null],
-    Stop: [null],
   },
   fields: (level) => ({
     // From 1,000 up, both old and new versions read milliseconds.

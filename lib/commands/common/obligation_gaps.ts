@@ -1,8 +1,5 @@
 // Where an obligation cannot be enforced as it is written. `add`, `why` and `doctor` all say so.
 import type { Agent } from "../../agents/agent.ts";
-import { installerOf } from "../../agents/install/install.ts";
-import { reinstall } from "../../agents/install/installer.ts";
-import { readAgentFiles } from "../../agents/install/places.ts";
 import { MAX_SEARCHED } from "../../engine/tree_changes.ts";
 import { globPath, mayMatchInside } from "../../match/glob/match.ts";
 import { fillTemplate, FINISH, modeOf } from "../../model/checks.ts";
@@ -23,19 +20,8 @@ export function finishGaps(
     rule.enabled && rule.before.includes(FINISH) && modeOf(rule) !== "remind"
   );
   if (holding.length === 0) return [];
-  const { workspace } = catalog;
   const ids = listed(holding.map(({ id }) => id), 5);
-  return agents.flatMap((agent): Finding[] => {
-    const { name, title, cannotHoldIn } = agent;
-    const { holdsBee, hooksFinish } = installerOf(workspace, agent);
-    const installed = readAgentFiles(workspace, agent).filter(({ text }) => holdsBee(text));
-    // A project's line is silent beside the user's.
-    const inForce = installed.filter(({ level }) => level === installed[0].level);
-    if (inForce.length > 0 && !inForce.some(({ text }) => hooksFinish(text))) {
-      const message =
-        `The hook of ${title} lacks the end of a turn, so ${ids} cannot be checked then.`;
-      return [{ code: "note", agent: name, message, cure: reinstall(name, inForce[0].level) }];
-    }
+  return agents.flatMap(({ name, cannotHoldIn }): Finding[] => {
     if (!cannotHoldIn) return [];
     const message =
       `${cannotHoldIn} cannot be held at the end of a turn, so it is not asked for ${ids} then.`;

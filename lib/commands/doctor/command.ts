@@ -27,6 +27,7 @@ export const doctorCommand: Command = defineCommand({
             `${title}: what it loads by itself was measured on ${data.measuredOn[agent]}.`,
             "dim",
           );
+          for (const limit of data.limits[agent]) screen.say(`${title}: ${limit}`, "dim");
         }
         for (const { code, message, cure } of [...data.findings, ...data.notes]) {
           screen.gap();

@@ -32,6 +32,8 @@ export interface Doctor {
   hooks: InstalledLine[];
   /** For each agent with a hook, the version on which bee measured what it loads by itself. */
   measuredOn: Record<string, string>;
+  /** For each agent with a hook, what bee cannot do or see with it. */
+  limits: Record<string, string[]>;
   /** The failures that the hook absorbed in the last seven days. */
   failures: Failure[];
 }
@@ -59,17 +61,19 @@ export async function examine(ruleSet: RuleSet): Promise<Doctor> {
     ...AGENTS.flatMap((agent) => notCalling(workspace, agent, hooks)),
   ];
   const findings = all.filter(({ code }) => code !== "note");
+  const hooked = AGENTS.filter(({ name }) => hooks.some(({ agent }) => agent === name));
   return {
     ok: findings.length === 0,
     findings,
     notes: all.filter(({ code }) => code === "note"),
     hooks,
     measuredOn: Object.fromEntries(
-      AGENTS.filter(({ name }) => hooks.some(({ agent }) => agent === name)).map((agent) => [
+      hooked.map((agent) => [
         agent.name,
         readNativeLoading(agent, workspace.project.root, "", parseToml).measuredOn,
       ]),
     ),
+    limits: Object.fromEntries(hooked.map(({ name, limits }) => [name, [...limits]])),
     failures: recentFailures(workspace),
   };
 }

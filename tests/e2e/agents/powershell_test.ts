@@ -8,14 +8,14 @@ import { CLIENTS_FOLDER } from "./support/clients.ts";
 
 const RULE = "Привет, 世界.";
 
-async function run(box, line, env = {}) {
+async function run(box, line, env = {}, stdin = sessionStart(box)) {
   // bin/pwsh is a script that needs the usual PATH.
   const pwsh = [`${CLIENTS_FOLDER}/powershell/powershell/pwsh`, "-NoProfile", "-NonInteractive"];
   // Gemini adds this to every line.
   const command = `${line}; if ($LASTEXITCODE -ne 0) { exit $LASTEXITCODE }`;
   return readReply(
     await box.run([...pwsh, "-Command", command], {
-      stdin: sessionStart(box),
+      stdin,
       env: {
         PATH: `${box.folder}/bin`,
         POWERSHELL_TELEMETRY_OPTOUT: "1",
@@ -76,4 +76,19 @@ test("Under PowerShell a line falls back only if its program fails, and outlasts
   const failing = line.replaceAll(Deno.execPath(), `${box.folder}/bin/bee`);
   assert.equal((await run(box, failing)).reply, undefined);
   assert.deepEqual((await run(box, failing, { CURSOR_PROJECT_DIR: box.repo })).reply, {});
+});
+
+test("Claude's line prints {} and logs nothing in Cursor's PowerShell wrapper", async (box) => {
+  await box.add(RULE);
+  putOnPath(box);
+  const project = await installLine(box, "claude", "--project");
+  pretendWindows(box);
+  const user = await installLine(box, "claude");
+  const file = box.write(`${box.folder}/payload.json`, '\ufeff{"cursor_version": "3"}');
+  const before = box.snapshot();
+  for (const line of [project, user]) {
+    const wrapped = `Get-Content -Raw '${file}' | & { $input | ${line} }`;
+    assert.deepEqual((await run(box, wrapped, { CURSOR_PROJECT_DIR: box.repo }, "")).reply, {});
+  }
+  assert.deepEqual(box.snapshot(), before);
 });

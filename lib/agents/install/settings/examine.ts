@@ -4,12 +4,18 @@ import type { Workspace } from "../../../project/workspace.ts";
 import { tryReadUnlessLinkedOut } from "../../../util/files.ts";
 import { resolvePath } from "../../../util/paths.ts";
 import { parseToml } from "../../../util/toml.ts";
-import { type HookEntry, isOwn, MARK } from "../../entries.ts";
+import { type HookEntry, isOwn } from "../../entries.ts";
 import { agentNamed } from "../../table.ts";
 import { userLineRuns } from "../../user_line.ts";
 import { hookCalls } from "../calls.ts";
-import { type Examination, reinstall, type TriedLine } from "../installer.ts";
-import { hookLine, oldProjectLine } from "../line.ts";
+import {
+  type Examination,
+  isOldLine,
+  oldLineNote,
+  reinstall,
+  type TriedLine,
+} from "../installer.ts";
+import { hookLine } from "../line.ts";
 import { type AgentFile, settingsFile } from "../places.ts";
 import { notRun, probe, type Trial } from "../probe.ts";
 import { inspectFile, type SettingsAgent } from "./inspect.ts";
@@ -40,12 +46,12 @@ export async function examine(
   const isForProject = ({ command }: HookEntry): boolean => / --project\b/.test(command);
   const standsIn = entries.some(isForProject) && !userLineRuns(agent.setup, parseToml);
   const live = entries.filter((entry) => standsIn ? entry.file !== userFile : !isForProject(entry));
-  const missing = missingEvents(agent, live);
-  const older = lines.filter(isFromVersion01).map((line) => oldLineNote(agent, line));
+  const old = entries.filter(({ command }) => isOldLine(command));
   findings.push(
-    // Reinstalling fixes both, so an old line's missing events need no separate note.
-    ...missing.filter(({ code }) => code !== "note" || older.length === 0),
-    ...older,
+    ...missingEvents(agent, live),
+    ...[...Map.groupBy(old, ({ file }) => file).values()].map(([line]) =>
+      oldLineNote(agent.name, line)
+    ),
     ...doubleDeliveries(workspace, agent, live),
   );
   return { lines, findings };
@@ -71,47 +77,38 @@ function tryLine(
     "project",
     setup.strictGuest?.variable,
   );
-  const harmless = [own, oldProjectLine(name)].includes(command) ||
+  const harmless = command === own ||
     /^bee hook run[ \w=-]*$/.test(command);
-  if (level === "project" && !harmless) return { works: false, finding: notRun(name, file) };
+  if (level === "project" && !harmless) {
+    // An old line gets its note in `examine`.
+    return { works: false, finding: isOldLine(command) ? undefined : notRun(name, file) };
+  }
   const named = /--agent[ =]['"]?(\w+)/.exec(command)?.[1] ?? agentNamed().name;
   if (named === name) return probe(workspace, agent, line);
   const message = `The line in ${file} is one for ${named}.`;
   return { works: false, finding: { code: "hook_broken", message, cure: reinstall(name, level) } };
 }
 
-function isFromVersion01({ command }: TriedLine): boolean {
-  return command.startsWith("cd / && ") && command.endsWith(MARK);
-}
-
-function oldLineNote({ name }: SettingsAgent, { file, level }: TriedLine): Finding {
-  const weakness = level === "user" ? "stops if bee moves" : "can block tools under PowerShell";
-  return {
-    code: "note",
-    message: `The hook in ${file} is an older one, which misses MCP tools and ${weakness}.`,
-    cure: reinstall(name, level),
-  };
-}
-
 /** One name for an event, which Copilot accepts in two spellings. */
-export function eventKey(event: string): string {
+function eventKey(event: string): string {
   return event.toLowerCase().replace(/submitted$/, "submit").replace(/^agentstop$/, "stop");
 }
 
 function missingEvents({ name, title, setup }: SettingsAgent, entries: PlacedEntry[]): Finding[] {
-  const { events, formerly } = setup;
-  const covers = (wanted: string, tools: string | null): boolean =>
-    tools === null ||
-    entries.some(({ event, matcher }) =>
-      eventKey(event) === eventKey(wanted) &&
-      [undefined, "", "*", tools].includes(matcher as string)
+  const { events } = setup;
+  const isCovered = (wanted: string): boolean =>
+    entries.some(({ event, matcher, command }) =>
+      // An old line has a note of its own, so only its lack of a basic event is reported here.
+      isOldLine(command)
+        ? eventKey(event) === eventKey(wanted) || /^(PostTool|Stop|AfterAgent)/.test(wanted)
+        : eventKey(event) === eventKey(wanted) &&
+          [undefined, "", "*", events[wanted]].includes(matcher as string)
     );
-  const missing = Object.keys(events).filter((event) => !covers(event, events[event]));
+  const missing = Object.keys(events).filter((event) => !isCovered(event));
   if (entries.length === 0 || missing.length === 0) return [];
-  const areNew = missing.every((event) => formerly[event]?.some((tools) => covers(event, tools)));
   const named = missing.map((event) => event + (events[event] && ` for all of ${events[event]}`));
   return [{
-    code: areNew ? "note" : "hook_incomplete",
+    code: "hook_incomplete",
     message: `${title} does not call bee on ${named.join(", ")}.`,
     cure: reinstall(name, entries[0].level),
   }];

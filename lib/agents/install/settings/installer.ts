@@ -6,7 +6,7 @@ import type { SettingsSetup } from "../../setup.ts";
 import { hookCalls } from "../calls.ts";
 import type { Installer } from "../installer.ts";
 import { hookLine } from "../line.ts";
-import { eventKey, examine } from "./examine.ts";
+import { examine } from "./examine.ts";
 import { inspectFile, mentionsBee, type SettingsAgent } from "./inspect.ts";
 import {
   append,
@@ -24,10 +24,6 @@ export function settingsInstaller(workspace: Workspace, agent: SettingsAgent): I
   const { name, setup } = agent;
   return {
     holdsBee: mentionsBee,
-    hooksFinish: (text) =>
-      inspectFile(agent, "", text).entries.some(({ event }) =>
-        eventKey(event) === eventKey(setup.finishEvent)
-      ),
     hook(level) {
       const calls = hookCalls(workspace, name, level);
       const command = hookLine(calls, level, setup.strictGuest?.variable);
