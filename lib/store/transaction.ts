@@ -9,21 +9,24 @@ import {
   NOUN,
 } from "../model/item.ts";
 import { LAYER, type Layer } from "../model/layers.ts";
-import type { Override, OverrideTarget } from "../model/override.ts";
+import { type Override, type OverrideTarget, readOverride, targetKey } from "../model/override.ts";
 import { isIgnored } from "../project/git.ts";
 import { requireHome, type Workspace } from "../project/workspace.ts";
 import { BeeError } from "../util/errors.ts";
 import { stat } from "../util/files.ts";
+import { hash } from "../util/hash.ts";
 import type { JsonObject } from "../util/json.ts";
 import { counted } from "../util/text.ts";
 import { clearCaches } from "./cache.ts";
 import { Catalog } from "./catalog.ts";
+import type { ReadError } from "./document.ts";
 import { labelProject } from "./known_projects.ts";
 import { type EntryFile, newFile, personalFiles, sharedTarget } from "./layout.ts";
 import { removeLeftovers } from "./leftovers.ts";
 import { runChange } from "./lock.ts";
 import { migrateLayer } from "./migrate.ts";
-import { OverrideEdits } from "./override_edits.ts";
+import { requireReadable } from "./read_error.ts";
+import { readEntries } from "./read_layer.ts";
 import { Rewrite } from "./rewrite.ts";
 
 /** What a change has to tell its user, beside its result. */
@@ -196,4 +199,47 @@ function storedFields(item: Item, before: JsonObject = {}, isStored: boolean): J
     if (isUnused(fields[key]) && !(isStored && isUnused(before[key]))) delete fields[key];
   }
   return fields;
+}
+
+/** The pending changes to one layer's overrides. */
+class OverrideEdits {
+  readonly #holders = new Map<string, EntryFile[]>();
+
+  /** Throws if any is damaged: the one to be changed may be in that very file. */
+  constructor(
+    readonly workspace: Workspace,
+    readonly rewrite: Rewrite,
+    readonly layer: Override["layer"],
+  ) {
+    const readErrors: ReadError[] = [];
+    readEntries({ workspace, readErrors }, layer, "overrides", (fields, file) => {
+      const key = targetKey(readOverride(fields, layer));
+      this.#holders.set(key, [...this.#holders.get(key) ?? [], file]);
+    });
+    requireReadable(readErrors);
+  }
+
+  /** Sets a target's override; undefined removes it. */
+  set(target: OverrideTarget, enabled: boolean | undefined): void {
+    const { id, source, textHash, siblingsHash } = readOverride(
+      { ...target, enabled: false },
+      this.layer,
+    );
+    const key = targetKey({ id, source });
+    let files = this.#holders.get(key);
+    if (enabled === undefined) return files?.forEach((file) => this.rewrite.delete(file, key));
+    // The file's name and content hold no author or time, so two branches that agree merge cleanly.
+    files ??= [newFile(this.workspace, this.layer, "overrides", id ?? `source-${hash(source!)}`)];
+    this.#holders.set(key, files);
+    for (const file of files) {
+      this.rewrite.set(file, key, {
+        ...this.rewrite.get(file, key),
+        id,
+        source,
+        enabled,
+        textHash,
+        siblingsHash,
+      });
+    }
+  }
 }

@@ -4,7 +4,7 @@ import { LAYERS } from "../../lib/model/layers.ts";
 import { openWorkspace } from "../../lib/project/workspace.ts";
 import { CacheFile } from "../../lib/store/cache.ts";
 import { INDEXED_FROM, pack, unpack } from "../../lib/store/item_index.ts";
-import { addStamp, stampsOf } from "../../lib/store/stamps.ts";
+import { addStamp, stampsOf } from "../../lib/store/item_index.ts";
 import { listFolder, removeFile, stat } from "../../lib/util/files.ts";
 import { Random } from "../support/random.ts";
 import { IN_PROCESS, Sandbox, SCRIPT, test } from "../support/sandbox.ts";
