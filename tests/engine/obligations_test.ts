@@ -38,7 +38,7 @@ for (const agent of Object.keys(DIALECTS)) {
     await talk.shell("make lint");
     const [caught] = (await box.json(["steering"])).caught;
     assert.deepEqual([caught.id, caught.atLeast, caught.met], [id, 2, 2]);
-    assert.match(await box.ok(["steering"]), /then met/);
+    assert.match(await box.ok(["steering"]), /then complied/);
   });
 }
 
