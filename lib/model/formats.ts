@@ -10,13 +10,13 @@ export interface FrontMatterSpec {
   modeKeys?: readonly string[];
   /** The key that can keep the file from coding agents, and leave it to code review. */
   excludeKey?: string;
-  /** "Always" counts even beside globs. */
+  /** "Always apply" overrides the file's globs. */
   alwaysWins?: boolean;
   /** With only a description, the file is loaded on request. */
   describedIsManual?: boolean;
   /** The globs with which the file is loaded at the start, as if it had none. */
   everything?: RegExp;
-  /** Even in a nested folder, globs count from the root. */
+  /** Even in a nested folder, globs are relative to the root. */
   fromRoot?: boolean;
 }
 
@@ -115,7 +115,7 @@ export const FORMATS = Object.keys(TABLE) as readonly Format[];
 /** The formats that are folders. */
 export const RULES_FOLDERS: readonly Format[] = FORMATS.filter((name) => FORMAT_SPECS[name].holds);
 
-/** For a file whose place does not say whose it is: the keys of every format count. */
+/** The spec for a file whose path matches no format: it accepts the keys of every format. */
 export function anyFormat(
   describedIsManual: boolean,
 ): Required<Pick<FormatSpec, "globKeys" | "modeKeys">> & FrontMatterSpec {
@@ -127,7 +127,7 @@ export function anyFormat(
   return { ...EDITOR, globKeys, modeKeys: keys("modeKeys"), describedIsManual };
 }
 
-/** What a rule file's place says about it. */
+/** A rule file's format and package, as its path shows them. */
 export interface Placement {
   format: Format;
   /** Its package, from the root; "" for the root itself. */
@@ -165,7 +165,7 @@ export function isMarkdown(path: string): boolean {
   return /\.(md|mdc|mdx|markdown)$/i.test(path) || placementOf(path) !== undefined;
 }
 
-/** Whether a file is of a kind that holds credentials, such as `.env` or `.git/config`. */
+/** Whether a file is a dotfile that may hold credentials, such as `.env` or `.git/config`. */
 export function isHidden(path: string): boolean {
   return /\/\.git\//.test(path) || (/\/\.[^/]*$/.test(path) && !isMarkdown(path));
 }

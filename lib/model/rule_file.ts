@@ -16,7 +16,7 @@ export interface Skipped {
   reason: string;
 }
 
-/** One rule file, with the files that it pulls in. */
+/** One rule file, with the files that it includes. */
 export interface RuleFile {
   /**
    * From the work tree's root, under the name by which it was found: a link keeps its own. In a folder
@@ -26,20 +26,20 @@ export interface RuleFile {
   format: Format;
   /** Its package, "" for the root. */
   folder: string;
-  /** Of the file itself. */
+  /** Its size, without included files. */
   bytes: number;
   /** As written under the key that its own format reads, before any package prefix. */
   globs: string[];
   applicability: Applicability;
   /** Why its front matter switches it off, as a sentence. */
   offReason?: string;
-  /** Its front matter keeps it from coding agents, its own too. */
+  /** Its front matter reserves it for code review, so no coding agent loads it. */
   forReview?: boolean;
   /** For a main file of one short paragraph, the other main file that it sends the reader to. */
   pointsTo?: Format;
-  /** In reading order, with those of the files that it pulls in by `@file`. */
+  /** In reading order, with those of the files that it includes by `@file`. */
   sections: Section[];
-  /** Its checks, with those of the files that it pulls in. */
+  /** Its checks, with those of the files that it includes. */
   checks: FileCheck[];
   badChecks: BadCheck[];
   /** Each `@file` that was left out. */
@@ -52,7 +52,7 @@ export interface RuleFile {
   error?: string;
   /** The line that `error` names, if any. */
   errorLine?: number;
-  /** It stands for an entry of `ruleFolders` that gives no file, and `error` says why. */
+  /** It represents an entry of `ruleFolders` that has no rule file, and `error` says why. */
   isMissingFolder?: boolean;
 }
 
@@ -74,7 +74,7 @@ export interface Section {
   id: string;
   /** A short hash that is equal for the same guidance in two files. */
   key: string;
-  /** Under its file's only title: the key that a copy has where that title is one heading of many. */
+  /** Its key with the file's title included, which matches a copy under an ordinary heading. */
   titledKey?: string;
   /** Exactly the text that an import would store. */
   text: string;
@@ -86,7 +86,7 @@ export interface Section {
   source: string;
   /** It came through an `@file`. */
   included: boolean;
-  /** The lines that this very piece covers. */
+  /** Its first and last line. */
   line: number;
   endLine: number;
   /** Where it ends in its file's bytes on disk. Codex cuts files at a byte count. */
@@ -128,7 +128,7 @@ export type AnyItem = Note | AnyRule;
 /** What a `<!-- bee: … -->` comment asks for, with its paths from the root. */
 export type CheckSettings = CheckFields & Pick<Rule, "paths" | "gate" | "deny">;
 
-/** A check that stands beside its sentence in a rule file. */
+/** A check that is written as a comment in a rule file. */
 export interface FileCheck {
   /** Eight hex digits from its folder and its values. */
   id: string;

@@ -1,4 +1,4 @@
-/** A map's value for a key, which is worked out and kept on first use. */
+/** Returns a map's value for a key, and computes and stores it on first use. */
 export function cached<K, V>(
   map: { get(key: K): V | undefined; set(key: K, value: V): unknown },
   key: K,

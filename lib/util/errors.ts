@@ -18,10 +18,10 @@ export type ErrorCode =
 
 /** A failure whose message names the cause and the next step. */
 export class BeeError extends Error {
-  /** Tells it from other errors. */
+  /** Distinguishes it from other errors. */
   override readonly name = "BeeError";
 
-  /** `code` is what a program can tell the failure by. */
+  /** `code` identifies the failure to a program. */
   constructor(readonly code: ErrorCode, message: string) {
     super(message);
   }
@@ -44,7 +44,7 @@ const NEXT_STEPS: [code: RegExp, step: string][] = [
   [/^EROFS$/, "That disk is read-only."],
 ];
 
-/** Anything thrown as an error for the user: bee's own, the operating system's, or a bug. */
+/** Converts anything thrown into an error for the user: bee's own, the operating system's, or a bug. */
 export function asBeeError(error: unknown): BeeError {
   if (error instanceof BeeError) return error;
   const [cause] = messageOf(error).split("\n");
@@ -80,14 +80,14 @@ export function inField<T>(key: string, check: () => T): T {
   }
 }
 
-/** A fault on one line of a text file. Its message starts with `file:line`. */
+/** An error on one line of a text file. Its message starts with `file:line`. */
 export class LineError extends BeeError {
   constructor(code: ErrorCode, file: string, readonly line: number, cause: string) {
     super(code, `${file}:${line} ${cause}`);
   }
 }
 
-/** Ends a `switch` over a union, so that a case which it lacks is a type error. */
+/** Ends a `switch` over a union, so that a missing case is a type error. */
 export function unhandled(value: never): never {
   throw new Error(`unhandled case ${(value as { type?: string }).type}`);
 }

@@ -1,9 +1,9 @@
 // Streams a JSON Lines file of any size.
 import { isObject, type JsonObject } from "./json.ts";
 
-/** A longer line is passed over without being held in memory. */
+/** A longer line is skipped without being held in memory. */
 export const MAX_LINE_BYTES = 16 * 1024 * 1024;
-/** Reads start small, since of most files only the first line is wanted. */
+/** Reads start small, since most files are opened only for their first line. */
 const [FIRST_READ_BYTES, USUAL_READ_BYTES] = [8 * 1024, 128 * 1024];
 const NEWLINE = 10;
 

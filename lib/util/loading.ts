@@ -1,15 +1,15 @@
-// Lets one function serve both the hook, which waits for caches and libraries, and the commands, of
-// which some cannot wait. Read `function*` as `async function`, and `yield* wait(x)` as `await x`.
+// Lets one function serve both the hook, which waits for caches and libraries, and the commands, some
+// of which are synchronous. Read `function*` as `async function`, and `yield* wait(x)` as `await x`.
 
 /** Work that may have to wait for something to load. */
 export type Loading<T> = Generator<Promise<unknown>, T, unknown>;
 
-/** A value, once it is there. */
+/** Waits for a value if it is a promise. */
 export function* wait<T>(value: T | Promise<T>): Loading<T> {
   return value instanceof Promise ? (yield value) as T : value;
 }
 
-/** Runs work to its end, waiting where it has to. */
+/** Runs work to completion, and awaits each promise that it yields. */
 export async function runAsync<T>(work: Loading<T>): Promise<T> {
   let next = work.next();
   while (!next.done) {
@@ -18,7 +18,7 @@ export async function runAsync<T>(work: Loading<T>): Promise<T> {
   return next.value;
 }
 
-/** Runs work that has nothing to wait for. */
+/** Runs work synchronously. Throws if it yields a promise. */
 export function runSync<T>(work: Loading<T>): T {
   const next = work.next();
   if (!next.done) throw new Error("work that cannot wait was given a promise");

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 
-/** What other tools call bee's verbs. */
+/** Other tools' names for bee's commands. */
 const SYNONYMS = new Map(Object.entries({
   delete: "rm",
   remove: "rm",

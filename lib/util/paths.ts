@@ -2,7 +2,7 @@
 // Only the posix half of @std/path is used: the rest touches `process`, which slows the hook.
 import { normalize } from "@std/path/posix/normalize";
 
-/** No file has a longer path, so a longer one in a payload is passed over. */
+/** No file has a longer path, so a longer one in a payload is ignored. */
 export const MAX_PATH = 4096;
 
 function hasDrive(path: string): boolean {
@@ -32,7 +32,7 @@ function isNormal(path: string): boolean {
   return path[0] === "/" && !/\/\.{0,2}(?:\/|$)/.test(path);
 }
 
-/** The same for a path that a person or a tool has given, in which a backslash is a separator. */
+/** Like `resolvePath`, for a path from a person or a tool, in which a backslash is a separator. */
 export function resolveGiven(base: string, path: string): string {
   return resolvePath(base, path.replaceAll("\\", "/"));
 }

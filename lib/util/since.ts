@@ -3,7 +3,7 @@ import { BeeError } from "./errors.ts";
 const UNIT_MS: Record<string, number> = { m: 60e3, h: 3600e3, d: 86400e3, w: 604800e3 };
 const ISO = /^(\d{4}-\d\d-\d\d)(?:[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:?\d\d)?)?$/;
 
-/** The moment that `30m`, `12h`, `7d`, `2w` or an ISO date names. */
+/** Parses `30m`, `12h`, `7d`, `2w` or an ISO date into a time. */
 export function parseSince(text: string, now: Date): Date {
   const duration = /^(\d+)([mhdw])$/.exec(text);
   if (duration) {

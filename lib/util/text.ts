@@ -1,10 +1,49 @@
-import { INVISIBLE, isSpelling } from "./invisible.ts";
+// Decoding text, formatting it, and escaping what could act on a terminal or hide from a reader.
+
+/**
+ * Unicode's default-ignorable characters and annotation marks, as the inside of a class. The ranges
+ * are written out so that the hook looks up no Unicode property for ordinary text.
+ */
+const INVISIBLE = String.raw`\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f` +
+  String.raw`\u200b-\u200f\u202a-\u202e\u2060-\u206f\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb` +
+  String.raw`\u{1bca0}-\u{1bca3}\u{1d173}-\u{1d17a}\u{e0000}-\u{e0fff}`;
+
+const TAG = String.raw`[\u{e0061}-\u{e007a}]`;
+/** A letter or mark of a script that may need joiners, such as Arabic or Devanagari. */
+const JOINING = String.raw`(?![\p{sc=Latn}\p{sc=Cyrl}\p{sc=Grek}\p{sc=Hani}\p{sc=Hira}\p{sc=Kana}` +
+  String.raw`\p{sc=Hang}\p{sc=Zyyy}\u0300-\u036f${INVISIBLE}])[\p{L}\p{M}]`;
+
+/** The legitimate uses of invisible characters. Each has a bounded length, so none can hide a text. */
+const LEGITIMATE_USES = [
+  // The emoji or text form of a symbol, and the joiner between two emoji.
+  String.raw`(?<=\p{Emoji})[\ufe0e\ufe0f]`,
+  String.raw`(?<=[\p{ExtPict}\p{EMod}]\ufe0f?)\u200d\p{ExtPict}`,
+  // The tags in the flags of England, Scotland and Wales.
+  String.raw`${TAG}{0,5}\u{e007f}(?<=\u{1f3f4}\u{e0067}\u{e0062}${TAG}{3}\u{e007f})`,
+  String.raw`(?<=${JOINING}[\u200c\u200d]?)[\u200c\u200d]|[\u200c\u200d]${JOINING}`,
+  // The variant of a Han or Mongolian letter.
+  String.raw`(?<=\p{sc=Hani})[\ufe00-\ufe02\u{e0100}-\u{e01ef}]`,
+  String.raw`(?<=[\u1820-\u18aa])[\u180b-\u180f]`,
+];
+
+/** Each pattern is compiled on first use. The commonest comes first, so the rest seldom are. */
+const compiled: RegExp[] = [];
+
+/** Whether the character at `at` is an invisible one that is a normal part of an emoji or a word. */
+function isLegitimateUse(text: string, at: number): boolean {
+  if (text.charCodeAt(at) <= 0xff) return false;
+  return LEGITIMATE_USES.some((source, index) => {
+    const pattern = compiled[index] ??= new RegExp(source, "uy");
+    pattern.lastIndex = at;
+    return pattern.test(text);
+  });
+}
 
 // Control characters, line separators, and invisible characters.
 const UNSAFE = new RegExp(`[\\x00-\\x1f\\x7f-\\x9f\\u2028\\u2029${INVISIBLE}]`, "gu");
 const NAMED: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
 
-/** The text on one line, with control and invisible characters spelled out, except those in `keep`. */
+/** The text on one line, with control and invisible characters escaped, except those in `keep`. */
 export function escapeControls(text: string, keep = ""): string {
   return replaceUnsafe(text.toWellFormed(), keep, (char) => {
     const code = char.codePointAt(0)!;
@@ -13,10 +52,10 @@ export function escapeControls(text: string, keep = ""): string {
   });
 }
 
-function replaceUnsafe(text: string, keep: string, spell: (char: string) => string): string {
+function replaceUnsafe(text: string, keep: string, escape: (char: string) => string): string {
   return text.replace(
     UNSAFE,
-    (char, at: number) => keep.includes(char) || isSpelling(text, at) ? char : spell(char),
+    (char, at: number) => keep.includes(char) || isLegitimateUse(text, at) ? char : escape(char),
   );
 }
 
@@ -78,6 +117,11 @@ export function encodingOf({ 0: first, 1: second }: Uint8Array): "utf-8" | "utf-
 /** A file's bytes as text. Throws on bytes that are not of its encoding, if `fatal`. */
 export function decodeText(bytes: Uint8Array, { fatal } = { fatal: true }): string {
   return new TextDecoder(encodingOf(bytes), { fatal }).decode(bytes);
+}
+
+/** The text without a leading byte order mark, which `Deno.readTextFile` keeps. */
+export function withoutBom(text: string): string {
+  return text[0] === "\ufeff" ? text.slice(1) : text;
 }
 
 /** The first line of some bytes that cannot be decoded. */

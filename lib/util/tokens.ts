@@ -23,14 +23,14 @@ function cost(piece: string): number {
   if (last >= 0x2e80 && last <= 0xd7ff) return 0.75;
   if (last > 0x7f) return last < 0x2000 ? 0.5 : 1;
   if (last >= 65 && last <= 90) return 1 + Math.max(0, length - 3) * 0.2;
-  // A ruler of one sign is a token or two, however long.
+  // A run of one character, such as `-----`, is a token or two, however long.
   const signs = (length > 3 ? piece.replace(/(.)\1{3,}/g, "$1$1") : piece).trim().length;
   return 1 + Math.max(0, signs - 3) * 0.4;
 }
 
-// The 400 starts that most of o200k's Cyrillic tokens of seven letters or more have, with longer and
-// earlier tokens counting more. A word's shape alone does not tell a common one from slang.
-// In a function, they cost nothing until a text is Russian.
+// The 400 most common prefixes of o200k's Cyrillic tokens of seven letters or more, weighted towards
+// longer and earlier tokens. A word's shape alone does not tell a common one from slang.
+// They are in a function so that they are not loaded until a text is Russian.
 const starts = (): string => `
   абсол автом админ акоро актив альте амери ассор байла безоп белар берем беспл благо бойын болов
   больш бутлу вариа велос вероя вещес взаим викор включ внима внутр возде возмо возни возра вопро

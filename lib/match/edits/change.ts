@@ -1,3 +1,4 @@
+import { withoutBom } from "../../util/text.ts";
 import { Budget, MAX_NEW_TEXT } from "../budget.ts";
 
 /**
@@ -120,7 +121,7 @@ export function mergeChanges(changes: Iterable<Change>): Change[] {
 
 /** Text with LF line ends and no byte order mark. */
 export function plainText(text: string): string {
-  return text.replace(/^\ufeff/, "").replaceAll("\r\n", "\n");
+  return withoutBom(text).replaceAll("\r\n", "\n");
 }
 
 /** The lines of a text, without their ends. */

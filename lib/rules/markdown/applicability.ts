@@ -1,3 +1,4 @@
+// Works out when a rule file applies, from its place and its front matter.
 import { basename } from "@std/path/posix/basename";
 import { dirname } from "@std/path/posix/dirname";
 import { escapeGlob, validatePattern } from "../../match/glob/match.ts";
@@ -7,12 +8,15 @@ import type { RuleFile } from "../../model/rule_file.ts";
 import { LineError, messageOf } from "../../util/errors.ts";
 import { realPath } from "../../util/files.ts";
 import { pathInside, resolvePath } from "../../util/paths.ts";
-import type { Skip } from "./document.ts";
 import { type FrontMatter, globsOf, keyword, scalar } from "./front_matter.ts";
+
+/** Records that something on a line is left out, and why. */
+export type Skip = (line: number, reason: string) => void;
 
 /** Room for `MAX_GLOBS` long globs, with comments. */
 const MAX_GLOB_TEXT = 20_000;
-const ONLY_DESCRIBED = "It has a description but no globs, so its editor loads it only on request.";
+const DESCRIPTION_ONLY =
+  "It has a description but no globs, so its editor loads it only on request.";
 
 /** When the file's own agent would load it, as a scope and paths. `folder` is its package. */
 export function applicabilityOf(
@@ -31,12 +35,12 @@ export function applicabilityOf(
   }
   const written = globsOf(frontMatter, globKeys);
   const refusedGlobs: string[] = [];
-  const says = (key: string, more = ""): string => {
+  const quoteLine = (key: string, more = ""): string => {
     const { written, line } = frontMatter.fields.get(key)!;
     return `Line ${line} says ${written}: ${scalar(frontMatter, key).slice(0, 40)}${more}.`;
   };
   const excluded = /(coding|cloud)-agent/i.test(scalar(frontMatter, excludeKey))
-    ? says(excludeKey, ", so it is for code review only")
+    ? quoteLine(excludeKey, ", so it is for code review only")
     : undefined;
   const result = (paths: string[], offReason = excluded): ReturnType<typeof applicabilityOf> => ({
     globs: written.map(({ glob }) => glob),
@@ -74,14 +78,14 @@ export function applicabilityOf(
   if (globs.every((glob) => glob[0] === "!")) {
     if (written.length > 0) return result(everywhere, "It has no glob that can match a file.");
     const mode = keys.find((key, at) => key === "alwaysapply" || modes[at]);
-    if (mode) return result(everywhere, says(mode, ", and it has no globs"));
+    if (mode) return result(everywhere, quoteLine(mode, ", and it has no globs"));
     const isDescribed = spec.describedIsManual && scalar(frontMatter, "description");
-    return result(everywhere, isDescribed ? ONLY_DESCRIBED : undefined);
+    return result(everywhere, isDescribed ? DESCRIPTION_ONLY : undefined);
   }
   const manual = keys.find((_, at) => /^(manual|model_decision|auto)$/.test(modes[at]));
   const all = !folder && globs.every((glob) => glob[0] !== "!") &&
     globs.some((glob) => spec.everything?.test(glob));
-  return result(all ? [] : globs, manual && says(manual));
+  return result(all ? [] : globs, manual && quoteLine(manual));
 }
 
 function skipUnusedKeys({ fields }: FrontMatter, spec: FrontMatterSpec, skip: Skip): void {
@@ -93,7 +97,7 @@ function skipUnusedKeys({ fields }: FrontMatter, spec: FrontMatterSpec, skip: Sk
   }
 }
 
-/** A glob that counts from a package's folder, as one that counts from the root. */
+/** Converts a glob that is relative to a package's folder into one relative to the root. */
 export function inPackage(folder: string, glob: string): string {
   if (!folder) return glob;
   if (glob[0] === "!") return `!${inPackage(folder, glob.slice(1))}`;
@@ -103,7 +107,7 @@ export function inPackage(folder: string, glob: string): string {
 }
 
 /**
- * The format and the package of any file, by the name that it was given or else by its real folder.
+ * The format and package of any file, from its given path or else from its real folder.
  * Outside the project it has no package.
  */
 export function formatAt(root: string, file: string): { spec: FrontMatterSpec; folder: string } {

@@ -10,11 +10,11 @@ export interface MarkdownBlock {
   text: string;
   /** For each line of `text`, its line in the file. */
   lines: number[];
-  /** Of a heading. */
+  /** A heading's level. */
   depth?: number;
   /** The items of a list, each with what is nested in it. */
   items?: string[];
-  /** Its text outside code, where `@file` counts. */
+  /** Its text outside code, which is searched for `@file`. */
   prose: string;
 }
 
@@ -27,7 +27,7 @@ const MAX_RUN = 200;
 const BULLET = /^([ \t]*)(?:[-*+•◦▪‣●·–]|(\d+[.)]))[ \t]+(?![-* ]+$)/;
 const FENCE = /^\s*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,})/;
 
-/** Rule files wrap lists and code in tags such as `<example>`, which as HTML would swallow them. */
+/** Treats tags such as `<example>` as text. As HTML blocks they would hide the lists and code inside. */
 class TagsAsText extends Tokenizer {
   override html(source: string): Tokens.HTML | undefined {
     return /^ {0,3}<!--/.test(source) ? super.html(source) : undefined;
@@ -40,7 +40,7 @@ export function readBlocks(name: string, text: string): MarkdownBlock[] {
   let line = 1;
   for (const token of lexBlocks(name, text)) {
     const content = toBlock(token);
-    const block = content && { ...content, ...placeOf(content.text, token.raw, line) };
+    const block = content && { ...content, ...lineRangeOf(content.text, token.raw, line) };
     const previous = blocks.at(-1);
     if (block?.items && previous?.items && /^- /.test(block.text) === /^- /.test(previous.text)) {
       // A change of bullet mark starts a new list to Markdown, but not to its author.
@@ -56,7 +56,7 @@ export function readBlocks(name: string, text: string): MarkdownBlock[] {
 }
 
 /** Maps a block's lines to those of the file. Normalising only drops blank lines and adds fences. */
-function placeOf(text: string, raw: string, first: number): LineRange {
+function lineRangeOf(text: string, raw: string, first: number): LineRange {
   const written = raw.split("\n").map((content, at) => ({ content, line: first + at }))
     .filter(({ content }) => content.trim() !== "");
   const endLine = written.at(-1)!.line;
@@ -69,8 +69,8 @@ function placeOf(text: string, raw: string, first: number): LineRange {
   return { line: written[0].line, endLine, lines: lines.with(-1, endLine) };
 }
 
-/** Throws if a text has merge conflict markers. Markers in a code block are taken for an example. */
-export function refuseConflict(name: string, text: string): void {
+/** Throws if a text has merge conflict markers. Markers in a code block are treated as an example. */
+export function rejectMergeConflict(name: string, text: string): void {
   let fence: string | undefined;
   text.split("\n").forEach((line, index) => {
     if (!fence && /^(<{7}|>{7})( |$)/.test(line)) {
@@ -138,13 +138,13 @@ function fenceAfter(line: string, open: string | undefined): string | undefined 
  * Normalises the lines outside code. The text is split inside any very long run of lines, because
  * the lexer takes quadratic time on those.
  */
-function tidy(name: string, text: string): string[] {
+function normalizeIntoChunks(name: string, text: string): string[] {
   const parts = [""];
   let fence: string | undefined;
   let run = 0;
   let afterBlank = true;
   text.split("\n").forEach((raw, index) => {
-    const line = fence ? raw.trimEnd() : evenOut(raw);
+    const line = fence ? raw.trimEnd() : normalizeLine(raw);
     if (!fence) {
       if (nestingOf(line).levels > MAX_NESTING) {
         throw new LineError("bad_input", name, index + 1, "is nested too deeply. Flatten it.");
@@ -161,8 +161,8 @@ function tidy(name: string, text: string): string[] {
 }
 
 /**
- * At most how many lists and quotes a line stands in, by its margin, and how many of them it marks
- * itself. The lexer reads the line again for each.
+ * Estimates how many lists and quotes contain a line (`levels`), and counts its own list and quote
+ * markers (`marks`). The lexer reads the line again for each level.
  */
 function nestingOf(line: string): { levels: number; marks: number } {
   const [margin] = /^(?:[ >]|[-*+] +|\d+[.)] +)*/.exec(line.slice(0, 1000))!;
@@ -171,12 +171,12 @@ function nestingOf(line: string): { levels: number; marks: number } {
   return { levels: marks > 0 ? marks + (indent >> 1) : 0, marks };
 }
 
-/** The work of reading a text, in bytes of prose that take as long. */
+/** Estimates the cost of parsing a text, as the number of bytes of prose that would take as long. */
 export function parsingCost(text: string): number {
   let [cost, open, afterBlank] = [0, 0, true];
   for (const line of text.split("\n")) {
-    const { levels, marks } = nestingOf(evenOut(line.slice(0, 1000)));
-    // A line without a mark goes on with the item before it, unless that has plainly ended.
+    const { levels, marks } = nestingOf(normalizeLine(line.slice(0, 1000)));
+    // A line without a marker continues the previous item, unless it starts a new top-level block.
     if (marks > 0 || (afterBlank && /^\S/.test(line))) open = levels;
     afterBlank = line === "";
     cost += Math.max(line.length, LINE_COST) + marks * LINE_COST / 2 + open * line.length / 4;
@@ -185,14 +185,14 @@ export function parsingCost(text: string): number {
 }
 
 /** Normalises a line's non-breaking spaces, bullet marks and tabs. */
-function evenOut(line: string): string {
+function normalizeLine(line: string): string {
   return line.replaceAll("\u00a0", " ").trimEnd()
     .replace(BULLET, (_, indent, number) => `${indent}${number ?? "-"} `)
     .replace(/^[ \t]+/, (indent) => indent.replaceAll("\t", "    "));
 }
 
 function toBlock(token: MarkedToken): Omit<MarkdownBlock, keyof LineRange> | undefined {
-  const text = token.type === "paragraph" ? outlined(token.raw) : render(token);
+  const text = token.type === "paragraph" ? reindent(token.raw) : render(token);
   if (text === "") return undefined;
   const prose = proseOf(token);
   switch (token.type) {
@@ -226,7 +226,7 @@ function render(token: Token): string {
 }
 
 /** Re-indents a paragraph by two spaces a level. Indents are kept, since it may be a tree or YAML. */
-function outlined(raw: string): string {
+function reindent(raw: string): string {
   const lines = raw.split("\n").filter((line) => line.trim() !== "");
   const indent = (line: string): number => line.length - line.trimStart().length;
   const depths = [...new Set(lines.map(indent))].sort((a, b) => a - b);
@@ -234,7 +234,7 @@ function outlined(raw: string): string {
     .trim();
 }
 
-/** Code between fences that nothing in it can close. */
+/** Wraps code in a fence that is longer than any run of backticks in the code. */
 export function fenced(code: string, language = ""): string {
   const longest = (code.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
   const fence = "`".repeat(Math.min(longest + 1, 20));
@@ -270,7 +270,9 @@ function proseOf(token: Token): string {
 /** The block tokens of a text. Inline markup is not lexed, and stays as it was written. */
 export function lexBlocks(name: string, text: string): MarkedToken[] {
   const lexer = new Lexer({ gfm: true, tokenizer: new TagsAsText() });
-  return tidy(name, text).flatMap((part) => lexer.blockTokens(part, [])) as MarkedToken[];
+  return normalizeIntoChunks(name, text).flatMap((part) =>
+    lexer.blockTokens(part, [])
+  ) as MarkedToken[];
 }
 
 /** A text with each span of inline code replaced, by default with nothing. */

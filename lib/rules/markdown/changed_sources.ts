@@ -1,5 +1,4 @@
-// Which imported files have been edited since. A rule stores only hashes of what it was imported
-// from.
+// Finds the files that were edited after they were imported, by the hashes that their rules store.
 import { dirname } from "@std/path/posix/dirname";
 import type { Rule } from "../../model/item.ts";
 import { LAYER } from "../../model/layers.ts";
@@ -20,7 +19,10 @@ export function changedSources({ project: { root } }: Workspace, rules: readonly
     ...imported.map((rule) => rule.imported!.text),
     ...rules.map(({ text }) => hash(text)),
   ]);
-  const bySource = Map.groupBy(imported.filter((rule) => namesFile(root, rule)), (r) => r.source!);
+  const bySource = Map.groupBy(
+    imported.filter((rule) => hasSourceFile(root, rule)),
+    (r) => r.source!,
+  );
   return [...bySource].filter(([source, own]) => {
     try {
       return hasChanged(root, resolvePath(root, source), own, stored);
@@ -31,18 +33,18 @@ export function changedSources({ project: { root } }: Workspace, rules: readonly
   }).map(([source]) => source).sort();
 }
 
-function namesFile(root: string, { source = "", layer }: Rule): boolean {
+function hasSourceFile(root: string, { source = "", layer }: Rule): boolean {
   // In the global layer, a relative name may be that of any project's file.
   if (LAYER[layer].everyProject && !isAbsolute(source)) return false;
   const file = resolvePath(root, source);
-  // A cloned rule must not lead bee out of the repository.
+  // A committed rule must not make bee read a file outside the repository.
   if (LAYER[layer].committed && !pathInside(root, realPath(file))) return false;
   return stat(file)?.isFile ?? false;
 }
 
 function hasChanged(root: string, file: string, own: Rule[], stored: Set<string>): boolean {
-  const marks = own.map((rule) => rule.imported!).filter(({ check }) => !check);
-  const direct = marks.filter(({ via }) => !via);
+  const hashes = own.map((rule) => rule.imported!).filter(({ check }) => !check);
+  const direct = hashes.filter(({ via }) => !via);
   const bounds = pathInside(root, file) ? root : dirname(file);
   const text = (direct.length > 0 ? readSource : readIncluded)(file, file);
   // An included file is the source of its own rules, so it is compared separately.
@@ -65,7 +67,7 @@ function hasChanged(root: string, file: string, own: Rule[], stored: Set<string>
   ) return true;
 
   const texts = new Set(passages.map(({ text }) => hash(text)));
-  if (marks.some((mark) => !texts.has(mark.text))) return true;
+  if (hashes.some((one) => !texts.has(one.text))) return true;
   if (direct.some(({ settings }) => settings !== hash(JSON.stringify(applicability)))) return true;
 
   // A section without a rule is new, unless the file is older than its rules: then the user removed

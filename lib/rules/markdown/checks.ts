@@ -13,15 +13,15 @@ import {
 import { MAX_TEXT, readItem } from "../../model/item.ts";
 import { type BadCheck, checkSettings, type FileCheck } from "../../model/rule_file.ts";
 import { BeeError } from "../../util/errors.ts";
+import { shortHash } from "../../util/hash.ts";
 import { nearest } from "../../util/nearest.ts";
 import { patternMistakes } from "../pattern_mistakes.ts";
 import { inPackage } from "./applicability.ts";
 import type { CheckComment } from "./comments.ts";
 import { patternCost } from "./inputs.ts";
-import { digits } from "./section_ids.ts";
 
-/** Where a comment stands. */
-export interface CommentPlace {
+/** Where a comment is. */
+export interface CommentLocation {
   /** The real file that holds it, from the root. */
   source: string;
   /** The package of the rule file, "" for the root. */
@@ -46,13 +46,13 @@ export const MAX_CHECKS = 500;
 const MAX_WORK = 1_000_000;
 
 /**
- * The checks of one file's comments. One that cannot be read costs only itself.
+ * Parses one file's comments into checks. An invalid comment does not affect the others.
  *
- * @param work That of the rule file so far, which may span several files.
+ * @param work The cost of the patterns read so far, in the rule file and the files that it includes.
  */
 export function readCheckComments(
   comments: readonly CheckComment[],
-  place: CommentPlace,
+  place: CommentLocation,
   work: Work = { cost: 0 },
 ): { checks: FileCheck[]; badChecks: BadCheck[] } {
   const { source } = place;
@@ -61,19 +61,21 @@ export function readCheckComments(
   for (const [index, comment] of comments.slice(0, MAX_CHECKS + 1).entries()) {
     try {
       if (index === MAX_CHECKS) {
-        throw wrong(`A file may have ${MAX_CHECKS} checks, so the rest were not read: split it.`);
+        throw badInput(
+          `A file may have ${MAX_CHECKS} checks, so the rest were not read: split it.`,
+        );
       }
       checks.push(readCheck(comment, place, work));
     } catch (error) {
       if (!(error instanceof BeeError)) throw error;
-      badChecks.push({ source, line: comment.line, cause: withKeys(error.message) });
+      badChecks.push({ source, line: comment.line, cause: flagsAsKeys(error.message) });
     }
   }
   return { checks, badChecks };
 }
 
-/** The messages of `rule add` name flags, which are keys here. A quoted pattern stays as it is. */
-function withKeys(message: string): string {
+/** Rewrites the flags in a `rule add` message as comment keys. Quoted patterns are left alone. */
+function flagsAsKeys(message: string): string {
   return message.replace(
     /(?<= )'.*'(?=[ .])|--([a-z][a-z-]*)(?: (?:GLOB|PATTERN|REGEX))?/g,
     (all, flag) => FIELDS.has(flag) ? `${flag}="…"` : all,
@@ -82,15 +84,15 @@ function withKeys(message: string): string {
 
 function readCheck(
   { body, sentence, line, endLine }: CheckComment,
-  place: CommentPlace,
+  place: CommentLocation,
   work: Work,
 ): FileCheck {
   if (body === undefined) {
-    throw wrong("The comment is never closed: end it with -->, before any empty line or <!--.");
+    throw badInput("The comment is never closed: end it with -->, before any empty line or <!--.");
   }
   const { values, mode } = readKeys(body);
   if (sentence === "") {
-    throw wrong("The comment has no sentence: put it under the rule that it enforces.");
+    throw badInput("The comment has no sentence: put it under the rule that it enforces.");
   }
   const text = sentence.length > MAX_TEXT ? `${sentence.slice(0, MAX_TEXT - 1)}…` : sentence;
   const { folder, source } = place;
@@ -101,37 +103,39 @@ function readCheck(
     deny: mode === "deny",
   };
   if (fields.paths.length === 0 && !hasCheck(values)) {
-    throw wrong('The comment checks nothing: add a key such as command="npm install".');
+    throw badInput('The comment checks nothing: add a key such as command="npm install".');
   }
   const patterns = [fields.paths, ...CHECK_KEYS.map((key) => fields[key])].flat();
   const isSmall = patterns.length <= 2 && values.content.length + values.unless.length === 0;
-  const requireRoom = (): void => {
+  const requireBudget = (): void => {
     if (work.cost <= MAX_WORK * (isSmall ? 2 : 1)) return;
-    throw wrong("The checks before it have too many patterns, so it was not read: split the file.");
+    throw badInput(
+      "The checks before it have too many patterns, so it was not read: split the file.",
+    );
   };
-  requireRoom();
+  requireBudget();
   work.cost += patternCost(patterns);
   const rule = readItem("rules", { ...fields, id: "00000000", text }, "project");
   const [mistake] = patternMistakes(rule);
-  if (mistake) throw wrong(mistake);
+  if (mistake) throw badInput(mistake);
   for (const pattern of [...rule.content, ...rule.unless]) {
-    requireRoom();
+    requireBudget();
     compilePatternSync(pattern, work);
   }
   const named = ID_KEYS.filter((key) => rule[key].length > 0)
     .map((key) => [key, rule[key].toSorted()]);
   return {
-    id: digits(JSON.stringify([folder, named]), 8),
+    id: shortHash(JSON.stringify([folder, named]), 8),
     text,
     settings: checkSettings(rule),
     ...{ source, line, endLine },
   };
 }
 
-/** In a nested file, paths start at its folder. Without a `path`, a check is for what its file is for. */
+/** In a nested file, paths start at its folder. Without a `path`, a check uses its file's globs. */
 function pathsFromRoot(
   values: KeyValues,
-  { folder, paths }: CommentPlace,
+  { folder, paths }: CommentLocation,
 ): Pick<KeyValues, "paths" | "needsChange"> {
   const own = values.paths.flatMap(splitPatterns);
   const onlyCommands = values.commands.length > 0 && values.content.length === 0;
@@ -162,7 +166,7 @@ function readKeys(body: string): { values: KeyValues; mode: Mode } {
     const field = FIELDS.get(key);
     if (!field && !MODES.has(key)) throw unknownKey(key);
     if (!field) {
-      if (assignment) throw wrong(`${key} takes no value: write it alone, or leave it out.`);
+      if (assignment) throw badInput(`${key} takes no value: write it alone, or leave it out.`);
       modes.add(MODES.get(key)!);
       continue;
     }
@@ -170,39 +174,41 @@ function readKeys(body: string): { values: KeyValues; mode: Mode } {
     if (value === undefined) throw badQuotes(key, unquoted ?? "", text.slice(start));
     const next = text[pair.lastIndex] ?? " ";
     if (/^[,;](\s|$)/.test(text.slice(pair.lastIndex, pair.lastIndex + 2))) {
-      throw wrong(
+      throw badInput(
         `Only a space stands between keys: remove the ${next} after the value of ${key}.`,
       );
     }
     if (/\S/.test(next)) throw strayQuote(key, value);
     if (value.trim() === "") {
-      throw wrong(`The value of ${key} is empty: fill it in, or remove the key.`);
+      throw badInput(`The value of ${key} is empty: fill it in, or remove the key.`);
     }
-    values[field].push(asMeant(key, field, value));
+    values[field].push(cleanValue(key, field, value));
   }
-  if (modes.size > 1) throw wrong("Give only one of gate, no-gate and deny.");
+  if (modes.size > 1) throw badInput("Give only one of gate, no-gate and deny.");
   return { values, mode: [...modes][0] ?? "gate" };
 }
 
-/** A value without what a web page or a word processor adds. Throws where it would silently never match. */
-function asMeant(key: string, field: "paths" | CheckKey, value: string): string {
+/** Removes the characters that pasting from a web page adds. Throws if the value could never match. */
+function cleanValue(key: string, field: "paths" | CheckKey, value: string): string {
   // By itself, the character is a reasonable thing to forbid.
   if (value.includes("\ufffd") && value.length > 1) {
-    throw wrong(`The value of ${key} is not valid UTF-8: save the file as UTF-8, and retype it.`);
+    throw badInput(
+      `The value of ${key} is not valid UTF-8: save the file as UTF-8, and retype it.`,
+    );
   }
   if (field === "content" || field === "unless") {
     const code = /[\xa0\u202f\xad\u200b\u2060\ufeff]/.exec(value)?.[0].charCodeAt(0).toString(16);
     if (!code) return value;
-    throw wrong(
+    throw badInput(
       `The value of ${key} has a character that cannot be seen: retype it, or write \\x{${code}}.`,
     );
   }
   if (field === "paths" || field === "needsChange" || field === "needsFile") {
     if (WINDOWS_PATH.test(value)) {
-      throw wrong(`The value of ${key} has a \\: separate folders with /.`);
+      throw badInput(`The value of ${key} has a \\: separate folders with /.`);
     }
   } else if (/(^|[\s{,])[–—“‘„]/.test(value)) {
-    throw wrong(
+    throw badInput(
       `The value of ${key} has a long dash or a curly quote: write -, -- or a straight quote.`,
     );
   }
@@ -211,18 +217,18 @@ function asMeant(key: string, field: "paths" | CheckKey, value: string): string 
 
 function unknownKey(key: string): BeeError {
   const meant = nearest(key.replace(/^-+|[:,]$/g, "").replaceAll("_", "-"), KEYS);
-  return wrong(
+  return badInput(
     `Unknown key '${key.slice(0, 40)}'. ${
       meant ? `Did you mean ${meant}?` : `The keys are ${KEYS.join(", ")}.`
     }`,
   );
 }
 
-/** For a value that is not between two quotes. `written` is its first word, and `rest` starts at its key. */
+/** The error for a value that is not between two quotes. `written` is its first word, and `rest` starts at its key. */
 function badQuotes(key: string, written: string, rest: string): BeeError {
   const isOpened = /^["']/.test(written);
   if (CURLY.test(isOpened ? rest.trim().split("\n", 1)[0] : written)) return curlyQuotes(key);
-  return wrong(
+  return badInput(
     isOpened
       ? `The value of ${key} lacks its closing ${
         written[0]
@@ -231,10 +237,10 @@ function badQuotes(key: string, written: string, rest: string): BeeError {
   );
 }
 
-/** For a value whose closing quote is followed by more text. */
+/** The error for a value whose closing quote is followed by more text. */
 function strayQuote(key: string, value: string): BeeError {
   if (CURLY.test(value)) return curlyQuotes(key);
-  return wrong(
+  return badInput(
     /\s[\w-]+=$/.test(value.slice(-40))
       ? `The value of ${key} lacks its closing quote: add it before the next key.`
       : `The value of ${key} has a quote too many. To put " in a value, write the value in '…'.`,
@@ -242,9 +248,9 @@ function strayQuote(key: string, value: string): BeeError {
 }
 
 function curlyQuotes(key: string): BeeError {
-  return wrong(`The value of ${key} has curly quotes: use straight ones, as in ${key}="…".`);
+  return badInput(`The value of ${key} has curly quotes: use straight ones, as in ${key}="…".`);
 }
 
-function wrong(message: string): BeeError {
+function badInput(message: string): BeeError {
   return new BeeError("bad_input", message);
 }

@@ -3,31 +3,31 @@ import type { MarkedToken, Token } from "marked";
 import { lexBlocks, withoutCode, withoutCodeSpans } from "./blocks.ts";
 import { isOnlyTags } from "./sections.ts";
 
-/** One such comment, not read yet. */
+/** A check comment whose keys have not been parsed yet. */
 export interface CheckComment {
-  /** What stands after `bee:`; undefined if the comment is never closed. */
+  /** The text after `bee:`; undefined if the comment is never closed. */
   body: string | undefined;
-  /** The list item, paragraph or table row that holds it, or else the one before it; "" if there is none. */
+  /** The list item, paragraph or table row that contains it, or else the one before it; "" if there is none. */
   sentence: string;
   line: number;
   endLine: number;
 }
 
-/** Something that looks like such a comment, but may stand inside code. */
+/** Something that looks like such a comment, but may be inside code. */
 interface Candidate extends Omit<CheckComment, "sentence"> {
   start: number;
   end: number;
 }
 
-// A word processor may have made dashes of the hyphens. Before a key, the colon may be forgotten.
+// Also accepts hyphens that a word processor turned into dashes, and a missing colon before a key.
 const OPENING = /(?<!\\)<!(?:---?|[–—]-?)[\s\u200b]{0,200}bee(?:\s{0,3}[:：]|(?= [a-z-]{1,20}=))/gi;
 /** A check in any kind of comment, or in none: `bee:` and a key with a value. */
 const LOOKALIKE =
   /(?<![\w-])bee\s{0,3}[:：][\s>\ufffd]{0,200}(?:(?:deny|gate|no-gate)\s{1,200})?[a-z][a-z\\_-]{0,20}\s{0,3}\\?=/gi;
-/** The end of a comment, or what shows that it has none: another comment, or an empty line. */
+/** The end of a comment, or a sign that it was never closed: another comment, or an empty line. */
 const ENDING = /(?:---?|[–—])>|<!(?:--|[–—])|\n[ \t>]{0,200}\n|$/g;
-/** While the text is lexed, a numbered comment stands in for each candidate. No text file has a NUL. */
-const STAND_IN = /<!--\0(\d+)-->/g;
+/** While the text is lexed, a numbered comment replaces each candidate. The NUL makes it unique. */
+const PLACEHOLDER = /<!--\0(\d+)-->/g;
 const ANY_COMMENT = /<!--(?:\0(\d+)-->|[^]*?(?:-->|$))/g;
 
 /** The comments outside code, and the text without them. Its lines keep their numbers. */
@@ -37,13 +37,13 @@ export function takeComments(
 ): { comments: CheckComment[]; rest: string } {
   const candidates = findCandidates(text);
   if (candidates.length === 0) return { comments: [], rest: text };
-  // An unclosed one is hidden only up to a backtick, which may be the end of some code.
+  // An unclosed comment is replaced only up to a backtick, which may close inline code.
   const hidden = candidates.map((one) =>
     one.body === undefined
       ? { ...one, end: one.start + text.slice(one.start, one.end).split("`", 1)[0].length }
       : one
   );
-  const marked = replaced(text, hidden, (_, index) => `<!--\0${index}-->`);
+  const marked = replaceParts(text, hidden, (_, index) => `<!--\0${index}-->`);
   const written = hidden.map(({ start, end }) => text.slice(start, end));
   const sentences = sentencesOf(lexBlocks(name, marked), written);
   const real = candidates.flatMap((one, index) =>
@@ -95,7 +95,7 @@ function findCandidates(text: string): Candidate[] {
 
 /** A line that had only a comment is left empty, without the marks of a block quote. */
 function withoutComments(text: string, comments: readonly Candidate[]): string {
-  const lines = replaced(text, comments, ({ line, endLine }) => "\n".repeat(endLine - line))
+  const lines = replaceParts(text, comments, ({ line, endLine }) => "\n".repeat(endLine - line))
     .split("\n");
   for (const line of new Set(comments.map(({ line }) => line))) {
     if (/^[\s>]*$/.test(lines[line - 1])) lines[line - 1] = "";
@@ -103,7 +103,7 @@ function withoutComments(text: string, comments: readonly Candidate[]): string {
   return lines.join("\n");
 }
 
-function replaced(
+function replaceParts(
   text: string,
   parts: readonly Candidate[],
   replace: (part: Candidate, index: number) => string,
@@ -115,8 +115,8 @@ function replaced(
 }
 
 /**
- * The sentence of each stand-in that is neither code nor inside another comment, by its number.
- * `written` has the text that each one stands for.
+ * The sentence of each placeholder that is neither code nor inside another comment, by its number.
+ * `written` has the original text of each.
  */
 function sentencesOf(tokens: readonly Token[], written: readonly string[]): Map<number, string> {
   const sentences = new Map<number, string>();
@@ -156,17 +156,18 @@ function textsOf(block: MarkedToken): string[] {
     case "table":
       return block.raw.split("\n");
     case "def":
-      return block.raw.match(STAND_IN) ?? [];
+      return block.raw.match(PLACEHOLDER) ?? [];
     default:
       return [block.raw];
   }
 }
 
-/** A text on one line, without the comments that stand outside its inline code. */
+/** A text on one line, without the comments outside its inline code. */
 export function plainWords(text: string, written: readonly string[] = []): string {
-  const disarmed = withoutCodeSpans(
+  const masked = withoutCodeSpans(
     text,
-    (span) => span.replace(STAND_IN, (_, index) => written[index] ?? "").replaceAll("<!--", "\0"),
+    (span) =>
+      span.replace(PLACEHOLDER, (_, index) => written[index] ?? "").replaceAll("<!--", "\0"),
   );
-  return disarmed.replace(ANY_COMMENT, " ").replaceAll("\0", "<!--").replace(/\s+/g, " ").trim();
+  return masked.replace(ANY_COMMENT, " ").replaceAll("\0", "<!--").replace(/\s+/g, " ").trim();
 }

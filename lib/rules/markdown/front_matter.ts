@@ -2,7 +2,7 @@
 import { splitPatterns } from "../../match/glob/syntax.ts";
 import { anyFormat } from "../../model/formats.ts";
 
-/** The head of a rule file. */
+/** A rule file's front matter. */
 export interface FrontMatter {
   /** Each key in lower case, with its spelling, its line and the raw lines of its value. */
   fields: Map<string, { written: string; line: number; values: string[] }>;
@@ -30,7 +30,7 @@ export function readFrontMatter(text: string): FrontMatter {
   return { fields, body: "\n".repeat(end) + lines.slice(end).join("\n") };
 }
 
-/** Where the closing `---` was forgotten, front matter is the known keys and their lists. */
+/** Where front matter without a closing `---` ends: after the known keys and their lists. */
 function unclosedEnd(lines: string[], start: number): number {
   let end = start;
   for (let listed = false; end < lines.length; end++) {

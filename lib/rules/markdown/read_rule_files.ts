@@ -1,4 +1,4 @@
-// Reads followed files, and the Markdown that they pull in with `@file`.
+// Reads followed files, and the Markdown that they include with `@file`.
 import type { RuleFolder } from "../../model/config.ts";
 import { type Format, FORMAT_SPECS, FORMATS, isHidden, isMarkdown } from "../../model/formats.ts";
 import { MAX_ITEMS } from "../../model/item.ts";
@@ -20,7 +20,7 @@ import {
   type Reference,
 } from "./reader.ts";
 import { boundsOf } from "./rule_folders.ts";
-import { distinct, sectionsOf, withSharedKeys } from "./section_ids.ts";
+import { toSections, withSharedKeys, withUniqueIds } from "./sections.ts";
 import type { ListedFile } from "./walk.ts";
 import { frontMatterWarnings, textWarnings } from "./warnings.ts";
 
@@ -31,7 +31,7 @@ const MAX_LINES = 25_000;
 /** A longer paragraph is guidance of its own, even if it names another main file. */
 const MAX_POINTER = 300;
 
-/** The rule files of some folders, which are given from the root. It uses no cache. */
+/** Reads the rule files of some folders, given relative to the root. It uses no cache. */
 export function readRuleFilesIn(
   { project, sees = () => true }: Workspace,
   folders: readonly string[],
@@ -69,7 +69,7 @@ function readRuleFile(found: ListedFile, inputs: Inputs): RuleFile {
     const files = readRules(policy, ruleFile, work);
     const [own] = files;
     inputs.cost += work.cost + patternCost(ruleFile.applies.globs);
-    const sections = distinct(sectionsInOrder(own, policy.bytes));
+    const sections = withUniqueIds(sectionsInOrder(own, policy.bytes));
     if (sections.length > MAX_ITEMS.rules) {
       const most = counted(MAX_ITEMS.rules, "rule");
       throw new BeeError("limit", `${source} has over ${most}. Split it.`);
@@ -119,7 +119,7 @@ function pointerTarget(
 
 /** An included file's sections come after the section that names it. */
 function sectionsInOrder(file: FileWithChecks, bytes: ReadonlyMap<string, Uint8Array>): Section[] {
-  const own = sectionsOf(file, bytes.get(file.file)!, file.name, file.chain.length > 0);
+  const own = toSections(file, bytes.get(file.file)!);
   return [
     ...own.map((section) => ({ line: section.line, sections: [section] })),
     ...file.includes.map(({ line, included }) => (
@@ -128,7 +128,7 @@ function sectionsInOrder(file: FileWithChecks, bytes: ReadonlyMap<string, Uint8A
   ].sort((a, b) => a.line - b.line).flatMap(({ sections }) => sections);
 }
 
-/** A followed file pulls in only Markdown of the repository or of its own folder, and only so much. */
+/** A followed file may include only Markdown from the repository or its own folder, up to a limit. */
 class FollowPolicy implements IncludePolicy {
   /** The content of each file that was read. */
   readonly bytes = new Map<string, Uint8Array>();

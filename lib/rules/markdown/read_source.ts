@@ -1,14 +1,20 @@
+// Turns a rule file's bytes into text.
 import { basename } from "@std/path/posix/basename";
 import { BeeError, LineError } from "../../util/errors.ts";
-import { decodeText, encodingOf, firstUndecodableLine, lineAt } from "../../util/text.ts";
+import {
+  decodeText,
+  encodingOf,
+  firstUndecodableLine,
+  lineAt,
+  withoutBom,
+} from "../../util/text.ts";
 import { fenced } from "./blocks.ts";
 import { readBytes } from "./inputs.ts";
 
 const PROSE = /(^|\/)\.?[^./]+$|\.(md|mdc|mdx|markdown|txt)$/i;
 const LINE_ENDS = /\r+\n?|\n/g;
-/** A second byte order mark, and the ^Z with which old Windows tools end a file. */
-// deno-lint-ignore no-control-regex
-const LEFTOVERS = /^\ufeff+|\x1a$/g;
+/** The ^Z with which old Windows tools end a file. */
+const END_OF_FILE = "\x1a";
 
 /**
  * The text of a file to import, with `\n` line ends. An import keeps a copy, so bytes that cannot be
@@ -41,7 +47,9 @@ export function sourceText(bytes: Uint8Array, name: string, { fatal } = { fatal:
     const cause = `is a binary file: line ${lineAt(text, text.indexOf("\0"))} has a NUL byte`;
     throw new BeeError("bad_input", `${name} ${cause}. Save it as UTF-8 text.`);
   }
-  return text.replace(LINE_ENDS, (ends) => "\n".repeat(linesEnded(ends))).replace(LEFTOVERS, "");
+  // Decoding drops one byte order mark, but a tool that did not know of the first may add another.
+  return withoutBom(text.endsWith(END_OF_FILE) ? text.slice(0, -1) : text)
+    .replace(LINE_ENDS, (ends) => "\n".repeat(linesEnded(ends)));
 }
 
 /** For each line of `sourceText`, the byte offset at which its line end starts. */

@@ -3,10 +3,32 @@
 import type { FrontMatterSpec } from "../../model/formats.ts";
 import type { BadCheck, FileCheck, Skipped } from "../../model/rule_file.ts";
 import { messageOf } from "../../util/errors.ts";
-import { applicabilityOf } from "./applicability.ts";
+import { applicabilityOf, type Skip } from "./applicability.ts";
+import { type MarkdownBlock, readBlocks, rejectMergeConflict, withoutMemoryLog } from "./blocks.ts";
 import { readCheckComments } from "./checks.ts";
-import { type Document, MAX_REFERENCES, readMarkdown, type Skip } from "./document.ts";
+import { type CheckComment, takeComments } from "./comments.ts";
+import { type FrontMatter, readFrontMatter, scalar } from "./front_matter.ts";
 import type { Target } from "./inputs.ts";
+import { type Passage, passages } from "./sections.ts";
+import { isLeadIn } from "./split.ts";
+
+/** Handles one `@name`, and returns whether it refers to a file. `alone` is true if its block has no other text. */
+type Follow = (reference: string, line: number, alone: boolean) => boolean;
+
+const REFERENCE = /(?<=^|[\s(])@([^\s`()<>"',;]{1,500})/g;
+/** After this many in one file, `@name` stays text. `Follow` gets one more, to report the limit. */
+const MAX_REFERENCES = 500;
+
+/** The parsed content of one file, without the files that it includes. */
+interface Document {
+  /** The whole text. */
+  content: string;
+  frontMatter: FrontMatter;
+  /** The blocks that the passages were made from. */
+  blocks: MarkdownBlock[];
+  passages: Passage[];
+  comments: CheckComment[];
+}
 
 /** Which files an `@file` may lead to, and how they are read. Paths are absolute and real. */
 export interface IncludePolicy {
@@ -25,7 +47,7 @@ export interface IncludePolicy {
 export interface Reference {
   file: string;
   line: number;
-  /** The `@file` stands in a paragraph or list that holds nothing else. */
+  /** The `@file` is in a paragraph or list that has no other text. */
   alone: boolean;
 }
 
@@ -157,7 +179,63 @@ function parseFile(
   return { ...document, file, name, chain, references, skipped, notIncluded };
 }
 
-/** Whether a reference that leads nowhere was meant as a file, and not as a package or a person. */
+/** Parses a file's text. Throws for a merge conflict, or if the text is over a limit. */
+function readMarkdown(name: string, text: string, follow: Follow, skip: Skip): Document {
+  rejectMergeConflict(name, text);
+  const frontMatter = readFrontMatter(text);
+  const followed = new Map<string, boolean>();
+  const { comments, rest } = takeComments(
+    name,
+    withoutMemoryLog(frontMatter.body, (line) => skip(line, "claude-mem's log is not a rule.")),
+  );
+  const body = readBlocks(name, rest).filter((block, at, all) => {
+    if (block.type === "comment") skip(block.line, "An HTML comment is not for the model.");
+    // A block of only `@file` references is dropped, unless a lead-in introduces it.
+    return block.type !== "comment" &&
+      (!followReferences(block, followed, follow) || isLeadIn(all[at - 1]));
+  });
+  const blocks = withDescription(body, frontMatter);
+  const kept = passages(blocks, name).filter(({ isTag, line }) => {
+    if (isTag) skip(line, "A lone tag is not a rule.");
+    return !isTag;
+  });
+  return { content: text, frontMatter, blocks, passages: kept, comments };
+}
+
+/** The description says when a file applies, so it opens the first rule. */
+function withDescription(blocks: MarkdownBlock[], frontMatter: FrontMatter): MarkdownBlock[] {
+  const text = scalar(frontMatter, "description");
+  if (text === "") return blocks;
+  const first = blocks.findIndex(({ type }) => type !== "heading");
+  const at = first < 0 ? blocks.length : first;
+  const line = blocks[at - 1]?.endLine ?? frontMatter.fields.get("description")!.line;
+  const place = { line, endLine: line, lines: [line] };
+  return blocks.toSpliced(at, 0, { type: "paragraph", text, prose: "", ...place });
+}
+
+/**
+ * Follows each `@file` in a block, and returns whether the block has no other text. `followed` caches
+ * the results of `follow`.
+ */
+function followReferences(
+  block: MarkdownBlock,
+  followed: Map<string, boolean>,
+  follow: Follow,
+): boolean {
+  const alone = block.prose !== "" && /^[\s-]*$/.test(block.text.replace(REFERENCE, ""));
+  let allFiles = true;
+  for (const [, written] of block.prose.matchAll(REFERENCE)) {
+    if (!followed.has(written) && followed.size <= MAX_REFERENCES) {
+      const before = block.text.slice(0, Math.max(0, block.text.indexOf(`@${written}`)));
+      const line = block.lines[before.split("\n").length - 1];
+      followed.set(written, follow(written.replace(/[.:!?]+$/, ""), line, alone));
+    }
+    allFiles &&= followed.get(written) ?? false;
+  }
+  return alone && allFiles;
+}
+
+/** Whether an unresolved `@name` looks like a file, rather than a package or a person. */
 function looksLikeFile(reference: string): boolean {
   return /^[.~/]|\.(mdc?|mdx|markdown|txt|json|ya?ml|toml)$|\/.*\.(?!js$)\w+$/i.test(reference);
 }

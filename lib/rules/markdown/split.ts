@@ -1,13 +1,72 @@
-// Splits text that is too long for one rule: at list items, else lines, sentences or words.
+// Splits the blocks under one heading into pieces that each keep their lead-in. Text that is too long
+// for one rule is split at list items, and failing that at lines, sentences or words.
 import type { MarkdownBlock } from "./blocks.ts";
 
-/** Some text, and where it stands in its file. */
+/** Some text, and its lines in the file. */
 export interface Piece {
   text: string;
   line: number;
   endLine: number;
-  /** Its length without what it repeats from an earlier piece. */
+  /** Its length, not counting text that is repeated from an earlier piece. */
   size: number;
+}
+
+/** A section up to this size stays one rule, so that an ordinary file fits the caps. */
+export const TARGET_LENGTH = 1500;
+const MIN_LAST_PIECE = 300;
+
+/** Whether a block is a lead-in: a paragraph that ends in a colon. */
+export function isLeadIn(block?: MarkdownBlock): boolean {
+  return block?.type === "paragraph" && /:\**$/.test(block.text);
+}
+
+/** Splits a section's own blocks into pieces of about `TARGET_LENGTH` characters, and never more than `room`. */
+export function splitBody(blocks: readonly MarkdownBlock[], room: number): Piece[] {
+  // A paragraph keeps the lists, tables and code that follow it.
+  const groups: MarkdownBlock[][] = [];
+  for (const block of blocks) {
+    const group = groups.at(-1);
+    if (group && (block.type !== "paragraph" || isLeadIn(group.at(-1)))) group.push(block);
+    else groups.push([block]);
+  }
+  const bodies = pack(
+    groups.flatMap((group) => splitGroup(group, room)),
+    Math.min(TARGET_LENGTH, room),
+  );
+  // A short last piece makes little sense alone, so it joins the one before it.
+  const endsShort = (bodies.at(-1)?.text.length ?? 0) < MIN_LAST_PIECE;
+  return endsShort ? [...bodies.slice(0, -2), ...pack(bodies.slice(-2), room)] : bodies;
+}
+
+function splitGroup(group: MarkdownBlock[], room: number): Piece[] {
+  const whole = join(group.map(pieceOf));
+  // Only a list splits well; code and tables stay whole as long as a rule can hold them.
+  const longList = group.some(({ type, text }) => type === "list" && text.length > TARGET_LENGTH);
+  if (!longList && whole.text.length <= room) return [whole];
+  // Every paragraph but the last block leads in to what follows.
+  const start = group.findIndex(({ type }, at) => type !== "paragraph" || at === group.length - 1);
+  const opening = splitLeadIn(group.slice(0, start), room);
+  const repeated = opening.pop();
+  const leadIn = repeated ? `${repeated.text}\n` : "";
+  const left = room - leadIn.length;
+  const pieces = group.slice(start).flatMap((block) => splitBlock(block, left));
+  const parts = pack(pieces, longList ? Math.min(TARGET_LENGTH, left) : left).map((part, at) =>
+    repeated && at === 0 ? join([repeated, part]) : { ...part, text: leadIn + part.text }
+  );
+  return [...opening, ...parts];
+}
+
+/** Splits a lead-in. Its end, such as "Never do these:", is kept short to repeat above each piece. */
+function splitLeadIn(paragraphs: MarkdownBlock[], room: number): Piece[] {
+  if (paragraphs.length === 0) return [];
+  const text = paragraphs.map(({ text }) => text).join("\n");
+  const end = splitText(text, room / 4).at(-1)!;
+  const before = text.slice(0, text.length - end.length).trimEnd();
+  const parts = [...before ? splitText(before, room) : [], end];
+  return locateCuts(
+    { text, lines: paragraphs.flatMap(({ lines }) => lines) },
+    parts.map((p) => [p]),
+  );
 }
 
 /** A whole block as a piece. */
@@ -15,7 +74,7 @@ export function pieceOf({ text, line, endLine }: MarkdownBlock): Piece {
   return { text, line, endLine, size: text.length };
 }
 
-/** Neighbouring pieces as one. */
+/** Joins adjacent pieces into one. */
 export function join(pieces: readonly Piece[]): Piece {
   return {
     text: pieces.map(({ text }) => text).join("\n"),
@@ -27,10 +86,10 @@ export function join(pieces: readonly Piece[]): Piece {
 
 /** Joins neighbouring pieces as long as they stay within `room`. A longer piece stays whole. */
 export function pack(pieces: readonly Piece[], room: number): Piece[] {
-  return runs(pieces, ({ text }) => text.length, room, 1).map(join);
+  return groupUpTo(pieces, ({ text }) => text.length, room, 1).map(join);
 }
 
-function runs<T>(
+function groupUpTo<T>(
   parts: readonly T[],
   lengthOf: (part: T) => number,
   room: number,
@@ -49,19 +108,19 @@ function runs<T>(
   return found;
 }
 
-/** A stretch of a block's text, and the same with the lines that are repeated around it. */
+/** Part of a block's text, and the same part with a repeated table header or code fence around it. */
 type Cut = [own: string, framed?: string];
 
-/** A block as pieces of at most `room` characters: a list by its items, anything else only if need be. */
-export function splitBlock(block: MarkdownBlock, room: number): Piece[] {
+/** Splits a block into pieces of at most `room` characters. A list is always split into its items. */
+function splitBlock(block: MarkdownBlock, room: number): Piece[] {
   const { type, text, items } = block;
-  if (items) return place(block, items.flatMap((item) => underHead(item, 1, 0, room)));
+  if (items) return locateCuts(block, items.flatMap((item) => splitFramed(item, 1, 0, room)));
   const head = type === "code" ? 1 : type === "table" ? 2 : 0;
-  return place(block, underHead(text, head, type === "code" ? 1 : 0, room));
+  return locateCuts(block, splitFramed(text, head, type === "code" ? 1 : 0, room));
 }
 
 /** Splits by lines, and repeats the first `head` and last `tail` of them around every piece. */
-function underHead(text: string, head: number, tail: number, room: number): Cut[] {
+function splitFramed(text: string, head: number, tail: number, room: number): Cut[] {
   if (text.length <= room) return [[text]];
   const lines = text.split("\n");
   const [before, after] = [lines.slice(0, head), lines.slice(lines.length - tail)];
@@ -75,7 +134,7 @@ function underHead(text: string, head: number, tail: number, room: number): Cut[
 }
 
 /** Finds the lines of each cut. The cuts follow each other in the text. */
-export function place(
+function locateCuts(
   { text, lines }: Pick<MarkdownBlock, "text" | "lines">,
   cuts: Cut[],
 ): Piece[] {
@@ -91,17 +150,19 @@ export function place(
   });
 }
 
-const SEAMS: readonly [RegExp, string][] = [
+const SEPARATORS: readonly [RegExp, string][] = [
   [/\n/, "\n"],
   [/(?<=[.!?。]) /, " "],
   [/ /, " "],
   [/(?:)/u, ""],
 ];
 
-/** Text as parts of at most `room` characters. */
-export function splitText(text: string, room: number, level = 0): string[] {
+/** Splits text into parts of at most `room` characters. */
+function splitText(text: string, room: number, level = 0): string[] {
   if (text.length <= room) return [text];
-  const [seam, glue] = SEAMS[level];
-  const parts = text.split(seam).flatMap((part) => splitText(part, room, level + 1));
-  return runs(parts, ({ length }) => length, room, glue.length).map((run) => run.join(glue));
+  const [separator, joiner] = SEPARATORS[level];
+  const parts = text.split(separator).flatMap((part) => splitText(part, room, level + 1));
+  return groupUpTo(parts, ({ length }) => length, room, joiner.length).map((run) =>
+    run.join(joiner)
+  );
 }

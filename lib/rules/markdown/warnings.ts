@@ -16,7 +16,7 @@ const KEYS = [...GLOB_KEYS, ...MODE_KEYS];
 /** The keys that are not written in lower case. */
 const SPELLINGS = ["alwaysApply", "applyTo", "fileMatchPattern"];
 /** Misplaced front matter is looked for in this many lines of text. */
-const HEAD = 30;
+const LINES_SEARCHED = 30;
 const MAX_KEYS = 20;
 const DASHES = /^\s*(-{2,}|[–—][-–—]*)\s*$/;
 /** Per file and kind. Fixing these shows the next ones. */
@@ -33,8 +33,8 @@ export function frontMatterWarnings(
 ): FileWarning[] {
   return asWarnings("front_matter", source, [
     ...wrongKeys(frontMatter, spec),
-    ...backslashes(frontMatter, spec),
-    ...misplaced(frontMatter.body, spec),
+    ...backslashGlobs(frontMatter, spec),
+    ...misplacedFrontMatter(frontMatter.body, spec),
   ]);
 }
 
@@ -102,7 +102,7 @@ function wrongKeys(frontMatter: FrontMatter, spec: FrontMatterSpec): Mistake[] {
   });
 }
 
-function backslashes(frontMatter: FrontMatter, { globKeys = [] }: FrontMatterSpec): Mistake[] {
+function backslashGlobs(frontMatter: FrontMatter, { globKeys = [] }: FrontMatterSpec): Mistake[] {
   return globsOf(frontMatter, globKeys).filter(({ glob }) => WINDOWS_PATH.test(glob)).slice(0, 1)
     .map(({ glob, line }) => ({
       line,
@@ -111,9 +111,12 @@ function backslashes(frontMatter: FrontMatter, { globKeys = [] }: FrontMatterSpe
 }
 
 /** Front matter in the text: below a comment or a title, or with a wrong line of dashes. */
-function misplaced(body: string, { globKeys = [], modeKeys = [] }: FrontMatterSpec): Mistake[] {
+function misplacedFrontMatter(
+  body: string,
+  { globKeys = [], modeKeys = [] }: FrontMatterSpec,
+): Mistake[] {
   const start = Math.max(0, body.search(/[^\n]/));
-  const head = body.slice(start).split("\n", HEAD);
+  const head = body.slice(start).split("\n", LINES_SEARCHED);
   const code = head.findIndex((line) => /^\s*(```|~~~)/.test(line));
   const lines = code < 0 ? head : head.slice(0, code);
   const keys = lines.map((line) => /^\S/.test(line) ? KEY.exec(line)?.[1] ?? "" : "");

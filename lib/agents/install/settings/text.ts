@@ -5,6 +5,7 @@ import {
   getNodeValue,
   type Node,
   type ParseError,
+  type ParseOptions,
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
@@ -16,8 +17,12 @@ import { lineAt } from "../../../util/text.ts";
 export type JsonPath = readonly (string | number)[];
 
 /** Parses JSON with comments. A byte order mark becomes a space, so that offsets stay right. */
-function tree(text: string, errors: ParseError[] = []): Node | undefined {
-  return parseTree(text.replace(/^\ufeff/, " "), errors, { allowTrailingComma: true });
+function tree(
+  text: string,
+  errors: ParseError[] = [],
+  options: ParseOptions = { allowTrailingComma: true },
+): Node | undefined {
+  return parseTree(text.replace(/^\ufeff/, " "), errors, options);
 }
 
 /** The settings in a file's text. Throws an error that names the line. */
@@ -46,10 +51,7 @@ export function unusable(file: string, text: string, offset: number, cause: stri
 /** Whether the text has neither comments nor trailing commas. */
 export function isStrictJson(text: string): boolean {
   const errors: ParseError[] = [];
-  parseTree(text.replace(/^\ufeff/, " "), errors, {
-    disallowComments: true,
-    allowEmptyContent: true,
-  });
+  tree(text, errors, { disallowComments: true, allowEmptyContent: true });
   return errors.length === 0;
 }
 
