@@ -1,4 +1,5 @@
 import { cached } from "../util/cached.ts";
+import { hash32 } from "../util/hash.ts";
 import { isObject, isStringList } from "../util/json.ts";
 import type { Item } from "./item.ts";
 
@@ -143,12 +144,7 @@ export function isContextEntry(value: unknown): value is ContextEntry {
 /** The same rule is asked about several times in a call, and on many calls of a forecast. */
 const fingerprints = new WeakMap<Sendable, number>();
 
-/** Tells an edited text from the one that was sent. It is FNV-1a, made negative. */
+/** Tells an edited text from the one that was sent. */
 function fingerprint(item: Sendable): number {
-  return cached(fingerprints, item, () => {
-    const { text } = item;
-    let sum = 0x811c9dc5 | 0;
-    for (let at = 0; at < text.length; at++) sum = Math.imul(sum ^ text.charCodeAt(at), 0x01000193);
-    return sum | 0x80000000;
-  });
+  return cached(fingerprints, item, () => hash32(item.text));
 }

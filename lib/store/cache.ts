@@ -1,7 +1,7 @@
 // Files under `cache/` in the bee folder. They only save time, so no failure here is an error.
 import { userHome } from "../project/workspace.ts";
 import { ensureFolder, listFolder, namesIn, removeFile, stat, writeAll } from "../util/files.ts";
-import { hash } from "../util/hash.ts";
+import { checksum, hash } from "../util/hash.ts";
 
 /** The limits of one kind of cache. Past either, the oldest files go until it is at half. */
 export const MAX_CACHE = { files: 512, bytes: 64 * 1024 * 1024 } as const;
@@ -118,13 +118,4 @@ function makeRoom(folder: string): void {
     removeFile(`${folder}/${name}`);
     bytes -= size;
   }
-}
-
-/**
- * 40 hex digits that tell changed bytes from unchanged ones. The hook runs without an optimising
- * compiler, so on more than a few pages this is far quicker than `hash`.
- */
-export async function checksum(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
-  const digest = new Uint8Array(await crypto.subtle.digest("SHA-1", bytes));
-  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

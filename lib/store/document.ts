@@ -2,7 +2,7 @@ import { parse } from "@std/jsonc/parse";
 import { causeOf, FieldError, messageOf } from "../util/errors.ts";
 import { isMissing, readFile, readInto } from "../util/files.ts";
 import { isObject, type JsonObject } from "../util/json.ts";
-import { decodeText } from "../util/text.ts";
+import { decodeText, withoutBom } from "../util/text.ts";
 
 /** The `version` of a stored JSON file, unless it holds rules that need a higher one. */
 export const FORMAT = 1;
@@ -35,7 +35,7 @@ export function asReadError(file: string, at: (string | number)[], error: unknow
 
 /** Parses JSON as people edit it: with comments, trailing commas, a BOM or CRLF. */
 export function parseLoosely(text: string): unknown {
-  const bare = text[0] === "\ufeff" ? text.slice(1) : text;
+  const bare = withoutBom(text);
   try {
     return JSON.parse(bare);
   } catch {

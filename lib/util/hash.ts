@@ -1,6 +1,8 @@
+// The values of `hash`, `shortHash` and `hash32` are in users' files, so they must never change.
+
 /**
- * 64-bit FNV-1a of the UTF-16 code units, as 16 hex digits. Project folders are named by it, so it
- * can never change. It is not cryptographic: `crypto.subtle` costs the hook about 2 ms.
+ * 64-bit FNV-1a of the UTF-16 code units, as 16 hex digits. It is not cryptographic:
+ * `crypto.subtle` costs the hook about 2 ms.
  */
 export function hash(text: string): string {
   let high = 0xcbf29ce4;
@@ -18,4 +20,20 @@ export function hash(text: string): string {
 /** The first hex digits of a hash. It hashes twice, or texts that differ only at the end would share most of them. */
 export function shortHash(text: string, length: number): string {
   return hash(hash(text)).slice(0, length);
+}
+
+/** 32-bit FNV-1a as a negative number, which keeps a conversation's list of sent rules small. */
+export function hash32(text: string): number {
+  let sum = 0x811c9dc5 | 0;
+  for (let at = 0; at < text.length; at++) sum = Math.imul(sum ^ text.charCodeAt(at), 0x01000193);
+  return sum | 0x80000000;
+}
+
+/**
+ * SHA-1 as 40 hex digits, for caches. The hook runs without an optimising
+ * compiler, so on more than a few pages this is far quicker than `hash`.
+ */
+export async function checksum(bytes: Uint8Array<ArrayBuffer>): Promise<string> {
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-1", bytes));
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

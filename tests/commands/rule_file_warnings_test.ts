@@ -20,6 +20,10 @@ test.inProcess("A stored rule that never matches still opens, and is reported", 
   assert.match(await box.ok(["rule", "list"]), new RegExp(id));
   assert.partialDeepStrictEqual((await box.json(["check"])).findings, [{ code: "bad_check", id }]);
   assert.equal(ofCode((await box.json(["doctor"])).findings, "bad_check").length, 1);
+  for (const command of [["add", "No."], ["edit", id]]) {
+    const { error } = await box.json(["rule", ...command, "--command", "^rm"]);
+    assert.match(error.message, /as in a regular expression.*use \* for any text/);
+  }
   await box.ok(["rule", "edit", id, "--command", "rm -r -f"]);
   assert.deepEqual((await box.json(["check"])).findings, []);
 });

@@ -10,6 +10,8 @@ import {
 import type { Rule } from "../../model/item.ts";
 import type { Layer } from "../../model/layers.ts";
 import type { Scope } from "../../model/scope.ts";
+import { patternMistakes } from "../../rules/pattern_mistakes.ts";
+import { BeeError } from "../../util/errors.ts";
 import { storedPaths } from "../common/items.ts";
 
 /** The fields of a rule that a user chooses. In an edit, a list replaces the old one. */
@@ -30,8 +32,10 @@ export interface RuleFields extends Partial<CheckFields> {
   deny?: boolean;
 }
 
-/** Throws for a regular expression that the engine cannot run. Reading a stored rule does not check. */
+/** Throws for a pattern that cannot be compiled or never matches. Reading a stored rule does not check. */
 export async function checkContent(fields: Partial<RuleFields>): Promise<void> {
+  const [mistake] = patternMistakes(fields);
+  if (mistake) throw new BeeError("usage", mistake);
   for (const pattern of REGEX_KEYS.flatMap((key) => fields[key] ?? [])) {
     await compilePattern(pattern);
   }

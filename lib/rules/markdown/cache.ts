@@ -2,7 +2,8 @@
 import type { RuleFolder } from "../../model/config.ts";
 import type { RuleFile } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
-import { BUILD, CacheFile, checksum } from "../../store/cache.ts";
+import { BUILD, CacheFile } from "../../store/cache.ts";
+import { checksum } from "../../util/hash.ts";
 import { type Input, Inputs, MAX_COST, overLimit } from "./inputs.ts";
 import { listRuleFiles } from "./listing.ts";
 import type { ListedFile } from "./walk.ts";
