@@ -1,5 +1,6 @@
 // A quick scan for checks, so that the hook loads neither the Markdown parser nor a cache for rule
-// files that have none. It may report checks that are not there, but it never misses one.
+// files that have none. It may report checks that are not there, but it never misses one. It avoids
+// regular expressions, since compiling a few takes longer than all the rest.
 import type { RuleFolder } from "../../model/config.ts";
 import { isMarkdown } from "../../model/formats.ts";
 import { decodeText } from "../../util/text.ts";
@@ -7,10 +8,10 @@ import { locate, MAX_COST, readBytes } from "./inputs.ts";
 import { listRuleFiles } from "./listing.ts";
 import { boundsOf } from "./rule_folders.ts";
 
-/** A NUL may hide a check, as in UTF-16 without a byte order mark. The reader reports such a file. */
-const MARKER = /bee(?:\s*[:：]| [a-z-]+=)|\0/i;
-/** The character before an `@file`, and the file. */
-const REFERENCE = /(^|\W)@([^\s`()<>"',;]{1,500})/g;
+const MARKER = /bee(?:\s*[:：]| [a-z-]+=)/i;
+const ENDINGS = "`()<>\"',;";
+const MAX_REFERENCES = 500;
+const MAX_LENGTH = 500;
 
 /** Whether the rule files of a folder, or the files that they include, may have a check. */
 export function mayHaveChecks(
@@ -25,11 +26,11 @@ export function mayHaveChecks(
     seen.add(file);
     const bytes = readBytes(file, file);
     const text = decodeText(bytes, { fatal: false });
-    if ((bytesLeft -= bytes.length) < 0 || MARKER.test(text)) return true;
-    return text.includes("@") && references(text).some((reference) => {
+    if ((bytesLeft -= bytes.length) < 0 || hasMarker(text)) return true;
+    return references(text)?.some((reference) => {
       const target = locate(reference, file, bounds);
       return "file" in target && isMarkdown(target.file) && scan(target.file, bounds);
-    });
+    }) ?? true;
   };
   try {
     return listRuleFiles(root, folder, ruleFolders).some(({ real, refusal, within }) =>
@@ -41,12 +42,31 @@ export function mayHaveChecks(
   }
 }
 
-/** Skips package names in code and quotes, since each reference costs a look at the disk. */
-function references(text: string): string[] {
+function hasMarker(text: string): boolean {
+  // A NUL may hide a check, as in UTF-16 without a byte order mark. The reader reports such a file.
+  if (text.includes("\0")) return true;
+  const lower = text.toLowerCase();
+  for (let at = lower.indexOf("bee"); at >= 0; at = lower.indexOf("bee", at + 3)) {
+    const next = lower[at + 3];
+    if (next < "a" || next > "z") return MARKER.test(text);
+  }
+  return false;
+}
+
+/** The files that a text may include; undefined if there are too many to look at. */
+function references(text: string): string[] | undefined {
   const found = new Set<string>();
-  for (const match of text.matchAll(REFERENCE)) {
-    const reference = match[2].replace(/[.:!?]+$/, "");
-    if (!/[`'"]/.test(match[1]) || /\.(md|markdown)/i.test(reference)) found.add(reference);
+  let left = MAX_REFERENCES;
+  for (let at = text.indexOf("@"); at >= 0; at = text.indexOf("@", at + 1)) {
+    if (left-- === 0) return undefined;
+    const before = text[at - 1] ?? " ";
+    if (before >= "a" && before <= "z") continue;
+    let end = at + 1;
+    while (end <= at + MAX_LENGTH && text[end]?.trim() && !ENDINGS.includes(text[end])) end++;
+    while (".:!?".includes(text[end - 1])) end--;
+    const reference = text.slice(at + 1, end);
+    // Package names in code and quotes are common, and each would cost a look at the disk.
+    if (!"`'\"".includes(before) || reference.toLowerCase().includes(".m")) found.add(reference);
   }
   return [...found];
 }

@@ -70,7 +70,7 @@ export function listPlaces(root: string, folder: string): ListedFile[] {
 
 /** An agent loads a skill's files when it uses the skill, so they are no rules. */
 function isSkill(folder: string, children: readonly Deno.DirEntry[]): boolean {
-  return /(^|\/)skills\//.test(folder) && children.some(({ name }) => name === "SKILL.md");
+  return `/${folder}`.includes("/skills/") && children.some(({ name }) => name === "SKILL.md");
 }
 
 /** People keep some rule files out of git. As in `.gitignore`, these patterns bring them to light. */
