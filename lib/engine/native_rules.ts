@@ -79,6 +79,14 @@ export class NativeRules {
   }
 }
 
+/** Whether an agent loads a section's file by itself, on some occasion. */
+export function loadsItself(loading: NativeLoading, file: RuleFile, section: Section): boolean {
+  const format = loading.formats[file.format];
+  if (loading.excludes?.(file.source) || loading.excludes?.(section.source)) return false;
+  return (!!format && (!section.included || format.imports)) ||
+    !!loading.alsoLoads?.(section.source);
+}
+
 function whenLoaded(
   format: NativeFormat,
   file: RuleFile,

@@ -11,7 +11,7 @@ import type { TouchedFile } from "../rules/triggers.ts";
 import { cached } from "../util/cached.ts";
 import type { Loaded } from "./left_to_agent.ts";
 import { fileHeading, itemText, type Line, unsentLine } from "./lines.ts";
-import { leadsTo, otherMainFiles } from "./native_rules.ts";
+import { leadsTo, loadsItself, otherMainFiles } from "./native_rules.ts";
 import type { RuleFilesInReach } from "./reach.ts";
 import type { ReplyBuilder, Status } from "./reply.ts";
 
@@ -150,13 +150,23 @@ type Causes = ReadonlyMap<RuleFile, Cause | undefined>;
 function dueNow(reply: ReplyBuilder, sources: Sources, causes: Causes): Followed[] {
   const { agent, event, config, ruleFiles, loaded } = sources;
   const { context } = reply;
-  const others = otherMainFiles(loaded.native.loading, ruleFiles.rules.files);
-  const wanted = ruleFiles.rules.followed.filter(({ rule, file, section: { key }, toAll }) => {
+  const { loading } = loaded.native;
+  const { files, followed } = ruleFiles.rules;
+  const kept = new Set(
+    followed.filter(({ isPrivate, file, section }) =>
+      isPrivate && !loadsItself(loading, file, section)
+    ),
+  );
+  // A private file that the agent will not get must not displace another main file.
+  const keptFiles = new Set([...kept].flatMap(({ file, section }) => section.included ? [] : file));
+  const others = otherMainFiles(loading, files.filter((file) => !keptFiles.has(file)));
+  const wanted = followed.filter((one) => {
+    const { rule, file, section: { key }, toAll } = one;
     const cause = context?.queued.has(rule.id) ? "queued" : causes.get(file);
     if (!cause) return false;
     const isEarly = cause === "read" || cause === "name";
     const isLeft = loaded.has(key) || (isEarly && loaded.wouldRead(key));
-    const hasOwnFile = others.has(file) && !toAll;
+    const hasOwnFile = kept.has(one) || (others.has(file) && !toAll);
     // Send it anyway if bee last sent a different text for it, as when an edit was undone.
     if (isLeft && !context?.hasOtherText(rule)) {
       reply.report(rule, "left", { key, file, hasOwnFile });

@@ -96,7 +96,8 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
     if (await withTomlOnDemand((toml) => userLineRuns(setup, toml))) return;
   }
 
-  const catalog = new Catalog({ cwd, home, project: locate() });
+  const launchFolder = origin.launchFolder && absolute(origin.launchFolder);
+  const catalog = new Catalog({ cwd, launchFolder, home, project: locate() });
   const id = progress.context = origin.conversation && hash(`${agent.name} ${origin.conversation}`);
   const contextFile = home && id && !progress.probe ? new ContextFile(home, id) : undefined;
   const workFile = contextFile && origin.session

@@ -5,9 +5,12 @@ import { compilePatternSync } from "../match/regex/engine.ts";
 import type { LineTest } from "../match/regex/pattern.ts";
 import type { RuleFile } from "../model/rule_file.ts";
 import { rankNotes } from "../notes/rank.ts";
+import { runGit } from "../project/git.ts";
+import { ignoredFiles } from "../project/ignored.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { Catalog } from "../store/catalog.ts";
 import { cached } from "../util/cached.ts";
+import { runSync } from "../util/loading.ts";
 import { parseToml } from "../util/toml.ts";
 import type { Loader } from "./loader.ts";
 import { readRuleFilesIn } from "./markdown/read_rule_files.ts";
@@ -23,6 +26,7 @@ function directLoader(): Loader {
   const files = new Map<string, RuleFile[]>();
   const loading = new Map<Agent, Map<string, NativeLoading>>();
   const tests = new Map<string, LineTest>();
+  const ignored = new Map<string, boolean>();
   return {
     prepare: () => {},
     ruleFiles(workspace, folders, ruleFolders) {
@@ -38,6 +42,13 @@ function directLoader(): Loader {
       // A command may ask a question next.
       if (files.size > before) onProgress?.("");
       return found;
+    },
+    git: runGit,
+    ignored({ project: { root } }, paths) {
+      const unknown = paths.filter((path) => !ignored.has(`${root}/${path}`));
+      const found = new Set(runSync(ignoredFiles(runGit, root, unknown)));
+      for (const path of unknown) ignored.set(`${root}/${path}`, found.has(path));
+      return paths.filter((path) => ignored.get(`${root}/${path}`));
     },
     nativeLoading: (agent, root, start) =>
       cached(

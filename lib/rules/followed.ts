@@ -15,6 +15,7 @@ import type { Catalog } from "../store/catalog.ts";
 import { cached } from "../util/cached.ts";
 import { hash } from "../util/hash.ts";
 import { currentOverrides, overrideOf } from "./overrides.ts";
+import { hasLocalName, isPrivateFile } from "./ownership.ts";
 import { type FilePart, importedFields, pairRules, withoutFile, withoutTitle } from "./pairing.ts";
 import { sourceInTree } from "./source_name.ts";
 
@@ -23,12 +24,23 @@ export interface Followed extends FoundRule {
   section: Section;
   /** It was enabled or imported, so it goes even to an agent that has a main file of its own. */
   toAll: boolean;
+  /** It is one person's and was not enabled, so it goes only to agents that load its file. */
+  isPrivate: boolean;
 }
 
 /** A followed rule, and the rule file through which it was found. */
 export interface FoundRule {
   rule: FollowedRule;
   file: RuleFile;
+}
+
+/** What a `FileRules` knows beside its files. */
+interface FileRulesOptions {
+  /** The files that git ignores. */
+  ignored?: ReadonlySet<string>;
+  others?: readonly RuleFile[];
+  /** Keeps the rules that nothing stored changes, for other sets of the same files. */
+  shared?: Map<Section, Followed>;
 }
 
 /** The rules of some rule files, beside a catalog's stored rules. */
@@ -41,14 +53,16 @@ export class FileRules {
   readonly copies = new Map<string, string>();
   /** The checks by id, none if `ruleFiles` is `off`. Of two with one id, the first counts. */
   readonly checks = new Map<string, FoundRule>();
+  /** The rule files that were left out, since they belong to someone else. */
+  readonly others: readonly RuleFile[];
   #byId?: Map<string, Followed>;
 
-  /** @param shared Keeps the rules that nothing stored changes, for other sets of the same files. */
   constructor(
     catalog: Catalog,
     readonly files: readonly RuleFile[],
-    shared?: Map<Section, Followed>,
+    { ignored = new Set(), others = [], shared }: FileRulesOptions = {},
   ) {
+    this.others = others;
     if (files.length === 0) return;
     const { ruleFiles } = catalog.config();
     const [follows, runsChecks] = [ruleFiles === "follow", ruleFiles !== "off"];
@@ -81,7 +95,7 @@ export class FileRules {
       for (const section of follows ? file.sections.filter(({ id }) => !taken.has(id)) : []) {
         const override = overrideOf(overrides, file, section);
         const formerId = formerIds.get(section.id);
-        const make = (): Followed => follow(file, section, override, formerId);
+        const make = (): Followed => follow(file, section, ignored, override, formerId);
         this.followed.push(
           shared && !override && !formerId ? cached(shared, section, make) : make(),
         );
@@ -140,14 +154,18 @@ export class FileRules {
 function follow(
   file: RuleFile,
   section: Section,
+  ignored: ReadonlySet<string>,
   override?: Override,
   formerId?: string,
 ): Followed {
   const { scope, paths } = file.applicability;
   const settings = { paths, gate: false, deny: false, ...mapChecks(() => []) };
+  // Only its owner can share a private file: the team's override cannot.
+  const isShared = (override?.enabled && override.layer === "project") || formerId !== undefined;
   return {
     file,
     section,
+    isPrivate: !isShared && (isPrivateFile(section.source, ignored) || hasLocalName(file.source)),
     toAll: override?.enabled === true || formerId !== undefined,
     rule: followedRule({ ...section, ...settings, scope }, file, override, formerId),
   };

@@ -4,6 +4,7 @@ import type { LineTest } from "../match/regex/pattern.ts";
 import type { RuleFolder } from "../model/config.ts";
 import type { Note } from "../model/item.ts";
 import type { RuleFile } from "../model/rule_file.ts";
+import type { GitRunner } from "../project/git_query.ts";
 import type { Workspace } from "../project/workspace.ts";
 import type { Catalog } from "../store/catalog.ts";
 import type { IndexPart } from "../store/item_index.ts";
@@ -22,6 +23,10 @@ export interface Loader {
     folders: readonly string[],
     ruleFolders: readonly RuleFolder[],
   ): RuleFile[] | Promise<RuleFile[]>;
+  /** Runs git. In the hook it has a time limit. */
+  git: GitRunner;
+  /** Those of some files, given from the root, that git ignores. */
+  ignored(workspace: Workspace, files: readonly string[]): string[] | Promise<string[]>;
   /** What an agent loads by itself when it is started in a folder, which is given from the root. */
   nativeLoading(agent: Agent, root: string, start: string): NativeLoading | Promise<NativeLoading>;
   /** Compiles a content pattern. Fails for one that cannot be used. */

@@ -8,10 +8,11 @@ import type { Workspace } from "../project/workspace.ts";
 import type { Catalog } from "../store/catalog.ts";
 import { cached } from "../util/cached.ts";
 import { type Loading, runSync, wait } from "../util/loading.ts";
-import { FileRules, type Followed } from "./followed.ts";
+import { FileRules, type Followed, sourcesOf } from "./followed.ts";
 import type { Loader } from "./loader.ts";
 import { mayHaveChecks } from "./markdown/check_scan.ts";
 import { foldersOf, RULE_FILE_PATTERNS } from "./markdown/listing.ts";
+import { belongsToOthers } from "./ownership.ts";
 import { type Action, fileHits } from "./triggers.ts";
 
 const STANDING: readonly Scope[] = ["always", "session", "prompt"];
@@ -144,7 +145,26 @@ export class RuleSet {
     const found = yield* wait(this.loader.ruleFiles(tree, folders, this.ruleFolders));
     const files = this.#isWanted ? found.filter(this.#isWanted) : found;
     const key = [tree.project.root, ...files.map(({ source }) => source)].join("\0");
-    return cached(this.#byFiles, key, () => new FileRules(this.catalog, files, this.#shared));
+    const known = this.#byFiles.get(key);
+    if (known) return known;
+    const ignored = yield* this.#ignoredAmong(files, tree);
+    const { own = [], others } = Object.groupBy(files, ({ folder, source }) =>
+      folder !== "" &&
+        belongsToOthers(tree, `${tree.project.root}/${folder}`, [], ignored.has(source))
+        ? "others"
+        : "own");
+    const rules = new FileRules(this.catalog, own, { ignored, others, shared: this.#shared });
+    this.#byFiles.set(key, rules);
+    return rules;
+  }
+
+  /** The ignored ones of some rule files and of the files that they include, where that matters. */
+  *#ignoredAmong(files: readonly RuleFile[], tree: Workspace): Loading<Set<string>> {
+    const relevant = files.filter(({ format, folder }) =>
+      format !== "ruleFolders" && (this.follows || folder !== "")
+    );
+    if (relevant.length === 0 || tree.project.kind !== "git") return new Set();
+    return new Set(yield* wait(this.loader.ignored(tree, [...sourcesOf(relevant)])));
   }
 
   /** As `inFolders`, for a call that needs only the checks. It may skip folders that have none. */
