@@ -135,8 +135,10 @@ export interface Agent {
   greetsSubagents: boolean;
   /** Its sandbox keeps a command of the model's from writing to the bee folder. */
   sandboxed?: boolean;
-  /** The rule files that it loads by itself. */
-  nativeLoading(settings: SettingsReader): NativeLoading;
+  /** The texts of its TOML settings that affect `nativeLoading`. With none, no parser is loaded. */
+  tomlSettings?(settings: SettingsReader): string[];
+  /** The rule files that it loads by itself. `toml` is `tomlSettings`, parsed. */
+  nativeLoading(settings: SettingsReader, toml: readonly JsonObject[]): NativeLoading;
   /** What a payload means; undefined if it calls for nothing. */
   read(payload: JsonObject, env: Env): HookEvent | undefined;
   origin(payload: JsonObject, env: Env): Origin;

@@ -58,17 +58,10 @@ export interface SettingsReader {
   start: string;
   text(path: string): string;
   json(path: string): JsonObject;
-  /** Parses TOML; what is not valid is empty. The hook has to load a library first, so call it sparingly. */
-  toml(text: string): JsonObject;
 }
 
-/** What an agent loads by itself when it is started in some folder of a work tree, by its settings. */
-export function readNativeLoading(
-  agent: Agent,
-  root: string,
-  start: string,
-  toml: SettingsReader["toml"],
-): NativeLoading {
+/** The reader of an agent's settings when it is started in some folder of a work tree. */
+export function settingsReader(agent: Agent, root: string, start: string): SettingsReader {
   const user = agentFolder(agent);
   // A cloned repository must not make bee read a file elsewhere.
   const text = (path: string): string => {
@@ -76,7 +69,7 @@ export function readNativeLoading(
     return (pathInside(user, path) ? tryReadText(path) : tryReadUnlessLinkedOut(root, path)) ?? "";
   };
   const json = (path: string): JsonObject => objectIn(text(path));
-  return agent.nativeLoading({ user, root, start: resolvePath(root, start), text, json, toml });
+  return { user, root, start: resolvePath(root, start), text, json };
 }
 
 /** An agent's user-level config folder. */

@@ -43,10 +43,8 @@ export interface SettingsFile {
   settings: JsonObject;
   /** Some hook in it runs bee. */
   holdsBee: boolean;
-  /** Reads another file of its folder; a missing one is empty. */
-  sibling(name: string): string;
-  /** Parses TOML; what is not valid is empty. */
-  toml(text: string): JsonObject;
+  /** The agent's `tomlFile` beside it, parsed. Empty if there is none, or if it is not valid. */
+  toml: JsonObject;
 }
 
 /** An agent that takes shell commands from a JSON file. */
@@ -58,6 +56,8 @@ export interface SettingsSetup extends BaseSetup {
   fields(level: Level): JsonObject;
   /** Another agent's files in the repository, whose switches this one obeys too. */
   borrowedSwitches?: string[];
+  /** The name of a TOML file beside the settings file, which has switches for hooks. */
+  tomlFile?: string;
   /** The keys that the file must have beside `hooks`. */
   required?: JsonObject;
   /** A comment or a trailing comma silently disables the file. */

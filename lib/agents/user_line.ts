@@ -5,10 +5,10 @@ import { realPath, stat, tryReadText } from "../util/files.ts";
 import type { JsonObject } from "../util/json.ts";
 import { resolvePath } from "../util/paths.ts";
 import { fallsBackToPath, hookEntries, runsBee } from "./entries.ts";
-import type { SettingsFile, SettingsSetup } from "./setup.ts";
+import type { SettingsSetup } from "./setup.ts";
 
 /** Whether the user's settings have a line that the agent runs, and that can start bee. */
-export function userLineRuns(setup: SettingsSetup, toml: SettingsFile["toml"]): boolean {
+export async function userLineRuns(setup: SettingsSetup): Promise<boolean> {
   const file = absolute(`${setup.folder(env, userHome() ?? "")}/${setup.userFile}`);
   const text = tryReadText(file) ?? "";
   let settings: JsonObject;
@@ -21,7 +21,9 @@ export function userLineRuns(setup: SettingsSetup, toml: SettingsFile["toml"]): 
   if (!hookEntries(settings).some(({ command }) => runsBee(command) && canStart(command))) {
     return false;
   }
-  const source = { file, settings, holdsBee: true, sibling: siblingOf(file), toml };
+  const tomlText = readTomlBeside(file, setup);
+  const toml = tomlText ? (await import("../util/toml.ts")).parseToml(tomlText) : {};
+  const source = { file, settings, holdsBee: true, toml };
   const isOff = setup.inspect(source).some(({ code }) =>
     code === "settings_rejected" || code === "hooks_disabled"
   );
@@ -31,9 +33,9 @@ export function userLineRuns(setup: SettingsSetup, toml: SettingsFile["toml"]): 
     (approved.length === 0 || approved.some((other) => realPath(other) === realPath(file)));
 }
 
-/** Reads the files beside a settings file; a missing one is empty. */
-export function siblingOf(file: string): (name: string) => string {
-  return (name) => tryReadText(resolvePath(file, `../${name}`)) ?? "";
+/** The text of the agent's TOML file beside a settings file; empty if there is none. */
+export function readTomlBeside(file: string, { tomlFile }: SettingsSetup): string {
+  return (tomlFile && tryReadText(resolvePath(file, `../${tomlFile}`))) ?? "";
 }
 
 /**

@@ -1,11 +1,10 @@
-import { readNativeLoading } from "../agents/native_loading.ts";
+import { settingsReader } from "../agents/native_loading.ts";
 import { compilePattern } from "../match/regex/pattern.ts";
 import { timedGit } from "../project/git_query.ts";
 import { ignoredFiles, ignoreFilesText } from "../project/ignored.ts";
 import type { Loader } from "../rules/loader.ts";
 import { CacheFile } from "../store/cache.ts";
 import { loadIndexed } from "../store/item_index.ts";
-import type { JsonObject } from "../util/json.ts";
 import { runAsync } from "../util/loading.ts";
 
 const HOUR_MS = 3_600_000;
@@ -30,24 +29,16 @@ export function hookLoader(keep: boolean): Loader {
       if (keep) await cache.write(found);
       return found;
     },
-    nativeLoading: (agent, root, start) =>
-      withTomlOnDemand((toml) => readNativeLoading(agent, root, start, toml)),
+    async nativeLoading(agent, root, start) {
+      const settings = settingsReader(agent, root, start);
+      const texts = agent.tomlSettings?.(settings) ?? [];
+      const toml = texts.length > 0 ? texts.map((await import("../util/toml.ts")).parseToml) : [];
+      return agent.nativeLoading(settings, toml);
+    },
     compile: compilePattern,
     async rank(notes, prompt) {
       const { rankNotes } = await import("../notes/rank.ts");
       return rankNotes(notes, prompt);
     },
   };
-}
-
-/** Runs `read` with a stand-in for the TOML parser. If that was called, runs it again with the real one. */
-export async function withTomlOnDemand<T>(
-  read: (toml: (text: string) => JsonObject) => T,
-): Promise<T> {
-  let isNeeded = false;
-  const result = read(() => {
-    isNeeded = true;
-    return {};
-  });
-  return isNeeded ? read((await import("../util/toml.ts")).parseToml) : result;
 }

@@ -20,7 +20,6 @@ import { hash } from "../util/hash.ts";
 import { host } from "../util/host.ts";
 import { asString, type JsonObject } from "../util/json.ts";
 import { type HookOptions, readOptions, readPayload } from "./input.ts";
-import { withTomlOnDemand } from "./loader.ts";
 import { recordsOf } from "./records.ts";
 import { respond } from "./respond.ts";
 
@@ -93,7 +92,7 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
   if (!event) return;
   // A project's plugin sees for itself whether the user's is loaded.
   if (options.project && !progress.probe && setup.kind === "settings") {
-    if (await withTomlOnDemand((toml) => userLineRuns(setup, toml))) return;
+    if (await userLineRuns(setup)) return;
   }
 
   const launchFolder = origin.launchFolder && absolute(origin.launchFolder);

@@ -1,6 +1,6 @@
 // How commands get a rule set: with every library at hand, and no cache on disk.
 import type { Agent } from "../agents/agent.ts";
-import { type NativeLoading, readNativeLoading } from "../agents/native_loading.ts";
+import { type NativeLoading, settingsReader } from "../agents/native_loading.ts";
 import { compilePatternSync } from "../match/regex/engine.ts";
 import type { LineTest } from "../match/regex/pattern.ts";
 import type { RuleFile } from "../model/rule_file.ts";
@@ -54,7 +54,10 @@ function directLoader(): Loader {
       cached(
         cached(loading, agent, () => new Map()),
         `${root}/${start}`,
-        () => readNativeLoading(agent, root, start, parseToml),
+        () => {
+          const settings = settingsReader(agent, root, start);
+          return agent.nativeLoading(settings, agent.tomlSettings?.(settings).map(parseToml) ?? []);
+        },
       ),
     compile: (pattern) => cached(tests, pattern, () => compilePatternSync(pattern)),
     rank: rankNotes,

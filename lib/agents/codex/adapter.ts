@@ -17,6 +17,7 @@ export const codex: Agent = {
   adaptive: true,
   greetsSubagents: true,
   sandboxed: true,
+  tomlSettings,
   nativeLoading,
   read: (payload) =>
     protocol.readEvent(payload, {
@@ -73,13 +74,16 @@ const DEFAULT: NativeLoading = {
   maxBytes: 32_768,
 };
 
-/** What Codex loads by itself, under its settings. */
-function nativeLoading({ user, root, start, text, toml }: SettingsReader): NativeLoading {
-  // The file nearest to the start folder wins.
+/** The config files that have a setting for rule files, the one nearest to the start folder first. */
+function tomlSettings({ user, root, start, text }: SettingsReader): string[] {
   const inProject = ancestors(start).filter((folder) => folder.length >= root.length);
-  const configs = [...inProject.map((folder) => `${folder}/.codex`), user]
+  return [...inProject.map((folder) => `${folder}/.codex`), user]
     .map((folder) => text(`${folder}/config.toml`))
-    .filter((config) => config.includes("project_doc_")).map(toml);
+    .filter((config) => config.includes("project_doc_"));
+}
+
+/** What Codex loads by itself, under its settings. */
+function nativeLoading(_settings: SettingsReader, configs: readonly JsonObject[]): NativeLoading {
   const setting = (key: string): unknown => configs.find((config) => key in config)?.[key];
   const bytes = setting("project_doc_max_bytes");
   const fallbacks = setting("project_doc_fallback_filenames");

@@ -1,5 +1,5 @@
 import type { Finding } from "../../model/finding.ts";
-import { dig, isObject, type JsonObject } from "../../util/json.ts";
+import { dig, isObject } from "../../util/json.ts";
 import { hookEntries, runsBee } from "../entries.ts";
 import { SESSION_START, type SettingsFile, type SettingsSetup } from "../setup.ts";
 
@@ -12,6 +12,7 @@ export const setup: SettingsSetup = {
   folder: (env, userHome) => env("CODEX_HOME") ?? `${userHome}/.codex`,
   userFile: "hooks.json",
   projectFile: ".codex/hooks.json",
+  tomlFile: "config.toml",
   events: {
     SessionStart: "",
     SubagentStart: "",
@@ -40,13 +41,8 @@ function unknownKeys({ settings, file }: SettingsFile): Finding[] {
     }));
 }
 
-function configOf({ sibling, toml }: SettingsFile): JsonObject {
-  return toml(sibling("config.toml"));
-}
-
 function inspectConfig(source: SettingsFile): Finding[] {
-  const { file } = source;
-  const config = configOf(source);
+  const { file, toml: config } = source;
   const findings: Finding[] = [];
   // The feature has a name and an older one.
   const off = ["hooks", "codex_hooks"].find((name) => dig(config, "features", name) === false);
@@ -73,7 +69,7 @@ function inspectConfig(source: SettingsFile): Finding[] {
 
 /** The user's config.toml keeps each approval under `<file>:<event>:<group>:<hook>`. */
 function approvedFiles(source: SettingsFile): string[] {
-  const state = dig(configOf(source), "hooks", "state");
+  const state = dig(source.toml, "hooks", "state");
   return Object.keys(isObject(state) ? state : {})
     .flatMap((key) => /^(.*):\w+:\d+:\d+$/.exec(key)?.[1].replaceAll("\\", "/") ?? []);
 }

@@ -1,4 +1,5 @@
 import type { Agent } from "../../agents/agent.ts";
+import type { SettingsReader } from "../../agents/native_loading.ts";
 import { bytes } from "../../agents/size_limit.ts";
 import { agentNamed } from "../../agents/table.ts";
 import { placementOf } from "../../model/formats.ts";
@@ -115,16 +116,18 @@ function subjectOf(workspace: Workspace, shared: boolean): Subject {
 
 /** The agent as it is when its only settings are among these files of the repository. */
 function withSettingsAmong(files: ReadonlySet<string>, agent: Agent): Agent {
+  const restrict = (settings: SettingsReader): SettingsReader => {
+    const isThere = (path: string): boolean => files.has(pathInside(settings.root, path) ?? "");
+    return {
+      ...settings,
+      text: (path) => isThere(path) ? settings.text(path) : "",
+      json: (path) => isThere(path) ? settings.json(path) : {},
+    };
+  };
   return {
     ...agent,
-    nativeLoading(settings) {
-      const isThere = (path: string): boolean => files.has(pathInside(settings.root, path) ?? "");
-      return agent.nativeLoading({
-        ...settings,
-        text: (path) => isThere(path) ? settings.text(path) : "",
-        json: (path) => isThere(path) ? settings.json(path) : {},
-      });
-    },
+    tomlSettings: (settings) => agent.tomlSettings?.(restrict(settings)) ?? [],
+    nativeLoading: (settings, toml) => agent.nativeLoading(restrict(settings), toml),
   };
 }
 

@@ -1,6 +1,6 @@
 import { reinstall } from "../../agents/install/installer.ts";
 import { isPresent } from "../../agents/install/places.ts";
-import { readNativeLoading } from "../../agents/native_loading.ts";
+import { settingsReader } from "../../agents/native_loading.ts";
 import { AGENTS } from "../../agents/table.ts";
 import type { Finding } from "../../model/finding.ts";
 import type { Workspace } from "../../project/workspace.ts";
@@ -13,7 +13,6 @@ import { causeOf } from "../../util/errors.ts";
 import { removeFile, stat } from "../../util/files.ts";
 import { ancestors } from "../../util/paths.ts";
 import { parseSince } from "../../util/since.ts";
-import { parseToml } from "../../util/toml.ts";
 import { finishGaps } from "../common/obligation_gaps.ts";
 import { sparseCheckoutGaps } from "../common/sparse_checkout.ts";
 import { type Failure, failures } from "../steering/tally.ts";
@@ -70,7 +69,7 @@ export async function examine(ruleSet: RuleSet): Promise<Doctor> {
     measuredOn: Object.fromEntries(
       hooked.map((agent) => [
         agent.name,
-        readNativeLoading(agent, workspace.project.root, "", parseToml).measuredOn,
+        agent.nativeLoading(settingsReader(agent, workspace.project.root, ""), []).measuredOn,
       ]),
     ),
     limits: Object.fromEntries(hooked.map(({ name, limits }) => [name, [...limits]])),

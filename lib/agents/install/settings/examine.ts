@@ -3,7 +3,6 @@ import type { Finding } from "../../../model/finding.ts";
 import type { Workspace } from "../../../project/workspace.ts";
 import { tryReadUnlessLinkedOut } from "../../../util/files.ts";
 import { resolvePath } from "../../../util/paths.ts";
-import { parseToml } from "../../../util/toml.ts";
 import { type HookEntry, isOwn } from "../../entries.ts";
 import { agentNamed } from "../../table.ts";
 import { userLineRuns } from "../../user_line.ts";
@@ -44,7 +43,7 @@ export async function examine(
   // A project's line delivers only when the user's cannot run, so only one of the two counts.
   const userFile = settingsFile(workspace, agent, "user");
   const isForProject = ({ command }: HookEntry): boolean => / --project\b/.test(command);
-  const standsIn = entries.some(isForProject) && !userLineRuns(agent.setup, parseToml);
+  const standsIn = entries.some(isForProject) && !await userLineRuns(agent.setup);
   const live = entries.filter((entry) => standsIn ? entry.file !== userFile : !isForProject(entry));
   const old = entries.filter(({ command }) => isOldLine(command));
   findings.push(

@@ -7,7 +7,7 @@ import { parseToml } from "../../../util/toml.ts";
 import type { Agent } from "../../agent.ts";
 import { hookEntries, type HookEntry, runsBee } from "../../entries.ts";
 import type { SettingsSetup } from "../../setup.ts";
-import { siblingOf } from "../../user_line.ts";
+import { readTomlBeside } from "../../user_line.ts";
 import { isStrictJson, parseSettings } from "./text.ts";
 
 /** An agent that takes shell commands from a JSON file. */
@@ -38,8 +38,7 @@ export function inspectFile(
     file,
     settings,
     holdsBee,
-    sibling: siblingOf(file),
-    toml: parseToml,
+    toml: parseToml(readTomlBeside(file, setup)),
   });
   if (setup.strictJson && !isStrictJson(text)) {
     const message = `${title} ignores ${file}, because it has a comment or a trailing comma.`;
