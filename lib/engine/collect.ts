@@ -91,7 +91,6 @@ export interface Candidates {
 type Watching = ReadonlyMap<RuleSet, readonly AnyRule[]>;
 
 const CONTENT_CUT = "a call added more text than content rules look at, and the rest passed";
-const LINE_CUT = "a shell line was too long or too deeply nested, and the rest passed";
 
 /** Collects the candidates of a call. It learns about the touched files from `files` alone. */
 export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Loading<Candidates> {
@@ -125,8 +124,9 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   const obligations = call.canRecordWork
     ? judgeObligations({ projects, actions, checks }, record, activity, event)
     : NO_OBLIGATIONS;
-  const failures: string[] = activity.isCut ? [LINE_CUT] : [];
   const isDenied = activity.changes.length > 0 && (yield* deniesCommand(actions, watching));
+  const failures = (isDenied ? [] : activity.exceeded)
+    .map((limit) => `a call had too many ${limit}, and the rest passed unchecked`);
   if (isDenied) activity.budget.shrink();
   const compiled = yield* compilePatterns(actions, watching, failures);
   const { fired, hits } = fire(actions, watching, compiled, obligations);

@@ -29,8 +29,8 @@ export interface Activity {
   steps: ShellStep[];
   /** The paths that it names outside `git` commands, whether or not they exist. */
   named(): string[];
-  /** Its shell line was not read to the end. */
-  isCut?: boolean;
+  /** The limits that it exceeded, each worded to follow "too many". What lay past them was not seen. */
+  exceeded: string[];
 }
 
 const MAX_LOOK_UPS = 200;
@@ -96,7 +96,8 @@ export function activityOf(
     add(pathsOutside(isListing).filter((path) => !printed.includes(path) && isFile(path)), "name");
   }
   const named = (): string[] => pathsOutside((program) => program === "git");
-  return { touches, changes, budget, runs, steps, named, isCut: reading?.isCut };
+  const exceeded = reading?.exceeded ?? (writes.length > MAX_WRITES ? ["written files"] : []);
+  return { touches, changes, budget, runs, steps, named, exceeded };
 }
 
 /** An event as a tool call. A prompt may name files, as a tool's arguments may. */

@@ -3,6 +3,7 @@
 import { validatePattern } from "../match/glob/match.ts";
 import { splitPatterns } from "../match/glob/syntax.ts";
 import { hasEllipsis, validateCommandPattern } from "../match/shell/pattern.ts";
+import { validateTaskPattern } from "../match/shell/tasks.ts";
 import { BeeError, inField } from "../util/errors.ts";
 import { isStringList, type JsonObject } from "../util/json.ts";
 
@@ -103,7 +104,7 @@ export const CHECK_FIELDS = {
     help: "after a change to --path, this command must run",
     noun: "needed command",
     otherNames: ["run", "needs"],
-    read: readCommands,
+    read: readNeededRuns,
     version: 3,
   },
   needsChange: {
@@ -305,7 +306,14 @@ function readFileTemplates(written: string[]): string[] {
   return templates;
 }
 
-function readCommands(patterns: string[]): string[] {
+function readNeededRuns(patterns: string[]): string[] {
+  return readCommands(patterns, validateTaskPattern);
+}
+
+function readCommands(
+  patterns: string[],
+  validate: (pattern: string) => void = validateCommandPattern,
+): string[] {
   const others = patterns.filter((pattern) => !PLAIN_COMMAND.test(pattern));
   // Each pattern is bounded, but a clone's many rules of many patterns could still stall the hook.
   if (others.reduce((sum, pattern) => sum + expandedLength(pattern), 0) > MAX_EXPANDED) {
@@ -314,7 +322,7 @@ function readCommands(patterns: string[]): string[] {
       "The command patterns have too many alternatives: use fewer braces.",
     );
   }
-  for (const pattern of others) validateCommandPattern(pattern, { ellipsis: true });
+  for (const pattern of others) validate(pattern);
   return patterns;
 }
 

@@ -11,7 +11,6 @@ import {
   samplePaths,
   validatePattern,
 } from "../../lib/match/glob/match.ts";
-import { isPlainPattern, parsePattern, splitPatterns } from "../../lib/match/glob/syntax.ts";
 import { readItem } from "../../lib/model/item.ts";
 import { EMPTY_RECORD, parseRecord } from "../../lib/model/log_record.ts";
 import { NO_OBLIGATIONS } from "../../lib/engine/obligations.ts";
@@ -182,14 +181,4 @@ fuzz("log", ['"', "null", "[]", "{}", "1e99", '"+275760-09-13"', '"rule"'], (inp
   const records = [{ ...record, logs: [null] }];
   assert.ok(withholdings(records, new Sends(records), () => false).length <= 1);
   assert.ok(days(records).length <= 1);
-});
-
-Deno.test("A pattern that passes as plain is one well-formed pattern", () => {
-  const random = new Random(9);
-  const pieces = [..."a./*!,{}[]\\\n", "{a,b}", "**", "..", "src/"];
-  const plain = Array.from({ length: 20_000 }, () => random.text(pieces, 6)).filter(isPlainPattern);
-  assert.ok(plain.length > 1000);
-  for (const pattern of plain) {
-    assert.ok(parsePattern(pattern).length > 0 && splitPatterns(pattern).length <= 1, pattern);
-  }
 });

@@ -33,6 +33,13 @@ test.inProcess("A line that the engine cannot afford passes, and costs no other 
   assert.ok((await write(box, long + BAD)).refused);
 });
 
+test.inProcess("An exception for one command of a nested shell exempts no other", async (box) => {
+  await box.add("No stash.", "--command", "git stash", "--unless", "^git stash list", "--deny");
+  const isRefused = async (command) => (await box.tool("Bash", { command })).refused;
+  assert.ok(await isRefused('bash -c "git stash list; git stash"'));
+  assert.ok(!await isRefused('bash -c "cd . && git stash list"'));
+});
+
 test.inProcess("A command's denial does not wait for content rules", async (box) => {
   await box.add("No eval.", "--content", "eval\\(", "--deny");
   await box.add("No push.", "--command", "git push", "--unless", "dry.run", "--deny");
@@ -49,10 +56,10 @@ test.inProcess("A command's denial does not wait for content rules", async (box)
 test.inProcess("A shell line that is not read to its end is logged", async (box) => {
   await box.add("No push.", "--command", "git push", "--deny");
   const run = (words) => box.tool("Bash", { command: `git add ${"a ".repeat(words)}; git push` });
-  assert.ok((await run(10_000)).refused);
+  assert.ok((await run(9000)).refused);
   assert.deepEqual(await failures(box), []);
   assert.ok(!(await run(200_000)).refused);
-  assert.match((await failures(box)).join(), /shell line was too long/);
+  assert.match((await failures(box)).join(), /too many words/);
 });
 
 Deno.test("The files of a call share one budget, and a cut never makes an old line new", async () => {
@@ -84,7 +91,7 @@ Deno.test("Of a huge patch or here-document, only so much text is read", () => {
   assert.deepEqual(changes.map(({ content }) => content.length), [MAX_PARSED, 0]);
 });
 
-test.inProcess("Of a patch, the first 1,000 files are seen", async (box) => {
+test.inProcess("Of a patch, the first 1,000 files are seen, and the log says so", async (box) => {
   await box.add("Keep out.", "--path", "db/**", "--deny");
   const isRefused = async (others) => {
     const paths = [...Array.from({ length: others }, (_, n) => `a${n}`), "db/a"];
@@ -93,4 +100,5 @@ test.inProcess("Of a patch, the first 1,000 files are seen", async (box) => {
     return (await box.hook(payload, { agent: "codex" })).refused;
   };
   assert.deepEqual([await isRefused(999), await isRefused(1000)], [true, false]);
+  assert.match((await failures(box)).join(), /too many written files/);
 });

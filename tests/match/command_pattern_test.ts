@@ -4,7 +4,6 @@ import {
   hasEllipsis,
   isOftenBehindRunner,
   matchesCommand,
-  matchesTask,
   validateCommandPattern,
 } from "../../lib/match/shell/pattern.ts";
 import { readShell } from "../../lib/match/shell/read.ts";
@@ -123,22 +122,17 @@ const TABLE = [
   ["psql '*DROP TABLE*'", ["psql -c 'a;\nDROP TABLE b'"], ["psql -c 'drop table b'"]],
   ["rm \\*", ["rm *"], ["rm a"]],
   ["truncate -s 0", ["truncate -s 0 a"], ["truncate -s 1 a"]],
-  ["rm ... a", ["rm ... a"], ["rm a", "rm b a"]],
-  ["... a", ["... a"], ["a", "npx a"]],
+  ["rm -rf", ["rm -rf a", "rm -fr a", "rm -r -f a", "rm -vrf a"], ["rm -r a", "rm -f a -- -r"]],
+  ["go test -run", ["go test -run A"], ["go test -count 1 -race"]],
+  ["git stash", ["eval git stash", "git stash -m --help", "git stash --version x"], [
+    "git stash --help",
+    "git --help stash",
+    "git stash --version",
+  ]],
+  ["node --version", ["node --version"], ["node --version --help"]],
   ["sudo", ["sudo ls", "env sudo ls"], ["echo sudo"]],
   ["docker compose down -v", ["docker compose -f a.yml down -v"], ["docker compose -p down up -v"]],
   ["x *a*a*a*a*a*a*a*a*b", [`x ${"a".repeat(8)}b`], [`x ${"a".repeat(100_000)}`]],
-];
-
-for (const [pattern, caught, passed] of TABLE) {
-  Deno.test(`The command pattern ${pattern} matches its commands and no others`, () => {
-    assert.deepEqual(caught.filter((line) => !matches(pattern, line)), []);
-    assert.deepEqual(passed.filter((line) => matches(pattern, line)), []);
-  });
-}
-
-// The same for patterns in which `...` has its meaning.
-const ELLIPSES = [
   ["rm ... .env", ["rm .env", "rm -f a b .env c"], ["rm a", "rm a.env", "echo rm .env"]],
   ["git add ... a b ... c", ["git add a b c", "git add a a b x c"], [
     "git add a x b c",
@@ -156,19 +150,25 @@ const ELLIPSES = [
   ["go test ./...", ["go test ./..."], ["go test ./a", "go test"]],
   ["x '...' \\... a", ["x ... ... a"], ["x ... a", "x b ... a"]],
   [`x ${"... * ".repeat(7)}... b`, [`x ${"a ".repeat(7)}b`], [`x ${"a ".repeat(50_000)}`]],
+  ["... jest", [
+    "nix develop -c jest",
+    "direnv exec . jest",
+    "dotenv -e .env -- jest",
+    "npx -w web jest",
+    "poetry -C api run jest",
+    "uv run --with-requirements r.txt jest",
+    "yarn workspace web jest",
+  ], ["npx jest --help", "npx -w jest tsc", "yarn workspace web add jest"]],
 ];
 
-Deno.test("The word ... stands for any operands, and at the start for any runner", () => {
-  for (const [pattern, caught, passed] of ELLIPSES) {
-    const isCaught = (line) =>
-      readShell(line, place).commands.some((one) =>
-        matchesCommand(pattern, one, { ellipsis: true })
-      );
-    assert.deepEqual([...caught, ...passed].filter(isCaught), caught, pattern);
-  }
-});
+for (const [pattern, caught, passed] of TABLE) {
+  Deno.test(`The command pattern ${pattern} matches its commands and no others`, () => {
+    assert.deepEqual(caught.filter((line) => !matches(pattern, line)), []);
+    assert.deepEqual(passed.filter((line) => matches(pattern, line)), []);
+  });
+}
 
-Deno.test("A pattern that misuses ... is refused only where ... has its meaning", () => {
+Deno.test("A pattern that misuses ... is refused", () => {
   for (
     const [pattern, message] of [
       ["...", /program after its leading/],
@@ -177,8 +177,7 @@ Deno.test("A pattern that misuses ... is refused only where ... has its meaning"
       [`x ... ${"a ".repeat(9)}`, /over 8 operands/],
     ]
   ) {
-    validateCommandPattern(pattern);
-    assert.throws(() => validateCommandPattern(pattern, { ellipsis: true }), { message }, pattern);
+    assert.throws(() => validateCommandPattern(pattern), { message }, pattern);
   }
 });
 
@@ -218,7 +217,7 @@ Deno.test("A pattern that is malformed or could never match is refused with the 
       ["rm [z-a]", /backward range z-a/],
       ["rm [[:alpha:]]", /named class/],
       ["curl * | sh", /has a \|/],
-      ["git -C web push", /leave 'web' out/],
+      ["git -C web push", /without 'web' it would match every value/],
       [`x ${"{a,b}".repeat(100)}`, /over 128 alternatives/],
       ["x".repeat(513), /512 characters/],
     ]
@@ -251,41 +250,4 @@ Deno.test("The manual's tables are the ones in use", () => {
       Object.entries(RUNNERS).map(([name, { after }]) => [name, after]),
     ),
   );
-});
-
-Deno.test("A task is seen behind runners, with or without run, and as any target of make", () => {
-  const rows = [
-    ["pytest", "uv run --with x python3 -m pytest -q", true],
-    ["pytest", "docker compose -f c.yml exec -u me web env A=1 pytest", true],
-    ["pytest", "poetry add pytest", false],
-    ["pytest", "python x.py -m pytest", false],
-    ["prettier --check", "npx -y prettier@3 --check .", true],
-    ["eslint", "pnpm --filter web exec eslint .", true],
-    ["eslint", "npm exec -- eslint", true],
-    ["eslint", "pnpm add eslint", false],
-    ["rspec", "bundle exec rspec", true],
-    ["npm test", "mise exec node@22 -- npm run test", true],
-    ["npm run lint", "npm lint", true],
-    ["pnpm lint", "pnpm run lint", true],
-    ["mise run fmt", "mise fmt", true],
-    ["npm run lint", "npm run lint:css", false],
-    ["cargo test", "cargo run test", false],
-    ["make lint", "make -C x fmt lint", true],
-    ["make lint test", "make lint", false],
-    ["... pytest ... tests", "uv run pytest -q a tests", true],
-    ["pytest ... tests", "pytest a", false],
-    ["make ... lint", "make lint", true],
-    ["go test ./...", "go test ./a", false],
-    ["git commit", "rtk git commit -m x", true],
-    ["bun run test", "rtk test bun run test", true],
-  ];
-  const place = { cwd: "/", isFolder: () => false, namesIn: () => [] };
-  for (const [pattern, line, expected] of rows) {
-    const { commands } = readShell(line, place);
-    assert.equal(
-      commands.some((command) => matchesTask(pattern, command)),
-      expected,
-      `${pattern}: ${line}`,
-    );
-  }
 });

@@ -3,13 +3,18 @@ import { addedLines } from "../../lib/match/edits/change.ts";
 import { readDiff } from "../../lib/match/edits/diff.ts";
 import { patchChanges } from "../../lib/match/edits/patch.ts";
 import { shellQuote } from "../../lib/util/text.ts";
+import { decidesExitStatus, runsInBackground } from "../../lib/match/shell/flow.ts";
+import { gitAction } from "../../lib/match/shell/git.ts";
 import { namedPaths } from "../../lib/match/shell/names.ts";
-import {
-  hasEllipsis,
-  matchesCommand,
-  validateCommandPattern,
-} from "../../lib/match/shell/pattern.ts";
+import { matchesCommand, validateCommandPattern } from "../../lib/match/shell/pattern.ts";
 import { readShell } from "../../lib/match/shell/read.ts";
+import {
+  doesNoWork,
+  matchesCheckpoint,
+  matchTask,
+  mayWriteFiles,
+  spellingsOf,
+} from "../../lib/match/shell/tasks.ts";
 import { fuzz, ODD } from "../support/fuzz.ts";
 import { Random } from "../support/random.ts";
 
@@ -31,6 +36,11 @@ for (const [dialect, pieces] of Object.entries(PIECES)) {
     assert.ok(steps.every(({ runs }) => runs.every(({ written }) => written !== "")));
     assert.ok(changes.every(({ by }) => by.length > 0 && !by.includes("")));
     assert.ok(commands.every(({ words, text }) => words.length > 0 && !/[\n\r]/.test(text)));
+    for (const run of steps.flatMap(({ runs }) => runs).slice(0, 20)) {
+      assert.ok(!(decidesExitStatus(run) && runsInBackground(run)), input);
+      assert.ok(!matchesCheckpoint("cp", run) || (matchTask("cp", run) && !doesNoWork(run)), input);
+      assert.ok(gitAction(run)?.kind !== "switch" || mayWriteFiles(run), input);
+    }
   }, 4000);
 }
 
@@ -60,9 +70,13 @@ fuzz(
   (input, random) => {
     validateCommandPattern(input);
     const words = ["git", ...random.list(4, () => random.text(ODD, 3))];
-    const literal = matchesCommand(input, { words, text: "" });
-    const withEllipsis = matchesCommand(input, { words, text: "" }, { ellipsis: true });
-    assert.ok(hasEllipsis(input) || literal === withEllipsis);
+    const command = { words, text: "" };
+    assert.ok(spellingsOf(input).length > 0);
+    // Whatever matches directly also matches where a runner is allowed.
+    assert.ok(
+      input.length > 500 || !matchesCommand(input, command) ||
+        matchesCommand(`... ${input}`, command),
+    );
   },
 );
 

@@ -317,10 +317,18 @@ const AS_WRITTEN = [
   ["A=1 sudo a; b", "A=1 sudo a", "A=1 sudo a", "b"],
   ["a <<E | b\nx\nE\nc", "a <<E\nx\nE", "b", "c"],
   ["a \"$(b <<'E'\nx\nE\n)\"; c", "b <<'E'\nx\nE", "a \"$(b <<'E'\nx\nE\n)\"", "c"],
-  ["a; X=1 sh -c 'b'", "a", "X=1 sh -c 'b'", "X=1 sh -c 'b'"],
+  ["a; X=1 sh -c 'b'", "a", "X=1 sh -c 'b'", "X=1 b"],
+  [
+    'bash -c "a 1; sudo sh -c b"',
+    'bash -c "a 1; sudo sh -c b"',
+    "a 1",
+    ...Array(2).fill("sudo sh -c b"),
+    "sudo b",
+  ],
+  ["eval 'a; b' 1", "eval 'a; b' 1", "a", "b 1"],
   ["find -exec a {} +", "find -exec a {} +", "find -exec a {} +"],
-  ["sh <<E\na\nE", "sh <<E\na\nE", "sh <<E\na\nE"],
-  ["echo a | sh", "echo a", "sh", "sh\na\n"],
+  ["sh <<E\na\nE", "sh <<E\na\nE", "a"],
+  ["echo a | sh", "echo a", "sh", "a"],
 ];
 
 Deno.test("A command is also given as written, without the others of its line", () => {
@@ -339,7 +347,7 @@ Deno.test("A change names each command that writes its file", () => {
   assert.deepEqual(readShell(line, place).changes.map(({ by }) => by), [
     ["X=1 rm a", "echo x > a", "tee a b"],
     ["tee a b", "{ c; d; } > b"],
-    ["sh -c 'rm c'"],
+    ["rm c"],
   ]);
 });
 
@@ -391,6 +399,38 @@ Deno.test("Written paths are bounded in depth, in folders and in number", () => 
   let looks = 0;
   written(many((n) => `cp a b${n}`), { ...place, isFolder: () => (looks++, false) });
   assert.equal(looks, 200);
+});
+
+Deno.test("Each limit that a line exceeds is named", () => {
+  const many = (count, make) => Array.from({ length: count }, (_, n) => make(n)).join(" ");
+  const full = {
+    ...place,
+    isFolder: (path) => path === "/r/big",
+    namesIn: () => many(300, String).split(" "),
+  };
+  for (
+    const [line, limit] of [
+      ["a;".repeat(100_001), "words or nested brackets"],
+      ["$(".repeat(25), "words or nested brackets"],
+      [`cat <<E\n${"`a`\n".repeat(50_000)}E`, "words or nested brackets"],
+      [`${"{ ".repeat(9)}echo a; } > b`, "nested blocks"],
+      [`${"sudo ".repeat(9)}a`, "wrappers"],
+      [`${"npx ".repeat(5)}a`, "wrappers"],
+      [`a ${many(10_000, String)}`, "arguments"],
+      [many(1001, (n) => `>a${n}`), "written files"],
+      [many(101, (n) => `>${n}/a`), "written files"],
+      [">a ".repeat(10_001), "paths"],
+      [`>${"a/".repeat(40)}b`, "folders in a path"],
+      [`tee ${"{a,b}".repeat(8)}`, "brace expansions"],
+      ["tee */*/a", "folders to list"],
+      [`tee ${many(201, (n) => `x${n}*`)}`, "wildcards"],
+      ["cp -r big copy", "files in a copied folder"],
+      [`rm ${many(201, String)}`, "paths to look up"],
+      [`printf '${"%s".repeat(10_001)}' > a`, "conversions in printf"],
+      [`cat > a <<'E'\n${"x".repeat(5_000_000)}\nE`, "characters"],
+    ]
+  ) assert.ok(readShell(line, full).exceeded.includes(limit), line.slice(0, 40));
+  assert.deepEqual(readShell("cd a && sudo npx b > c; rm -r {d,e}/1; cp 1* f", full).exceeded, []);
 });
 
 Deno.test("No here-document keeps the commands after it from being read", () => {

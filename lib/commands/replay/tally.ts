@@ -1,6 +1,6 @@
 // Adds up what each rule would have caught, and words the examples.
 import { programName } from "../../match/shell/arguments.ts";
-import { matchesTask, spellingsOf } from "../../match/shell/pattern.ts";
+import { matchesCheckpoint, spellingsOf } from "../../match/shell/tasks.ts";
 import type { SimpleCommand } from "../../match/shell/read.ts";
 import { FINISH, isObligation } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
@@ -87,16 +87,16 @@ function byTime(a: ReplayExample, b: ReplayExample): number {
 
 /** Unless `full` is set, only the rule's own words and file names get into the result. */
 function describeCatch(rule: AnyRule, { hit, runs, line }: Catch, full: boolean): string {
-  const commands = runs.map(({ command }) => command);
   if (hit.owed !== undefined) {
     const patterns = rule.before.filter((checkpoint) => checkpoint !== FINISH);
-    const command = commands.find((one) => patterns.some((pattern) => matchesTask(pattern, one)));
+    const command = runs.find((run) => patterns.some((one) => matchesCheckpoint(one, run)))
+      ?.command;
     const shown = command && (full ? command.text : redact(command, patterns));
     return `${shown ?? "end of turn"}: ${hit.owed}`;
   }
   if (full) return hit.breach ?? hit.attempt;
   if (hit.file) return line ? `${hit.file}:${line}` : hit.file;
-  const command = commands.find(({ text }) => text === hit.attempt);
+  const command = runs.find(({ command }) => command.text === hit.attempt)?.command;
   return command ? redact(command, rule.commands) : "…";
 }
 

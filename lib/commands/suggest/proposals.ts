@@ -56,9 +56,7 @@ function prohibitions({ commands, demand, directly }: Clause, shown: string[][])
 
 function mayMatchAny(pattern: string, commands: string[][]): boolean {
   try {
-    return commands.some((words) =>
-      matchesCommand(pattern, { words, text: "" }, { ellipsis: true })
-    );
+    return commands.some((words) => matchesCommand(pattern, { words, text: "" }));
   } catch (error) {
     if (error instanceof BeeError) return true;
     throw error;

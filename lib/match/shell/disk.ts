@@ -33,15 +33,20 @@ export class Disk {
   readonly expander: Expander;
   private resolved = 0;
 
-  constructor(private place: ShellPlace, private backslashes: boolean) {
+  /** @param exceeded Collects the limits that the line exceeds. */
+  constructor(
+    private place: ShellPlace,
+    private backslashes: boolean,
+    readonly exceeded: Set<string>,
+  ) {
     this.cwd = place.cwd;
-    this.expander = expander(place);
+    this.expander = expander(place, exceeded);
   }
 
   /** A word as an absolute path. Undefined if it depends on a variable with an unknown value. */
   resolve(word: Word | undefined): string | undefined {
     if (!word?.text || word.text.length > MAX_PATH) return undefined;
-    if (++this.resolved > MAX_RESOLVED) return undefined;
+    if (++this.resolved > MAX_RESOLVED) return this.exceed("paths");
     let text = this.backslashes ? word.text.replace(/(?!^\\\\)(?<!^\\)\\/g, "/") : word.text;
     let base = isAbsolute(text) ? "/" : this.cwd;
     if (word.base && (text[word.base] ?? "/") === "/") {
@@ -54,12 +59,17 @@ export class Disk {
     }
     if (base === undefined || base.length + text.length > MAX_PATH) return undefined;
     const path = resolvePath(base, text);
-    return path.split("/").length > MAX_DEPTH + 1 ? undefined : path;
+    return path.split("/").length > MAX_DEPTH + 1 ? this.exceed("folders in a path") : path;
+  }
+
+  private exceed(limit: string): undefined {
+    this.exceeded.add(limit);
   }
 
   /** The folder that a variable or a substitution stands for, if it is a well-known one. */
   private folderNamedBy(expansion: string): string | undefined {
     if (CURRENT_FOLDER.test(expansion)) return this.cwd;
+    if (/^\$(HOME|\{HOME\})$/.test(expansion)) return this.place.userHome;
     if (WORK_TREE.test(expansion)) return this.gitElsewhere ? undefined : this.workTree();
     const variable = PROJECT_VARIABLE.exec(expansion)?.[1];
     return variable && this.place.projectFolder?.(variable);

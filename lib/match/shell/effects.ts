@@ -51,6 +51,7 @@ export class Effects {
   send(path: string | undefined, text: string | undefined, appends: boolean): void {
     if (path === undefined) return;
     if (text === undefined || (this.textLeft -= text.length) < 0) {
+      if (text !== undefined) this.disk.exceeded.add("characters");
       if (!appends) this.emptied.add(path);
       this.change({ path });
     } else {
@@ -69,9 +70,14 @@ export class Effects {
   change(change: Change): void {
     const { path } = change;
     if (!this.writers.has(path)) {
-      if (this.writers.size >= MAX_WRITTEN || /^\/dev\/(?!shm\/)/.test(path)) return;
+      if (/^\/dev\/(?!shm\/)/.test(path)) return;
       const folder = dirname(path);
-      if (!this.folders.has(folder) && this.folders.size >= MAX_WRITTEN_FOLDERS) return;
+      const hasTooManyFolders = !this.folders.has(folder) &&
+        this.folders.size >= MAX_WRITTEN_FOLDERS;
+      if (this.writers.size >= MAX_WRITTEN || hasTooManyFolders) {
+        this.disk.exceeded.add("written files");
+        return;
+      }
       this.folders.add(folder);
       this.writers.set(path, new Set());
     }

@@ -1,4 +1,5 @@
 // What the shell makes of braces and wildcards in a word.
+import { cached } from "../../util/cached.ts";
 import { compileSegment, fold } from "../glob/segment.ts";
 import { parsePattern } from "../glob/syntax.ts";
 import type { Word } from "./syntax.ts";
@@ -21,20 +22,39 @@ export interface Expander extends Folders {
 
 /** How many steps of each kind a whole line may take, so that none can hold the hook up. */
 const MAX_STEPS = 200;
+const MAX_BRACED_WORD = 512;
 
-/** Expands the words of one line. Past its allowance, a word stays as it is. */
-export function expander(disk: Folders): Expander {
-  const left = { braces: MAX_STEPS, folders: MAX_STEPS, entries: MAX_STEPS, kinds: MAX_STEPS };
+/** Expands the words of one line. Past a limit, a word stays as it is, and `exceeded` names the limit. */
+export function expander(disk: Folders, exceeded: Set<string>): Expander {
+  const counter = (limit: string): () => boolean => {
+    let left = MAX_STEPS;
+    return () => {
+      if (left <= 0) exceeded.add(limit);
+      return left-- > 0;
+    };
+  };
+  const mayExpand = counter("brace expansions");
+  const mayList = counter("folders to list");
+  const mayMatch = counter("wildcards");
+  const mayCopy = counter("files in a copied folder");
+  const mayTest = counter("paths to look up");
+  const listings = new Map<string, string[]>();
   const namesIn = (folder: string): string[] =>
-    left.folders-- > 0 ? disk.namesIn(folder || "/") : [];
+    listings.has(folder) || mayList()
+      ? cached(listings, folder, () => disk.namesIn(folder || "/"))
+      : [];
   return {
     namesIn,
-    isFolder: (path) => left.kinds-- > 0 && disk.isFolder(path),
+    isFolder: (path) => mayTest() && disk.isFolder(path),
 
     braces(word) {
-      if (word.quoted || word.text.length > 512 || !word.text.includes("{")) return [word];
+      if (word.quoted || !word.text.includes("{")) return [word];
+      if (word.text.length > MAX_BRACED_WORD) {
+        exceeded.add("brace expansions");
+        return [word];
+      }
       const texts = [word.text];
-      for (let at = 0; at < texts.length && left.braces-- > 0;) {
+      for (let at = 0; at < texts.length && mayExpand();) {
         const [, before, choices, after] = /^(.*?)\{([^{},]*,[^{}]*)\}(.*)$/s.exec(texts[at]) ?? [];
         if (!choices) at++;
         else texts.splice(at, 1, ...choices.split(",").map((choice) => before + choice + after));
@@ -43,7 +63,8 @@ export function expander(disk: Folders): Expander {
     },
 
     wildcards(path) {
-      if (!/[*?[]/.test(path) || left.folders <= 0) return [path];
+      // Each wildcard is matched against a whole listing, so it counts even if that is cached.
+      if (!/[*?[]/.test(path) || !mayMatch()) return [path];
       const [root, ...segments] = path.split("/");
       let found = [root];
       segments.forEach((segment, at) => {
@@ -62,7 +83,7 @@ export function expander(disk: Folders): Expander {
       const waiting = [""];
       for (const below of waiting) {
         for (const name of namesIn(`${folder}/${below}`.slice(0, -1))) {
-          if (left.entries-- <= 0) return [...files, "*"];
+          if (!mayCopy()) return [...files, "*"];
           if (name === ".git") continue;
           if (disk.isFolder(`${folder}/${below}${name}`)) waiting.push(`${below}${name}/`);
           else files.push(below + name);

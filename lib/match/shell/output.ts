@@ -18,7 +18,7 @@ export function echoOutput(words: Word[]): string | undefined {
 }
 
 /** What `printf` prints, without padding, and with numbers as they were written. */
-export function printfOutput(words: Word[]): string | undefined {
+export function printfOutput(words: Word[], exceeded: Set<string>): string | undefined {
   const [format, ...args] = words[0]?.text === "--" ? words.slice(1) : words;
   if (!format || format.text.startsWith("-v")) return undefined;
   // The text between conversions, with each `%%` joined in.
@@ -40,5 +40,8 @@ export function printfOutput(words: Word[]): string | undefined {
       output += (conversion.endsWith("b") ? unescape(value) : value) + texts[at + 1];
     });
   } while (next > 0 && next < args.length && output.length < MAX_REPEATED);
+  if (conversions.length >= MAX_CONVERSIONS || (next > 0 && next < args.length)) {
+    exceeded.add("conversions in printf");
+  }
   return knownText(output, words);
 }

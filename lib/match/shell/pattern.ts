@@ -2,19 +2,23 @@ import { cached } from "../../util/cached.ts";
 import { BeeError } from "../../util/errors.ts";
 import { type Arguments, baseName, programName, readArguments } from "./arguments.ts";
 import { type Glob, parseGlobs, type Refuse } from "./pattern_syntax.ts";
-import type { SimpleCommand } from "./read.ts";
-import { OFTEN_BEHIND_RUNNER, withoutRunners } from "./runners.ts";
+import { MAX_OPERANDS, type SimpleCommand } from "./read.ts";
+import { OFTEN_BEHIND_RUNNER, unwrapRunners } from "./runners.ts";
 import { plainWord, type Word } from "./syntax.ts";
+import { matchesCheckpoint } from "./tasks.ts";
 
-/** How to read a command pattern. */
-export interface PatternOptions {
-  /** The word `...` stands for any operands, or at the start for any runner. Else it is literal. */
-  ellipsis?: boolean;
+export { spellingsOf } from "./tasks.ts";
+
+/** `matchesCheckpoint` for a command whose folder is unknown. */
+export function matchesTask(pattern: string, { words }: SimpleCommand): boolean {
+  return matchesCheckpoint(pattern, {
+    words: words.map((text) => plainWord(text)),
+    folder: undefined,
+  });
 }
 
-/** One brace-free reading of a pattern. */
-interface Reading {
-  text: string;
+/** One alternative of a pattern, after its braces are expanded. */
+export interface Alternative {
   /** It starts with `...`. */
   behindRunner: boolean;
   program: Glob;
@@ -26,50 +30,44 @@ interface Reading {
 }
 
 const MAX_LENGTH = 512;
-/** The operands after a `...` are tried at each place, so both their number and the places are limited. */
+/** The operands after a `...` are tried at each place, so their number is limited. */
 const MAX_LATER_OPERANDS = 8;
-const MAX_SEARCHED = 10_000;
-const RUN_IS_OPTIONAL = ["npm", "pnpm", "yarn", "bun", "mise"];
+/** For these programs, `-rf` in a pattern is the options `-r` and `-f`. For `find`, `-name` is one option. */
+const BUNDLES_OPTIONS = ["cp", "docker", "git", "rm"];
 
-const literalReadings = new Map<string, Reading[]>();
-const ellipsisReadings = new Map<string, Reading[]>();
-const commandArguments = new WeakMap<SimpleCommand, Arguments>();
+const alternatives = new Map<string, Alternative[]>();
+const commandWords = new WeakMap<SimpleCommand, Word[]>();
+const commandArguments = new WeakMap<Word[], Arguments>();
 
 /** Throws a `BeeError` if the pattern is malformed, or could not match as it seems to. */
-export function validateCommandPattern(pattern: string, options?: PatternOptions): void {
-  readingsOf(pattern, options?.ellipsis);
+export function validateCommandPattern(pattern: string): void {
+  alternativesOf(pattern);
 }
 
-/** Whether a valid `--command` pattern matches one simple command. */
+/** Whether a valid `--command` pattern matches one simple command. Asking for help never matches. */
 export function matchesCommand(
   pattern: string,
   command: SimpleCommand,
-  options?: PatternOptions,
+  _options?: { ellipsis: true },
 ): boolean {
-  if (!options?.ellipsis || !pattern.includes("...")) {
-    return mayName(pattern, command) &&
-      readingsOf(pattern).some((reading) => matches(reading, command, hasOperands));
-  }
-  return readingsOf(pattern, true).some((reading) =>
-    (reading.behindRunner ? withoutRunners(command) : [command])
-      .some((one) => matches(reading, one, hasOperands))
+  if (namesOtherProgram(pattern, command.words[0] ?? "")) return false;
+  const words = cached(commandWords, command, () => command.words.map((text) => plainWord(text)));
+  return alternativesOf(pattern).some((wanted) =>
+    (wanted.behindRunner ? unwrapRunners(words) : [words]).some((layer) => {
+      if (!hasProgram(wanted, layer[0]?.text ?? "")) return false;
+      const args = argumentsOf(layer);
+      return hasOperands(wanted, args.operands) && hasOptions(wanted, args) &&
+        !asksForHelp(wanted, layer);
+    })
   );
 }
 
-/**
- * The same for `--needs-run` and `--before`, where another spelling of a task must count: also behind
- * a runner, with or without a package manager's `run`, and wherever a target of `make` stands.
- */
-export function matchesTask(pattern: string, command: SimpleCommand): boolean {
-  return withoutRunners(command).some((one) =>
-    (pattern.startsWith("...") || mayName(pattern, one)) &&
-    readingsOf(pattern, true).some((reading) => matches(reading, one, namesTask))
+/** Whether a command has `--help`, or ends in `--version`, and the pattern does not name that option. */
+function asksForHelp(wanted: Alternative, words: Word[]): boolean {
+  return argumentsOf(words).options.some(({ text }) =>
+    (text === "--help" || (text === "--version" && words.at(-1)!.text === text)) &&
+    !wanted.options.some((option) => option.text === text)
   );
-}
-
-/** A task's pattern with its braces expanded and without a leading `...`, as commands to show. */
-export function spellingsOf(pattern: string): string[] {
-  return readingsOf(pattern, true).map(({ text }) => text);
 }
 
 /** Whether a pattern has the word `...`, neither quoted nor escaped. A malformed one has not. */
@@ -89,15 +87,39 @@ export function isOftenBehindRunner(pattern: string): boolean {
   return globsOf(pattern).some(([program]) => programs.includes(program?.text));
 }
 
-type OperandTest = (wanted: Reading, given: Word[], program: string) => boolean;
+/** The options and operands of a command. */
+export function argumentsOf(words: Word[]): Arguments {
+  return cached(
+    commandArguments,
+    words,
+    () => readArguments(programName(words[0]?.text ?? ""), words.slice(1)),
+  );
+}
 
-function hasOperands({ operands, later }: Reading, given: Word[]): boolean {
+/** Whether the first word of a command names the pattern's program. */
+export function hasProgram({ program }: Alternative, word: string): boolean {
+  return program.test(programName(word)) || program.test(baseName(word));
+}
+
+/** Whether a command has all the pattern's options. */
+export function hasOptions({ program, options }: Alternative, given: Arguments): boolean {
+  const has = (test: Glob["test"]): boolean =>
+    given.options.some(({ text, names }) => test(text) || names.some(test));
+  return options.every(({ text, test }) =>
+    has(test) ||
+    (BUNDLES_OPTIONS.includes(program.text) && /^-[a-z]{2,}$/i.test(text) &&
+      [...text.slice(1)].every((letter) => has((name) => name === `-${letter}`)))
+  );
+}
+
+/** Whether a command's operands start with the pattern's. */
+export function hasOperands({ operands, later }: Alternative, given: Word[]): boolean {
   if (!standsAt(operands, given, 0)) return false;
   let at = operands.length;
   // Each run of operands takes its first place, and is never tried again.
   for (const wanted of later) {
     while (!standsAt(wanted, given, at)) {
-      if (++at >= Math.min(given.length, MAX_SEARCHED)) return false;
+      if (++at >= Math.min(given.length, MAX_OPERANDS)) return false;
     }
     at += wanted.length;
   }
@@ -109,61 +131,38 @@ function standsAt(wanted: Glob[], given: Word[], start: number): boolean {
     wanted.every(({ test }, at) => test(given[start + at].text));
 }
 
-function namesTask(wanted: Reading, given: Word[], program: string): boolean {
-  const { operands, later } = wanted;
-  if (program === "make") {
-    return operands.concat(...later).every(({ test }) => given.some(({ text }) => test(text)));
-  }
-  if (hasOperands(wanted, given)) return true;
-  const task = <T extends { text: string }>(words: T[]): T[] =>
-    words.length > 1 && words[0].text === "run" ? words.slice(1) : words;
-  return RUN_IS_OPTIONAL.includes(program) &&
-    hasOperands({ ...wanted, operands: task(operands) }, task(given));
+/** A fast path: most patterns start with the name of another program, and need no parsing. */
+function namesOtherProgram(pattern: string, first: string): boolean {
+  const plain = /^\w[\w.-]*(?= |$)/.exec(pattern)?.[0];
+  return plain !== undefined && plain !== baseName(first) && plain !== programName(first);
 }
 
-/** Most patterns plainly name another program, and are spared their parsing. */
-function mayName(pattern: string, { words: [first = ""] }: SimpleCommand): boolean {
-  const plain = /^[\w.-]+(?= |$)/.exec(pattern)?.[0];
-  return !plain || plain === baseName(first) || plain === programName(first);
-}
-
-function matches(reading: Reading, command: SimpleCommand, operandTest: OperandTest): boolean {
-  const [first = ""] = command.words;
-  const name = programName(first);
-  if (!reading.program.test(name) && !reading.program.test(baseName(first))) return false;
-  const args = cached(
-    commandArguments,
-    command,
-    () => readArguments(name, command.words.slice(1).map(plainWord)),
-  );
-  const hasOption = ({ test }: Glob): boolean =>
-    args.options.some(({ text, names }) => test(text) || names.some(test));
-  return operandTest(reading, args.operands, name) && reading.options.every(hasOption);
-}
-
-function readingsOf(pattern: string, ellipsis = false): Reading[] {
+function alternativesOf(pattern: string): Alternative[] {
   return cached(
-    ellipsis ? ellipsisReadings : literalReadings,
+    alternatives,
     pattern,
-    () => globsOf(pattern).map((globs) => toReading(globs, ellipsis, refusing(pattern))),
+    () => globsOf(pattern).map((globs) => toAlternative(globs, refusing(pattern))),
   );
 }
 
-function globsOf(pattern: string): Glob[][] {
+/** The words of each alternative of a pattern. */
+export function globsOf(pattern: string): Glob[][] {
   if (pattern.length > MAX_LENGTH) {
     throw new BeeError("usage", `A command pattern may have ${MAX_LENGTH} characters; shorten it.`);
   }
   return parseGlobs(pattern, refusing(pattern));
 }
 
-function refusing(pattern: string): Refuse {
+/** Makes the function that reports what is wrong with a pattern. */
+export function refusing(pattern: string): Refuse {
   return (cause) => {
     throw new BeeError("usage", `The command pattern '${pattern}' ${cause}.`);
   };
 }
 
-function toReading(all: Glob[], ellipsis: boolean, refuse: Refuse): Reading {
-  const start = ellipsis ? all.findIndex(({ isEllipsis }) => !isEllipsis) : 0;
+/** Sorts the words of one alternative into program, options and operands. */
+export function toAlternative(all: Glob[], refuse: Refuse): Alternative {
+  const start = all.findIndex(({ isEllipsis }) => !isEllipsis);
   const [program, ...globs] = start < 0 ? [] : all.slice(start);
   if (!program || /^-|^\w+=/.test(program.text)) {
     refuse(
@@ -190,19 +189,12 @@ function toReading(all: Glob[], ellipsis: boolean, refuse: Refuse): Reading {
   const runs: Glob[][] = [[]];
   globs.forEach((glob, at) => {
     if (!args.operands.includes(words[at])) options.push(glob);
-    else if (ellipsis && glob.isEllipsis) runs.push([]);
+    else if (glob.isEllipsis) runs.push([]);
     else runs.at(-1)!.push(glob);
   });
   const [operands, ...later] = runs;
   if (later.flat().length > MAX_LATER_OPERANDS) {
     refuse(`has over ${MAX_LATER_OPERANDS} operands after ...: use fewer`);
   }
-  return {
-    text: [program, ...globs].map(({ text }) => text.includes(" ") ? `'${text}'` : text).join(" "),
-    behindRunner: start > 0,
-    program,
-    options,
-    operands,
-    later,
-  };
+  return { behindRunner: start > 0, program, options, operands, later };
 }

@@ -51,7 +51,10 @@ class Parser extends Cursor {
     let closed: BlockStart | undefined;
     const finish = (piped = false): void => {
       const { words, redirects, inner } = command;
-      if (closed && (piped || redirects.length > 0) && blocks.length < MAX_BLOCK_DEPTH) {
+      const hasOutput = piped || redirects.length > 0;
+      if (closed && hasOutput && blocks.length >= MAX_BLOCK_DEPTH) {
+        this.allowance.exceeded.add("nested blocks");
+      } else if (closed && hasOutput) {
         command.group = commands.splice(closed.index);
         command.piped = command.group[0]?.piped ?? false;
         start = closed.at;

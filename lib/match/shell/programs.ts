@@ -43,7 +43,7 @@ export function runProgram(run: Run, effects: Effects): string | undefined {
   const { program, input } = run;
   if (!Object.hasOwn(KNOWN, program)) return undefined;
   if (program === "echo") return echoOutput(run.words);
-  if (program === "printf") return printfOutput(run.words);
+  if (program === "printf") return printfOutput(run.words, effects.disk.exceeded);
   const { disk } = effects;
   const words = run.words.flatMap(disk.expander.braces);
   const args = readArguments(program, words, program === "git", KNOWN[program] || undefined);

@@ -1,6 +1,6 @@
 import { cached } from "../../util/cached.ts";
 import { escapeControls, shellQuote } from "../../util/text.ts";
-import type { Change } from "../edits/change.ts";
+import { type Change, MAX_PARSED } from "../edits/change.ts";
 import { programName } from "./arguments.ts";
 import { runCmdlet } from "./cmdlets.ts";
 import { Disk, type ShellPlace } from "./disk.ts";
@@ -11,6 +11,7 @@ import { parsePosix } from "./posix.ts";
 import { parsePowerShell } from "./powershell.ts";
 import { printedBy } from "./printed.ts";
 import { runProgram } from "./programs.ts";
+import { hasTooManyRunners } from "./runners.ts";
 import {
   CHARACTERS_A_STEP,
   knownText,
@@ -20,7 +21,7 @@ import {
   type ParsedCommand,
   type Word,
 } from "./syntax.ts";
-import { changesFolder, findCommands, shellScript, unwrap } from "./wrappers.ts";
+import { changesFolder, findCommands, MAX_WRAPPERS, shellScript, unwrap } from "./wrappers.ts";
 
 export type { ShellPlace };
 
@@ -41,8 +42,8 @@ export interface CommandRun {
   /** Where it runs, after `cd` and options such as `git -C`; undefined if that is unknown. */
   folder: string | undefined;
   /**
-   * As it stands in the line, with its variables, wrappers, redirections and here-documents. For a
-   * command inside `sh -c` or `find -exec`, this is the outer command.
+   * As it stands in the line, with its variables, wrappers, redirections and here-documents. Inside
+   * `sh -c`, the shell's variables and wrappers come first. Inside `find -exec`, it is all of `find`.
    */
   written: string;
   /** The command's words as parsed, which shows those that hold variables. */
@@ -72,8 +73,8 @@ export interface ShellReading {
   printed: string[];
   /** Where the line goes with `cd`. */
   folders: string[];
-  /** It was too long or too deeply nested to be read to its end. */
-  isCut: boolean;
+  /** The limits that it exceeded, each worded to follow "too many". Past a limit, part of it was not read. */
+  exceeded: string[];
 }
 
 /** What a command reads or prints. */
@@ -86,6 +87,8 @@ interface Stream {
 
 /** A substitution's text is part of every command around it, so a huge one would be copied often. */
 const MAX_SHOWN_WORD = 4096;
+/** How many of a command's operands are searched for those after a pattern's `...`. */
+export const MAX_OPERANDS = 10_000;
 
 /** Reads a shell line without running it. The work is linear and bounded, whatever the line. */
 export function readShell(
@@ -94,7 +97,8 @@ export function readShell(
   dialect: Dialect = "posix",
 ): ShellReading {
   const allowance = newAllowance();
-  const disk = new Disk(place, dialect === "powershell");
+  const { exceeded } = allowance;
+  const disk = new Disk(place, dialect === "powershell", exceeded);
   const effects = new Effects(disk);
   const commands = new Map<string, SimpleCommand>();
   const flow: FlowToken[] = [];
@@ -107,6 +111,9 @@ export function readShell(
     return result;
   };
 
+  /** The variables and wrappers before the nested shells that are being read. */
+  let prefix = "";
+
   const runWords = (
     words: Word[],
     input: Stream | undefined,
@@ -115,7 +122,10 @@ export function readShell(
   ): Stream | undefined => {
     const layers = unwrap(words);
     if (layers.length === 0) return dialect === "powershell" ? input : undefined;
-    const gitElsewhere = words.slice(0, -layers.at(-1)!.length).some(setsGitFolder);
+    if (layers.length > MAX_WRAPPERS || hasTooManyRunners(layers.at(-1)!)) exceeded.add("wrappers");
+    if (words.length > MAX_OPERANDS) exceeded.add("arguments");
+    const leading = words.slice(0, -layers.at(-1)!.length);
+    const gitElsewhere = leading.some(setsGitFolder);
     const run = (): Stream | undefined => {
       disk.gitElsewhere ||= gitElsewhere;
       let hasHiddenArguments = words.some(({ text }) => text === "{}");
@@ -129,7 +139,7 @@ export function readShell(
         if (changesFolder(layer)) disk.cwd = undefined;
       }
       noteGitState(layers.at(-1)!, disk);
-      return runInnermost(layers, input, dialect, written);
+      return runInnermost(layers, leading, input, dialect, written);
     };
     // What a variable or a wrapper changes holds for this command alone.
     return gitElsewhere || layers.some(changesFolder) ? disk.returning(run) : run();
@@ -138,6 +148,7 @@ export function readShell(
   /** Runs the command inside all wrappers, and gives what it prints. */
   const runInnermost = (
     layers: Word[][],
+    leading: Word[],
     input: Stream | undefined,
     dialect: Dialect,
     written: string,
@@ -149,13 +160,9 @@ export function readShell(
     if (script === "input") {
       // `xargs` takes the input for itself.
       if (!input?.script || layers.some(([{ text }]) => programName(text) === "xargs")) return;
-      const { script } = input;
-      if ((allowance.steps -= written.length / CHARACTERS_A_STEP) <= 0) return;
-      // A script that comes through a pipe is no part of the shell's own text.
-      const whole = written.includes("<<") ? written : `${written}\n${script}`;
-      return runShell(script, undefined, whole);
+      return runShell(input.script, undefined, leading);
     }
-    if (script) return runShell(script.text, input, written);
+    if (script) return runShell(script.text, input, leading);
     effects.writer = written;
     const run = { program, words: args, input: input?.text };
     const text = (dialect === "posix" ? runProgram : runCmdlet)(run, effects);
@@ -174,29 +181,35 @@ export function readShell(
     }
   };
 
-  const runShell = (source: string, input: Stream | undefined, outer: string) => {
+  const runShell = (source: string, input: Stream | undefined, leading: Word[]) => {
     allowance.steps -= source.length / CHARACTERS_A_STEP;
-    return nested(allowance, () => {
+    const outerPrefix = prefix;
+    prefix += leading.map(({ text }) => `${shownWord(text)} `).join("");
+    const output = nested(allowance, () => {
       const script = parsePosix(source, allowance);
-      return inBlock("sh", () => disk.returning(() => runScript(script, "posix", outer, input)));
+      // The prefix is copied into the text of each command.
+      allowance.steps -= prefix.length * script.length / CHARACTERS_A_STEP;
+      if (allowance.steps <= 0) prefix = "";
+      return inBlock("sh", () => disk.returning(() => runScript(script, "posix", input)));
     });
+    prefix = outerPrefix;
+    return output;
   };
 
   /** Gives what the script prints. Its first command reads `given`, as in `sh -c 'cat > a' <<E`. */
   const runScript = (
     script: ParsedCommand[],
     dialect: Dialect,
-    outer?: string,
     given?: Stream,
   ): Stream | undefined => {
     let output = given;
     let printed: string | undefined;
     script.forEach((command, index) => {
       const { words, redirects, inner, group, piped, apart } = command;
-      const written = outer ?? command.written;
+      const written = prefix + command.written;
       for (const token of command.before ?? []) flow.push(token);
       for (const part of inner) {
-        const runPart = () => inBlock("$(", () => runScript(part, dialect, outer));
+        const runPart = () => inBlock("$(", () => runScript(part, dialect));
         // PowerShell's brackets start no process, so a `cd` in them lasts.
         if (dialect === "posix") disk.returning(runPart);
         else runPart();
@@ -209,7 +222,7 @@ export function readShell(
         ? output
         : undefined;
       const run = (): void => {
-        const runGroup = () => group && runScript(group, dialect, outer, input);
+        const runGroup = () => group && runScript(group, dialect, input);
         const ofGroup = command.subshell ? inBlock("(", runGroup) : runGroup();
         if (!piped) effects.startStep();
         output = runWords(words, input, dialect, written) ?? ofGroup;
@@ -235,6 +248,10 @@ export function readShell(
   runScript(script, dialect);
   // The part that was not read may run anything.
   if (allowance.steps <= 0) flow.push(";", "command");
+  if (Math.min(allowance.steps, allowance.documents?.steps ?? 1) <= 0) {
+    exceeded.add("words or nested brackets");
+  }
+  if (line.length > MAX_PARSED) exceeded.add("characters");
   const printed = dialect === "posix" ? printedBy(line, script) : [];
   return {
     commands: [...commands.values()],
@@ -242,7 +259,7 @@ export function readShell(
     changes: effects.changes(),
     printed: printed.flatMap((word) => disk.resolve(word) ?? []),
     folders: [...effects.entered],
-    isCut: allowance.steps <= 0,
+    exceeded: [...exceeded],
   };
 }
 

@@ -1,7 +1,6 @@
 // Runners: programs that find and start another one, as `npx` and `uv run` do.
 import { cached } from "../../util/cached.ts";
 import { programName, VALUE_OPTIONS } from "./arguments.ts";
-import type { SimpleCommand } from "./read.ts";
 import { plainWord, type Word } from "./syntax.ts";
 import { unwrap } from "./wrappers.ts";
 
@@ -90,11 +89,10 @@ export function unwrapRunners(words: Word[]): Word[][] {
   });
 }
 
-/** `unwrapRunners` for a command of which only the text is known. */
-export function withoutRunners(command: SimpleCommand): SimpleCommand[] {
-  return unwrapRunners(command.words.map(plainWord)).map((words, at) =>
-    at === 0 ? command : { ...command, words: words.map(({ text }) => text) }
-  );
+/** Whether a command has more runners than `unwrapRunners` follows. */
+export function hasTooManyRunners(words: Word[]): boolean {
+  const layers = unwrapRunners(words);
+  return layers.length > MAX_RUNNERS && startedBy(layers.at(-1)!).length > 0;
 }
 
 /** A program's name, with one spelling for `python3` and `python`, or `gradlew` and `gradle`. */

@@ -73,6 +73,8 @@ export interface Allowance {
   text: number;
   /** See `documentAllowance`. */
   documents?: Allowance;
+  /** The other limits that the line has exceeded, each worded to follow "too many". */
+  exceeded: Set<string>;
 }
 
 /** Reading a part of the line once more costs a step for this many characters. */
@@ -80,7 +82,7 @@ export const CHARACTERS_A_STEP = 256;
 
 /** A step is a word, an operator, or a quoted or escaped piece of a word. */
 export function newAllowance(): Allowance {
-  return { steps: 200_000, depth: 24, text: MAX_PARSED };
+  return { steps: 200_000, depth: 24, text: MAX_PARSED, exceeded: new Set() };
 }
 
 /**

@@ -12,7 +12,7 @@ import {
   hasProgram,
   refusing,
   toAlternative,
-} from "./pattern_next.ts";
+} from "./pattern.ts";
 import type { Glob } from "./pattern_syntax.ts";
 import type { CommandRun } from "./read.ts";
 import { canonicalName, unwrapRunners } from "./runners.ts";
@@ -20,6 +20,7 @@ import { plainWord, type Word } from "./syntax.ts";
 import { shellScript, unwrap } from "./wrappers.ts";
 
 type Run = Pick<CommandRun, "words">;
+type LocatedRun = Pick<CommandRun, "words" | "folder">;
 
 /** One alternative of a `needs-run` or `before` pattern. */
 interface Task extends Alternative {
@@ -87,6 +88,7 @@ const NO_WORK_OPTIONS: Readonly<Record<string, string>> = {
 const CHECKS_BY_DRY_RUN = names("clang-format php-cs-fixer rector");
 /** An unknown runner's own words come first, so the program is looked for only this far. */
 const MAX_RUNNER_WORDS = 32;
+const MAX_SEARCHED_WORDS = 256;
 
 const tasks = new Map<string, Task[]>();
 
@@ -105,7 +107,7 @@ export function spellingsOf(pattern: string): string[] {
  * and does not merely print, search or install them. If the pattern names a folder or a package
  * filter, only a run there matches, and `namesPlace` is true.
  */
-export function matchTask(pattern: string, run: CommandRun): { namesPlace: boolean } | undefined {
+export function matchTask(pattern: string, run: LocatedRun): { namesPlace: boolean } | undefined {
   const matching = tasksOf(pattern).filter((task) =>
     (matchesExactly(task, run) || matchesLoosely(task, run.words)) && runsInPlaces(task, run)
   );
@@ -114,7 +116,7 @@ export function matchTask(pattern: string, run: CommandRun): { namesPlace: boole
 }
 
 /** Whether a command is a `before` checkpoint. A false one would block a call, so this is strict. */
-export function matchesCheckpoint(pattern: string, run: CommandRun): boolean {
+export function matchesCheckpoint(pattern: string, run: LocatedRun): boolean {
   return tasksOf(pattern).some((task) => matchesExactly(task, run) && runsInPlaces(task, run)) &&
     !doesNoWork(run, pattern);
 }
@@ -207,7 +209,7 @@ function tasksOf(pattern: string): Task[] {
       const places = found.map(({ kind, value }) => ({ kind, name: value.text }));
       if (folder) places.unshift({ kind: "folder", name: folder.replace(/['"]/g, "") });
       return {
-        ...toAlternative(rest, true, refusing(pattern)),
+        ...toAlternative(rest, refusing(pattern)),
         text: (folder ? `cd ${folder} && ` : "") + shown.join(" "),
         places,
       };
@@ -223,7 +225,7 @@ function filterNames(filter: string): string[] {
 }
 
 /** A folder matches by the end of its path. A package's name also stands for a folder of that name. */
-function runsInPlaces({ places }: Task, run: CommandRun): boolean {
+function runsInPlaces({ places }: Task, run: LocatedRun): boolean {
   if (places.length === 0) return true;
   const clean = (path: string): string => path.replace(/^(\.\.?(\/|$))+|\/+$/g, "");
   const filters = packageFilters(run).map(clean);
@@ -269,7 +271,7 @@ function matchesLoosely(task: Task, command: Word[]): boolean {
   const isFound = layers.some(hasWordsInOrder) ||
     innermost.slice(1, MAX_RUNNER_WORDS).some(({ text }, at) =>
       isProgramOf(task, text)
-        ? hasWordsInOrder(innermost.slice(at + 1))
+        ? hasWordsInOrder(innermost.slice(at + 1, MAX_SEARCHED_WORDS))
         : /^(-l?c|--run)$/.test(innermost[at].text) &&
           chainedCommands(text).some((words) => unwrapRunners(words).some(hasWordsInOrder))
     );

@@ -1,6 +1,6 @@
 // Programs that run another command.
 import { findOption, programName, readArguments } from "./arguments.ts";
-import type { Word } from "./syntax.ts";
+import { plainWord, type Word } from "./syntax.ts";
 
 /** Each wrapper, with its options that take a value beside those of `VALUE_OPTIONS`. */
 export const WRAPPERS: Readonly<Record<string, string>> = {
@@ -19,7 +19,8 @@ export const WRAPPERS: Readonly<Record<string, string>> = {
 };
 const FIND_ACTIONS = ["-exec", "-execdir", "-ok", "-okdir"];
 const SHELL = /^(ba|da|k|z)?sh$/;
-const MAX_WRAPPERS = 8;
+/** How many wrappers before a command are followed. */
+export const MAX_WRAPPERS = 8;
 
 /** A command and each that it runs in turn: `sudo env A=1 ls`, `env A=1 ls` and `ls`. */
 export function unwrap(words: Word[]): Word[][] {
@@ -47,8 +48,11 @@ export function changesFolder([program, ...words]: Word[]): boolean {
   return !!short && !!findOption(readArguments(name, words, true), short, "--chdir");
 }
 
-/** Where a shell gets its script: from `-c`, or from its input. Undefined for any other run. */
+/** The script of `sh -c` or `eval`, or "input" if a shell reads it from there. Otherwise undefined. */
 export function shellScript(program: string, words: Word[]): Word | "input" | undefined {
+  if (program === "eval" && words.length > 0 && !words.some(({ dynamic }) => dynamic)) {
+    return plainWord(words.map(({ text }) => text).join(" "));
+  }
   if (!SHELL.test(program)) return undefined;
   const args = readArguments("sh", words, true);
   const [first] = args.operands;
