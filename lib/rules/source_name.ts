@@ -38,11 +38,6 @@ export function sourceFields(
   return { source: name(source), imported: imported && { ...imported, via: name(imported.via) } };
 }
 
-/** Whether a file is one person's own by its name, as `CLAUDE.local.md` is. */
-export function isLocal(file: string): boolean {
-  return /\.local\.mdc?$/i.test(file);
-}
-
 /** A file that an imported rule names, from the root. The global layer names it by its whole path. */
 export function sourceInTree(root: string, name: string, { layer }: Rule): string | undefined {
   return LAYER[layer].everyProject ? pathInside(root, name) : name;

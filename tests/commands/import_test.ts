@@ -74,7 +74,6 @@ const SPELLINGS = [
   ...[
     "CLAUDE.md",
     ".claude/CLAUDE.md",
-    "CLAUDE.local.md",
     "AGENTS.override.md",
     "GEMINI.md",
     "QWEN.md",
@@ -303,7 +302,7 @@ test.inProcess("@file brings in code, but nothing hidden or ignored", async (box
   const included = async (...flags) =>
     texts((await box.json(["import", "--dry-run", ...flags])).rules).slice(1);
   const code = "api.ts:\n```\nexport {};\n```";
-  assert.deepEqual([await included(), await included("--shared")], [["Mine.", code], [code]]);
+  assert.deepEqual([await included(), await included("--shared")], [[code], [code]]);
 });
 
 test.inProcess("A renamed file keeps its rules, and the team's copy outlives a personal one", async (box) => {
@@ -438,6 +437,20 @@ test.inProcess("A .local file reaches the shared layer only by name", async (box
   assert.deepEqual(await shared("CLAUDE.local.md", "--shared"), ["Mine."]);
   box.write("CLAUDE.local.md", "Mine.\n# New\nSecret.");
   assert.deepEqual(await shared("CLAUDE.local.md"), ["Mine."]);
+});
+
+test.inProcess("Private and vendored files are imported only by name", async (box) => {
+  const imported = async (...names) => texts((await box.json(["import", "--dry-run", ...names])).rules);
+  box.write(".gitignore", "GEMINI.md\nmine.md\n");
+  box.write("CLAUDE.md", "Ours.\n\n@mine.md");
+  const files = ["CLAUDE.local.md", "GEMINI.md", "mine.md", "vendor/x/AGENTS.md"];
+  for (const file of files) box.write(file, `From ${file}.`);
+  for (const names of [[], ["."]]) {
+    assert.doesNotMatch((await imported(...names)).join(), /From/);
+    assert.equal((await box.json(["import", "--dry-run", ...names])).skipped.length >= 4, true);
+  }
+  for (const file of files) assert.deepEqual(await imported(file), [`From ${file}.`]);
+  assert.deepEqual(await imported("vendor/x"), ["From vendor/x/AGENTS.md."]);
 });
 
 test.inProcess("Sharing more files starts no more git processes", async (box) => {

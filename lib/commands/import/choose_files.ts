@@ -1,33 +1,36 @@
 // Which files an import reads.
 import { placementOf, RULES_FOLDERS } from "../../model/formats.ts";
-import { LAYER, type Layer } from "../../model/layers.ts";
 import type { Skipped } from "../../model/rule_file.ts";
 import { repositoryFiles } from "../../project/git.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { foldersOf, listPlaces } from "../../rules/markdown/listing.ts";
 import { type Entry, filesBelow } from "../../rules/markdown/walk.ts";
-import { isLocal } from "../../rules/source_name.ts";
+import { belongsToOthers, hasLocalName } from "../../rules/ownership.ts";
 import { realPath, stat } from "../../util/files.ts";
 import { ancestors, pathInside, resolvePath } from "../../util/paths.ts";
 
 /**
  * The absolute paths of the files that were named, and of those found in a named folder or, with no
- * name, in the project. A file that was only found is passed over if it must not be read or shared.
+ * name, in the project. A file that was only found is skipped if it is unreadable, private or a dependency's.
  */
 export function chooseFiles(
   git: GitListing,
   names: readonly string[],
-  layer: Layer,
+  _layer?: string,
 ): { paths: string[]; passedOver: Skipped[] } {
   const { cwd, project: { root } } = git.workspace;
   const passedOver: Skipped[] = [];
-  const choose = (entries: Entry[]): string[] =>
+  const choose = (entries: Entry[], launchFolder: string): string[] =>
     entries.flatMap((entry) => {
       const path = resolvePath(root, entry.source);
       const source = pathInside(root, path) ?? path;
       if (!entry.isFolder && !placementOf(source) && !/\.mdc?$/.test(source)) return [];
       const reason = unreadable(entry, source) ??
-        (LAYER[layer].committed ? personal(git, [path, entry.real]) : undefined);
+        whyPrivate(git, [path, entry.real]) ??
+        (pathInside(root, path) &&
+            belongsToOthers({ ...git.workspace, launchFolder }, ancestors(path)[1], [], false)
+          ? "It is in a vendored folder. To import it, name it."
+          : undefined);
       if (reason) passedOver.push({ source, line: null, reason });
       return reason ? [] : [path];
     });
@@ -38,13 +41,13 @@ export function chooseFiles(
         (placementOf(source)?.folder ?? folder) === folder
       )
     );
-    return { paths: choose(found), passedOver };
+    return { paths: choose(found, cwd), passedOver };
   }
   const paths = names.map((name) => resolvePath(cwd, name)).flatMap((source) => {
     if (!stat(source)?.isDirectory) return [source];
     const real = realPath(source);
     const bounds = pathInside(root, real) ? root : real;
-    return choose(filesBelow(bounds, { source, real, isFolder: true }));
+    return choose(filesBelow(bounds, { source, real, isFolder: true }), real);
   });
   return { paths, passedOver };
 }
@@ -57,11 +60,12 @@ function unreadable({ real, refusal }: Entry, source: string): string | undefine
   return stat(real)?.isFile ? undefined : "It is not a plain file.";
 }
 
-function personal(git: GitListing, paths: string[]): string | undefined {
-  const why = paths.some(isLocal)
-    ? "It is one person's own"
+/** A stored rule goes to every agent, and in the shared layer to every teammate. */
+function whyPrivate(git: GitListing, paths: string[]): string | undefined {
+  const why = paths.some(hasLocalName)
+    ? "It is a personal file"
     : paths.some((path) => git.ignores(path)) && "git ignores it";
-  return why ? `${why}, so it was not shared. To share it, name it.` : undefined;
+  return why ? `${why}, and every agent would get its rules. To import it, name it.` : undefined;
 }
 
 /** The files that git does not ignore. One git process, on first use, answers for any number. */

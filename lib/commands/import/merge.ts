@@ -3,7 +3,8 @@ import { identity, type Imported, readItem, type Rule } from "../../model/item.t
 import { LAYER, type Layer } from "../../model/layers.ts";
 import type { Skipped } from "../../model/rule_file.ts";
 import { pairRules, withoutFile } from "../../rules/pairing.ts";
-import { isLocal, isOutside, sourceFields, sourceName } from "../../rules/source_name.ts";
+import { hasLocalName } from "../../rules/ownership.ts";
+import { isOutside, sourceFields, sourceName } from "../../rules/source_name.ts";
 import type { Catalog } from "../../store/catalog.ts";
 import type { Transaction } from "../../store/transaction.ts";
 import { cached } from "../../util/cached.ts";
@@ -71,7 +72,7 @@ export function mergeRules(
     const { source, line } = parsed;
     const old = earlier.get(parsed);
     const usual = old?.layer ?? layerOf.get(fileOf(source)) ?? "project";
-    const leaks = LAYER[usual].committed && isLocal(source) && old?.source !== source;
+    const leaks = LAYER[usual].committed && hasLocalName(source) && old?.source !== source;
     const target = layer ?? (leaks ? "project" : usual);
     const via = old ? old.imported?.via : imported.via;
     const rule = checked(parsed, target, {

@@ -10,7 +10,8 @@ import { locate } from "../../rules/markdown/inputs.ts";
 import { readIncluded, readSource } from "../../rules/markdown/read_source.ts";
 import { type IncludePolicy, parseRuleFile, readRules } from "../../rules/markdown/reader.ts";
 import { checkAsPart, type FilePart } from "../../rules/pairing.ts";
-import { isLocal, sourceName } from "../../rules/source_name.ts";
+import { isPrivateFile } from "../../rules/ownership.ts";
+import { sourceName } from "../../rules/source_name.ts";
 import { BeeError } from "../../util/errors.ts";
 import { realPath } from "../../util/files.ts";
 import { pathInside } from "../../util/paths.ts";
@@ -52,11 +53,11 @@ export function parseRules(
     return !seen.has(key) && !!seen.add(key);
   };
   /** Whether a file may hold what a rule must not carry to the model, or into git. */
-  const isPrivate = (file: string): boolean =>
-    isHidden(file) ||
-    (LAYER[layer].committed
-      ? isLocal(file) || isIgnored(file)
-      : !isMarkdown(file) && isIgnored(file));
+  const isPrivate = (file: string): boolean => {
+    const [source, ignored] = [pathInside(root, file) ?? file, isIgnored(file)];
+    return isHidden(file) || isPrivateFile(source, new Set(ignored ? [source] : [])) ||
+      (ignored && (LAYER[layer].committed || !isMarkdown(file)));
+  };
   const policyFor = (top: string): Omit<IncludePolicy, "read"> => ({
     nameOf,
     locate: (reference, from) =>
