@@ -440,7 +440,8 @@ test.inProcess("A .local file reaches the shared layer only by name", async (box
 });
 
 test.inProcess("Private and vendored files are imported only by name", async (box) => {
-  const imported = async (...names) => texts((await box.json(["import", "--dry-run", ...names])).rules);
+  const imported = async (...names) =>
+    texts((await box.json(["import", "--dry-run", ...names])).rules);
   box.write(".gitignore", "GEMINI.md\nmine.md\n");
   box.write("CLAUDE.md", "Ours.\n\n@mine.md");
   const files = ["CLAUDE.local.md", "GEMINI.md", "mine.md", "vendor/x/AGENTS.md"];

@@ -67,7 +67,6 @@ export interface CheckWarning extends CheckRemark {
     | "source_changed"
     | "unknown_key"
     | "skipped_file"
-    | "misplaced_rule"
     | "run_not_checked"
     | "file_not_checked"
     | "duplicate_check"
