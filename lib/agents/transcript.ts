@@ -1,9 +1,12 @@
 // What the transcript readers have in common. The hook loads none of this.
 import { asString, dig, type JsonObject } from "../util/json.ts";
-import type { Agent, ToolCall } from "./agent.ts";
+import type { Agent, ShellResult, ToolCall } from "./agent.ts";
 
-/** How a call ended. A `failed` command has run, and a `refused` call has not. */
-export type CallEnd = "done" | "failed" | "refused";
+/**
+ * How a call ended. A `failed` command has run, and a `refused` call has not. After `running`, the
+ * same call may get a second result.
+ */
+export type CallEnd = "done" | "failed" | "refused" | "running";
 
 /** What a transcript shows of the files that a call wrote, as they were before the call. */
 export interface FilesBefore {
@@ -13,6 +16,26 @@ export interface FilesBefore {
   isExcerpt?: boolean;
   /** Each file whose whole text the call gives was new. */
   created?: boolean;
+}
+
+/** A tool call, with the tool's name and input as the transcript has them. */
+export interface CallEvent {
+  type: "call";
+  id: string;
+  call: ToolCall;
+  name: string;
+  input: unknown;
+}
+
+/** The result of a tool call. */
+export interface ResultEvent extends FilesBefore {
+  type: "result";
+  id: string;
+  end: CallEnd;
+  /** The payload that the hook would have had after the tool, without the tool's name and input. */
+  payload?: JsonObject;
+  /** For an agent whose payload has no result: the result, in case the tool is a shell. */
+  shell?: ShellResult;
 }
 
 /** A script of the model's that called tools, where the transcript does not record those calls. */
@@ -28,8 +51,8 @@ export type TranscriptEvent =
   | { type: "prompt"; text: string }
   /** Text from the model. The last before a prompt ends the turn. */
   | { type: "answer"; text: string }
-  | { type: "call"; id: string; call: ToolCall }
-  | { type: "result"; id: string; end: CallEnd } & FilesBefore
+  | CallEvent
+  | ResultEvent
   | UnreadableCall
   | { type: "interrupted" }
   | { type: "compacted" };
@@ -62,6 +85,8 @@ export interface TranscriptReader {
   folders(agentFolder: string, startFolders: readonly string[]): string[];
   /** Transcripts in a form that bee cannot read. `reason` follows "Skipped 2 transcripts". */
   unsupported?: { path: RegExp; reason: string };
+  /** It tells the hook at the end of a turn which background commands still run. */
+  listsBackgroundTasks?: boolean;
   /** The header, if this line is in the agent's format and holds it. */
   header(line: JsonObject, path: string): TranscriptHeader | undefined;
   /** Returns a function that reads one file's lines in order, and ignores unknown ones. */
@@ -89,16 +114,21 @@ export function messageEvent(type: "prompt" | "answer", text: string): Transcrip
 export function callEvent(
   id: unknown,
   name: unknown,
-  read: (name: string) => ToolCall,
+  input: unknown,
+  read: (name: string, input: unknown) => ToolCall,
 ): TranscriptEvent[] {
   return typeof id === "string" && typeof name === "string"
-    ? [{ type: "call", id, call: read(name) }]
+    ? [{ type: "call", id, call: read(name, input), name, input }]
     : [];
 }
 
 /** The end of a call, if it has an id. */
-export function resultEvent(id: unknown, end: CallEnd, before?: FilesBefore): TranscriptEvent[] {
-  return typeof id === "string" ? [{ type: "result", id, end, ...before }] : [];
+export function resultEvent(
+  id: unknown,
+  end: CallEnd,
+  details?: Omit<ResultEvent, "type" | "id" | "end">,
+): TranscriptEvent[] {
+  return typeof id === "string" ? [{ type: "result", id, end, ...details }] : [];
 }
 
 /** A written file's earlier state, as Gemini CLI and Qwen Code record it. */

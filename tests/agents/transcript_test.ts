@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { TRANSCRIPT_READERS } from "../../lib/agents/transcript_table.ts";
+import { hookCallsOf } from "../../lib/commands/replay/hook_calls.ts";
 import { readJsonLines } from "../../lib/util/json_lines.ts";
 import { samplesOf } from "../support/transcripts.ts";
 
@@ -134,4 +135,95 @@ Deno.test("A call that Qwen Code makes through tool_call is the inner tool's", (
   ];
   const lines = parts.map(([type, part]) => ({ type, message: { parts: [part] } }));
   assert.deepEqual(storyOf("qwen", lines), ["done: make"]);
+});
+
+/** What the hook would have been told of shell results and background commands. */
+function resultsOf(agent, lines) {
+  const reader = TRANSCRIPT_READERS.find((one) => one.agent.name === agent);
+  const readLine = reader.open({ session: "a" });
+  const events = lines.flatMap((line) => readLine(line)?.events ?? [])
+    .map((event) => ({ event, time: 0 }));
+  return [...hookCallsOf(reader, events, 0, new Map())].flatMap(({ event }) => [
+    ...event.result ? [`${event.result.status}: ${event.call.shell.line}`] : [],
+    ...event.ended?.map(({ id, status }) => `${id} ended in ${status}`) ?? [],
+    ...event.type === "finish" && !event.canHold ? ["waits"] : [],
+  ]);
+}
+
+for (const agent of Object.keys(SAMPLE_ENDS)) {
+  Deno.test(`${agent}'s sample has a result for each command that ran`, () => {
+    const results = resultsOf(agent, samplesOf(agent).flatMap((path) => [...readJsonLines(path)]));
+    assert.deepEqual(results.filter((one) => !/cat src|git status/.test(one)).sort(), [
+      "failure: echo FAIL; exit 3",
+      "success: grep -r total src",
+    ]);
+  });
+}
+
+Deno.test("Claude Code's background command is waited for until its notification", () => {
+  const started = [
+    ["assistant", { type: "tool_use", id: "c1", name: "Bash", input: { command: "make" } }],
+    ["user", {
+      type: "tool_result",
+      tool_use_id: "c1",
+      content: "Command running in background with ID: b1.",
+    }],
+  ].map(([type, block]) => ({ type, message: { content: [block] } }));
+  const answer = { type: "assistant", message: { content: "Done." } };
+  const prompt = "<task-notification><tool-use-id>c1</tool-use-id><status>failed</status>";
+  assert.deepEqual(resultsOf("claude", [...started, answer]), ["background: make", "waits"]);
+  for (
+    const notice of [
+      { type: "user", message: { content: prompt } },
+      { type: "attachment", attachment: { commandMode: "task-notification", prompt } },
+    ]
+  ) {
+    assert.deepEqual(resultsOf("claude", [...started, notice, answer]), [
+      "background: make",
+      "c1 ended in failure",
+    ]);
+  }
+});
+
+Deno.test("Codex's long command gets its result when it is polled, and an MCP shell tool has one", () => {
+  const call = (call_id, name, args, output, ...between) => [
+    { type: "function_call", call_id, name, arguments: JSON.stringify(args) },
+    ...between,
+    { type: "function_call_output", call_id, output },
+  ];
+  const running = (id) => `Process running with session ID ${id}\nOutput:\nExit code: 0`;
+  const payloads = [
+    ...call("1", "exec_command", { cmd: "make test" }, running(7)),
+    ...call("2", "exec_command", { cmd: "make serve" }, running(8)),
+    ...call("3", "write_stdin", { session_id: 7 }, running(7)),
+    ...call("4", "mcp__shell__run_command", { command: "make lint" }, "", {
+      type: "mcp_tool_call_end",
+      call_id: "4",
+      result: { Ok: { structuredContent: { exit_code: 0 } } },
+    }),
+    ...call("5", "write_stdin", { session_id: 7 }, "Process exited with code 2"),
+  ];
+  assert.deepEqual(resultsOf("codex", payloads.map((payload) => ({ payload }))), [
+    "success: make lint",
+    "failure: make test",
+  ]);
+});
+
+Deno.test("Copilot's background command ends with a poll or a notification", () => {
+  const call = (toolCallId, toolName, args, content) => [
+    { type: "tool.execution_start", data: { toolCallId, toolName, arguments: args } },
+    { type: "tool.execution_complete", data: { toolCallId, success: true, result: { content } } },
+  ];
+  const content =
+    '<system_notification>\nShell command "x" (shellId: b) has completed successfully.';
+  const lines = [
+    ...call("1", "bash", { command: "make" }, "<command started in background with shellId: a>"),
+    ...call("2", "read_bash", { shellId: "a" }, "<shellId: a completed with exit code 1>"),
+    { type: "system.notification", data: { content } },
+  ];
+  assert.deepEqual(resultsOf("copilot", lines), [
+    "background: make",
+    "a ended in failure",
+    "b ended in success",
+  ]);
 });

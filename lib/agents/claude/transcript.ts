@@ -22,6 +22,7 @@ export const claudeTranscripts: TranscriptReader = {
     if (!session || !isMessage || dig(line, "message", "content") === undefined) return undefined;
     return { session, folder: asString(line.cwd), subagent: subagentOf(line) };
   },
+  listsBackgroundTasks: true,
   open: () => readLine,
 };
 
@@ -30,6 +31,7 @@ const NO_PROMPT = /^(<(command-name|local-command-\w+|bash-\w+)>|Stop hook feedb
 /** How the error of a call that never ran starts, in versions that record no decision. */
 const NEVER_RAN =
   /^(<tool_use_error>|The user doesn't want|Permission (to|for) |Claude requested perm|(Hook )?PreToolUse)/;
+const IN_BACKGROUND = /^Command [^\n]{0,100}background(?:ed by user)? (?:with |\()ID: (\w+)/;
 
 function readLine(line: JsonObject): TranscriptLine | undefined {
   // Older versions keep a subagent's messages in its parent's file.
@@ -48,6 +50,11 @@ function eventsIn(line: JsonObject): TranscriptEvent[] | undefined {
   switch (line.type) {
     case "system":
       return line.subtype === "compact_boundary" ? [{ type: "compacted" }] : undefined;
+    case "attachment": {
+      // A background task that ends during a turn is reported between two tool calls.
+      const isNotice = dig(line.attachment, "commandMode") === "task-notification";
+      return isNotice ? messageEvent("prompt", textOf(dig(line.attachment, "prompt"))) : undefined;
+    }
     case "assistant": {
       if (line.isApiErrorMessage) return [{ type: "interrupted" }];
       // On resuming an interrupted turn, Claude Code makes up an answer to it.
@@ -56,7 +63,7 @@ function eventsIn(line: JsonObject): TranscriptEvent[] | undefined {
       return [
         ...isAnswer ? messageEvent("answer", textOf(content)) : [],
         ...blocks(content, "tool_use").flatMap(({ id, name, input }) =>
-          callEvent(id, name, (name) => readTool(name, input))
+          callEvent(id, name, input, readTool)
         ),
       ];
     }
@@ -81,6 +88,12 @@ function resultOf(block: JsonObject, line: JsonObject): TranscriptEvent[] {
   return resultEvent(block.tool_use_id, endOf(block, line), {
     oldText: typeof text === "string" ? text : undefined,
     created: dig(line.toolUseResult, "type") === "create",
+    payload: {
+      hook_event_name: block.is_error ? "PostToolUseFailure" : "PostToolUse",
+      // A subagent's lines have only the text.
+      tool_response: line.toolUseResult ??
+        { backgroundTaskId: IN_BACKGROUND.exec(textOf(block.content))?.[1] },
+    },
   });
 }
 

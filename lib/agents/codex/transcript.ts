@@ -1,7 +1,8 @@
 import type { Change } from "../../match/edits/change.ts";
 import { readDiff } from "../../match/edits/diff.ts";
 import { asString, dig, isObject, type JsonObject } from "../../util/json.ts";
-import type { ToolCall } from "../agent.ts";
+import type { ShellResult, ToolCall } from "../agent.ts";
+import { mcpResult, statusOfCode } from "../protocol.ts";
 import {
   type CallEnd,
   callEvent,
@@ -41,15 +42,16 @@ export const codexTranscripts: TranscriptReader = {
   open,
 };
 
-const SHELL_TOOLS = ["exec_command", "shell_command", "shell"];
+const SHELL_TOOLS = ["exec_command", "shell_command", "shell", "local_shell_call"];
 /** Older versions record none of these items. */
 const ITEM_TYPES: readonly unknown[] = ["UserMessage", "CommandExecution", "FileChange"];
 /** How the output of a call that never ran starts. */
 const NEVER_RAN =
   /^(\w+( \w+)? blocked by PreToolUse|apply_patch verification failed|aborted|.{0,80}rejected)/i;
 const EXIT_CODE = /^(?:Exit code:|Process exited with code) (-?\d+)/m;
+const STILL_RUNNING = /^Process running with session ID (\d+)/m;
 /** A call in a script of the JavaScript `exec` tool that may run a command or write a file. */
-const SCRIPTED_CALL = /\btools\.(exec_command|shell_command|shell|apply_patch)\b/;
+const SCRIPTED_CALL = /\btools\.(exec_command|shell_command|shell|apply_patch|mcp__\w+)\b/;
 
 /**
  * Codex records each call as the model made it, and newer versions also record a completed item.
@@ -60,40 +62,61 @@ function open(): (line: JsonObject) => TranscriptLine | undefined {
   const modelCalls = new Map<unknown, unknown>();
   /** The ids of the `exec` scripts that call such a tool. */
   const scripts = new Set<unknown>();
+  /** By process id, the call that started a command which outlived that call. */
+  const processes = new Map<string, unknown>();
+  /** By call id, the process that a `write_stdin` call polls. */
+  const polls = new Map<unknown, string>();
+  const mcpResults = new Map<unknown, ShellResult>();
   let recordsItems = false;
   let cwd: string | undefined;
+
+  function callOf(payload: JsonObject): TranscriptEvent[] {
+    const { type, call_id: id = payload.id, name = type } = payload;
+    const input = type === "local_shell_call" ? payload.action : parseJson(payload.arguments);
+    modelCalls.set(id, name);
+    if (name === "write_stdin") polls.set(id, JSON.stringify(dig(input, "session_id")));
+    if (name === "exec" && SCRIPTED_CALL.test(textOf(payload.input ?? payload.arguments))) {
+      scripts.add(id);
+    }
+    return callEvent(id, name, input, (name) => modelCall(name, input, payload, cwd));
+  }
+
+  function resultOf(id: unknown, output: string): TranscriptEvent[] {
+    const processId = STILL_RUNNING.exec(headerOf(output))?.[1];
+    if (processId && !polls.has(id)) {
+      processes.set(processId, id);
+      return resultEvent(id, "running");
+    }
+    const shell = mcpResults.get(id) ?? { status: statusOfCode(exitCodeIn(output)) };
+    const events = resultEvent(id, endOf(output), { created: true, shell });
+    // The hook hears of a long command's end when `write_stdin` collects it.
+    if (polls.has(id) && shell.status !== "unknown") {
+      events.push(...resultEvent(processes.get(polls.get(id)!), endOf(output), { shell }));
+    }
+    if (scripts.has(id) && (!recordsItems || output.includes("blocked by PreToolUse hook"))) {
+      events.push({ type: "unreadable", ran: !recordsItems });
+    }
+    return events;
+  }
 
   function eventsIn(payload: JsonObject): TranscriptEvent[] {
     switch (payload.type) {
       case "function_call":
       case "custom_tool_call":
-        modelCalls.set(payload.call_id, payload.name);
-        if (
-          payload.name === "exec" && SCRIPTED_CALL.test(textOf(payload.input ?? payload.arguments))
-        ) {
-          scripts.add(payload.call_id);
-        }
-        return callEvent(payload.call_id, payload.name, (name) => modelCall(name, payload, cwd));
       case "local_shell_call":
-        modelCalls.set(payload.call_id ?? payload.id, payload.type);
-        return callEvent(payload.call_id ?? payload.id, payload.type, () =>
-          readTool("Bash", {
-            command: shellLine(dig(payload.action, "command")),
-            workdir: dig(payload.action, "working_directory"),
-          }, cwd));
+        return callOf(payload);
       case "function_call_output":
-      case "custom_tool_call_output": {
-        const output = textOf(payload.output);
-        const events = resultEvent(payload.call_id, endOf(output), { created: true });
-        const hidesCalls = scripts.delete(payload.call_id) &&
-          (!recordsItems || output.includes("blocked by PreToolUse hook"));
-        return hidesCalls ? [...events, { type: "unreadable", ran: !recordsItems }] : events;
-      }
+      case "custom_tool_call_output":
+        return resultOf(payload.call_id, textOf(payload.output));
+      case "mcp_tool_call_end":
+        mcpResults.set(payload.call_id, mcpResult(dig(payload.result, "Ok")));
+        return [];
       case "item_completed": {
         const item = isObject(payload.item) ? payload.item : {};
         recordsItems ||= ITEM_TYPES.includes(item.type);
         const tool = modelCalls.get(item.id);
         if (!tool) return itemOf(item, cwd);
+        if (item.type === "McpToolCall") mcpResults.set(item.id, mcpItemResult(item));
         // A patch that is run from the shell has the id of that command.
         const isFromShell = item.type === "FileChange" && tool !== "apply_patch";
         return isFromShell ? itemOf({ ...item, id: `${asString(item.id)} patch` }, cwd) : [];
@@ -119,14 +142,14 @@ function open(): (line: JsonObject) => TranscriptLine | undefined {
 }
 
 /** The hook knows every shell tool as `Bash`, and an MCP tool by its namespace and name. */
-function modelCall(name: string, payload: JsonObject, cwd: unknown): ToolCall {
-  const input = parseJson(payload.arguments);
+function modelCall(name: string, input: unknown, payload: JsonObject, cwd: unknown): ToolCall {
   if (name === "apply_patch") {
     return readTool(name, { command: payload.input ?? dig(input, "input") }, cwd);
   }
   if (SHELL_TOOLS.includes(name)) {
     const command = shellLine(dig(input, "cmd") ?? dig(input, "command"));
-    return readTool("Bash", { command, workdir: dig(input, "workdir") }, cwd);
+    const workdir = dig(input, "workdir") ?? dig(input, "working_directory");
+    return readTool("Bash", { command, workdir }, cwd);
   }
   const namespace = asString(payload.namespace)?.replace(/__$/, "");
   return readTool(namespace ? `${namespace}__${name}` : name, input, cwd);
@@ -154,19 +177,27 @@ function endOf(output: string): CallEnd {
   return exitCodeIn(output) ? "failed" : "done";
 }
 
+/** The lines that Codex puts before a command's own output. */
+function headerOf(output: string): string {
+  return output.slice(0, 300).split("Output:")[0];
+}
+
 /** The exit code is in a header before the output, or in the oldest versions in a JSON wrapper. */
 function exitCodeIn(output: string): number | undefined {
   const code = output.startsWith('{"output":')
     ? dig(parseJson(output), "metadata", "exit_code")
-    : EXIT_CODE.exec(output.slice(0, 300).split("Output:")[0])?.[1];
+    : EXIT_CODE.exec(headerOf(output))?.[1];
   return typeof code === "number" || typeof code === "string" ? Number(code) : undefined;
 }
 
 function itemOf(item: JsonObject, cwd: unknown): TranscriptEvent[] {
   const end = item.status === "declined" ? "refused" : item.status === "failed" ? "failed" : "done";
+  const shell = item.type === "McpToolCall"
+    ? mcpItemResult(item)
+    : { status: statusOfCode(item.exit_code) };
   const whole = (read: () => ToolCall): TranscriptEvent[] => [
-    ...callEvent(item.id, item.type, read),
-    ...resultEvent(item.id, end, { created: true }),
+    ...callEvent(item.id, item.type, undefined, read),
+    ...resultEvent(item.id, end, { created: true, shell }),
   ];
   switch (item.type) {
     case "UserMessage":
@@ -175,12 +206,20 @@ function itemOf(item: JsonObject, cwd: unknown): TranscriptEvent[] {
       return whole(() =>
         readTool("Bash", { command: shellLine(item.command), workdir: folderOf(item.cwd) }, cwd)
       );
+    case "McpToolCall":
+      return whole(() =>
+        readTool(`mcp__${asString(item.server)}__${asString(item.tool)}`, item.arguments, cwd)
+      );
     case "FileChange":
       return whole(() => ({
         writes: Object.entries(isObject(item.changes) ? item.changes : {}).flatMap(changesOf),
       }));
   }
   return [];
+}
+
+function mcpItemResult({ status, result }: JsonObject): ShellResult {
+  return status === "failed" ? { status: "failure" } : mcpResult(result);
 }
 
 /** A folder is given as a path or as a `file:` URL. */

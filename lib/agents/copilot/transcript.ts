@@ -26,6 +26,11 @@ export const copilotTranscripts: TranscriptReader = {
     return ({ type, data, agentId }) => {
       if (!isObject(data)) return undefined;
       if (type === "hook.end") hookReason = dig(data.output, "reason") ?? hookReason;
+      if (
+        type === "system.notification" && !textOf(data.content).startsWith("<system_notification>")
+      ) {
+        return undefined;
+      }
       if (type === "user.message" && data.content === hookReason) return undefined;
       return {
         events: eventsIn(type, data),
@@ -39,15 +44,25 @@ export const copilotTranscripts: TranscriptReader = {
 function eventsIn(type: unknown, data: JsonObject): TranscriptEvent[] {
   switch (type) {
     case "user.message":
+    case "system.notification":
       return messageEvent("prompt", textOf(data.content));
     case "assistant.message":
       return listOf(data.toolRequests).length > 0
         ? []
         : messageEvent("answer", textOf(data.content));
     case "tool.execution_start":
-      return callEvent(data.toolCallId, data.toolName, (name) => readTool(name, data.arguments));
+      return callEvent(data.toolCallId, data.toolName, data.arguments, readTool);
     case "tool.execution_complete":
-      return resultEvent(data.toolCallId, endOf(data), filesBefore(data));
+      return resultEvent(data.toolCallId, endOf(data), {
+        ...filesBefore(data),
+        payload: {
+          hook_event_name: data.success ? "PostToolUse" : "PostToolUseFailure",
+          tool_result: {
+            result_type: data.success ? "success" : "failure",
+            text_result_for_llm: dig(data.result, "content"),
+          },
+        },
+      });
     case "session.compaction_complete":
       return data.success ? [{ type: "compacted" }] : [];
     case "abort":
@@ -56,8 +71,8 @@ function eventsIn(type: unknown, data: JsonObject): TranscriptEvent[] {
   return [];
 }
 
-function endOf({ success, shellExecution }: JsonObject): CallEnd {
-  if (!success) return "refused";
+function endOf({ success, error, shellExecution }: JsonObject): CallEnd {
+  if (!success) return dig(error, "code") === "failure" ? "failed" : "refused";
   return dig(shellExecution, "exitCode") ? "failed" : "done";
 }
 

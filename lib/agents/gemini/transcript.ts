@@ -77,13 +77,22 @@ function callOf(
   { id, name, args, status, result, resultDisplay }: JsonObject,
   folder?: string,
 ): TranscriptEvent[] {
-  const call = callEvent(id, name, (name) => readTool(name, args, folder));
-  if (status === "error" || status === "cancelled") return [...call, ...resultEvent(id, "refused")];
-  if (status !== "success") return call;
-  const output = dig(listOf(result)[0], "functionResponse", "response", "output");
-  const hasFailed = name === "run_shell_command" && /^Exit Code: [1-9]/m.test(textOf(output));
+  const call = callEvent(id, name, args, (name) => readTool(name, args, folder));
+  if (status !== "success" && status !== "error" && status !== "cancelled") return call;
+  const response = dig(listOf(result)[0], "functionResponse", "response");
+  const [output, error] = [dig(response, "output"), dig(response, "error")];
+  const hasRun = status === "success" || textOf(error).startsWith("MCP tool ");
+  if (!hasRun) return [...call, ...resultEvent(id, "refused")];
+  const hasFailed = status === "error" ||
+    (name === "run_shell_command" && /^Exit Code: [1-9]/m.test(textOf(output)));
   return [
     ...call,
-    ...resultEvent(id, hasFailed ? "failed" : "done", filesBeforeInDisplay(resultDisplay, output)),
+    ...resultEvent(id, hasFailed ? "failed" : "done", {
+      ...filesBeforeInDisplay(resultDisplay, output),
+      payload: {
+        hook_event_name: "AfterTool",
+        tool_response: { llmContent: output, returnDisplay: resultDisplay, error },
+      },
+    }),
   ];
 }

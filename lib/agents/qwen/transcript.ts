@@ -3,7 +3,6 @@ import { parseLoosely } from "../../store/document.ts";
 import { stat, tryReadText } from "../../util/files.ts";
 import { asString, dig, type JsonObject } from "../../util/json.ts";
 import { resolvePath } from "../../util/paths.ts";
-import type { ToolCall } from "../agent.ts";
 import {
   type CallEnd,
   callEvent,
@@ -66,23 +65,10 @@ function eventsIn(line: JsonObject): TranscriptEvent[] {
     case "assistant":
       return [
         ...messageEvent("answer", textOf(parts)),
-        ...parts.map((part) => dig(part, "functionCall")).flatMap((call) =>
-          callEvent(
-            dig(call, "id"),
-            dig(call, "name"),
-            (name) => toolCallOf(name, dig(call, "args")),
-          )
-        ),
+        ...parts.flatMap((part) => callOf(dig(part, "functionCall"))),
       ];
     case "tool_result":
-      return parts.map((part) => dig(part, "functionResponse")).flatMap((result) => {
-        const response = dig(result, "response");
-        return resultEvent(
-          dig(result, "id"),
-          endOf(line.toolCallResult, response),
-          filesBeforeInDisplay(dig(line.toolCallResult, "resultDisplay"), dig(response, "output")),
-        );
-      });
+      return parts.flatMap((part) => resultOf(dig(part, "functionResponse"), line.toolCallResult));
     case "system":
       return line.subtype === "chat_compression" ? [{ type: "compacted" }] : [];
   }
@@ -90,15 +76,33 @@ function eventsIn(line: JsonObject): TranscriptEvent[] {
 }
 
 /** The model reaches some tools through `tool_call`, which the hook never sees. */
-function toolCallOf(name: string, input: unknown): ToolCall {
+function callOf(call: unknown): TranscriptEvent[] {
+  const [id, name, input] = [dig(call, "id"), dig(call, "name"), dig(call, "args")];
   const inner = name === "tool_call" && asString(dig(input, "name"));
-  return inner ? readTool(inner, dig(input, "arguments")) : readTool(name, input);
+  return inner
+    ? callEvent(id, inner, dig(input, "arguments"), readTool)
+    : callEvent(id, name, input, readTool);
+}
+
+function resultOf(functionResponse: unknown, result: unknown): TranscriptEvent[] {
+  const response = dig(functionResponse, "response");
+  const [output, end] = [dig(response, "output"), endOf(result, response)];
+  return resultEvent(dig(functionResponse, "id"), end, {
+    ...filesBeforeInDisplay(dig(result, "resultDisplay"), output),
+    payload: {
+      hook_event_name: end === "done" ? "PostToolUse" : "PostToolUseFailure",
+      tool_response: { llmContent: output },
+    },
+  });
 }
 
 /** A subagent's result has no status, so the response decides. */
 function endOf(result: unknown, response: unknown): CallEnd {
   const error = dig(response, "error");
   if (error === undefined && (dig(result, "status") ?? "success") === "success") return "done";
+  if (/^(shell_execute|mcp_tool)_error$/.test(asString(dig(result, "errorType")) ?? "")) {
+    return "failed";
+  }
   return /^Exit Code: \d/m.test(textOf(error)) || dig(result, "resultDisplay", "exitCode")
     ? "failed"
     : "refused";

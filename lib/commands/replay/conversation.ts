@@ -80,6 +80,12 @@ export class Conversation {
       return { ...NOTHING, counter: "skippedCalls", unjudged };
     }
     if (event.type !== "tool") return this.#judge(call, event, ruleSet);
+    if (!event.canRefuse) {
+      // The event after a tool only reports a result. Its checks were judged before the tool.
+      files.beginCall([], {});
+      this.#collect(call, event, ruleSet);
+      return NOTHING;
+    }
 
     // A read breaks no check, and most calls are reads.
     const isRead = !event.call.shell && !event.call.writes?.length;
@@ -90,31 +96,17 @@ export class Conversation {
   }
 
   #judge(call: PastHookCall, event: HookEvent, ruleSet: RuleSet, activity?: Activity): Judgement {
-    const { agent, files } = this.setting;
+    const { files } = this.setting;
     const { result } = call;
     const { changes = [], runs = [] } = activity ?? {};
-    const subagent = agent.adaptive && call.subagent || "";
-    const context = cached(this.#contexts, subagent, () => new Context());
     const isRefused = result?.end === "refused";
     const isFileTool = event.type === "tool" && !event.call.shell;
     files.beginCall(changes, isFileTool && result?.end === "done" ? result : {});
 
-    // `collect` adds to the record that it reads. Copying it for every call would be quadratic.
-    const order = this.#record.order;
-    const collected = runSync(collect(ruleSet, files, {
-      agent,
-      event,
-      origin: { launchFolder: files.project.root },
-      context: () => context,
-      workRecord: () => isRefused ? this.#record.copy() : this.#record,
-      canRecordWork: true,
-    }));
-    if (!isRefused && this.#record.order === order) {
-      for (const entry of collected.obligations.entries) this.#record.apply(entry);
-    }
+    const collected = this.#collect(call, event, ruleSet);
     const { candidates, unjudged } = this.#keepCertainHits(collected, ruleSet, runs);
     const fired = new Map<AnyRule, Catch>();
-    for (const [rule, hit] of this.#firedRules(event, candidates, context)) {
+    for (const [rule, hit] of this.#firedRules(event, candidates, this.#contextOf(call))) {
       fired.set(rule, { hit, runs, line: files.lineNumberOf(hit) });
     }
     if (activity && !isRefused) {
@@ -130,6 +122,31 @@ export class Conversation {
       unjudged: [...unjudged, ...occasions.unjudged],
       failures: candidates.failures,
     };
+  }
+
+  /** Runs the hook's `collect`, and records the call's work unless the call was refused. */
+  #collect(call: PastHookCall, event: HookEvent, ruleSet: RuleSet): Candidates {
+    const { agent, files } = this.setting;
+    const isRefused = call.result?.end === "refused";
+    // `collect` adds to the record that it reads. Copying it for every call would be quadratic.
+    const order = this.#record.order;
+    const collected = runSync(collect(ruleSet, files, {
+      agent,
+      event,
+      origin: { launchFolder: files.project.root },
+      context: () => this.#contextOf(call),
+      workRecord: () => isRefused ? this.#record.copy() : this.#record,
+      canRecordWork: true,
+    }));
+    if (!isRefused && this.#record.order === order) {
+      for (const entry of collected.obligations.entries) this.#record.apply(entry);
+    }
+    return collected;
+  }
+
+  #contextOf({ subagent }: PastHookCall): Context {
+    const key = this.setting.agent.adaptive && subagent || "";
+    return cached(this.#contexts, key, () => new Context());
   }
 
   /**

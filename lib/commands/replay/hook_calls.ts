@@ -1,31 +1,51 @@
 // Turns a session's transcript events into the calls that its hook would have received.
-import type { HookEvent } from "../../agents/agent.ts";
-import { beforeTool, finish, prompt } from "../../agents/protocol.ts";
-import type { CallEnd, FilesBefore, UnreadableCall } from "../../agents/transcript.ts";
+import type { Agent, HookEvent, ToolEvent } from "../../agents/agent.ts";
+import { afterTool, beforeTool, finish, prompt } from "../../agents/protocol.ts";
+import type {
+  CallEvent,
+  ResultEvent,
+  TranscriptReader,
+  UnreadableCall,
+} from "../../agents/transcript.ts";
+import type { JsonObject } from "../../util/json.ts";
 import type { SessionEvent } from "./sessions.ts";
 
 /** One call that the hook would have received. */
 export interface PastHookCall extends Omit<SessionEvent, "event"> {
   event: HookEvent | UnreadableCall;
-  /** For a tool call, how it ended. */
-  result?: { end: CallEnd } & FilesBefore;
+  /** On the event before a tool, how the call ended. */
+  result?: Omit<ResultEvent, "type" | "id">;
   /** An earlier session has it too, as after a fork, and it was counted there. */
   isCopy: boolean;
 }
 
-/** Some model servers number their calls anew in each session. Only a random id has 12 such characters in a row. */
-const UNIQUE_ID = /[a-z\d]{12}/i;
-
 /** For each tool call so far, the last session that had it. */
 export type SeenCalls = Map<string, number>;
 
-/** The hook calls of one session. A tool call waits for its result, which shows its files as they were before. */
+/** A tool call that has no result yet. */
+interface OpenCall {
+  call: CallEvent;
+  before: PastHookCall;
+}
+
+/** Some model servers number their calls anew in each session. Only a random id matches this. */
+const UNIQUE_ID = /[a-z\d]{12}/i;
+
+/**
+ * The hook calls of one session. The event before a tool waits for the tool's result, which shows
+ * whether it ran and what its files contained. The event after a shell tool follows at once.
+ */
 export function* hookCallsOf(
+  { agent, listsBackgroundTasks }: TranscriptReader,
   events: Iterable<SessionEvent>,
   session: number,
   seen: SeenCalls,
 ): Generator<PastHookCall, void> {
-  const waiting = new Map<string, PastHookCall>();
+  const waiting = new Map<string, OpenCall>();
+  /** The calls whose first result was `running`. */
+  const running = new Map<string, OpenCall>();
+  /** The background commands that this turn started and that have not ended: task id by call id. */
+  const background = new Map<string, string | undefined>();
   let turnEnd: PastHookCall | undefined;
   let hasStarted = false;
   /** Whether the last tool call was a copy. If so, the end of its turn is one too. */
@@ -33,23 +53,33 @@ export function* hookCallsOf(
 
   /** A call without a result was cut off, so it is only an attempt. A subagent's may still end. */
   function* endTurn(isLast: boolean): Generator<PastHookCall> {
-    for (const [id, call] of waiting) {
-      if (call.subagent && !isLast) continue;
+    for (const [id, { before }] of waiting) {
+      if (before.subagent && !isLast) continue;
       waiting.delete(id);
-      yield { ...call, result: { end: "refused" } };
+      yield { ...before, result: { end: "refused" } };
     }
     if (turnEnd) yield turnEnd;
     turnEnd = undefined;
+    background.clear();
+  }
+
+  function* endCall(result: ResultEvent, time: number): Generator<PastHookCall> {
+    const { id, end } = result;
+    const open = waiting.get(id) ?? running.get(id);
+    if (!open) return;
+    if (waiting.delete(id)) yield { ...open.before, result };
+    if (end === "running") return void running.set(id, open);
+    running.delete(id);
+    const after = end === "refused" ? undefined : eventAfter(agent, open.call, result);
+    if (!after) return;
+    if (after.result?.status === "background") background.set(id, after.result.taskId);
+    yield { ...open.before, event: after, time };
   }
 
   for (const { event, time, cwd, subagent } of events) {
-    const hookCall = (event: PastHookCall["event"]): PastHookCall => ({
-      event,
-      time,
-      cwd,
-      subagent,
-      isCopy,
-    });
+    const hookCall = (event: PastHookCall["event"]): PastHookCall => (
+      { event, time, cwd, subagent, isCopy }
+    );
     if (!hasStarted) yield hookCall({ type: "session", history: "empty" });
     hasStarted = true;
     switch (event.type) {
@@ -60,21 +90,22 @@ export function* hookCallsOf(
         if (seenIn === session) break;
         seen.set(key, session);
         isCopy = seenIn !== undefined;
-        waiting.set(event.id, hookCall(beforeTool(event.call)));
+        const before = hookCall({ ...beforeTool(event.call), id: event.id });
+        waiting.set(event.id, { call: event, before });
         break;
       }
-      case "result": {
-        const call = waiting.get(event.id);
-        waiting.delete(event.id);
-        if (call) yield Object.assign(call, { result: event });
+      case "result":
+        yield* endCall(event, time);
         break;
-      }
       case "unreadable":
         yield hookCall(event);
         break;
-      case "answer":
-        if (!subagent) turnEnd = hookCall(finish({}, event.text)!);
+      case "answer": {
+        const isWaiting = listsBackgroundTasks && background.size > 0;
+        const payload = { background_tasks: isWaiting ? [{ status: "running" }] : [] };
+        if (!subagent) turnEnd = hookCall(finish(payload, event.text)!);
         break;
+      }
       case "interrupted":
         if (!subagent) turnEnd = undefined;
         break;
@@ -82,12 +113,41 @@ export function* hookCallsOf(
         yield hookCall({ type: "reset" });
         break;
       case "prompt": {
-        const asked = prompt({ prompt: event.text, agent_id: subagent });
-        if (asked?.type !== "prompt" || asked.automatic) break;
-        yield* endTurn(false);
-        yield hookCall(asked);
+        const payload = { hook_event_name: "UserPromptSubmit", prompt: event.text };
+        const asked = prompt({ ...payload, agent_id: subagent });
+        if (!asked) break;
+        if (!asked.automatic) {
+          yield* endTurn(false);
+          yield hookCall(asked);
+          break;
+        }
+        const notice = readPayload(agent, payload);
+        if (notice?.type !== "prompt" || !notice.ended?.length) break;
+        for (const [id, taskId] of background) {
+          if (notice.ended.some((task) => task.id === id || task.id === taskId)) {
+            background.delete(id);
+          }
+        }
+        yield hookCall(notice);
       }
     }
   }
   yield* endTurn(true);
+}
+
+/** The event after a tool, if it reports a shell result or the end of a background command. */
+function eventAfter(
+  agent: Agent,
+  { id, call, name, input }: CallEvent,
+  { payload, shell }: ResultEvent,
+): ToolEvent | undefined {
+  if (call.writes?.length || call.reads) return undefined;
+  const read = payload && readPayload(agent, { ...payload, tool_name: name, tool_input: input });
+  const { result = call.shell && shell, ended } = read?.type === "tool" ? read : {};
+  return result || ended ? { ...afterTool(call), id, result, ended } : undefined;
+}
+
+/** The hook's own adapter reads results, so that replay and the hook cannot disagree. */
+function readPayload(agent: Agent, payload: JsonObject): HookEvent | undefined {
+  return agent.read(payload, () => undefined);
 }

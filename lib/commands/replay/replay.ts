@@ -89,7 +89,8 @@ export async function replay(workspace: Workspace, options: ReplayOptions = {}):
   const failures = new Set<string>();
   for (const [index, session] of found.sessions.entries()) {
     options.onProgress?.(index, found.sessions.length);
-    const { reader: { agent }, root, startedAbove } = session;
+    const { reader, root, startedAbove } = session;
+    const { agent } = reader;
     const project = { ...workspace.project, root };
     const files = new PastFiles(project);
     for (const tree of worktrees) files.addWorktree(tree);
@@ -100,7 +101,7 @@ export async function replay(workspace: Workspace, options: ReplayOptions = {}):
     const counts = { calls: 0, outsideCalls: 0, skippedCalls: 0 };
     const skipped: Skipped = { lines: 0, files: 0 };
     let isInPeriod = false;
-    for (const call of hookCallsOf(readSession(session, skipped), index, seen)) {
+    for (const call of hookCallsOf(reader, readSession(session, skipped), index, seen)) {
       // A call that is not counted still changes files, and may use up a check that blocks once.
       const judgement = conversation.play(call);
       if (call.isCopy || call.time < since) continue;
