@@ -35,14 +35,17 @@ export const suggestCommand: Command = defineCommand({
     }
 
     const { candidates, warnings } = findCandidates(workspace, ids);
-    const chosen = asks ? askAbout(candidates, await replayOf(workspace, candidates)) : candidates;
-    const suggestions = chosen.map(({ suggestion }) => suggestion);
-    const data = { suggestions, warnings };
     if (write && candidates.length > 0) {
-      writeCandidates(workspace, chosen);
+      const chosen = asks
+        ? askAbout(candidates, await replayOf(workspace, candidates))
+        : candidates;
+      const suggestions = writeCandidates(workspace, chosen).map(({ suggestion }) => suggestion);
+      const data = { suggestions, warnings };
       const runsChecks = new Catalog(workspace).config().ruleFiles !== "off";
       return { data, show: (screen) => showWritten(screen, suggestions, runsChecks) };
     }
+    const suggestions = candidates.map(({ suggestion }) => suggestion);
+    const data = { suggestions, warnings };
     const past = json ? undefined : await replayOf(workspace, candidates);
     return { data, show: (screen) => showSuggestions(screen, suggestions, past) };
   },
@@ -66,7 +69,8 @@ async function replayOf(
 }
 
 function askAbout(candidates: readonly Candidate[], past: Replay | undefined): Candidate[] {
-  return candidates.filter(({ suggestion }) => {
+  return candidates.filter(({ suggestion, skipReason }) => {
+    if (skipReason) return false;
     const screen = Screen.forStdout();
     showSuggestion(screen, suggestion, past);
     writeAll(host().stdout, new TextEncoder().encode(`\n${screen}`));

@@ -1,7 +1,7 @@
 // Proposes checks for the sentences of the rule files, and writes them there.
 import { dirname } from "@std/path/posix/dirname";
 import { type FileCheck, type RuleFile, sameSettings } from "../../model/rule_file.ts";
-import { repositoryFiles } from "../../project/git.ts";
+import { git, isIgnored, repositoryFiles } from "../../project/git.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
 import { MAX_CHECKS, readCheckComments } from "../../rules/markdown/checks.ts";
@@ -14,6 +14,7 @@ import type { RuleSet } from "../../rules/rule_set.ts";
 import { replaceFiles } from "../../store/atomic.ts";
 import { cached } from "../../util/cached.ts";
 import { BeeError } from "../../util/errors.ts";
+import { stat } from "../../util/files.ts";
 import { idStartingWith } from "../common/find_by_id.ts";
 import { insertLines, type NewLine } from "./insert.ts";
 import { readProse } from "./paragraphs.ts";
@@ -36,9 +37,9 @@ export interface Suggestion {
 
 /** The result of `suggest`. */
 export interface Suggestions {
-  /** In the order of the files and their lines. */
+  /** In the order of the files and their lines. With `write`, only those that were written. */
   suggestions: Suggestion[];
-  /** The rule files that could not be read, as sentences. */
+  /** The rule files that could not be read or must not be written, as sentences. */
   warnings: string[];
 }
 
@@ -57,13 +58,15 @@ export interface Candidate {
   newLine: NewLine;
   /** Its file as it was read. */
   bytes: Uint8Array;
+  /** Why its file must not be written, as a sentence. */
+  skipReason?: string;
 }
 
 /** Finds the sentences whose check is plain from their own words. It uses no model. */
 export function suggest(workspace: Workspace, { ids, write }: SuggestOptions = {}): Suggestions {
   const { candidates, warnings } = findCandidates(workspace, ids);
-  if (write) writeCandidates(workspace, candidates);
-  return { suggestions: candidates.map(({ suggestion }) => suggestion), warnings };
+  const listed = write ? writeCandidates(workspace, candidates) : candidates;
+  return { suggestions: listed.map(({ suggestion }) => suggestion), warnings };
 }
 
 /** Each new check once, or only those with some ids. */
@@ -72,9 +75,13 @@ export function findCandidates(
   ids: readonly string[] = [],
 ): { candidates: Candidate[]; warnings: string[] } {
   const ruleSet = openRuleSet(workspace).following;
+  const candidates = withIds([...candidatesOf(ruleSet)], ids);
   return {
-    candidates: withIds([...candidatesOf(ruleSet)], ids),
-    warnings: ruleSet.all.files.flatMap(({ error }) => error ?? []),
+    candidates,
+    warnings: [
+      ...ruleSet.all.files.flatMap(({ error }) => error ?? []),
+      ...new Set(candidates.flatMap(({ skipReason }) => skipReason ?? [])),
+    ],
   };
 }
 
@@ -106,6 +113,7 @@ function* candidatesOf(ruleSet: RuleSet, mostFiles = Infinity): Generator<Candid
 
   // The files of `ruleFolders` serve other repositories too, and are edited in their own.
   const own = all.files.filter(({ format }) => format !== "ruleFolders");
+  const unwritable: Candidate[] = [];
   for (const [source, file] of holders(own.slice(0, mostFiles))) {
     // The project's own file may include one of a dependency's.
     const folder = dirname(`${workspace.project.root}/${source}`);
@@ -116,14 +124,23 @@ function* candidatesOf(ruleSet: RuleSet, mostFiles = Infinity): Generator<Candid
         rule.line <= line && line <= rule.endLine
       );
       if (isOff || known.has(id) || stored.some((rule) => sameSettings(rule, settings))) continue;
-      known.add(id);
-      yield candidate;
+      if (candidate.skipReason) unwritable.push(candidate);
+      else {
+        known.add(id);
+        yield candidate;
+      }
     }
+  }
+  // These come last, so that a generated copy of a sentence does not hide the original.
+  for (const candidate of unwritable) {
+    if (!known.has(candidate.check.id)) yield candidate;
+    known.add(candidate.check.id);
   }
 }
 
-/** Writes the comments. If a file has changed since it was read, it writes none. */
-export function writeCandidates({ project }: Workspace, candidates: readonly Candidate[]): void {
+/** Writes the comments that may be written, and returns them. If a file has changed, it writes none. */
+export function writeCandidates({ project }: Workspace, all: readonly Candidate[]): Candidate[] {
+  const candidates = all.filter(({ skipReason }) => !skipReason);
   const contents = new Map<string, Uint8Array>();
   for (const [source, own] of Map.groupBy(candidates, ({ suggestion }) => suggestion.source)) {
     const [path, { bytes }] = [`${project.root}/${source}`, own[0]];
@@ -134,6 +151,30 @@ export function writeCandidates({ project }: Workspace, candidates: readonly Can
     contents.set(path, insertLines(bytes, own.map(({ newLine }) => newLine)));
   }
   replaceFiles(undefined, contents);
+  return candidates;
+}
+
+/** How a rule file says that a tool wrote it. A sentence about other generated files does not match. */
+const GENERATED_MARKS = [
+  /<!--(?!\s*bee:)[^>]*\b(auto-?generated|generated|do not edit)\b/i,
+  /\bthis (file|document) (is|was|has been) (auto(matically)?[- ]?)?generated\b/i,
+  /^[#>*_ ]*(@generated|(auto(matically)?[- ]?)?generated (by|from|with|file\b.*do not edit))\b/im,
+];
+const HEADER_LINES = 10;
+
+/** Why a check written to this file would be lost, or would change more than the user expects. */
+function whyNotWritable(workspace: Workspace, source: string, text: string): string | undefined {
+  const { root } = workspace.project;
+  const { mode, nlink } = stat(`${root}/${source}`) ?? {};
+  const header = text.trimStart().split("\n", HEADER_LINES).join("\n");
+  const attribute = git(root, ["check-attr", "linguist-generated", "--", source]) ?? "";
+  if (GENERATED_MARKS.some((mark) => mark.test(header)) || /: (set|true)\n$/.test(attribute)) {
+    return "it is generated. Add the comment to the file that it is generated from";
+  }
+  if (isIgnored(workspace, source)) return "git ignores it, so the check would not be committed";
+  if (mode && (mode & 0o200) === 0) return "it is read-only";
+  if ((nlink ?? 1) > 1) return "it has another hard link, which rewriting it would break";
+  return undefined;
 }
 
 /** Each real file once, with the first rule file that leads to it. */
@@ -158,12 +199,12 @@ function withIds(candidates: Candidate[], prefixes: readonly string[]): Candidat
 
 /** The proposals that the reader of checks takes as they are meant, once they are in the file. */
 function candidatesIn(
-  { project }: Workspace,
+  workspace: Workspace,
   source: string,
   { folder, globs, applicability: { paths } }: RuleFile,
   files: () => FolderFiles,
 ): Candidate[] {
-  const bytes = readBytes(`${project.root}/${source}`, source, 1);
+  const bytes = readBytes(`${workspace.project.root}/${source}`, source, 1);
   const bodyOf = (content: Uint8Array): string => readFrontMatter(sourceText(content, source)).body;
   const commentsOf = (body: string): CheckComment[] => takeComments(source, body).comments;
   const body = bodyOf(bytes);
@@ -172,6 +213,8 @@ function candidatesIn(
     .slice(0, MAX_CHECKS);
   if (proposals.length === 0) return [];
 
+  const reason = whyNotWritable(workspace, source, sourceText(bytes, source));
+  const skipReason = reason && `--write skips ${source}: ${reason}.`;
   const existing = commentsOf(body);
   const checked = new Set(existing.map(({ sentence }) => sentence));
   const written = commentsOf(bodyOf(insertLines(bytes, proposals.map(newLineOf))));
@@ -182,7 +225,7 @@ function candidatesIn(
     if (!read?.sentence.includes(text) || checked.has(read.sentence)) return [];
     return readCheckComments([read], { source, folder, paths }).checks.map((check) => ({
       suggestion: { id: check.id, source, line, text: check.text, comment },
-      ...{ check, bytes, newLine: newLineOf(proposal) },
+      ...{ check, bytes, newLine: newLineOf(proposal), skipReason },
     }));
   }).slice(0, Math.max(0, MAX_CHECKS - existing.length));
 }

@@ -27,6 +27,9 @@ export function showSuggestions(
           "This is what the checks would have caught, not proof of harm.",
       "dim",
     );
+    if (past.skipped + past.warnings.length > 0) {
+      screen.say("Some sessions or calls could not be replayed. For details: bee replay", "dim");
+    }
     screen.say("To add them: bee suggest --write, with some ids or --all");
   }
   screen.say("For other sentences, give your agent the output of: bee suggest --prompt");
@@ -44,7 +47,13 @@ export function showSuggestion(
   const row = past?.sessions ? past.rules.find((rule) => rule.id === id) : undefined;
   if (!row) return;
   const outOf = row.occasions === null ? "" : ` out of ${counted(row.occasions, "occasion")}`;
-  if (row.fired === 0) return screen.say("  It would never have fired.", "dim");
+  if (row.unjudged > 0) {
+    screen.say(
+      `  Not judged ${counted(row.unjudged, "time")}: the transcript shows too little.`,
+      "dim",
+    );
+  } else if (row.fired === 0) screen.say("  It would never have fired.", "dim");
+  if (row.fired === 0) return;
   screen.say(
     `  It would have fired ${counted(row.fired, "time")}${outOf}, in ${
       counted(row.sessions, "session")

@@ -1,6 +1,8 @@
 // Holds `bee replay` to the hook: the transcript of a real conversation against its recorded payloads.
 import assert from "node:assert/strict";
 import { TRANSCRIPT_READERS } from "../../../lib/agents/transcript_table.ts";
+import { hookCallsOf } from "../../../lib/commands/replay/hook_calls.ts";
+import { findSessions, readSession } from "../../../lib/commands/replay/sessions.ts";
 import { items, type Sandbox, test } from "../../support/sandbox.ts";
 import { CLIENTS } from "./support/clients.ts";
 import { converse, install } from "./support/converse.ts";
@@ -23,6 +25,26 @@ const RULES = {
   quiet: [["--command", "npm publish"], 0],
 };
 
+/** The argument that runs a command in the background, and the call that then waits for it. */
+const BACKGROUND = {
+  claude: [{ run_in_background: true }, { tool: "Bash", args: { command: "sleep 2" } }],
+  codex: [{ yield_time_ms: 250 }],
+  gemini: [{ is_background: true }],
+  copilot: [{ mode: "async", shellId: "bg" }, {
+    tool: "read_bash",
+    args: { shellId: "bg", delay: 5 },
+  }],
+  qwen: [{ is_background: true }],
+};
+
+/** The shell results and the ends of background commands among some hook events. */
+function resultsIn(events) {
+  return events.flatMap(({ call, result, ended = [] }) => [
+    ...result ? [[call.shell.line, result.status, result.taskId]] : [],
+    ...ended.map(({ id, status }) => [id, status]),
+  ]);
+}
+
 /** Puts a recorder in place of bee on each event. It keeps the payload, and `src` as it is then. */
 async function installRecorder(box: Sandbox, agent: string): Promise<string> {
   const folder = `${box.folder}/recorded`;
@@ -41,8 +63,9 @@ async function installRecorder(box: Sandbox, agent: string): Promise<string> {
   return folder;
 }
 
-for (const { agent: { name: agent } } of TRANSCRIPT_READERS) {
-  test(`${agent}'s transcript fires the same rules as its payloads`, async (box) => {
+for (const reader of TRANSCRIPT_READERS) {
+  const agent = reader.agent.name;
+  test(`${agent}'s transcript has the same results and fires the same rules as its payloads`, async (box) => {
     const { shell, read } = CLIENTS[agent];
     const { create, edit } = EDITS[agent];
     box.write("src/old.ts", "console.log(0);\nconsole.old(1);\n");
@@ -50,7 +73,13 @@ for (const { agent: { name: agent } } of TRANSCRIPT_READERS) {
     box.write("docs/.keep");
     box.write("lint.sh", "echo linted\n");
     const recorded = await installRecorder(box, agent);
+    const [inBackground, wait] = BACKGROUND[agent];
+    const [slow] = shell("sleep 1; exit 4").calls;
     await converse(box, agent, [
+      shell("exit 3"),
+      shell("grep -q nothing /dev/null"),
+      { calls: [{ ...slow, args: { ...slow.args, ...inBackground } }] },
+      ...wait ? [{ calls: [wait] }] : [],
       ...read ? [read(box.path("src/old.ts"))] : [],
       // Only a patch needs whole lines.
       agent === "codex"
@@ -81,12 +110,23 @@ for (const { agent: { name: agent } } of TRANSCRIPT_READERS) {
     for (const [text, [flags]] of Object.entries(RULES)) await box.add(text, ...flags);
     const replayed = await box.json(["replay"]);
     const refusals: string[] = [];
+    const hookEvents = [];
     for (const call of [...Deno.readDirSync(recorded)].map(({ name }) => name).sort()) {
       await box.must(["sh", "-c", `rm -r src && cp -a ${recorded}/${call}/src src`]);
       const payload = JSON.parse(box.read(`${recorded}/${call}/payload`));
+      hookEvents.push(reader.agent.read(payload, () => undefined) ?? {});
       const { refused, text } = await box.hook(payload, { agent });
       if (refused) refusals.push(text);
     }
+    const { sessions: [session], skipped } = findSessions(
+      { cwd: box.repo, project: { root: box.repo } },
+      { readers: [reader], transcripts: [`${box.home}/.${agent}`], since: 0, worktrees: [] },
+    );
+    const calls = [...hookCallsOf(reader, readSession(session, skipped), 0, new Map())];
+    const results = resultsIn(hookEvents);
+    assert.deepEqual(results[0], ["exit 3", "failure", undefined]);
+    assert.deepEqual(resultsIn(calls.map(({ event }) => event)), results);
+
     const { caught, failures } = await box.json(["steering"]);
     // A gate on a path alone has no row in `caught`.
     const byHook = replayed.rules.map(({ id, text }) => [
