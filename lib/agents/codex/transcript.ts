@@ -66,7 +66,8 @@ function open(): (line: JsonObject) => TranscriptLine | undefined {
   const processes = new Map<string, unknown>();
   /** By call id, the process that a `write_stdin` call polls. */
   const polls = new Map<unknown, string>();
-  const mcpResults = new Map<unknown, ShellResult>();
+  /** By call id, the result that was recorded before the call's output. A patch has none. */
+  const itemResults = new Map<unknown, ShellResult | undefined>();
   let recordsItems = false;
   let cwd: string | undefined;
 
@@ -87,11 +88,17 @@ function open(): (line: JsonObject) => TranscriptLine | undefined {
       processes.set(processId, id);
       return resultEvent(id, "running");
     }
-    const shell = mcpResults.get(id) ?? { status: statusOfCode(exitCodeIn(output)) };
-    const events = resultEvent(id, endOf(output), { created: true, shell });
+    const [end, code] = [endOf(output), exitCodeIn(output)];
+    // Like the hook, trust only an item where there are items. A sandbox denial leaves none.
+    const shellResult = (callId: unknown): ShellResult | undefined =>
+      itemResults.has(callId)
+        ? itemResults.get(callId)
+        : { status: recordsItems ? "unknown" : statusOfCode(code) };
+    const events = resultEvent(id, end, { created: true, shell: shellResult(id) });
     // The hook hears of a long command's end when `write_stdin` collects it.
-    if (polls.has(id) && shell.status !== "unknown") {
-      events.push(...resultEvent(processes.get(polls.get(id)!), endOf(output), { shell }));
+    if (polls.has(id) && code !== undefined) {
+      const started = processes.get(polls.get(id)!);
+      events.push(...resultEvent(started, end, { shell: shellResult(started) }));
     }
     if (scripts.has(id) && (!recordsItems || output.includes("blocked by PreToolUse hook"))) {
       events.push({ type: "unreadable", ran: !recordsItems });
@@ -109,14 +116,14 @@ function open(): (line: JsonObject) => TranscriptLine | undefined {
       case "custom_tool_call_output":
         return resultOf(payload.call_id, textOf(payload.output));
       case "mcp_tool_call_end":
-        mcpResults.set(payload.call_id, mcpResult(dig(payload.result, "Ok")));
+        itemResults.set(payload.call_id, mcpResult(dig(payload.result, "Ok")));
         return [];
       case "item_completed": {
         const item = isObject(payload.item) ? payload.item : {};
         recordsItems ||= ITEM_TYPES.includes(item.type);
         const tool = modelCalls.get(item.id);
         if (!tool) return itemOf(item, cwd);
-        if (item.type === "McpToolCall") mcpResults.set(item.id, mcpItemResult(item));
+        itemResults.set(item.id, itemResult(item));
         // A patch that is run from the shell has the id of that command.
         const isFromShell = item.type === "FileChange" && tool !== "apply_patch";
         return isFromShell ? itemOf({ ...item, id: `${asString(item.id)} patch` }, cwd) : [];
@@ -192,9 +199,7 @@ function exitCodeIn(output: string): number | undefined {
 
 function itemOf(item: JsonObject, cwd: unknown): TranscriptEvent[] {
   const end = item.status === "declined" ? "refused" : item.status === "failed" ? "failed" : "done";
-  const shell = item.type === "McpToolCall"
-    ? mcpItemResult(item)
-    : { status: statusOfCode(item.exit_code) };
+  const shell = itemResult(item);
   const whole = (read: () => ToolCall): TranscriptEvent[] => [
     ...callEvent(item.id, item.type, undefined, read),
     ...resultEvent(item.id, end, { created: true, shell }),
@@ -218,7 +223,11 @@ function itemOf(item: JsonObject, cwd: unknown): TranscriptEvent[] {
   return [];
 }
 
-function mcpItemResult({ status, result }: JsonObject): ShellResult {
+function itemResult(
+  { type, status, result, exit_code: code }: JsonObject,
+): ShellResult | undefined {
+  if (type === "CommandExecution") return { status: statusOfCode(code) };
+  if (type !== "McpToolCall") return undefined;
   return status === "failed" ? { status: "failure" } : mcpResult(result);
 }
 

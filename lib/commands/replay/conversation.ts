@@ -81,9 +81,9 @@ export class Conversation {
     }
     if (event.type !== "tool") return this.#judge(call, event, ruleSet);
     if (!event.canRefuse) {
-      // The event after a tool only reports a result. Its checks were judged before the tool.
+      // The event after a tool only reports a result, which matters only to obligations.
       files.beginCall([], {});
-      this.#collect(call, event, ruleSet);
+      if (ruleSet.obligations().length > 0) this.#collect(call, event, ruleSet);
       return NOTHING;
     }
 

@@ -52,7 +52,7 @@ export interface Replay {
   sessions: number;
   /** Their tool calls in this repository. */
   calls: number;
-  /** Their tool calls outside this repository, which were not judged. */
+  /** Their tool calls outside this repository or in unknown deleted folders, which were not judged. */
   outsideCalls: number;
   /** The lines, files and tool calls that could not be read. */
   skipped: number;

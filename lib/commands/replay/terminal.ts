@@ -32,7 +32,12 @@ export function showReplay(screen: Screen, data: Replay, { searched, full }: Rep
   } else if (sessions > 0) showRules(screen, rules, full);
   screen.gap();
   if (outsideCalls > 0) {
-    screen.say(`Left out ${counted(outsideCalls, "tool call")} outside this repository.`, "dim");
+    screen.say(
+      `Left out ${
+        counted(outsideCalls, "tool call")
+      } outside this repository, or in a folder that no longer exists.`,
+      "dim",
+    );
   }
   if (skipped > skippedCalls) {
     const lines = counted(skipped - skippedFiles - skippedCalls, "line");
