@@ -50,7 +50,7 @@ interface CheckField {
   dashed?: boolean;
   /** What people may call it in a hand-edited file. */
   otherNames: readonly string[];
-  /** The patterns as they are kept. Throws for those that cannot be. */
+  /** Validates the patterns, and returns them as they are stored. */
   read?(patterns: string[]): string[];
   /** The lowest `version` of a file that uses the key. A new key takes one that no release has used. */
   version: number;
@@ -70,7 +70,7 @@ export const CHECK_FIELDS = {
     read: readCommands,
     version: 2,
   },
-  // Not validated on reading: that needs the regex engine, which most hook calls do without.
+  // Not validated on reading: that needs the regex engine, which most hook calls never load.
   content: {
     role: "trigger",
     syntax: "regex",
@@ -242,7 +242,7 @@ export function versionFor(
   );
 }
 
-/** Checks the stored or user-given fields of a check. */
+/** Validates the stored or user-given fields of a check. */
 export function readChecks(fields: JsonObject): CheckFields {
   const checks = mapChecks((key) =>
     fields[key] === undefined ? [] : inField(key, () => readPatterns(key, fields[key]))
@@ -275,7 +275,7 @@ function validateText(noun: string, pattern: string): void {
   if (pattern.includes("\n")) throw new BeeError("usage", `A ${noun} must be one line.`);
 }
 
-/** Checks some globs, and gives them with each list such as `*.ts,*.tsx` split. */
+/** Validates globs, and splits each list such as `*.ts,*.tsx`. */
 export function readGlobs(written: string[], onlyExceptions = false): string[] {
   const paths = written.flatMap((glob) => glob.includes(",") ? splitPatterns(glob) : glob);
   if (paths.length > MAX_GLOBS) {

@@ -2,9 +2,9 @@ import { BeeError, inField } from "../util/errors.ts";
 import { asString, isObject, isStringList, type JsonObject } from "../util/json.ts";
 import { grouped } from "../util/text.ts";
 
-/** The moments at which bee delivers. */
+/** The events on which bee sends text. */
 export const SURFACES: readonly Surface[] = ["session", "prompt", "write"];
-/** A moment at which bee delivers. */
+/** An event on which bee sends text. */
 export type Surface = "session" | "prompt" | "write";
 /** The delivery modes. */
 export type Delivery = "fixed" | "adaptive";
@@ -19,7 +19,7 @@ interface Definition<T> {
   initial: T;
   /** What a value must be, worded to end the sentence "KEY must be". */
   wanted: string;
-  /** The value as it is kept; undefined for a bad one. */
+  /** The value to store; undefined if it is invalid. */
   read(value: unknown): T | undefined;
 }
 
@@ -107,7 +107,7 @@ function folders(most: number): Definition<string[]> {
   };
 }
 
-/** Checks the value of one setting, and gives it as it is kept. */
+/** Validates one setting, and returns the value to store. */
 export function readSetting<K extends ConfigKey>(key: K, value: unknown): Config[K] {
   const kept = SETTINGS[key].read(value);
   if (kept !== undefined) return kept as Config[K];
@@ -116,7 +116,7 @@ export function readSetting<K extends ConfigKey>(key: K, value: unknown): Config
 
 /**
  * Copies the settings of a config file, nested or under dotted keys, into `settings`. A bad value
- * costs only itself: the first one is thrown after the others have been copied.
+ * does not affect the others: its error is thrown after they have been copied.
  */
 export function readSettings(
   data: JsonObject,

@@ -22,7 +22,7 @@ export type ContextEntry =
 
 type Sendable = Pick<Item, "id" | "text">;
 
-/** When an item went out. */
+/** When an item was sent. */
 export interface Sending {
   surface: string;
   fingerprint: number;
@@ -77,12 +77,12 @@ export class Context {
     return sending && sending.fingerprint === fingerprint(item) ? sending : undefined;
   }
 
-  /** When a gate refused this very attempt: 0 if the time is unknown, undefined if it has not. */
+  /** When a gate refused this exact attempt: 0 if the time is unknown, undefined if it has not. */
   refusedAt(rule: string, attempt: string): number | undefined {
     return this.refused.get(`${rule} ${attempt}`);
   }
 
-  /** Takes in one more entry. */
+  /** Applies one more entry. */
   apply(entry: ContextEntry): void {
     switch (entry[0]) {
       case "emptied":
@@ -124,7 +124,7 @@ export class Context {
   }
 }
 
-/** The entry that says that a block went out. */
+/** The entry that records that a block was sent. */
 export function sentEntry(surface: string, items: readonly Sendable[]): ContextEntry {
   return ["sent", surface, Object.fromEntries(items.map((item) => [item.id, fingerprint(item)]))];
 }

@@ -1,4 +1,4 @@
-/** Something that `doctor` found, with its cure. */
+/** Something that `doctor` found, with its fix. */
 export interface Finding {
   /** A `note` is what bee suspects but cannot know; it does not fail the run. */
   code:

@@ -25,35 +25,35 @@ export interface Item {
 /** A fact worth remembering. */
 export type Note = Item;
 
-/** What an import made of a rule, so that the next one can tell the file's changes from the user's. */
+/** Hashes of a rule as it was imported, so that the next import can tell the file's edits from the user's. */
 export interface Imported {
-  /** A hash of the text that the file gave. */
+  /** A hash of the imported text. */
   text: string;
-  /** A hash of the scope, paths and enabled state that the file gave. */
+  /** A hash of the imported scope, paths and enabled state. */
   settings: string;
-  /** A hash of the heading that the text stood under. */
+  /** A hash of the text's heading. */
   section: string;
-  /** The file whose `@file` pulled the source in. */
+  /** The file that included the source with `@file`. */
   via?: string;
-  /** If it was made of a `<!-- bee: … -->` comment, that check's id. */
+  /** For a rule from a `<!-- bee: … -->` comment, that check's id. */
   check?: string;
 }
 
 /** A sentence that a coding agent should follow. */
 export interface Rule extends Item, CheckFields {
-  /** When it goes out. */
+  /** When it is sent. */
   scope: Scope;
-  /** It goes out at all. */
+  /** False keeps it stored, but unused. */
   enabled: boolean;
-  /** The higher goes first under a cap. */
+  /** Under a cap, a higher priority is sent first. */
   priority: number;
-  /** It refuses the first matching call, so that it is read before it. */
+  /** It blocks the first matching call, so that the agent reads it first. See `modeOf`. */
   gate: boolean;
-  /** It refuses every time, where a gate refuses once. */
+  /** It blocks every matching call. See `modeOf`. */
   deny: boolean;
   /** The file that it was imported from. */
   source?: string;
-  /** What that import made of it. */
+  /** How it looked when it was imported. */
   imported?: Imported;
 }
 
@@ -82,8 +82,8 @@ const ID = /^[0-9a-f]{8}$/;
 const CANONICAL_TIME = /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z$/;
 
 /**
- * Checks stored or user-given fields and fills in the defaults. Commands and files pass through the
- * same checks, so that bee never stores what it could not read back.
+ * Validates stored or user-given fields and fills in the defaults. Commands and files get the same
+ * validation, so that bee never stores what it could not read back.
  */
 export function readItem<C extends Collection>(
   collection: C,
@@ -100,7 +100,7 @@ export function isRule<T extends Pick<Item, "id">>(item: T): item is T & Omit<Ru
   return "scope" in item;
 }
 
-/** Checks an id. */
+/** Validates an id. */
 export function readId(id: unknown): string {
   if (typeof id === "string" && ID.test(id)) return id;
   throw wrong("id", '"id" must be 8 lower-case hex digits in quotes.');
@@ -165,7 +165,7 @@ function readFlag(fields: JsonObject, key: string, initial: boolean): boolean {
   throw wrong(key, `"${key}" must be true or false.`);
 }
 
-/** Times are kept in one spelling, so that they sort as strings. */
+/** Times are stored in one format, so that they sort as strings. */
 function readTime(value: unknown): string {
   if (typeof value === "string" && CANONICAL_TIME.test(value)) return value;
   const time = typeof value === "string" ? Date.parse(value) : NaN;
@@ -178,8 +178,8 @@ function wrong(key: string, message: string): FieldError {
 }
 
 /**
- * Whether two items with one id, kept in two places, are the same item. A move leaves that if it is
- * cut short, or if another branch still has the shared file.
+ * Whether two items with one id, kept in two places, are the same item. That happens when a move
+ * is interrupted, or when another branch still has the shared file.
  */
 export function isCopy(a: Item, b: Item): boolean {
   return a.text === b.text || (isDated(a) && a.createdAt === b.createdAt);
@@ -190,7 +190,7 @@ export function isDated({ createdAt }: Item): boolean {
   return createdAt !== UNDATED;
 }
 
-/** What makes two items say the same: layer, text, scope, paths and triggers. */
+/** A key that is equal for duplicates: the layer, text, scope, paths and check. */
 export function identity(item: Pick<Item, "layer" | "text" | "paths"> & Partial<Rule>): string {
   // The order of globs matters only with an exception among them.
   const paths = item.paths.some((glob) => glob[0] === "!") ? item.paths : item.paths.toSorted();

@@ -3,19 +3,19 @@ import { BeeError } from "../util/errors.ts";
 /** Where an item is kept, and so who sees it. */
 export type Layer = "shared" | "project" | "global";
 
-/** All that tells one layer from another. */
+/** The properties of a layer. */
 export interface LayerSpec {
   /** It is kept in the repository, so anyone may have written it, and the whole team reads it. */
   committed: boolean;
-  /** It holds in every project, so it has no overrides and names files by their whole path. */
+  /** It applies in every project, so it has no overrides and names files by their whole path. */
   everyProject: boolean;
-  /** Under a cap, the lower goes first. */
+  /** Under a cap, the lower value is sent first. */
   capOrder: number;
-  /** Of two items with one id, the lower counts. So a clone cannot hide an item of yours. */
+  /** If two items share an id, the lower value wins, so a clone cannot hide a personal item. */
   readOrder: number;
-  /** Of two settings or overrides, the higher wins. */
+  /** For settings and overrides, the higher value wins. */
   strength: number;
-  /** What to add to a command to mean this layer. */
+  /** The flag that selects this layer. */
   flag: string;
   /** Who sees its items, as a sentence. */
   audience(project: string): string;
@@ -60,7 +60,7 @@ export function layersBy(order: "capOrder" | "readOrder" | "strength"): Layer[] 
   return LAYERS.toSorted((a, b) => LAYER[a][order] - LAYER[b][order]);
 }
 
-/** Checks a layer's name. */
+/** Validates a layer's name. */
 export function checkLayer(layer: string): Layer {
   if (LAYERS.includes(layer as Layer)) return layer as Layer;
   throw new BeeError("usage", `Unknown layer '${layer}': use project, shared or global.`);

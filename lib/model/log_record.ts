@@ -8,14 +8,14 @@ export const KIND: Record<Collection, Kind> = { rules: "rule", notes: "memory" }
 /** A rule, or a note. */
 export type Kind = "rule" | "memory";
 
-/** Why an item was held back. */
+/** Why an item was withheld. */
 export type Reason = "rule-cap" | "memory-cap" | "size-cap" | "file-cap";
 
 /** The ids withheld from one block for one reason. */
 export interface WithheldGroup {
   /** Whether they are rules or notes. */
   kind: Kind;
-  /** The cap that held them back. */
+  /** The cap that withheld them. */
   reason: Reason;
   /** In the order in which they waited. */
   ids: string[];
@@ -66,15 +66,15 @@ export interface LogRecord {
   tokens: number;
   /** Of those, the tokens of each followed rule, by id. */
   followedTokens?: Record<string, number>;
-  /** The ids that went out. */
+  /** The ids that were sent. */
   sent: Record<Collection, string[]>;
-  /** The ids that did not, by reason. */
+  /** The ids that were withheld, by reason. */
   withheld: WithheldGroup[];
   /** The block was the reason for a refused write. */
   refused?: true;
   /** What the triggers saw. It holds ids, never the matched text. */
   catches?: Catch[];
-  /** What went wrong, and was absorbed. */
+  /** Errors that the hook caught. */
   failures?: string[];
 }
 

@@ -4,7 +4,7 @@ import { MAX_PATH } from "../util/paths.ts";
 import { readId } from "./item.ts";
 import { LAYER, layersBy } from "./layers.ts";
 
-/** What an override by id remembers of its rule, so that it stays with that text. */
+/** Hashes that keep an override with its rule's text when ids shift. */
 export interface Anchor {
   /** A hash of the rule's file and text. */
   textHash?: string;
@@ -18,20 +18,20 @@ export interface Override extends Anchor {
   id?: string;
   /** The rule file, from the root. */
   source?: string;
-  /** Whether it goes out. */
+  /** Whether it is sent. */
   enabled: boolean;
   /** Yours, or the team's. */
   layer: "project" | "shared";
 }
 
-/** What an override is about. */
+/** The rule or file that an override applies to. */
 export type OverrideTarget = Omit<Override, "enabled" | "layer">;
 
 /** The layers that hold overrides, the stronger first. */
 export const OVERRIDE_LAYERS: readonly Override["layer"][] = layersBy("strength").reverse()
   .filter((layer): layer is Override["layer"] => !LAYER[layer].everyProject);
 
-/** Checks stored or user-given fields. */
+/** Validates stored or user-given fields. */
 export function readOverride(fields: unknown, layer: Override["layer"]): Override {
   if (!isObject(fields)) throw new FieldError([], "An override must be a JSON object.");
   const { id, source, enabled } = fields;

@@ -26,7 +26,7 @@ export function inScope({ scope }: Pick<Rule, "scope">, surface: Surface): boole
   return surface === "write" ? scope === "file" : scope === "always" || scope === surface;
 }
 
-/** Checks the globs of `paths`. The hook does so for every stored item, on every call. */
+/** Validates the globs of `paths`. The hook does so for every stored item, on every call. */
 export function readPaths(written: unknown = [], onlyExceptions = false): string[] {
   if (Array.isArray(written) && written.length === 0) return written;
   if (!isStringList(written)) throw new FieldError(["paths"], '"paths" must be a list of globs.');
@@ -34,7 +34,7 @@ export function readPaths(written: unknown = [], onlyExceptions = false): string
   return inField("paths", () => readGlobs(written, onlyExceptions));
 }
 
-/** Checks that the scope, the paths, the triggers and the refusals go together. */
+/** Throws unless the scope, paths, check and mode are compatible. */
 export function checkScope(rule: Rule): void {
   const { scope, paths } = rule;
   if (!SCOPES.includes(scope)) {

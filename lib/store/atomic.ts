@@ -12,8 +12,8 @@ import {
 import { ancestors, pathInside, resolvePath } from "../util/paths.ts";
 
 /**
- * Gives files their new text, in order; undefined removes one. All are written in full beside their
- * targets before the first is renamed into place, so a full disk changes none and a kill tears none.
+ * Replaces files in order; undefined removes one. All temporary files are written before the first
+ * rename, so a full disk changes nothing and a kill leaves no half-written file.
  * A symlinked file stays a link, and a file keeps its mode and owner. The caller holds the lock.
  */
 export function replaceFiles(
@@ -45,7 +45,7 @@ export function replaceFiles(
   }
 }
 
-/** Whether a name is one that `replaceFiles` gives a stored file, or its copy, while writing it. */
+/** Whether a name is that of a temporary file of `replaceFiles`. */
 export function isTemporary(name: string): boolean {
   return /^\..+\.json(?:\.\d+\.bak)?\.tmp$/.test(name);
 }

@@ -19,8 +19,8 @@ export class CacheFile<T> {
   /**
    * @param home The bee folder. Without one, nothing is cached.
    * @param kind The folder under `cache/`.
-   * @param key What the value is of, such as a path.
-   * @param version Stands for whatever else the value depends on.
+   * @param key What the value belongs to, such as a path.
+   * @param version Identifies everything else that the value depends on.
    */
   constructor(
     readonly home: string | undefined,
@@ -50,7 +50,7 @@ export class CacheFile<T> {
     }
   }
 
-  /** Stores the value, if it can. Needs no lock: of two writers, one wins whole. */
+  /** Stores the value, if it can. Needs no lock: the last writer's rename wins. */
   async write(value: T): Promise<void> {
     if (!this.home) return;
     const temporary = `${this.#path}.${crypto.randomUUID()}.tmp`;
@@ -69,7 +69,7 @@ export class CacheFile<T> {
         removeFile(temporary);
       }
     } catch {
-      // The next call works the value out again.
+      // The next call recomputes the value.
     }
   }
 

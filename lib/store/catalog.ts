@@ -97,7 +97,7 @@ export class Catalog {
     });
   }
 
-  /** The settings in force. */
+  /** The effective settings. */
   config(): Config {
     const stored = CONFIG_ORDER.map((layer) => this.settings(layer));
     const ruleFolders = [...new Set(stored.flatMap(({ ruleFolders = [] }) => ruleFolders))];
@@ -152,11 +152,11 @@ interface StoredItems<T extends Item> {
   items: T[];
   /** The file of each item, at the same index. */
   files: EntryFile[];
-  /** The files with a copy that does not count. */
+  /** The files that hold an ignored copy. */
   copies: [id: string, file: EntryFile][];
 }
 
-/** Reads the layers in order. Of two items with one id the first counts. */
+/** Reads the layers in order. If two items share an id, the first wins. */
 function readItems<C extends Collection>(
   target: ReadTarget,
   layers: readonly Layer[],

@@ -33,7 +33,7 @@ export class ContextFile {
     this.#path = `${this.#folder}/${id}`;
   }
 
-  /** What the context holds. A torn line is skipped. */
+  /** What the context holds. A half-written line is skipped. */
   read(): Context {
     let text = "";
     try {
@@ -44,14 +44,14 @@ export class ContextFile {
     }
     const context = new Context();
     [this.#bytes, this.#writers] = [text.length, []];
-    // Forgetting only makes bee send again, so a file that has grown large starts afresh.
+    // Forgetting only makes bee send again, so a file that has grown large is reset.
     if (text.length > MAX_BYTES) this.remove();
     else for (const line of text.split("\n")) this.take(parseLine(line), context);
     return context;
   }
 
   /**
-   * Adds entries in one write, unless another hook has added some since `read`: then it gives false.
+   * Adds entries in one write, unless another hook has added some since `read`: then it returns false.
    * With no entry, it only proves that the file can be written.
    */
   append(entries: readonly ContextEntry[]): boolean {

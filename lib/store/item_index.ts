@@ -26,8 +26,8 @@ export const INDEXED_FROM = { files: 16, bytes: 128 * 1024 } as const;
 const MAX_BYTES = MAX_CACHE.bytes / 4;
 
 /**
- * Gives the catalog one part of a collection from the index, in place of the whole. If there is none
- * for the files as they are now, the catalog reads those, and with `keep` the index is written.
+ * Loads one part of a collection from the index into the catalog. If the index is missing or stale,
+ * the catalog reads the files, and with `keep` the index is rebuilt.
  */
 export async function loadIndexed(
   catalog: Catalog,
@@ -56,7 +56,7 @@ export async function loadIndexed(
 
 /**
  * Items in a form that parses twice as fast as a list, and takes less memory. Ids, texts and times
- * stand in columns. The other fields repeat a lot, so each combination is stored once, as a template.
+ * are stored as columns. The other fields repeat a lot, so each combination is stored once, as a template.
  */
 export interface PackedItems {
   templates: Item[];
@@ -94,7 +94,7 @@ export function unpack({ templates, template, id, text, createdAt }: PackedItems
   });
 }
 
-/** What the file system says of some files. */
+/** The names, sizes and times of some files, to detect edits without reading them. */
 export interface Stamps {
   /** It differs after any edit that is made from `settledAt` on. */
   text: string;
@@ -118,7 +118,7 @@ export function stampsOf(
     for (const layer of layers) {
       for (const list of listNames(collection)) {
         if (!LAYER[layer].committed) {
-          for (const path of personalFiles(workspace, layer, list)) addIfThere(stamps, path);
+          for (const path of personalFiles(workspace, layer, list)) addIfExists(stamps, path);
           continue;
         }
         const { path, exists } = sharedPath(workspace, list);
@@ -134,7 +134,7 @@ export function stampsOf(
   return stamps.settledAt < Infinity ? stamps : undefined;
 }
 
-function addIfThere(stamps: Stamps, path: string): void {
+function addIfExists(stamps: Stamps, path: string): void {
   try {
     addStamp(stamps, path, Deno.statSync(path));
   } catch (error) {
@@ -142,7 +142,7 @@ function addIfThere(stamps: Stamps, path: string): void {
   }
 }
 
-/** An editor can put a file's `mtime` back, but not its `ctime`. Deno 1 does not give that. */
+/** An editor can restore a file's `mtime`, but not its `ctime`. Deno 1 does not report `ctime`. */
 export function addStamp(stamps: Stamps, name: string, info: Deno.FileInfo): void {
   const changed = info.ctime?.getTime() || Infinity;
   const modified = info.mtime?.getTime() ?? 0;

@@ -26,7 +26,7 @@ export function labelProject(rewrite: Rewrite, home: string, { id, name, root }:
     if (roots.includes(root)) return;
     Object.assign(rewrite.data(file, false), label, { roots: [...roots.slice(-19), root] });
   } catch {
-    // It only labels the folder, so its damage must not stop the change.
+    // The file only labels the folder, so damage to it must not stop the change.
   }
 }
 

@@ -5,7 +5,7 @@ import { ReadError } from "./document.ts";
 import { restrictHome } from "./home.ts";
 import { toBeeError } from "./read_error.ts";
 
-const PATIENCE_MS = 20_000;
+const TIMEOUT_MS = 20_000;
 
 /** Runs a change under the lock, or a dry run without it. It fails only with a `BeeError`. */
 export async function runChange<T>(home: string, dryRun: boolean, work: () => T): Promise<T> {
@@ -16,7 +16,7 @@ export async function runChange<T>(home: string, dryRun: boolean, work: () => T)
   }
 }
 
-/** Runs `work` under the bee folder's lock, which the system frees when its process dies. */
+/** Runs `work` under the bee folder's lock, which the system releases when its process dies. */
 async function withLock<T>(home: string, work: () => T): Promise<T> {
   const path = `${home}/lock`;
   restrictHome(home);
@@ -25,13 +25,13 @@ async function withLock<T>(home: string, work: () => T): Promise<T> {
   shareLikeHome(home, path);
   const locking = file.lock(true).then(() => true);
   try {
-    if (await within(PATIENCE_MS, locking)) return work();
+    if (await within(TIMEOUT_MS, locking)) return work();
     throw new BeeError(
       "locked",
-      `Another process has held ${path} for ${PATIENCE_MS / 1000} s. Let it end, then try again.`,
+      `Another process has held ${path} for ${TIMEOUT_MS / 1000} s. Let it end, then try again.`,
     );
   } finally {
-    // After a time-out this waits, so that the lock is given back as soon as it comes.
+    // After a time-out this waits, so that the lock is released as soon as it is acquired.
     locking.catch(() => {}).then(() => file.close());
   }
 }

@@ -35,7 +35,7 @@ export function readLogs(files: readonly string[]): Log {
   let skippedLines = 0;
   for (const file of new Set(files)) {
     const inFile = new Map<string, number>();
-    // A bad byte costs only its line.
+    // A bad byte spoils only its own line.
     for (const untrimmed of decodeText(Deno.readFileSync(file), { fatal: false }).split("\n")) {
       const line = untrimmed.trim();
       if (line === "") continue;
@@ -57,7 +57,7 @@ export function readLogs(files: readonly string[]): Log {
   };
 }
 
-/** A collected log may spell a time in another way, or hold anything where a count belongs. */
+/** A collected log may use another time format, or hold anything where a count belongs. */
 function tidied(record: LogRecord): LogRecord {
   const count = (value?: number): number => Number.isSafeInteger(value) ? Math.max(0, value!) : 0;
   return {

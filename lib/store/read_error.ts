@@ -6,7 +6,7 @@ import { stat } from "../util/files.ts";
 import { decodeText, firstUndecodableLine, lineAt } from "../util/text.ts";
 import type { ReadError } from "./document.ts";
 
-/** A damaged file in words: where, what is wrong, and the cure. */
+/** A description of a damaged file: where, what is wrong, and the fix. */
 export interface ReadErrorReport {
   code: ReadError["code"];
   message: string;
@@ -33,7 +33,7 @@ export function damagedLine(error: ReadError): number | undefined {
   return locate(error).line;
 }
 
-/** The error for a command that cannot go on past this damage. */
+/** The error for a command that this damage stops. */
 export function toBeeError(error: ReadError): BeeError {
   const { code, message, cure } = describeReadError(error);
   return new BeeError(code, `${message}\n${cure}`);
@@ -52,7 +52,7 @@ function locate({ file, at }: ReadError): { line?: number; syntax?: string } {
     const text = decodeText(bytes = Deno.readFileSync(file));
     const errors: ParseError[] = [];
     const tree = parseTree(text, errors, { allowTrailingComma: true });
-    // A key that is missing has no line, so the value that lacks it stands in.
+    // A missing key has no line, so use the line of its parent.
     const node = (at ?? []).reduce(
       (found, key) => found && (findNodeAtLocation(found, [key]) ?? found),
       tree,

@@ -1,4 +1,4 @@
-// Walks the files of one layer. What cannot be read, or what `take` throws for, goes to `readErrors`.
+// Walks the files of one layer. What cannot be read, or what the callback throws for, goes to `readErrors`.
 import { LAYER, type Layer } from "../model/layers.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { FieldError } from "../util/errors.ts";
@@ -22,39 +22,48 @@ export interface ReadTarget {
 }
 
 /** Receives an entry in today's format, its file, and the entry as it stands there. */
-type Take = (fields: unknown, file: EntryFile, written: unknown) => void;
+type EntryCallback = (fields: unknown, file: EntryFile, written: unknown) => void;
 
 /** Whether a name in a folder under `.bee` is one that bee reads. */
 export function isEntryName(name: string): boolean {
   return name.endsWith(".json") && name[0] !== ".";
 }
 
-/** Gives `take` each entry of one kind, not yet validated. */
-export function readEntries(target: ReadTarget, layer: Layer, kind: EntryKind, take: Take): void {
+/** Calls `take` with each entry of one kind, not yet validated. */
+export function readEntries(
+  target: ReadTarget,
+  layer: Layer,
+  kind: EntryKind,
+  take: EntryCallback,
+): void {
   for (const list of listNames(kind)) {
     if (LAYER[layer].committed) {
       readShared(target, list, (path) => readFolder(target, { path, layer, kind, list }, take));
       continue;
     }
     for (const path of personalFiles(target.workspace, layer, list)) {
-      guard(target, path, () => readList(target, { path, layer, kind, list }, take));
+      catchReadError(target, path, () => readList(target, { path, layer, kind, list }, take));
     }
   }
 }
 
-/** Gives `take` each config file of a layer, the strongest last. */
+/** Calls `take` with each config file of a layer, the strongest last. */
 export function readConfig(
   target: ReadTarget,
   layer: Layer,
   take: (data: JsonObject, path: string) => void,
 ): void {
   const read = (path: string): void =>
-    guard(target, path, () => take(readDocument(path, LAYER[layer].committed) ?? {}, path));
+    catchReadError(
+      target,
+      path,
+      () => take(readDocument(path, LAYER[layer].committed) ?? {}, path),
+    );
   if (LAYER[layer].committed) readShared(target, "config.json", read);
   else personalFiles(target.workspace, layer, "config").forEach(read);
 }
 
-function readList(target: ReadTarget, file: EntryFile, take: Take): void {
+function readList(target: ReadTarget, file: EntryFile, take: EntryCallback): void {
   const { path, kind, list } = file;
   const data = readDocument(path, false, newestVersion(kind));
   if (!data) return;
@@ -69,11 +78,11 @@ function readList(target: ReadTarget, file: EntryFile, take: Take): void {
   }
 }
 
-function readFolder(target: ReadTarget, folder: EntryFile, take: Take): void {
+function readFolder(target: ReadTarget, folder: EntryFile, take: EntryCallback): void {
   for (const { name, isFile } of listFolder(folder.path)) {
     if (!isEntryName(name)) continue;
     const path = `${folder.path}/${name}`;
-    guard(target, path, () => {
+    catchReadError(target, path, () => {
       if (!isFile) throw notPlain(path, "file");
       const data = readDocument(path, true, newestVersion(folder.kind));
       if (data) take(upgradeEntry(data, folder.list, data.version), { ...folder, path }, data);
@@ -86,13 +95,13 @@ function readShared(
   name: string,
   read: (path: string) => void,
 ): void {
-  guard(target, `${target.workspace.project.root}/.bee/${name}`, () => {
+  catchReadError(target, `${target.workspace.project.root}/.bee/${name}`, () => {
     const { path, exists } = sharedPath(target.workspace, name);
     if (exists) read(path);
   });
 }
 
-function guard(target: ReadTarget, path: string, read: () => void): void {
+function catchReadError(target: ReadTarget, path: string, read: () => void): void {
   try {
     read();
   } catch (error) {

@@ -27,7 +27,7 @@ interface PendingFile {
   /** It is new, or gains an entry. */
   gains: boolean;
   /** An entry leaves it for another file. */
-  gives: boolean;
+  losesToOther: boolean;
   /** Another file takes over all of it. */
   isMerged?: boolean;
 }
@@ -64,13 +64,13 @@ export class Rewrite {
   /** Removes an entry that another file now holds. */
   moveOut(file: EntryFile, key: string): void {
     this.delete(file, key);
-    this.#files.get(file.path)!.gives = true;
+    this.#files.get(file.path)!.losesToOther = true;
   }
 
   /** Removes a list whose entries are now in another, which also takes over its unknown top-level keys. */
   mergeInto(file: EntryFile, target: EntryFile): void {
     const pending = this.#open(file.path, false, newestVersion(file.kind));
-    Object.assign(pending, { gives: true, isMerged: true });
+    Object.assign(pending, { losesToOther: true, isMerged: true });
     const { version: _, [file.list]: __, ...unknown } = pending.data;
     if (Object.keys(unknown).length === 0) return;
     this.entries(target);
@@ -83,14 +83,14 @@ export class Rewrite {
     return [...this.#files].find(([, { shared }]) => shared)?.[0];
   }
 
-  /** Checks the new files and, unless it is a dry run, writes them. Gives the warnings. */
+  /** Checks the new files and, unless it is a dry run, writes them. Returns the warnings. */
   write(home: string, dryRun: boolean): string[] {
     const files = [...this.#files].sort(([, a], [, b]) => writeOrder(a) - writeOrder(b));
     const texts = new Map<string, string | undefined>();
     const warnings: string[] = [];
     for (const [path, pending] of files) {
       const text = textOf(pending);
-      const matters = text !== undefined || pending.gives;
+      const matters = text !== undefined || pending.losesToOther;
       const old = matters && stat(path) ? decodeText(Deno.readFileSync(path)) : "";
       const lost = lostInRewrite(old);
       if (lost) {
@@ -110,7 +110,12 @@ export class Rewrite {
     if (!pending) {
       requireReadable(this.readErrors.filter(({ file }) => file === path));
       const stored = readDocument(path, shared, newest);
-      pending = { data: { version: FORMAT, ...stored }, shared, gains: !stored, gives: false };
+      pending = {
+        data: { version: FORMAT, ...stored },
+        shared,
+        gains: !stored,
+        losesToOther: false,
+      };
       this.#files.set(path, pending);
     }
     return pending;
@@ -135,8 +140,8 @@ export class Rewrite {
  * An entry is written to its new file before it leaves the old one, so that a kill loses nothing. One
  * change moves entries to a single layer, so two files never exchange entries.
  */
-function writeOrder({ gains, gives }: PendingFile): number {
-  return !gains ? 2 : gives ? 1 : 0;
+function writeOrder({ gains, losesToOther }: PendingFile): number {
+  return !gains ? 2 : losesToOther ? 1 : 0;
 }
 
 /** A file's new text; undefined if it is to be removed. */
@@ -163,7 +168,7 @@ function textOf({ data, shared, list, isMerged }: PendingFile): string | undefin
   return text;
 }
 
-/** What a stored file's text has that parsing it and writing it again would lose, if anything. */
+/** What parsing and rewriting a file would lose, such as comments; undefined if nothing. */
 function lostInRewrite(text: string): string | undefined {
   if (text === "" || text === `${JSON.stringify(parseLoosely(text), null, 2)}\n`) return undefined;
   let lost: string | undefined;

@@ -29,7 +29,7 @@ import { requireReadable } from "./read_error.ts";
 import { readEntries } from "./read_layer.ts";
 import { Rewrite } from "./rewrite.ts";
 
-/** What a change has to tell its user, beside its result. */
+/** The warnings that come with a command's result. */
 export interface Warned {
   /** Sentences to show. */
   warnings: string[];
@@ -77,7 +77,7 @@ export class Transaction {
     }
   }
 
-  /** A fresh id, and a time later than any other item's, so that age gives the order added. */
+  /** A fresh id, and a time later than any other item's, so that sorting by age keeps the order of adding. */
   stamp(): { id: string; createdAt: string } {
     const id = crypto.randomUUID().slice(0, 8);
     if (COLLECTIONS.some((name) => this.#files[name].has(id))) return this.stamp();
@@ -156,7 +156,7 @@ export class Transaction {
     return catalog;
   }
 
-  /** Writes the changes, and gives the warnings for the user. A dry run only checks them. */
+  /** Writes the changes, and returns the warnings for the user. A dry run only checks them. */
   commit(dryRun = false): string[] {
     const home = requireHome(this.workspace);
     if (this.#touchesProject) labelProject(this.#rewrite, home, this.workspace.project);
@@ -205,7 +205,7 @@ function storedFields(item: Item, before: JsonObject = {}, isStored: boolean): J
 class OverrideEdits {
   readonly #holders = new Map<string, EntryFile[]>();
 
-  /** Throws if any is damaged: the one to be changed may be in that very file. */
+  /** Throws if any is damaged: the one to be changed may be in that file. */
   constructor(
     readonly workspace: Workspace,
     readonly rewrite: Rewrite,
