@@ -25,8 +25,8 @@ export {
   budget,
   type BudgetOptions,
   type SurfaceBudget,
-} from "./lib/commands/budget/budget.ts";
-export type { TypicalWrites } from "./lib/commands/budget/typical_writes.ts";
+  type TypicalWrites,
+} from "./lib/commands/budget.ts";
 export { check } from "./lib/commands/check/check.ts";
 export type {
   Check,
@@ -37,18 +37,11 @@ export type {
   CheckRemark,
   CheckWarning,
 } from "./lib/commands/check/result.ts";
-export type { Arrival, Arrivals } from "./lib/commands/common/arrivals.ts";
 export { getConfig, setConfig, type Setting, type Settings } from "./lib/commands/config/config.ts";
 export type { InstalledLine } from "./lib/commands/doctor/agents.ts";
 export { type Doctor, doctor } from "./lib/commands/doctor/doctor.ts";
 export { type Export, exportAll, toMarkdown } from "./lib/commands/export/export.ts";
-export {
-  type FileRow,
-  type Files,
-  files,
-  type FileState,
-  type Share,
-} from "./lib/commands/files/files.ts";
+export { type FileRow, type Files, files, type Share } from "./lib/commands/files/files.ts";
 export type { NotRead } from "./lib/commands/common/rule_file_warnings.ts";
 export {
   type Import,
@@ -107,13 +100,7 @@ export type {
   Unseen,
 } from "./lib/commands/steering/unrecorded.ts";
 export type { Delivered, Recipient, Withholding } from "./lib/commands/steering/withheld.ts";
-export {
-  type Brought,
-  type BroughtItem,
-  type Effect,
-  explainCall,
-  explainCall as brought,
-} from "./lib/commands/why/call.ts";
+export type { Brought, BroughtItem } from "./lib/commands/why/call.ts";
 export type { Verdict } from "./lib/commands/why/verdict.ts";
 export { SUGGEST_PROMPT } from "./lib/commands/suggest/prompt.ts";
 export {
@@ -122,8 +109,15 @@ export {
   type Suggestions,
   type SuggestOptions,
 } from "./lib/commands/suggest/suggest.ts";
-export { type Why, why, type WhyOptions } from "./lib/commands/why/why.ts";
+export { explainCall, type Why, why, type WhyOptions } from "./lib/commands/why/why.ts";
 export type { SessionCost, Total } from "./lib/forecast/cost.ts";
+export type {
+  Arrival,
+  Arrivals,
+  Effect,
+  FileState,
+  VerdictReason,
+} from "./lib/forecast/outcomes.ts";
 export type { Occasion } from "./lib/forecast/forecast.ts";
 export type { Component } from "./lib/engine/lines.ts";
 export type { ObligationEffect } from "./lib/engine/obligations.ts";

@@ -182,11 +182,13 @@ test("Each command's JSON still has every field that 9deaf9b gave, with its type
   assert.deepEqual(lost, []);
 });
 
-test("mod.ts still exports every value and type of b1297da and 9deaf9b", async (box) => {
+test("mod.ts still exports every value and type of b1297da and 9deaf9b, but for `brought`", async (box) => {
   const releases = Object.values(released(box, "library"));
-  const [values, types] = ["values", "types"].map((kind) => [
-    ...new Set(releases.flatMap((names) => names[kind])),
-  ]);
+  const [values, types] = ["values", "types"].map((kind) =>
+    [
+      ...new Set(releases.flatMap((names) => names[kind])),
+    ].filter((name) => name !== "brought")
+  );
   const program = box.write(
     `${box.folder}/use.ts`,
     `import { ${values} } from "${ROOT}/mod.ts";

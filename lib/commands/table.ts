@@ -1,5 +1,5 @@
 import type { Command, CommandGroup } from "../cli/command.ts";
-import { budgetCommand } from "./budget/command.ts";
+import { budgetCommand } from "./budget.ts";
 import { checkCommand } from "./check/command.ts";
 import { completionsCommand } from "./completions.ts";
 import { configCommand } from "./config/command.ts";
@@ -21,7 +21,7 @@ import {
 import { ruleListCommand, ruleSearchCommand, ruleShowCommand } from "./rule/list_commands.ts";
 import { steeringCommand } from "./steering/command.ts";
 import { suggestCommand } from "./suggest/command.ts";
-import { whyCommand } from "./why/command.ts";
+import { whyCommand } from "./why/why.ts";
 
 /** The commands as the help shows them, the everyday ones first. */
 export const GROUPS: readonly CommandGroup[] = [

@@ -15,39 +15,44 @@ export interface Total {
   starved: string[];
 }
 
-/** The estimated tokens of a usual session, in each mode. */
+/** The estimated tokens of a typical session, in each mode. */
 export interface SessionCost {
   /** The prompts counted. */
   turns: number;
-  /** The writes counted, spread over files that bring different items. */
+  /** The writes counted, spread over files that match different items. */
   writes: number;
-  /** For the first agent in use that can have either. */
+  /** For the first agent in use that supports both modes. */
   tokens: Record<Delivery, number>;
 }
 
 /** A start, then `turns` prompts with `writes` writes spread evenly after them. */
-export interface Session {
+export interface SessionPlan {
   prompt?: string;
   turns: number;
   writes: number;
   samples: readonly Sample[];
 }
 
-/** The prompts and writes of a usual session. */
-export const USUAL = { turns: 50, writes: 20 } as const;
+/** The prompts and writes of a typical session. */
+export const TYPICAL_SESSION = { turns: 50, writes: 20 } as const;
 
-/** Plays a session in one delivery mode. */
-export function total(ruleSet: RuleSet, agent: Agent, delivery: Delivery, session: Session): Total {
+/** Simulates a session in one delivery mode. */
+export function simulateSession(
+  ruleSet: RuleSet,
+  agent: Agent,
+  delivery: Delivery,
+  session: SessionPlan,
+): Total {
   const { turns, writes, samples } = session;
   const simulator = new Simulator(ruleSet.with({ config: { delivery } }), agent);
-  const [sent, held] = [new Set<string>(), new Set<string>()];
+  const [sent, withheld] = [new Set<string>(), new Set<string>()];
   let tokens = 0;
   const take = (event: SimulatedEvent): void => {
     for (const reply of simulator.attempt(event)) {
       tokens += tokensOf(linesOf(reply));
       for (const outcome of reply.outcomes.filter(({ collection }) => collection === "rules")) {
         if (wentOut(outcome)) sent.add(outcome.item.id);
-        else if (heldBack(outcome)) held.add(outcome.item.id);
+        else if (heldBack(outcome)) withheld.add(outcome.item.id);
       }
     }
   };
@@ -60,14 +65,17 @@ export function total(ruleSet: RuleSet, agent: Agent, delivery: Delivery, sessio
       take(writeEvents[Math.floor(written * samples.length / writes)]);
     }
   }
-  return { tokens, starved: [...held].filter((id) => !sent.has(id)) };
+  return { tokens, starved: [...withheld].filter((id) => !sent.has(id)) };
 }
 
-/** What a usual session costs, with writes to the forecast's files. */
+/** What a typical session costs, with writes to the forecast's files. */
 export function sessionCost({ ruleSet, agents, samples }: Forecast): SessionCost {
-  const counts = { turns: USUAL.turns, writes: samples.length > 0 ? USUAL.writes : 0 };
+  const counts = {
+    turns: TYPICAL_SESSION.turns,
+    writes: samples.length > 0 ? TYPICAL_SESSION.writes : 0,
+  };
   const agent = agents.find(({ adaptive }) => adaptive) ?? agents[0];
   const tokens = (delivery: Delivery): number =>
-    total(ruleSet, agent, delivery, { ...counts, samples }).tokens;
+    simulateSession(ruleSet, agent, delivery, { ...counts, samples }).tokens;
   return { ...counts, tokens: { fixed: tokens("fixed"), adaptive: tokens("adaptive") } };
 }

@@ -30,7 +30,7 @@ export interface Sample {
   occasion?: FileOccasion;
 }
 
-/** Where in a forecast something happened. */
+/** The agent and the call in a forecast that an outcome belongs to. */
 export interface Scene {
   agent: Agent;
   /** The kind of subagent, if it is one. */
@@ -43,8 +43,8 @@ export interface Scene {
 export type Withheld = Outcome & Scene & { reason: Reason };
 
 /**
- * The reply to a call, the first time that it is made. A gate's refusal and the retry are a call
- * each.
+ * The reply to a call, the first time that it is made. A refusal and its retry count as two
+ * calls.
  */
 export interface SimulatedCall extends Scene {
   surface: Surface;
@@ -57,7 +57,7 @@ export interface OutcomeSummary {
   left: Set<Occasion>;
   /** When bee sends it, at once or over the next calls. */
   sent: Set<Occasion>;
-  /** Set if bee holds it back somewhere, and never sends it. */
+  /** Set if bee withholds it somewhere, and never sends it. */
   withheld?: Withheld;
   /** The rule files whose copy of it is not for this agent, which has a main file of its own. */
   notFrom: Set<string>;
@@ -72,7 +72,7 @@ export class Forecast {
   readonly withheld: Withheld[] = [];
   readonly #summaries = new Map<Agent, Map<string, OutcomeSummary>>();
 
-  /** @param onCall Is given each call. The replies of a monorepo are too large to keep. */
+  /** @param onCall Receives each call. The replies of a monorepo are too large to keep. */
   constructor(
     readonly ruleSet: RuleSet,
     readonly agents: readonly Agent[],
@@ -83,20 +83,20 @@ export class Forecast {
     const rulesFor = rulesByFile(ruleSet);
     for (const agent of agents) {
       const main = new Simulator(ruleSet, agent);
-      this.#play(main, [START, PLAIN_PROMPT, IDLE_CALL], "start");
+      this.#simulate(main, [START, PLAIN_PROMPT, IDLE_CALL], "start");
       for (const [at, { path, occasion = "write" }] of samples.entries()) {
         workspace.onProgress?.(
           `Forecasting for ${agent.title}: call ${at + 1} of ${samples.length}`,
         );
         const branch = main.branch(rulesFor(path));
-        this.#play(branch, [fileEvent(workspace, path, occasion)], occasion, path);
+        this.#simulate(branch, [fileEvent(workspace, path, occasion)], occasion, path);
       }
       const greeting = agent.greetsSubagents ? [START] : [];
-      this.#play(new Simulator(ruleSet, agent, GENERAL), [...greeting, IDLE_CALL]);
+      this.#simulate(new Simulator(ruleSet, agent, GENERAL), [...greeting, IDLE_CALL]);
       if (!ruleSet.usesRuleFiles) continue;
       const loading = runSync(wait(loader.nativeLoading(agent, workspace.project.root, "")));
       for (const kind of loading.blindSubagents.slice(0, 1)) {
-        this.#play(new Simulator(ruleSet, agent, kind), [START, IDLE_CALL], "subagent");
+        this.#simulate(new Simulator(ruleSet, agent, kind), [START, IDLE_CALL], "subagent");
       }
     }
     workspace.onProgress?.("");
@@ -123,7 +123,12 @@ export class Forecast {
     );
   }
 
-  #play(simulator: Simulator, events: SimulatedEvent[], occasion?: Occasion, path?: string): void {
+  #simulate(
+    simulator: Simulator,
+    events: SimulatedEvent[],
+    occasion?: Occasion,
+    path?: string,
+  ): void {
     const { agent, subagent } = simulator;
     const scene: Scene = { agent, subagent, path };
     const arrived = new Set<string>();
@@ -136,17 +141,17 @@ export class Forecast {
           if (wentOut(outcome) && (delivery === "adaptive" || outcome.file)) {
             arrived.add(outcome.key);
           }
-          if (occasion && "source" in outcome.item) this.#summarise(outcome, scene, occasion);
+          if (occasion && "source" in outcome.item) this.#addToSummary(outcome, scene, occasion);
         }
       }
       return replies;
     };
     const first = events.map(attempt);
     let last = first;
-    const held = first.flatMap(outcomesOf).filter((one) =>
+    const held = first.flatMap(finalOutcomes).filter((one) =>
       one.collection === "rules" && heldBack(one)
     );
-    // Once a followed rule is known to go out on this occasion, more turns would tell nothing new.
+    // Once a followed rule is known to be sent on this occasion, more turns would tell nothing new.
     const isOpen = ({ file, key }: Outcome): boolean =>
       !file || (!!occasion && !this.summaryOf(agent, key).sent.has(occasion));
     // Unsent rules go first on each turn, so repeat the events until a turn sends nothing new.
@@ -158,15 +163,15 @@ export class Forecast {
     const surfaces = events.map(({ event }) => surfaceOf(event));
     const rules = last.flatMap((replies, at) =>
       // Skips catch-up blocks: what they withhold is already counted for the start.
-      outcomesOf(replies).filter(({ item, surface, key }) =>
+      finalOutcomes(replies).filter(({ item, surface, key }) =>
         isRule(item) && surface === surfaces[at] && !arrived.has(key) &&
         (surface === "write" || inScope(item, surface))
       )
     );
-    const notes = subagent ? [] : first.flatMap(outcomesOf).filter(({ item }) => !isRule(item));
+    const notes = subagent ? [] : first.flatMap(finalOutcomes).filter(({ item }) => !isRule(item));
     for (const outcome of [...rules, ...notes]) {
       if (outcome.status === "withheld" && !outcome.file) {
-        this.withheld.push(withheldIn(scene, outcome));
+        this.withheld.push(toWithheld(scene, outcome));
       }
     }
     first.forEach((replies, at) => {
@@ -175,7 +180,7 @@ export class Forecast {
     });
   }
 
-  #summarise(outcome: Outcome, scene: Scene, occasion: Occasion): void {
+  #addToSummary(outcome: Outcome, scene: Scene, occasion: Occasion): void {
     const summary = this.summaryOf(scene.agent, outcome.key);
     if (outcome.hasOwnFile) summary.notFrom.add(outcome.file!.source);
     if (wentOut(outcome)) {
@@ -185,7 +190,7 @@ export class Forecast {
       // If the agent loaded it at the start, it still has it on later calls: do not list those.
       if (occasion === "subagent" || !summary.left.has("start")) summary.left.add(occasion);
     } else if (outcome.status === "withheld" && outcome.file && summary.sent.size === 0) {
-      summary.withheld = withheldIn(scene, outcome);
+      summary.withheld = toWithheld(scene, outcome);
     }
   }
 }
@@ -208,11 +213,11 @@ function rulesByFile(ruleSet: RuleSet): (path: string) => RuleSet {
     });
 }
 
-function withheldIn(scene: Scene, outcome: Outcome): Withheld {
+function toWithheld(scene: Scene, outcome: Outcome): Withheld {
   return { ...outcome, ...scene, reason: outcome.reason! };
 }
 
-/** The outcomes of the try that went through. */
-function outcomesOf(replies: readonly Reply[]): Outcome[] {
+/** The outcomes of the last attempt, which was not refused. */
+function finalOutcomes(replies: readonly Reply[]): Outcome[] {
   return replies.at(-1)!.outcomes;
 }

@@ -10,17 +10,17 @@ import type { FileOccasion } from "./simulator.ts";
 
 /** How many glob tests a command that is not `check` may spend on choosing files. */
 const MATCH_BUDGET = 500_000;
-/** Overlapping globs can give nearly every file a set of items of its own. Only so many are all tried. */
+/** Overlapping globs can give nearly every file a set of items of its own. Up to this many sets are all tried. */
 export const MAX_SETS = 500;
 
-/** The ways in which an item fills a block: it takes a slot, a stored item's room, and any room. */
+/** How much an item loads a block: in slots, in characters of stored items, and in all characters. */
 const LOADS: ((item: AnyItem) => number)[] = [
   (item) => item.layer !== "file" && isRule(item) ? 1 : 0,
   (item) => item.layer !== "file" ? item.text.length : 0,
   (item) => item.text.length,
 ];
 
-/** The items that a write can bring. */
+/** The items that a write can trigger. */
 export function pathItems({ catalog }: RuleSet): Item[] {
   return [...catalog.items("rules").filter(({ enabled }) => enabled), ...catalog.items("notes")]
     .filter(({ paths }) => paths.length > 0);
@@ -38,15 +38,15 @@ export function sampleFiles(ruleSet: RuleSet, first: readonly Item[] = []): Samp
   const samples = [...first, ...rules].flatMap(({ paths }) => paths.flatMap(samplePaths));
   const real = repositoryFiles(ruleSet.workspace, "not ignored") ?? [];
   const most = MATCH_BUDGET / Math.max(1, rules.length);
-  return representatives(items, [...new Set([...samples, ...real])].slice(0, most));
+  return pickRepresentatives(items, [...new Set([...samples, ...real])].slice(0, most));
 }
 
 /**
  * Keeps one file for each set of matching items: the longest name, which gives the largest block.
- * Of more than `MAX_SETS` sets, it keeps for each item the files that bring the most along with it.
+ * Of more than `MAX_SETS` sets, it keeps for each item the files that match the most other items too.
  * If a cap withholds anything anywhere, it does so on one of those.
  */
-export function representatives(items: readonly AnyItem[], files: Iterable<string>): Sample[] {
+export function pickRepresentatives(items: readonly AnyItem[], files: Iterable<string>): Sample[] {
   const groups = [...Map.groupBy(items, ({ paths }) => paths.join("\n")).values()];
   const bySet = new Map<string, string>();
   const measures = LOADS.map((loadOf) => ({

@@ -7,7 +7,7 @@ import { counted } from "../util/text.ts";
 import type { Forecast, Withheld } from "./forecast.ts";
 import { heading, itemText } from "../engine/lines.ts";
 
-/** A rule that a surface withholds, and in adaptive mode never makes up for. */
+/** A rule that a surface withholds, and that no later turn sends. */
 export interface Shortfall {
   /** The rule's id. */
   id: string;
@@ -28,8 +28,8 @@ export function withheldRules({ withheld }: Forecast): Withheld[] {
   );
 }
 
-/** The withholdings of rules that some agent never gets. For a path rule, one such file is enough. */
-export function starving(forecast: Forecast): Withheld[] {
+/** The cases in which some agent never gets a rule. For a path rule, one such file is enough. */
+export function findStarved(forecast: Forecast): Withheld[] {
   const byRule = Map.groupBy(
     withheldRules(forecast),
     ({ item, agent }) => `${item.id} ${agent.name}`,
@@ -65,12 +65,12 @@ export function describeShortfall(
   const named = reason === "size-cap" || shortfall.agents.length < agents.length ||
     config.delivery === "adaptive";
   const missing = agents.filter(({ name }) => named && shortfall.agents.includes(name));
-  return `over the ${limit}${missing.length > 0 ? ` for ${titles(missing)}` : ""}` +
+  return `over the ${limit}${missing.length > 0 ? ` for ${listAgents(missing)}` : ""}` +
     (path ? `, for example on ${path}` : "");
 }
 
-/** Some agents by name, as in "Codex CLI and Gemini CLI". */
-export function titles(agents: readonly Agent[]): string {
+/** Lists agents by name, as in "Codex CLI and Gemini CLI". */
+export function listAgents(agents: readonly Agent[]): string {
   return agents.map(({ title }) => title).join(", ").replace(/, (?!.*, )/, " and ");
 }
 

@@ -1,4 +1,4 @@
-// Imagined conversations, answered by the hook's own `collect` and `step`.
+// Simulated conversations, answered by the hook's own `collect` and `step`.
 import type { Agent, HookEvent, ToolCall } from "../agents/agent.ts";
 import { beforeTool } from "../agents/protocol.ts";
 import { Context } from "../model/context.ts";
@@ -12,7 +12,7 @@ import { DISK, type FileView, IMAGINED } from "../engine/file_view.ts";
 import type { Reply } from "../engine/reply.ts";
 import { step } from "../engine/step.ts";
 
-/** An imagined hook call, and the view of the files that goes with it. */
+/** A simulated hook call, and the view of the files that goes with it. */
 export interface SimulatedEvent {
   event: HookEvent;
   files: FileView;
@@ -38,7 +38,7 @@ export function shellEvent(line: string): SimulatedEvent {
   return { event: beforeTool({ shell: { line, dialect: "posix" } }), files: DISK };
 }
 
-/** A call that touches a real file, by its absolute path, or an imagined one, by its path from the root. */
+/** A call that touches a real file, by its absolute path, or a made-up one, by its path from the root. */
 export function fileEvent(
   { project }: Workspace,
   file: string,
@@ -60,7 +60,7 @@ export class Simulator {
 
   constructor(readonly ruleSet: RuleSet, readonly agent: Agent, readonly subagent?: string) {}
 
-  /** What could go out on a call. */
+  /** What could be sent on a call. */
   collect(simulated: SimulatedEvent): Candidates {
     const { ruleSet, agent, subagent } = this;
     const origin = { launchFolder: ruleSet.workspace.project.root, subagent };
@@ -86,7 +86,7 @@ export class Simulator {
     return reply;
   }
 
-  /** The replies to a call that the agent tries again for as long as a gate asks it to. */
+  /** The replies to a call that the agent retries after each one-time refusal. */
   attempt(simulated: SimulatedEvent): Reply[] {
     const asksAgain = ({ refused, entries }: Reply): boolean =>
       refused && entries.some(([type]) => type === "refused");
@@ -95,7 +95,7 @@ export class Simulator {
     return replies;
   }
 
-  /** A conversation that goes on from here without changing this one. */
+  /** A copy that continues from here without changing this one. */
   branch(ruleSet: RuleSet = this.ruleSet): Simulator {
     const branch = new Simulator(ruleSet, this.agent, this.subagent);
     branch.#context = this.#context.copy();

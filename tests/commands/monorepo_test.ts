@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { check } from "../../lib/commands/check/check.ts";
 import { Forecast } from "../../lib/forecast/forecast.ts";
-import { MAX_SETS, representatives } from "../../lib/forecast/sample_files.ts";
+import { MAX_SETS, pickRepresentatives } from "../../lib/forecast/sample_files.ts";
 import { globPath, matchPatterns } from "../../lib/match/glob/match.ts";
 import { globsWithoutMatch, matchMany } from "../../lib/match/glob/match_many.ts";
 import { AGENTS } from "../../lib/agents/table.ts";
@@ -40,9 +40,11 @@ Deno.test("Matching many globs at once gives what matching each on each gives", 
 Deno.test("Files with the same rules are tried once, and many sets once for each glob at most", () => {
   const items = GLOBS.map((glob) => ({ layer: "file", text: "Text.", paths: [glob] }));
   const alike = ["p1/a.e1", "p1/longest.e1", "p1/b.e1", "p1/a.e2", "other"];
-  assert.deepEqual(representatives(items, alike), [{ path: "p1/longest.e1" }, { path: "p1/a.e2" }]);
-  assert.equal(representatives(items, FILES.slice(0, MAX_SETS)).length, MAX_SETS);
-  const paths = representatives(items, FILES).map(({ path }) => path);
+  assert.deepEqual(pickRepresentatives(items, alike), [{ path: "p1/longest.e1" }, {
+    path: "p1/a.e2",
+  }]);
+  assert.equal(pickRepresentatives(items, FILES.slice(0, MAX_SETS)).length, MAX_SETS);
+  const paths = pickRepresentatives(items, FILES).map(({ path }) => path);
   assert.ok(paths.length <= GLOBS.length);
   assert.deepEqual([...globsWithoutMatch(GLOBS, paths)], []);
 });

@@ -71,10 +71,10 @@ test.inProcess("An export with an obligation has version 3, and comes back whole
 test.inProcess("why says how a change and a command bear on an obligation", async (box) => {
   const { id } = await box.add(...LINT, "--before", "git commit");
   const calls = [
-    [["--path", "a.go"], "obliges", /makes it owed/],
-    [["--command", "make fmt lint"], "meets", /meets its need/],
-    [["--command", "git commit -a"], "checks", /refused once while it is owed/],
-    [["--path", "a.md"], undefined, /does not concern it/],
+    [["--path", "a.go"], "obliges", /makes it required/],
+    [["--command", "make fmt lint"], "meets", /meets the requirement/],
+    [["--command", "git commit -a"], "checks", /blocked once if the requirement is not met/],
+    [["--path", "a.md"], undefined, /does not affect it/],
   ];
   for (const [flags, effect, words] of calls) {
     assert.equal((await box.json(["why", ...flags])).items[0]?.agents.claude, effect);

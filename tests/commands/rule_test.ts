@@ -97,7 +97,7 @@ test.inProcess("A flag's value may look like a flag", async (box) => {
 test.inProcess("add offers adaptive delivery only where it helps, and warns of a text that cannot fit", async (box) => {
   await box.seed(numbered(12).map((text) => ({ text, scope: "prompt" })));
   const add = async (...words) => (await box.json(["rule", "add", ...words])).warnings.join("\n");
-  assert.match(await add("One more.", "--scope", "prompt"), /To cure it: bee why/);
+  assert.match(await add("One more.", "--scope", "prompt"), /To fix it: bee why/);
   assert.match(await add("漢".repeat(3900), "--scope", "session"), /too long for Codex/);
 });
 

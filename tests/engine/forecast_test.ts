@@ -271,6 +271,6 @@ test.inProcess("With only nested rule files, budget says what typical writes bri
   assert.equal(conversation.tokens, each[0] + each[1] + each[2]);
   assert.match(
     await box.ok(["budget", "--agent", "codex"]),
-    RegExp(`typically brings ${median} tokens`),
+    RegExp(`typically adds ${median} tokens`),
   );
 });

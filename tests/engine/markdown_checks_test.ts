@@ -145,14 +145,14 @@ test.inProcess("why answers for a check, and for the line that a write adds", as
   await begin(box, { "AGENTS.md": RULES });
   const [command, content, path] = (await checksOf(box)).map(({ id }) => id);
   const answer = async (...args) => (await box.json(["why", ...args])).surfaces.at(-1).message;
-  assert.match(await answer(command, "--command", "npm i"), /refuses that command every time/);
-  assert.match(await answer(path, "--path", "gen/a"), /refuses that write every time/);
-  assert.match(await answer(path, "--path", "a"), /no match/);
+  assert.match(await answer(command, "--command", "npm i"), /always blocks that command/);
+  assert.match(await answer(path, "--path", "gen/a"), /always blocks that write/);
+  assert.match(await answer(path, "--path", "a"), /does not match/);
   assert.match(
     await answer(content, "--path", "src/a", "--content", "console.log()"),
     /write once/,
   );
-  assert.match(await answer(content, "--path", "src/a", "--content", "log()"), /no match/);
+  assert.match(await answer(content, "--path", "src/a", "--content", "log()"), /does not match/);
   const effects = async (...args) =>
     (await box.json(["why", "--agent", "claude", "--path", "src/a", ...args])).items
       .map(({ id, agents }) => [id, agents.claude]);

@@ -1,20 +1,14 @@
 import type { Agent } from "../../agents/agent.ts";
-import type { SettingsReader } from "../../agents/native_loading.ts";
-import { bytes } from "../../agents/size_limit.ts";
-import { agentNamed } from "../../agents/table.ts";
-import { placementOf } from "../../model/formats.ts";
 import { COLLECTIONS } from "../../model/item.ts";
 import { LAYER } from "../../model/layers.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
-import { noGitError, repositoryFiles } from "../../project/git.ts";
 import { mergeBase } from "../../project/git_base.ts";
 import type { Workspace } from "../../project/workspace.ts";
-import { openRuleSet } from "../../rules/direct_loader.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
-import { Catalog } from "../../store/catalog.ts";
+import type { Catalog } from "../../store/catalog.ts";
 import { BeeError } from "../../util/errors.ts";
-import { ancestors, pathInside } from "../../util/paths.ts";
-import { knownAgents } from "../common/in_use.ts";
+import { pathInside } from "../../util/paths.ts";
+import { viewRepository } from "../common/repository_view.ts";
 import { checkChanges, compilePatterns } from "./changes.ts";
 import { checkFiles, checkGlobs } from "./files.ts";
 import { checkPlan } from "./plan.ts";
@@ -90,52 +84,8 @@ export interface Subject {
   agents: Agent[];
 }
 
-/** Where no agent is known: the default one, within the strictest agent's limit. */
-const ANY_AGENT: Agent = {
-  ...agentNamed(),
-  title: "the strictest agent",
-  limit: () => bytes(10_000),
-};
-
 /** Reads everything that a check needs. */
 function subjectOf(workspace: Workspace, shared: boolean): Subject {
-  const tracked = repositoryFiles(workspace, "tracked");
-  if (!tracked) throw noGitError(workspace, "check");
-  const catalog = shared
-    ? new Catalog({ ...workspace, sees: teamTest(workspace, tracked) }, ["shared"])
-    : new Catalog(workspace);
-  catalog.loadAll();
-  const known = knownAgents(catalog);
-  const agents = (known.length > 0 ? known : [ANY_AGENT])
-    .map((agent) => shared ? withSettingsAmong(new Set(tracked), agent) : agent);
-  const stored = openRuleSet(catalog);
-  // Rule files are checked under any setting. Imported copies stay, since the caps apply to them.
-  const ruleSet = stored.usesRuleFiles ? stored : stored.following;
-  return { ruleSet, checked: ruleSet.following.checks(), agents, tracked };
-}
-
-/** The agent as it is when its only settings are among these files of the repository. */
-function withSettingsAmong(files: ReadonlySet<string>, agent: Agent): Agent {
-  const restrict = (settings: SettingsReader): SettingsReader => {
-    const isThere = (path: string): boolean => files.has(pathInside(settings.root, path) ?? "");
-    return {
-      ...settings,
-      text: (path) => isThere(path) ? settings.text(path) : "",
-      json: (path) => isThere(path) ? settings.json(path) : {},
-    };
-  };
-  return {
-    ...agent,
-    tomlSettings: (settings) => agent.tomlSettings?.(restrict(settings)) ?? [],
-    nativeLoading: (settings, toml) => agent.nativeLoading(restrict(settings), toml),
-  };
-}
-
-/** The test for a rule file that is committed, or will be. git lists a link to a folder as a file. */
-function teamTest(workspace: Workspace, tracked: readonly string[]): (source: string) => boolean {
-  const listed = new Set(repositoryFiles(workspace, "not ignored"));
-  return (source) =>
-    placementOf(source)?.format === "CLAUDE.local.md"
-      ? tracked.includes(source)
-      : ancestors(source).some((path) => listed.has(path));
+  const view = viewRepository(workspace, { command: "check", shared });
+  return { ...view, checked: view.ruleSet.following.checks() };
 }

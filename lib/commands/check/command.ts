@@ -25,12 +25,13 @@ export const checkCommand: Command = defineCommand({
     args.exclude("json", "format");
     args.exclude("staged", "max-tokens");
     const { shared, base, staged, strict, "max-tokens": maxTokens, format, json } = args.flags;
-    const data = check(workspace, { shared, base, staged, strict, maxTokens });
+    const options = { shared, base, staged, strict, maxTokens };
+    const data = check(workspace, options);
     return {
       // Each format shows the warnings in its own way, so they must not be shown again after it.
       data: json ? data : {},
       failed: !data.ok,
-      show: (screen) => FORMATS[format ?? "text"](screen, data, maxTokens !== undefined),
+      show: (screen) => FORMATS[format ?? "text"](screen, data, options),
     };
   },
 });

@@ -15,7 +15,7 @@ import { ruleFileWarnings } from "../common/rule_file_warnings.ts";
 import { sparseCheckoutGaps } from "../common/sparse_checkout.ts";
 import { staleImports } from "../common/stale_imports.ts";
 import { typoWarnings } from "../common/typos.ts";
-import { describeBadChecks, MISSING_FOLDER_CURE, unmatchedGlobs } from "../common/warnings.ts";
+import { describeBadChecks, MISSING_FOLDER_FIX, unmatchedGlobs } from "../common/warnings.ts";
 import type { Subject } from "./check.ts";
 import type { CheckFinding, CheckWarning, Remarks } from "./result.ts";
 
@@ -39,7 +39,7 @@ export function checkFiles(subject: Subject): Remarks {
         return { code, id: null, message: portable(message), source, line };
       }),
       ...files.filter(({ isMissingFolder }) => isMissingFolder).map(({ error }): CheckFinding => (
-        { code: "rule_folder_missing", id: null, message: `${error} ${MISSING_FOLDER_CURE}` }
+        { code: "rule_folder_missing", id: null, message: `${error} ${MISSING_FOLDER_FIX}` }
       )),
       ...describeBadChecks(files).map(({ message, source, line }): CheckFinding => (
         { code: "bad_check", id: null, message, source, line }

@@ -5,7 +5,7 @@ import type { Table } from "../../cli/table.ts";
 import { wrap } from "../../cli/width.ts";
 import { escapeControls, shellQuote } from "../../util/text.ts";
 import { ABOUT_PATH, firstGroups, groupAlike, type Remark, summaryOf } from "./groups.ts";
-import type { Check } from "./result.ts";
+import type { Check, CheckOptions } from "./result.ts";
 
 /** How many groups of one code are shown. */
 const MOST = { findings: 8, warnings: 4, inMarkdown: 25 };
@@ -13,8 +13,8 @@ const MOST = { findings: 8, warnings: 4, inMarkdown: 25 };
 const MOST_ANNOTATIONS = 100;
 
 /** For a person at a terminal. */
-export function showText(screen: Screen, data: Check, limitsTokens: boolean): void {
-  if (limitsTokens || isOverCap(data)) screen.table(surfaceTable(data));
+export function showText(screen: Screen, data: Check, options: CheckOptions): void {
+  if (options.maxTokens !== undefined || isOverCap(data)) screen.table(surfaceTable(data));
   const lists = [["findings", "Findings", "red"], ["warnings", "Warnings", "yellow"]] as const;
   for (const [key, title, colour] of lists) {
     if (data[key].length === 0) continue;
@@ -28,12 +28,12 @@ export function showText(screen: Screen, data: Check, limitsTokens: boolean): vo
     }
   }
   if (data.findings.length + data.warnings.length > 0) screen.gap();
-  for (const step of nextSteps(data)) screen.say(step, "cyan");
+  for (const step of nextSteps(data, options)) screen.say(step, "cyan");
   screen.say(summaryOf(data), data.ok ? "green" : undefined);
 }
 
 /** For a CI job summary. */
-export function showMarkdown(screen: Screen, data: Check, limitsTokens: boolean): void {
+export function showMarkdown(screen: Screen, data: Check, options: CheckOptions): void {
   const section = (title: string, remarks: readonly Remark[]): string[] => {
     const rows = firstGroups(remarks, MOST.inMarkdown).flatMap(({ code, message, places }) => [
       `- \`${code}\`: ${markdownText(message)}`,
@@ -47,8 +47,8 @@ export function showMarkdown(screen: Screen, data: Check, limitsTokens: boolean)
     [summaryOf(data)],
     section("Findings", data.findings),
     section("Warnings", data.warnings),
-    ...nextSteps(data).map((step) => [markdownText(step)]),
-    ...limitsTokens || isOverCap(data) ? [markdownTable(head, rows)] : [],
+    ...nextSteps(data, options).map((step) => [markdownText(step)]),
+    ...options.maxTokens !== undefined || isOverCap(data) ? [markdownTable(head, rows)] : [],
   ];
   for (const lines of blocks) {
     screen.gap();
@@ -99,13 +99,16 @@ function surfaceTable({ surfaces }: Check): Table {
   };
 }
 
-function nextSteps({ findings, warnings }: Check): string[] {
+function nextSteps({ findings, warnings }: Check, { shared }: CheckOptions): string[] {
   const starved = findings.find(({ code }) => code === "rule_starves") ??
     warnings.find(({ code }) => code === "rule_file_withheld");
   const broken = findings.find(({ code, line }) => code === "rule_broken" && line);
   const path = starved?.path ? ` --path ${shellQuote(starved.path)}` : "";
   return [
-    starved && `For a rule's text and its cure, from the root: bee why ${starved.id}${path}`,
+    starved &&
+    `To see the rule and a fix, run from the root: bee why ${starved.id}${path}${
+      shared ? " --shared" : ""
+    }`,
     broken && `To allow a line, name the rule in a comment on it: bee-allow ${broken.id}`,
   ].filter((step) => step !== undefined);
 }

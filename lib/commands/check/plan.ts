@@ -4,8 +4,13 @@ import { agentNamed } from "../../agents/table.ts";
 import { Forecast, type SimulatedCall } from "../../forecast/forecast.ts";
 import { tokensOf } from "../../engine/lines.ts";
 import { linesOf, type Outcome, type Reply, withheldItems } from "../../engine/reply.ts";
-import { pathItems, representatives } from "../../forecast/sample_files.ts";
-import { describeShortfall, lastShortfalls, starving, titles } from "../../forecast/shortfalls.ts";
+import { pathItems, pickRepresentatives } from "../../forecast/sample_files.ts";
+import {
+  describeShortfall,
+  findStarved,
+  lastShortfalls,
+  listAgents,
+} from "../../forecast/shortfalls.ts";
 import { type Surface, SURFACES } from "../../model/config.ts";
 import type { FollowedRule } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
@@ -34,7 +39,7 @@ export function checkPlan(
   const byPath = [...ruleSet.all.byId.values()].map(({ rule }) => rule)
     .filter(({ enabled, paths }) => enabled && paths.length > 0);
   const items = [...pathItems(ruleSet), ...byPath];
-  const samples = representatives(items, withCount(tracked, ruleSet.workspace));
+  const samples = pickRepresentatives(items, withCount(tracked, ruleSet.workspace));
   const calls: PlannedCall[] = [];
   const withheld = new Map(SURFACES.map((surface) => [surface, new Map<string, Outcome>()]));
   const forecast = new Forecast(ruleSet, agents, samples, ({ reply, ...call }) => {
@@ -75,7 +80,7 @@ function* withCount(files: readonly string[], { onProgress }: Workspace): Genera
 }
 
 function starved(forecast: Forecast): CheckFinding[] {
-  return lastShortfalls(starving(forecast)).map((shortfall) => ({
+  return lastShortfalls(findStarved(forecast)).map((shortfall) => ({
     code: "rule_starves",
     id: shortfall.id,
     message: `${shortfall.id} would starve: ${describeShortfall(shortfall, forecast)}.`,
@@ -149,5 +154,5 @@ function forSome(calls: readonly PlannedCall[], agents: readonly Agent[]): strin
       ? { ...agent, title: `the ${subagent} subagent of ${agentNamed(agent.name).title}` }
       : agent
   );
-  return agents.every((agent) => some.includes(agent)) ? "" : ` for ${titles(some)}`;
+  return agents.every((agent) => some.includes(agent)) ? "" : ` for ${listAgents(some)}`;
 }

@@ -1,6 +1,6 @@
 // What a command says at once about the rules and notes that it has just stored.
 import { AGENTS } from "../../agents/table.ts";
-import { findCures, GO_ADAPTIVE } from "../../forecast/cures.ts";
+import { findFixes, SWITCH_TO_ADAPTIVE } from "../../forecast/fixes.ts";
 import { Forecast } from "../../forecast/forecast.ts";
 import { sampleFiles } from "../../forecast/sample_files.ts";
 import {
@@ -25,7 +25,7 @@ import { counted, listed } from "../../util/text.ts";
 import { agentsInUse } from "./in_use.ts";
 import { obligationWarnings } from "./obligation_gaps.ts";
 
-/** The damaged files that a catalog has met, each with its cure. */
+/** The damaged files that a catalog has met, each with its fix. */
 export function readErrorWarnings(catalog: Catalog): string[] {
   return catalog.readErrors.map(describeReadError).map(({ message, cure }) => `${message} ${cure}`);
 }
@@ -80,11 +80,11 @@ export function ruleWarnings(workspace: Workspace, rules: readonly Rule[]): stri
     return `${counted(group.length, "rule")} will be withheld, ${where}: ${ids}`;
   });
   if (caps.length > 0) {
-    const helps = findCures(new Forecast(ruleSet, agents, files), withheld, {
+    const helps = findFixes(new Forecast(ruleSet, agents, files), withheld, {
       ofSingleItems: false,
     })
-      .some(({ command }) => command === GO_ADAPTIVE);
-    caps.push(`To cure it: ${helps ? `${GO_ADAPTIVE}, or ` : ""}bee why ${relevant[0].id}`);
+      .some(({ command }) => command === SWITCH_TO_ADAPTIVE);
+    caps.push(`To fix it: ${helps ? `${SWITCH_TO_ADAPTIVE}, or ` : ""}bee why ${relevant[0].id}`);
   }
   const long = rules.flatMap((rule) => {
     const agent = AGENTS.find((known) => isTooLong(rule, known));
@@ -102,7 +102,7 @@ export function ruleWarnings(workspace: Workspace, rules: readonly Rule[]): stri
 }
 
 /** What to do about an entry of `ruleFolders` that gives no file. */
-export const MISSING_FOLDER_CURE =
+export const MISSING_FOLDER_FIX =
   "Fetch it, as with git submodule update --init or npm install, or correct the setting: bee config";
 
 /** The comments of some rule files that cannot be read, each once and with a sentence. */

@@ -15,7 +15,7 @@ import { leftBehind } from "../common/left_behind.ts";
 import { checksOutsideRepository, ruleFileWarnings } from "../common/rule_file_warnings.ts";
 import { staleImports } from "../common/stale_imports.ts";
 import { typoWarnings } from "../common/typos.ts";
-import { describeBadChecks, MISSING_FOLDER_CURE } from "../common/warnings.ts";
+import { describeBadChecks, MISSING_FOLDER_FIX } from "../common/warnings.ts";
 
 /** Examines the stores of a catalog that has read them all. */
 export function examineStores(catalog: Catalog): Finding[] {
@@ -110,7 +110,7 @@ export function examineRuleFolders({ follows, following }: RuleSet): Finding[] {
     .map(({ error }): Finding => ({
       code: "rule_folder_missing",
       message: error!,
-      cure: MISSING_FOLDER_CURE,
+      cure: MISSING_FOLDER_FIX,
     }));
   if (follows || following.ruleFolders.length === 0) return missing;
   return [...missing, {

@@ -4,10 +4,11 @@ import type { Screen } from "../../cli/screen.ts";
 import type { Table } from "../../cli/table.ts";
 import { widthOf } from "../../cli/width.ts";
 import type { Occasion } from "../../forecast/forecast.ts";
+import type { FileState } from "../../forecast/outcomes.ts";
 import { counted, grouped, listed, shellQuote } from "../../util/text.ts";
 import type { NotRead } from "../common/rule_file_warnings.ts";
 import { describeBadChecks } from "../common/warnings.ts";
-import { type FileRow, type Files, files, type FileState } from "./files.ts";
+import { type FileRow, type Files, files } from "./files.ts";
 
 const MEANINGS: Record<FileState, string> = {
   agent: "the agent loads it itself, and bee adds nothing",

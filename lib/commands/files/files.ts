@@ -1,9 +1,15 @@
 import type { Agent } from "../../agents/agent.ts";
 import { isInstalled } from "../../agents/install/install.ts";
 import { agentNamed } from "../../agents/table.ts";
-import { fileCapCures } from "../../forecast/cures.ts";
+import { findFileCapFixes } from "../../forecast/fixes.ts";
 import type { Occasion, OutcomeSummary } from "../../forecast/forecast.ts";
-import { titles } from "../../forecast/shortfalls.ts";
+import {
+  filesAlone,
+  type FileState,
+  fileStateFrom,
+  ruleFileForecast,
+} from "../../forecast/outcomes.ts";
+import { listAgents } from "../../forecast/shortfalls.ts";
 import type { Rule } from "../../model/item.ts";
 import {
   type BadCheck,
@@ -18,17 +24,10 @@ import type { Followed } from "../../rules/followed.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { Catalog } from "../../store/catalog.ts";
 import { estimateTokens } from "../../util/tokens.ts";
-import { filesAlone, ruleFileForecast } from "../common/arrivals.ts";
 import { driftedCopies } from "../common/drifted_copies.ts";
 import { agentsInUse } from "../common/in_use.ts";
 import { filesNotRead, type NotRead } from "../common/rule_file_warnings.ts";
-import { MISSING_FOLDER_CURE, readErrorWarnings } from "../common/warnings.ts";
-
-/**
- * Who gives an agent a rule file: the `agent` itself, `bee`, or `both`, where bee fills the occasions
- * that the agent misses. With `own_file` it has another main file, and with `off` nobody does.
- */
-export type FileState = "agent" | "bee" | "both" | "own_file" | "off";
+import { MISSING_FOLDER_FIX, readErrorWarnings } from "../common/warnings.ts";
 
 /** Some of a file's rules. */
 export interface Share {
@@ -88,7 +87,7 @@ export function files(workspace: Workspace, { agents = [] }: { agents?: string[]
   const hookless = shown.filter((agent) => !isInstalled(workspace, agent));
   if (report.followed && hookless.length > 0) {
     report.warnings.push(
-      `bee sends nothing to ${titles(hookless)} until its hook is installed: bee init`,
+      `bee sends nothing to ${listAgents(hookless)} until its hook is installed: bee init`,
     );
   }
   return report;
@@ -140,7 +139,7 @@ export function filesReport(stored: RuleSet, agents: readonly Agent[]): Files {
     followed: follows,
     runsChecks: stored.runsChecks,
     agents: forecast.agents.map(({ name }) => name),
-    cure: follows && fileCapCures(forecast).at(-1)?.command || null,
+    cure: follows && findFileCapFixes(forecast).at(-1)?.command || null,
     warnings: readErrorWarnings(catalog),
   };
 }
@@ -192,18 +191,17 @@ function cellOf(
     }
     : undefined;
 
-  const byAgent = summaries(file.sections).some(({ left }) => left.size > 0);
-  const byBee = follows ? fills.length > 0 : imported.length > 0;
-  if (isForOthers && wanted.length > 0 && imported.length === 0) {
-    return { state: "own_file", fills, lacks };
-  }
-  if (byAgent) return { state: byBee ? "both" : "agent", fills, lacks };
-  return { state: byBee || (follows && cap) ? "bee" : "off", fills, lacks };
+  const state = fileStateFrom(summaries(file.sections), {
+    isSent: follows ? fills.length > 0 : imported.length > 0,
+    isCapped: follows && cap !== undefined,
+    isForOthers: isForOthers && wanted.length > 0 && imported.length === 0,
+  });
+  return { state, fills, lacks };
 }
 
 /** Why nobody sends a file, as a sentence. */
 function offReason(file: RuleFile, followed: readonly Followed[], follows: boolean): string {
-  if (file.isMissingFolder) return `It gives no rule file. ${MISSING_FOLDER_CURE}`;
+  if (file.isMissingFolder) return `It gives no rule file. ${MISSING_FOLDER_FIX}`;
   if (file.error) return "It cannot be read.";
   if (file.sections.length === 0) return "It holds no rule.";
   if (!followed.some(({ rule }) => rule.enabled)) {

@@ -1,7 +1,7 @@
 import { AGENTS } from "../../agents/table.ts";
 import { type SessionCost, sessionCost } from "../../forecast/cost.ts";
-import { findCures, GO_ADAPTIVE } from "../../forecast/cures.ts";
-import { lastShortfalls, type Shortfall, starving } from "../../forecast/shortfalls.ts";
+import { findFixes, SWITCH_TO_ADAPTIVE } from "../../forecast/fixes.ts";
+import { findStarved, lastShortfalls, type Shortfall } from "../../forecast/shortfalls.ts";
 import type { Delivery } from "../../model/config.ts";
 import type { Note, Rule } from "../../model/item.ts";
 import type { Layer } from "../../model/layers.ts";
@@ -15,7 +15,7 @@ import { transact, type Transaction, type Warned } from "../../store/transaction
 import { BeeError } from "../../util/errors.ts";
 import { realPath, stat } from "../../util/files.ts";
 import { resolvePath } from "../../util/paths.ts";
-import { filesAlone, loadsItself, ruleFileForecast } from "../common/arrivals.ts";
+import { filesAlone, loadsItself, ruleFileForecast } from "../../forecast/outcomes.ts";
 import { usualForecast } from "../common/in_use.ts";
 import { chooseFiles, GitListing } from "./choose_files.ts";
 import { type Changes, type Loss, mergeRules } from "./merge.ts";
@@ -142,13 +142,13 @@ export interface Outlook extends SessionCost {
 /** The forecast for some stored state, with its cost and its cures. */
 function outlook(catalog: Catalog): Outlook {
   const forecast = usualForecast(openRuleSet(catalog));
-  const starved = starving(forecast);
+  const starved = findStarved(forecast);
   return {
     withheld: lastShortfalls(starved),
     ...sessionCost(forecast),
     delivery: catalog.config().delivery,
-    offers: findCures(forecast, starved)
+    offers: findFixes(forecast, starved)
       .map(({ command, keys }) => ({ command, cures: keys.length }))
-      .sort((a, b) => +(b.command === GO_ADAPTIVE) - +(a.command === GO_ADAPTIVE)),
+      .sort((a, b) => +(b.command === SWITCH_TO_ADAPTIVE) - +(a.command === SWITCH_TO_ADAPTIVE)),
   };
 }

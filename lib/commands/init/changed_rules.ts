@@ -2,7 +2,7 @@
 import { type Agent, deliveryFor } from "../../agents/agent.ts";
 import { Forecast } from "../../forecast/forecast.ts";
 import { sampleFiles } from "../../forecast/sample_files.ts";
-import { starving } from "../../forecast/shortfalls.ts";
+import { findStarved } from "../../forecast/shortfalls.ts";
 import type { Rule } from "../../model/item.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
 import type { Catalog } from "../../store/catalog.ts";
@@ -29,7 +29,9 @@ export function changedRules(
   const samples = sampleFiles(openRuleSet(before));
   const [was, is] = [before, after].map(openRuleSet).map((ruleSet) => ({
     replaced: ruleSet.all.replaced,
-    starved: new Set(starving(new Forecast(ruleSet, agents, samples)).map(({ item }) => item.id)),
+    starved: new Set(
+      findStarved(new Forecast(ruleSet, agents, samples)).map(({ item }) => item.id),
+    ),
     modes: agents.map((agent) => deliveryFor(agent, ruleSet.config)).join(),
   }));
   const changeOf = ({ id, scope }: Rule): ChangedRule["change"] | undefined => {

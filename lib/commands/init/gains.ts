@@ -1,6 +1,11 @@
 // What `init` changes for each agent.
+import { agentNamed } from "../../agents/table.ts";
+import { Forecast } from "../../forecast/forecast.ts";
+import type { FileState } from "../../forecast/outcomes.ts";
+import type { Section } from "../../model/rule_file.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
-import type { FileRow, FileState } from "../files/files.ts";
+import { estimateTokens } from "../../util/tokens.ts";
+import type { FileRow } from "../files/files.ts";
 
 /** What one agent gets from bee after `init`, in numbers of rule files. */
 export interface Gain {
@@ -33,10 +38,20 @@ export function gainOf(
   const inState = (state: FileState): FileRow[] =>
     rows.filter(({ agents }) => agents[agent] === state);
   const [own, sent, completed] = (["agent", "bee", "both"] as const).map(inState);
-  const alwaysOn = new Set(
-    ruleSet.followedFiles().filter(({ applicability }) => applicability.paths.length === 0)
-      .map(({ source }) => source),
-  );
+  const start = new Forecast(ruleSet, [agentNamed(agent)], []);
+  const isSentAtStart = ({ key }: Section): boolean =>
+    start.summaryOf(agentNamed(agent), key).sent.has("start");
+  const costs = ruleSet.followedFiles()
+    .filter(({ source, applicability }) =>
+      applicability.paths.length === 0 && sent.some((row) => row.source === source)
+    )
+    .map(({ source, sections }) => ({
+      source,
+      tokens: sections.filter(isSentAtStart).reduce(
+        (sum, { text }) => sum + estimateTokens(text),
+        0,
+      ),
+    }));
   return {
     agent,
     isNew,
@@ -44,11 +59,6 @@ export function gainOf(
     sent: sent.length,
     completed: completed.length,
     lacking: rows.filter(({ lacks }) => lacks[agent]).length,
-    large: sent.filter(({ source }) => alwaysOn.has(source))
-      .map(({ source, tokens, lacks }) => ({
-        source,
-        tokens: tokens - (lacks[agent]?.tokens ?? 0),
-      }))
-      .filter(({ tokens }) => tokens >= LARGE_TOKENS),
+    large: costs.filter(({ tokens }) => tokens >= LARGE_TOKENS),
   };
 }

@@ -14,7 +14,7 @@ import type { Warned } from "../../store/transaction.ts";
 import { BeeError, type ErrorCode } from "../../util/errors.ts";
 import { realPath } from "../../util/files.ts";
 import { pathInside, resolvePath } from "../../util/paths.ts";
-import { type Arrival, type Arrivals, arrivalsOf } from "../common/arrivals.ts";
+import { type Arrival, type Arrivals, arrivalsOf } from "../../forecast/outcomes.ts";
 import { findRule } from "../common/find_by_id.ts";
 import { agentsInUse, usualForecast } from "../common/in_use.ts";
 import { leftBehind } from "../common/left_behind.ts";

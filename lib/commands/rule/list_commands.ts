@@ -9,7 +9,7 @@ import {
 } from "../../cli/command.ts";
 import type { Flags, Values } from "../../cli/flags.ts";
 import { errorText, type Screen } from "../../cli/screen.ts";
-import { titles } from "../../forecast/shortfalls.ts";
+import { listAgents } from "../../forecast/shortfalls.ts";
 import { writeAll } from "../../util/files.ts";
 import { host } from "../../util/host.ts";
 import { counted, safeLines } from "../../util/text.ts";
@@ -116,7 +116,7 @@ function agentsOverCap({ rules, overCap, arrivals, agents }: RuleList): Map<stri
 function pointToWhy(screen: Screen, { agents }: RuleList, over: Map<string, string[]>): void {
   if (over.size === 0 || (!screen.columns && agents.join() === agentNamed().name)) return;
   const [[id, names]] = over;
-  const whose = titles(names.map(agentNamed));
+  const whose = listAgents(names.map(agentNamed));
   screen.say(`To see why ${id} is withheld from ${whose}:`, "yellow");
   screen.line(`  bee why ${id}`, "cyan");
 }

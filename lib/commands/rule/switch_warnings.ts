@@ -1,9 +1,9 @@
 // What `rule enable` and `rule disable` could not bring about.
-import { titles } from "../../forecast/shortfalls.ts";
+import { listAgents } from "../../forecast/shortfalls.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { counted, listed } from "../../util/text.ts";
-import { type Arrival, arrivalsOf } from "../common/arrivals.ts";
+import { type Arrival, arrivalsOf } from "../../forecast/outcomes.ts";
 import { agentsInUse } from "../common/in_use.ts";
 import { ruleWarnings } from "../common/warnings.ts";
 
@@ -27,7 +27,7 @@ export function switchWarnings(
     const own = changed.filter(({ id }) => Object.values(arrivals[id] ?? {}).includes(arrival));
     const agents = inUse
       .filter(({ name }) => own.some(({ id }) => arrivals[id][name] === arrival));
-    if (own.length > 0) warnings.push(say(titles(agents), own));
+    if (own.length > 0) warnings.push(say(listAgents(agents), own));
   };
   if (!enabled) {
     warn(
@@ -53,7 +53,7 @@ export function switchWarnings(
         `${counted(own.length, "rule")} will be withheld from ${agents} by ${cap}: ${
           idsOf(own)
         }. ` +
-        `To cure it: bee why ${own[0].id}`,
+        `To fix it: bee why ${own[0].id}`,
     );
   }
   const stored = changed.filter((rule) => rule.layer !== "file");

@@ -10,7 +10,7 @@ import {
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { Scope } from "../../model/scope.ts";
 import { describeCheck, describeRequirement } from "../../rules/describe.ts";
-import type { Arrival } from "../common/arrivals.ts";
+import type { Arrival } from "../../forecast/outcomes.ts";
 
 const STANDING: Partial<Record<Scope, string>> = {
   always: "at session start and on every prompt",

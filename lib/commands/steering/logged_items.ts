@@ -17,7 +17,7 @@ import { readCheckout } from "../../store/checkout.ts";
 import { knownProjects } from "../../store/known_projects.ts";
 import { cached } from "../../util/cached.ts";
 import { stat } from "../../util/files.ts";
-import { arrivalOf, ruleFileForecast } from "../common/arrivals.ts";
+import { arrivalOf, ruleFileForecast } from "../../forecast/outcomes.ts";
 import { agentsInUse } from "../common/in_use.ts";
 import { when } from "../rule/words.ts";
 import type { DueRules, PeriodRecord } from "./withheld.ts";

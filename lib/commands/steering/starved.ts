@@ -3,13 +3,13 @@ import type { Agent } from "../../agents/agent.ts";
 import { wentOut } from "../../engine/reply.ts";
 import { type SessionCost, sessionCost } from "../../forecast/cost.ts";
 import {
-  adviceFor,
-  cureOf,
-  fileCapCures,
-  findCures,
-  GO_ADAPTIVE,
-  type Remedy,
-} from "../../forecast/cures.ts";
+  adviseWithoutFix,
+  findFileCapFixes,
+  findFixes,
+  type Fix,
+  pickBestFix,
+  SWITCH_TO_ADAPTIVE,
+} from "../../forecast/fixes.ts";
 import { Forecast, type Withheld } from "../../forecast/forecast.ts";
 import { sampleFiles } from "../../forecast/sample_files.ts";
 import { withheldRules } from "../../forecast/shortfalls.ts";
@@ -115,9 +115,9 @@ export function findStarved(
       const isMain = project === here && layer === items.commonLayer;
       if (!isMain && rules.length === 0) continue;
       const today = forecastFor(items, audience, rules);
-      const { rows, remedies } = withFixes(items, audience, today, rules, sends);
+      const { rows, fixes } = withFixes(items, audience, today, rules, sends);
       starved.push(...rows);
-      if (isMain) adaptive = adaptiveOffer(today.stored, layer, remedies);
+      if (isMain) adaptive = adaptiveOffer(today.stored, layer, fixes);
     }
   }
   return { starved: starved.sort((a, b) => b.atLeast - a.atLeast), adaptive };
@@ -176,7 +176,7 @@ function withFixes(
   { stored, followed }: Today,
   starved: readonly StarvedRule[],
   sends: Sends,
-): { rows: Starved[]; remedies: Remedy[] } {
+): { rows: Starved[]; fixes: Fix[] } {
   const { project, layer } = audience;
   const keyOf = ({ id }: StarvedRule): string => followed?.ruleSet.all.keyOf(id) ?? id;
   const byKey = Map.groupBy(
@@ -189,10 +189,10 @@ function withFixes(
     );
   const passing = starved.filter((one) => stillWithheld(one).length === 0);
   const queue = slowQueue(stored, audience, passing, sends);
-  const remedies = [
-    ...findCures(stored, starved.flatMap(stillWithheld).filter(({ file }) => !file), { layer }),
-    ...followed ? fileCapCures(followed, layer) : [],
-    ...queue.remedies,
+  const fixes = [
+    ...findFixes(stored, starved.flatMap(stillWithheld).filter(({ file }) => !file), { layer }),
+    ...followed ? findFileCapFixes(followed, layer) : [],
+    ...queue.fixes,
   ];
 
   const root = items.rootOf(project);
@@ -204,14 +204,14 @@ function withFixes(
     // Pasted without its project's folder, a command would change the wrong project.
     if (!root) return advised(ADVICE.elsewhere);
     if (!items.find(row)) return advised(ADVICE.notStored);
-    const command = cureOf(remedies, keyOf(one));
+    const command = pickBestFix(fixes, keyOf(one));
     if (command) return { ...row, cure: cd + command, layer };
-    if (stillWithheld(one).length > 0) return advised(adviceFor(stillWithheld(one)));
+    if (stillWithheld(one).length > 0) return advised(adviseWithoutFix(stillWithheld(one)));
     if (queue.late.has(id)) return advised(ADVICE.tooFarBack);
     if (one.waited) return advised(ADVICE.waited);
     return advised(LAYER[layer].committed ? ADVICE.fixedForTeam : ADVICE.fixed);
   });
-  return { rows, remedies };
+  return { rows, fixes };
 }
 
 /**
@@ -223,7 +223,7 @@ function slowQueue(
   { project, layer }: Audience,
   starved: readonly StarvedRule[],
   sends: Sends,
-): { late: Set<string>; remedies: Remedy[] } {
+): { late: Set<string>; fixes: Fix[] } {
   const standing = new Set(ruleSet.standing().map(({ id }) => id));
   const queued = ruleSet.config.delivery === "adaptive"
     ? starved.filter(({ id }) => standing.has(id))
@@ -241,7 +241,7 @@ function slowQueue(
 
   const sessionCap = { "caps.session.rules": standing.size };
   const bothCaps = { ...sessionCap, "caps.prompt.rules": standing.size };
-  const remedies = (late.length > 0 ? [sessionCap, bothCaps] : []).flatMap((caps) => {
+  const fixes = (late.length > 0 ? [sessionCap, bothCaps] : []).flatMap((caps) => {
     const raised = Object.entries(caps)
       .filter(([key, value]) => value > ruleSet.config[key as keyof typeof caps]);
     const changed = ruleSet.with({ config: Object.fromEntries(raised) as Partial<Config> });
@@ -253,7 +253,7 @@ function slowQueue(
       keys: late.filter((id) => results.every((sent) => sent.has(id))),
     };
   });
-  return { late: new Set(late), remedies };
+  return { late: new Set(late), fixes };
 }
 
 /** The ids that a conversation is sent in its first `calls` calls: the start, then prompts. */
@@ -267,10 +267,10 @@ function sentWithin(ruleSet: RuleSet, agent: Agent, calls: number): Set<string> 
 }
 
 /** Null if delivery is adaptive already, or no agent can have that. */
-function adaptiveOffer(forecast: Forecast, layer: Layer, remedies: Remedy[]): AdaptiveOffer | null {
+function adaptiveOffer(forecast: Forecast, layer: Layer, fixes: Fix[]): AdaptiveOffer | null {
   const { ruleSet, agents } = forecast;
   if (ruleSet.config.delivery !== "fixed" || !agents.some((one) => one.adaptive)) return null;
-  const command = GO_ADAPTIVE + LAYER[layer].flag;
-  const cures = remedies.find((one) => one.command === command)?.keys ?? [];
+  const command = SWITCH_TO_ADAPTIVE + LAYER[layer].flag;
+  const cures = fixes.find((one) => one.command === command)?.keys ?? [];
   return { command, cures, ...sessionCost(forecast) };
 }

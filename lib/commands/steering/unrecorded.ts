@@ -3,7 +3,7 @@ import type { Agent } from "../../agents/agent.ts";
 import { hasCheck, modeOf } from "../../model/checks.ts";
 import type { LogRecord } from "../../model/log_record.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
-import { arrivalOf, hasOwnFile } from "../common/arrivals.ts";
+import { arrivalOf, hasOwnFile } from "../../forecast/outcomes.ts";
 import {
   type Described,
   type DescribedCheck,

@@ -1,8 +1,8 @@
-// `why` without an id: what a write or a command would bring.
+// Simulates one write or shell command for `why`: which rules and notes apply, and what each does.
 import type { Agent } from "../../agents/agent.ts";
-import { agentNamed } from "../../agents/table.ts";
 import type { ObligationEffect } from "../../engine/obligations.ts";
 import type { Outcome } from "../../engine/reply.ts";
+import { type Effect, effectOf, type Fate } from "../../forecast/outcomes.ts";
 import {
   fileEvent,
   IDLE_CALL,
@@ -11,28 +11,35 @@ import {
   Simulator,
   START,
 } from "../../forecast/simulator.ts";
-import { isRule, type Item } from "../../model/item.ts";
-import { KIND, type Kind, type Reason } from "../../model/log_record.ts";
+import { isObligation } from "../../model/checks.ts";
+import { isRule } from "../../model/item.ts";
+import type { Layer } from "../../model/layers.ts";
+import { KIND, type Kind } from "../../model/log_record.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
-import { openRuleSet } from "../../rules/direct_loader.ts";
-import type { RuleSet } from "../../rules/rule_set.ts";
+import type { FileRules } from "../../rules/followed.ts";
+import { RuleSet } from "../../rules/rule_set.ts";
 import { watched } from "../../rules/triggers.ts";
 import { cached } from "../../util/cached.ts";
-import { BeeError } from "../../util/errors.ts";
+import type { Loading } from "../../util/loading.ts";
 import { resolveGiven } from "../../util/paths.ts";
-import { agentsInUse } from "../common/in_use.ts";
 import { describeBadChecks, readErrorWarnings } from "../common/warnings.ts";
-import type { WhyOptions } from "./why.ts";
 
-/**
- * What an item does on a call. It `denies` it every time, `refuses` it once, is `sent`, is `left` to
- * the agent, `watches` the lines that a write adds, or is withheld for a reason. For an obligation,
- * the call `obliges` by changing its files, `meets` its need, or is a moment that `checks` it.
- */
-export type Effect = "denies" | "refuses" | "sent" | "left" | "watches" | ObligationEffect | Reason;
+/** What `why` is asked, with the rules and the agents looked up. */
+export interface Question {
+  ruleSet: RuleSet;
+  /** The agents to answer for. */
+  agents: readonly Agent[];
+  /** Those, and every other agent in use. */
+  agentsInUse: readonly Agent[];
+  /** The layer whose settings a fix changes. */
+  layer: Layer;
+  path?: string;
+  content?: string;
+  command?: string;
+}
 
-/** An item that a call brings. */
+/** A rule or note that applies to a call. */
 export interface BroughtItem {
   /** Whether it is a rule or a note. */
   kind: Kind;
@@ -44,65 +51,55 @@ export interface BroughtItem {
   agents: Record<string, Effect>;
 }
 
-/** What a write or a command would bring. */
+/** The rules and notes that apply to a write or a command. */
 export interface Brought {
-  /** In the order in which they would go out. */
+  /** In the order in which they would be sent. */
   items: BroughtItem[];
   /** The agents that were forecast. */
   agents: string[];
-  /** Files and checks that could not be read, or do not hold yet. */
+  /** Files and checks that could not be read, or that do not run. */
   warnings: string[];
 }
 
-/** What a write to `path`, or the shell line `command`, would bring after a conversation's start. */
-// deno-lint-ignore require-await -- callers get a promise, and a failure as its rejection
-export async function explainCall(workspace: Workspace, options: WhyOptions): Promise<Brought> {
-  const { path, command, agent } = options;
-  requirePathForContent(options);
-  if (path === undefined && command === undefined) {
-    throw new BeeError(
-      "usage",
-      "Give an <id>, --path FILE or --command LINE.\nSee: bee why --help",
+/** Lists what applies to the write and the command of a question, after a conversation's start. */
+export function simulateCalls({ ruleSet, agents, path, content, command }: Question): Brought {
+  const writes = path === undefined ? [] : [writeEvent(ruleSet.workspace, path, content)];
+  const events = [...writes, ...command === undefined ? [] : [shellEvent(command)]];
+  const items = new Map<string, BroughtItem>();
+  const addAll = (list: (agent: Agent) => (readonly [Outcome["item"], Effect])[]): void => {
+    for (const agent of agents) {
+      for (const [item, effect] of list(agent)) {
+        const { id, text } = item;
+        const kind = KIND[isRule(item) ? "rules" : "notes"];
+        const row = cached(items, id, (): BroughtItem => ({ kind, id, text, agents: {} }));
+        row.agents[agent.name] ??= effect;
+      }
+    }
+  };
+  addAll((agent) => events.flatMap((event) => listEffects(ruleSet, agent, event)));
+  if (content === undefined) {
+    addAll((agent) =>
+      writes.flatMap((write) => contentRulesFor(ruleSet, agent, write))
+        .map((rule) => [rule, "watches"] as const)
     );
   }
-  const ruleSet = openRuleSet(workspace);
-  const agents = agent ? [agentNamed(agent)] : agentsInUse(ruleSet.catalog);
-  const write = path === undefined ? [] : [writeEvent(workspace, path, options.content)];
-  const events = [...write, ...command === undefined ? [] : [shellEvent(command)]];
-  const items = new Map<string, BroughtItem>();
-  const add = (agent: Agent, item: Pick<Item, "id" | "text">, effect: Effect): void => {
-    const { id, text } = item;
-    const kind = KIND[isRule(item) ? "rules" : "notes"];
-    cached(items, id, (): BroughtItem => ({ kind, id, text, agents: {} })).agents[agent.name] ??=
-      effect;
-  };
-  for (const one of agents) {
-    for (const event of events) {
-      for (const [item, effect] of effectsOf(ruleSet, one, event)) add(one, item, effect);
-    }
-  }
-  if (write.length > 0 && options.content === undefined) {
-    for (const one of agents) {
-      for (const rule of watchers(ruleSet, one, write[0])) add(one, rule, "watches");
-    }
-  }
-  for (const one of agents) {
-    for (const event of events) {
-      for (const [rule, effect] of obligationEffects(ruleSet, one, event)) add(one, rule, effect);
-    }
-  }
-  const names = agents.map(({ name }) => name);
+  addAll((agent) => events.flatMap((event) => listObligationEffects(ruleSet, agent, event)));
   return {
     items: [...items.values()],
-    agents: names,
+    agents: agents.map(({ name }) => name),
     warnings: [...checkWarnings(ruleSet, agents[0], events), ...readErrorWarnings(ruleSet.catalog)],
   };
 }
 
-/** Why a check that someone has just written may be missing from the answer. */
+/** Why a check may be missing from the answer. */
 function checkWarnings(ruleSet: RuleSet, agent: Agent, events: SimulatedEvent[]): string[] {
   const calls = events.map((event) => new Simulator(ruleSet.following, agent).collect(event));
-  const warnings = describeBadChecks(calls).map(({ message }) => message);
+  const unread = new Set(calls.flatMap(({ unreadRuleFiles }) => unreadRuleFiles));
+  const warnings = [
+    ...describeBadChecks(calls).map(({ message }) => message),
+    ...[...unread].map((source) => `${source} cannot be read, so its checks did not run.`),
+    ...calls.flatMap(({ failures }) => failures).map((failure) => `Not fully checked: ${failure}.`),
+  ];
   const wouldMatch = calls.some(({ fired, obligations }) =>
     [...fired.rules, ...obligations.effects.keys()].some(({ layer }) => layer === "file")
   );
@@ -114,14 +111,7 @@ function checkWarnings(ruleSet: RuleSet, agent: Agent, events: SimulatedEvent[])
   return warnings;
 }
 
-/** Throws if there is a text but no file to write it to. */
-export function requirePathForContent({ path, content }: WhyOptions): void {
-  if (content !== undefined && path === undefined) {
-    throw new BeeError("usage", "--content needs the file that gets the text: add --path FILE.");
-  }
-}
-
-/** A write to a path that a user has typed, which adds some text if one is given. */
+/** A write to a path that the user typed. It adds `content`, if that is given. */
 export function writeEvent(workspace: Workspace, path: string, content?: string): SimulatedEvent {
   return fileEvent(
     workspace,
@@ -131,12 +121,12 @@ export function writeEvent(workspace: Workspace, path: string, content?: string)
   );
 }
 
-/** What one call does, in a conversation that has had all that its start brings. */
-export function effectsOf(
+/** What each item does on one call, in a conversation that has received everything from its start. */
+export function listEffects(
   ruleSet: RuleSet,
   agent: Agent,
   event: SimulatedEvent,
-): [Outcome["item"], Effect][] {
+): [Outcome["item"], Effect & Fate][] {
   const simulator = new Simulator(ruleSet, agent);
   const start = simulator.take(START).outcomes;
   const leftAtStart = new Set(
@@ -146,37 +136,20 @@ export function effectsOf(
   return simulator.attempt(event).flatMap(({ outcomes }) =>
     outcomes.filter(({ status, key }) => status !== "left" || !leftAtStart.has(key))
       .sort((a, b) => listOrder(a) - listOrder(b))
-      .flatMap((outcome): [Outcome["item"], Effect][] => {
+      .flatMap((outcome): [Outcome["item"], Effect & Fate][] => {
         const effect = effectOf(outcome);
         return effect ? [[outcome.item, effect]] : [];
       })
   );
 }
 
-function effectOf({ item, status, reason }: Outcome): Effect | undefined {
-  switch (status) {
-    case "sent":
-    case "waiting":
-      return "sent";
-    case "refused":
-      return isRule(item) && item.deny ? "denies" : "refuses";
-    case "withheld":
-      return reason;
-    case "left":
-      return "left";
-    case "skipped":
-    case "matched":
-      return undefined;
-  }
-}
-
-/** Stored items as they queue, then what is left to the agent, then followed rules as they go out. */
+/** Stored items in queue order, then what is left to the agent, then followed rules as they are sent. */
 function listOrder({ place, status }: Outcome): number {
   return place ? 0 : status === "left" ? 1 : status === "withheld" ? 3 : 2;
 }
 
 /** The content rules that look at the lines which a write adds. */
-export function watchers(ruleSet: RuleSet, agent: Agent, write: SimulatedEvent): AnyRule[] {
+export function contentRulesFor(ruleSet: RuleSet, agent: Agent, write: SimulatedEvent): AnyRule[] {
   const { actions, watching } = new Simulator(ruleSet, agent).collect(write);
   return [...actions].flatMap(([viewer, action]) =>
     watching.get(viewer)!.filter((rule) =>
@@ -185,11 +158,34 @@ export function watchers(ruleSet: RuleSet, agent: Agent, write: SimulatedEvent):
   );
 }
 
-/** How a call bears on each obligation. */
-export function obligationEffects(
+/** What a call does to each obligation. */
+export function listObligationEffects(
   ruleSet: RuleSet,
   agent: Agent,
   event: SimulatedEvent,
-): Map<AnyRule, ObligationEffect> {
-  return new Simulator(ruleSet, agent).collect(event).obligations.effects;
+): [AnyRule, ObligationEffect][] {
+  const simulator = new Simulator(new WithNestedObligations(ruleSet), agent);
+  return [...simulator.collect(event).obligations.effects];
+}
+
+/**
+ * A rule set that reads every rule file with an obligation on every call. The hook reads a nested one
+ * for a command at the root once a file below it has changed, and `why` assumes that one has.
+ */
+class WithNestedObligations extends RuleSet {
+  readonly #nested: string[];
+
+  constructor({ catalog, loader, all }: RuleSet) {
+    super(catalog, loader);
+    this.#nested = [...all.checks.values()]
+      .filter(({ rule }) => isObligation(rule)).map(({ file }) => file.folder);
+  }
+
+  override inFolders(folders: readonly string[], tree?: Workspace): Loading<FileRules> {
+    return super.inFolders([...new Set([...folders, ...this.#nested])], tree);
+  }
+
+  override checksIn(folders: readonly string[], tree: Workspace): Loading<FileRules> {
+    return this.inFolders(folders, tree);
+  }
 }

@@ -1,29 +1,25 @@
-import type { Agent } from "../../agents/agent.ts";
+// `bee why`: explains why a rule or note is sent or not, or tests a command or a write.
 import { agentNamed } from "../../agents/table.ts";
-import { Forecast } from "../../forecast/forecast.ts";
-import { sampleFiles } from "../../forecast/sample_files.ts";
-import { Simulator } from "../../forecast/simulator.ts";
-import { hasCheck } from "../../model/checks.ts";
-import { type Surface, SURFACES } from "../../model/config.ts";
+import { AGENT_FLAG, type Command, defineCommand } from "../../cli/command.ts";
+import type { Screen } from "../../cli/screen.ts";
+import type { Effect } from "../../forecast/outcomes.ts";
+import { SURFACES } from "../../model/config.ts";
 import { COLLECTIONS, isRule, type Note } from "../../model/item.ts";
 import { KIND, type Kind } from "../../model/log_record.ts";
-import type { AnyItem, AnyRule } from "../../model/rule_file.ts";
-import { inScope } from "../../model/scope.ts";
+import type { AnyRule } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { logFiles, readLogs } from "../../store/log_reader.ts";
-import { resolveGiven } from "../../util/paths.ts";
-import { ruleFileForecast } from "../common/arrivals.ts";
+import { BeeError } from "../../util/errors.ts";
 import { findItem, findRule } from "../common/find_by_id.ts";
 import { agentsInUse } from "../common/in_use.ts";
 import { obligationWarnings } from "../common/obligation_gaps.ts";
+import { formatTime, opening } from "../common/phrases.ts";
+import { viewRepository } from "../common/repository_view.ts";
 import { readErrorWarnings } from "../common/warnings.ts";
-import { refusedGlobs } from "../rule/refused_globs.ts";
-import { requirePathForContent, writeEvent } from "./call.ts";
-import { followedVerdict } from "./followed_verdict.ts";
-import { triggerVerdict } from "./trigger_verdict.ts";
-import { type Answer, type Verdict, verdictOf } from "./verdict.ts";
+import { type Brought, type Question, simulateCalls } from "./call.ts";
+import { type Verdict, VerdictBuilder } from "./verdict.ts";
 
 /** What `why` is asked. */
 export interface WhyOptions {
@@ -35,9 +31,11 @@ export interface WhyOptions {
   command?: string;
   /** The agent to answer for. By default, each that is in use. */
   agent?: string;
+  /** Ignores personal rules and settings, as `check` does with `shared`. */
+  shared?: boolean;
 }
 
-/** Why an item does or does not go out. */
+/** Why an item is or is not sent. */
 export interface Why {
   /** Whether it is a rule or a note. */
   kind: Kind;
@@ -60,52 +58,18 @@ export async function why(
   id: string,
   options: WhyOptions = {},
 ): Promise<Why> {
-  const { path, command, agent } = options;
-  requirePathForContent(options);
-  const ruleSet = openRuleSet(workspace);
-  const { catalog } = ruleSet;
-  const named = agent === undefined ? [] : [agentNamed(agent)];
-  const agents = agent ? named : agentsInUse(catalog);
+  const question = readQuestion(workspace, options);
+  const { ruleSet, ruleSet: { catalog }, agents } = question;
   const item = findRuleOrNote(ruleSet, id);
-  const name = isRule(item) ? "rules" : "notes";
-  const file = path && resolveGiven(workspace.cwd, path);
-  let forecast: Forecast | undefined;
-
-  const answerOn = (surface: Surface): Answer => {
-    const off = isRule(item) && switchedOff(ruleSet, item);
-    if (off) return off;
-    if (item.layer === "file" && item.scope === "match") {
-      return surface === "write"
-        ? triggerVerdict(ruleSet, agents, item, options)!
-        : ruledOut(item, surface)!;
-    }
-    if (item.layer === "file") {
-      forecast ??= ruleFileForecast(ruleSet, agents);
-      return followedVerdict(
-        forecast,
-        item,
-        surface,
-        path && pathFromRoot(ruleSet, agents[0], path),
-      );
-    }
-    if (isRule(item) && surface === "write" && (hasCheck(item) || command !== undefined)) {
-      const answer = triggerVerdict(ruleSet, agents, item, options);
-      if (answer) return answer;
-    }
-    const no = ruledOut(item, surface, path);
-    if (no) return no;
-    const samples = [...file ? [{ path: file }] : [], ...sampleFiles(ruleSet, [item])];
-    forecast ??= new Forecast(ruleSet, agentsInUse(catalog, named), samples);
-    return verdictOf(forecast, agents, { item, surface, file, shown: path });
-  };
-  const surfaces = SURFACES.map((surface): Verdict => ({ surface, ...answerOn(surface) }));
+  const collection = isRule(item) ? "rules" : "notes";
+  const verdicts = new VerdictBuilder(question, item);
   const last = readLogs(logFiles(workspace)).records
-    .findLast(({ sent }) => sent[name].includes(item.id));
+    .findLast(({ sent }) => sent[collection].includes(item.id));
   return {
-    kind: KIND[name],
+    kind: KIND[collection],
     id: item.id,
     text: item.text,
-    surfaces,
+    surfaces: SURFACES.map((surface) => verdicts.build(surface)),
     lastSent: last ? { time: last.time, surface: last.surface, agent: last.agent } : null,
     warnings: [
       ...isRule(item) ? obligationWarnings(catalog, [item], agents) : [],
@@ -114,43 +78,129 @@ export async function why(
   };
 }
 
-/** The path by which the hook's rule files would see a write. */
-function pathFromRoot(ruleSet: RuleSet, agent: Agent, path: string): string {
-  const { ruleFiles } = new Simulator(ruleSet, agent).collect(writeEvent(ruleSet.workspace, path));
-  return !ruleFiles?.prefix && ruleFiles?.touched.at(-1)?.relative ||
-    resolveGiven(ruleSet.workspace.cwd, path);
-}
-
-function findRuleOrNote(ruleSet: RuleSet, prefix: string): AnyRule | Note {
-  const starts = (id?: string): boolean => id?.startsWith(prefix.toLowerCase()) ?? false;
-  const isOfFile = [...ruleSet.all.replaced].some(starts) ||
-    ruleSet.all.rules().some(({ id }) => starts(id));
-  return isOfFile ? findRule(ruleSet, prefix) : findItem(ruleSet.catalog, COLLECTIONS, prefix);
-}
-
-function switchedOff(ruleSet: RuleSet, rule: AnyRule): Answer | undefined {
-  if (rule.enabled) return undefined;
-  const answer = { sent: false, reason: "disabled" } as const;
-  const refused = refusedGlobs(ruleSet, rule);
-  if (refused) return { ...answer, message: `It is disabled. ${refused}` };
-  return { ...answer, message: "It is disabled.", cure: `bee rule enable ${rule.id}` };
-}
-
-function ruledOut(item: AnyItem, surface: Surface, path?: string): Answer | undefined {
-  const no = (message: string): Answer => ({ sent: false, reason: "scope", message });
-  if (isRule(item)) {
-    if (!inScope(item, surface)) return no(`Its scope is ${item.scope}.`);
-  } else if (surface === "prompt") {
-    const message =
-      "It goes out once a context, if it is among the notes most relevant to a prompt.";
-    return { sent: null, reason: "needs-prompt", message };
-  } else if ((surface === "write") !== (item.paths.length > 0)) {
-    return no(surface === "write" ? "It has no path." : "It has a path.");
+/** Lists the rules and notes that apply to a write to `path`, or to the shell line `command`. */
+// deno-lint-ignore require-await -- callers get a promise, and a failure as its rejection
+export async function explainCall(workspace: Workspace, options: WhyOptions): Promise<Brought> {
+  const question = readQuestion(workspace, options);
+  if (question.path === undefined && question.command === undefined) {
+    throw new BeeError(
+      "usage",
+      "Give an <id>, --path FILE or --command LINE.\nSee: bee why --help",
+    );
   }
-  if (surface !== "write" || path) return undefined;
+  return simulateCalls(question);
+}
+
+function readQuestion(
+  workspace: Workspace,
+  { agent: name, shared, ...call }: WhyOptions,
+): Question {
+  if (call.content !== undefined && call.path === undefined) {
+    throw new BeeError("usage", "--content needs the file that gets the text: add --path FILE.");
+  }
+  const agent = name === undefined ? undefined : agentNamed(name);
+  if (shared) {
+    const { ruleSet, agents } = viewRepository(workspace, {
+      command: "why --shared",
+      shared,
+      agent,
+    });
+    return { ...call, ruleSet, agents, agentsInUse: agents, layer: "shared" };
+  }
+  const ruleSet = openRuleSet(workspace);
+  const inUse = agentsInUse(ruleSet.catalog, agent && [agent]);
   return {
-    sent: null,
-    reason: "needs-path",
-    message: `It needs a file that matches ${item.paths.join(", ")}. Name one with --path FILE.`,
+    ...call,
+    ruleSet,
+    agents: agent ? [agent] : inUse,
+    agentsInUse: inUse,
+    layer: "project",
   };
 }
+
+/** Also finds a rule in a file that is not followed, since `check` reports on those. */
+function findRuleOrNote(ruleSet: RuleSet, prefix: string): AnyRule | Note {
+  const matches = ({ id }: { id: string }): boolean => id.startsWith(prefix.toLowerCase());
+  const { all, catalog, following } = ruleSet;
+  if ([...all.replaced].some((id) => matches({ id })) || all.rules().some(matches)) {
+    return findRule(ruleSet, prefix);
+  }
+  const isStored = COLLECTIONS.some((collection) => catalog.items(collection).some(matches));
+  return !isStored && following.all.rules().some(matches)
+    ? findRule(following, prefix)
+    : findItem(catalog, COLLECTIONS, prefix);
+}
+
+/** `bee why` */
+export const whyCommand: Command = defineCommand({
+  name: "why",
+  summary: "Explain why a rule is sent, or test a command or a write",
+  operands: ["[<id>]", 0, 1],
+  flags: {
+    path: { value: "FILE", help: "the file being written" },
+    content: { value: "LINE", help: "a line that the write adds" },
+    command: { value: "LINE", help: "the shell line being run" },
+    agent: { ...AGENT_FLAG, help: "answer for this agent (default: each in use)" },
+    shared: { help: "ignore personal rules and settings, as check --shared does" },
+  },
+  example: "bee why 7a83 --path src/app.ts",
+  async run({ operands: [id], flags: { path, content, command, agent, shared } }, workspace) {
+    const options = { path, content, command, agent, shared };
+    if (id === undefined) {
+      const data = await explainCall(workspace, options);
+      return { data, show: (screen) => showCall(screen, data) };
+    }
+    const data = await why(workspace, id, options);
+    return { data, show: (screen) => showWhy(screen, data) };
+  },
+});
+
+function showWhy(screen: Screen, { kind, id, text, surfaces, lastSent }: Why): void {
+  screen.say(`${kind === "rule" ? "Rule" : "Note"} ${id}: ${opening(text)}`, "bold");
+  for (const verdict of surfaces) {
+    const { surface, sent, message, cure } = verdict;
+    const colour = cure ? "yellow" : sent ? "green" : undefined;
+    screen.say(`${surface}: ${headline(verdict)}. ${message}`, colour);
+    if (cure) screen.line(`  Fix: ${cure}`, "cyan");
+  }
+  screen.say(
+    lastSent
+      ? `Last sent ${formatTime(lastSent.time)}, to ${lastSent.agent} (${lastSent.surface}).`
+      : "This project's log has no record of it being sent.",
+  );
+}
+
+function headline({ sent, agents = {} }: Verdict): string {
+  if (sent === null) return "it depends";
+  return sent ? "sent" : Object.values(agents).includes(true) ? "partly sent" : "not sent";
+}
+
+function showCall(screen: Screen, { items, agents }: Brought): void {
+  if (items.length === 0) return screen.say("Allowed. No rule applies.");
+  const effectsFor = (name: string): string[] => items.map((item) => item.agents[name] ?? "-");
+  // Agents with the same effects share a column.
+  const columns = [...Map.groupBy(agents, (name) => effectsFor(name).join()).values()];
+  screen.table({
+    head: ["id", ...columns.length > 1 ? columns.map(String) : ["effect"], "text"],
+    rows: items.map(({ id, text }, at) => [
+      id,
+      ...columns.map(([name]) => effectsFor(name)[at]),
+      opening(text, 200),
+    ]),
+  });
+  for (const [effect, meaning] of Object.entries(MEANINGS)) {
+    if (agents.some((name) => effectsFor(name).includes(effect))) {
+      screen.say(`${effect}: ${meaning}`, "dim");
+    }
+  }
+}
+
+const MEANINGS: Partial<Record<Effect, string>> = {
+  refuses: "the call is blocked once, and a retry passes.",
+  denies: "the call is always blocked.",
+  left: "the agent loads this rule itself.",
+  watches: "it depends on the added lines. Try one with --content LINE.",
+  obliges: "after this change, what the rule asks for is required.",
+  meets: "this does what the rule requires.",
+  checks: "the rule stops this command until what it requires is done.",
+};

@@ -1,14 +1,14 @@
-// The one place that picks a cure: each is tried in a forecast before it is offered.
+// Finds fixes for withheld rules and notes. Each is tried in a forecast before it is offered.
 import type { Agent } from "../agents/agent.ts";
 import { type Config, MAX_FILE_CHARS, SURFACES } from "../model/config.ts";
 import { COLLECTIONS, isRule, type Item } from "../model/item.ts";
 import { LAYER, type Layer } from "../model/layers.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import { Forecast, type Withheld } from "./forecast.ts";
-import { isTooLong, titles } from "./shortfalls.ts";
+import { isTooLong, listAgents } from "./shortfalls.ts";
 
-/** A shell command, and the items that it gets delivered without any other rule being lost. */
-export interface Remedy {
+/** A shell command, and the items that it gets delivered without losing any other rule. */
+export interface Fix {
   command: string;
   /** The `key` of each item's outcomes. For a stored item, that is its id. */
   keys: string[];
@@ -20,29 +20,28 @@ interface Adjustment {
   edit?: { item: Item; priority: number };
 }
 
-/** How cures are looked for. */
-export interface CureOptions {
-  /** Whether to go on to changes that are made for one item. */
+/** Which fixes to look for. */
+export interface FixOptions {
+  /** Whether to also try changes that help just one item. */
   ofSingleItems?: boolean;
-  /** The layer whose settings a cure changes. The forecast must read no stronger one. */
+  /** The layer whose settings a fix changes. The forecast must read no stronger one. */
   layer?: Layer;
 }
 
-/** The line that switches to adaptive delivery. */
-export const GO_ADAPTIVE = "bee config set delivery adaptive";
-/** Limits the cures tried on single items: all their forecasts may handle about this many items. */
+/** The command that switches to adaptive delivery. */
+export const SWITCH_TO_ADAPTIVE = "bee config set delivery adaptive";
+/** Limits the fixes tried for single items: their forecasts together handle about this many items. */
 const WORK_BUDGET = 100_000;
 
 /**
- * What would cure some of what a forecast withholds, the simplest first. A change counts as the cure of
- * an item only if the item then arrives wherever it was wanted, and no agent or subagent loses a rule
- * that it gets now.
+ * Finds fixes for some withheld items, the simplest first. A change fixes an item only if the item then
+ * arrives wherever it was withheld, and no agent or subagent loses a rule that it gets now.
  */
-export function findCures(
+export function findFixes(
   forecast: Forecast,
   wanted: readonly Withheld[],
-  { ofSingleItems = true, layer = "project" }: CureOptions = {},
-): Remedy[] {
+  { ofSingleItems = true, layer = "project" }: FixOptions = {},
+): Fix[] {
   const { ruleSet, agents, samples } = forecast;
   const { config } = ruleSet;
   const { followed = [], stored = [] } = Object.groupBy(
@@ -50,51 +49,51 @@ export function findCures(
     ({ file }) => file ? "followed" : "stored",
   );
   const byKey = Map.groupBy(wanted, ({ key }) => key);
-  const withheldNow = new Set(forecast.withheld.map(whereOf));
+  const withheldNow = new Set(forecast.withheld.map(caseKey));
   const tried = new Set([""]);
-  const cured = new Set<string>();
-  const remedies: Remedy[] = [];
+  const fixed = new Set<string>();
+  const fixes: Fix[] = [];
   const attempt = (change: Adjustment): void => {
-    const command = commandOf(change, layer);
+    const command = toCommand(change, layer);
     if (tried.has(command)) return;
     tried.add(command);
-    const then = new Forecast(applied(ruleSet, change), agents, samples);
-    const { withheld } = then;
+    const adjusted = new Forecast(applyAdjustment(ruleSet, change), agents, samples);
+    const { withheld } = adjusted;
     // A higher cap makes more followed rules due, which may crowd out one that is sent today.
-    if (followed.length > 0 && forecast.sendsMoreThan(then)) return;
-    if (withheld.some((one) => one.collection === "rules" && !withheldNow.has(whereOf(one)))) {
+    if (followed.length > 0 && forecast.sendsMoreThan(adjusted)) return;
+    if (withheld.some((one) => one.collection === "rules" && !withheldNow.has(caseKey(one)))) {
       return;
     }
-    const left = new Set(withheld.map(whereOf));
+    const left = new Set(withheld.map(caseKey));
     const keys = [...byKey].filter(([key, own]) =>
-      (change.edit?.item.id ?? key) === key && !own.some((one) => left.has(whereOf(one)))
+      (change.edit?.item.id ?? key) === key && !own.some((one) => left.has(caseKey(one)))
     ).map(([key]) => key);
-    const isSwitch = command === GO_ADAPTIVE + LAYER[layer].flag;
-    if (keys.some((key) => !cured.has(key) || isSwitch)) {
-      remedies.push({ command, keys });
+    const isSwitch = command === SWITCH_TO_ADAPTIVE + LAYER[layer].flag;
+    if (keys.some((key) => !fixed.has(key) || isSwitch)) {
+      fixes.push({ command, keys });
     }
-    for (const key of keys) cured.add(key);
+    for (const key of keys) fixed.add(key);
   };
 
   for (const chars of higherFileCaps(ruleSet, followed)) {
-    if (followed.some(({ key }) => !cured.has(key))) {
+    if (followed.some(({ key }) => !fixed.has(key))) {
       attempt({ settings: { "caps.files.chars": chars } });
     }
   }
-  if (stored.length === 0) return remedies;
+  if (stored.length === 0) return fixes;
   const adaptive: Partial<Config> = config.delivery === "fixed" ? { delivery: "adaptive" } : {};
   attempt({ settings: higherCaps(config, stored) });
   attempt({ settings: adaptive });
-  if (!ofSingleItems) return remedies;
+  if (!ofSingleItems) return fixes;
 
   const rules = ruleSet.catalog.items("rules");
   const top = rules.reduce((most, { priority }) => Math.max(most, priority), 0);
   const affordable = 8 + WORK_BUDGET / (agents.length * (rules.length + 100));
   for (const [key, own] of Map.groupBy(stored, ({ key }) => key)) {
     const item = own[0].item as Item;
-    if (cured.has(key) || tooLongFor(own).length > 0) continue;
+    if (fixed.has(key) || agentsOverLimit(own).length > 0) continue;
     const caps = higherCaps(config, own);
-    const together = higherCaps(config, stored.filter((one) => !cured.has(one.key)));
+    const together = higherCaps(config, stored.filter((one) => !fixed.has(one.key)));
     const changes: Adjustment[] = [
       { settings: caps },
       { settings: { ...adaptive, ...together } },
@@ -102,41 +101,43 @@ export function findCures(
       ...isRule(item) ? [{ edit: { item, priority: top + 1 } }] : [],
     ];
     for (const change of changes) {
-      if (!cured.has(key) && tried.size < affordable) attempt(change);
+      if (!fixed.has(key) && tried.size < affordable) attempt(change);
     }
     if (tried.size >= affordable) break;
   }
-  return remedies;
+  return fixes;
 }
 
-/** What would cure the followed rules that a forecast withholds as `file-cap`. */
-export function fileCapCures(forecast: Forecast, layer?: Layer): Remedy[] {
+/** Finds fixes for the followed rules that a forecast withholds as `file-cap`. */
+export function findFileCapFixes(forecast: Forecast, layer?: Layer): Fix[] {
   const capped = forecast.withheld.filter(({ reason }) => reason === "file-cap");
-  return findCures(forecast, capped, { layer });
+  return findFixes(forecast, capped, { layer });
 }
 
-/** Of the cures that were found for an item, the one that helps the most items, then the simplest. */
-export function cureOf(remedies: readonly Remedy[], key: string): string | undefined {
-  return remedies.filter(({ keys }) => keys.includes(key))
+/** Of the fixes for an item, the one that helps the most items, then the simplest. */
+export function pickBestFix(fixes: readonly Fix[], key: string): string | undefined {
+  return fixes.filter(({ keys }) => keys.includes(key))
     .sort((a, b) => b.keys.length - a.keys.length)[0]?.command;
 }
 
-/** What to do about one item's withholdings that no command cures. Only its author can reword a text. */
-export function adviceFor(own: readonly Withheld[]): string {
-  const agents = tooLongFor(own);
-  if (agents.length > 0) return `The text is too long for ${titles(agents)}: shorten or split it.`;
+/** What to do about a withheld item that no command fixes. bee never rewords a text itself. */
+export function adviseWithoutFix(own: readonly Withheld[]): string {
+  const agents = agentsOverLimit(own);
+  if (agents.length > 0) {
+    return `The text is too long for ${listAgents(agents)}: shorten or split it.`;
+  }
   return "bee found no setting that makes room without costing another rule: " +
     "shorten some rules, remove some, or limit some to their paths.";
 }
 
 /** The agents whose size limit an item's text is over all by itself. */
-function tooLongFor(own: readonly Withheld[]): Agent[] {
+function agentsOverLimit(own: readonly Withheld[]): Agent[] {
   const over = own.filter(({ item, agent, surface }) => isTooLong(item as Item, agent, surface));
   return [...new Set(over.map(({ agent }) => agent))];
 }
 
 /** Identifies one case of withholding. For a followed rule, only the agent matters. */
-function whereOf({ agent, subagent, key, surface, path, file }: Withheld): string {
+function caseKey({ agent, subagent, key, surface, path, file }: Withheld): string {
   return file ? `${agent.name} ${key}` : `${agent.name} ${subagent} ${key} ${surface} ${path}`;
 }
 
@@ -173,13 +174,13 @@ function higherFileCaps(ruleSet: RuleSet, withheld: readonly Withheld[]): number
     .filter((chars) => chars > cap);
 }
 
-function commandOf({ settings = {}, edit }: Adjustment, layer: Layer): string {
+function toCommand({ settings = {}, edit }: Adjustment, layer: Layer): string {
   if (edit) return `bee rule edit ${edit.item.id} --priority ${edit.priority}`;
   return Object.entries(settings)
     .map(([key, value]) => `bee config set ${key} ${value}${LAYER[layer].flag}`).join(" && ");
 }
 
-function applied(ruleSet: RuleSet, { settings: config, edit }: Adjustment): RuleSet {
+function applyAdjustment(ruleSet: RuleSet, { settings: config, edit }: Adjustment): RuleSet {
   if (!edit) return ruleSet.with({ config });
   const rules = ruleSet.catalog.items("rules").map((rule) =>
     rule.id === edit.item.id ? { ...rule, priority: edit.priority } : rule

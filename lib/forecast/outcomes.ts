@@ -1,0 +1,175 @@
+// The one mapping from the engine's outcomes to what reports say. Each report has its own public
+// names (`Effect`, `Arrival`, `FileState`, `VerdictReason`), and all of them are decided here.
+import type { Agent } from "../agents/agent.ts";
+import type { ObligationEffect } from "../engine/obligations.ts";
+import type { Outcome } from "../engine/reply.ts";
+import { modeOf } from "../model/checks.ts";
+import { isRule } from "../model/item.ts";
+import type { Reason } from "../model/log_record.ts";
+import type { AnyRule, RuleFile } from "../model/rule_file.ts";
+import type { RuleSet } from "../rules/rule_set.ts";
+import { Forecast, type OutcomeSummary } from "./forecast.ts";
+import { ruleFileSamples } from "./sample_files.ts";
+
+/**
+ * What an item does on one call. It `denies` the call every time, `refuses` it once, is `sent`, is
+ * `left` to the agent, `watches` the lines that a write adds, or is withheld by a cap. For an
+ * obligation, the call `obliges` by changing its files, `meets` its need, or `checks` it.
+ */
+export type Effect = "denies" | "refuses" | "sent" | "left" | "watches" | ObligationEffect | Reason;
+
+/**
+ * How a rule from a rule file reaches one agent over a whole conversation: it is `left` to the agent,
+ * which loads the text itself, or `sent` by bee. Otherwise it is `off`, the agent has its `own_file`,
+ * or a cap withholds it. A stored rule that is `sent` still needs a slot.
+ */
+export type Arrival = "left" | "sent" | "off" | "own_file" | "file-cap" | "size-cap";
+
+/** The arrivals of followed and imported rules, by id and then by the agent's name. */
+export type Arrivals = Record<string, Record<string, Arrival>>;
+
+/**
+ * Who gives an agent a rule file: the `agent` itself, `bee`, or `both`, where bee covers the occasions
+ * that the agent misses. With `own_file` it has another main file, and with `off` nobody does.
+ */
+export type FileState = "agent" | "bee" | "both" | "own_file" | "off";
+
+/** Why `bee why` does not answer "sent". */
+export type VerdictReason =
+  | Reason
+  | "disabled"
+  | "scope"
+  | "no-match"
+  | "needs-path"
+  | "needs-prompt"
+  | "needs-match"
+  | "left-to-agent"
+  | "own-file";
+
+/** Anything that can become of an item. */
+export type Fate =
+  | Exclude<Effect, "watches" | ObligationEffect>
+  | Arrival
+  | Exclude<VerdictReason, "disabled" | "left-to-agent" | "own-file">;
+
+/** What an outcome means for its call; undefined if reports do not mention it. */
+export function effectOf({ item, status, reason }: Outcome): Effect & Fate | undefined {
+  switch (status) {
+    case "sent":
+    case "waiting":
+      return "sent";
+    case "refused":
+      return isRule(item) && modeOf(item) === "deny" ? "denies" : "refuses";
+    case "withheld":
+      return reason;
+    case "left":
+      return "left";
+    case "skipped":
+    case "matched":
+      return undefined;
+  }
+}
+
+/** What all the outcomes of one text add up to; undefined if it was never due. */
+export function arrivalFrom(
+  { left, sent, withheld, notFrom }: OutcomeSummary,
+): Arrival | undefined {
+  if (left.size > 0) return "left";
+  if (sent.size > 0) return "sent";
+  if (withheld) return withheld.reason as Arrival;
+  return notFrom.size > 0 ? "own_file" : undefined;
+}
+
+/**
+ * A file's state with one agent, from the outcomes of its texts. bee has a part in it if it sends some
+ * of them, or would but for a cap.
+ */
+export function fileStateFrom(
+  summaries: readonly OutcomeSummary[],
+  { isSent, isCapped, isForOthers }: Record<"isSent" | "isCapped" | "isForOthers", boolean>,
+): FileState {
+  if (isForOthers) return "own_file";
+  if (summaries.some((one) => arrivalFrom(one) === "left")) return isSent ? "both" : "agent";
+  return isSent || isCapped ? "bee" : "off";
+}
+
+/** The fields of a verdict that follow from a fate. `sent` is null if it depends on the input. */
+export function verdictFields(fate: Fate): { sent: boolean | null; reason?: VerdictReason } {
+  switch (fate) {
+    case "sent":
+    case "refuses":
+    case "denies":
+      return { sent: true };
+    case "needs-path":
+    case "needs-prompt":
+    case "needs-match":
+      return { sent: null, reason: fate };
+    case "left":
+      return { sent: false, reason: "left-to-agent" };
+    case "own_file":
+      return { sent: false, reason: "own-file" };
+    case "off":
+      return { sent: false, reason: "disabled" };
+    default:
+      return { sent: false, reason: fate };
+  }
+}
+
+/** A forecast that reads and writes one matching path for each rule file. */
+export function ruleFileForecast(ruleSet: RuleSet, agents: readonly Agent[]): Forecast {
+  return new Forecast(ruleSet, agents, ruleFileSamples(ruleSet));
+}
+
+/** The rule set as it would be if its rule files were followed, and nothing were stored. */
+export function filesAlone(ruleSet: RuleSet): RuleSet {
+  return ruleSet.with({ config: { ruleFiles: "follow" }, rules: [] });
+}
+
+/** How an enabled rule reaches an agent, according to a `ruleFileForecast`. */
+export function arrivalOf(forecast: Forecast, rule: AnyRule, agent: Agent): Arrival {
+  return arrivalFrom(forecast.summaryOf(agent, forecast.ruleSet.all.keyOf(rule.id))) ?? "sent";
+}
+
+/** Whether an agent loads some of a rule file's text by itself, according to a `ruleFileForecast`. */
+export function loadsItself(forecast: Forecast, agent: Agent, { sections }: RuleFile): boolean {
+  return sections.some(({ key }) => arrivalFrom(forecast.summaryOf(agent, key)) === "left");
+}
+
+/** Whether a rule is in a main file that the agent does not get, because it has one of its own. */
+export function hasOwnFile(forecast: Forecast, { id }: AnyRule, agent: Agent): boolean {
+  const followed = forecast.ruleSet.all.byId.get(id);
+  return !!followed &&
+    forecast.summaryOf(agent, followed.section.key).notFrom.has(followed.file.source);
+}
+
+/** The arrival of each of these rules whose text is in a rule file. */
+export function arrivalsOf(
+  ruleSet: RuleSet,
+  agents: readonly Agent[],
+  rules: readonly AnyRule[],
+): Arrivals {
+  const { files, copies, followed } = ruleSet.all;
+  const keys = new Map(files.flatMap(({ sections }) => sections.map((s) => [s.text, s.key])));
+  // A file that is switched off is still sent through an enabled file that imports it with `@`.
+  const enabledIds = new Set(
+    followed.filter(({ rule }) => rule.enabled).map(({ rule }) => rule.id),
+  );
+  let current: Forecast | undefined;
+  let withoutStored: Forecast | undefined;
+  const arrival = (rule: AnyRule, agent: Agent): Arrival => {
+    if (rule.enabled || enabledIds.has(rule.id)) {
+      return arrivalOf(current ??= ruleFileForecast(ruleSet, agents), rule, agent);
+    }
+    // A disabled stored rule has no outcome, but the agent may still load its text.
+    withoutStored ??= ruleFileForecast(filesAlone(ruleSet), agents);
+    const summary = withoutStored.summaryOf(agent, keys.get(rule.text)!);
+    return arrivalFrom(summary) === "left" ? "left" : "off";
+  };
+  const inFiles = rules.filter(({ id, source, text, scope }) =>
+    source && scope !== "match" && (keys.has(text) || copies.has(id))
+  );
+  return Object.fromEntries(inFiles.map((rule) => [
+    rule.id,
+    Object.fromEntries(agents.map((agent) => [agent.name, arrival(rule, agent)])),
+  ]));
+}
