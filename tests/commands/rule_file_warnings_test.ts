@@ -91,3 +91,11 @@ test.inProcess("doctor names checks above the repository and in the user's home"
   const notes = (await box.json(["doctor"])).notes.map(({ message }) => message).join("\n");
   for (const file of files) assert.ok(notes.includes(`unread_check: ${file}:2`), notes);
 });
+
+test.inProcess("The hook logs a bad check, and runs the others despite a byte that is not UTF-8", async (box) => {
+  const text = `Café.\n<!-- bee: command="^rm" -->\n\n${DENIAL}`;
+  box.write("AGENTS.md", Uint8Array.from(text, (char) => char.charCodeAt(0)));
+  await box.start();
+  assert.ok((await box.tool("Bash", { command: "git push" })).refused);
+  assert.match(JSON.stringify((await box.json(["doctor"])).failures), /bad check AGENTS\.md:2/);
+});
