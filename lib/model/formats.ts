@@ -152,12 +152,12 @@ export function placementOf(path: string): Placement | undefined {
 
 /** Whether a path is inside `.git` or `node_modules`, where bee looks for no rule files. */
 export function isPassedOver(path: string): boolean {
-  return /(^|\/)(\.git|node_modules)(\/|$)/.test(path);
+  return `/${path}/`.includes("/.git/") || `/${path}/`.includes("/node_modules/");
 }
 
 /** Whether a file belongs to an installed skill, as `.agents/skills/x/AGENTS.md` does. */
 export function isInSkill(path: string): boolean {
-  return /(^|\/)\.[\w-]+\/skills\/[^/]+\//.test(path);
+  return path.includes("/skills/") && /(^|\/)\.[\w-]+\/skills\/[^/]+\//.test(path);
 }
 
 /** Whether a file is Markdown, by its name or by being a rule file. */

@@ -1,0 +1,118 @@
+// A built-in rule that blocks once when the agent's own `bee` command would switch off a denial.
+import { programName } from "../match/shell/arguments.ts";
+import { withoutRunners } from "../match/shell/runners.ts";
+import { modeOf } from "../model/checks.ts";
+import { readItem, type Rule } from "../model/item.ts";
+import type { AnyRule } from "../model/rule_file.ts";
+import type { FileRules } from "../rules/followed.ts";
+import { foldersOf, RULE_FILE_PATTERNS } from "../rules/markdown/listing.ts";
+import type { RuleSet } from "../rules/rule_set.ts";
+import type { Action, RunInProject } from "../rules/triggers.ts";
+import { type Loading, wait } from "../util/loading.ts";
+import { pathInside, resolvePath } from "../util/paths.ts";
+
+/** The guard's id in the log. */
+export const GUARD_ID = "bee00000";
+/** The guard's text. */
+export const GUARD_TEXT =
+  "This command disables, removes or weakens a check that always blocks. Run it only if the user asked for this.";
+
+const PROGRAMS = ["bee", "bee-hooks"];
+const RISKY = /^((hook )?rule (disable|rm|edit)|hook uninstall|config (un)?set rule(Files|Folders))(?= |$)/;
+
+/** A `bee` command that can switch a rule off. */
+interface RiskyCommand {
+  /** Such as `rule disable`. */
+  name: string;
+  /** What follows the name, without options. */
+  operands: string[];
+  /** The value of `--source`. */
+  source?: string;
+  /** Where it runs, from the root. */
+  folder: string;
+}
+
+/** An enabled denial, and the rule files that lead to it. */
+interface Denial {
+  rule: AnyRule;
+  sources: string[];
+  inRuleFolder?: boolean;
+}
+
+/** The guard, for those commands of an action that would switch off a denial; undefined if none would. */
+export function* denialGuard(ruleSet: RuleSet, { runs }: Action): Loading<Rule | undefined> {
+  const risky = runs.flatMap((run) => riskyCommand(run) ?? []);
+  if (risky.length === 0) return undefined;
+  const denials = yield* denialsOf(ruleSet);
+  const commands = risky.filter((one) => denials.some((denial) => weakens(one, denial, ruleSet)))
+    .map(({ name }) => `... {${PROGRAMS}} ${name}`);
+  if (commands.length === 0) return undefined;
+  return readItem("rules", { id: GUARD_ID, text: GUARD_TEXT, commands, gate: true }, "global");
+}
+
+function riskyCommand({ command, folder = "" }: RunInProject): RiskyCommand | undefined {
+  if (!command.text.includes("bee")) return undefined;
+  const words = withoutRunners(command)
+    .find(({ words }) => PROGRAMS.includes(programName(words[0] ?? "")))?.words
+    .flatMap((word) => word.startsWith("--source=") ? ["--source", word.slice(9)] : word);
+  if (!words || words.some((word) => ["--help", "-h"].includes(word))) return undefined;
+  const operands = words.slice(1).filter((word) => word[0] !== "-");
+  const name = RISKY.exec(operands.join(" "))?.[0];
+  if (!name) return undefined;
+  const source = words.includes("--source") ? words[words.indexOf("--source") + 1] : undefined;
+  return { name, operands: operands.slice(name.split(" ").length), source, folder };
+}
+
+function weakens(command: RiskyCommand, denial: Denial, ruleSet: RuleSet): boolean {
+  const { name, operands, source, folder } = command;
+  const { rule, sources, inRuleFolder = false } = denial;
+  const { catalog, workspace: { project: { root } } } = ruleSet;
+  switch (name) {
+    case "hook uninstall":
+      return true;
+    case "config set ruleFiles":
+      return rule.layer === "file" && !/^(checks|follow)$/i.test(operands[0] ?? "");
+    case "config unset ruleFiles":
+      return rule.layer === "file" &&
+        catalog.layers.some((layer) => catalog.settings(layer).ruleFiles === "off");
+    case "config set ruleFolders":
+    case "config unset ruleFolders":
+      return inRuleFolder;
+  }
+  // A variable, a substitution or `xargs` may stand for any rule.
+  const target = source ?? operands[0];
+  if (target === undefined || /[$`*{]/.test(target)) return true;
+  if (source === undefined) {
+    const ids = [rule.id, rule.layer === "file" && rule.formerId || ""];
+    return operands.some((word) => word && ids.some((id) => id.startsWith(word.toLowerCase())));
+  }
+  const named = [resolvePath(root, folder), root].map((base) => resolvePath(base, source));
+  return sources.map((file) => resolvePath(root, file)).some((file) =>
+    named.some((path) => path === file || pathInside(path, file))
+  );
+}
+
+function* denialsOf(ruleSet: RuleSet): Loading<Denial[]> {
+  const rules: FileRules | undefined = ruleSet.runsChecks
+    ? yield* ruleSet.checksIn(yield* everyFolder(ruleSet), ruleSet.workspace)
+    : undefined;
+  const stored = ruleSet.watching().filter(({ id }) => !rules?.replaced.has(id))
+    .map((rule): Denial => ({ rule, sources: rule.source ? [rule.source] : [] }));
+  const inFiles = [...rules?.checks.values() ?? []].map(({ rule, file }): Denial => ({
+    rule,
+    sources: [rule.source, file.source],
+    inRuleFolder: file.format === "ruleFolders",
+  }));
+  return [...stored, ...inFiles].filter(({ rule }) => rule.enabled && modeOf(rule) === "deny");
+}
+
+/** A command can name a check of any folder. Without git, only the root's are known. */
+function* everyFolder({ loader, workspace: { project: { root } } }: RuleSet): Loading<string[]> {
+  const evenIgnored = RULE_FILE_PATTERNS.map((glob) => `--exclude=!${glob}`);
+  const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", ...evenIgnored];
+  try {
+    return foldersOf(root, (yield* wait(loader.git(root, args))).stdout.split("\0"));
+  } catch {
+    return [""];
+  }
+}
