@@ -8,6 +8,7 @@ import { byRank, newestFirst, type Note, type Rule } from "../model/item.ts";
 import type { AnyItem, AnyRule, BadCheck, RuleFile, Section } from "../model/rule_file.ts";
 import type { WorkRecord } from "../model/work_record.ts";
 import type { Workspace } from "../project/workspace.ts";
+import { isOverLimit } from "../rules/markdown/inputs.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import {
   type Action,
@@ -25,6 +26,7 @@ import { messageOf, unhandled } from "../util/errors.ts";
 import { type Loading, wait } from "../util/loading.ts";
 import { pathInside } from "../util/paths.ts";
 import { type Actions, actionsOf, Projects } from "./actions.ts";
+import { denialGuard } from "./denial_guard.ts";
 import type { FileView } from "./file_view.ts";
 import { judgeObligations, NO_OBLIGATIONS, type ObligationResult } from "./obligations.ts";
 import { readReach, type RuleFilesInReach } from "./reach.ts";
@@ -73,11 +75,11 @@ export interface Candidates {
   ruleFiles?: RuleFilesInReach;
   /** The sections of the rule files that hold a rule's sentence. */
   sectionsOf(rule: AnyRule): Section[];
-  /** The rule files in use that could not be read. */
+  /** The followed files that could not be read. */
   unreadRuleFiles: readonly string[];
   /** The entries of `ruleFolders` that give no file. */
   missingFolders: readonly string[];
-  /** The `<!-- bee: … -->` comments in those files that could not be read. */
+  /** The `<!-- bee: … -->` comments in rule files that could not be read. */
   badChecks: readonly BadCheck[];
   /** When the agent made the call, and when bee judged it, in ms. Unknown in a simulation. */
   times?: CallTimes;
@@ -91,6 +93,7 @@ export interface Candidates {
 type Watching = ReadonlyMap<RuleSet, readonly AnyRule[]>;
 
 const CONTENT_CUT = "a call added more text than content rules look at, and the rest passed";
+const FILES_CUT = "the rule files are too many or too large, so some were not read";
 
 /** Collects the candidates of a call. It learns about the touched files from `files` alone. */
 export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Loading<Candidates> {
@@ -116,11 +119,12 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   const { checks, read, ruleFiles } = yield* readReach(projects, actions, record, call);
   const filesRead = read.flatMap(({ files }) => files);
   exemptRuleFiles(actions, filesRead);
-  const watching: Watching = new Map(
-    [...actions].map((
-      [viewer, action],
-    ) => [viewer, [...viewer.mayFireOn(action), ...checks.get(viewer) ?? []]]),
-  );
+  const watching = new Map<RuleSet, AnyRule[]>();
+  for (const [viewer, action] of actions) {
+    const rules = [...viewer.mayFireOn(action), ...checks.get(viewer) ?? []];
+    const guard = yield* denialGuard(viewer, action);
+    watching.set(viewer, guard ? [...rules, guard] : rules);
+  }
   const obligations = call.canRecordWork
     ? judgeObligations({ projects, actions, checks }, record, activity, event)
     : NO_OBLIGATIONS;
@@ -138,6 +142,10 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
     ? yield* wait(loader.rank(catalog.items("notes"), event.prompt))
     : [];
   const followed = ruleSet.runsChecks ? filesRead : [];
+  if (event.type === "session" || written.length + activity.runs.length > 0) {
+    // A followed file that cannot be read is logged as damaged.
+    failures.push(...checksNotRun(followed, event.type === "session" && !ruleSet.follows));
+  }
   return {
     config,
     idle: (event.type === "finish" || (event.type === "tool" && !early)) &&
@@ -156,7 +164,7 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
     ruleFiles,
     sectionsOf: (rule) => read.flatMap((rules) => rules.sectionsOf(rule)),
     unreadRuleFiles: followed.flatMap((file) =>
-      file.error && !file.isMissingFolder ? file.source : []
+      ruleSet.follows && file.error && !file.isMissingFolder ? file.source : []
     ),
     missingFolders: followed.flatMap((file) => file.isMissingFolder ? file.source : []),
     badChecks: followed.flatMap(({ badChecks }) => badChecks),
@@ -168,6 +176,17 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
     ],
     failures,
   };
+}
+
+/** What the log says of the checks that could not be read. */
+function checksNotRun(files: readonly RuleFile[], namesFiles: boolean): string[] {
+  const bad = files.flatMap(({ badChecks }) => badChecks).slice(0, 3)
+    .map(({ source, line }) =>
+      `the check at ${source}:${line} could not be read, so it did not run`
+    );
+  const unread = files.filter((file) => file.error && file.bytes === 0 && !isOverLimit(file))
+    .slice(0, 3).map(({ source }) => `${source} could not be read, so no check in it ran`);
+  return [...files.some(isOverLimit) ? [FILES_CUT] : [], ...bad, ...namesFiles ? unread : []];
 }
 
 /** An agent's plans and memories in its own folder are no part of any project. */

@@ -1,10 +1,10 @@
 // A built-in rule that blocks once when the agent's own `bee` command would switch off a denial.
 import { programName } from "../match/shell/arguments.ts";
-import { withoutRunners } from "../match/shell/runners.ts";
+import { unwrapRunners } from "../match/shell/runners.ts";
+import { plainWord } from "../match/shell/syntax.ts";
 import { modeOf } from "../model/checks.ts";
 import { readItem, type Rule } from "../model/item.ts";
 import type { AnyRule } from "../model/rule_file.ts";
-import type { FileRules } from "../rules/followed.ts";
 import { foldersOf, RULE_FILE_PATTERNS } from "../rules/markdown/listing.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import type { Action, RunInProject } from "../rules/triggers.ts";
@@ -18,7 +18,8 @@ export const GUARD_TEXT =
   "This command disables, removes or weakens a check that always blocks. Run it only if the user asked for this.";
 
 const PROGRAMS = ["bee", "bee-hooks"];
-const RISKY = /^((hook )?rule (disable|rm|edit)|hook uninstall|config (un)?set rule(Files|Folders))(?= |$)/;
+const RISKY =
+  /^((hook )?rule (disable|rm|edit)|hook uninstall|config (un)?set rule(Files|Folders))(?= |$)/;
 
 /** A `bee` command that can switch a rule off. */
 interface RiskyCommand {
@@ -52,9 +53,9 @@ export function* denialGuard(ruleSet: RuleSet, { runs }: Action): Loading<Rule |
 
 function riskyCommand({ command, folder = "" }: RunInProject): RiskyCommand | undefined {
   if (!command.text.includes("bee")) return undefined;
-  const words = withoutRunners(command)
-    .find(({ words }) => PROGRAMS.includes(programName(words[0] ?? "")))?.words
-    .flatMap((word) => word.startsWith("--source=") ? ["--source", word.slice(9)] : word);
+  const words = unwrapRunners(command.words.map((text) => plainWord(text)))
+    .find(([program]) => PROGRAMS.includes(programName(program?.text ?? "")))
+    ?.flatMap(({ text }) => text.startsWith("--source=") ? ["--source", text.slice(9)] : text);
   if (!words || words.some((word) => ["--help", "-h"].includes(word))) return undefined;
   const operands = words.slice(1).filter((word) => word[0] !== "-");
   const name = RISKY.exec(operands.join(" "))?.[0];
@@ -93,7 +94,7 @@ function weakens(command: RiskyCommand, denial: Denial, ruleSet: RuleSet): boole
 }
 
 function* denialsOf(ruleSet: RuleSet): Loading<Denial[]> {
-  const rules: FileRules | undefined = ruleSet.runsChecks
+  const rules = ruleSet.runsChecks
     ? yield* ruleSet.checksIn(yield* everyFolder(ruleSet), ruleSet.workspace)
     : undefined;
   const stored = ruleSet.watching().filter(({ id }) => !rules?.replaced.has(id))

@@ -104,7 +104,7 @@ const MAIN_FILES = [
   [["AGENTS.md", "AGENTS.override.md"], ["", "", "AGENTS.override.md", ""]],
   [
     ["CLAUDE.md", "CLAUDE.local.md", "QWEN.md"],
-    ["", "CLAUDE.md CLAUDE.local.md", "CLAUDE.md CLAUDE.local.md", "CLAUDE.local.md"],
+    ["", "CLAUDE.md", "CLAUDE.md", ""],
   ],
 ];
 

@@ -7,6 +7,7 @@ import { requireReadable } from "../../store/read_error.ts";
 import { transact, type Warned } from "../../store/transaction.ts";
 import { BeeError } from "../../util/errors.ts";
 import { nearest } from "../../util/nearest.ts";
+import { agentsInUse } from "../common/in_use.ts";
 import { folderWarnings, storedFolders } from "./rule_folders.ts";
 
 /** The settings in force, and the layer that decides each. */
@@ -65,6 +66,12 @@ export async function setConfig<K extends ConfigKey>(
   });
   const catalog = new Catalog(workspace);
   const source = catalog.sourceOf(key);
+  const sandboxed = key === "remember" && value === "on"
+    ? agentsInUse(catalog).filter(({ sandboxed }) => sandboxed)
+    : [];
+  for (const { title } of sandboxed) {
+    warnings.push(`${title} is not told to save notes, since its sandbox would refuse the write.`);
+  }
   if (key === "ruleFolders") warnings.push(...folderWarnings(catalog));
   else if (value !== undefined && source !== layer && source !== "default") {
     const { flag } = LAYER[source];

@@ -111,6 +111,9 @@ export class Inputs {
 /** The work, in bytes, after which no further rule file is read: no clone may stall the hook. */
 export const MAX_COST = 4 * MIB;
 
+/** Why a file past `MAX_COST` is not read. */
+export const OVER_LIMIT = "the rule files before it are too large";
+
 /** The work of checking and matching some globs or patterns, in the same bytes. */
 export function patternCost(patterns: readonly string[]): number {
   return patterns.reduce((sum, { length }) => sum + 300 + 16 * length, 0);
@@ -135,6 +138,11 @@ export function unread({ source, format, folder }: ListedFile, error: string, by
 export function overLimit(found: ListedFile): RuleFile {
   return unread(
     found,
-    `${found.source} was not read: the rule files before it are too large.`,
+    `${found.source} was not read: ${OVER_LIMIT}.`,
   );
+}
+
+/** Whether a file was left unread only because of the files before it. */
+export function isOverLimit({ error }: Pick<RuleFile, "error">): boolean {
+  return error?.endsWith(`${OVER_LIMIT}.`) ?? false;
 }

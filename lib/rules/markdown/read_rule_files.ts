@@ -9,7 +9,16 @@ import { pathInside } from "../../util/paths.ts";
 import { counted, decodeText } from "../../util/text.ts";
 import { parsingCost } from "./blocks.ts";
 import { linesLikeChecks } from "./comments.ts";
-import { Inputs, MAX_COST, MIB, overLimit, patternCost, type Target, unread } from "./inputs.ts";
+import {
+  Inputs,
+  MAX_COST,
+  MIB,
+  OVER_LIMIT,
+  overLimit,
+  patternCost,
+  type Target,
+  unread,
+} from "./inputs.ts";
 import { listRuleFiles } from "./listing.ts";
 import { sourceText } from "./read_source.ts";
 import {
@@ -196,7 +205,7 @@ class FollowPolicy implements IncludePolicy {
     if (this.inputs.cost + cost > MAX_COST) {
       const cause = cost > MAX_COST / 2
         ? "its lists are too long for their depth. Flatten them"
-        : "the rule files before it are too large";
+        : OVER_LIMIT;
       throw new BeeError("limit", `${name} was not read: ${cause}.`);
     }
     this.inputs.cost += cost;
