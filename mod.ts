@@ -38,8 +38,7 @@ export type {
   CheckWarning,
 } from "./lib/commands/check/result.ts";
 export { getConfig, setConfig, type Setting, type Settings } from "./lib/commands/config/config.ts";
-export type { InstalledLine } from "./lib/commands/doctor/agents.ts";
-export { type Doctor, doctor } from "./lib/commands/doctor/doctor.ts";
+export { type Doctor, doctor, type InstalledLine } from "./lib/commands/doctor/doctor.ts";
 export { type Export, exportAll, toMarkdown } from "./lib/commands/export/export.ts";
 export { type FileRow, type Files, files, type Share } from "./lib/commands/files/files.ts";
 export type { NotRead } from "./lib/commands/common/rule_file_warnings.ts";

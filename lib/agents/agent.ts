@@ -22,7 +22,7 @@ export interface ToolCall {
     /** The agent asked to run it in the background. */
     background?: boolean;
   };
-  /** It is none of the agent's own tools, but an MCP server's. */
+  /** The tool belongs to an MCP server. */
   foreign?: boolean;
   /** Its arguments, in which files may be named. */
   text?: string;
@@ -55,7 +55,7 @@ export interface ToolEvent {
   /** Set on every event after a shell tool. Reading its `status` may read a file. */
   result?: ShellResult;
   ended?: EndedTask[];
-  /** The tool has not run, so a gate can stop it. */
+  /** The tool has not run, so bee can still refuse the call. */
   canRefuse: boolean;
   /** Text sent on this event reaches the model. */
   canSend: boolean;
@@ -67,15 +67,15 @@ export interface ToolEvent {
 export type HookEvent =
   | {
     type: "session";
-    /** What the history holds now: nothing, all that was sent, or all but the session block. */
+    /** What is still in the history: nothing, all that bee sent, or all except the session block. */
     history: "empty" | "kept" | "kept-but-session";
     resumed?: boolean;
     /** It starts with a copy of another conversation's history. */
     forked?: boolean;
-    /** A person has cleared the conversation, which ends what it owed. */
+    /** The user cleared the conversation. */
     cleared?: boolean;
   }
-  /** The history is being emptied, but the agent takes no text now. */
+  /** The history is being emptied, but the agent accepts no text on this event. */
   | { type: "reset"; cleared?: boolean }
   | {
     type: "prompt";
@@ -94,7 +94,7 @@ export type HookEvent =
 
 /** Where a hook call comes from. */
 export interface Origin {
-  /** Tells one conversation, or one subagent, from the others. */
+  /** Identifies one conversation, or one subagent. */
   conversation?: string;
   /** The same for a conversation and all its subagents. */
   session?: string;
@@ -133,16 +133,16 @@ export interface Agent {
   adaptive: boolean;
   /** Its subagents get the session block at their start. */
   greetsSubagents: boolean;
-  /** Its sandbox keeps a command of the model's from writing to the bee folder. */
+  /** Its sandbox keeps the model's commands from writing to the bee folder. */
   sandboxed?: boolean;
   /** The texts of its TOML settings that affect `nativeLoading`. With none, no parser is loaded. */
   tomlSettings?(settings: SettingsReader): string[];
   /** The rule files that it loads by itself. `toml` is `tomlSettings`, parsed. */
   nativeLoading(settings: SettingsReader, toml: readonly JsonObject[]): NativeLoading;
-  /** What a payload means; undefined if it calls for nothing. */
+  /** Turns a payload into an event; undefined if bee has nothing to do. */
   read(payload: JsonObject, env: Env): HookEvent | undefined;
   origin(payload: JsonObject, env: Env): Origin;
-  /** How much text reaches the model whole. */
+  /** How much text reaches the model without being cut. */
   limit(surface: Surface): SizeLimit;
   /** The reply that adds text to the model's context. */
   reply(payload: JsonObject, text: string): JsonObject;
@@ -152,7 +152,7 @@ export interface Agent {
   hold(payload: JsonObject, text: string): JsonObject;
   /** What bee cannot do or see with this agent, as sentences for `doctor`. */
   limits: readonly string[];
-  /** Where it cannot be sent back, if anywhere. */
+  /** A mode in which the agent cannot be sent back to work, such as `opencode run`. */
   cannotHoldIn?: string;
   setup: Setup;
 }

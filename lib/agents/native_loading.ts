@@ -10,9 +10,9 @@ import type { Agent } from "./agent.ts";
 
 /** How an agent treats one kind of rule file. */
 export interface NativeFormat {
-  /** It loads those from the root down to its start folder at the start. */
+  /** At startup it loads these files from the root down to its start folder. */
   atStart: boolean;
-  /** It loads a deeper one, or one with globs, after one of these tools touches a file of it. */
+  /** It loads a deeper one, or one with globs, after one of these tools touches a file that it covers. */
   after: readonly NativeTool[];
   /** It expands `@file`. */
   imports: boolean;
@@ -23,7 +23,7 @@ export interface NativeFormat {
    * only at the start, or always.
    */
   yieldsEverywhere?: "at start" | "for good";
-  /** Only the root's counts. */
+  /** It loads only the one in the repository's root. */
   rootOnly?: boolean;
   /** The globs that it treats as no glob at all, such as `**`. */
   everything?: readonly string[];
@@ -36,13 +36,13 @@ export interface NativeLoading {
   /** The version of the client that this was measured on. */
   measuredOn: string;
   formats: Partial<Record<Format, NativeFormat>>;
-  /** It reads the files of the start anew for each request. */
+  /** It rereads the startup files for each request. */
   rereads?: boolean;
-  /** The kinds of subagent that get none of the files of the start. */
+  /** The kinds of subagent that get none of the startup files. */
   blindSubagents: readonly string[];
   /** A file that a prompt gives as `@path` counts as read. */
   readsMentions?: boolean;
-  /** It cuts the files of the start, all together, at this many bytes. */
+  /** It truncates the startup files when their total exceeds this many bytes. */
   maxBytes?: number;
   /** Whether its settings keep it from loading a file, given from the root. */
   excludes?(source: string): boolean;

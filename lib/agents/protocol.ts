@@ -150,7 +150,7 @@ export function afterTool(call: ToolCall): ToolEvent {
 }
 
 /** A tool call of an agent that drops text sent before the tool, so bee can only refuse it then. */
-export function aroundTool(call: ToolCall, after: boolean): ToolEvent {
+export function beforeOrAfterTool(call: ToolCall, after: boolean): ToolEvent {
   return { type: "tool", call, canRefuse: !after, canSend: after };
 }
 

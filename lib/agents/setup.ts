@@ -10,31 +10,31 @@ export type Level = "user" | "project";
 /** A program and its arguments. */
 export type CommandLine = readonly string[];
 
-/** What every kind of setup says. */
+/** The fields of every kind of setup. */
 export interface BaseSetup {
   /** The user-level config folder. */
   folder(env: Env, userHome: string): string;
-  /** The file that bee goes into, from that folder. */
+  /** The file that bee is installed in, relative to that folder. */
   userFile: string;
-  /** The same from the repository's root. */
+  /** The same for a project, relative to the repository's root. */
   projectFile: string;
   /** More files that the agent takes hooks or switches from. `*` stands for any name. */
   otherFiles?: { user?: string[]; project?: string[] };
   /** Whether a call comes from another agent that runs this one's hooks too. */
-  isGuest?(payload: JsonObject, env: Env): boolean;
+  isOtherAgent?(payload: JsonObject, env: Env): boolean;
   /**
    * How to recognise another agent that runs these hooks and treats empty output as a refusal. It
    * gets `{}`.
    */
-  strictGuest?: { variable: string; payloadKey: string };
-  /** The payload of a session start, with which `doctor` tries the hook. */
+  needsJsonReply?: { variable: string; payloadKey: string };
+  /** The payload of a session start, which `doctor` uses to test the hook. */
   probe: JsonObject;
   /** What the user must still do, or know, after installing. */
   nextStep?: string;
   /** What the user must do when bee's entries have changed. */
   afterUpgrade?: string;
   /** What can keep the agent from calling bee, besides what `doctor` checks. */
-  unseenCauses: string;
+  otherCauses: string;
 }
 
 /** A parsed settings file. */
@@ -42,7 +42,7 @@ export interface SettingsFile {
   file: string;
   settings: JsonObject;
   /** Some hook in it runs bee. */
-  holdsBee: boolean;
+  containsBee: boolean;
   /** The agent's `tomlFile` beside it, parsed. Empty if there is none, or if it is not valid. */
   toml: JsonObject;
 }
@@ -55,7 +55,7 @@ export interface SettingsSetup extends BaseSetup {
   /** The fields of a hook beside its command, such as the time-out in the agent's unit. */
   fields(level: Level): JsonObject;
   /** Another agent's files in the repository, whose switches this one obeys too. */
-  borrowedSwitches?: string[];
+  sharedSwitchFiles?: string[];
   /** The name of a TOML file beside the settings file, which has switches for hooks. */
   tomlFile?: string;
   /** The keys that the file must have beside `hooks`. */
@@ -63,10 +63,10 @@ export interface SettingsSetup extends BaseSetup {
   /** A comment or a trailing comma silently disables the file. */
   strictJson: boolean;
   /** The same command in two places runs only once. */
-  mergesTwins: boolean;
+  skipsDuplicates: boolean;
   /** For an agent that runs only approved hooks: the files that have some, by the user's settings. */
   approvedFiles?(user: SettingsFile): string[];
-  /** What in one file keeps hooks from running, or may. */
+  /** Finds the settings in one file that may keep hooks from running. */
   inspect(source: SettingsFile): Finding[];
 }
 

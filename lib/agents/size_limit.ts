@@ -1,4 +1,4 @@
-/** How much text an agent takes whole, in the agent's own unit. */
+/** How much text an agent accepts without cutting it, in the agent's own unit. */
 export interface SizeLimit {
   max: number;
   measure(text: string): number;
@@ -27,4 +27,4 @@ export function bytes(max: number): SizeLimit {
  * The limit for an agent in which no limit was found. 200,000 characters were seen to arrive whole,
  * and one reply may hold both a session block and a prompt block.
  */
-export const ROOMY = 99_000;
+export const DEFAULT_MAX = 99_000;

@@ -11,27 +11,27 @@ const PATH_KEY = /(^|_)(file|path|filename|filepath|destination)s?$/;
 const MAX_STRINGS = 1000;
 
 /** A read of the file named under `key`. */
-export function readOf(input: unknown, key: string): ToolCall {
+export function readCall(input: unknown, key: string): ToolCall {
   const path = asString(dig(input, key));
   return { reads: path ? [path] : [] };
 }
 
 /** A write to the file named under `key`, with its new text or its edits as agents spell them. */
-export function writeOf(input: unknown, key: string): ToolCall {
+export function writeCall(input: unknown, key: string): ToolCall {
   const path = asString(dig(input, key));
-  return { writes: path ? [changeOf(path, input)] : [] };
+  return { writes: path ? [readChange(path, input)] : [] };
 }
 
 /** The shell line in a tool's input, and the folder named under `folderKey`. */
-export function shellOf(input: unknown, folderKey = "", dialect: Dialect = "posix"): ToolCall {
+export function shellCall(input: unknown, folderKey = "", dialect: Dialect = "posix"): ToolCall {
   const line = asString(dig(input, "command")) ?? "";
   const folder = asString(dig(input, folderKey));
   return { shell: { line, dialect, folder, background: asksForBackground(input) } };
 }
 
 /** The line of a monitor tool, which always runs in the background. */
-export function monitorOf(input: unknown, folderKey = ""): ToolCall {
-  return { shell: { ...shellOf(input, folderKey).shell!, background: true } };
+export function monitorCall(input: unknown, folderKey = ""): ToolCall {
+  return { shell: { ...shellCall(input, folderKey).shell!, background: true } };
 }
 
 function asksForBackground(input: unknown): boolean {
@@ -49,7 +49,7 @@ export function dialectAt(cwd: unknown): Dialect {
  * An MCP tool. It may be a shell tool. Otherwise, if its name has a verb such as "write", its path
  * arguments count as written files.
  */
-export function mcpOf(name: string, input: unknown): ToolCall {
+export function mcpCall(name: string, input: unknown): ToolCall {
   const shell = mcpShell(name, input);
   if (shell) return { shell };
   const verb = snakeCase(name.split("__").at(-1)!).split(/[_-]/)
@@ -58,7 +58,7 @@ export function mcpOf(name: string, input: unknown): ToolCall {
   const paths = fields.filter(([key]) => PATH_KEY.test(snakeCase(key)))
     .flatMap(([, value]) => value).flatMap((value) => asString(value) ?? []);
   return {
-    writes: paths.map((path) => changeOf(path, input)),
+    writes: paths.map((path) => readChange(path, input)),
     foreign: true,
     text: stringsIn(input).join("\n"),
   };
@@ -92,7 +92,7 @@ function mcpShell(name: string, input: unknown): ToolCall["shell"] {
   };
 }
 
-function changeOf(path: string, input: unknown): Change {
+function readChange(path: string, input: unknown): Change {
   const text = (from: unknown, keys: string): string | undefined =>
     keys.split(" ").map((key) => dig(from, key)).find((value) => typeof value === "string");
   const listed = dig(input, "edits");

@@ -23,7 +23,7 @@ export async function userLineRuns(setup: SettingsSetup): Promise<boolean> {
   }
   const tomlText = readTomlBeside(file, setup);
   const toml = tomlText ? (await import("../util/toml.ts")).parseToml(tomlText) : {};
-  const source = { file, settings, holdsBee: true, toml };
+  const source = { file, settings, containsBee: true, toml };
   const isOff = setup.inspect(source).some(({ code }) =>
     code === "settings_rejected" || code === "hooks_disabled"
   );

@@ -27,7 +27,7 @@ import { respond } from "./respond.ts";
 interface Progress {
   probe: boolean;
   failures: string[];
-  /** One for each block that went out. */
+  /** One for each block that was sent. */
   records: Partial<LogRecord>[];
   payload?: JsonObject;
   /** The agent itself has called, and not another that runs its hooks. */
@@ -52,7 +52,7 @@ export async function runHook(args: readonly string[]): Promise<void> {
   try {
     if (!progress.replied && needsReply(options, progress)) print({});
   } catch {
-    // What keeps bee from answering has been noted above.
+    // The cause has been recorded above.
   }
   try {
     if (!progress.probe) log(progress);
@@ -69,13 +69,13 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
     payload = progress.payload = readPayload();
   } catch (error) {
     // Cursor wraps Claude Code's line in ways that can leave it without a payload.
-    if (agentNamed(options.agent).setup.isGuest?.({}, env)) return;
+    if (agentNamed(options.agent).setup.isOtherAgent?.({}, env)) return;
     throw error;
   }
   const agent = agentNamed(options.agent);
   progress.agent = agent.name;
   const { setup } = agent;
-  if (setup.isGuest?.(payload, env)) return;
+  if (setup.isOtherAgent?.(payload, env)) return;
   progress.called = true;
   if (options.unknown) progress.failures.push("the hook line has an unknown flag");
   const cwd = absolute(asString(payload.cwd ?? payload.directory) ?? processFolder());
@@ -128,17 +128,18 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
     progress.replied = text !== "";
   } catch {
     absorb("stdout was closed, so the block was not sent");
-    // The context was told that it has the block.
+    // The context record wrongly says that the block was sent.
     return contextFile?.remove();
   }
   progress.records = recordsOf(reply).map((record) => ({ ...record, time: time.toISOString() }));
   contextFile?.prune();
 }
 
-/** Whether the caller would take no output for a refusal. */
+/** Whether the caller treats empty output as a refusal. */
 function needsReply({ agent }: HookOptions, { payload = {} }: Progress): boolean {
-  const { strictGuest } = agentNamed(agent).setup;
-  return !!strictGuest && (strictGuest.payloadKey in payload || !!env(strictGuest.variable));
+  const { needsJsonReply } = agentNamed(agent).setup;
+  return !!needsJsonReply &&
+    (needsJsonReply.payloadKey in payload || !!env(needsJsonReply.variable));
 }
 
 function print(message: JsonObject): void {

@@ -128,6 +128,12 @@ Deno.test("The end of a background command is read from a notification or a poll
   assert.deepEqual(ended(`<task-notification><task-id>m</task-id><event>${passed}</event>`), []);
   assert.equal(ended(`Look at this: ${passed}`), undefined);
   assert.deepEqual(read("copilot", "post-read-bash").ended, [{ id: "bg", status: "failure" }]);
+  const notice =
+    '<system_notification>\nShell command "d" (shellId: 0) has exited with exit code 4.';
+  assert.deepEqual(read("copilot", "prompt", { prompt: notice }).ended, [{
+    id: "0",
+    status: "failure",
+  }]);
 });
 
 Deno.test("An MCP tool is a shell tool if it runs a shell line on this machine", () => {
@@ -184,16 +190,4 @@ Deno.test("A turn that ends in a question is not held, even if options or a clos
       "I replaced a ? b : c.",
     ]
   ) assert.equal(canHold(statement), true, statement);
-});
-
-test.inProcess("Copilot's question is read from its transcript", (box) => {
-  const canHold = (...messages) => {
-    const lines = messages.map(([role, content]) =>
-      JSON.stringify({ type: `${role}.message`, data: { content } })
-    );
-    const transcript_path = box.write(`${box.folder}/events.jsonl`, lines.join("\n"));
-    return read("copilot", "stop", { transcript_path }).canHold;
-  };
-  assert.equal(canHold(["user", "Go."], ["assistant", "Which one?"]), false);
-  assert.equal(canHold(["assistant", "Which one?"], ["user", "This one?"]), true);
 });

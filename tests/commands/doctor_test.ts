@@ -144,7 +144,7 @@ for (const [fault, code, cause] of FAULTS) {
     await cause(box);
     const { findings, exit } = await box.json(["doctor"]);
     assert.deepEqual([exit, findings.map((finding) => finding.code)], [1, [code]]);
-    assert.ok((await box.bee(["doctor"])).stdout.includes(`Cure: ${findings[0].cure}`));
+    assert.ok((await box.bee(["doctor"])).stdout.includes(`Fix: ${findings[0].cure}`));
     if (!findings[0].cure.startsWith("bee ")) return;
     await box.ok(findings[0].cure.split(" ").slice(1));
     assert.deepEqual((await box.json(["doctor"])).findings, []);

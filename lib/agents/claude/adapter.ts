@@ -26,7 +26,7 @@ export const claude: Agent = {
   setup,
 };
 
-/** A background task's end comes as a prompt, of which only the result says anything. */
+/** A background task's end arrives as a prompt, in which only the result is of interest. */
 function withoutBoilerplate(prompt: string): string {
   return prompt.startsWith("<task-notification>") ? prompt.split(/<\/?result>/)[1] ?? "" : prompt;
 }
@@ -37,19 +37,19 @@ export function readTool(name: string, input: unknown): ToolCall {
     case "Write":
     case "Edit":
     case "MultiEdit":
-      return tools.writeOf(input, "file_path");
+      return tools.writeCall(input, "file_path");
     case "NotebookEdit":
-      return tools.writeOf(input, "notebook_path");
+      return tools.writeCall(input, "notebook_path");
     case "Bash":
-      return tools.shellOf(input);
+      return tools.shellCall(input);
     case "Monitor":
-      return tools.monitorOf(input);
+      return tools.monitorCall(input);
     case "PowerShell":
-      return tools.shellOf(input, "", "powershell");
+      return tools.shellCall(input, "", "powershell");
     case "Read":
-      return tools.readOf(input, "file_path");
+      return tools.readCall(input, "file_path");
   }
-  return name.startsWith("mcp__") ? tools.mcpOf(name, input) : {};
+  return name.startsWith("mcp__") ? tools.mcpCall(name, input) : {};
 }
 
 function readResult(payload: JsonObject): ShellResult {

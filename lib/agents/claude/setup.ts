@@ -47,11 +47,11 @@ export const setup: SettingsSetup = {
   },
   fields: () => ({ timeout: 10 }),
   strictJson: true,
-  mergesTwins: true,
-  isGuest,
-  strictGuest: { variable: "CURSOR_PROJECT_DIR", payloadKey: "cursor_version" },
+  skipsDuplicates: true,
+  isOtherAgent,
+  needsJsonReply: { variable: "CURSOR_PROJECT_DIR", payloadKey: "cursor_version" },
   probe: SESSION_START,
-  unseenCauses: "a wrongly typed setting, --bare, or allowManagedHooksOnly in managed settings",
+  otherCauses: "a wrongly typed setting, --bare, or allowManagedHooksOnly in managed settings",
   inspect: (source) => [...wrongTypes(source), ...disableAllHooks(source)],
 };
 
@@ -59,7 +59,7 @@ export const setup: SettingsSetup = {
  * Copilot, Cursor, Devin and VS Code run Claude's hooks too. Claude Code started from their shell
  * inherits their variables, but it alone puts the payload's session id in the environment.
  */
-function isGuest(payload: JsonObject, env: Env): boolean {
+function isOtherAgent(payload: JsonObject, env: Env): boolean {
   if ("cursor_version" in payload || isVsCode(payload)) return true;
   const inside = ["COPILOT_CLI", "COPILOT_PROJECT_DIR", "CURSOR_PROJECT_DIR", "DEVIN_PROJECT_DIR"]
     .some(env);

@@ -7,7 +7,7 @@ import type { NativeFormat, NativeLoading, SettingsReader } from "../native_load
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
 import * as tools from "../tools.ts";
-import { lastRecord } from "../transcript_tail.ts";
+import { readExitCode } from "./exit_code.ts";
 import { setup } from "./setup.ts";
 
 /** Codex CLI. It discards a reply that has any field it does not know. */
@@ -39,24 +39,21 @@ export const codex: Agent = {
 
 /** A patch run from the shell comes again as `apply_patch`, so `Bash` need not look into it. */
 export function readTool(name: string, input: unknown, cwd: unknown): ToolCall {
-  if (name === "Bash") return tools.shellOf(input, "workdir", tools.dialectAt(cwd));
+  if (name === "Bash") return tools.shellCall(input, "workdir", tools.dialectAt(cwd));
   if (name === "apply_patch") {
     return { writes: patchChanges(asString(dig(input, "command")) ?? "") };
   }
-  return name.startsWith("mcp__") ? tools.mcpOf(name, input) : {};
+  return name.startsWith("mcp__") ? tools.mcpCall(name, input) : {};
 }
 
-/** The payload has only the output. The exit code is in the transcript, which is read on demand. */
+/** The transcript is read only if the status is asked for. */
 function readResult(payload: JsonObject): ShellResult {
   if (payload.tool_name !== "Bash") return protocol.mcpResult(payload.tool_response);
-  const isThisCall = (record: unknown): boolean =>
-    dig(record, "payload", "item", "type") === "CommandExecution" &&
-    dig(record, "payload", "item", "id") === payload.tool_use_id;
   let status: ShellResult["status"] | undefined;
   return {
     get status() {
       return status ??= protocol.statusOfCode(
-        dig(lastRecord(payload.transcript_path, isThisCall), "payload", "item", "exit_code"),
+        readExitCode(payload.transcript_path, payload.tool_use_id),
       );
     },
   };
@@ -94,7 +91,7 @@ function nativeLoading(_settings: SettingsReader, configs: readonly JsonObject[]
   return { ...DEFAULT, formats, maxBytes: typeof bytes === "number" ? bytes : DEFAULT.maxBytes };
 }
 
-/** Whether a fallback name is that of a main file. Codex passes over a name with a folder in it. */
+/** Whether a fallback name is that of a main file. Codex ignores a name with a folder in it. */
 function isFallback(name: string): name is Format {
   return FORMATS.some((format) => format === name && FORMAT_SPECS[format].main) &&
     !name.includes("/");

@@ -4,7 +4,7 @@ import { hookEntries, runsBee } from "../entries.ts";
 import { SESSION_START, type SettingsFile, type SettingsSetup } from "../setup.ts";
 
 const APPROVE = 'Start codex and approve the hooks ("Hooks need review", or /hooks).';
-const UNTIL_THEN = "Until then Codex skips them without a word.";
+const UNTIL_THEN = "Until then Codex silently skips them.";
 
 /** Where Codex CLI's hooks are configured, and how. */
 export const setup: SettingsSetup = {
@@ -23,11 +23,11 @@ export const setup: SettingsSetup = {
   },
   fields: () => ({ timeout: 10 }),
   strictJson: true,
-  mergesTwins: false,
+  skipsDuplicates: false,
   probe: SESSION_START,
   nextStep: `${APPROVE} ${UNTIL_THEN}`,
   afterUpgrade: `Codex's hooks have changed, and need approving again. ${APPROVE} ${UNTIL_THEN}`,
-  unseenCauses: "hooks that changed since their approval, a profile, or managed settings",
+  otherCauses: "hooks that changed since their approval, a profile, or managed settings",
   inspect: (source) => [...unknownKeys(source), ...inspectConfig(source)],
   approvedFiles,
 };

@@ -5,7 +5,6 @@ import type { NativeFormat, NativeLoading } from "../native_loading.ts";
 import * as protocol from "../protocol.ts";
 import * as size from "../size_limit.ts";
 import * as tools from "../tools.ts";
-import { lastRecord } from "../transcript_tail.ts";
 import { setup } from "./setup.ts";
 
 /** GitHub Copilot CLI. An event's spelling in the settings picks a snake or camel case payload. */
@@ -29,12 +28,12 @@ export const copilot: Agent = {
       case "PreCompact":
         return { type: "reset" };
       case "PreToolUse":
-        return protocol.beforeTool(readCall(payload));
+        return protocol.beforeTool(readPayloadTool(payload));
       case "PostToolUse":
       case "PostToolUseFailure":
         return readAfterTool(payload);
       case "Stop":
-        return protocol.finish(payload, lastMessage(payload));
+        return protocol.finish(payload);
       case "SubagentStop":
         return undefined;
     }
@@ -50,12 +49,13 @@ export const copilot: Agent = {
     ),
     subagent: asString(payload.agent_type ?? payload.agentType ?? payload.agentName),
   }),
-  limit: () => size.characters(size.ROOMY),
+  limit: () => size.characters(size.DEFAULT_MAX),
   reply: (_payload, text) => ({ additionalContext: text }),
   refuse: (text) => ({ permissionDecision: "deny", permissionDecisionReason: text }),
   hold: protocol.block,
   limits: [
     "Of several prompt hooks, it delivers only the last one's text.",
+    "It reports neither its last message nor running tasks, so a turn can be held after a question.",
     "A background command counts as run only once the model has been told of its end.",
   ],
   setup,
@@ -79,19 +79,11 @@ function notifiedEnds(text: string): EndedTask[] {
   }));
 }
 
-/** The payload at the end of a turn lacks the model's last message. */
-function lastMessage(payload: JsonObject): unknown {
-  const isMessage = (record: unknown): boolean =>
-    /^(assistant|user)\.message$/.test(`${dig(record, "type")}`);
-  const last = lastRecord(payload.transcript_path ?? payload.transcriptPath, isMessage);
-  return dig(last, "type") === "assistant.message" ? dig(last, "data", "content") : undefined;
-}
-
 function toolName(payload: JsonObject): string {
   return asString(payload.tool_name ?? payload.toolName) ?? "";
 }
 
-function readCall(payload: JsonObject): ToolCall {
+function readPayloadTool(payload: JsonObject): ToolCall {
   return readTool(toolName(payload), payload.tool_input ?? payload.toolArgs);
 }
 
@@ -102,7 +94,7 @@ const STILL_RUNNING =
 
 /** The result of a shell tool, or the end of a background command that the model has polled. */
 function readAfterTool(payload: JsonObject): HookEvent | undefined {
-  const [name, call] = [toolName(payload), readCall(payload)];
+  const [name, call] = [toolName(payload), readPayloadTool(payload)];
   const response = payload.tool_result ?? payload.toolResult;
   const text = asString(dig(response, "text_result_for_llm") ?? dig(response, "textResultForLlm"));
   const end = (text ?? "").slice(-1000);
@@ -150,17 +142,17 @@ export function readTool(name: string, input: unknown): ToolCall {
     case "edit":
     case "apply_patch": {
       const patch = asString(input) ?? asString(dig(input, "input"));
-      return patch ? { writes: patchChanges(patch) } : tools.writeOf(input, "path");
+      return patch ? { writes: patchChanges(patch) } : tools.writeCall(input, "path");
     }
     case "bash":
-      return tools.shellOf(input);
+      return tools.shellCall(input);
     case "powershell":
-      return tools.shellOf(input, "", "powershell");
+      return tools.shellCall(input, "", "powershell");
     case "read":
     case "view":
-      return tools.readOf(input, "path");
+      return tools.readCall(input, "path");
   }
-  return isMcpTool(name) ? tools.mcpOf(name, input) : {};
+  return isMcpTool(name) ? tools.mcpCall(name, input) : {};
 }
 
 const MAIN: NativeFormat = { atStart: true, after: ["read"], imports: true };
@@ -171,7 +163,7 @@ const FOLDER: NativeFormat = {
   globs: "from root",
 };
 
-/** What Copilot loads by itself. Of a file with globs, the start has only a pointer. */
+/** What Copilot loads by itself. At startup it only mentions a file that has globs. */
 function nativeLoading(): NativeLoading {
   return {
     measuredOn: "1.0.102",

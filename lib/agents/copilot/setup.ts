@@ -18,7 +18,7 @@ export const setup: SettingsSetup = {
       ".github/hooks/*.json",
     ],
   },
-  borrowedSwitches: [".claude/settings.json", ".claude/settings.local.json"],
+  sharedSwitchFiles: [".claude/settings.json", ".claude/settings.local.json"],
   events: {
     SessionStart: "",
     subagentStart: "",
@@ -33,11 +33,11 @@ export const setup: SettingsSetup = {
   fields: () => ({ timeout: 10 }),
   required: { version: 1 },
   strictJson: true,
-  mergesTwins: false,
-  isGuest: isVsCode,
+  skipsDuplicates: false,
+  isOtherAgent: isVsCode,
   probe: SESSION_START,
-  unseenCauses: "an untrusted folder, or managed settings",
+  otherCauses: "an untrusted folder, or managed settings",
   // In a file of a hooks folder, the switch covers that file alone.
   inspect: (source) =>
-    source.holdsBee || !/\/hooks\/[^/]*$/.test(source.file) ? disableAllHooks(source) : [],
+    source.containsBee || !/\/hooks\/[^/]*$/.test(source.file) ? disableAllHooks(source) : [],
 };

@@ -13,7 +13,7 @@ import { setup } from "./setup.ts";
 
 /** Gemini cuts a tool's result and the hook's text together at 65,536, wrapping included. */
 const AFTER_TOOL = 65_536 - 200;
-/** Of a long shell result it keeps this much of the end, where the hook's text stands. */
+/** It keeps this much of the end of a long shell result, which is where the hook's text goes. */
 const SHELL_TAIL = 32_000 - 200;
 
 /** Gemini CLI. It has no event for a subagent, nor for an automatic compaction. */
@@ -41,7 +41,7 @@ export const gemini: Agent = {
         const isAfter = payload.hook_event_name === "AfterTool";
         const output = asString(dig(payload, "tool_response", "llmContent"));
         return {
-          ...protocol.aroundTool(call, isAfter),
+          ...protocol.beforeOrAfterTool(call, isAfter),
           used: payload.tool_name === "run_shell_command"
             ? AFTER_TOOL - SHELL_TAIL
             : output?.length,
@@ -52,7 +52,7 @@ export const gemini: Agent = {
     return protocol.ignore(payload);
   },
   origin: (payload, env) => protocol.origin(payload, env("GEMINI_PROJECT_DIR")),
-  limit: (surface) => size.escapedCharacters(surface === "write" ? AFTER_TOOL : size.ROOMY),
+  limit: (surface) => size.escapedCharacters(surface === "write" ? AFTER_TOOL : size.DEFAULT_MAX),
   reply: protocol.nestedReply,
   refuse: (text) => ({ decision: "deny", reason: text }),
   hold: protocol.block,
@@ -63,7 +63,7 @@ export const gemini: Agent = {
   setup,
 };
 
-/** Headless, the session block stands in front of the prompt. */
+/** In headless mode, the prompt starts with the session block. */
 function withoutHookText(prompt: string): string {
   const close = "</hook_context>";
   const end = prompt.startsWith("<hook_context>") ? prompt.indexOf(close) : -1;
@@ -75,15 +75,15 @@ export function readTool(name: string, input: unknown, cwd: unknown): ToolCall {
   switch (name) {
     case "write_file":
     case "replace":
-      return tools.writeOf(input, "file_path");
+      return tools.writeCall(input, "file_path");
     case "run_shell_command":
-      return tools.shellOf(input, "dir_path", tools.dialectAt(cwd));
+      return tools.shellCall(input, "dir_path", tools.dialectAt(cwd));
     case "read_file":
-      return tools.readOf(input, "file_path");
+      return tools.readCall(input, "file_path");
     case "list_directory":
-      return { lists: tools.readOf(input, "dir_path").reads };
+      return { lists: tools.readCall(input, "dir_path").reads };
   }
-  return name.startsWith("mcp_") ? tools.mcpOf(name, input) : {};
+  return name.startsWith("mcp_") ? tools.mcpCall(name, input) : {};
 }
 
 /** The lines after a command's output. Gemini leaves out an exit code of 0. */

@@ -20,10 +20,10 @@ export const setup: SettingsSetup = {
   },
   fields: () => ({ timeout: 10_000 }),
   strictJson: false,
-  mergesTwins: true,
+  skipsDuplicates: true,
   nextStep: "Trust your folder when Gemini asks: it runs no hook in an untrusted one.",
   probe: SESSION_START,
-  unseenCauses: "an untrusted folder, or system settings",
+  otherCauses: "an untrusted folder, or system settings",
   inspect,
 };
 

@@ -61,7 +61,7 @@ export async function installHooks(
   }
   for (const agent of agents) requireOwnFile(workspace, agent, level, agents);
   const edits = await Promise.all(agents.map(async (agent) => {
-    const hook = await installerOf(workspace, agent).hook(level);
+    const hook = await installerFor(workspace, agent).hook(level);
     return { agent, edit: (before: Before) => add(agent, hook, before) };
   }));
   const results = await changeFiles(workspace, level, dryRun, edits);
@@ -113,14 +113,14 @@ export async function uninstallHooks(
   const edits = (named ?? AGENTS).map((agent) => ({
     agent,
     edit({ file, text, receipt }: Before): After {
-      const { holdsBee, remove } = installerOf(workspace, agent);
+      const { containsBee, remove } = installerFor(workspace, agent);
       // The user made the symlink, so its target is emptied rather than deleted.
       const kept = [
         ...isStringList(receipt?.kept) ? receipt.kept : [],
         ...stat(file, false)?.isSymlink ? ["/"] : [],
       ];
       // A file without bee is not parsed, so it cannot fail the command unless its agent was named.
-      if (text !== undefined && (named || holdsBee(text))) text = remove(file, text, kept);
+      if (text !== undefined && (named || containsBee(text))) text = remove(file, text, kept);
       return {
         text,
         receipt: undefined,
@@ -146,7 +146,7 @@ function resolveOptions(
 }
 
 /** The installer for the agent's kind of setup. */
-export function installerOf(workspace: Workspace, agent: Agent): Installer {
+export function installerFor(workspace: Workspace, agent: Agent): Installer {
   const { setup } = agent;
   switch (setup.kind) {
     case "settings":
@@ -158,6 +158,6 @@ export function installerOf(workspace: Workspace, agent: Agent): Installer {
 
 /** Whether bee is in the agent's user or project settings. It need not work there: see `doctor`. */
 export function isInstalled(workspace: Workspace, agent: Agent): boolean {
-  const { holdsBee } = installerOf(workspace, agent);
-  return readAgentFiles(workspace, agent).some(({ text }) => holdsBee(text));
+  const { containsBee } = installerFor(workspace, agent);
+  return readAgentFiles(workspace, agent).some(({ text }) => containsBee(text));
 }

@@ -5,7 +5,7 @@ import type { AgentFile } from "./places.ts";
 /** Puts bee into one agent's files, takes it out, and examines it there. */
 export interface Installer {
   /** Whether a file's text runs bee, even if the agent could not read it. */
-  holdsBee(text: string): boolean;
+  containsBee(text: string): boolean;
   /** What this bee installs at a level. */
   hook(level: Level): Promise<Hook>;
   /**

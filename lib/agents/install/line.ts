@@ -4,9 +4,14 @@
 //
 // No line ends in a comment. Cursor also runs Claude Code's line, and may append a here-document or
 // a closing brace to it, which a comment would swallow.
+import { basename } from "@std/path/posix/basename";
+import { absolute, beeHome, env, type Workspace } from "../../project/workspace.ts";
+import { BeeError } from "../../util/errors.ts";
+import { stat } from "../../util/files.ts";
+import { resolvePath } from "../../util/paths.ts";
 import { shellQuote } from "../../util/text.ts";
 import { PORTABLE_LINE, SH_LINE } from "../entries.ts";
-import type { CommandLine, Level } from "../setup.ts";
+import { type CommandLine, type Level, RESULTS_FLAG } from "../setup.ts";
 
 /**
  * Makes glibc grow the heap in one step, so that Deno's copies of the script reuse the same pages.
@@ -18,21 +23,21 @@ const TOP_PAD = "MALLOC_TOP_PAD_=16000000";
  * The line for one level of an agent's settings. It is plain sh unless it can reach Windows, as a
  * committed line does through teammates.
  *
- * @param guestVariable If this variable is set and no call works, the line prints `{}`.
+ * @param callerVariable If this variable is set and no call works, the line prints `{}`.
  */
 export function hookLine(
   calls: readonly CommandLine[],
   level: Level,
-  guestVariable?: string,
+  callerVariable?: string,
 ): string {
   const canReachWindows = level === "project" || Deno.build.os === "windows";
-  return (canReachWindows ? portableLine : shLine)(calls, guestVariable);
+  return (canReachWindows ? portableLine : shLine)(calls, callerVariable);
 }
 
 /** People read this line before they approve it, so a test limits its length. */
-function shLine(calls: readonly CommandLine[], guestVariable?: string): string {
+function shLine(calls: readonly CommandLine[], callerVariable?: string): string {
   const steps = calls.map((call) => shCommand(call, shellQuote));
-  if (guestVariable) steps.push(`[ ! "$${guestVariable}" ] || echo {}`);
+  if (callerVariable) steps.push(`[ ! "$${callerVariable}" ] || echo {}`);
   return SH_LINE.start + steps.join(" || ") + SH_LINE.end;
 }
 
@@ -49,16 +54,18 @@ function shCommand(call: CommandLine, quote: (word: string) => string): string {
  * comment. To both, `set` is a command that prints nothing. In `: '#>`, sh opens a quote and
  * PowerShell ends its comment. `<#'#>` closes that quote, after both shells have exited.
  */
-function portableLine(calls: readonly CommandLine[], guestVariable?: string): string {
-  const halves = `${shHalf(calls, guestVariable)}; : '#>; ${powerShellHalf(calls, guestVariable)}`;
+function portableLine(calls: readonly CommandLine[], callerVariable?: string): string {
+  const halves = `${shHalf(calls, callerVariable)}; : '#>; ${
+    powerShellHalf(calls, callerVariable)
+  }`;
   return PORTABLE_LINE.start + halves + PORTABLE_LINE.end;
 }
 
-function shHalf(calls: readonly CommandLine[], guestVariable?: string): string {
+function shHalf(calls: readonly CommandLine[], callerVariable?: string): string {
   // A `#>` in a path would end PowerShell's comment.
   const quote = (word: string): string => shellQuote(word).replaceAll("#>", "#''>");
   const steps = calls.map((call) => `${shCommand(call, quote)} 2>/dev/null`);
-  if (guestVariable) steps.push(`if [ "$${guestVariable}" ]; then echo '{}'; fi`);
+  if (callerVariable) steps.push(`if [ "$${callerVariable}" ]; then echo '{}'; fi`);
   return `cd /; ${steps.join("; if [ $? = 0 ]; then exit; fi; ")}; exit 0`;
 }
 
@@ -66,7 +73,7 @@ function shHalf(calls: readonly CommandLine[], guestVariable?: string): string {
  * Windows PowerShell 5.1 has no `&&` or `||`. Stderr is not redirected here, because 5.1 would then
  * change the encoding of the program's output.
  */
-function powerShellHalf(calls: readonly CommandLine[], guestVariable?: string): string {
+function powerShellHalf(calls: readonly CommandLine[], callerVariable?: string): string {
   // A single quote would end sh's quote. PowerShell also ends a string at a typographic quote.
   const quote = (word: string): string =>
     /^[a-z-]+$/.test(word)
@@ -75,10 +82,58 @@ function powerShellHalf(calls: readonly CommandLine[], guestVariable?: string): 
   const steps = calls.map((call) =>
     `${isDeno(call) ? "$env:DENO_NO_UPDATE_CHECK=1; " : ""}& ${call.map(quote).join(" ")}`
   );
-  if (guestVariable) steps.push(`if ($env:${guestVariable}) { "{}" }`);
+  if (callerVariable) steps.push(`if ($env:${callerVariable}) { "{}" }`);
   return `trap { continue }; ${steps.join("; if ($LASTEXITCODE -eq 0) { exit 0 }; ")}; exit 0`;
 }
 
 function isDeno(call: CommandLine): boolean {
   return call[1] === "run";
+}
+
+/**
+ * `--no-config` keeps Deno away from the user's deno.json, package.json and lock file, and
+ * `--cached-only` forbids downloads. `-RWE` allows reading, writing and environment variables, but
+ * no network, and git is the only program that the hook may start. Deno cannot prompt for more,
+ * because its stdin is not a terminal.
+ */
+const DENO_FLAGS = ["run", "-q", "--no-config", "--cached-only", "-RWE", "--allow-run=git"];
+
+/**
+ * The commands that start the hook, in the order to try them: the running program, then `bee` on
+ * PATH in case that has moved or will not start. A project's hook names no path of this machine.
+ */
+export function hookCalls({ home }: Workspace, agent: string, level: Level): CommandLine[] {
+  const args = ["hook", "run", "--agent", agent, RESULTS_FLAG];
+  if (level === "project") return [["bee", ...args, "--project"]];
+  // The agent may be started without BEE_HOME.
+  if (home && (env("BEE_HOME") || home !== beeHome())) args.push("--home", home);
+  return [[...program(), ...args], ["bee", ...args]];
+}
+
+function program(): string[] {
+  const executable = absolute(Deno.execPath());
+  // Before Deno 2.3, only its name tells a compiled binary from Deno itself.
+  const { standalone = !/^deno(\.exe)?$/.test(basename(executable)) } = Deno.build as {
+    standalone?: boolean;
+  };
+  if (standalone) return [executable];
+  const script = builtScript();
+  // The build writes V8's flags there (tools/v8_flags.ts). Without them the hook is only slower.
+  const tuning = stat(`${script}.env`) ? [`--env-file=${script}.env`] : [];
+  return [executable, ...DENO_FLAGS, ...tuning, script];
+}
+
+/** The path of bee.js: the running script, or the one in dist/ when bee runs from its sources. */
+function builtScript(): string {
+  const here = import.meta.url;
+  const url = new URL(
+    here.endsWith("/lib/agents/install/line.ts") ? "../../../dist/bee.js" : here,
+    here,
+  );
+  const path = resolvePath("/", decodeURIComponent(url.pathname).replace(/^\/(?=[a-z]:)/i, ""));
+  if (url.protocol === "file:" && stat(path)) return path;
+  throw new BeeError(
+    "not_built",
+    "The hook runs dist/bee.js: build it first, with deno task build.",
+  );
 }

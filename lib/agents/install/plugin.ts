@@ -5,7 +5,6 @@ import { isStringList } from "../../util/json.ts";
 import { safeJson } from "../../util/text.ts";
 import type { Agent } from "../agent.ts";
 import type { CommandLine, Level, PluginSetup } from "../setup.ts";
-import { hookCalls } from "./calls.ts";
 import {
   type Examination,
   type Installer,
@@ -13,7 +12,7 @@ import {
   oldLineNote,
   reinstall,
 } from "./installer.ts";
-import { hookLine } from "./line.ts";
+import { hookCalls, hookLine } from "./line.ts";
 import { type AgentFile, settingsFile } from "./places.ts";
 import { notRun, probe } from "./probe.ts";
 
@@ -27,14 +26,14 @@ const CALLS = "// Calls: ";
 /** The installer of an agent that loads a script. */
 export function pluginInstaller(workspace: Workspace, agent: PluginAgent): Installer {
   return {
-    holdsBee,
+    containsBee,
     async hook(level) {
       const calls = hookCalls(workspace, agent.name, level);
       const text = await pluginText(agent, calls, level);
       return {
         command: hookLine(calls, level),
         addTo(file, old = "") {
-          if (holdsBee(old)) return { text: isSame(old, text) ? old : text, findings: [] };
+          if (containsBee(old)) return { text: isSame(old, text) ? old : text, findings: [] };
           if (old.trim() === "") return { text, findings: [], kept: [] };
           throw new BeeError(
             "bad_input",
@@ -44,11 +43,11 @@ export function pluginInstaller(workspace: Workspace, agent: PluginAgent): Insta
       };
     },
     remove(_file, text, kept) {
-      if (!holdsBee(text)) return text;
+      if (!containsBee(text)) return text;
       return kept.includes("/") ? "" : undefined;
     },
     async examine(places) {
-      const own = places.filter(({ text }) => holdsBee(text));
+      const own = places.filter(({ text }) => containsBee(text));
       const each = await Promise.all(own.map((place) => examinePlugin(workspace, agent, place)));
       return {
         lines: each.flatMap(({ lines }) => lines),
@@ -58,7 +57,7 @@ export function pluginInstaller(workspace: Workspace, agent: PluginAgent): Insta
   };
 }
 
-function holdsBee(text: string): boolean {
+function containsBee(text: string): boolean {
   return text.includes(HEADING);
 }
 

@@ -14,7 +14,7 @@ import { reinstall, type TriedLine } from "./installer.ts";
 const TIMEOUT_MS = 10_000;
 
 /** The result of running a line: whether it works, and any finding about it. */
-export interface Trial {
+export interface ProbeResult {
   works: boolean;
   finding?: Finding;
 }
@@ -35,9 +35,9 @@ export async function probe(
   { cwd, home }: Workspace,
   agent: Agent,
   { file, level, command }: Omit<TriedLine, "works">,
-): Promise<Trial> {
+): Promise<ProbeResult> {
   const cure = reinstall(agent.name, level);
-  const broken = (failure: string): Trial => ({
+  const broken = (failure: string): ProbeResult => ({
     works: false,
     finding: {
       code: "hook_broken",

@@ -44,7 +44,7 @@ export const opencode: Agent = {
     const conversation = asString(dig(payload, "input", "sessionID"));
     return { conversation, session: asString(payload.mainSessionID) ?? conversation };
   },
-  limit: () => size.characters(size.ROOMY),
+  limit: () => size.characters(size.DEFAULT_MAX),
   reply: (_payload, text) => ({ text }),
   refuse: (refusal) => ({ refusal }),
   hold: (_payload, text) => ({ text }),
@@ -63,7 +63,7 @@ function toolEvent(payload: JsonObject): HookEvent {
   const tool = asString(dig(payload, "input", "tool")) ?? "";
   const call = readTool(tool, args);
   return {
-    ...protocol.aroundTool(call, after),
+    ...protocol.beforeOrAfterTool(call, after),
     id: asString(dig(payload, "input", "callID")),
     result: after && call.shell ? readResult(tool, payload.output) : undefined,
   };
@@ -80,16 +80,16 @@ function readTool(name: string, args: unknown): ToolCall {
   switch (name) {
     case "write":
     case "edit":
-      return tools.writeOf(args, "filePath");
+      return tools.writeCall(args, "filePath");
     case "apply_patch":
       return { writes: patchChanges(asString(dig(args, "patchText")) ?? "") };
     case "bash":
-      return tools.shellOf(args, "workdir");
+      return tools.shellCall(args, "workdir");
     case "read":
-      return tools.readOf(args, "filePath");
+      return tools.readCall(args, "filePath");
   }
   // An MCP tool is named `server_tool`.
-  return name.includes("_") ? tools.mcpOf(name, args) : {};
+  return name.includes("_") ? tools.mcpCall(name, args) : {};
 }
 
 const MAIN: NativeFormat = { atStart: true, after: ["read"], imports: false };

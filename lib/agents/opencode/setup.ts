@@ -15,5 +15,5 @@ export const setup: PluginSetup = {
   probe: { hook: "experimental.chat.system.transform", input: { sessionID: "probe" } },
   nextStep: "Start opencode once while online. With any plugin it fetches a package of its own, " +
     "and until it has that, each offline start waits over a minute.",
-  unseenCauses: "--pure, or a config folder other than the one in this shell",
+  otherCauses: "--pure, or a config folder other than the one in this shell",
 };

@@ -37,7 +37,7 @@ export const qwen: Agent = {
         if (payload.hook_event_name === "PostToolUseFailure" && !call.shell) return undefined;
         const isAfter = payload.hook_event_name !== "PreToolUse";
         return {
-          ...protocol.aroundTool(call, isAfter),
+          ...protocol.beforeOrAfterTool(call, isAfter),
           id: asString(payload.tool_use_id),
           result: isAfter && call.shell ? readResult(payload, call.shell.background) : undefined,
         };
@@ -46,7 +46,7 @@ export const qwen: Agent = {
     return protocol.ignore(payload);
   },
   origin: (payload, env) => protocol.origin(payload, env("QWEN_PROJECT_DIR")),
-  limit: (surface) => size.escapedCharacters(surface === "write" ? 10_000 : size.ROOMY),
+  limit: (surface) => size.escapedCharacters(surface === "write" ? 10_000 : size.DEFAULT_MAX),
   reply: protocol.nestedReply,
   refuse: protocol.nestedRefusal,
   hold: protocol.block,
@@ -62,17 +62,17 @@ export function readTool(name: string, input: unknown): ToolCall {
   switch (name) {
     case "write_file":
     case "edit":
-      return tools.writeOf(input, "file_path");
+      return tools.writeCall(input, "file_path");
     case "notebook_edit":
-      return tools.writeOf(input, "notebook_path");
+      return tools.writeCall(input, "notebook_path");
     case "run_shell_command":
-      return tools.shellOf(input, "directory");
+      return tools.shellCall(input, "directory");
     case "monitor":
-      return tools.monitorOf(input, "directory");
+      return tools.monitorCall(input, "directory");
     case "read_file":
-      return tools.readOf(input, "file_path");
+      return tools.readCall(input, "file_path");
   }
-  return name.startsWith("mcp__") ? tools.mcpOf(name, input) : {};
+  return name.startsWith("mcp__") ? tools.mcpCall(name, input) : {};
 }
 
 /** The lines after a command's output. A hint may follow them. */

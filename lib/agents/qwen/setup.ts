@@ -23,8 +23,8 @@ export const setup: SettingsSetup = {
     ...level === "user" && Deno.build.os === "windows" && { shell: "powershell" },
   }),
   strictJson: false,
-  mergesTwins: true,
+  skipsDuplicates: true,
   probe: SESSION_START,
-  unseenCauses: "an untrusted folder, or system settings",
+  otherCauses: "an untrusted folder, or system settings",
   inspect: disableAllHooks,
 };

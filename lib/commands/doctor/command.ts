@@ -32,8 +32,8 @@ export const doctorCommand: Command = defineCommand({
         for (const { code, message, cure } of [...data.findings, ...data.notes]) {
           screen.gap();
           screen.say(`${code}: ${message}`, code === "note" ? undefined : "red");
-          if (/^(bee|git) /.test(cure)) screen.line(`  Cure: ${cure}`, "cyan");
-          else screen.say(`  Cure: ${cure}`, "cyan");
+          if (/^(bee|git) /.test(cure)) screen.line(`  Fix: ${cure}`, "cyan");
+          else screen.say(`  Fix: ${cure}`, "cyan");
         }
         showFailures(screen, data.failures);
         screen.gap();

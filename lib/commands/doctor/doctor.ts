@@ -1,5 +1,8 @@
-import { reinstall } from "../../agents/install/installer.ts";
-import { isPresent } from "../../agents/install/places.ts";
+import type { Agent } from "../../agents/agent.ts";
+import { installedAt } from "../../agents/install/change.ts";
+import { installerFor } from "../../agents/install/install.ts";
+import { reinstall, type TriedLine } from "../../agents/install/installer.ts";
+import { isPresent, readAgentFiles } from "../../agents/install/places.ts";
 import { settingsReader } from "../../agents/native_loading.ts";
 import { AGENTS } from "../../agents/table.ts";
 import type { Finding } from "../../model/finding.ts";
@@ -7,6 +10,7 @@ import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { Catalog } from "../../store/catalog.ts";
+import { lastCall } from "../../store/last_call.ts";
 import { logFile } from "../../store/log.ts";
 import { logFiles, readLogs } from "../../store/log_reader.ts";
 import { causeOf } from "../../util/errors.ts";
@@ -16,14 +20,13 @@ import { parseSince } from "../../util/since.ts";
 import { finishGaps } from "../common/obligation_gaps.ts";
 import { sparseCheckoutGaps } from "../common/sparse_checkout.ts";
 import { type Failure, failures } from "../steering/tally.ts";
-import { examineAgent, type InstalledLine, notCalling } from "./agents.ts";
 import { examineChecks, examineRuleFiles, examineRuleFolders, examineStores } from "./stores.ts";
 
 /** The result of `doctor`. */
 export interface Doctor {
   /** There is no finding. */
   ok: boolean;
-  /** What keeps rules from arriving, or loses data. */
+  /** Problems that keep rules from arriving, or lose data. */
   findings: Finding[];
   /** What bee suspects but cannot know. */
   notes: Finding[];
@@ -33,7 +36,7 @@ export interface Doctor {
   measuredOn: Record<string, string>;
   /** For each agent with a hook, what bee cannot do or see with it. */
   limits: Record<string, string[]>;
-  /** The failures that the hook absorbed in the last seven days. */
+  /** The failures that the hook logged in the last seven days. */
   failures: Failure[];
 }
 
@@ -48,8 +51,8 @@ export async function examine(ruleSet: RuleSet): Promise<Doctor> {
   const agents = await Promise.all(AGENTS.map((agent) => examineAgent(workspace, agent)));
   const hooks = agents.flatMap(({ lines }) => lines);
   const all = [
-    ...uninstalled(hooks),
-    ...onceEach(agents.flatMap(({ findings }) => findings)),
+    ...missingHooks(hooks),
+    ...withoutRepeats(agents.flatMap(({ findings }) => findings)),
     ...sparseCheckoutGaps(ruleSet),
     ...examineStores(catalog),
     ...examineRuleFiles(ruleSet),
@@ -78,11 +81,11 @@ export async function examine(ruleSet: RuleSet): Promise<Doctor> {
 }
 
 /** Drops repeated findings: one setting may disable the hooks of two agents. */
-function onceEach(findings: Finding[]): Finding[] {
+function withoutRepeats(findings: Finding[]): Finding[] {
   return [...Map.groupBy(findings, ({ message }) => message).values()].map(([first]) => first);
 }
 
-function uninstalled(hooks: InstalledLine[]): Finding[] {
+function missingHooks(hooks: InstalledLine[]): Finding[] {
   if (hooks.length === 0) {
     return [{
       code: "no_hook",
@@ -106,22 +109,23 @@ function examineHome({ home, project }: Workspace): Finding[] {
   }
   const log = logFile(home, project.id);
   const cure = "Free the disk, or move away what is at that path and make its folder writable.";
-  const logFault = appendFault(log);
-  if (logFault) {
+  const logError = appendError(log);
+  if (logError) {
     return [{
       code: "log_unwritable",
-      message: `The log ${log} cannot be written: ${logFault}.`,
+      message: `The log ${log} cannot be written: ${logError}.`,
       cure,
     }];
   }
-  const contextFault = appendFault(`${home}/contexts/trial`);
-  if (!contextFault) return [];
-  const message = `${home}/contexts cannot be written, so no gate refuses: ${contextFault}.`;
+  const contextError = appendError(`${home}/contexts/trial`);
+  if (!contextError) return [];
+  const message =
+    `${home}/contexts cannot be written, so checks that block once cannot block: ${contextError}.`;
   return [{ code: "context_unwritable", message, cure }];
 }
 
 /** Why the hook could not append to a file, if it could not. Leaves nothing behind. */
-function appendFault(file: string): string | undefined {
+function appendError(file: string): string | undefined {
   const trial = `${ancestors(file).slice(1).find((path) => stat(path))}/.bee-doctor-${Deno.pid}`;
   try {
     if (stat(file)?.isFile) Deno.openSync(file, { read: true, append: true }).close();
@@ -143,4 +147,50 @@ function recentFailures(workspace: Workspace): Failure[] {
     // A log that cannot be opened is a finding already.
     return [];
   }
+}
+
+/** A line that runs bee, whether it answered `doctor`, and whether its agent uses it. */
+export interface InstalledLine extends TriedLine {
+  /** As in `--agent`. */
+  agent: string;
+  /** When the agent last really called the hook, in any project; null if no call is recorded. */
+  lastCall: string | null;
+}
+
+/** Examines one agent. It has findings only if bee is in its settings. */
+async function examineAgent(
+  workspace: Workspace,
+  agent: Agent,
+): Promise<{ lines: InstalledLine[]; findings: Finding[] }> {
+  const installer = installerFor(workspace, agent);
+  const places = readAgentFiles(workspace, agent);
+  if (!places.some(({ text }) => installer.containsBee(text))) return { lines: [], findings: [] };
+  const { lines, findings } = await installer.examine(places);
+  const called = lastCall(workspace.home, agent.name);
+  return {
+    lines: lines.map((line) => ({ agent: agent.name, ...line, lastCall: called })),
+    findings: findings.map((finding) => ({ ...finding, agent: agent.name })),
+  };
+}
+
+/**
+ * Notes an agent that has not called the hook since the install. This catches bad settings that
+ * `doctor` cannot see.
+ */
+function notCalling(
+  workspace: Workspace,
+  { name, title, setup }: Agent,
+  hooks: readonly InstalledLine[],
+): Finding[] {
+  const waiting = hooks.some(({ agent, file, lastCall }) =>
+    agent === name && (lastCall === null || lastCall < (installedAt(workspace, file) ?? ""))
+  );
+  if (!waiting) return [];
+  return [{
+    code: "note",
+    agent: name,
+    message: `${title} has not called the hook since the install, as far as bee has recorded.`,
+    cure: `Start a new ${title} session, send a prompt, and run bee doctor again. ` +
+      `If this note stays, look for ${setup.otherCauses}.`,
+  }];
 }

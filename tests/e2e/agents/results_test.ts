@@ -43,7 +43,8 @@ for (const [agent, { shell }] of Object.entries(CLIENTS)) {
     );
     const before = events.filter(({ canRefuse }) => canRefuse);
     assert.deepEqual(after.map(({ id }) => id), before.map(({ id }) => id));
-    // `opencode run` exits before the end of its turn can be judged.
-    if (agent !== "opencode") assert.deepEqual(events.at(-1), { type: "finish", canHold: false });
+    // `opencode run` exits before the end of its turn can be judged, and Copilot reports no last message.
+    if (agent === "opencode") return;
+    assert.deepEqual(events.at(-1), { type: "finish", canHold: agent === "copilot" });
   });
 }

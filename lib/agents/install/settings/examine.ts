@@ -1,12 +1,16 @@
-// What `doctor` checks of an agent's settings files, and of each line in them that runs bee.
+// Finds the problems in an agent's settings files, and in each line in them that runs bee.
 import type { Finding } from "../../../model/finding.ts";
 import type { Workspace } from "../../../project/workspace.ts";
-import { tryReadUnlessLinkedOut } from "../../../util/files.ts";
+import { messageOf } from "../../../util/errors.ts";
+import { stat, tryReadUnlessLinkedOut } from "../../../util/files.ts";
+import type { JsonObject } from "../../../util/json.ts";
 import { resolvePath } from "../../../util/paths.ts";
-import { type HookEntry, isOwn } from "../../entries.ts";
+import { parseToml } from "../../../util/toml.ts";
+import type { Agent } from "../../agent.ts";
+import { hookEntries, type HookEntry, isOwn, runsBee } from "../../entries.ts";
+import type { SettingsSetup } from "../../setup.ts";
 import { agentNamed } from "../../table.ts";
-import { userLineRuns } from "../../user_line.ts";
-import { hookCalls } from "../calls.ts";
+import { readTomlBeside, userLineRuns } from "../../user_line.ts";
 import {
   type Examination,
   isOldLine,
@@ -14,10 +18,10 @@ import {
   reinstall,
   type TriedLine,
 } from "../installer.ts";
-import { hookLine } from "../line.ts";
+import { hookCalls, hookLine } from "../line.ts";
 import { type AgentFile, settingsFile } from "../places.ts";
-import { notRun, probe, type Trial } from "../probe.ts";
-import { inspectFile, type SettingsAgent } from "./inspect.ts";
+import { notRun, probe, type ProbeResult } from "../probe.ts";
+import { isStrictJson, parseSettings } from "./text.ts";
 
 type PlacedEntry = HookEntry & Pick<AgentFile, "file" | "level">;
 
@@ -27,7 +31,7 @@ export async function examine(
   agent: SettingsAgent,
   places: readonly AgentFile[],
 ): Promise<Examination> {
-  const findings = borrowedSwitches(workspace, agent);
+  const findings = inspectSharedFiles(workspace, agent);
   const lines: TriedLine[] = [];
   const entries: PlacedEntry[] = [];
   for (const { file, level, text } of places) {
@@ -35,7 +39,7 @@ export async function examine(
     findings.push(...inspected.findings);
     entries.push(...inspected.entries.map((entry) => ({ ...entry, file, level })));
     for (const command of new Set(inspected.entries.map((entry) => entry.command))) {
-      const { works, finding } = await tryLine(workspace, agent, { file, level, command });
+      const { works, finding } = await testLine(workspace, agent, { file, level, command });
       lines.push({ level, file, command, works });
       if (finding) findings.push(finding);
     }
@@ -43,8 +47,10 @@ export async function examine(
   // A project's line delivers only when the user's cannot run, so only one of the two counts.
   const userFile = settingsFile(workspace, agent, "user");
   const isForProject = ({ command }: HookEntry): boolean => / --project\b/.test(command);
-  const standsIn = entries.some(isForProject) && !await userLineRuns(agent.setup);
-  const live = entries.filter((entry) => standsIn ? entry.file !== userFile : !isForProject(entry));
+  const usesProjectLine = entries.some(isForProject) && !await userLineRuns(agent.setup);
+  const live = entries.filter((entry) =>
+    usesProjectLine ? entry.file !== userFile : !isForProject(entry)
+  );
   const old = entries.filter(({ command }) => isOldLine(command));
   findings.push(
     ...missingEvents(agent, live),
@@ -56,25 +62,25 @@ export async function examine(
   return { lines, findings };
 }
 
-function borrowedSwitches({ project }: Workspace, agent: SettingsAgent): Finding[] {
-  return (agent.setup.borrowedSwitches ?? []).flatMap((name) => {
+function inspectSharedFiles({ project }: Workspace, agent: SettingsAgent): Finding[] {
+  return (agent.setup.sharedSwitchFiles ?? []).flatMap((name) => {
     const file = resolvePath(project.root, name);
     return inspectFile(agent, file, tryReadUnlessLinkedOut(project.root, file) ?? "").findings
       .filter(({ code }) => code === "hooks_disabled");
   });
 }
 
-function tryLine(
+function testLine(
   workspace: Workspace,
   agent: SettingsAgent,
   line: Omit<TriedLine, "works">,
-): Trial | Promise<Trial> {
+): ProbeResult | Promise<ProbeResult> {
   const { name, setup } = agent;
   const { file, level, command } = line;
   const own = hookLine(
     hookCalls(workspace, name, "project"),
     "project",
-    setup.strictGuest?.variable,
+    setup.needsJsonReply?.variable,
   );
   const harmless = command === own ||
     /^bee hook run[ \w=-]*$/.test(command);
@@ -121,7 +127,7 @@ function doubleDeliveries(
   for (const group of Map.groupBy(entries, ({ event }) => eventKey(event)).values()) {
     const [{ event }] = group;
     const commands = group.map(({ command }) => command);
-    if ((agent.setup.mergesTwins ? new Set(commands).size : commands.length) < 2) continue;
+    if ((agent.setup.skipsDuplicates ? new Set(commands).size : commands.length) < 2) continue;
     const files = [...new Set(group.map(({ file }) => file))];
     const extra = group.findLast(({ command, file, level }) =>
       !isOwn(command) || file !== settingsFile(workspace, agent, level)
@@ -135,4 +141,55 @@ function doubleDeliveries(
     }];
   }
   return [];
+}
+
+/** An agent that takes shell commands from a JSON file. */
+export type SettingsAgent = Agent & { setup: SettingsSetup };
+
+/** Whether some string in a settings text runs bee. The text need not parse. */
+export function mentionsBee(text: string): boolean {
+  return text.split('"').some(startsHook);
+}
+
+/** A file's entries that run bee, and its settings that stop bee's hooks here or in other files. */
+export function inspectFile(
+  { title, setup }: SettingsAgent,
+  file: string,
+  text: string,
+): { entries: HookEntry[]; findings: Finding[] } {
+  let settings: JsonObject;
+  try {
+    settings = parseSettings(file, text);
+  } catch (error) {
+    const [message] = messageOf(error).split("\n");
+    const cure = `Fix it: until then ${title} runs no hook in it.`;
+    return { entries: [], findings: mentionsBee(text) ? [rejected(message, cure)] : [] };
+  }
+  const entries = hookEntries(settings).filter(({ command }) => startsHook(command));
+  const containsBee = entries.length > 0;
+  const findings = setup.inspect({
+    file,
+    settings,
+    containsBee,
+    toml: parseToml(readTomlBeside(file, setup)),
+  });
+  if (setup.strictJson && !isStrictJson(text)) {
+    const message = `${title} ignores ${file}, because it has a comment or a trailing comma.`;
+    findings.push(rejected(message, "Remove them, so that the file is plain JSON."));
+  }
+  // Disabling hooks matters in any file. Other problems matter only in a file with bee's entries.
+  return {
+    entries,
+    findings: findings.filter(({ code }) => containsBee || code === "hooks_disabled"),
+  };
+}
+
+function rejected(message: string, cure: string): Finding {
+  return { code: "settings_rejected", message, cure };
+}
+
+/** Whether a command runs bee, or the `hook.ts` of a checkout, whatever its folder is called. */
+function startsHook(command: string): boolean {
+  const folder = /(?:^|[\s'"])(\/[^\s'"]*)\/hook\.ts\b/.exec(command)?.[1];
+  return runsBee(command) || (folder !== undefined && !!stat(`${folder}/lib/hook/run.ts`));
 }

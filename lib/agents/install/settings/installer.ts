@@ -3,11 +3,9 @@ import type { Workspace } from "../../../project/workspace.ts";
 import { dig, isObject, type JsonObject } from "../../../util/json.ts";
 import { hookEntries, type HookEntry, isOwn } from "../../entries.ts";
 import type { SettingsSetup } from "../../setup.ts";
-import { hookCalls } from "../calls.ts";
 import type { Installer } from "../installer.ts";
-import { hookLine } from "../line.ts";
-import { examine } from "./examine.ts";
-import { inspectFile, mentionsBee, type SettingsAgent } from "./inspect.ts";
+import { hookCalls, hookLine } from "../line.ts";
+import { examine, inspectFile, mentionsBee, type SettingsAgent } from "./examine.ts";
 import {
   append,
   isBlank,
@@ -23,10 +21,10 @@ import {
 export function settingsInstaller(workspace: Workspace, agent: SettingsAgent): Installer {
   const { name, setup } = agent;
   return {
-    holdsBee: mentionsBee,
+    containsBee: mentionsBee,
     hook(level) {
       const calls = hookCalls(workspace, name, level);
-      const command = hookLine(calls, level, setup.strictGuest?.variable);
+      const command = hookLine(calls, level, setup.needsJsonReply?.variable);
       const handler = { type: "command", command, ...setup.fields(level) };
       return Promise.resolve({
         command,

@@ -1,22 +1,21 @@
-// Some facts are missing from a hook's payload, but are at the end of the agent's transcript.
-import { readInto, stat } from "../util/files.ts";
-import { asString } from "../util/json.ts";
+// Codex's hook payload has no exit code, but its transcript has it by the time the hook runs.
+import { readInto, stat } from "../../util/files.ts";
+import { asString, dig } from "../../util/json.ts";
 
 /** How many bytes of the end to search, on each try. A line can hold a command's whole output. */
 const TAIL_SIZES = [64 * 1024, 8 * 1024 * 1024];
 
-/**
- * The last record of a JSON Lines file that `isWanted` accepts. Undefined if there is none near the
- * end, or if the file cannot be read.
- */
-export function lastRecord(path: unknown, isWanted: (record: unknown) => boolean): unknown {
-  const file = asString(path);
+/** The exit code of a call. Undefined if it is not near the end of the transcript, or that cannot be read. */
+export function readExitCode(transcript: unknown, callId: unknown): unknown {
+  const file = asString(transcript);
   const info = file ? stat(file) : undefined;
   if (!file || !info?.isFile) return undefined;
   for (const size of TAIL_SIZES) {
     for (const line of readFrom(file, Math.max(0, info.size - size), size).split("\n").reverse()) {
-      const record = parseLine(line);
-      if (isWanted(record)) return record;
+      const item = dig(parseLine(line), "payload", "item");
+      if (dig(item, "type") === "CommandExecution" && dig(item, "id") === callId) {
+        return dig(item, "exit_code");
+      }
     }
     if (size >= info.size) break;
   }
