@@ -108,6 +108,8 @@ export interface FollowedRule extends Omit<Rule, "layer"> {
   line: number;
   /** Its last line there. */
   endLine: number;
+  /** The heading directly above it, unless that is the file's title. */
+  heading?: string;
   /** The id under which it was once imported. */
   formerId?: string;
 }

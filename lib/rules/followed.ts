@@ -55,6 +55,7 @@ export class FileRules {
   readonly checks = new Map<string, FoundRule>();
   /** The rule files that were left out, since they belong to someone else. */
   readonly others: readonly RuleFile[];
+  readonly #ignored: ReadonlySet<string>;
   #byId?: Map<string, Followed>;
 
   constructor(
@@ -63,6 +64,7 @@ export class FileRules {
     { ignored = new Set(), others = [], shared }: FileRulesOptions = {},
   ) {
     this.others = others;
+    this.#ignored = ignored;
     if (files.length === 0) return;
     const { ruleFiles } = catalog.config();
     const [follows, runsChecks] = [ruleFiles === "follow", ruleFiles !== "off"];
@@ -135,6 +137,11 @@ export class FileRules {
     return this.byId.get(id) ?? this.checks.get(id);
   }
 
+  /** Whether a file is one person's, so that teammates do not have it. */
+  isPrivate(source: string): boolean {
+    return isPrivateFile(source, this.#ignored);
+  }
+
   /** The sections that hold the sentence of a check or of an imported rule: its own, and any copies. */
   sectionsOf({ id, text }: AnyRule): Section[] {
     const sections = sectionsIn(this.files);
@@ -160,6 +167,7 @@ function follow(
 ): Followed {
   const { scope, paths } = file.applicability;
   const settings = { paths, gate: false, deny: false, ...mapChecks(() => []) };
+  const heading = section.heading.slice(section.heading.lastIndexOf("\n") + 1) || undefined;
   // Only its owner can share a private file: the team's override cannot.
   const isShared = (override?.enabled && override.layer === "project") || formerId !== undefined;
   return {
@@ -167,25 +175,25 @@ function follow(
     section,
     isPrivate: !isShared && (isPrivateFile(section.source, ignored) || hasLocalName(file.source)),
     toAll: override?.enabled === true || formerId !== undefined,
-    rule: followedRule({ ...section, ...settings, scope }, file, override, formerId),
+    rule: followedRule({ ...section, ...settings, scope, heading }, file, override, formerId),
   };
 }
 
 function followedRule(
   found:
     & CheckSettings
-    & Pick<FollowedRule, "id" | "text" | "scope" | "source" | "line" | "endLine">,
+    & Pick<FollowedRule, "id" | "text" | "scope" | "source" | "line" | "endLine" | "heading">,
   file: RuleFile,
   override?: Override,
   formerId?: string,
 ): FollowedRule {
-  const { id, text, scope, source, line, endLine } = found;
+  const { id, text, scope, source, line, endLine, heading } = found;
   // With no glob that can be used, it would apply to every task.
   const enabled = (override?.enabled ?? file.applicability.enabled) && !lacksItsGlobs(file);
   return {
     ...{ id, text, scope, layer: "file", enabled, priority: 0 },
     ...checkSettings(found),
-    ...{ author: "", createdAt: UNDATED, source, line, endLine, formerId },
+    ...{ author: "", createdAt: UNDATED, source, line, endLine, heading, formerId },
   };
 }
 

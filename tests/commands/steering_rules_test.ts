@@ -168,7 +168,10 @@ test.inProcess("Each check's catches are counted, and one that caught nothing ne
 test.inProcess("A rule with a > in its first line is shown from its start", async (box) => {
   const text = "Never merge if the drop > 2%.\nAsk first.";
   const [id] = await box.seed([text, "If latency > budget:\nstop."]);
-  box.write("CLAUDE.md", `${text}\n# Guide\n## Style\nUse tabs.`);
+  box.write(
+    "CLAUDE.md",
+    `${text}\n# Guide\n## Style\nUse tabs.\n## Prefer composition > inheritance\nAlways.`,
+  );
   await follow(box);
   await box.ok(["config", "set", "caps.session.rules", "0"]);
   await box.ok(["config", "set", "caps.files.chars", "0"]);
@@ -182,7 +185,12 @@ test.inProcess("A rule with a > in its first line is shown from its start", asyn
   assert.deepEqual(rules.map((rule) => ruleOpening(rule)), [
     "Never merge if the drop > 2%. Ask first.",
     "Style: Use tabs.",
+    "Prefer composition > inheritance: Always.",
   ]);
+  assert.match(
+    await box.ok(["steering", "--format", "html"]),
+    /<bdi>Prefer composition &#62; inheritance: Always/,
+  );
 });
 
 test.inProcess("A catch is after sent if the agent loaded the sentence, or bee sent it with its file", async (box) => {

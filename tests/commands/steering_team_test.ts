@@ -125,6 +125,12 @@ test.inProcess("Markdown and HTML hide a personal note, and with --log a persona
     { text: "Team rule.", layer: "shared" },
   ], ["Private note.", { text: "Team note.", layer: "shared" }]);
   box.write(`${box.home}/mine/a.md`, `Private folder.\n<!-- bee: command="private-cli" -->`);
+  box.write("CLAUDE.local.md", `Private file.\n<!-- bee: command="private-a" -->`);
+  box.write(
+    ".cursor/rules/ignored.mdc",
+    `---\nalwaysApply: true\n---\nPrivate too.\n<!-- bee: command="private-b" -->`,
+  );
+  box.write(".gitignore", "ignored.mdc");
   await box.ok(["config", "set", "ruleFolders", "~/mine", "--global"]);
   await follow(box);
   for (const kind of ["rules", "notes"]) {
@@ -132,9 +138,10 @@ test.inProcess("Markdown and HTML hide a personal note, and with --log a persona
   }
   const talk = new Talk(box);
   await talk.start();
-  await talk.shell("private-tool; private-cli");
+  await talk.shell("private-tool; private-cli; private-a");
   const log = ["--log", await box.stored("log.jsonl")];
   assert.match(await box.ok(["steering", ...log]), /Private folder[^]*Private note/);
+  assert.match(await box.ok(["steering", ...log]), /Private file[^]*Private too/);
   for (const format of ["md", "html"]) {
     const own = await box.ok(["steering", "--format", format]);
     assert.ok(own.includes(note) && own.includes("Private rule") && !own.includes("Private note"));

@@ -17,13 +17,15 @@ export function opening(text: string, columns = 60): string {
   return truncate(text.slice(0, 8 * columns).replace(/[ \r\n\t]+/g, " "), columns);
 }
 
-/** The same for a rule. One from a rule file starts with its headings, of which only the last is kept. */
+/** The same for a rule. A followed rule starts with its headings, of which only the last is kept. */
 export function ruleOpening(
-  { text, source }: { text: string; source?: string },
+  { text, heading }: { text: string; heading?: string },
   columns?: number,
 ): string {
-  // Before a number, the sign is a comparison.
-  return opening(source ? text.replace(/^.* > (?=\D.*:\n)/, "") : text, columns);
+  // A heading may itself contain " > ". With no text under them, the headings are the rule.
+  const title = text.slice(0, text.indexOf("\n") + 1);
+  const at = heading ? title.lastIndexOf(` > ${heading}`) : -1;
+  return opening(at < 0 ? text : text.slice(at + " > ".length), columns);
 }
 
 /** The calls of a session, as in "50 prompts and 20 writes". */

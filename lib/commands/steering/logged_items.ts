@@ -212,7 +212,9 @@ export class LoggedItems {
   #isHidden(item: Item | FollowedRule, project: string): boolean {
     if (!this.#shareable || (isRule(item) && !this.collected)) return false;
     if (item.layer !== "file") return isPersonal(item);
-    return !this.ruleSetFor(project, "shared").following.all.find(item.id);
+    const { all } = this.ruleSetFor(project, "shared").following;
+    const found = all.find(item.id);
+    return !found || all.isPrivate(found.rule.source) || all.isPrivate(found.file.source);
   }
 }
 
