@@ -2,6 +2,7 @@
 import { type Agent, deliveryFor, type HookEvent, type Origin } from "../agents/agent.ts";
 import { agentFolder } from "../agents/native_loading.ts";
 import type { LineTest } from "../match/regex/pattern.ts";
+import { modeOf } from "../model/checks.ts";
 import type { Config } from "../model/config.ts";
 import type { Context } from "../model/context.ts";
 import { byRank, newestFirst, type Note, type Rule } from "../model/item.ts";
@@ -233,7 +234,9 @@ function* deniesCommand(actions: Actions, watching: Watching): Loading<boolean> 
       .map(([ruleSet, { runs }]) => [ruleSet, { files: [], runs }]),
   );
   const denials: Watching = new Map(
-    [...commands.keys()].map((one) => [one, watching.get(one)!.filter(({ deny }) => deny)]),
+    [...commands.keys()].map((
+      one,
+    ) => [one, watching.get(one)!.filter((rule) => modeOf(rule) === "deny")]),
   );
   const compiled = yield* compilePatterns(commands, denials, []);
   return fire(commands, denials, compiled, NO_OBLIGATIONS).fired.rules.length > 0;
@@ -289,7 +292,9 @@ function fire(
   for (const [rule, hit] of owed) add(rules, rule, [hit]);
   return {
     fired: {
-      rules: [...rules.values()].sort((a, b) => +b.gate - +a.gate || byRank(a, b, narrowness)),
+      rules: [...rules.values()].sort((a, b) =>
+        +(modeOf(b) !== "remind") - +(modeOf(a) !== "remind") || byRank(a, b, narrowness)
+      ),
       notes: newestFirst([...notes.values()]),
     },
     hits,

@@ -23,7 +23,7 @@ export function closedGates(reply: ReplyBuilder, candidates: Candidates): Set<An
       continue;
     }
     const attempts = attemptsOf(rule, candidates);
-    const fresh = attempts.filter((hit) => rule.deny || !reply.wasRefused(rule, hit));
+    const fresh = attempts.filter((hit) => modeOf(rule) === "deny" || !reply.wasRefused(rule, hit));
     if (fresh.length < attempts.length && !hasCheck(rule)) reply.record(["opened", rule.id]);
     else if (fresh.length > 0) closed.add(rule);
   }
@@ -74,20 +74,24 @@ export function refusal(
   closed: ReadonlySet<AnyRule>,
 ): Selection | undefined {
   if (closed.size === 0) return undefined;
-  const denying = [...closed].filter(({ deny }) => deny);
+  const denying = [...closed].filter((rule) => modeOf(rule) === "deny");
   const offer = firedOffer(reply, candidates, closed);
   const gates = select(offer, reply.limit).sent.filter((rule) => closed.has(rule as AnyRule));
   const rules = [...denying, ...gates] as AnyRule[];
   const block = reasons(reply, candidates, rules, purposeOf(rules, candidates));
   // A denial refuses the retry too, so beside one a gate is not used up.
-  for (const rule of (block.sent as AnyRule[]).filter(({ deny }) => deny || denying.length === 0)) {
+  for (
+    const rule of (block.sent as AnyRule[]).filter((rule) =>
+      modeOf(rule) === "deny" || denying.length === 0
+    )
+  ) {
     reply.recordRefusal(rule, attemptsOf(rule, candidates));
   }
   return denying.length + block.sent.length > 0 ? block : undefined;
 }
 
 function purposeOf(rules: readonly AnyRule[], { hits }: Candidates): Purpose {
-  const isDenial = rules.some(({ deny }) => deny);
+  const isDenial = rules.some((rule) => modeOf(rule) === "deny");
   if (rules.every((rule) => hits.get(rule)!.some(({ owed }) => owed))) {
     return isDenial ? "owed for good" : "owed";
   }
@@ -101,14 +105,15 @@ function reasons(
   rules: readonly AnyRule[],
   purpose: Purpose,
 ): Selection {
-  const isMixed = purpose !== "finish" && new Set(rules.map(({ deny }) => deny)).size > 1;
+  const isMixed = purpose !== "finish" &&
+    new Set(rules.map((rule) => modeOf(rule) === "deny")).size > 1;
   const remarkOn = (rule: AnyRule): string => {
     const attempts = attemptsOf(rule, candidates).filter((hit) =>
-      rule.deny || !reply.wasRefused(rule, hit)
+      modeOf(rule) === "deny" || !reply.wasRefused(rule, hit)
     );
     return [
       ...isMixed ? [modeLine(rule)] : [],
-      ...rule.deny || hasCheck(rule) ? [hitLines(rule.id, attempts)] : [],
+      ...modeOf(rule) === "deny" || hasCheck(rule) ? [hitLines(rule.id, attempts)] : [],
     ].join("\n");
   };
   const block = select({

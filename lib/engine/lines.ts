@@ -1,6 +1,7 @@
 // The words of a block. Only bee's own lines start without `- ` or `  |`, so no stored text can pass
 // for a heading or an overflow line.
 import { FINISH_MARK } from "../agents/protocol.ts";
+import { modeOf } from "../model/checks.ts";
 import type { Surface } from "../model/config.ts";
 import { type Collection, NOUN } from "../model/item.ts";
 import type { Layer } from "../model/layers.ts";
@@ -88,9 +89,12 @@ export function hitLines(id: string, hits: readonly Hit[]): string {
 }
 
 /** In a refusal that has a denial and a gate, the line that says which one a rule is. */
-export function modeLine({ id, deny }: AnyRule): string {
+export function modeLine(rule: AnyRule): string {
+  const { id } = rule;
   return `[bee] Rule ${id} is ${
-    deny ? "a denial: it refuses every time" : "a gate: it refuses once, so that you read it"
+    modeOf(rule) === "deny"
+      ? "a denial: it refuses every time"
+      : "a gate: it refuses once, so that you read it"
   }.`;
 }
 

@@ -101,14 +101,17 @@ export function firedOffer(
     // The sentence of a gate in a rule file goes out with its file.
     (rule.layer !== "file" || modeOf(rule) === "remind") &&
     hits.get(rule)!.some(({ breach, early }) => !breach && (!early || delivery === "adaptive"));
-  const slotted = fired.rules.filter((rule) => !(rule.deny && closed.has(rule)));
+  const slotted = fired.rules.filter((rule) => !(modeOf(rule) === "deny" && closed.has(rule)));
   const usual = slotted.filter((rule) => !isUrgent(rule) && isDue(rule));
   const due = dueRules(reply, usual, config);
   const deferred = [...context?.deferred ?? []].flatMap(([id, files]) =>
     written.some((file) => files.includes(hash(file))) && candidates.rule(id) || []
   );
   const inOrder = delivery === "adaptive"
-    ? [...slotted.filter(isUrgent), ...due.toSorted((a, b) => +b.gate - +a.gate)]
+    ? [
+      ...slotted.filter(isUrgent),
+      ...due.toSorted((a, b) => +(modeOf(b) !== "remind") - +(modeOf(a) !== "remind")),
+    ]
     : slotted.filter((rule) => isUrgent(rule) || isDue(rule));
   const rules = [...new Set([...deferred, ...inOrder])];
   const notes = dueNotes(reply, fired.notes);

@@ -1,4 +1,4 @@
-import { hasCheck } from "../model/checks.ts";
+import { hasCheck, modeOf } from "../model/checks.ts";
 import type { Config, RuleFolder } from "../model/config.ts";
 import { byRank, newestFirst, type Note, type Rule } from "../model/item.ts";
 import type { AnyRule, RuleFile, Section } from "../model/rule_file.ts";
@@ -227,7 +227,7 @@ export class RuleSet {
   /** The enabled rules, stored or followed, that watch for something or deny a write. */
   checks(): AnyRule[] {
     return this.rules().filter((rule) =>
-      rule.enabled && (rule.scope === "match" || rule.deny || hasCheck(rule))
+      rule.enabled && (rule.scope === "match" || modeOf(rule) === "deny" || hasCheck(rule))
     );
   }
 

@@ -1,4 +1,5 @@
 // Brings the stored rules of some files in line with what those files say now.
+import { modeFields } from "../../model/checks.ts";
 import { identity, type Imported, readItem, type Rule } from "../../model/item.ts";
 import { LAYER, type Layer } from "../../model/layers.ts";
 import type { Skipped } from "../../model/rule_file.ts";
@@ -79,7 +80,8 @@ export function mergeRules(
       ...old ?? { ...transaction.stamp(), author },
       ...old?.imported?.text !== imported.text && { text: parsed.text },
       ...old?.imported?.settings !== imported.settings && {
-        gate: (old?.gate ?? false) && parsed.applicability.scope === "file",
+        // Only a path rule can go on blocking once.
+        ...parsed.applicability.scope !== "file" || !old ? modeFields("remind") : {},
         ...parsed.applicability,
       },
       ...sourceFields(transaction.workspace, { source, imported: { ...imported, via } }, target),

@@ -9,6 +9,8 @@ import {
   hasCheck,
   mapChecks,
   type Mode,
+  modeFields,
+  REGEX_KEYS,
 } from "../../model/checks.ts";
 import { MAX_TEXT, readItem } from "../../model/item.ts";
 import { type BadCheck, checkSettings, type FileCheck } from "../../model/rule_file.ts";
@@ -99,14 +101,13 @@ function readCheck(
   const fields = {
     ...values,
     ...pathsFromRoot(values, place),
-    gate: mode !== "remind",
-    deny: mode === "deny",
+    ...modeFields(mode),
   };
   if (fields.paths.length === 0 && !hasCheck(values)) {
     throw badInput('The comment checks nothing: add a key such as command="npm install".');
   }
   const patterns = [fields.paths, ...CHECK_KEYS.map((key) => fields[key])].flat();
-  const isSmall = patterns.length <= 2 && values.content.length + values.unless.length === 0;
+  const isSmall = patterns.length <= 2 && REGEX_KEYS.every((key) => values[key].length === 0);
   const requireBudget = (): void => {
     if (work.cost <= MAX_WORK * (isSmall ? 2 : 1)) return;
     throw badInput(
@@ -118,7 +119,7 @@ function readCheck(
   const rule = readItem("rules", { ...fields, id: "00000000", text }, "project");
   const [mistake] = patternMistakes(rule);
   if (mistake) throw badInput(mistake);
-  for (const pattern of [...rule.content, ...rule.unless]) {
+  for (const pattern of REGEX_KEYS.flatMap((key) => rule[key])) {
     requireBudget();
     compilePatternSync(pattern, work);
   }
@@ -196,14 +197,15 @@ function cleanValue(key: string, field: "paths" | CheckKey, value: string): stri
       `The value of ${key} is not valid UTF-8: save the file as UTF-8, and retype it.`,
     );
   }
-  if (field === "content" || field === "unless") {
+  const syntax = field === "paths" ? "glob" : CHECK_FIELDS[field].syntax;
+  if (syntax === "regex") {
     const code = /[\xa0\u202f\xad\u200b\u2060\ufeff]/.exec(value)?.[0].charCodeAt(0).toString(16);
     if (!code) return value;
     throw badInput(
       `The value of ${key} has a character that cannot be seen: retype it, or write \\x{${code}}.`,
     );
   }
-  if (field === "paths" || field === "needsChange" || field === "needsFile") {
+  if (syntax === "glob") {
     if (WINDOWS_PATH.test(value)) {
       throw badInput(`The value of ${key} has a \\: separate folders with /.`);
     }
