@@ -37,10 +37,10 @@ export type {
   CheckRemark,
   CheckWarning,
 } from "./lib/commands/check/result.ts";
-export { getConfig, setConfig, type Setting, type Settings } from "./lib/commands/config/config.ts";
+export { getConfig, setConfig, type Setting, type Settings } from "./lib/commands/config.ts";
 export { type Doctor, doctor, type InstalledLine } from "./lib/commands/doctor/doctor.ts";
 export { type Export, exportAll, toMarkdown } from "./lib/commands/export/export.ts";
-export { type FileRow, type Files, files, type Share } from "./lib/commands/files/files.ts";
+export { type FileRow, type Files, files, type Share } from "./lib/commands/files.ts";
 export type { NotRead } from "./lib/commands/common/rule_file_warnings.ts";
 export {
   type Import,
@@ -49,9 +49,14 @@ export {
   type Outlook,
 } from "./lib/commands/import/import.ts";
 export type { Changes, Loss } from "./lib/commands/import/merge.ts";
-export type { ChangedRule } from "./lib/commands/init/changed_rules.ts";
-export type { Gain } from "./lib/commands/init/gains.ts";
-export { type Init, init, type InitOptions, type InitSetting } from "./lib/commands/init/init.ts";
+export {
+  type ChangedRule,
+  type Gain,
+  type Init,
+  init,
+  type InitOptions,
+  type InitSetting,
+} from "./lib/commands/init/init.ts";
 export {
   addNote,
   editNote,
@@ -65,7 +70,7 @@ export type { ReplayedRule, ReplayExample } from "./lib/commands/replay/tally.ts
 export { type AddedRule, addRule } from "./lib/commands/rule/add.ts";
 export { editRule, editRules } from "./lib/commands/rule/edit.ts";
 export { type EnableOptions, setRulesEnabled } from "./lib/commands/rule/enable.ts";
-export type { RuleFields } from "./lib/commands/rule/fields.ts";
+export type { RuleFields } from "./lib/commands/common/rule_fields.ts";
 export {
   type ListOptions,
   listRules,

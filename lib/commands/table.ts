@@ -2,13 +2,13 @@ import type { Command, CommandGroup } from "../cli/command.ts";
 import { budgetCommand } from "./budget.ts";
 import { checkCommand } from "./check/command.ts";
 import { completionsCommand } from "./completions.ts";
-import { configCommand } from "./config/command.ts";
+import { configCommand } from "./config.ts";
 import { doctorCommand } from "./doctor/command.ts";
 import { exportCommand } from "./export/command.ts";
-import { filesCommand } from "./files/command.ts";
+import { filesCommand } from "./files.ts";
 import { hookCommands } from "./hook.ts";
 import { importCommand } from "./import/command.ts";
-import { initCommand } from "./init/command.ts";
+import { initCommand } from "./init/init.ts";
 import { memoryCommands } from "./memory/command.ts";
 import { replayCommand } from "./replay/command.ts";
 import {

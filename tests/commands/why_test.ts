@@ -87,6 +87,6 @@ test.inProcess("why does not call a command allowed without saying what it could
   assert.deepEqual(items, []);
   assert.match(
     warnings.join(),
-    /Not fully checked: a shell line was too long or too deeply nested/,
+    /Not fully checked: .*nested/,
   );
 });

@@ -1,20 +1,30 @@
+// `bee init`: installs the hooks, turns on the recommended settings, and reports what that changes.
+import { type Agent, deliveryFor } from "../../agents/agent.ts";
 import { type Installed, installHooks, isInstalled } from "../../agents/install/install.ts";
 import { isCursorPresent } from "../../agents/install/places.ts";
 import { agentNamed, AGENTS } from "../../agents/table.ts";
+import { AGENT_FLAG, type Command, defineCommand } from "../../cli/command.ts";
+import { Forecast } from "../../forecast/forecast.ts";
+import type { FileState } from "../../forecast/outcomes.ts";
+import { sampleFiles } from "../../forecast/sample_files.ts";
+import { findStarved } from "../../forecast/shortfalls.ts";
 import type { Config, ConfigKey } from "../../model/config.ts";
+import type { Rule } from "../../model/item.ts";
 import { checkLayer, LAYER, type Layer } from "../../model/layers.ts";
+import type { Section } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
+import type { RuleSet } from "../../rules/rule_set.ts";
 import { Catalog } from "../../store/catalog.ts";
 import { requireReadable } from "../../store/read_error.ts";
 import { transact } from "../../store/transaction.ts";
 import { BeeError } from "../../util/errors.ts";
+import { estimateTokens } from "../../util/tokens.ts";
 import { agentsInUse } from "../common/in_use.ts";
 import { type Doctor, examine } from "../doctor/doctor.ts";
-import { type Files, filesReport } from "../files/files.ts";
+import { type FileRow, type Files, filesReport } from "../files.ts";
 import { hasSuggestions } from "../suggest/suggest.ts";
-import { type ChangedRule, changedRules } from "./changed_rules.ts";
-import { type Gain, gainOf } from "./gains.ts";
+import { showInit } from "./terminal.ts";
 
 /** What `init` is asked. */
 export interface InitOptions {
@@ -26,11 +36,11 @@ export interface InitOptions {
   dryRun?: boolean;
 }
 
-/** A setting that `init` wants. */
+/** A setting that `init` recommends. */
 export interface InitSetting {
   /** Its key. */
   key: ConfigKey;
-  /** The value in force afterwards. */
+  /** The effective value afterwards. */
   value: Config[ConfigKey];
   /** The layer that decides it afterwards. */
   source: Layer | "default";
@@ -46,7 +56,7 @@ export interface Init extends Files {
   hooks: Installed["agents"];
   /** What each of those agents gets from bee. */
   gains: Gain[];
-  /** How many checks of the rule files hold. One that several files lead to counts once. */
+  /** How many checks in the rule files run. One that several files lead to counts once. */
   checks: number;
   /** Cursor was found on this machine. bee has no hook for it. */
   foundCursor: boolean;
@@ -64,14 +74,14 @@ export interface Init extends Files {
   dryRun: boolean;
 }
 
-const WANTED: Partial<Config> = { delivery: "adaptive", ruleFiles: "follow" };
+const RECOMMENDED: Partial<Config> = { delivery: "adaptive", ruleFiles: "follow" };
 
 /** Installs the hooks, turns on adaptive delivery and followed rule files, and tests the result. */
 export async function init(workspace: Workspace, options: InitOptions = {}): Promise<Init> {
   const { agents, layer = "project", dryRun = false } = options;
   const before = new Catalog(workspace);
   before.config();
-  // Whatever would refuse the settings must do so before a hook is installed.
+  // Fail on unreadable settings before any hook is installed.
   requireReadable(before.readErrors);
   if (LAYER[checkLayer(layer)].committed && workspace.project.kind !== "git") {
     throw new BeeError("no_git", "The shared layer lives in a git repository: run git init first.");
@@ -98,7 +108,7 @@ export async function init(workspace: Workspace, options: InitOptions = {}): Pro
   const after = before.with({ config: effective });
   const inUse = agentsInUse(after, names.map(agentNamed));
   const ruleSet = openRuleSet(after);
-  const picture = filesReport(ruleSet, inUse);
+  const report = filesReport(ruleSet, inUse);
   const { flag } = LAYER[layer];
   const overridden = keys.filter((key) => !takesEffect(key)).map((key) => {
     const own = before.sourceOf(key) as Layer;
@@ -107,23 +117,24 @@ export async function init(workspace: Workspace, options: InitOptions = {}): Pro
   });
   const added = installed.agents.filter(({ changed }) => changed);
   return {
-    ...picture,
+    ...report,
     hooks: installed.agents,
     gains: names.map((name) =>
-      gainOf(ruleSet, picture.files, name, !served.includes(agentNamed(name)))
+      summarizeGain(ruleSet, report.files, name, !served.includes(agentNamed(name)))
     ),
     checks: [...ruleSet.all.checks.values()].filter(({ rule }) => rule.enabled).length,
     foundCursor: isCursorPresent(),
     hasSuggestions: hasSuggestions(ruleSet),
-    settings: ([...Object.keys(WANTED), ...layer === "shared" ? ["agents"] : []] as ConfigKey[])
-      .map((key) => ({
-        key,
-        value: after.config()[key],
-        source: takesEffect(key) ? layer : before.sourceOf(key),
-        changed: key in changes,
-        written: key in changes ? { layer, value: changes[key]! } : undefined,
-      })),
-    changedRules: changedRules(before, after, inUse),
+    settings:
+      ([...Object.keys(RECOMMENDED), ...layer === "shared" ? ["agents"] : []] as ConfigKey[])
+        .map((key) => ({
+          key,
+          value: after.config()[key],
+          source: takesEffect(key) ? layer : before.sourceOf(key),
+          changed: key in changes,
+          written: key in changes ? { layer, value: changes[key]! } : undefined,
+        })),
+    changedRules: findChangedRules(before, after, inUse),
     doctor: dryRun ? null : await examine(ruleSet),
     undo: [
       ...keys.map((key) => {
@@ -135,7 +146,7 @@ export async function init(workspace: Workspace, options: InitOptions = {}): Pro
         : [],
     ],
     dryRun,
-    warnings: [...picture.warnings, ...warnings, ...overridden, ...installed.warnings],
+    warnings: [...report.warnings, ...warnings, ...overridden, ...installed.warnings],
   };
 }
 
@@ -148,10 +159,123 @@ function settingsToWrite(catalog: Catalog, layer: Layer, agents: string[]): Part
     layer === "project"
       ? catalog.sourceOf(key as ConfigKey) !== "default"
       : key in catalog.settings(layer);
-  const changes = Object.fromEntries(Object.entries(WANTED).filter(([key]) => !isSet(key)));
+  const changes = Object.fromEntries(Object.entries(RECOMMENDED).filter(([key]) => !isSet(key)));
   const committed = catalog.settings("shared").agents ?? [];
   const all = [...new Set([...committed, ...agents])];
   return LAYER[layer].committed && all.length > committed.length
     ? { ...changes, agents: all }
     : changes;
 }
+
+/** What one agent gets from bee after `init`, in numbers of rule files. */
+export interface Gain {
+  /** As in `--agent`. */
+  agent: string;
+  /** Before, it had no hook or the rule files were not followed. */
+  isNew: boolean;
+  /** The files that it gets, by itself or from bee. */
+  files: number;
+  /** Those that only bee gives it. */
+  sent: number;
+  /** Those that it loads itself, and that bee sends on the occasions that it misses. */
+  completed: number;
+  /** The files that it still misses in part, because of a cap or because it has its own main file. */
+  lacking: number;
+  /** The large files that bee sends it in every session. */
+  large: { source: string; tokens: number }[];
+}
+
+/** About 8,000 characters, which is most of what Claude Code or Codex takes in one reply. */
+const LARGE_TOKENS = 2000;
+
+/** Sums up one agent's column of `bee files`. */
+function summarizeGain(
+  ruleSet: RuleSet,
+  rows: readonly FileRow[],
+  agent: string,
+  isNew: boolean,
+): Gain {
+  const inState = (state: FileState): FileRow[] =>
+    rows.filter(({ agents }) => agents[agent] === state);
+  const [own, sent, completed] = (["agent", "bee", "both"] as const).map(inState);
+  const start = new Forecast(ruleSet, [agentNamed(agent)], []);
+  const isSentAtStart = ({ key }: Section): boolean =>
+    start.summaryOf(agentNamed(agent), key).sent.has("start");
+  const costs = ruleSet.followedFiles()
+    .filter(({ source, applicability }) =>
+      applicability.paths.length === 0 && sent.some((row) => row.source === source)
+    )
+    .map(({ source, sections }) => ({
+      source,
+      tokens: sections.filter(isSentAtStart).reduce(
+        (sum, { text }) => sum + estimateTokens(text),
+        0,
+      ),
+    }));
+  return {
+    agent,
+    isNew,
+    files: own.length + sent.length + completed.length,
+    sent: sent.length,
+    completed: completed.length,
+    lacking: rows.filter(({ lacks }) => lacks[agent]).length,
+    large: costs.filter(({ tokens }) => tokens >= LARGE_TOKENS),
+  };
+}
+
+/** A stored rule whose delivery changes. */
+export interface ChangedRule {
+  /** Its id. */
+  id: string;
+  /**
+   * `follows_file`: it was imported, and is now sent from its file. `arrives`: it starved, and
+   * no longer does. `less_often`: it is not sent again on every prompt.
+   */
+  change: "follows_file" | "arrives" | "less_often";
+}
+
+/** Compares two states that hold the same rules. */
+function findChangedRules(
+  before: Catalog,
+  after: Catalog,
+  agents: readonly Agent[],
+): ChangedRule[] {
+  const rules = before.items("rules").filter(({ enabled }) => enabled);
+  if (rules.length === 0) return [];
+  const samples = sampleFiles(openRuleSet(before));
+  const [old, now] = [before, after].map(openRuleSet).map((ruleSet) => ({
+    replaced: ruleSet.all.replaced,
+    starved: new Set(
+      findStarved(new Forecast(ruleSet, agents, samples)).map(({ item }) => item.id),
+    ),
+    modes: agents.map((agent) => deliveryFor(agent, ruleSet.config)).join(),
+  }));
+  const changeOf = ({ id, scope }: Rule): ChangedRule["change"] | undefined => {
+    if (now.replaced.has(id)) return old.replaced.has(id) ? undefined : "follows_file";
+    if (old.starved.has(id) && !now.starved.has(id)) return "arrives";
+    const repeats = scope === "always" || scope === "file";
+    return repeats && old.modes !== now.modes ? "less_often" : undefined;
+  };
+  return rules.flatMap((rule) => {
+    const change = changeOf(rule);
+    return change ? [{ id: rule.id, change }] : [];
+  });
+}
+
+/** `bee init` */
+export const initCommand: Command = defineCommand({
+  name: "init",
+  summary: "Give every agent this repository's rule files and checks",
+  flags: {
+    agent: { ...AGENT_FLAG, repeats: true, help: "whose hooks to install (default: those found)" },
+    global: { help: "make the settings yours in every project" },
+    shared: { help: "put the settings in the repository's .bee folder, for the team" },
+    "dry-run": { help: "say what would change, and change nothing" },
+  },
+  example: "bee init",
+  async run(args, workspace) {
+    const { agent: agents, "dry-run": dryRun } = args.flags;
+    const data = await init(workspace, { agents, layer: args.layer(), dryRun });
+    return { data, failed: data.doctor?.ok === false, show: (screen) => showInit(screen, data) };
+  },
+});

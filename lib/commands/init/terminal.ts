@@ -4,9 +4,7 @@ import type { Screen } from "../../cli/screen.ts";
 import { LAYER } from "../../model/layers.ts";
 import { counted, grouped, listed, shellQuote } from "../../util/text.ts";
 import { describeBadChecks } from "../common/warnings.ts";
-import type { ChangedRule } from "./changed_rules.ts";
-import type { Gain } from "./gains.ts";
-import type { Init } from "./init.ts";
+import type { ChangedRule, Gain, Init } from "./init.ts";
 
 const CHANGES: Record<ChangedRule["change"], string> = {
   follows_file: "Now sent as their rule file has them",

@@ -17,7 +17,7 @@ import { BeeError } from "../../util/errors.ts";
 import { parseSince } from "../../util/since.ts";
 import { findRule } from "../common/find_by_id.ts";
 import { storedPaths } from "../common/items.ts";
-import { checkContent, type RuleFields } from "../rule/fields.ts";
+import { checkContent, type RuleFields } from "../common/rule_fields.ts";
 import { Conversation } from "./conversation.ts";
 import { hookCallsOf, type SeenCalls } from "./hook_calls.ts";
 import { PastFiles } from "./past_files.ts";

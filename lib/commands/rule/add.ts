@@ -3,7 +3,7 @@ import type { Workspace } from "../../project/workspace.ts";
 import type { Warned } from "../../store/transaction.ts";
 import { addItem, storedPaths } from "../common/items.ts";
 import { ruleWarnings } from "../common/warnings.ts";
-import { checkContent, type RuleFields } from "./fields.ts";
+import { checkContent, type RuleFields } from "../common/rule_fields.ts";
 import { type MatchingLines, matchingLines } from "./matching_lines.ts";
 
 /** What adding a rule came to. */

@@ -19,8 +19,8 @@ import { audience, showEach, showIfShared, showShared } from "../common/phrases.
 import { addRule } from "./add.ts";
 import { editRule, editRules, findEditable } from "./edit.ts";
 import { setRulesEnabled } from "./enable.ts";
-import type { RuleFields } from "./fields.ts";
-import { FIELD_FLAGS, fieldsOf, REMOVING_FLAGS } from "./flags.ts";
+import type { RuleFields } from "../common/rule_fields.ts";
+import { FIELD_FLAGS, fieldsOf, REMOVING_FLAGS } from "../common/rule_flags.ts";
 import type { MatchingLines } from "./matching_lines.ts";
 import { removeRules } from "./remove.ts";
 import type { RuleChoice } from "./source.ts";

@@ -9,7 +9,7 @@ import { BeeError } from "../../util/errors.ts";
 import { findRule } from "../common/find_by_id.ts";
 import { changeItems } from "../common/items.ts";
 import { ruleWarnings } from "../common/warnings.ts";
-import { checkContent, edited, type RuleFields } from "./fields.ts";
+import { checkContent, edited, type RuleFields } from "../common/rule_fields.ts";
 
 /** Changes a rule. What a new scope or a removed trigger leaves without meaning is dropped. */
 export async function editRule(

@@ -3,7 +3,7 @@ import { type Args, PATH_FLAG } from "../../cli/command.ts";
 import type { Flag, Flags, Values } from "../../cli/flags.ts";
 import { CHECK_FIELDS, type CheckKey, mapChecks } from "../../model/checks.ts";
 import { SCOPES } from "../../model/scope.ts";
-import type { RuleFields } from "./fields.ts";
+import type { RuleFields } from "./rule_fields.ts";
 
 type CheckFlag = typeof CHECK_FIELDS[CheckKey]["flag"];
 

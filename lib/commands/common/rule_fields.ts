@@ -12,7 +12,7 @@ import type { Layer } from "../../model/layers.ts";
 import type { Scope } from "../../model/scope.ts";
 import { patternMistakes } from "../../rules/pattern_mistakes.ts";
 import { BeeError } from "../../util/errors.ts";
-import { storedPaths } from "../common/items.ts";
+import { storedPaths } from "./items.ts";
 
 /** The fields of a rule that a user chooses. In an edit, a list replaces the old one. */
 export interface RuleFields extends Partial<CheckFields> {

@@ -1,0 +1,370 @@
+// `bee files`: lists the rule files, and who gives each to each agent.
+import type { Agent } from "../agents/agent.ts";
+import { isInstalled } from "../agents/install/install.ts";
+import { agentNamed } from "../agents/table.ts";
+import { AGENT_FLAG, type Command, defineCommand } from "../cli/command.ts";
+import type { Screen } from "../cli/screen.ts";
+import type { Table } from "../cli/table.ts";
+import { widthOf } from "../cli/width.ts";
+import { findFileCapFixes } from "../forecast/fixes.ts";
+import type { Occasion, OutcomeSummary } from "../forecast/forecast.ts";
+import {
+  filesAlone,
+  type FileState,
+  fileStateFrom,
+  ruleFileForecast,
+} from "../forecast/outcomes.ts";
+import { listAgents } from "../forecast/shortfalls.ts";
+import type { Rule } from "../model/item.ts";
+import {
+  type BadCheck,
+  type FileWarning,
+  type RuleFile,
+  type Section,
+  sectionsIn,
+} from "../model/rule_file.ts";
+import type { Workspace } from "../project/workspace.ts";
+import { openRuleSet } from "../rules/direct_loader.ts";
+import type { Followed } from "../rules/followed.ts";
+import type { RuleSet } from "../rules/rule_set.ts";
+import { Catalog } from "../store/catalog.ts";
+import { counted, grouped, listed, shellQuote } from "../util/text.ts";
+import { estimateTokens } from "../util/tokens.ts";
+import { driftedCopies } from "./common/drifted_copies.ts";
+import { agentsInUse } from "./common/in_use.ts";
+import { filesNotRead, type NotRead } from "./common/rule_file_warnings.ts";
+import { describeBadChecks, MISSING_FOLDER_FIX, readErrorWarnings } from "./common/warnings.ts";
+
+/** The size of a file, or of a part of it. */
+export interface Share {
+  /** How many. */
+  rules: number;
+  /** Their estimated tokens. */
+  tokens: number;
+}
+
+/** One rule file, and what becomes of it. */
+export interface FileRow extends Share {
+  /** From the root of the work tree. */
+  source: string;
+  /** How many `<!-- bee: … -->` checks it has. */
+  checks: number;
+  /** How many of them are switched off. */
+  checksOff: number;
+  /** Its comments that cannot be read. */
+  badChecks: BadCheck[];
+  /** Likely mistakes in it. */
+  warnings: FileWarning[];
+  /** Why it is `off`, if it is for some agent. */
+  offReason?: string;
+  /** Its state with each agent. */
+  agents: Record<string, FileState>;
+  /** For each agent in the state `both`, when bee sends it. */
+  fills: Record<string, Occasion[]>;
+  /** The part that an agent never gets, and why. */
+  lacks: Record<string, Share & { reason: "own_file" | "file-cap" | "size-cap" }>;
+  /** Why it cannot be read, or has no glob that can be used. */
+  error?: string;
+}
+
+/** The result of `files`. */
+export interface Files {
+  /** Those nearest the root first. */
+  files: FileRow[];
+  /** Misnamed rule files, the other files in rules folders, and each `@file` that is left out. */
+  notRead: NotRead[];
+  /** The setting `ruleFiles` is `follow`. */
+  followed: boolean;
+  /** The hook runs the checks of the rule files: `ruleFiles` is not `off`. */
+  runsChecks: boolean;
+  /** The agents of the columns. */
+  agents: string[];
+  /** A shell command that gets the rules withheld by `file-cap` sent, if bee found one. */
+  cure: string | null;
+  /** Stored files that could not be read, and agents that have no hook. */
+  warnings: string[];
+}
+
+/** The work tree's rule files, and who gives each to each agent: those named, else those in use. */
+export function files(workspace: Workspace, { agents = [] }: { agents?: string[] } = {}): Files {
+  const catalog = new Catalog(workspace);
+  const shown = agents.length > 0 ? agents.map(agentNamed) : agentsInUse(catalog);
+  const report = filesReport(openRuleSet(catalog), shown);
+  const hookless = shown.filter((agent) => !isInstalled(workspace, agent));
+  if (report.followed && hookless.length > 0) {
+    report.warnings.push(
+      `bee sends nothing to ${listAgents(hookless)} until its hook is installed: bee init`,
+    );
+  }
+  return report;
+}
+
+/** The result of `files` for a given rule set and agents. */
+export function filesReport(stored: RuleSet, agents: readonly Agent[]): Files {
+  const { catalog, follows } = stored;
+  // Without following, a forecast as if they were followed still shows what each agent loads itself.
+  const ruleSet = follows ? stored : filesAlone(stored);
+  const forecast = ruleFileForecast(ruleSet, [...new Set(agents)]);
+  const imported = Map.groupBy(
+    (follows ? stored.stored() : catalog.items("rules")).filter(({ enabled }) => enabled),
+    ({ source }) => source,
+  );
+  const byFile = Map.groupBy(ruleSet.all.followed, ({ file }) => file);
+  const entries = ruleSet.all.files.map((file): FileAndRules => ({
+    file,
+    followed: byFile.get(file) ?? [],
+    imported: imported.get(file.source) ?? [],
+  }));
+  const drifted = Map.groupBy(driftedCopies(ruleSet.all), ({ source }) => source);
+  const rows = entries.map(({ file }): FileRow => ({
+    source: file.source,
+    ...measure(file.sections),
+    checks: file.checks.length,
+    checksOff: file.checks.filter(({ id }) => ruleSet.all.find(id)?.rule.enabled === false).length,
+    badChecks: file.badChecks,
+    warnings: [...file.warnings, ...drifted.get(file.source) ?? []],
+    agents: {},
+    fills: {},
+    lacks: {},
+    error: file.error ?? file.refusedGlobs[0],
+  }));
+  for (const agent of forecast.agents) {
+    const summaryOf = (key: string): OutcomeSummary => forecast.summaryOf(agent, key);
+    const forOthers = filesForOthers(entries, summaryOf);
+    entries.forEach((entry, at) => {
+      const { state, fills, lacks } = describeCell(entry, summaryOf, follows, forOthers.has(entry));
+      rows[at].agents[agent.name] = state;
+      if (state === "both") rows[at].fills[agent.name] = fills;
+      if (state === "off") rows[at].offReason = offReason(entry.file, entry.followed, follows);
+      if (lacks) rows[at].lacks[agent.name] = lacks;
+    });
+  }
+  return {
+    files: rows,
+    notRead: filesNotRead(ruleSet),
+    followed: follows,
+    runsChecks: stored.runsChecks,
+    agents: forecast.agents.map(({ name }) => name),
+    cure: follows && findFileCapFixes(forecast).at(-1)?.command || null,
+    warnings: readErrorWarnings(catalog),
+  };
+}
+
+/** A rule file, its followed rules, and the enabled rules that were imported from it and still count. */
+interface FileAndRules {
+  file: RuleFile;
+  followed: Followed[];
+  imported: Rule[];
+}
+
+type SummaryOf = (key: string) => OutcomeSummary;
+
+/** The main files meant for other agents, except those that another file links to or includes. */
+function filesForOthers(entries: FileAndRules[], summaryOf: SummaryOf): Set<FileAndRules> {
+  const { skipped = [], others = [] } = Object.groupBy(
+    entries,
+    ({ file, followed }) =>
+      followed.length > 0 &&
+        followed.every(({ section }) => summaryOf(section.key).notFrom.has(file.source))
+        ? "skipped"
+        : "others",
+  );
+  const reached = new Set(sectionsIn(others.map(({ file }) => file)).map(({ source }) => source));
+  return new Set(skipped.filter(({ file }) => !reached.has(file.source)));
+}
+
+/** What one agent gets from one file. */
+function describeCell(
+  { file, followed, imported }: FileAndRules,
+  summaryOf: SummaryOf,
+  follows: boolean,
+  isForOthers: boolean,
+): { state: FileState; fills: Occasion[]; lacks?: FileRow["lacks"][string] } {
+  const wanted = followed.filter(({ rule }) => rule.enabled).map(({ section }) => section);
+  const summaries = (sections: Section[]): OutcomeSummary[] =>
+    [...sections.map(({ key }) => key), ...imported.map(({ id }) => id)].map(summaryOf);
+  const fills = [...new Set(summaries(wanted).flatMap(({ sent }) => [...sent]))];
+  // Nobody lacks the line that only points to another main file.
+  const missing = wanted.filter(({ key, included }) =>
+    summaryOf(key).sent.size + summaryOf(key).left.size === 0 &&
+    !(isForOthers && file.pointsTo && !included)
+  );
+  const cap = missing.length > 0 ? summaryOf(missing[0].key).withheld?.reason : undefined;
+  const lacks = follows && missing.length > 0
+    ? {
+      ...measure(missing),
+      reason: cap as "file-cap" | "size-cap" | undefined ?? "own_file" as const,
+    }
+    : undefined;
+
+  const state = fileStateFrom(summaries(file.sections), {
+    isSent: follows ? fills.length > 0 : imported.length > 0,
+    isCapped: follows && cap !== undefined,
+    isForOthers: isForOthers && wanted.length > 0 && imported.length === 0,
+  });
+  return { state, fills, lacks };
+}
+
+/** Why nobody sends a file, as a sentence. */
+function offReason(file: RuleFile, followed: readonly Followed[], follows: boolean): string {
+  if (file.isMissingFolder) return `It gives no rule file. ${MISSING_FOLDER_FIX}`;
+  if (file.error) return "It cannot be read.";
+  if (file.sections.length === 0) return "It holds no rule.";
+  if (!followed.some(({ rule }) => rule.enabled)) {
+    return file.offReason ?? "It is disabled. To undo that: bee rule enable --source FILE";
+  }
+  return follows ? "Its globs leave no file to send it for." : "Rule files are not followed.";
+}
+
+function measure(sections: readonly { text: string }[]): Share {
+  const tokens = sections.reduce((sum, { text }) => sum + estimateTokens(text), 0);
+  return { rules: sections.length, tokens };
+}
+
+const MEANINGS: Record<FileState, string> = {
+  agent: "the agent loads it itself, and bee adds nothing",
+  bee: "bee sends it",
+  both: "the agent loads it, and bee fills the gaps",
+  own_file: "the agent has another main file there",
+  off: "nobody sends it",
+};
+const GAPS: Record<Occasion, string> = {
+  start: "what it leaves out at the start",
+  subagent: "subagents that get no rule file",
+  read: "reads",
+  write: "writes",
+  "shell write": "shell writes",
+};
+const SHOWN_LACKS = 5;
+const SHOWN_NAMES = 10;
+const READABLE = 24;
+
+/** `bee files` */
+export const filesCommand: Command = defineCommand({
+  name: "files",
+  summary: "Show each rule file, and who gives it to each agent",
+  flags: {
+    agent: { ...AGENT_FLAG, repeats: true, help: "the columns (default: the agents in use)" },
+  },
+  example: "bee files --agent claude --agent codex",
+  run(args, workspace) {
+    const data = files(workspace, { agents: args.flags.agent });
+    return { data, show: (screen) => showFiles(screen, data) };
+  },
+});
+
+/** The table, what its words mean, and what an agent lacks. */
+function showFiles(screen: Screen, report: Files): void {
+  const { files, agents, followed } = report;
+  if (files.length === 0) {
+    showReasons(screen, report);
+    const found = report.notRead.length > 0 ? "No rule file is read" : "No rule file";
+    return screen.say(`${found} here. Write one, such as AGENTS.md, or: bee rule add "<text>"`);
+  }
+  const table = buildTable(files, agents, screen.columns);
+  screen.table(table);
+  showMeanings(screen, report, table);
+  showReasons(screen, report);
+  showLacks(screen, files);
+  if (report.cure) screen.say(`To send what is over the cap: ${report.cure}`, "cyan");
+  for (const { error } of files) if (error) screen.say(error, "yellow");
+  showChecks(screen, report);
+  if (followed) screen.say("To switch a file off: bee rule disable --source FILE", "dim");
+  else {screen.say(
+      "These files are not followed, so bee sends none of their text. To send it: bee init",
+      "yellow",
+    );}
+}
+
+/** Why files are off or not read, and likely mistakes in them. */
+function showReasons(screen: Screen, { files, notRead }: Files): void {
+  const say = (label: string, rows: NotRead[]): void => {
+    for (const [reason, own] of Map.groupBy(rows, ({ reason }) => reason)) {
+      const names = listed(own.map(({ source }) => source), SHOWN_NAMES);
+      screen.say(`${label}: ${names}. ${reason}`);
+    }
+  };
+  say("Off", files.flatMap(({ source, offReason: reason }) => reason ? { source, reason } : []));
+  say("Not read", notRead);
+  const messages = files.flatMap(({ warnings }) => warnings).map(({ message }) => message);
+  for (const message of new Set(messages)) screen.say(message, "yellow");
+}
+
+function showChecks(screen: Screen, { files, runsChecks }: Files): void {
+  const say = (label: string, countOf: (row: FileRow) => number): void => {
+    const counts = files.filter(countOf).map((row) => `${countOf(row)} in ${row.source}`);
+    if (counts.length > 0) screen.say(`${label}: ${listed(counts, 5)}.`);
+  };
+  say(
+    runsChecks
+      ? "Checks, which run for every agent"
+      : "Checks, which do not run (ruleFiles is off)",
+    (row) => row.checks - row.checksOff,
+  );
+  say("Checks that are switched off", (row) => row.checksOff);
+  for (const { message } of describeBadChecks(files)) screen.say(message, "yellow");
+}
+
+/** With many agents, the count columns are dropped to leave room for the file names. */
+function buildTable(files: readonly FileRow[], agents: string[], columns = Infinity): Table {
+  const counts = ["rules", "tokens"] as const;
+  const longest = files.reduce((most, { source }) => Math.max(most, widthOf(source)), 4);
+  let [shown, ownFile, room] = [[...counts], "own_file", 0];
+  const stateOf = (row: FileRow, name: string): string =>
+    row.agents[name].replace("own_file", ownFile);
+  while (true) {
+    const widths = agents.map((name) =>
+      Math.max(name.length, ...files.map((row) => stateOf(row, name).length))
+    );
+    room = [...shown.map(({ length }) => length), ...widths].reduce(
+      (left, width) => left - width - 3,
+      columns - 4,
+    );
+    if (room >= Math.min(longest, READABLE) || shown.length === 0) break;
+    if (ownFile === "own") shown = shown.slice(1);
+    ownFile = "own";
+  }
+  return {
+    head: ["file", ...shown, ...agents],
+    rows: files.map((row) => [
+      // The end of a path is more useful than its start.
+      row.source.length > room && room > 1 ? `…${row.source.slice(1 - room)}` : row.source,
+      ...shown.map((name) => row[name]),
+      ...agents.map((name) => stateOf(row, name)),
+    ]),
+  };
+}
+
+function showMeanings(screen: Screen, { files, agents }: Files, { rows }: Table): void {
+  const used = new Set(rows.flatMap((row) => row.slice(1)));
+  for (const [state, meaning] of Object.entries(MEANINGS)) {
+    const word = [state, state.replace("_file", "")].find((spelling) => used.has(spelling));
+    if (word) screen.say(`${word}: ${meaning}.`, "dim");
+    for (const name of state === "both" ? agents : []) {
+      const fills = new Set(files.flatMap((row) => row.fills[name] ?? []));
+      const gaps = Object.entries(GAPS).filter(([key]) => fills.has(key as Occasion));
+      if (gaps.length > 0) {
+        screen.say(`  ${name}: ${gaps.map(([, gap]) => gap).join(", ")}.`, "dim");
+      }
+    }
+  }
+}
+
+function showLacks(screen: Screen, files: readonly FileRow[]): void {
+  const lacking = files.flatMap(({ source, lacks }) =>
+    [...Map.groupBy(Object.entries(lacks), ([, lack]) => JSON.stringify(lack)).values()]
+      .map((own) => ({ source, ...own[0][1], names: own.map(([name]) => agentNamed(name).title) }))
+  ).sort((a, b) => b.tokens - a.tokens);
+  if (lacking.length > 0) screen.gap();
+  for (const { source, rules, tokens, reason, names } of lacking.slice(0, SHOWN_LACKS)) {
+    const lack = `${listed(names, 6)} ${names.length > 1 ? "lack" : "lacks"}`;
+    const what = `${counted(rules, "rule")} (${grouped(tokens)} tokens) of ${source}`;
+    if (reason !== "own_file") screen.say(`${lack} ${what}, withheld by ${reason}.`, "yellow");
+    else {
+      screen.say(`${lack} ${what}. To send it anyway:`, "yellow");
+      screen.line(`  bee rule enable --source ${shellQuote(source)}`, "cyan");
+    }
+  }
+  const rest = lacking.length - SHOWN_LACKS;
+  if (rest > 0) screen.say(`… and ${rest} more like this: bee files --json`, "yellow");
+}
