@@ -1,5 +1,5 @@
 // Brings the stored rules of some files in line with what those files say now.
-import { modeFields } from "../../model/checks.ts";
+import { modeFields, modeOf } from "../../model/checks.ts";
 import { identity, type Imported, readItem, type Rule } from "../../model/item.ts";
 import { LAYER, type Layer } from "../../model/layers.ts";
 import type { Skipped } from "../../model/rule_file.ts";
@@ -80,8 +80,9 @@ export function mergeRules(
       ...old ?? { ...transaction.stamp(), author },
       ...old?.imported?.text !== imported.text && { text: parsed.text },
       ...old?.imported?.settings !== imported.settings && {
-        // Only a path rule can go on blocking once.
-        ...parsed.applicability.scope !== "file" || !old ? modeFields("remind") : {},
+        // A rule that loses its paths has no write left to block once.
+        ...old && modeOf(old) === "gate" && parsed.applicability.scope !== "file" &&
+          modeFields("remind"),
         ...parsed.applicability,
       },
       ...sourceFields(transaction.workspace, { source, imported: { ...imported, via } }, target),
