@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { decidesExitStatus, runsInBackground, startsAfter } from "../../lib/match/shell/flow.ts";
 import { readShell } from "../../lib/match/shell/read.ts";
+import { shellQuote } from "../../lib/util/text.ts";
+import { Random } from "../support/random.ts";
+import { test } from "../support/sandbox.ts";
 
 const place = { cwd: "/r", isFolder: () => false, namesIn: () => [] };
 
@@ -113,4 +116,55 @@ Deno.test("A line that is too deep or was cut short proves nothing", () => {
   for (const line of [`${"{ ".repeat(5000)}a`, `a && ${"x ".repeat(150_000)}; y`]) {
     assert.equal(decidesExitStatus(runsOf(line)[0]), false);
   }
+});
+
+test.inProcess("What is claimed about seeded lines holds when bash runs them", (box) => {
+  const random = new Random(1);
+  const list = (depth) =>
+    command(depth) +
+    random.list(2, () => random.pick([" && ", " && ", " || ", "; ", " | ", "\n"]) + command(depth))
+      .join("");
+  const command = (depth) => {
+    const inner = () => list(depth - 1);
+    return depth === 0 || random.below(2)
+      ? random.pick([..."@@@@xxy", "exit 1", "exit", "set -e", "set -o pipefail"])
+      : random.pick([
+        () => `(${inner()} )`.replace("((", "( ("),
+        () => `{ ${inner()}; }`,
+        () => `{ ! ${inner()}; }`,
+        () => `v=$( ${inner()} )`,
+        () => `x "$( ${inner()} )"`,
+        () => `if ${inner()}; then ${inner()}; fi`,
+        () => `if ${inner()}; then ${inner()}; else ${inner()}; fi`,
+        () => `for v in 1; do ${inner()}; done`,
+        () => `case 1 in 1) ${inner()};; esac`,
+      ])();
+  };
+  // Each claim becomes a script that prints the line if a run contradicts it.
+  const checks = [];
+  const seen = { decides: 0, success: 0, failure: 0, either: 0 };
+  while (checks.length < 60) {
+    const line = list(2).replace("@", "a").replace("@", "b").replaceAll("@", "y");
+    const [a, b] = runsOf(line);
+    if (!b) continue;
+    const [decides, order] = [decidesExitStatus(a), startsAfter(a, b)];
+    if (!decides && order === "either") continue;
+    seen[order]++;
+    seen.decides += Number(decides);
+    const wrong = [
+      ...decides ? ["[[ $out == *OK* && $out != *A* ]]"] : [],
+      ...order === "success" ? ["[[ $out == *B* && $out != *A*B* ]]"] : [],
+      ...order === "failure" ? ["[[ $out == *A*B* ]]"] : [],
+    ];
+    checks.push(`for n in {0..7}; do
+      out=$(exec 3>&1; (\n${line}\n) > /dev/null; [ $? = 0 ] && echo OK)
+      if ${wrong.join(" || ")}; then echo ${shellQuote(line)}; break; fi
+    done`);
+  }
+  const programs = `a() { ((n & 1)) && echo A >&3; }; b() { echo B >&3; y; }
+    x() { ((n & 2)); }; y() { ((n & 4)); }`;
+  const args = [box.write("checks.sh", [programs, ...checks].join("\n"))];
+  const { stdout, stderr } = new Deno.Command("bash", { args }).outputSync();
+  assert.deepEqual([stdout, stderr].map((bytes) => new TextDecoder().decode(bytes)), ["", ""]);
+  assert.ok(Object.values(seen).every((count) => count > 0), JSON.stringify(seen));
 });

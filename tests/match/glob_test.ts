@@ -1,9 +1,9 @@
 import assert from "node:assert/strict";
 import { BeeError } from "../../lib/util/errors.ts";
 import {
+  BRACE_LIMITS,
   globPath,
   matchPatterns,
-  READINGS,
   samplePaths,
   validatePattern,
 } from "../../lib/match/glob/match.ts";
@@ -191,7 +191,7 @@ test("5,000 globs of 256 alternatives each are read and matched", async (box) =>
 
 test("Globs that must be expanded are refused past the bound, and other rules still arrive", async (box) => {
   await box.add("Mine.", "--path", `${"{a,b*}".repeat(8)}.ts`);
-  assert.ok(100 * (256 - READINGS.each) > READINGS.spare);
+  assert.ok(100 * (256 - BRACE_LIMITS.each) > BRACE_LIMITS.spare);
   shareGlobs(box, "{a,b*}");
   assert.deepEqual(items((await box.touch("aaaaaaaa.ts")).text), ["Mine."]);
   assert.match((await box.bee(["check"])).stdout, /too many alternatives in all/);

@@ -27,10 +27,10 @@ export const MAX_PARSED = 2 * MAX_NEW_TEXT;
 /** How many characters the edits of one change may search and build in all. */
 const MAX_EDIT_WORK = 128 * 1024 * 1024;
 /** What it costs to read a file and compare it. */
-const [STEPS_A_FILE, CHARACTERS_A_STEP] = [1000, 4];
+const [STEPS_PER_FILE, CHARACTERS_PER_STEP] = [1000, 4];
 
 /**
- * The distinct lines of which the file has more copies after the change. `before` gives its present
+ * The distinct lines that occur more often in the file after the change. `before` returns its current
  * text, and is called at most once. Past the budget some are missing, but none is wrong.
  */
 export function addedLines(
@@ -40,21 +40,21 @@ export function addedLines(
 ): string[] {
   const { added = [], removed = [] } = change.lines ?? {};
   const [gained, lost] = [[linesText(added)], [linesText(removed)]];
-  if ((change.content || change.appended || change.edits?.length) && budget.spend(STEPS_A_FILE)) {
+  if ((change.content || change.appended || change.edits?.length) && budget.spend(STEPS_PER_FILE)) {
     const present = plainText(before() ?? "");
-    if (!budget.spend(present.length / CHARACTERS_A_STEP)) return [];
+    if (!budget.spend(present.length / CHARACTERS_PER_STEP)) return [];
     let text = plainText((change.content ?? present) + (change.appended ?? ""));
-    let allowance = MAX_EDIT_WORK;
+    let workLeft = MAX_EDIT_WORK;
     for (const edit of change.edits ?? []) {
-      const edited = allowance > 0 ? applyEdit(text, edit, allowance) : undefined;
-      allowance -= Math.max(text.length, edited?.length ?? 0);
+      const edited = workLeft > 0 ? applyEdit(text, edit, workLeft) : undefined;
+      workLeft -= Math.max(text.length, edited?.length ?? 0);
       if (edited !== undefined) text = edited;
       else {
         gained.push(edit.new);
         lost.push(edit.old);
       }
     }
-    const kept = sameLines(present, text);
+    const kept = commonPrefixLength(present, text);
     gained.push(text.slice(kept));
     lost.push(present.slice(kept));
   }
@@ -72,8 +72,8 @@ function linesText(lines: readonly string[]): string {
   return lines.length > 0 ? `${lines.join("\n")}\n` : "";
 }
 
-/** The length of some whole lines with which both texts start, so that a large file is counted from its change. */
-function sameLines(a: string, b: string): number {
+/** The length of a common prefix of whole lines, so that the unchanged start of a large file is skipped. */
+function commonPrefixLength(a: string, b: string): number {
   const STRIDE = 4096;
   let at = 0;
   while (at + STRIDE <= a.length && a.slice(at, at + STRIDE) === b.slice(at, at + STRIDE)) {
@@ -95,7 +95,7 @@ function applyEdit(
   return (kept.length - 1) * replacement.length > most ? undefined : kept.join(replacement);
 }
 
-/** One change a file, so that a line which one step adds and another removes is not added. */
+/** Merges into one change per file, so that a line which one step adds and another removes is not added. */
 export function mergeChanges(changes: Iterable<Change>): Change[] {
   const steps = new Map<string, Change[]>();
   for (const change of changes) {

@@ -11,7 +11,7 @@ export interface FileDiff {
   added: { line: number; text: string }[];
   removed: string[];
   binary: boolean;
-  /** It has a `diff --git` header, so its names count from the root of the work tree. */
+  /** It has a `diff --git` header, so its names are relative to the root of the work tree. */
   fromRoot: boolean;
 }
 
@@ -72,9 +72,9 @@ function namesStartAt(lines: string[], at: number, hunk: Hunk | undefined): bool
   return hunk.old + hunk.new > 2 && HUNK.test(lines[at + 2] ?? "");
 }
 
-/** Takes a line into the file, unless the hunk ends before it. */
+/** Adds a line of a hunk to the file. Returns false if the hunk ends before it. */
 function readHunkLine(line: string, hunk: Hunk, file: FileDiff): boolean {
-  // Editors trim the space that marks an empty kept line.
+  // Editors trim the space that marks an empty context line.
   const mark = line[0] ?? " ";
   if (mark === "\\") return true;
   const isSignature = line === "-- " && hunk.old <= 0;

@@ -3,17 +3,17 @@ import { type Change, MAX_PARSED, mergeChanges, splitLines } from "./change.ts";
 const FILE_LINE = /^\*\*\* (Add File|Update File|Delete File|Move to): (.*)$/s;
 
 /**
- * What an `apply_patch` text does to each file, by the path that it spells. A deleted file, and the
+ * What an `apply_patch` text does to each file, by the path as written. A deleted file, and the
  * old name of a moved one, are `deleted` and have no text.
  */
 export function patchChanges(patch: string): Change[] {
   const changes: Change[] = [];
   let change: Change | undefined;
-  // Of the rest of a huge patch, only the names of the files are read.
+  // Past the size limit, only the file names are read.
   const rest = patch.slice(MAX_PARSED).match(/(?<=\n)\*\*\* .*/g) ?? [];
   const end = patch.indexOf("\n", MAX_PARSED);
   for (const line of [...splitLines(end < 0 ? patch : patch.slice(0, end)), ...rest]) {
-    // Only in an update does a leading space mean something: a line that is kept.
+    // Only in an update does a leading space mean something: a context line.
     const header = FILE_LINE.exec(change?.lines ? line : line.trimStart());
     if (header) {
       const [action, path] = [header[1], header[2].trim()];

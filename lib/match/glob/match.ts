@@ -1,7 +1,12 @@
 import { BeeError } from "../../util/errors.ts";
-import { spellings, wordsOf } from "./braces.ts";
 import { compileSegment, fold, type SegmentTest } from "./segment.ts";
-import { type Alternative, isPlainPattern, parsePattern } from "./syntax.ts";
+import {
+  type Alternative,
+  expandChoices,
+  isPlainPattern,
+  parsePattern,
+  wordsOf,
+} from "./syntax.ts";
 
 /** A path from the root of a work tree, prepared for matching. */
 export interface GlobPath {
@@ -18,7 +23,7 @@ interface Matcher {
 
 interface Pattern {
   /** Literal text that every matching path contains. Most patterns fail on it before being parsed. */
-  needle: string;
+  requiredText: string;
   matchers?: Matcher[];
   /** Caches the last result, since many items have the same pattern. */
   lastPath?: GlobPath;
@@ -29,10 +34,10 @@ interface Pattern {
  * Limits brace expansion. A pattern may expand to `each` globs, and any more come out of `spare`,
  * which all patterns share.
  */
-export const READINGS = { each: 8, spare: 10_000 } as const;
+export const BRACE_LIMITS = { each: 8, spare: 10_000 } as const;
 
 const known = new Map<string, Pattern>();
-let spare: number = READINGS.spare;
+let spare: number = BRACE_LIMITS.spare;
 
 /** Prepares a root-relative path with forward slashes. */
 export function globPath(path: string): GlobPath {
@@ -41,7 +46,7 @@ export function globPath(path: string): GlobPath {
 }
 
 /**
- * Matches a rule's patterns against a path: the last pattern that matches decides. Gives the number
+ * Matches a rule's patterns against a path: the last pattern that matches decides. Returns the number
  * of literal characters in the narrowest matching pattern, or undefined for no match.
  */
 export function matchPatterns(patterns: readonly string[], path: GlobPath): number | undefined {
@@ -49,7 +54,9 @@ export function matchPatterns(patterns: readonly string[], path: GlobPath): numb
   for (const pattern of patterns) {
     const entry = lookUp(pattern);
     if (entry.lastPath !== path) {
-      entry.lastMatch = path.folded.includes(entry.needle) ? narrowest(pattern, path) : undefined;
+      entry.lastMatch = path.folded.includes(entry.requiredText)
+        ? narrowest(pattern, path)
+        : undefined;
       entry.lastPath = path;
     }
     if (entry.lastMatch === undefined) continue;
@@ -66,14 +73,14 @@ function narrowest(pattern: string, { names }: GlobPath): number | undefined {
   return literals;
 }
 
-/** Throws a `BeeError` if the pattern is malformed, or if its braces exceed `READINGS`. */
+/** Throws a `BeeError` if the pattern is malformed, or if its braces exceed `BRACE_LIMITS`. */
 export function validatePattern(pattern: string): void {
   if (!isPlainPattern(pattern)) matchersOf(pattern);
 }
 
-/** Whether any pattern so far has drawn on `READINGS.spare`. */
+/** Whether any pattern so far has drawn on `BRACE_LIMITS.spare`. */
 export function hasUsedSpare(): boolean {
-  return spare < READINGS.spare;
+  return spare < BRACE_LIMITS.spare;
 }
 
 /** Paths that the pattern would match, whether or not they exist. Each option of its braces is in one. */
@@ -83,7 +90,7 @@ export function samplePaths(pattern: string): string[] {
     const tokens = segments
       .filter((tokens, index) => !isGlobstar(tokens) || index === segments.length - 1)
       .flatMap((tokens) => ["/", ...tokens]).slice(1);
-    return spellings(tokens).map((glob) =>
+    return expandChoices(tokens).map((glob) =>
       glob.replace(/\\(.)|\*+|\?/gs, (_, char) => char ?? "x") + (folderOnly ? "/x" : "")
     );
   });
@@ -143,21 +150,21 @@ export function escapeGlob(text: string): string {
 function lookUp(pattern: string): Pattern {
   let entry = known.get(pattern);
   if (!entry) {
-    let needle = "";
+    let requiredText = "";
     const starred = pattern.replace(/\{[^{}[\\]*\}/g, "*");
     const [, plainStart] = /^!?([^{[\\]*)/.exec(starred)!;
     for (const run of plainStart.split(/[*?/]/)) {
-      if (run.length > needle.length) needle = run;
+      if (run.length > requiredText.length) requiredText = run;
     }
-    known.set(pattern, entry = { needle: needle === "." ? "" : fold(needle) });
+    known.set(pattern, entry = { requiredText: requiredText === "." ? "" : fold(requiredText) });
   }
   return entry;
 }
 
 function matchersOf(pattern: string): Matcher[] {
-  const onReading = (count: number): void => {
-    // A plain pattern has few readings, and passed validation unparsed, so it must not fail here.
-    if (count <= READINGS.each || isPlainPattern(pattern) || spare-- > 0) return;
+  const onExpansion = (count: number): void => {
+    // A plain pattern has few expansions, and passed validation unparsed, so it must not fail here.
+    if (count <= BRACE_LIMITS.each || isPlainPattern(pattern) || spare-- > 0) return;
     throw new BeeError(
       "limit",
       `With '${pattern}', the globs have too many alternatives in all: use fewer braces.`,
@@ -167,7 +174,7 @@ function matchersOf(pattern: string): Matcher[] {
     pattern[0] === "!" ? pattern.slice(1) : pattern,
     {
       choices: true,
-      onReading,
+      onExpansion,
     },
   )
     .map((alternative) => ({ alternative, literals: countLiterals(alternative) }));
@@ -197,8 +204,8 @@ function compileTests({ segments, anchored }: Alternative): (SegmentTest | null)
 }
 
 /**
- * Cuts the pattern at each `**` and gives every run of segments its first place in the path. What
- * is left of the path lies inside a matched folder, so no later place could do better.
+ * Splits the pattern at each `**` and matches each run of segments at its earliest position. The rest
+ * of the path is then inside a matched folder, so a later position could not do better.
  */
 function matches(matcher: Matcher, names: string[]): boolean {
   const tests = matcher.tests ??= compileTests(matcher.alternative);

@@ -3,7 +3,7 @@ import { isAscii } from "../../util/text.ts";
 import { POSIX_CLASSES } from "./syntax.ts";
 
 /** Characters that globrex reads as extended syntax, or escapes in a way that Unicode mode forbids. */
-const MISREAD = /([()!=\]{},])/;
+const UNSAFE_FOR_GLOBREX = /([()!=\]{},])/;
 /** A class of letters, digits and their ranges. globrex misreads escapes, `^`, `]` and POSIX names. */
 const SIMPLE_CLASS = /^\[!?(?:[a-z]-[a-z]|\d-\d|[\w.])+\]$/;
 
@@ -31,7 +31,7 @@ export function compileSegment(tokens: string[]): SegmentTest {
   return (name) => regex.test(name);
 }
 
-/** Most segments are only text and stars. To search for their pieces is quicker than to compile. */
+/** Most segments are only text and stars. Searching for the pieces is faster than compiling a regex. */
 function starTest(pieces: string[]): SegmentTest {
   const start = pieces.shift()!;
   const end = pieces.pop();
@@ -52,7 +52,7 @@ function starTest(pieces: string[]): SegmentTest {
  * Each piece between two stars is matched at its first place and never tried again, through a
  * look-ahead and a back-reference. globrex's `.*` would take exponential time on `*a*a*a*a*b`.
  *
- * @param group Starts the names of the groups.
+ * @param group The prefix for the names of the capture groups.
  */
 function segmentSource(tokens: string[], group: string): string {
   const runs: string[][] = [[]];
@@ -67,7 +67,7 @@ function segmentSource(tokens: string[], group: string): string {
   return `${pieces[0]}${middle.join("")}.*${pieces.at(-1)}`;
 }
 
-/** globrex translates text, `?`, classes and choices. Only what it reads unlike git is done here. */
+/** globrex translates text, `?`, classes and choices. This handles what it would read differently from git. */
 function pieceSource(tokens: string[]): string {
   let source = "";
   let glob = "";
@@ -80,8 +80,8 @@ function pieceSource(tokens: string[]): string {
     else if (token[0] === "{" || isSimpleClass(token)) glob += token;
     else if (token[0] === "[") own(classSource(token));
     else {
-      for (const part of token.split(MISREAD)) {
-        if (MISREAD.test(part)) own(literalSource(part));
+      for (const part of token.split(UNSAFE_FOR_GLOBREX)) {
+        if (UNSAFE_FOR_GLOBREX.test(part)) own(literalSource(part));
         else glob += part;
       }
     }
@@ -114,7 +114,7 @@ function classSource(token: string): string {
     /\[:([a-z]+):\]|\\?([^])(?:-\\?([^]))?/gu,
     (_, name: string | undefined, from: string, to: string | undefined) => {
       if (name) return POSIX_CLASSES.get(name) ?? "";
-      // Of a backward range, as in `[post-id]`, git keeps the first character.
+      // For a reversed range, as in `[post-id]`, git keeps only the first character.
       const range = to !== undefined && from.codePointAt(0)! <= to.codePointAt(0)!;
       return codePoint(from) + (range ? `-${codePoint(to)}` : "");
     },

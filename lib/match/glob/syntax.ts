@@ -1,5 +1,5 @@
+// Parses a glob: its tokens, its braces and its path segments.
 import { BeeError } from "../../util/errors.ts";
-import { expandBraces, type Expansion } from "./braces.ts";
 
 const MAX_LENGTH = 512;
 
@@ -19,10 +19,10 @@ export const POSIX_CLASSES: ReadonlyMap<string, string> = new Map(Object.entries
   xdigit: "0-9a-f",
 }));
 
-/** A backslash that is meant to separate folders, since it escapes nothing that needs it. */
+/** Matches a backslash that is used as a folder separator, not as an escape. */
 export const WINDOWS_PATH = /[\w*}]\\(\w|\*[*.])/;
 
-/** One reading of a pattern's braces. */
+/** One of the globs that a pattern's braces expand to. */
 export interface Alternative {
   /** The tokens of each path segment. */
   segments: string[][];
@@ -31,12 +31,12 @@ export interface Alternative {
 }
 
 /**
- * Cuts a pattern into escapes, whole classes, special characters and runs of plain ones. A lone `[`
+ * Splits a pattern into escapes, whole classes, special characters and runs of plain ones. A lone `[`
  * or `\` is one that was never closed.
  */
 function tokenize(pattern: string): string[] {
   const tokens: string[] = [];
-  // What was searched in vain for the end of one class is not searched again for the next.
+  // After a failed search for a closing `]`, the same text is not searched again.
   let searched = 0;
   for (let at = 0; at < pattern.length;) {
     const opens = pattern[at] === "[" && at >= searched;
@@ -91,8 +91,8 @@ export function splitPatterns(list: string): string[] {
     .filter((pattern) => pattern !== "");
 }
 
-/** Every reading of a pattern that has no leading `!`. Throws if it is malformed. */
-export function parsePattern(pattern: string, expansion: Expansion = {}): Alternative[] {
+/** Every expansion of a pattern that has no leading `!`. Throws if it is malformed. */
+export function parsePattern(pattern: string, options: BraceOptions = {}): Alternative[] {
   if (pattern.length > MAX_LENGTH) {
     throw new BeeError("limit", `A glob may have ${MAX_LENGTH} characters; shorten this one.`);
   }
@@ -108,7 +108,7 @@ export function parsePattern(pattern: string, expansion: Expansion = {}): Altern
       if (!POSIX_CLASSES.has(name)) refuse(`names the unknown class [:${name}:]: use a range`);
     }
   }
-  return expandBraces(tokens, expansion, refuse).map((reading) => toAlternative(reading, refuse));
+  return expandBraces(tokens, options, refuse).map((expansion) => toAlternative(expansion, refuse));
 }
 
 function toAlternative(tokens: string[], refuse: (cause: string) => never): Alternative {
@@ -125,4 +125,107 @@ function toAlternative(tokens: string[], refuse: (cause: string) => never): Alte
     refuse("has an empty, . or .. part: write the path from the repository's root");
   }
   return { segments, anchored, folderOnly };
+}
+
+const MAX_ALTERNATIVES = 256;
+const MAX_COMBINATIONS = 16;
+/** An option that cannot change where a pattern's segments begin, nor whether they are valid. */
+const WORD = /^\.?[\w-][\w.-]*$/;
+
+/** How braces are expanded. */
+export interface BraceOptions {
+  /**
+   * Keeps words of one length together as a choice: a single token such as `{ts,js}`. It has a fixed
+   * width, so it matches as quickly as plain text and is exactly as narrow.
+   */
+  choices?: boolean;
+  /** Called for each expansion, before the next is made. It may throw to end the work. */
+  onExpansion?(count: number): void;
+}
+
+/** The words of a token that is a choice, or else the token alone. */
+export function wordsOf(token: string): string[] {
+  return token[0] === "{" ? token.slice(1, -1).split(",") : [token];
+}
+
+/**
+ * Expands the choices, such as `{ts,js}`, that are left in a glob's tokens. If there are too many
+ * combinations, it gives only enough to use every word once.
+ */
+export function expandChoices(tokens: string[]): string[] {
+  const words = tokens.map(wordsOf);
+  if (combinations(tokens) <= MAX_COMBINATIONS) {
+    return words.reduce((starts, ends) =>
+      starts.flatMap((start) => ends.map((end) => start + end))
+    );
+  }
+  const length = Math.max(...words.map(({ length }) => length));
+  return Array.from({ length }, (_, at) => words.map((own) => own[at % own.length]).join(""));
+}
+
+function combinations(tokens: string[]): number {
+  return tokens.reduce(
+    (count, token) => token[0] === "{" ? count * wordsOf(token).length : count,
+    1,
+  );
+}
+
+/** The tokens of each glob that the braces expand to. */
+function expandBraces(
+  pattern: string[],
+  { choices, onExpansion }: BraceOptions,
+  refuse: (cause: string) => never,
+): string[][] {
+  const expansions: string[][] = [];
+  let alternatives = 0;
+  const expand = (tokens: string[]): void => {
+    const open = tokens.indexOf("{");
+    if (open >= 0) {
+      const { options, close } = readGroup(tokens, open, refuse);
+      for (const option of choices ? groupChoices(options) : options) {
+        expand([...tokens.slice(0, open), ...option, ...tokens.slice(close + 1)]);
+      }
+      return;
+    }
+    alternatives += combinations(tokens);
+    if (alternatives > MAX_ALTERNATIVES) {
+      refuse(`has over ${MAX_ALTERNATIVES} alternatives: use fewer braces`);
+    }
+    expansions.push(tokens);
+    onExpansion?.(expansions.length);
+  };
+  expand(pattern);
+  return expansions;
+}
+
+function readGroup(
+  tokens: string[],
+  open: number,
+  refuse: (cause: string) => never,
+): { options: string[][]; close: number } {
+  const options: string[][] = [[]];
+  let close = open + 1;
+  for (let depth = 0; depth > 0 || tokens[close] !== "}"; close++) {
+    const token = tokens[close] ?? refuse("has a { that is never closed: close it, or write \\{");
+    if (token === "{") depth++;
+    if (token === "}") depth--;
+    if (token === "," && depth === 0) options.push([]);
+    else options.at(-1)!.push(token);
+  }
+  // `{name}` offers no choice, so it may also be a folder of that very name, as git reads it.
+  if (options.length === 1) options.push(["\\{", ...options[0], "\\}"]);
+  return { options, close };
+}
+
+function groupChoices(options: string[][]): string[][] {
+  const others: string[][] = [];
+  const byLength = new Map<number, Set<string>>();
+  for (const option of options) {
+    const word = option.join("");
+    if (!WORD.test(word)) others.push(option);
+    else byLength.set(word.length, (byLength.get(word.length) ?? new Set<string>()).add(word));
+  }
+  const gathered = [...byLength.values()]
+    .map((words) => words.size > 1 ? [`{${[...words].join(",")}}`] : [...words]);
+  return [...gathered, ...others];
 }

@@ -6,12 +6,12 @@ import { mayMatch } from "./pretest.ts";
 const MAX_INSTRUCTIONS = 2000;
 const TOO_LARGE = "is too large a program: use smaller repeat counts, or several patterns";
 
-/** Adds up work, in bytes of Markdown that take as long to read. */
+/** The cost of compiling, measured in bytes of Markdown that take as long to parse. */
 export interface Work {
   cost: number;
 }
 
-/** As `compilePattern`, for a caller that cannot wait and so loads the engine in any case. */
+/** A synchronous `compilePattern`. Importing it always loads the engine. */
 export function compilePatternSync(pattern: string, work?: Work): LineTest {
   return literalTest(pattern) ?? engineTest(pattern, work);
 }
@@ -34,7 +34,7 @@ export function engineTest(pattern: string, work: Work = { cost: 0 }): LineTest 
     (budget?.spend((line.length + 1) * size) === false ? undefined : regex.test(line));
 }
 
-/** The engine builds each Unicode class anew, and without case goes through a range letter by letter. */
+/** The engine rebuilds each Unicode class, and expands a case-insensitive range letter by letter. */
 function classCost(pattern: string): number {
   const count = (part: RegExp): number => pattern.match(part)?.length ?? 0;
   const wideRanges = /\(\?[a-z]*i/i.test(pattern) ? count(/-(\\x\{|[^ -\xff])/g) : 0;

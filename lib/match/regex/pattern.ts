@@ -15,7 +15,7 @@ export type LineTest = (line: string, budget?: Budget) => boolean | undefined;
 
 const MAX_LENGTH = 512;
 
-/** The test for a pattern that is plain text. Throws a `BeeError` for one that no engine should get. */
+/** The test for a pattern that is plain text. Throws a `BeeError` for an empty, multi-line or overlong pattern. */
 export function literalTest(pattern: string): LineTest | undefined {
   if (pattern.length > MAX_LENGTH) {
     throw new BeeError("usage", `A content pattern may have ${MAX_LENGTH} characters; shorten it.`);

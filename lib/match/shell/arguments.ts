@@ -15,33 +15,34 @@ export interface Arguments {
   operands: Word[];
 }
 
-/** No program has more letters to run together. */
-const MAX_RUN = 64;
+/** The most short options that one word may bundle, as `-rf` bundles two. */
+const MAX_BUNDLED = 64;
 
 /** The last part of a path, with either kind of slash. */
 export function baseName(path: string): string {
   return path.slice(Math.max(path.lastIndexOf("/"), path.lastIndexOf("\\")) + 1);
 }
 
-/** A program's name without its folder, or the ending that it has on Windows. */
+/** A program's name without its folder, and without `.exe` or `.cmd`. */
 export function programName(word: string): string {
   return baseName(word).replace(/\.(exe|cmd)$/, "");
 }
 
 /**
- * Parts options from operands. With `leading`, the first operand ends the options, as `--` does.
- * `alsoValued` names more options that take a value. Those stay out of `VALUE_OPTIONS`, where a new
+ * Separates options from operands. With `leading`, the first operand ends the options, as `--` does.
+ * `extraValueOptions` names more options that take a value. Those stay out of `VALUE_OPTIONS`, where a new
  * row would change what stored patterns match.
  */
 export function readArguments(
   program: string,
   args: Word[],
   leading = false,
-  alsoValued?: string,
+  extraValueOptions?: string,
 ): Arguments {
   const options: Option[] = [];
   const operands: Word[] = [];
-  let valued = alsoValued?.split(" ").concat(valueOptionsOf(program)) ?? valueOptionsOf(program);
+  let valued = extraValueOptions?.split(" ").concat(valueOptionsOf(program)) ??
+    valueOptionsOf(program);
   let subcommand = program;
   let at = 0;
   while (at < args.length && options.at(-1)?.text !== "--") {
@@ -71,7 +72,7 @@ export function readOption(word: Word, valued: string[], subcommand = ""): Optio
   const { text } = word;
   const from = (start: number): Word => ({ ...word, text: text.slice(start), base: undefined });
   const names: string[] = [];
-  for (let at = 1; at <= MAX_RUN && /[a-z\d]/i.test(text[at] ?? ""); at++) {
+  for (let at = 1; at <= MAX_BUNDLED && /[a-z\d]/i.test(text[at] ?? ""); at++) {
     names.push(`-${text[at]}`);
     if (at + 1 === text.length) return { text, names };
     if (valued.includes(names.at(-1)!) || JOINED_VALUES[subcommand]?.includes(names.at(-1)!)) {

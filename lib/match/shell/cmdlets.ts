@@ -1,9 +1,8 @@
 // What PowerShell's own commands do to files and to the current folder.
 import { baseName } from "./arguments.ts";
 import type { Effects } from "./effects.ts";
-import { move, remove, type Run, runProgram } from "./programs.ts";
+import { copyTargets, type Invocation, move, remove, runProgram } from "./programs.ts";
 import { knownText, literalText, plainWord, type Word } from "./syntax.ts";
-import { copyTargets } from "./targets.ts";
 
 const ALIASES = new Map(Object.entries({
   ac: "add-content",
@@ -32,8 +31,8 @@ const RECURSE = ["-r", "-rf", "-recurse"];
 /** With one of these, bee cannot tell which of the named files are meant. */
 const FILTERS = ["-include", "-exclude", "-filter"];
 
-/** Notes the effects of a cmdlet or a program, and gives what it prints if that is plain. */
-export function runCmdlet(run: Run, effects: Effects): string | undefined {
+/** Records the effects of a cmdlet or a program, and returns its output if that is known. */
+export function runCmdlet(run: Invocation, effects: Effects): string | undefined {
   const { disk } = effects;
   const lower = run.program.toLowerCase();
   const name = ALIASES.get(lower) ?? lower;
@@ -54,7 +53,7 @@ export function runCmdlet(run: Run, effects: Effects): string | undefined {
       return name === "tee-object" ? text : undefined;
     case "new-item": {
       const leaf = named.get("-name");
-      const path = disk.returning(() => {
+      const path = disk.scoped(() => {
         if (leaf && first) disk.cwd = disk.resolve(first);
         return disk.resolve(leaf ?? first);
       });
@@ -75,7 +74,7 @@ export function runCmdlet(run: Run, effects: Effects): string | undefined {
       const newName = named.get("-newname") ?? positional[0];
       const source = disk.resolve(first);
       if (!first || !source || !newName) break;
-      // The new name counts from the item's own folder.
+      // The new name is relative to the item's own folder.
       const target = {
         ...newName,
         text: `${source}/../${baseName(newName.text)}`,
@@ -122,7 +121,7 @@ function readParameters(words: Word[]): { named: Map<string, Word>; positional: 
   return { named, positional };
 }
 
-/** Makes one word of `a, b`, with an item a line, as the parser does for quoted items. */
+/** Joins `a, b` into one word with one item per line, as the parser does for quoted items. */
 function joinLists(words: Word[]): Word[] {
   const lists: Word[][] = [];
   words.forEach((word, at) => {

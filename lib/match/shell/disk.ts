@@ -1,8 +1,11 @@
+// Turns the words of a shell line into paths: the current folder, braces and wildcards.
+import { cached } from "../../util/cached.ts";
 import { ancestors, isAbsolute, MAX_PATH, resolvePath } from "../../util/paths.ts";
-import { type Expander, expander, type Folders } from "./expand.ts";
+import { compileSegment, fold } from "../glob/segment.ts";
+import { parsePattern } from "../glob/syntax.ts";
 import type { Word } from "./syntax.ts";
 
-/** What the reader needs to know of the machine. */
+/** The environment in which a line runs. */
 export interface ShellPlace extends Folders {
   cwd: string;
   userHome?: string;
@@ -15,18 +18,18 @@ const WORK_TREE = /^(\$?\(|`) ?git rev-parse --show-toplevel( 2> ?\/dev\/null)? 
 const PROJECT_VARIABLE =
   /^\$\{?(?:env:)?((?:CLAUDE|COPILOT|CURSOR|GEMINI|QWEN)_PROJECT_DIR)(?:\}|:[-?][^}]*\})?$/;
 
-/** Whoever uses a path looks at each folder above it, so a deeper one counts as unknown. */
+/** Callers look at every ancestor of a path, so a deeper path counts as unknown. */
 const MAX_DEPTH = 40;
 /** Resolving a word costs the length of the current folder, however short the word is. */
 const MAX_RESOLVED = 10_000;
 
-/** The disk as a line sees it at some point. */
+/** The file system and the current folder at one point of a line. */
 export class Disk {
   /** Unknown after `cd "$DIR"`. */
   cwd: string | undefined;
   /** A variable such as `GIT_DIR` tells git where to work. */
-  gitElsewhere = false;
-  /** The folders in which the line has started a work tree. Which rules hold there is unknown. */
+  hasGitDirVariable = false;
+  /** The folders in which the line has started a work tree. Which rules apply there is unknown. */
   readonly newWorkTrees = new Set<string>();
   /** The folders that the line has made so far. */
   readonly made = new Set<string | undefined>();
@@ -70,7 +73,7 @@ export class Disk {
   private folderNamedBy(expansion: string): string | undefined {
     if (CURRENT_FOLDER.test(expansion)) return this.cwd;
     if (/^\$(HOME|\{HOME\})$/.test(expansion)) return this.place.userHome;
-    if (WORK_TREE.test(expansion)) return this.gitElsewhere ? undefined : this.workTree();
+    if (WORK_TREE.test(expansion)) return this.hasGitDirVariable ? undefined : this.workTree();
     const variable = PROJECT_VARIABLE.exec(expansion)?.[1];
     return variable && this.place.projectFolder?.(variable);
   }
@@ -95,11 +98,111 @@ export class Disk {
     return this.expander.namesIn(folder).includes(".git");
   }
 
-  /** Does something, and then goes back to the current folder and variables. */
-  returning<T>(action: () => T): T {
-    const { cwd, gitElsewhere } = this;
+  /** Runs `action`, then restores the current folder and the variables. */
+  scoped<T>(action: () => T): T {
+    const { cwd, hasGitDirVariable } = this;
     const result = action();
-    [this.cwd, this.gitElsewhere] = [cwd, gitElsewhere];
+    [this.cwd, this.hasGitDirVariable] = [cwd, hasGitDirVariable];
     return result;
+  }
+}
+
+/** The file system queries that the reader needs. */
+export interface Folders {
+  isFolder(path: string): boolean;
+  namesIn(folder: string): string[];
+}
+
+/** Expands the words of one line, with a bounded number of file system calls. */
+export interface Expander extends Folders {
+  /** The words that `src/{a,b}.ts` stands for. */
+  braces(word: Word): Word[];
+  /** The files that an absolute path with wildcards stands for; the path itself if there are none. */
+  wildcards(path: string): string[];
+  /** The files below a folder, by their paths from it. `*` stands for the files past the limit. */
+  filesIn(folder: string): string[];
+}
+
+/** How many steps of each kind a whole line may take, so that no line can stall the hook. */
+const MAX_EXPANSIONS = 200;
+const MAX_BRACED_WORD = 512;
+
+/** Expands the words of one line. Past a limit, a word stays as it is, and `exceeded` names the limit. */
+function expander(disk: Folders, exceeded: Set<string>): Expander {
+  const counter = (limit: string): () => boolean => {
+    let left = MAX_EXPANSIONS;
+    return () => {
+      if (left <= 0) exceeded.add(limit);
+      return left-- > 0;
+    };
+  };
+  const mayExpand = counter("brace expansions");
+  const mayList = counter("folders to list");
+  const mayMatch = counter("wildcards");
+  const mayCopy = counter("files in a copied folder");
+  const mayTest = counter("paths to look up");
+  const listings = new Map<string, string[]>();
+  const namesIn = (folder: string): string[] =>
+    listings.has(folder) || mayList()
+      ? cached(listings, folder, () => disk.namesIn(folder || "/"))
+      : [];
+  return {
+    namesIn,
+    isFolder: (path) => mayTest() && disk.isFolder(path),
+
+    braces(word) {
+      if (word.quoted || !word.text.includes("{")) return [word];
+      if (word.text.length > MAX_BRACED_WORD) {
+        exceeded.add("brace expansions");
+        return [word];
+      }
+      const texts = [word.text];
+      for (let at = 0; at < texts.length && mayExpand();) {
+        const [, before, choices, after] = /^(.*?)\{([^{},]*,[^{}]*)\}(.*)$/s.exec(texts[at]) ?? [];
+        if (!choices) at++;
+        else texts.splice(at, 1, ...choices.split(",").map((choice) => before + choice + after));
+      }
+      return texts.map((text) => ({ ...word, text }));
+    },
+
+    wildcards(path) {
+      // Each wildcard is matched against a whole listing, so it counts even if that is cached.
+      if (!/[*?[]/.test(path) || !mayMatch()) return [path];
+      const [root, ...segments] = path.split("/");
+      let found = [root];
+      segments.forEach((segment, at) => {
+        // Only what exists can match, so the last name is looked for even if it is plain.
+        const isLast = at === segments.length - 1;
+        const test = nameTest(segment) ?? (isLast ? (name: string) => name === segment : undefined);
+        found = found.flatMap((folder) =>
+          (test ? namesIn(folder).filter(test) : [segment]).map((name) => `${folder}/${name}`)
+        );
+      });
+      return found.length > 0 ? found : [path];
+    },
+
+    filesIn(folder) {
+      const files: string[] = [];
+      const waiting = [""];
+      for (const below of waiting) {
+        for (const name of namesIn(`${folder}/${below}`.slice(0, -1))) {
+          if (!mayCopy()) return [...files, "*"];
+          if (name === ".git") continue;
+          if (disk.isFolder(`${folder}/${below}${name}`)) waiting.push(`${below}${name}/`);
+          else files.push(below + name);
+        }
+      }
+      return files.length > 0 ? files : ["*"];
+    },
+  };
+}
+
+function nameTest(segment: string): ((name: string) => boolean) | undefined {
+  if (!/[*?[]/.test(segment)) return undefined;
+  try {
+    const test = compileSegment(parsePattern(segment)[0].segments[0]);
+    return (name) => (name[0] !== "." || segment[0] === ".") && test(fold(name));
+  } catch {
+    return undefined;
   }
 }

@@ -33,7 +33,7 @@ export class Effects {
     if (folder && this.entered.size < MAX_ENTERED) this.entered.add(folder);
   }
 
-  /** What follows comes after all that has run so far. */
+  /** Starts a new step, which runs after all earlier ones. */
   startStep(): void {
     const { runs, writes } = this.ordered.at(-1)!;
     if (runs.length + writes.length > 0) this.ordered.push({ runs: [], writes: [] });
@@ -47,7 +47,7 @@ export class Effects {
     return this.ordered;
   }
 
-  /** Notes that output goes to a file. `text` is that output, if it is known. */
+  /** Records that output goes to a file. `text` is that output, if it is known. */
   send(path: string | undefined, text: string | undefined, appends: boolean): void {
     if (path === undefined) return;
     if (text === undefined || (this.textLeft -= text.length) < 0) {
@@ -55,13 +55,13 @@ export class Effects {
       if (!appends) this.emptied.add(path);
       this.change({ path });
     } else {
-      // The old lines of an emptied file are gone, so to append one of them adds no copy.
+      // The old lines of an emptied file are gone, so appending one of them does not add a line.
       const isFirst = this.emptied.delete(path) || !appends;
       this.change(isFirst ? { path, content: text } : { path, appended: text });
     }
   }
 
-  /** Notes that a file, or a folder as a whole, is deleted or moved away. */
+  /** Records that a file, or a folder as a whole, is deleted or moved away. */
   remove(path: string, isFolder: boolean): void {
     this.emptied.add(path);
     this.change(isFolder ? { path, deleted: true, folder: true } : { path, deleted: true });

@@ -1,4 +1,4 @@
-// The folder that a command works in, which need not be the shell's.
+// The folder that a command works in, which may differ from the shell's, and the packages it is narrowed to.
 import { ancestors } from "../../util/paths.ts";
 import { findOption, programName, readArguments, readOption, valueOptionsOf } from "./arguments.ts";
 import type { Disk } from "./disk.ts";
@@ -38,7 +38,7 @@ const READS_ALL_OPTIONS = ["npm", "pnpm", "yarn", "bun"];
 const NEW_TREE_OPTIONS = "-B -b -c -j -o -u --branch --config --depth --filter --initial-branch " +
   "--jobs --object-format --origin --reason --reference --separate-git-dir --template";
 
-/** The folder that a command works in; undefined if bee cannot tell, or the line has made a work tree of it. */
+/** The folder that a command works in; undefined if bee cannot tell, or if the line itself creates that work tree. */
 export function folderOf(command: Word[], disk: Disk): string | undefined {
   const folder = chosenFolder(command, disk);
   const isNew = folder !== undefined && disk.newWorkTrees.size > 0 &&
@@ -47,11 +47,13 @@ export function folderOf(command: Word[], disk: Disk): string | undefined {
 }
 
 function chosenFolder(command: Word[], disk: Disk): string | undefined {
-  return disk.returning(() => {
+  return disk.scoped(() => {
     for (const words of ownWords(command)) {
       if (programName(words[0].text) === "git") {
         const args = readArguments("git", words.slice(1), true);
-        if (disk.gitElsewhere || findOption(args, "--git-dir", "--work-tree")) return undefined;
+        if (disk.hasGitDirVariable || findOption(args, "--git-dir", "--work-tree")) {
+          return undefined;
+        }
       }
       for (const { kind, value } of placesIn(words)) {
         if (kind === "folder") disk.cwd = disk.resolve(value);
@@ -114,14 +116,14 @@ export function setsGitFolder({ text }: Word): boolean {
   return /^GIT_(DIR|WORK_TREE)=/.test(text);
 }
 
-/** Notes what a command changes for the later ones: it exports `GIT_DIR`, or starts a work tree. */
+/** Records what a command changes for the later ones: it exports `GIT_DIR`, or starts a work tree. */
 export function noteGitState(command: Word[], disk: Disk): void {
   const [program, ...words] = command;
   const name = programName(program.text);
-  if (name === "export") disk.gitElsewhere ||= words.some(setsGitFolder);
+  if (name === "export") disk.hasGitDirVariable ||= words.some(setsGitFolder);
   const target = name === "git" && newWorkTree(readArguments(name, words, true).operands);
   if (!target) return;
-  disk.returning(() => {
+  disk.scoped(() => {
     disk.cwd = chosenFolder(command, disk);
     const folder = disk.resolve(target);
     if (folder !== undefined && !disk.isWorkTree(folder)) disk.newWorkTrees.add(folder);

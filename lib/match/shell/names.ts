@@ -1,26 +1,27 @@
+// The files that a text mentions, and those that a shell line prints.
 import { isAscii } from "../../util/text.ts";
 import { baseName, programName } from "./arguments.ts";
 import type { CommandRun } from "./read.ts";
-import { plainWord } from "./syntax.ts";
+import { type ParsedCommand, plainWord, type Word } from "./syntax.ts";
 import { shellScript, unwrap } from "./wrappers.ts";
 
 const MAX_NAMES = 200;
 const MAX_LENGTH = 512;
-/** Of a longer text, this many characters are read at each end, where the commands are. */
+/** Only this many characters are read at each end of a long text, since the commands are there. */
 const MAX_SIDE = 256 * 1024;
 
 // Brackets end a name, except around a part of a path, as in `app/(shop)/[id].tsx`.
 const WORD =
   /(?:\b[A-Za-z]:(?=[\\/]))?(?:\\ |[^\s"'`,;|&<>=:(){}[\]*?!#«»\u2013-\u2026\u3001-\u3011\uff01-\uff1f]|(?<=\/)(?:\([\w.-]{1,64}\)|\[\[?[\w.-]{1,64}\]\]?))+/g;
-// The closing quote is not taken, so that an apostrophe cannot put the pairs out of step.
+// The closing quote is not consumed, so that an apostrophe cannot shift the pairing.
 const QUOTED = /(["'`])([^\s"'`][^\n"'`;|<>=]{0,255})(?=\1)/g;
-const ENDING = /[^\\/.]\.(?=\d*[a-z])[a-z\d]{1,12}$/i;
-const COMMON_ENDING =
+const EXTENSION = /[^\\/.]\.(?=\d*[a-z])[a-z\d]{1,12}$/i;
+const COMMON_EXTENSION =
   /\.([cm]?[jt]sx?|json|mdx?|py|go|rs|rb|java|kt|swift|php|cs|[ch](pp)?|vue|html|s?css|sql|sh|ya?ml|toml|xml|txt)$/;
 const BARE_NAME =
   /^(\.[a-z][\w.-]+|[A-Z][a-z]+file|[mj](ake|ust)file|gradlew|README|LICEN[CS]E|CHANGELOG|CODEOWNERS|NOTICE|VERSION|BUILD|WORKSPACE)$/;
-/** Every name holds one of these. Most prompts do not, which spares compiling the other patterns. */
-const SIGN = /\.\w|[\\/]|file|gradlew|[A-Z]{5}/;
+/** Every file name contains one of these. Most prompts do not, and then the other patterns are never compiled. */
+const NAME_HINT = /\.\w|[\\/]|file|gradlew|[A-Z]{5}/;
 
 /** The programs that say something about files, but do not show or change what is in them. */
 const LISTING =
@@ -39,7 +40,7 @@ export const isListing: CommandTest = (program, args) => {
     !(/^(find|fd)$/.test(program) && args.some((arg) => /^--?(exec|ok|x$|X$)/.test(arg)));
 };
 
-/** The `namedPaths` of a shell line, without those that only the commands picked by a test have. */
+/** The `namedPaths` of a shell line, except those that appear only in commands that pass `test`. */
 export function namedOutside(
   line: string,
   runs: readonly CommandRun[],
@@ -75,7 +76,7 @@ export function namedPaths(whole: string): string[] {
   const text = whole.length > 2 * MAX_SIDE
     ? `${whole.slice(0, MAX_SIDE)}\n${whole.slice(-MAX_SIDE)}`
     : whole;
-  if (!SIGN.test(text)) return [];
+  if (!NAME_HINT.test(text)) return [];
   const ranks = Array.from({ length: 4 }, () => new Set<string>());
   const add = (name: string, least = 0): void => {
     const rank = rankOf(name);
@@ -84,7 +85,7 @@ export function namedPaths(whole: string): string[] {
   };
   for (const { 0: word, index } of text.matchAll(WORD)) {
     const [before, after] = [text[index - 1], text[index + word.length]];
-    const isCall = after === "(" && !/[\\/]/.test(word) && !COMMON_ENDING.test(word);
+    const isCall = after === "(" && !/[\\/]/.test(word) && !COMMON_EXTENSION.test(word);
     const isWildcardEnd = before === "*" && /^[./]/.test(word);
     const isAddress = before === ":" && word.startsWith("//");
     if (word.length > MAX_LENGTH || isCall || isWildcardEnd || isAddress) continue;
@@ -92,10 +93,10 @@ export function namedPaths(whole: string): string[] {
     const name = trimmed(before === "}" || before === ")" ? word.replace(/^\//, "") : word);
     const bare = name.replace(/^(@|\$\w+[\\/])/, "");
     add(bare);
-    for (const other of otherReadings(name)) if (other !== bare) add(trimmed(other), 2);
+    for (const other of otherInterpretations(name)) if (other !== bare) add(trimmed(other), 2);
   }
   for (const [, , name] of text.matchAll(QUOTED)) {
-    if (name.includes(" ") && ENDING.test(name)) add(name, 1);
+    if (name.includes(" ") && EXTENSION.test(name)) add(name, 1);
   }
   return [...new Set(ranks.flatMap((names) => [...names]))].slice(0, MAX_NAMES);
 }
@@ -106,7 +107,7 @@ function trimmed(word: string): string {
   return word.slice(0, end).replaceAll("\\ ", " ");
 }
 
-function otherReadings(name: string): string[] {
+function otherInterpretations(name: string): string[] {
   // A folder such as `@types`.
   if (name[0] === "@") return [name];
   // The header of a diff.
@@ -117,11 +118,38 @@ function otherReadings(name: string): string[] {
   return isAscii(name) ? [] : name.match(/(?<![ -~])\w[\w./-]*/g) ?? [];
 }
 
-/** From 0 for the likeliest to 3. Nothing for what is hardly a file. */
+/** From 0 for the likeliest to 3. Undefined if it is unlikely to be a file. */
 function rankOf(name: string): number | undefined {
   if (/^-|\/$|^\/dev\/|^[\d./]*$/.test(name)) return undefined;
   const last = baseName(name);
-  const isLikely = BARE_NAME.test(last) || (COMMON_ENDING.test(last) && ENDING.test(last));
-  if (last === name) return isLikely ? 1 : ENDING.test(last) && last.length > 3 ? 3 : undefined;
-  return isLikely || ENDING.test(last) ? 0 : name.includes("/") ? 2 : undefined;
+  const isLikely = BARE_NAME.test(last) || (COMMON_EXTENSION.test(last) && EXTENSION.test(last));
+  if (last === name) return isLikely ? 1 : EXTENSION.test(last) && last.length > 3 ? 3 : undefined;
+  return isLikely || EXTENSION.test(last) ? 0 : name.includes("/") ? 2 : undefined;
+}
+
+const MAX_COMMANDS = 200;
+/** The words before the file. */
+const PRINT_COMMAND =
+  /^(cat( -n| --number)?|nl|(head|tail)( (-|-n ?|--lines[= ])\d+)?|sed( -E)? (-ne?|--quiet) \d+(,\d+)?p)$/;
+/** The words before the pattern and the file. */
+const SEARCH_COMMAND =
+  /^([ef]?grep|rg)( (-[inwxEFHhPSNs]+|-[ABC] ?\d+|--(color=\w+|line-number|ignore-case|context=\d+)))*$/;
+const FILLER = /^(echo|printf|true)$/;
+
+/**
+ * The files of a line that only prints single files, or searches one. Claude Code treats exactly these
+ * lines as reads, and loads the files' rules after them.
+ */
+export function filesPrintedBy(line: string, script: readonly ParsedCommand[]): Word[] {
+  // These count even in quotes.
+  if (/[|<>]/.test(line) || script.length > MAX_COMMANDS) return [];
+  const commands = script.map(({ words }) => words);
+  const before = (words: Word[], last: number): string =>
+    words.slice(0, -last).map(({ text }) => text).join(" ");
+  const shown = commands.filter(([program]) => !FILLER.test(program?.text));
+  const isPlain = shown.every((words) => PRINT_COMMAND.test(before(words, 1))) ||
+    (commands.length === 1 && SEARCH_COMMAND.test(before(commands[0], 2)) &&
+      commands[0].at(-2)!.text[0] !== "-");
+  const files = isPlain ? shown.map((words) => words.at(-1)!) : [];
+  return files.some(({ dynamic, text }) => dynamic || text[0] === "-") ? [] : files;
 }

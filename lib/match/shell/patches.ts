@@ -11,9 +11,9 @@ export function patchWrites(args: Arguments, diff: string, disk: Disk): Change[]
   if (findOption(args, "--dry-run", "--check", "-C") || (source && source.text !== "-")) return [];
   const folder = findOption(args, "-d", "--directory")?.value;
   const only = findOption(args, "-o", "--output")?.value ?? args.operands[0];
-  return disk.returning(() => {
+  return disk.scoped(() => {
     if (folder) disk.cwd = disk.resolve(folder);
-    // Without -p, patch keeps only the last part of a name.
+    // Without -p, patch keeps only the base name.
     return readDiff(diff, stripOf(args) ?? Infinity).flatMap((file) =>
       changesOf(file, args, (name) => disk.resolve(only ?? nameWord(name)))
     );
@@ -30,7 +30,7 @@ export function gitApplyWrites(args: Arguments, diff: string, disk: Disk): Chang
   const files = readDiff(diff, stripOf(args) ?? 1);
   const { cwd } = disk;
   const root = files.some(({ fromRoot }) => fromRoot) ? disk.workTree() : cwd;
-  return disk.returning(() =>
+  return disk.scoped(() =>
     files.flatMap((file) => {
       disk.cwd = file.fromRoot ? root : cwd;
       disk.cwd = disk.resolve(below);

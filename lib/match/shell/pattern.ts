@@ -30,7 +30,7 @@ export interface Alternative {
 }
 
 const MAX_LENGTH = 512;
-/** The operands after a `...` are tried at each place, so their number is limited. */
+/** The operands after a `...` are tried at each position, so their number is limited. */
 const MAX_LATER_OPERANDS = 8;
 /** For these programs, `-rf` in a pattern is the options `-r` and `-f`. For `find`, `-name` is one option. */
 const BUNDLES_OPTIONS = ["cp", "docker", "git", "rm"];
@@ -114,11 +114,11 @@ export function hasOptions({ program, options }: Alternative, given: Arguments):
 
 /** Whether a command's operands start with the pattern's. */
 export function hasOperands({ operands, later }: Alternative, given: Word[]): boolean {
-  if (!standsAt(operands, given, 0)) return false;
+  if (!matchesAt(operands, given, 0)) return false;
   let at = operands.length;
-  // Each run of operands takes its first place, and is never tried again.
+  // Each run of operands is matched at its earliest position, without backtracking.
   for (const wanted of later) {
-    while (!standsAt(wanted, given, at)) {
+    while (!matchesAt(wanted, given, at)) {
       if (++at >= Math.min(given.length, MAX_OPERANDS)) return false;
     }
     at += wanted.length;
@@ -126,7 +126,7 @@ export function hasOperands({ operands, later }: Alternative, given: Word[]): bo
   return true;
 }
 
-function standsAt(wanted: Glob[], given: Word[], start: number): boolean {
+function matchesAt(wanted: Glob[], given: Word[], start: number): boolean {
   return start + wanted.length <= given.length &&
     wanted.every(({ test }, at) => test(given[start + at].text));
 }
@@ -176,9 +176,9 @@ export function toAlternative(all: Glob[], refuse: Refuse): Alternative {
   }
   const words = globs.map(({ text }) => plainWord(text));
   const args = readArguments(program.text, words);
-  const passedOver = args.options.find(({ value }) => value && words.includes(value));
-  if (passedOver) {
-    const { text, value } = passedOver;
+  const withValue = args.options.find(({ value }) => value && words.includes(value));
+  if (withValue) {
+    const { text, value } = withValue;
     refuse(
       `gives ${text} a value, which is passed over, but without '${value!.text}' it would ` +
         `match every value. To allow only some values, keep ${text} alone and name them in ` +

@@ -15,13 +15,13 @@ export interface Glob {
 const MAX_ALTERNATIVES = 128;
 const TOKEN = /\\.|\[[!^]?\]?[^\]\s]*\]|./gsu;
 
-/** The words of each brace-free reading of a pattern. */
+/** The words of each pattern that the braces expand to. */
 export function parseGlobs(pattern: string, refuse: Refuse): Glob[][] {
   const tokens: string[] = pattern.match(TOKEN) ?? [];
   if (tokens.includes("[")) refuse("has a [ that is never closed: close it, or write \\[");
   if (tokens.includes("\\")) refuse("ends in a backslash: remove it, or write \\\\");
-  return expandBraces(tokens, refuse).map((reading) =>
-    splitWords(reading, refuse).map((word) => compileGlob(word, refuse))
+  return expandBraces(tokens, refuse).map((expansion) =>
+    splitWords(expansion, refuse).map((word) => compileGlob(word, refuse))
   );
 }
 
@@ -38,14 +38,14 @@ function expandBraces(tokens: string[], refuse: Refuse): string[][] {
   }
   // As in the shell, `HEAD@{1}` offers no choice and stays as it is.
   if (choices.length === 1) choices = [["\\{", ...choices[0], "\\}"]];
-  const readings: string[][] = [];
+  const expansions: string[][] = [];
   for (const choice of choices) {
     const rest = [...tokens.slice(0, open), ...choice, ...tokens.slice(close + 1)];
-    if (readings.push(...expandBraces(rest, refuse)) > MAX_ALTERNATIVES) {
+    if (expansions.push(...expandBraces(rest, refuse)) > MAX_ALTERNATIVES) {
       refuse(`has over ${MAX_ALTERNATIVES} alternatives: use fewer braces`);
     }
   }
-  return readings;
+  return expansions;
 }
 
 function splitWords(tokens: string[], refuse: Refuse): string[][] {
@@ -79,7 +79,7 @@ function compileGlob(tokens: string[], refuse: Refuse): Glob {
     else sources[sources.length - 1] += tokenSource(token, refuse);
   }
   sources[sources.length - 1] += "$";
-  // Each piece between two stars takes its first place and is never tried again.
+  // Each piece between two stars is matched at its earliest position, without backtracking.
   const pieces = sources.map((source) => new RegExp(source, "gsu"));
   return {
     text,

@@ -1,12 +1,14 @@
-import { readExpanded, readHereDocument, readWord, type Substitutions } from "./posix_word.ts";
+// The parser for POSIX shells: first commands, then quotes, escapes and expansions within a word.
+import { MAX_PARSED } from "../edits/change.ts";
 import {
-  type Allowance,
-  CHARACTERS_A_STEP,
+  addExpansion,
+  CHARACTERS_PER_STEP,
   Cursor,
-  documentAllowance,
+  hereDocumentLimits,
   nested,
   newCommand,
   type ParsedCommand,
+  type ParseLimits,
   plainWord,
   ScriptBuilder,
   type Word,
@@ -20,7 +22,7 @@ const PROCESS = /[<>]\(/y;
 const KEYWORD = /^(?:if|then|elif|else|fi|while|until|do|done|esac|[{}!])$/;
 const OPENERS = ["{", "if", "do"];
 const CLOSERS = ["}", "fi", "done"];
-/** Blocks that lie deeper give their commands, but not what they print. */
+/** In deeper blocks, commands are still found, but their output is not followed. */
 const MAX_BLOCK_DEPTH = 8;
 
 /** Where a `{ }`, an `if` or the body of a loop starts: among the commands, and in the script. */
@@ -29,9 +31,9 @@ interface BlockStart {
   at: number;
 }
 
-/** The commands of a POSIX shell script, in one pass. Any text is taken, however malformed. */
-export function parsePosix(source: string, allowance: Allowance): ParsedCommand[] {
-  return new Parser(source, allowance).script(false);
+/** The commands of a POSIX shell script, in one pass. Accepts any text, however malformed. */
+export function parsePosix(source: string, limits: ParseLimits): ParsedCommand[] {
+  return new Parser(source, limits).script(false);
 }
 
 class Parser extends Cursor {
@@ -42,7 +44,7 @@ class Parser extends Cursor {
     const script = new ScriptBuilder();
     const { commands } = script;
     let command = newCommand();
-    /** Inside `[[ ]]` and the patterns of `case`, words and operators are not what they seem. */
+    /** Inside `[[ ]]` and the patterns of `case`, words are not commands and `|` is not a pipe. */
     let within: "test" | "pattern" | undefined;
     /** Where the command's first word starts and its last one ends. */
     let [start, end] = [-1, 0];
@@ -53,7 +55,7 @@ class Parser extends Cursor {
       const { words, redirects, inner } = command;
       const hasOutput = piped || redirects.length > 0;
       if (closed && hasOutput && blocks.length >= MAX_BLOCK_DEPTH) {
-        this.allowance.exceeded.add("nested blocks");
+        this.limits.exceeded.add("nested blocks");
       } else if (closed && hasOutput) {
         command.group = commands.splice(closed.index);
         command.piped = command.group[0]?.piped ?? false;
@@ -66,7 +68,7 @@ class Parser extends Cursor {
         command.written = this.source.slice(start, end) + command.written;
         script.addCommand(command);
       }
-      // A pipe goes on over a line break.
+      // A pipe continues across a line break.
       command = newCommand(isEmpty ? command.piped : piped);
       start = -1;
       closed = undefined;
@@ -93,7 +95,7 @@ class Parser extends Cursor {
         if (operator === "\n") { for (const read of this.waiting.splice(0)) read(); }
         if (operator[0] === ";" && operator !== ";") within = "pattern";
         const piped = operator === "|" || operator === "|&";
-        command.apart ||= piped || operator === "&";
+        command.inSubprocess ||= piped || operator === "&";
         finish(piped);
         script.addToken(piped ? "|" : operator[0] === ";" && operator !== ";" ? ";;" : operator);
         continue;
@@ -126,13 +128,13 @@ class Parser extends Cursor {
       if (start < 0) start = at;
       end = this.at;
     }
-    // A command that the allowance cut short might mean something else.
-    if (this.allowance.steps > 0) finish();
+    // A command that was cut off by a limit might mean something else.
+    if (this.limits.steps > 0) finish();
     return commands;
   }
 
   private bracketed(): ParsedCommand[] {
-    return nested(this.allowance, () => this.script(true));
+    return nested(this.limits, () => this.script(true));
   }
 
   private group(command: ParsedCommand, outer: ScriptBuilder): void {
@@ -140,7 +142,7 @@ class Parser extends Cursor {
     if (command.words.every(({ text }) => text === "time")) {
       if (command.group) command.inner.push(command.group);
       command.group = script;
-      command.apart = command.subshell = true;
+      command.inSubprocess = command.subshell = true;
     } else if (script.length === 0 && command.words.length === 1) {
       // `name()` defines a function.
       command.words = [];
@@ -161,20 +163,20 @@ class Parser extends Cursor {
         command.inner.push(
           text === undefined
             ? this.bracketed()
-            : nested(this.allowance, () => parsePosix(text, this.allowance)),
+            : nested(this.limits, () => parsePosix(text, this.limits)),
         );
       },
       within: (text) => {
-        if (this.allowance.steps <= 0 || !(text.includes("$(") || text.includes("`"))) return;
-        this.allowance.steps -= text.length / CHARACTERS_A_STEP;
-        nested(this.allowance, () => this.expanded(text, command));
+        if (this.limits.steps <= 0 || !(text.includes("$(") || text.includes("`"))) return;
+        this.limits.steps -= text.length / CHARACTERS_PER_STEP;
+        nested(this.limits, () => this.expanded(text, command));
       },
     };
   }
 
-  /** Reads a text whose variables the shell expands, and gives its substitutions to a command. */
-  private expanded(text: string, command: ParsedCommand, allowance = this.allowance): Word {
-    const parser = new Parser(text, allowance);
+  /** Reads a text whose variables the shell expands, and adds its substitutions to a command. */
+  private expanded(text: string, command: ParsedCommand, limits = this.limits): Word {
+    const parser = new Parser(text, limits);
     return readExpanded(parser, parser.substitutions(command));
   }
 
@@ -190,12 +192,12 @@ class Parser extends Cursor {
         const { at } = this;
         const text = readHereDocument(this, word.text, operator === "<<-").slice(
           0,
-          this.allowance.text,
+          this.limits.text,
         );
-        this.allowance.text -= text.length;
+        this.limits.text -= text.length;
         command.written += `\n${this.source.slice(at, this.at).trimEnd()}`;
         command.input = expands
-          ? this.expanded(text, command, documentAllowance(this.allowance))
+          ? this.expanded(text, command, hereDocumentLimits(this.limits))
           : plainWord(text);
       });
     } else if (operator[0] === "<") {
@@ -214,4 +216,108 @@ class Parser extends Cursor {
 
 function keywordOf(word: Word | undefined): string {
   return word && !word.quoted ? word.text : "";
+}
+
+/** Callbacks that parse the commands inside a word. */
+interface Substitutions {
+  /** Reads a substitution: the text given, or else from the cursor to the closing bracket. */
+  script(text?: string): void;
+  /** Reads those in a text that is not a script, such as the inside of `$(( ))`. */
+  within(text: string): void;
+}
+
+const PLAIN = /[^ \t\r\n;&|()<>'"\\$`]+/y;
+const QUOTED_PLAIN = /[^"\\$`]+/y;
+const DOCUMENT_PLAIN = /[^\\$`]+/y;
+const VARIABLE = /\$(?:\w+|[@*#?$!-])/y;
+const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r", "\\": "\\", "'": "'" };
+
+/** Reads the word at the cursor. */
+function readWord(cursor: Cursor, substitutions: Substitutions): Word {
+  const word = plainWord();
+  let inQuotes = false;
+  while (cursor.step()) {
+    word.text += cursor.take(inQuotes ? QUOTED_PLAIN : PLAIN) ?? "";
+    const start = cursor.at;
+    if (cursor.skip('"')) [inQuotes, word.quoted] = [!inQuotes, true];
+    else if (!inQuotes && (cursor.skip("'") || cursor.skip("$'"))) {
+      word.text += cursor.at - start === 1
+        ? cursor.until("'")
+        : unescape(escapedUntil(cursor, "'"));
+      word.quoted = true;
+    } else if (cursor.skip("\\")) {
+      if (cursor.skip("\n") || cursor.skip("\r\n")) continue;
+      const next = cursor.source[cursor.at++] ?? "";
+      word.text += inQuotes && !'"\\$`'.includes(next) ? `\\${next}` : next;
+    } else if (skipExpansion(cursor, substitutions)) {
+      addExpansion(word, cursor.source.slice(start, cursor.at));
+    } else if (cursor.skip("$")) word.text += "$";
+    else break;
+  }
+  return word;
+}
+
+/** Reads all of a text in which quotes mean nothing, as in a here-document that the shell expands. */
+function readExpanded(cursor: Cursor, substitutions: Substitutions): Word {
+  const word = plainWord();
+  const { source } = cursor;
+  // Text and variables cost no steps, but the commands of substitutions do.
+  while (cursor.at < source.length && cursor.limits.steps > 0) {
+    word.text += cursor.take(DOCUMENT_PLAIN) ?? "";
+    const start = cursor.at;
+    if (cursor.skip("\\")) {
+      const next = source[cursor.at++] ?? "";
+      if (next !== "\n") word.text += "\\$`".includes(next) ? next : `\\${next}`;
+    } else if (source[start] === "`" && !source.includes("`", start + 1)) {
+      // The shell does not run an unclosed substitution.
+      word.text += source[cursor.at++];
+    } else if (skipExpansion(cursor, substitutions)) {
+      addExpansion(word, source.slice(start, cursor.at));
+    } else if (cursor.skip("$")) word.text += "$";
+  }
+  return word;
+}
+
+function skipExpansion(cursor: Cursor, substitutions: Substitutions): boolean {
+  const { source, at: start } = cursor;
+  const opens = (text: string): boolean => source.startsWith(text, start) && cursor.skip("$");
+  if (cursor.skip("`")) {
+    substitutions.script(escapedUntil(cursor, "`").replace(/\\([\\$`])/g, "$1"));
+  } else if (opens("$((")) {
+    cursor.skipPair("(", ")");
+    substitutions.within(source.slice(start + 3, cursor.at));
+  } else if (opens("${")) {
+    cursor.skipPair("{", "}");
+    const text = source.slice(start + 2, cursor.at);
+    // In `${a:-'$(b)'}` nothing is run.
+    if (!text.includes("'") || !/^[^$`]*'/.test(text)) substitutions.within(text);
+  } else if (cursor.skip("$(")) substitutions.script();
+  else return cursor.take(VARIABLE) !== undefined;
+  return true;
+}
+
+function escapedUntil(cursor: Cursor, quote: string): string {
+  const { source, at: start } = cursor;
+  let end = start;
+  while (end < source.length && source[end] !== quote) end += source[end] === "\\" ? 2 : 1;
+  cursor.at = end + 1;
+  return source.slice(start, end);
+}
+
+/** Text with the commonest backslash escapes of `$'…'` and `echo -e` replaced. */
+export function unescape(text: string): string {
+  return text.slice(0, MAX_PARSED).replace(/\\([ntr\\'])/g, (_, char) => ESCAPES[char]);
+}
+
+/** Reads a here-document from the start of its first line. `trimsTabs` is for `<<-`. */
+function readHereDocument(cursor: Cursor, end: string, trimsTabs: boolean): string {
+  const { source, at: start } = cursor;
+  const [trim, last] = [trimsTabs ? /\t*/y : undefined, [end, `${end}\r`]];
+  let stop = start;
+  for (; cursor.at < source.length; stop = cursor.at) {
+    if (trim) cursor.take(trim);
+    if (last.includes(cursor.until("\n"))) break;
+  }
+  const body = source.slice(start, stop);
+  return trimsTabs ? body.replace(/^\t+/gm, "") : body;
 }

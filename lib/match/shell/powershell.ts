@@ -1,10 +1,10 @@
 import {
   addExpansion,
-  type Allowance,
   Cursor,
   nested,
   newCommand,
   type ParsedCommand,
+  type ParseLimits,
   plainWord,
   ScriptBuilder,
   type Word,
@@ -22,9 +22,9 @@ const VARIABLE = /\$(?:[\w:]+|\{[^}$]*\})/y;
 const HERE_EXPANSION = /(`.|\$[\w:]+|\$\{[^}$]*\}|\$\(.*)/;
 const ESCAPES: Record<string, string> = { n: "\n", t: "\t", r: "\r" };
 
-/** The commands of a PowerShell script, in one pass. Any text is taken, however malformed. */
-export function parsePowerShell(source: string, allowance: Allowance): ParsedCommand[] {
-  return new Parser(source, allowance).script(false);
+/** The commands of a PowerShell script, in one pass. Accepts any text, however malformed. */
+export function parsePowerShell(source: string, limits: ParseLimits): ParsedCommand[] {
+  return new Parser(source, limits).script(false);
 }
 
 class Parser extends Cursor {
@@ -80,8 +80,8 @@ class Parser extends Cursor {
       } else command.words.push(this.group(command) ?? this.hereString() ?? this.word(command));
       end = this.at;
     }
-    // A command that the allowance cut short might mean something else.
-    if (this.allowance.steps > 0) finish();
+    // A command that was cut off by a limit might mean something else.
+    if (this.limits.steps > 0) finish();
     return script.commands;
   }
 
@@ -97,7 +97,7 @@ class Parser extends Cursor {
   }
 
   private bracketed(): ParsedCommand[] {
-    return nested(this.allowance, () => this.script(true));
+    return nested(this.limits, () => this.script(true));
   }
 
   private hereString(): Word | undefined {
@@ -136,7 +136,7 @@ class Parser extends Cursor {
       } else if (this.take(VARIABLE)) addExpansion(word, this.source.slice(start, this.at));
       else if (this.skip("$")) word.text += "$";
       else break;
-      // A list of strings is written one a line.
+      // PowerShell writes a list of strings as one line per item.
       if (word.quoted && !inQuotes && this.take(/,\s*/y)) word.text += "\n";
     }
     return word;

@@ -1,13 +1,15 @@
-// What the few programs that the reader knows do to files and to the current folder.
+// What well-known programs do to files and to the current folder, and what they print.
+import { basename } from "@std/path/posix/basename";
+import { resolvePath } from "../../util/paths.ts";
 import { type Arguments, findOption, readArguments } from "./arguments.ts";
+import type { Disk } from "./disk.ts";
 import type { Effects } from "./effects.ts";
-import { echoOutput, printfOutput } from "./output.ts";
 import { gitApplyWrites, patchWrites } from "./patches.ts";
-import { plainWord, type Word } from "./syntax.ts";
-import { copySources, copyTargets, perlTargets, sedTargets } from "./targets.ts";
+import { unescape } from "./posix.ts";
+import { knownText, literalText, plainWord, type Word } from "./syntax.ts";
 
 /** One run of a program. */
-export interface Run {
+export interface Invocation {
   program: string;
   words: Word[];
   /** Its standard input, if that is known. */
@@ -38,8 +40,8 @@ const KNOWN: Readonly<Record<string, string>> = {
   unlink: "",
 };
 
-/** Notes the effects of a run, and gives what it prints if that is plain. */
-export function runProgram(run: Run, effects: Effects): string | undefined {
+/** Records a program's effects, and returns its output if that is known. */
+export function runProgram(run: Invocation, effects: Effects): string | undefined {
   const { program, input } = run;
   if (!Object.hasOwn(KNOWN, program)) return undefined;
   if (program === "echo") return echoOutput(run.words);
@@ -101,7 +103,7 @@ export function runProgram(run: Run, effects: Effects): string | undefined {
       for (const change of patchWrites(args, input ?? "", disk)) effects.change(change);
       break;
     case "git":
-      disk.returning(() => {
+      disk.scoped(() => {
         for (const { names, value } of options) {
           if (names[0] === "-C") disk.cwd = disk.resolve(value);
         }
@@ -111,7 +113,7 @@ export function runProgram(run: Run, effects: Effects): string | undefined {
   return undefined;
 }
 
-/** Notes that files are deleted. A folder is only deleted if the command is `recursive`. */
+/** Records that files are deleted. A folder is only deleted if the command is `recursive`. */
 export function remove(words: Word[], recursive: boolean, effects: Effects): void {
   const { disk } = effects;
   for (const word of words) {
@@ -122,7 +124,7 @@ export function remove(words: Word[], recursive: boolean, effects: Effects): voi
   }
 }
 
-/** Notes the files that a move makes, and those that it takes away. */
+/** Records the files that a move makes, and those that it removes. */
 export function move(args: Arguments, effects: Effects): void {
   for (const path of copyTargets(args, effects.disk)) effects.change({ path });
   remove(copySources(args), true, effects);
@@ -152,4 +154,98 @@ function runGit([action, ...words]: Word[], input: string, effects: Effects): vo
     const args = readArguments("git apply", words);
     for (const change of gitApplyWrites(args, input, effects.disk)) effects.change(change);
   }
+}
+
+/** The files that `sed` edits in place. */
+function sedTargets(words: Word[]): Word[] {
+  const args = readArguments("sed", words);
+  const { options, operands } = args;
+  if (!options.some(({ text }) => /^(-[nErsuz]*i|--in-place)/.test(text))) return [];
+  const hasScript = findOption(args, "-e", "-f", "--expression", "--file");
+  // BSD sed takes the backup suffix as a word of its own: `-i ''` or `-i .bak`.
+  const suffix = words[words.findIndex(({ text }) => text === "-i") + 1];
+  const hasSuffix = suffix === operands[0] && operands.length > (hasScript ? 1 : 2) &&
+    /^(\.\w+)?$/.test(suffix.text);
+  return operands.slice(Number(hasSuffix) + Number(!hasScript));
+}
+
+/** The files that `perl` edits in place. */
+function perlTargets(words: Word[]): Word[] {
+  const args = readArguments("perl", words, true);
+  if (!args.options.some(({ text }) => /^-[\dalnpsw]*i/.test(text))) return [];
+  return args.operands.slice(findOption(args, "-e", "-E") ? 0 : 1);
+}
+
+/** The source operands of `cp`, `install` or `mv`. */
+function copySources(args: Arguments): Word[] {
+  return findOption(args, "-t", "--target-directory") ? args.operands : args.operands.slice(0, -1);
+}
+
+/** The files that `cp`, `install` or `mv` makes. */
+export function copyTargets(args: Arguments, disk: Disk): string[] {
+  const folder = findOption(args, "-t", "--target-directory")?.value;
+  const word = folder ?? args.operands.at(-1);
+  const sources = copySources(args);
+  const target = disk.resolve(word);
+  if (!word || !target || sources.length === 0) return [];
+  const intoFolder = folder || sources.length > 1 || /[\\/]$/.test(word.text) ||
+    (!findOption(args, "-T") && disk.isFolder(target));
+  const copy = (source: string | undefined, path: string): string[] =>
+    source && disk.isFolder(source)
+      ? disk.expander.filesIn(source).map((file) => `${path}/${file}`)
+      : [path];
+  if (!intoFolder) return copy(disk.expand(sources[0])[0], target);
+  // `folder/.` is what the folder holds, without the folder.
+  return sources.flatMap((operand) =>
+    disk.expand(operand).flatMap((source) =>
+      copy(
+        source,
+        /(^|\/)\.\/?$/.test(operand.text) ? target : resolvePath(target, basename(source)),
+      )
+    )
+  );
+}
+
+/** `printf` repeats its format until the arguments run out, so a short line can print a lot. */
+const MAX_REPEATED = 1024 * 1024;
+const MAX_CONVERSIONS = 10_000;
+const CONVERSION = /(%%|%[-+ #0]{0,5}(?:\d{1,9}|\*)?(?:\.(?:\d{0,9}|\*))?[a-zA-Z])/;
+
+/** What `echo` prints. */
+function echoOutput(words: Word[]): string | undefined {
+  const first = words.findIndex(({ text }) => !/^-[neE]+$/.test(text));
+  const texts = words.map(literalText);
+  const flags = texts.splice(0, first < 0 ? texts.length : first).join("");
+  const text = texts.join(" ");
+  const output = (flags.includes("e") ? unescape(text) : text) + (flags.includes("n") ? "" : "\n");
+  return knownText(output, words);
+}
+
+/** What `printf` prints, without padding, and with numbers as they were written. */
+function printfOutput(words: Word[], exceeded: Set<string>): string | undefined {
+  const [format, ...args] = words[0]?.text === "--" ? words.slice(1) : words;
+  if (!format || format.text.startsWith("-v")) return undefined;
+  // The text between conversions, with each `%%` joined in.
+  const texts = [""];
+  const conversions: string[] = [];
+  literalText(format).split(CONVERSION, 2 * MAX_CONVERSIONS + 1).forEach((piece, at) => {
+    if (at % 2 === 0) texts[conversions.length] += unescape(piece);
+    else if (piece === "%%") texts[conversions.length] += "%";
+    else texts[conversions.push(piece)] = "";
+  });
+  let output = "";
+  let next = 0;
+  do {
+    output += texts[0];
+    conversions.forEach((conversion, at) => {
+      // Each `*` takes an argument for a width.
+      next += conversion.split("*").length;
+      const value = args[next - 1] ? literalText(args[next - 1]) : "";
+      output += (conversion.endsWith("b") ? unescape(value) : value) + texts[at + 1];
+    });
+  } while (next > 0 && next < args.length && output.length < MAX_REPEATED);
+  if (conversions.length >= MAX_CONVERSIONS || (next > 0 && next < args.length)) {
+    exceeded.add("conversions in printf");
+  }
+  return knownText(output, words);
 }

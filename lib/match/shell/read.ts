@@ -7,17 +7,17 @@ import { Disk, type ShellPlace } from "./disk.ts";
 import { Effects, MAX_TEXT } from "./effects.ts";
 import type { FlowToken } from "./flow.ts";
 import { folderOf, noteGitState, setsGitFolder } from "./folders.ts";
+import { filesPrintedBy } from "./names.ts";
 import { parsePosix } from "./posix.ts";
 import { parsePowerShell } from "./powershell.ts";
-import { printedBy } from "./printed.ts";
 import { runProgram } from "./programs.ts";
 import { hasTooManyRunners } from "./runners.ts";
 import {
-  CHARACTERS_A_STEP,
+  CHARACTERS_PER_STEP,
   knownText,
   literalText,
   nested,
-  newAllowance,
+  newLimits,
   type ParsedCommand,
   type Word,
 } from "./syntax.ts";
@@ -36,13 +36,13 @@ export interface SimpleCommand {
   text: string;
 }
 
-/** One place where a line runs a command. */
+/** One occurrence of a command in a line. */
 export interface CommandRun {
   command: SimpleCommand;
   /** Where it runs, after `cd` and options such as `git -C`; undefined if that is unknown. */
   folder: string | undefined;
   /**
-   * As it stands in the line, with its variables, wrappers, redirections and here-documents. Inside
+   * As written in the line, with its variables, wrappers, redirections and here-documents. Inside
    * `sh -c`, the shell's variables and wrappers come first. Inside `find -exec`, it is all of `find`.
    */
   written: string;
@@ -54,18 +54,18 @@ export interface CommandRun {
   position: { line: readonly FlowToken[]; index: number };
 }
 
-/** One pipeline of a line, or one command that stands alone. */
+/** One pipeline of a line, or a single command. */
 export interface ShellStep {
   runs: CommandRun[];
-  /** The files that it plainly writes, deletes or moves away. */
+  /** The files that it visibly writes, deletes or moves away. */
   writes: string[];
 }
 
-/** What a shell line plainly does. All paths are absolute. */
+/** What a shell line does, as far as its text shows. All paths are absolute. */
 export interface ShellReading {
-  /** Each once. A wrapper is a command too: `sudo ls` gives itself and `ls`. */
+  /** Without duplicates. A wrapper is a command too: `sudo ls` gives itself and `ls`. */
   commands: SimpleCommand[];
-  /** The same in the order of the line, repeats included. */
+  /** The commands in the order of the line, with duplicates. */
   steps: ShellStep[];
   /** One for each written file. */
   changes: Change[];
@@ -96,8 +96,8 @@ export function readShell(
   place: ShellPlace,
   dialect: Dialect = "posix",
 ): ShellReading {
-  const allowance = newAllowance();
-  const { exceeded } = allowance;
+  const limits = newLimits();
+  const { exceeded } = limits;
   const disk = new Disk(place, dialect === "powershell", exceeded);
   const effects = new Effects(disk);
   const commands = new Map<string, SimpleCommand>();
@@ -125,9 +125,9 @@ export function readShell(
     if (layers.length > MAX_WRAPPERS || hasTooManyRunners(layers.at(-1)!)) exceeded.add("wrappers");
     if (words.length > MAX_OPERANDS) exceeded.add("arguments");
     const leading = words.slice(0, -layers.at(-1)!.length);
-    const gitElsewhere = leading.some(setsGitFolder);
+    const hasGitDirVariable = leading.some(setsGitFolder);
     const run = (): Stream | undefined => {
-      disk.gitElsewhere ||= gitElsewhere;
+      disk.hasGitDirVariable ||= hasGitDirVariable;
       let hasHiddenArguments = words.some(({ text }) => text === "{}");
       for (const layer of layers) {
         const made = simpleCommand(layer);
@@ -141,11 +141,11 @@ export function readShell(
       noteGitState(layers.at(-1)!, disk);
       return runInnermost(layers, leading, input, dialect, written);
     };
-    // What a variable or a wrapper changes holds for this command alone.
-    return gitElsewhere || layers.some(changesFolder) ? disk.returning(run) : run();
+    // What a variable or a wrapper changes applies to this command only.
+    return hasGitDirVariable || layers.some(changesFolder) ? disk.scoped(run) : run();
   };
 
-  /** Runs the command inside all wrappers, and gives what it prints. */
+  /** Runs the command inside all wrappers, and returns its output. */
   const runInnermost = (
     layers: Word[][],
     leading: Word[],
@@ -174,29 +174,29 @@ export function readShell(
 
   const runFind = (args: Word[], written: string): undefined => {
     for (const { words, elsewhere } of findCommands(args)) {
-      disk.returning(() => {
+      disk.scoped(() => {
         if (elsewhere) disk.cwd = undefined;
-        inBlock("$(", () => nested(allowance, () => runWords(words, undefined, "posix", written)));
+        inBlock("$(", () => nested(limits, () => runWords(words, undefined, "posix", written)));
       });
     }
   };
 
   const runShell = (source: string, input: Stream | undefined, leading: Word[]) => {
-    allowance.steps -= source.length / CHARACTERS_A_STEP;
+    limits.steps -= source.length / CHARACTERS_PER_STEP;
     const outerPrefix = prefix;
     prefix += leading.map(({ text }) => `${shownWord(text)} `).join("");
-    const output = nested(allowance, () => {
-      const script = parsePosix(source, allowance);
+    const output = nested(limits, () => {
+      const script = parsePosix(source, limits);
       // The prefix is copied into the text of each command.
-      allowance.steps -= prefix.length * script.length / CHARACTERS_A_STEP;
-      if (allowance.steps <= 0) prefix = "";
-      return inBlock("sh", () => disk.returning(() => runScript(script, "posix", input)));
+      limits.steps -= prefix.length * script.length / CHARACTERS_PER_STEP;
+      if (limits.steps <= 0) prefix = "";
+      return inBlock("sh", () => disk.scoped(() => runScript(script, "posix", input)));
     });
     prefix = outerPrefix;
     return output;
   };
 
-  /** Gives what the script prints. Its first command reads `given`, as in `sh -c 'cat > a' <<E`. */
+  /** Returns the script's output. Its first command reads `given`, as in `sh -c 'cat > a' <<E`. */
   const runScript = (
     script: ParsedCommand[],
     dialect: Dialect,
@@ -205,13 +205,13 @@ export function readShell(
     let output = given;
     let printed: string | undefined;
     script.forEach((command, index) => {
-      const { words, redirects, inner, group, piped, apart } = command;
+      const { words, redirects, inner, group, piped, inSubprocess } = command;
       const written = prefix + command.written;
       for (const token of command.before ?? []) flow.push(token);
       for (const part of inner) {
         const runPart = () => inBlock("$(", () => runScript(part, dialect));
         // PowerShell's brackets start no process, so a `cd` in them lasts.
-        if (dialect === "posix") disk.returning(runPart);
+        if (dialect === "posix") disk.scoped(runPart);
         else runPart();
       }
       // The shell opens these files first, so `cd a > log` writes outside `a`.
@@ -227,32 +227,32 @@ export function readShell(
         if (!piped) effects.startStep();
         output = runWords(words, input, dialect, written) ?? ofGroup;
       };
-      if (apart) disk.returning(run);
+      if (inSubprocess) disk.scoped(run);
       else run();
       // An assignment such as `a=$(b)` has the exit status of its substitution.
       if (!group && (words.length === 0 || inner.length === 0)) flow.push("command");
       for (const token of command.after) flow.push(token);
       effects.writer = written;
-      const taker = redirects.findLastIndex(({ takesOutput }) => takesOutput);
+      const outputRedirect = redirects.findLastIndex(({ takesOutput }) => takesOutput);
       redirects.forEach(({ appends }, at) =>
-        effects.send(paths[at], at === taker ? output?.text : undefined, appends)
+        effects.send(paths[at], at === outputRedirect ? output?.text : undefined, appends)
       );
-      if (taker >= 0) output = undefined;
+      if (outputRedirect >= 0) output = undefined;
       if (output?.text === undefined || script[index + 1]?.piped) return;
       if ((printed ??= "").length < MAX_TEXT) printed += output.text;
     });
     return printed === undefined ? undefined : { text: printed };
   };
 
-  const script = (dialect === "posix" ? parsePosix : parsePowerShell)(line, allowance);
+  const script = (dialect === "posix" ? parsePosix : parsePowerShell)(line, limits);
   runScript(script, dialect);
   // The part that was not read may run anything.
-  if (allowance.steps <= 0) flow.push(";", "command");
-  if (Math.min(allowance.steps, allowance.documents?.steps ?? 1) <= 0) {
+  if (limits.steps <= 0) flow.push(";", "command");
+  if (Math.min(limits.steps, limits.documents?.steps ?? 1) <= 0) {
     exceeded.add("words or nested brackets");
   }
   if (line.length > MAX_PARSED) exceeded.add("characters");
-  const printed = dialect === "posix" ? printedBy(line, script) : [];
+  const printed = dialect === "posix" ? filesPrintedBy(line, script) : [];
   return {
     commands: [...commands.values()],
     steps: effects.steps(),

@@ -10,7 +10,7 @@ interface Runner {
    * operand, and `…` for everything up to the next word.
    */
   after: string[];
-  /** Its options that take a value, beside those of `VALUE_OPTIONS`. */
+  /** Its options that take a value, in addition to those of `VALUE_OPTIONS`. */
   valued?: string;
 }
 
@@ -76,12 +76,12 @@ export const OFTEN_BEHIND_RUNNER: string =
 const MAX_RUNNERS = 4;
 const behind = new WeakMap<Word[], Word[][]>();
 
-/** A command, and each that it starts through a runner: `uv run python -m pytest` gives three. */
+/** A command, and the commands that it starts through runners: `uv run python -m pytest` gives three. */
 export function unwrapRunners(words: Word[]): Word[][] {
   return cached(behind, words, () => {
     const all = [words];
     for (let count = 0; count < MAX_RUNNERS; count++) {
-      const layers = unwrap(startedBy(all.at(-1)!));
+      const layers = unwrap(commandStartedBy(all.at(-1)!));
       if (layers.length === 0) break;
       all.push(...layers);
     }
@@ -92,7 +92,7 @@ export function unwrapRunners(words: Word[]): Word[][] {
 /** Whether a command has more runners than `unwrapRunners` follows. */
 export function hasTooManyRunners(words: Word[]): boolean {
   const layers = unwrapRunners(words);
-  return layers.length > MAX_RUNNERS && startedBy(layers.at(-1)!).length > 0;
+  return layers.length > MAX_RUNNERS && commandStartedBy(layers.at(-1)!).length > 0;
 }
 
 /** A program's name, with one spelling for `python3` and `python`, or `gradlew` and `gradle`. */
@@ -102,7 +102,7 @@ export function canonicalName(word: string): string {
 }
 
 /** The words of the command that a runner starts; none if the command is not a runner. */
-function startedBy(words: Word[]): Word[] {
+function commandStartedBy(words: Word[]): Word[] {
   const name = canonicalName(words[0]?.text ?? "");
   if (!Object.hasOwn(RUNNERS, name)) return [];
   const { after, valued = "" } = RUNNERS[name];

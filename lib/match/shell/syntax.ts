@@ -1,4 +1,4 @@
-// What the parser of each dialect gives, and the cursor that both use.
+// The syntax tree that the POSIX and PowerShell parsers produce, and the cursor that both use.
 import { MAX_PARSED } from "../edits/change.ts";
 
 /** A word without its quotes. Variables and substitutions stay in it as they were written. */
@@ -13,7 +13,7 @@ export interface Word {
   expansions?: [number, number][];
 }
 
-/** Output sent to a file, or to no file that has a name. */
+/** An output redirection. It has no target if it goes to a file descriptor. */
 export interface Redirect {
   target?: Word;
   appends: boolean;
@@ -34,7 +34,7 @@ export interface ParsedCommand {
   /** It reads what the command before it prints. */
   piped: boolean;
   /** It runs in a process of its own, in `( )` or before `|` or `&`, so a `cd` does not last. */
-  apart?: boolean;
+  inSubprocess?: boolean;
   /** A here-document or here-string, or a PowerShell string that stands alone. */
   input?: Word;
   /** The group is in `( )`. */
@@ -65,31 +65,31 @@ export class ScriptBuilder {
   }
 }
 
-/** The work that a line may still cost, scripts inside it included. */
-export interface Allowance {
+/** How much more of a line may be parsed, including the scripts inside it. */
+export interface ParseLimits {
   steps: number;
   depth: number;
   /** The characters of here-documents. */
   text: number;
-  /** See `documentAllowance`. */
-  documents?: Allowance;
+  /** See `hereDocumentLimits`. */
+  documents?: ParseLimits;
   /** The other limits that the line has exceeded, each worded to follow "too many". */
   exceeded: Set<string>;
 }
 
-/** Reading a part of the line once more costs a step for this many characters. */
-export const CHARACTERS_A_STEP = 256;
+/** Parsing part of the line again costs one step per this many characters. */
+export const CHARACTERS_PER_STEP = 256;
 
 /** A step is a word, an operator, or a quoted or escaped piece of a word. */
-export function newAllowance(): Allowance {
+export function newLimits(): ParseLimits {
   return { steps: 200_000, depth: 24, text: MAX_PARSED, exceeded: new Set() };
 }
 
 /**
- * The allowance that the substitutions in a line's here-documents share. Markdown or code is full of
+ * Separate limits for the substitutions in a line's here-documents. Markdown or code is full of
  * backticks, and must not keep the commands after it from being read.
  */
-export function documentAllowance(line: Allowance): Allowance {
+export function hereDocumentLimits(line: ParseLimits): ParseLimits {
   const documents = line.documents ??= { ...line, steps: 50_000 };
   return documents.documents ??= documents;
 }
@@ -99,7 +99,7 @@ export function newCommand(piped = false): ParsedCommand {
   return { words: [], redirects: [], written: "", inner: [], piped, after: [] };
 }
 
-/** A word that stands for itself. */
+/** A word without quotes or variables. */
 export function plainWord(text = ""): Word {
   return { text, dynamic: false, quoted: false };
 }
@@ -120,28 +120,28 @@ export function literalText({ text, dynamic, expansions }: Word): string {
     text.slice(expansions.at(-1)![1]);
 }
 
-/** The text that was made from some words, unless it says nothing because they are variables. */
+/** Returns `text`, or undefined if it is blank only because its words are variables. */
 export function knownText(text: string, words: Word[]): string | undefined {
   return words.some(({ dynamic }) => dynamic) && text.trim() === "" ? undefined : text;
 }
 
-/** Goes one level deeper. Nesting past the allowance ends the reading of the whole line. */
-export function nested<T>(allowance: Allowance, read: () => T): T {
-  if (--allowance.depth < 0) allowance.steps = 0;
+/** Runs `read` one level deeper. Exceeding the depth limit stops the parsing of the whole line. */
+export function nested<T>(limits: ParseLimits, read: () => T): T {
+  if (--limits.depth < 0) limits.steps = 0;
   const result = read();
-  allowance.depth++;
+  limits.depth++;
   return result;
 }
 
-/** A place in a script. It only moves forward. */
+/** A position in a script. It only moves forward. */
 export class Cursor {
   at = 0;
 
-  constructor(readonly source: string, readonly allowance: Allowance) {}
+  constructor(readonly source: string, readonly limits: ParseLimits) {}
 
-  /** Spends a step, and says whether there is more to read. */
+  /** Uses up a step, and returns whether there is more to read. */
   step(): boolean {
-    return this.at < this.source.length && this.allowance.steps-- > 0;
+    return this.at < this.source.length && this.limits.steps-- > 0;
   }
 
   /** Moves past what a sticky pattern matches here. */
@@ -152,14 +152,14 @@ export class Cursor {
     return text;
   }
 
-  /** Moves past some text, if it stands here. */
+  /** Moves past some text, if it comes next. */
   skip(text: string): boolean {
     const found = this.source.startsWith(text, this.at);
     if (found) this.at += text.length;
     return found;
   }
 
-  /** Moves past the next `end`, or to the end of the script, and gives the text before it. */
+  /** Moves past the next `end`, or to the end of the script, and returns the text before it. */
   until(end: string): string {
     const index = this.source.indexOf(end, this.at);
     const text = this.source.slice(this.at, index < 0 ? undefined : index);

@@ -254,7 +254,7 @@ function matchesExactly(task: Task, run: Run): boolean {
   });
 }
 
-/** The pattern's words stand in order anywhere in a command that may run them. */
+/** The pattern's words appear in order anywhere in a command that may run them. */
 function matchesLoosely(task: Task, command: Word[]): boolean {
   const layers = unwrapRunners(command);
   const innermost = layers.at(-1)!;

@@ -22,7 +22,7 @@ const SHELL = /^(ba|da|k|z)?sh$/;
 /** How many wrappers before a command are followed. */
 export const MAX_WRAPPERS = 8;
 
-/** A command and each that it runs in turn: `sudo env A=1 ls`, `env A=1 ls` and `ls`. */
+/** A command and the commands that it wraps: `sudo env A=1 ls`, `env A=1 ls` and `ls`. */
 export function unwrap(words: Word[]): Word[][] {
   const layers: Word[][] = [];
   while (layers.length <= MAX_WRAPPERS) {
@@ -32,10 +32,10 @@ export function unwrap(words: Word[]): Word[][] {
     const name = programName(words[start].text);
     if (!Object.hasOwn(WRAPPERS, name)) break;
     const args = readArguments(name, words.slice(start + 1), true, WRAPPERS[name]);
-    const onlyAsks = name === "command"
+    const runsNothing = name === "command"
       ? findOption(args, "-v", "-V")
       : name === "sudo" && findOption(args, "-l", "--list", "-e", "--edit");
-    if (onlyAsks) break;
+    if (runsNothing) break;
     words = args.operands.slice(name === "timeout" ? 1 : 0);
   }
   return layers;
