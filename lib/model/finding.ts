@@ -14,6 +14,7 @@ export interface Finding {
     | "bad_check"
     | "newer_format"
     | "rule_folder_missing"
+    | "rule_files_too_large"
     | "no_home"
     | "log_unwritable"
     | "context_unwritable"

@@ -80,3 +80,28 @@ test.inProcess("The scan finds every check that the reader finds", (box) => {
   }
   assert.ok(found >= 60, `${found}`);
 });
+
+test.inProcess("Rule files past the limit on reading are one finding, and the hook logs them", async (box) => {
+  for (let n = 1000; n < 3000; n++) {
+    box.write(`rules/${n}.md`, `Rule ${n}. ${"word ".repeat(500)}\n`);
+  }
+  box.write("rules/z.md", RULES);
+  await box.ok(["config", "set", "ruleFolders", "rules"]);
+  await box.tool("Bash", { command: "git push" });
+  const [check, doctor] = [await box.json(["check"]), await box.json(["doctor"])];
+  assert.deepEqual(check.findings.map(({ code }) => code), ["rule_files_too_large"]);
+  assert.equal(doctor.findings.filter(({ code }) => code === "rule_files_too_large").length, 1);
+  assert.doesNotMatch(JSON.stringify([check.warnings, doctor.notes]), /was not read/);
+  assert.match(JSON.stringify(doctor.failures), /too many or too large/);
+});
+
+test.inProcess("doctor lists disabled checks, and the log a check that cannot be read", async (box) => {
+  box.write("AGENTS.md", RULES);
+  box.write("web/AGENTS.md", '- No.\n  <!-- bee: comand="x" -->\n');
+  const [{ id }] = (await box.json(["rule", "list"])).rules;
+  await box.ok(["rule", "disable", id]);
+  assert.equal((await box.touch("web/a.ts")).text, "");
+  const { notes, failures } = await box.json(["doctor"]);
+  assert.match(JSON.stringify(notes), new RegExp(`denial ${id} .AGENTS.md:6. is disabled`));
+  assert.match(JSON.stringify(failures), /web\/AGENTS\.md:2 could not be read/);
+});

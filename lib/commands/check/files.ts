@@ -4,6 +4,7 @@ import { LAYER } from "../../model/layers.ts";
 import { OVERRIDE_LAYERS, readOverride } from "../../model/override.ts";
 import { type AnyRule, type RuleFile, sameSettings } from "../../model/rule_file.ts";
 import { sourcesOf } from "../../rules/followed.ts";
+import { isOverLimit } from "../../rules/markdown/inputs.ts";
 import { overrideLocator } from "../../rules/overrides.ts";
 import { storedPatternMistakes } from "../../rules/pattern_mistakes.ts";
 import { damagedLine, describeReadError } from "../../store/read_error.ts";
@@ -15,6 +16,7 @@ import { ruleFileWarnings } from "../common/rule_file_warnings.ts";
 import { sparseCheckoutGaps } from "../common/sparse_checkout.ts";
 import { staleImports } from "../common/stale_imports.ts";
 import { typoWarnings } from "../common/typos.ts";
+import { tooManyRuleFiles } from "../common/unread_files.ts";
 import { describeBadChecks, MISSING_FOLDER_FIX, unmatchedGlobs } from "../common/warnings.ts";
 import type { Subject } from "./check.ts";
 import type { CheckFinding, CheckWarning, Remarks } from "./result.ts";
@@ -41,6 +43,9 @@ export function checkFiles(subject: Subject): Remarks {
       ...files.filter(({ isMissingFolder }) => isMissingFolder).map(({ error }): CheckFinding => (
         { code: "rule_folder_missing", id: null, message: `${error} ${MISSING_FOLDER_FIX}` }
       )),
+      ...tooManyRuleFiles(files).map(({ code, message, cure }) => (
+        { code, id: null, message: `${message} ${cure}` }
+      )),
       ...describeBadChecks(files).map(({ message, source, line }): CheckFinding => (
         { code: "bad_check", id: null, message, source, line }
       )),
@@ -50,7 +55,7 @@ export function checkFiles(subject: Subject): Remarks {
     ],
     warnings: [
       ...duplicateChecks(files),
-      ...files.flatMap(unusable),
+      ...files.filter((file) => !isOverLimit(file)).flatMap(unusable),
       ...[...ruleFileWarnings(following), ...driftedCopies(following.all)]
         .map((warning) => ({ ...warning, id: null })),
       ...unmatchedOverrides(subject),

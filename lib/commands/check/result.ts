@@ -45,6 +45,7 @@ export interface CheckFinding extends CheckRemark {
     | "newer_format"
     | "sparse_checkout"
     | "rule_folder_missing"
+    | "rule_files_too_large"
     | "over_max_tokens";
 }
 

@@ -1,10 +1,13 @@
 // What `doctor` checks of the files that hold rules: damage, typos, stale imports, and items that
 // are left behind or kept twice.
+import { hasCheck, modeOf } from "../../model/checks.ts";
 import type { Finding } from "../../model/finding.ts";
 import { COLLECTIONS, identity, type Rule } from "../../model/item.ts";
 import { LAYER } from "../../model/layers.ts";
+import type { AnyRule } from "../../model/rule_file.ts";
 import { projectFolder } from "../../project/project.ts";
 import type { Workspace } from "../../project/workspace.ts";
+import { isOverLimit } from "../../rules/markdown/inputs.ts";
 import { storedPatternMistakes } from "../../rules/pattern_mistakes.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import type { Catalog } from "../../store/catalog.ts";
@@ -12,9 +15,11 @@ import { readDocument, type ReadError } from "../../store/document.ts";
 import { describeReadError } from "../../store/read_error.ts";
 import { listed } from "../../util/text.ts";
 import { leftBehind } from "../common/left_behind.ts";
+import { opening } from "../common/phrases.ts";
 import { checksOutsideRepository, ruleFileWarnings } from "../common/rule_file_warnings.ts";
 import { staleImports } from "../common/stale_imports.ts";
 import { typoWarnings } from "../common/typos.ts";
+import { tooManyRuleFiles } from "../common/unread_files.ts";
 import { describeBadChecks, MISSING_FOLDER_FIX } from "../common/warnings.ts";
 
 /** Examines the stores of a catalog that has read them all. */
@@ -95,13 +100,30 @@ export function examineChecks(ruleSet: RuleSet): Finding[] {
   ];
   const imported = new Set(ruleSet.catalog.items("rules").map(({ imported }) => imported?.check));
   const idle = [...checks.values()].filter(({ rule }) => !imported.has(rule.id));
-  if (ruleSet.runsChecks || idle.length === 0) return bad;
+  if (ruleSet.runsChecks || idle.length === 0) return [...bad, ...disabledChecks(ruleSet)];
   const sources = listed([...new Set(idle.map(({ rule }) => rule.source))], 5);
-  return [...bad, {
+  return [...bad, ...disabledChecks(ruleSet), {
     code: "note",
     message: `The hook does not run the checks in ${sources}, because ruleFiles is off.`,
     cure: "bee config set ruleFiles checks",
   }];
+}
+
+/** A note for each check that is disabled. */
+function disabledChecks(ruleSet: RuleSet): Finding[] {
+  return ruleSet.rules().filter((rule) => !rule.enabled && isCheck(rule)).map((rule) => {
+    const kind = modeOf(rule) === "deny" ? "denial" : "check";
+    const place = rule.layer === "file" ? `${rule.source}:${rule.line}` : rule.layer;
+    return {
+      code: "note",
+      message: `The ${kind} ${rule.id} (${place}) is disabled: ${opening(rule.text)}`,
+      cure: `bee rule enable ${rule.id}`,
+    };
+  });
+}
+
+function isCheck(rule: AnyRule): boolean {
+  return rule.scope === "match" || modeOf(rule) !== "remind" || hasCheck(rule);
 }
 
 /** The entries of `ruleFolders` that give no rules. */
@@ -120,16 +142,18 @@ export function examineRuleFolders({ follows, following }: RuleSet): Finding[] {
   }];
 }
 
-/** Followed files that cannot be read, and imported ones that were edited since. Both are notes. */
+/** Rule files that cannot be read, and imported ones that were edited since. */
 export function examineRuleFiles(ruleSet: RuleSet): Finding[] {
   const files = ruleSet.filesInUse();
-  const unread = files.flatMap(({ error, isMissingFolder }) => !isMissingFolder && error || []).map(
-    (message): Finding => ({
-      code: "note",
-      message,
-      cure: "Fix the file: until then bee sends none of its rules.",
-    }),
-  );
+  const unread = [
+    ...tooManyRuleFiles(files),
+    ...files.filter((file) => file.error && !file.isMissingFolder && !isOverLimit(file))
+      .map(({ error }): Finding => ({
+        code: "note",
+        message: error!,
+        cure: "Fix the file: until then bee uses none of its rules.",
+      })),
+  ];
   const sources = staleImports(ruleSet).map(({ name }) => name);
   if (sources.length === 0) return unread;
   return [...unread, {

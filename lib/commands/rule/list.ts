@@ -19,6 +19,7 @@ import { findRule } from "../common/find_by_id.ts";
 import { agentsInUse, usualForecast } from "../common/in_use.ts";
 import { leftBehind } from "../common/left_behind.ts";
 import { typoWarnings } from "../common/typos.ts";
+import { readFailures } from "../common/unread_files.ts";
 import { readErrorWarnings } from "../common/warnings.ts";
 import { refusedGlobs } from "./refused_globs.ts";
 import { fromSource } from "./source.ts";
@@ -95,7 +96,7 @@ function ruleList(
     arrivals: arrivalsOf(ruleSet, forecast.agents, rules),
     warnings: [
       ...readErrorWarnings(asked).slice(readErrors.length),
-      ...options.layer ? [] : ruleSet.filesInUse().flatMap(({ error }) => error ?? []),
+      ...options.layer ? [] : readFailures(ruleSet.filesInUse()),
       ...typoWarnings(asked).map(({ message }) => message),
       ...(options.layer ?? "project") === "project"
         ? leftBehind(catalog).map(({ message, cure }) => `${message} To bring them here: ${cure}`)

@@ -3,8 +3,7 @@
 // regular expressions, since compiling a few takes longer than all the rest.
 import type { RuleFolder } from "../../model/config.ts";
 import { isMarkdown } from "../../model/formats.ts";
-import { decodeText } from "../../util/text.ts";
-import { locate, MAX_COST, readBytes } from "./inputs.ts";
+import { locate, MAX_COST, MIB } from "./inputs.ts";
 import { listRuleFiles } from "./listing.ts";
 import { boundsOf } from "./rule_folders.ts";
 
@@ -24,9 +23,10 @@ export function mayHaveChecks(
   const scan = (file: string, bounds: string): boolean => {
     if (seen.has(file)) return false;
     seen.add(file);
-    const bytes = readBytes(file, file);
-    const text = decodeText(bytes, { fatal: false });
-    if ((bytesLeft -= bytes.length) < 0 || hasMarker(text)) return true;
+    const { isFile, size } = Deno.statSync(file);
+    if (!isFile || size > MIB || (bytesLeft -= size) < 0) return true;
+    const text = Deno.readTextFileSync(file);
+    if (hasMarker(text)) return true;
     return references(text)?.some((reference) => {
       const target = locate(reference, file, bounds);
       return "file" in target && isMarkdown(target.file) && scan(target.file, bounds);
@@ -43,7 +43,7 @@ export function mayHaveChecks(
 }
 
 function hasMarker(text: string): boolean {
-  // A NUL may hide a check, as in UTF-16 without a byte order mark. The reader reports such a file.
+  // A NUL may hide a check, as in UTF-16.
   if (text.includes("\0")) return true;
   const lower = text.toLowerCase();
   for (let at = lower.indexOf("bee"); at >= 0; at = lower.indexOf("bee", at + 3)) {
