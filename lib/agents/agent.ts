@@ -104,19 +104,41 @@ export interface Origin {
   subagent?: string;
 }
 
-/** The surface on which each kind of event is answered. */
-const SURFACE_OF: Record<HookEvent["type"], Surface> = {
-  session: "session",
-  reset: "session",
-  prompt: "prompt",
-  tool: "write",
-  // The log has no surface of its own for it, since older versions would skip such a record.
-  finish: "write",
-};
+/** What the rest of bee needs to know about an event, whatever its type. */
+export interface EventTraits {
+  /** The surface whose caps and size limit apply. */
+  surface: Surface;
+  /** It starts a conversation or a subagent, and so says reliably where the agent was started. */
+  isStart: boolean;
+  /** The agent is about to stop. A reply sends it back to work, and carries no rule file text. */
+  endsTurn: boolean;
+  forked?: boolean;
+  cleared?: boolean;
+  /** The text of a prompt. */
+  prompt?: string;
+  tool?: ToolEvent;
+}
 
-/** The surface that an event stands for. */
-export function surfaceOf({ type }: HookEvent): Surface {
-  return SURFACE_OF[type];
+/**
+ * The traits of an event. Use this or an exhaustive `switch`, and never compare `event.type`, so
+ * that the compiler finds every place that must handle a new type.
+ */
+export function eventTraits(event: HookEvent): EventTraits {
+  switch (event.type) {
+    case "session": {
+      const { forked, cleared } = event;
+      return { surface: "session", isStart: true, endsTurn: false, forked, cleared };
+    }
+    case "reset":
+      return { surface: "session", isStart: false, endsTurn: false, cleared: event.cleared };
+    case "prompt":
+      return { surface: "prompt", isStart: false, endsTurn: false, prompt: event.prompt };
+    case "tool":
+      return { surface: "write", isStart: false, endsTurn: false, tool: event };
+    case "finish":
+      // The log format has no surface for the end of a turn.
+      return { surface: "write", isStart: false, endsTurn: true };
+  }
 }
 
 /** The delivery mode that an agent really gets. */

@@ -1,5 +1,11 @@
 // The first half of every call, real or simulated: what could go out on an event, before any cap.
-import { type Agent, deliveryFor, type HookEvent, type Origin } from "../agents/agent.ts";
+import {
+  type Agent,
+  deliveryFor,
+  eventTraits,
+  type HookEvent,
+  type Origin,
+} from "../agents/agent.ts";
 import { agentFolder } from "../agents/native_loading.ts";
 import type { LineTest } from "../match/regex/pattern.ts";
 import { modeOf } from "../model/checks.ts";
@@ -99,6 +105,7 @@ const FILES_CUT = "the rule files are too many or too large, so some were not re
 /** Collects the candidates of a call. It learns about the touched files from `files` alone. */
 export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Loading<Candidates> {
   const { agent, event, origin } = call;
+  const { isStart, endsTurn, prompt, tool } = eventTraits(event);
   const { catalog, config, loader, workspace } = ruleSet;
   yield* wait(loader.prepare(catalog, "rules"));
   const early = ruleSet.usesRuleFiles || deliveryFor(agent, config) === "adaptive";
@@ -114,9 +121,7 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   if (notes) yield* wait(loader.prepare(catalog, notes));
 
   // A write only adds to the record of changes and runs, so it is spared reading it.
-  const record = event.type === "tool" && activity.runs.length === 0
-    ? undefined
-    : call.workRecord();
+  const record = tool && activity.runs.length === 0 ? undefined : call.workRecord();
   const { checks, read, ruleFiles } = yield* readReach(projects, actions, record, call);
   const filesRead = read.flatMap(({ files }) => files);
   exemptRuleFiles(actions, filesRead);
@@ -137,19 +142,17 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   const { fired, hits } = fire(actions, watching, compiled, obligations);
   if (activity.budget.wasShort && !isDenied) failures.push(CONTENT_CUT);
   const written = [...new Set([...actions.values()].flatMap(writtenBy).map(({ name }) => name))];
-  const isRanked = event.type === "prompt" && event.prompt !== "" &&
+  const isRanked = prompt &&
     catalog.items("notes").length > 0;
-  const relevantNotes = isRanked
-    ? yield* wait(loader.rank(catalog.items("notes"), event.prompt))
-    : [];
+  const relevantNotes = isRanked ? yield* wait(loader.rank(catalog.items("notes"), prompt)) : [];
   const followed = ruleSet.runsChecks ? filesRead : [];
-  if (event.type === "session" || written.length + activity.runs.length > 0) {
+  if (isStart || written.length + activity.runs.length > 0) {
     // A followed file that cannot be read is logged as damaged.
-    failures.push(...checksNotRun(followed, event.type === "session" && !ruleSet.follows));
+    failures.push(...checksNotRun(followed, isStart && !ruleSet.follows));
   }
   return {
     config,
-    idle: (event.type === "finish" || (event.type === "tool" && !early)) &&
+    idle: (endsTurn || (!!tool && !early)) &&
       written.length + fired.rules.length + obligations.entries.length === 0,
     actions,
     watching,

@@ -1,4 +1,5 @@
 // Which rule files one call reads: those from each root down to the folders that the call concerns.
+import { eventTraits } from "../agents/agent.ts";
 import { dirname } from "@std/path/posix/dirname";
 import type { NativeLoading } from "../agents/native_loading.ts";
 import { placementOf } from "../model/formats.ts";
@@ -51,7 +52,7 @@ export function* readReach(
   const { own } = projects;
   const folders = foldersByProject(projects, actions, record);
   const reach: Reach = { checks: new Map(), read: [] };
-  const sender = call.event.type === "finish" ? undefined : senderOf(own, actions);
+  const sender = eventTraits(call.event).endsTurn ? undefined : senderOf(own, actions);
   for (const [ruleSet, ends] of folders) {
     // Every worktree of the agent's project goes by the agent's settings.
     const reader = isSameProject(ruleSet, own) ? own : ruleSet;
@@ -121,7 +122,7 @@ function* readToSend(
   const { root } = reader.workspace.project;
   const context = readContext();
   // Only a start says for sure where the agent was started, and what kind of subagent it is.
-  const known = event.type === "session" ? undefined : context?.place;
+  const known = eventTraits(event).isStart ? undefined : context?.place;
   const launched = origin.launchFolder ? absolute(origin.launchFolder) : cwd;
   const start = reader !== own ? undefined : known?.start ??
     (launched === root ? "" : pathInside(root, files.realPath(launched)) ?? "");

@@ -1,5 +1,5 @@
 // Works out which followed rules are due, and sends those that fit beside the stored items.
-import type { Agent, HookEvent } from "../agents/agent.ts";
+import { type Agent, eventTraits, type HookEvent } from "../agents/agent.ts";
 import type { SizeLimit } from "../agents/size_limit.ts";
 import { matchPatterns } from "../match/glob/match.ts";
 import type { Config } from "../model/config.ts";
@@ -174,12 +174,12 @@ function dueNow(reply: ReplyBuilder, sources: Sources, causes: Causes): Followed
     }
     if (hasOwnFile) reply.report(rule, "skipped", { key, file, hasOwnFile });
     if (hasOwnFile || !rule.enabled) return false;
-    if (!context) return cause === (event.type === "session" ? "start" : "write");
+    if (!context) return cause === (eventTraits(event).isStart ? "start" : "write");
     return !(cause === "start" && context.capped.has(key));
   });
   if (!context) return wanted;
   // A fork has its parent's history, and with it the rules of the start.
-  if (event.type === "session" && event.forked) {
+  if (eventTraits(event).forked) {
     reply.record(sentEntry("fork", wanted.map(({ rule }) => rule)));
   }
   // Where bee cannot see a compaction, it cannot count on an old send.

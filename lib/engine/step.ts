@@ -2,8 +2,8 @@
 import {
   type Agent,
   deliveryFor,
+  eventTraits,
   type HookEvent,
-  surfaceOf,
   type ToolEvent,
 } from "../agents/agent.ts";
 import type { SizeLimit } from "../agents/size_limit.ts";
@@ -46,8 +46,9 @@ function decide(
 ): ReplyBuilder {
   const { config, ruleFiles } = all;
   const delivery = context ? deliveryFor(agent, config) : "fixed";
+  const { surface, tool } = eventTraits(event);
   const reply = new ReplyBuilder(
-    surfaceOf(event),
+    surface,
     delivery,
     context?.copy(),
     limitFor(agent, event),
@@ -56,7 +57,7 @@ function decide(
   for (const entry of entriesOf(event, all, delivery)) reply.record(entry);
   const loaded = ruleFiles && loadedOn(event, ruleFiles, reply.context);
   const candidates = loaded ? withoutImported(reply, all, loaded) : all;
-  if (event.type === "tool" && !passesGates(reply, candidates, event)) return reply;
+  if (tool && !passesGates(reply, candidates, tool)) return reply;
   if (loaded?.now.length) reply.record(["loaded", "", loaded.now]);
 
   const remember = config.remember === "on" && !agent.sandboxed;
@@ -92,8 +93,9 @@ function decide(
 }
 
 function limitFor(agent: Agent, event: HookEvent): SizeLimit {
-  const { max, measure } = agent.limit(surfaceOf(event));
-  return { max: Math.max(0, max - (event.type === "tool" && event.used || 0)), measure };
+  const { surface, tool } = eventTraits(event);
+  const { max, measure } = agent.limit(surface);
+  return { max: Math.max(0, max - (tool?.used ?? 0)), measure };
 }
 
 /** What the event itself does to the context. */
@@ -143,7 +145,8 @@ function refuse(reply: ReplyBuilder, reason: Selection | undefined): void {
 /** Records which needs the reply has raised. What the call itself does counts only if it passes. */
 function recordWork(reply: ReplyBuilder, { obligations }: Candidates, event: HookEvent): void {
   const { owed, entries, met } = obligations;
-  if (event.type !== "tool" || !reply.refused) {
+  const { tool, endsTurn } = eventTraits(event);
+  if (!tool || !reply.refused) {
     reply.work.push(...entries);
     for (const rule of met) {
       reply.report(rule, "matched", {
@@ -154,9 +157,9 @@ function recordWork(reply: ReplyBuilder, { obligations }: Candidates, event: Hoo
   }
   for (const [{ id }] of owed) {
     if (!reply.outcomes.some((outcome) => outcome.key === id && wentOut(outcome))) continue;
-    reply.work.push(["raised", id, event.type === "tool" ? "command" : "finish"]);
+    reply.work.push(["raised", id, tool ? "command" : "finish"]);
   }
-  if (event.type === "finish" && reply.refused) reply.work.push(["held"]);
+  if (endsTurn && reply.refused) reply.work.push(["held"]);
 }
 
 /** Sends what the event fires. What only a name has brought is not withheld if it does not fit. */

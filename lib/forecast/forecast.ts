@@ -1,6 +1,6 @@
 // Predicts which items each agent will and will not get. Every command's prediction comes from
 // here.
-import { type Agent, surfaceOf } from "../agents/agent.ts";
+import { type Agent, eventTraits } from "../agents/agent.ts";
 import { globPath, matchPatterns } from "../match/glob/match.ts";
 import type { Surface } from "../model/config.ts";
 import { isRule } from "../model/item.ts";
@@ -160,7 +160,7 @@ export class Forecast {
       last = events.map((event, at) => event === START ? first[at] : attempt(event));
     }
 
-    const surfaces = events.map(({ event }) => surfaceOf(event));
+    const surfaces = events.map(({ event }) => eventTraits(event).surface);
     const rules = last.flatMap((replies, at) =>
       // Skips catch-up blocks: what they withhold is already counted for the start.
       finalOutcomes(replies).filter(({ item, surface, key }) =>

@@ -1,4 +1,4 @@
-import type { Agent, HookEvent, Origin } from "../agents/agent.ts";
+import { type Agent, eventTraits, type HookEvent, type Origin } from "../agents/agent.ts";
 import { type Candidates, collect } from "../engine/collect.ts";
 import { DISK } from "../engine/file_view.ts";
 import type { Reply } from "../engine/reply.ts";
@@ -59,7 +59,8 @@ export async function respond(call: HookCall): Promise<Answer | undefined> {
       return workFile = undefined;
     }
   };
-  if ("cleared" in event && event.cleared) withWorkFile((file) => file.remove());
+  const { cleared, isStart } = eventTraits(event);
+  if (cleared) withWorkFile((file) => file.remove());
 
   // `doctor` runs the hook without a context, and must leave no trace.
   const ruleSet = new RuleSet(catalog, hookLoader(contextFile !== undefined));
@@ -74,7 +75,7 @@ export async function respond(call: HookCall): Promise<Answer | undefined> {
     }));
   let candidates = await collectNow();
   candidates.failures.forEach(absorb);
-  if (event.type === "session") {
+  if (isStart) {
     for (const file of candidates.unreadRuleFiles.slice(0, 3)) absorb(`damaged file ${file}`);
     for (const { source, line } of candidates.badChecks.slice(0, 3)) {
       absorb(`bad check ${source}:${line}`);

@@ -1,5 +1,5 @@
 import manifest from "../../deno.json" with { type: "json" };
-import type { HookEvent } from "../agents/agent.ts";
+import { eventTraits, type HookEvent } from "../agents/agent.ts";
 import { PROBE_LINE, PROBE_VARIABLE, PROBE_VERSION } from "../agents/setup.ts";
 import { agentNamed } from "../agents/table.ts";
 import { userLineRuns } from "../agents/user_line.ts";
@@ -123,7 +123,7 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
   ]
     .filter(Boolean).join("\n");
   try {
-    if (text && event.type === "finish") print(agent.hold(payload, text));
+    if (text && eventTraits(event).endsTurn) print(agent.hold(payload, text));
     else if (text) print(reply.refused ? agent.refuse(text) : agent.reply(payload, text));
     progress.replied = text !== "";
   } catch {

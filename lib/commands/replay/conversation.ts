@@ -1,5 +1,5 @@
 // Plays one past conversation through the hook's own `collect` and `step`.
-import type { Agent, HookEvent, ToolEvent } from "../../agents/agent.ts";
+import { type Agent, eventTraits, type HookEvent, type ToolEvent } from "../../agents/agent.ts";
 import { type Candidates, collect } from "../../engine/collect.ts";
 import { wentOut } from "../../engine/reply.ts";
 import { step } from "../../engine/step.ts";
@@ -79,8 +79,9 @@ export class Conversation {
       const unjudged = ruleSet.rules().filter((rule) => !isObligation(rule));
       return { ...NOTHING, counter: "skippedCalls", unjudged };
     }
-    if (event.type !== "tool") return this.#judge(call, event, ruleSet);
-    if (!event.canRefuse) {
+    const { tool } = eventTraits(event);
+    if (!tool) return this.#judge(call, event, ruleSet);
+    if (!tool.canRefuse) {
       // The event after a tool only reports a result, which matters only to obligations.
       files.beginCall([], {});
       if (ruleSet.obligations().length > 0) this.#collect(call, event, ruleSet);
@@ -88,10 +89,10 @@ export class Conversation {
     }
 
     // A read breaks no check, and most calls are reads.
-    const isRead = !event.call.shell && !event.call.writes?.length;
+    const isRead = !tool.call.shell && !tool.call.writes?.length;
     files.addFolder(files.realPath(cwd));
     const activity = isRead ? undefined : activityOf(event, ruleSet.workspace, files, false);
-    const counter = this.#isCallOutside(event, cwd, activity) ? "outsideCalls" : "calls";
+    const counter = this.#isCallOutside(tool, cwd, activity) ? "outsideCalls" : "calls";
     return { ...activity ? this.#judge(call, event, ruleSet, activity) : NOTHING, counter };
   }
 
@@ -100,7 +101,8 @@ export class Conversation {
     const { result } = call;
     const { changes = [], runs = [] } = activity ?? {};
     const isRefused = result?.end === "refused";
-    const isFileTool = event.type === "tool" && !event.call.shell;
+    const { tool } = eventTraits(event);
+    const isFileTool = tool && !tool.call.shell;
     files.beginCall(changes, isFileTool && result?.end === "done" ? result : {});
 
     const collected = this.#collect(call, event, ruleSet);
@@ -186,7 +188,7 @@ export class Conversation {
   /** The rules that the hook's reply would have had, each with its first hit. */
   #firedRules(event: HookEvent, candidates: Candidates, context: Context): Map<AnyRule, Hit> {
     const fired = new Map<AnyRule, Hit>();
-    if (candidates.idle || (event.type === "tool" && candidates.hits.size === 0)) return fired;
+    if (candidates.idle || (eventTraits(event).tool && candidates.hits.size === 0)) return fired;
     const reply = step(this.setting.agent, candidates, context, event);
     for (const entry of reply.entries) context.apply(entry);
     // The transcript, not the reply, decides whether the call's own entries are recorded.

@@ -1,11 +1,12 @@
 // Which checkpoints of a past conversation count for an obligation, and which can be judged.
-import type { HookEvent } from "../../agents/agent.ts";
+import { eventTraits, type HookEvent } from "../../agents/agent.ts";
 import type { ObligationResult } from "../../engine/obligations.ts";
 import { TreeChanges } from "../../engine/tree_changes.ts";
 import { FINISH } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { WorkRecord } from "../../model/work_record.ts";
 import { type ChangedFiles, unmetFor } from "../../rules/needs.ts";
+import { unhandled } from "../../util/errors.ts";
 import type { PastFiles } from "./past_files.ts";
 
 /** Follows the obligations through one conversation. */
@@ -41,13 +42,18 @@ export class Occasions {
         }
         case "finish":
           return rule.before.includes(FINISH) && this.#hasChanged(rule, this.record.turnStart);
-        default:
+        case "session":
+        case "reset":
+        case "prompt":
           // A rule that only reminds is sent with the next prompt.
           return isOwed && !this.#atTurnEnd.includes(rule);
+        default:
+          return unhandled(event);
       }
     });
-    if (event.type === "finish") this.#atTurnEnd = found;
-    if (event.type === "prompt") this.#atTurnEnd = [];
+    const { endsTurn, prompt } = eventTraits(event);
+    if (endsTurn) this.#atTurnEnd = found;
+    if (prompt !== undefined) this.#atTurnEnd = [];
     const unjudged = found.filter((rule) => this.mayBeMetUnseen(rule) && !this.#isSeenMet(rule));
     return { judged: found.filter((rule) => !unjudged.includes(rule)), unjudged };
   }
