@@ -1,6 +1,6 @@
 // Times `bee replay` against processes that only parse the same lines.
 import { GNU_TIME, median } from "./bench_measure.ts";
-import { transcript } from "./bench_transcripts.ts";
+import { manyFilesTranscript, transcript } from "./bench_transcripts.ts";
 import { Scratch } from "./scratch.ts";
 
 const MEGABYTES = 500;
@@ -67,13 +67,34 @@ function writeTranscripts(folder: string, cwd: string): void {
   }
 }
 
+function writeChecks({ repo }: Scratch): void {
+  const rules = CHECKS.map((check, at) => `- Rule ${at}.\n  <!-- bee: ${check} -->\n`).join("");
+  Deno.writeTextFileSync(`${repo}/AGENTS.md`, rules);
+}
+
+/** Prints how the cost of one session grows with its files. The cost per file must not rise. */
+export function growthTable(): void {
+  using scratch = new Scratch();
+  writeChecks(scratch);
+  const file = `${scratch.folder}/session.jsonl`;
+  console.log("\n| Files written in one session | Processor time | Per 1,000 files |");
+  console.log("| --- | --- | --- |");
+  for (const files of [5_000, 10_000, 20_000]) {
+    Deno.writeTextFileSync(file, manyFilesTranscript(scratch.repo, files));
+    const args = [...scratch.beeArgs, "replay", "--transcript", file];
+    const { processor } = costOf(scratch, args, scratch.repo);
+    console.log(
+      `| ${files} | ${processor.toFixed(1)} s | ${(processor / files * 1e6).toFixed(0)} ms |`,
+    );
+  }
+}
+
 /** Prints the table: medians of up to three runs. It needs GNU time. */
 export function replayTable(runs: number): void {
   using scratch = new Scratch();
   const folder = `${scratch.folder}/.claude/projects/shop`;
   writeTranscripts(folder, scratch.repo);
-  const rules = CHECKS.map((check, at) => `- Rule ${at}.\n  <!-- bee: ${check} -->\n`).join("");
-  Deno.writeTextFileSync(`${scratch.repo}/AGENTS.md`, rules);
+  writeChecks(scratch);
 
   const parsers = Object.entries(PARSERS).map(([name, script], at): Subject => {
     const file = `${scratch.folder}/parse${at}.js`;
@@ -109,4 +130,5 @@ export function replayTable(runs: number): void {
     );
   });
   console.log(`\n${scratch.bee("replay").split("\n")[0]}`);
+  growthTable();
 }

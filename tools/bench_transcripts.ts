@@ -87,3 +87,14 @@ export function transcript(cwd: string, session: number): string {
   }
   return `${lines.join("\n")}\n`;
 }
+
+/** One session in which each shell line writes another new file. */
+export function manyFilesTranscript(cwd: string, files: number): string {
+  const line = (type: string, block: object): string =>
+    `${JSON.stringify({ type, cwd, sessionId: "many", message: { content: [block] } })}\n`;
+  return Array.from({ length: files }, (_, at) => {
+    const [id, input] = [`call${at}`, { command: `echo x > src/file${at}.ts` }];
+    return line("assistant", { type: "tool_use", id, name: "Bash", input }) +
+      line("user", { type: "tool_result", tool_use_id: id });
+  }).join("") + line("assistant", { type: "text", text: "Done." });
+}
