@@ -90,13 +90,8 @@ export {
   steering,
   type SteeringOptions,
 } from "./lib/commands/steering/steering.ts";
-export type {
-  AgentTokens,
-  Caught,
-  Day,
-  Failure,
-  FileTokens,
-} from "./lib/commands/steering/tally.ts";
+export type { AgentTokens, Caught, Day, FileTokens } from "./lib/commands/steering/tally.ts";
+export type { Failure } from "./lib/commands/common/hook_errors.ts";
 export type {
   LeftToAgent,
   QuietTrigger,

@@ -332,3 +332,19 @@ test.inProcess("Followed rules beyond the 200 that the log names are starved too
   const { starved, unnamed, unseen } = await box.json(["steering"]);
   assert.deepEqual([starved.length, unnamed, unseen], [230, 0, []]);
 });
+
+test.inProcess("An agent's attempt to disable a denial is a catch, with its text", async (box) => {
+  const [id] = await box.seed([{ text: "Never push.", commands: ["git push"], deny: true }]);
+  await new Talk(box).shell(`bee rule disable ${id}`);
+  assert.match(await box.ok(["steering"]), /\nbee00000\t1\t.*\tThis command disables/);
+});
+
+test.inProcess("A private rule file that an agent is not sent is no missing rule", async (box) => {
+  box.write(".cursor/rules/mine.mdc", "---\nalwaysApply: true\n---\nMine.");
+  box.write(".claude/rules/a.local.md", "Mine too.");
+  box.write(".gitignore", "mine.mdc");
+  await follow(box);
+  await new Talk(box, "codex").start();
+  const { unseen, leftToAgent } = await box.json(["steering"]);
+  assert.deepEqual([texts(unseen), texts(leftToAgent).includes("Mine too.")], [[], true]);
+});

@@ -20,8 +20,8 @@ import { readBlocks } from "../../lib/rules/markdown/blocks.ts";
 import { readCheckComments } from "../../lib/rules/markdown/checks.ts";
 import { takeComments } from "../../lib/rules/markdown/comments.ts";
 import { passages } from "../../lib/rules/markdown/sections.ts";
-import { days } from "../../lib/commands/steering/tally.ts";
-import { Sends, withholdings } from "../../lib/commands/steering/withheld.ts";
+import { countByDay } from "../../lib/commands/steering/tally.ts";
+import { countWithheld, Sends } from "../../lib/commands/steering/withheld.ts";
 import { fuzz, ODD } from "../support/fuzz.ts";
 import { Random } from "../support/random.ts";
 
@@ -179,6 +179,6 @@ fuzz("log", ['"', "null", "[]", "{}", "1e99", '"+275760-09-13"', '"rule"'], (inp
   const record = parseRecord(parts.with(random.below(parts.length), `${input},`).join(""));
   if (!record) return;
   const records = [{ ...record, logs: [null] }];
-  assert.ok(withholdings(records, new Sends(records), () => false).length <= 1);
-  assert.ok(days(records).length <= 1);
+  assert.ok(countWithheld(records, new Sends(records), () => false).length <= 1);
+  assert.ok(countByDay(records).length <= 1);
 });

@@ -5,7 +5,6 @@ import type { Item } from "../../model/item.ts";
 import { LAYER, type Layer } from "../../model/layers.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { counted } from "../../util/text.ts";
-import type { Failure } from "../steering/tally.ts";
 
 /** Who will see an item in a layer. */
 export function audience(layer: Layer, { project }: Workspace): string {
@@ -55,14 +54,4 @@ export function showIfShared(screen: Screen, items: readonly { layer: Layer | "f
 /** Says that a command has changed files that the team has too. */
 export function showShared(screen: Screen): void {
   screen.say("This changed the repository's .bee folder: commit it, and it holds for the team.");
-}
-
-/** Shows the failures that the hook absorbed. */
-export function showFailures(screen: Screen, failures: readonly Failure[]): void {
-  if (failures.length === 0) return;
-  screen.gap();
-  screen.say("Failures that the hook absorbed:", "yellow");
-  for (const { message, atLeast, last } of failures) {
-    screen.say(`  ${message} (at least ${counted(atLeast, "time")}, last ${formatTime(last)})`);
-  }
 }

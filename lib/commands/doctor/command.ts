@@ -1,7 +1,8 @@
 import { agentNamed } from "../../agents/table.ts";
 import { type Command, defineCommand } from "../../cli/command.ts";
 import { counted } from "../../util/text.ts";
-import { formatTime, showFailures } from "../common/phrases.ts";
+import { showFailures } from "../common/hook_errors.ts";
+import { formatTime } from "../common/phrases.ts";
 import { doctor } from "./doctor.ts";
 
 /** `bee doctor` */

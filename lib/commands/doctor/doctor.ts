@@ -19,7 +19,7 @@ import { ancestors } from "../../util/paths.ts";
 import { parseSince } from "../../util/since.ts";
 import { finishGaps } from "../common/obligation_gaps.ts";
 import { sparseCheckoutGaps } from "../common/sparse_checkout.ts";
-import { type Failure, failures } from "../steering/tally.ts";
+import { countFailures, type Failure } from "../common/hook_errors.ts";
 import { examineChecks, examineRuleFiles, examineRuleFolders, examineStores } from "./stores.ts";
 
 /** The result of `doctor`. */
@@ -142,7 +142,7 @@ function appendError(file: string): string | undefined {
 function recentFailures(workspace: Workspace): Failure[] {
   const since = parseSince("7d", new Date()).toISOString();
   try {
-    return failures(readLogs(logFiles(workspace)).records.filter(({ time }) => time >= since));
+    return countFailures(readLogs(logFiles(workspace)).records.filter(({ time }) => time >= since));
   } catch {
     // A log that cannot be opened is a finding already.
     return [];

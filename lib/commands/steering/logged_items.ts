@@ -1,6 +1,8 @@
 // A log holds only ids. This finds the items behind them, in whichever project they are.
 import type { Agent } from "../../agents/agent.ts";
+import { GUARD_ID, GUARD_TEXT } from "../../engine/denial_guard.ts";
 import type { Forecast } from "../../forecast/forecast.ts";
+import { arrivalOf, ruleFileForecast } from "../../forecast/outcomes.ts";
 import { isObligation, type Mode, modeOf } from "../../model/checks.ts";
 import { COLLECTIONS, isRule, type Item } from "../../model/item.ts";
 import { LAYER, type Layer } from "../../model/layers.ts";
@@ -17,7 +19,6 @@ import { readCheckout } from "../../store/checkout.ts";
 import { knownProjects } from "../../store/known_projects.ts";
 import { cached } from "../../util/cached.ts";
 import { stat } from "../../util/files.ts";
-import { arrivalOf, ruleFileForecast } from "../../forecast/outcomes.ts";
 import { agentsInUse } from "../common/in_use.ts";
 import { when } from "../rule/words.ts";
 import type { DueRules, PeriodRecord } from "./withheld.ts";
@@ -173,6 +174,14 @@ export class LoggedItems {
    */
   describeCheck(row: Logged, fileId?: string): DescribedCheck {
     const { id, project } = row;
+    if (id === GUARD_ID) {
+      return {
+        text: GUARD_TEXT,
+        check: "bee commands that turn off a check",
+        mode: "gate",
+        obligation: false,
+      };
+    }
     // The check is still in its file if `ruleFiles` has been turned off.
     const item = this.find(row) ?? this.ruleSet(project)?.following.all.find(id)?.rule;
     if (!item && fileId && this.rootOf(project)) {

@@ -8,41 +8,40 @@ import { BeeError } from "../../util/errors.ts";
 import { stat } from "../../util/files.ts";
 import { resolvePath } from "../../util/paths.ts";
 import { parseSince } from "../../util/since.ts";
+import { countFailures, type Failure } from "../common/hook_errors.ts";
 import { readErrorWarnings } from "../common/warnings.ts";
 import { type Described, type DescribedCheck, LoggedItems } from "./logged_items.ts";
 import { type AdaptiveOffer, findStarved, type Starved } from "./starved.ts";
 import {
   type AgentTokens,
-  agentTokens,
-  callCount,
   type Caught,
-  caught,
-  checkFiles,
+  countByDay,
+  countCalls,
+  countCatches,
+  countFailedCalls,
   type Day,
-  days,
-  failedCallCount,
-  type Failure,
-  failures,
   type FileTokens,
-  fileTokens,
+  findCheckFiles,
   isAhead,
+  sumTokensByAgent,
+  sumTokensByFile,
 } from "./tally.ts";
 import {
-  disabledChecks,
+  findDisabledChecks,
+  findUnrecorded,
   type LeftToAgent,
   type QuietTrigger,
   type Unrecorded,
-  unrecorded,
   type Unseen,
 } from "./unrecorded.ts";
 import {
+  countSent,
+  countUnnamed,
+  countWithheld,
   type Delivered,
-  deliveries,
   type PeriodRecord,
   Sends,
-  unnamedIn,
   type Withholding,
-  withholdings,
   withInferredIds,
   withoutWaiting,
 } from "./withheld.ts";
@@ -178,10 +177,10 @@ export async function steering(
   const period = withoutWaiting(complete.filter(({ time }) => time >= start));
   const dated = period.filter((record) => !isAhead(record, now));
   const sends = new Sends(period);
-  const withheld = withholdings(period, sends, (id, project) => !!items.followed(id, project));
-  const [delivered, catches] = [deliveries(period), caught(period)];
+  const withheld = countWithheld(period, sends, (id, project) => !!items.followed(id, project));
+  const [delivered, catches] = [countSent(period), countCatches(period)];
   const { starved, adaptive } = findStarved(items, withheld, sends);
-  const fileIds = checkFiles(period);
+  const fileIds = findCheckFiles(period);
   // Another project's followed rule may have the id of one of these.
   const named = [...withheld, ...delivered, ...catches]
     .filter((row) => row.project === project.id || !items.followed(row.id, project.id));
@@ -195,8 +194,8 @@ export async function steering(
       paths,
       records: records.length,
       inPeriod: period.length,
-      calls: callCount(period),
-      failedCalls: failedCallCount(period),
+      calls: countCalls(period),
+      failedCalls: countFailedCalls(period),
       lastCall: isCollected ? null : lastCallOfAny(home, all ? undefined : project.id),
       collected: isCollected ? paths.map((path) => collectedLog(path, period)) : [],
       ahead: period.length - dated.length,
@@ -205,15 +204,15 @@ export async function steering(
     },
     withheld: withheld.map((row) => ({ ...row, ...items.describe(row) })),
     delivered,
-    unnamed: unnamedIn(period),
-    unnamedRules: unnamedIn(period, "rule"),
+    unnamed: countUnnamed(period),
+    unnamedRules: countUnnamed(period, "rule"),
     starved,
     adaptive,
-    ...unrecorded(items, period, new Set(named.map(({ id }) => id))),
-    disabledChecks: disabledChecks(items),
+    ...findUnrecorded(items, period, new Set(named.map(({ id }) => id))),
+    disabledChecks: findDisabledChecks(items),
     caught: catches.map((row) => ({ ...row, ...items.describeCheck(row, fileIds.get(row.id)) })),
-    tokens: agentTokens(period),
-    ruleFiles: fileTokens(
+    tokens: sumTokensByAgent(period),
+    ruleFiles: sumTokensByFile(
       period,
       (id, project) =>
         items.describe({ id, project }).hidden ? undefined : items.followed(id, project),
@@ -222,8 +221,8 @@ export async function steering(
       [...new Set(period.map((record) => record.project))]
         .map((id) => [id, items.nameOf(id)]).filter(([, name]) => name !== undefined),
     ),
-    days: days(dated),
-    failures: failures(period),
+    days: countByDay(dated),
+    failures: countFailures(period),
     warnings: readErrorWarnings(catalog),
   };
 }
@@ -235,7 +234,7 @@ function lastCallOfAny(home: string | undefined, project: string | undefined): s
 function collectedLog(path: string, period: readonly PeriodRecord[]): CollectedLog {
   const own = period.filter(({ logs }) => logs.includes(path));
   const newest = own.at(-1)?.time ?? null;
-  return { path, calls: callCount(own), failedCalls: failedCallCount(own), newest };
+  return { path, calls: countCalls(own), failedCalls: countFailedCalls(own), newest };
 }
 
 function existingLog({ cwd }: Workspace, file: string): string {

@@ -16,20 +16,8 @@ export interface Day {
   caught: number;
 }
 
-/** An error in the hook, which let the call pass. */
-export interface Failure {
-  /** Its cause. */
-  message: string;
-  /** The agent that called. */
-  agent: string;
-  /** How many times. */
-  atLeast: number;
-  /** The time of the last one. */
-  last: string;
-}
-
 /** How many hook calls wrote some records. One call writes a record for each of its surfaces. */
-export function callCount(records: readonly LogRecord[]): number {
+export function countCalls(records: readonly LogRecord[]): number {
   return new Set(
     records.map(({ time, project, agent, context }) =>
       JSON.stringify([time, project, agent, context])
@@ -38,8 +26,8 @@ export function callCount(records: readonly LogRecord[]): number {
 }
 
 /** How many of those calls had an error. */
-export function failedCallCount(records: readonly LogRecord[]): number {
-  return callCount(records.filter(({ failures = [] }) => failures.length > 0));
+export function countFailedCalls(records: readonly LogRecord[]): number {
+  return countCalls(records.filter(({ failures = [] }) => failures.length > 0));
 }
 
 const DAY_MS = 86_400_000;
@@ -51,7 +39,7 @@ export function isAhead({ time }: LogRecord, now: Date): boolean {
 }
 
 /** Every day from the first record's to the last one's, a year at most. */
-export function days(records: readonly LogRecord[]): Day[] {
+export function countByDay(records: readonly LogRecord[]): Day[] {
   if (records.length === 0) return [];
   const byDay = Object.groupBy(records, ({ time }) => time.slice(0, 10));
   const [first, last] = [records[0], records.at(-1)!].map(({ time }) =>
@@ -64,21 +52,9 @@ export function days(records: readonly LogRecord[]): Day[] {
     const withheld = own.flatMap((record) => record.withheld)
       .reduce((sum, { ids, more = 0 }) => sum + ids.length + more, 0);
     const catches = own.flatMap(({ catches = [] }) => catches).filter((one) => one.caught);
-    found.push({ day, calls: callCount(own), withheld, caught: catches.length });
+    found.push({ day, calls: countCalls(own), withheld, caught: catches.length });
   }
   return found;
-}
-
-/** The hook's errors, most frequent first. */
-export function failures(records: readonly LogRecord[]): Failure[] {
-  const found = new Map<string, Failure>();
-  for (const { agent, time, failures = [] } of records) {
-    for (const message of failures) {
-      const atLeast = (found.get(`${agent} ${message}`)?.atLeast ?? 0) + 1;
-      found.set(`${agent} ${message}`, { message, agent, atLeast, last: time });
-    }
-  }
-  return [...found.values()].sort((a, b) => b.atLeast - a.atLeast);
 }
 
 /** The attempts that one rule caught. Each count is a lower bound. */
@@ -98,7 +74,7 @@ export interface Caught {
 }
 
 /** What each check caught, the busiest first. */
-export function caught(records: readonly LogRecord[]): Caught[] {
+export function countCatches(records: readonly LogRecord[]): Caught[] {
   const rows = new Map<string, Caught>();
   for (const { project, catches = [] } of records) {
     for (const { id, ...one } of catches) {
@@ -115,7 +91,7 @@ export function caught(records: readonly LogRecord[]): Caught[] {
 }
 
 /** The rule file id that the log gives for each check. */
-export function checkFiles(records: readonly LogRecord[]): Map<string, string | undefined> {
+export function findCheckFiles(records: readonly LogRecord[]): Map<string, string | undefined> {
   const catches = records.flatMap(({ catches = [] }) => catches);
   return new Map(catches.filter(({ file }) => file).map(({ id, file }) => [id, file]));
 }
@@ -131,12 +107,12 @@ export interface AgentTokens {
 }
 
 /** The tokens of each agent that called, the costliest first. */
-export function agentTokens(records: readonly LogRecord[]): AgentTokens[] {
+export function sumTokensByAgent(records: readonly LogRecord[]): AgentTokens[] {
   const named = records.filter(({ agent }) => agent !== EMPTY_RECORD.agent);
   return [...Map.groupBy(named, ({ agent }) => agent)].map(([agent, own]) => ({
     agent,
     atLeast: own.reduce((sum, { tokens }) => sum + tokens, 0),
-    calls: callCount(own),
+    calls: countCalls(own),
   })).sort((a, b) => b.atLeast - a.atLeast);
 }
 
@@ -153,7 +129,7 @@ export interface FileTokens {
 }
 
 /** The tokens of each rule file that bee sent from, the costliest first. */
-export function fileTokens(
+export function sumTokensByFile(
   records: readonly LogRecord[],
   followed: (id: string, project: string) => FollowedRule | undefined,
 ): FileTokens[] {

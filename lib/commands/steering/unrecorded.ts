@@ -40,7 +40,7 @@ export interface LeftToAgent extends Unrecorded {
  *
  * @param period The records of every project.
  */
-export function unrecorded(
+export function findUnrecorded(
   items: LoggedItems,
   period: readonly LogRecord[],
   named: ReadonlySet<string>,
@@ -65,12 +65,16 @@ export function unrecorded(
   const isNamed = ({ id }: AnyRule): boolean =>
     named.has(id) || namedKeys.has(ruleSet.all.byId.get(id)?.section.key ?? "");
 
-  const sorted: ReturnType<typeof unrecorded> = { unseen: [], leftToAgent: [], quietTriggers: [] };
+  const sorted: ReturnType<typeof findUnrecorded> = {
+    unseen: [],
+    leftToAgent: [],
+    quietTriggers: [],
+  };
   for (const rule of ruleSet.rules().filter((rule) => rule.enabled && !isNamed(rule))) {
-    // Other people's logs cannot name a rule of your own.
-    if (items.collected && isPersonal(rule)) continue;
     const logged = { id: rule.id, project };
     const row = { ...logged, ...items.describe(logged, rule) };
+    // Other people's logs cannot name a rule of your own.
+    if (row.hidden || (items.collected && isPersonal(rule))) continue;
     const states = agents.map((agent) => [agent.name, stateOf(rule, agent)]);
     if (rule.scope === "match") {
       sorted.quietTriggers.push({ ...row, ...items.describeCheck(logged) });
@@ -85,7 +89,7 @@ export function unrecorded(
 }
 
 /** The checks that are disabled, by themselves or by `ruleFiles off`. For a team, in the shared layer. */
-export function disabledChecks(items: LoggedItems): (Unrecorded & DescribedCheck)[] {
+export function findDisabledChecks(items: LoggedItems): (Unrecorded & DescribedCheck)[] {
   const project = items.workspace.project.id;
   const ruleSet = items.ruleSetFor(project, items.commonLayer);
   const enabled = new Set(ruleSet.rules().filter((rule) => rule.enabled).map(({ id }) => id));

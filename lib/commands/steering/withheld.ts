@@ -172,7 +172,7 @@ export function withInferredIds(
     const key = JSON.stringify([project, agent, context, delivery === "fixed" && time]);
     const sent = cached(sentBefore, key, () => new Set());
     for (const id of record.sent.rules) sent.add(id);
-    if (surface === "write" || unnamedIn([record], "rule") === 0) return record;
+    if (surface === "write" || countUnnamed([record], "rule") === 0) return record;
 
     const withheld = record.withheld.map((group) => ({ ...group }));
     const named = new Set(withheld.flatMap(({ ids }) => ids));
@@ -195,8 +195,8 @@ function fillIn(groups: WithheldGroup[], ids: string[]): void {
   }
 }
 
-/** What was sent, ranked as `withholdings` are. */
-export function deliveries(records: readonly PeriodRecord[]): Delivered[] {
+/** What was sent, ranked as `countWithheld` are. */
+export function countSent(records: readonly PeriodRecord[]): Delivered[] {
   const rows = new Map<string, Delivered>();
   for (const { project, surface, sent } of records) {
     if (surface === "error") continue;
@@ -211,7 +211,7 @@ export function deliveries(records: readonly PeriodRecord[]): Delivered[] {
 }
 
 /** What was withheld: rules before notes, and the item with the highest total first. */
-export function withholdings(
+export function countWithheld(
   records: readonly PeriodRecord[],
   sends: Sends,
   isFollowed: (id: string, project: string) => boolean,
@@ -248,7 +248,7 @@ export function withholdings(
 }
 
 /** How many withheld items the records count without an id: of one kind, or of both. */
-export function unnamedIn(records: readonly PeriodRecord[], kind?: Kind): number {
+export function countUnnamed(records: readonly PeriodRecord[], kind?: Kind): number {
   return records.flatMap(({ withheld }) => withheld)
     .reduce((sum, group) => sum + (!kind || group.kind === kind ? group.more ?? 0 : 0), 0);
 }

@@ -1,6 +1,7 @@
 // The report as a screen or two of text. The terminal and Markdown each supply a `Writer`.
 import type { Table } from "../../../cli/table.ts";
 import { counted, grouped } from "../../../util/text.ts";
+import type { Failure } from "../../common/hook_errors.ts";
 import {
   type Card,
   CATCH_COLUMNS,
@@ -21,7 +22,7 @@ import {
   withheldNothing,
 } from "../sentences.ts";
 import type { Steering } from "../steering.ts";
-import type { Day, Failure } from "../tally.ts";
+import type { Day } from "../tally.ts";
 import type { QuietTrigger } from "../unrecorded.ts";
 import { total } from "../withheld.ts";
 

@@ -1,7 +1,7 @@
 import type { Screen } from "../../../cli/screen.ts";
 import { boxTable } from "../../../cli/table.ts";
 import { truncate, widthOf } from "../../../cli/width.ts";
-import { showFailures } from "../../common/phrases.ts";
+import { showFailures } from "../../common/hook_errors.ts";
 import { commandParts, summary } from "../rows.ts";
 import type { Steering } from "../steering.ts";
 import { outline } from "./outline.ts";
