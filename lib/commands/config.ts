@@ -10,7 +10,7 @@ import {
 } from "../model/config.ts";
 import { checkLayer, LAYER, type Layer, LAYERS } from "../model/layers.ts";
 import type { Workspace } from "../project/workspace.ts";
-import { folderName, isInRepository, listRuleFolder } from "../rules/markdown/rule_folders.ts";
+import { folderName, isInRepository, listRuleFolder } from "../rules/markdown/listing.ts";
 import { Catalog } from "../store/catalog.ts";
 import { requireReadable } from "../store/read_error.ts";
 import { transact, type Warned } from "../store/transaction.ts";

@@ -4,7 +4,7 @@ import { matchesIgnoreFiles } from "../project/ignored.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { realPath } from "../util/files.ts";
 import { ancestors, pathInside, resolvePath } from "../util/paths.ts";
-import { folderName } from "./markdown/rule_folders.ts";
+import { folderName } from "./markdown/listing.ts";
 
 const VENDORED =
   /(^|\/)(_?vendor(ed)?|(third|3rd)[-_]?party|(site|dist)-packages|node_modules|bower_components|\.?venv|Pods)$/;

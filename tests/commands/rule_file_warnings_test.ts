@@ -33,6 +33,8 @@ test.inProcess("command beside content is a warning", async (box) => {
   const { warnings } = await box.json(["check"]);
   assert.deepEqual(places(warnings), [["mixed_triggers", "AGENTS.md", 2]]);
   assert.match(warnings[0].message, /each fire by themselves: every 'git commit' matches/);
+  const added = await box.json(["rule", "add", "A.", "--command", "make", "--content", "x"]);
+  assert.match(added.warnings.join(), /each fire by themselves/);
 });
 
 test.inProcess("A misnamed file and a skipped @file are listed, and lost checks are a warning", async (box) => {

@@ -4,8 +4,7 @@ import type { FileWarning } from "../../model/rule_file.ts";
 import { userHome } from "../../project/workspace.ts";
 import { sourcesOf } from "../../rules/followed.ts";
 import { linesLikeChecks } from "../../rules/markdown/comments.ts";
-import { listPlaces } from "../../rules/markdown/listing.ts";
-import { listRuleFolder } from "../../rules/markdown/rule_folders.ts";
+import { listCandidates, listRuleFolder } from "../../rules/markdown/listing.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { namesIn, stat, tryReadUnlessLinkedOut } from "../../util/files.ts";
 import { ancestors, resolvePath } from "../../util/paths.ts";
@@ -70,7 +69,7 @@ export function filesNotRead(ruleSet: RuleSet): NotRead[] {
 function ignoredFiles({ workspace, folders, ruleFolders, all }: RuleSet): NotRead[] {
   const { root } = workspace.project;
   const read = sourcesOf(all.files);
-  const ofAgents = folders.flatMap((folder) => listPlaces(root, folder))
+  const ofAgents = folders.flatMap((folder) => listCandidates(root, folder))
     .filter(({ source }) => !placementOf(source) && !/\/\.[^/]*$/.test(source))
     .map(({ source, format }) => ({
       source,

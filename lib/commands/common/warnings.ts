@@ -19,6 +19,7 @@ import { inScope } from "../../model/scope.ts";
 import { repositoryFiles } from "../../project/git.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
+import { mixedTriggersWarning } from "../../rules/pattern_mistakes.ts";
 import type { Catalog } from "../../store/catalog.ts";
 import { describeReadError } from "../../store/read_error.ts";
 import { counted, listed } from "../../util/text.ts";
@@ -94,6 +95,7 @@ export function ruleWarnings(workspace: Workspace, rules: readonly Rule[]): stri
   });
   return [
     ...globWarnings(workspace, rules),
+    ...rules.flatMap((rule) => mixedTriggersWarning(rule) ?? []),
     ...obligationWarnings(catalog, rules, agents),
     ...long,
     ...caps,

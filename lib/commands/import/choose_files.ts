@@ -3,7 +3,7 @@ import { placementOf, RULES_FOLDERS } from "../../model/formats.ts";
 import type { Skipped } from "../../model/rule_file.ts";
 import { repositoryFiles } from "../../project/git.ts";
 import type { Workspace } from "../../project/workspace.ts";
-import { foldersOf, listPlaces } from "../../rules/markdown/listing.ts";
+import { foldersOf, listCandidates } from "../../rules/markdown/listing.ts";
 import { type Entry, filesBelow } from "../../rules/markdown/walk.ts";
 import { belongsToOthers, hasLocalName } from "../../rules/ownership.ts";
 import { realPath, stat } from "../../util/files.ts";
@@ -37,7 +37,7 @@ export function chooseFiles(
 
   if (names.length === 0) {
     const found = foldersOf(root, git.files).flatMap((folder) =>
-      listPlaces(root, folder).filter(({ source }) =>
+      listCandidates(root, folder).filter(({ source }) =>
         (placementOf(source)?.folder ?? folder) === folder
       )
     );

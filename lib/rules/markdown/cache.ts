@@ -1,4 +1,4 @@
-// The hook's way to rule files. The parser is loaded only for a folder in which something changed.
+// The hook's cache of parsed rule files. The parser is loaded only for a folder that has changed.
 import type { RuleFolder } from "../../model/config.ts";
 import type { RuleFile } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
@@ -49,8 +49,8 @@ export async function ruleFilesIn(
       build,
     );
     let entry = await cache.read();
-    if (!entry || !await stillHolds(root, listed, entry)) {
-      entry = await readAnew(root, listed);
+    if (!entry || !await isCurrent(root, listed, entry)) {
+      entry = await parseFolder(root, listed);
       if (keep) await cache.write(entry);
     }
     files.push(entry.files);
@@ -59,7 +59,7 @@ export async function ruleFilesIn(
   return files.flat();
 }
 
-async function stillHolds(
+async function isCurrent(
   root: string,
   listed: ListedFile[],
   entry: CachedFolder,
@@ -69,7 +69,7 @@ async function stillHolds(
     entry.contents === await checksum(inputs.contents());
 }
 
-async function readAnew(root: string, listed: ListedFile[]): Promise<CachedFolder> {
+async function parseFolder(root: string, listed: ListedFile[]): Promise<CachedFolder> {
   const { readRuleFiles } = await import("./read_rule_files.ts");
   const inputs = new Inputs(root);
   const files = readRuleFiles(listed, inputs);

@@ -4,8 +4,7 @@
 import type { RuleFolder } from "../../model/config.ts";
 import { isMarkdown } from "../../model/formats.ts";
 import { locate, MAX_COST, MIB } from "./inputs.ts";
-import { listRuleFiles } from "./listing.ts";
-import { boundsOf } from "./rule_folders.ts";
+import { boundsOf, listRuleFiles } from "./listing.ts";
 
 const MARKER = /bee(?:\s*[:：]| [a-z-]+=)/i;
 const ENDINGS = "`()<>\"',;";

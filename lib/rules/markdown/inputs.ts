@@ -10,12 +10,12 @@ import type { ListedFile } from "./walk.ts";
 /** A mebibyte. */
 export const MIB = 1024 * 1024;
 /** The cost of one disk access, in bytes of text that take as long to handle. */
-const LOOK = 1024;
+const DISK_ACCESS_COST = 1024;
 
 /** The file that an `@file` names, or why it names none. */
 export type Target = { file: string } | { refusal: string };
 
-/** One question to the disk, and its answer. A file's bytes are left to `contents`. */
+/** One file read or `@file` lookup, and its result. The bytes that were read are in `contents`. */
 export type Input =
   | { file: string; name: string; answer: string }
   | { reference: string; from: string; bounds: string; answer: string };
@@ -35,7 +35,7 @@ export function readBytes(path: string, name: string, maxMib = 1): Uint8Array {
   }
 }
 
-/** The file that a reference names: from the file that holds it, else from `bounds`, and inside those. */
+/** Resolves an `@file` relative to its own file, or else to `bounds`. The result must be inside `bounds`. */
 export function locate(reference: string, from: string, bounds: string): Target {
   const outside = { refusal: "is outside the repository, so it was not followed" };
   if (reference[0] === "~") return outside;
@@ -46,7 +46,7 @@ export function locate(reference: string, from: string, bounds: string): Target 
   return pathInside(bounds, files[0] ?? paths[0]) ? { refusal: "was not found" } : outside;
 }
 
-/** Asks the disk on behalf of the reader, and keeps the answers. */
+/** Accesses the disk for the reader, and records each result. */
 export class Inputs {
   readonly asked: Input[] = [];
   /** The work so far, in bytes. */
@@ -57,7 +57,7 @@ export class Inputs {
 
   /** Calls `readBytes`, and records the result. */
   read(file: string, name: string): Uint8Array {
-    this.cost += LOOK;
+    this.cost += DISK_ACCESS_COST;
     try {
       const bytes = readBytes(file, name);
       this.cost += bytes.length;
@@ -72,7 +72,7 @@ export class Inputs {
 
   /** Finds the file that an `@file` names inside `bounds`, and records the result. */
   locate(reference: string, from: string, bounds: string): Target {
-    this.cost += LOOK;
+    this.cost += DISK_ACCESS_COST;
     const target = locate(reference, from, bounds);
     this.asked.push({
       reference,
@@ -94,7 +94,7 @@ export class Inputs {
     return all;
   }
 
-  /** Asks again, and says whether every answer is as before. */
+  /** Repeats earlier accesses, and returns whether every result is unchanged. */
   repeat(earlier: readonly Input[]): boolean {
     return earlier.every((input) => {
       try {
@@ -108,7 +108,7 @@ export class Inputs {
   }
 }
 
-/** The work, in bytes, after which no further rule file is read: no clone may stall the hook. */
+/** The work, in bytes, after which no further rule file is read: no repository may stall the hook. */
 export const MAX_COST = 4 * MIB;
 
 /** Why a file past `MAX_COST` is not read. */

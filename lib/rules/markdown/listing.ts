@@ -1,4 +1,4 @@
-// Finds the rule files of one folder.
+// Finds the rule files of one folder, and those in the folders that the setting `ruleFolders` names.
 import type { RuleFolder } from "../../model/config.ts";
 import {
   type Format,
@@ -8,15 +8,18 @@ import {
   placementOf,
   RULES_FOLDERS,
 } from "../../model/formats.ts";
-import { namesIn, realPath } from "../../util/files.ts";
-import { pathInside } from "../../util/paths.ts";
-import { folderName, isFollowed, listRuleFolder } from "./rule_folders.ts";
+import { expandHome } from "../../project/workspace.ts";
+import { namesIn, realPath, stat } from "../../util/files.ts";
+import { pathInside, resolveGiven, resolvePath } from "../../util/paths.ts";
 import { type Entry, entryOf, filesBelow, type ListedFile } from "./walk.ts";
 
 const FIRST_NAMES = new Set(FORMATS.map((format) => format.split("/")[0]));
+/** Matches only capitals or the bare name, since `license-headers.md` and `changelog.md` may well be rules. */
+const NOT_RULES =
+  /\/((README|LICEN[CS]E|COPYING|CHANGELOG)([._-][^/]*)?|([Rr]ead[Mm]e|[Ll]icen[cs]e)(\.[\w-]+)?)\.md$/;
 
 /**
- * The rule files of a folder, which is given from the root, with single files first. Those of
+ * The rule files of a folder, given relative to the root, with single files first. Those of
  * `ruleFolders` belong to the root.
  */
 export function listRuleFiles(
@@ -27,7 +30,7 @@ export function listRuleFiles(
   const isInRuleFolder = ({ path }: RuleFolder): boolean =>
     `${folder}/`.startsWith(`${folderName(root, path)}/`);
   if (folder !== "" && ruleFolders.some(isInRuleFolder)) return [];
-  const own = listPlaces(root, folder).filter(({ source, isFolder }) =>
+  const own = listCandidates(root, folder).filter(({ source, isFolder }) =>
     isFolder || placementOf(source)?.folder === folder
   );
   if (folder !== "" || ruleFolders.length === 0) return own;
@@ -36,8 +39,8 @@ export function listRuleFiles(
   return [...own, ...named].filter(({ source }) => !seen.has(source) && seen.add(source));
 }
 
-/** As `listRuleFiles`, with the files of rules folders that no agent loads. */
-export function listPlaces(root: string, folder: string): ListedFile[] {
+/** Like `listRuleFiles`, but also lists the files in rules folders that no agent loads. */
+export function listCandidates(root: string, folder: string): ListedFile[] {
   if (isPassedOver(folder) || isInSkill(`${folder}/`)) return [];
   const path = folder ? `${root}/${folder}` : root;
   const children = namesIn(path);
@@ -61,26 +64,26 @@ export function listPlaces(root: string, folder: string): ListedFile[] {
     if (!entry) return [];
     const isRulesFolder = RULES_FOLDERS.includes(format);
     if (entry.isFolder && !isRulesFolder) return [];
-    // A broken link in the place of a rules folder stands for that folder.
+    // A broken link with the name of a rules folder is reported as that folder.
     const isFolder = entry.isFolder || (isRulesFolder && entry.refusal !== undefined);
     const files = isFolder ? filesBelow(root, { ...entry, isFolder }) : [entry];
     return files.map((file) => ({ ...file, format, folder }));
   });
 }
 
-/** An agent loads a skill's files when it uses the skill, so they are no rules. */
+/** An agent loads a skill's files when it uses the skill, so they are not rules. */
 function isSkill(folder: string, children: readonly Deno.DirEntry[]): boolean {
   return `/${folder}`.includes("/skills/") && children.some(({ name }) => name === "SKILL.md");
 }
 
-/** People keep some rule files out of git. As in `.gitignore`, these patterns bring them to light. */
+/** Patterns in `.gitignore` syntax that make git list rule files even if it ignores them. */
 export const RULE_FILE_PATTERNS: readonly string[] = [
   ...FIRST_NAMES,
   ...FORMATS.map((format) => `**/${format}`),
   ...RULES_FOLDERS.map((format) => `**/${format}/**`),
 ];
 
-/** The folders that may have rule files, going by the files which git lists, shallowest first. Without git, all. */
+/** The folders that may have rule files, judging by git's file list, shallowest first. Without git, every folder. */
 export function foldersOf(root: string, files: readonly string[] | undefined): string[] {
   const folders = new Set([""]);
   const names = [...FIRST_NAMES].map((name) => name.replaceAll(".", "\\.")).join("|");
@@ -95,4 +98,50 @@ export function foldersOf(root: string, files: readonly string[] | undefined): s
   }
   const depth = (folder: string): number => folder.split("/").length;
   return [...folders].sort((a, b) => depth(a) - depth(b) || (a < b ? -1 : 1));
+}
+
+/** Every file in a folder of `ruleFolders`. If it has no rule file, returns the folder with the reason. */
+export function listRuleFolder(root: string, { path, committed }: RuleFolder): ListedFile[] {
+  const source = folderName(root, path);
+  const within = { source, real: realPath(resolvePath(root, source)) };
+  const listed = (entry: Entry): ListedFile => ({
+    ...entry,
+    format: "ruleFolders",
+    folder: "",
+    within,
+  });
+  const refused = (cause: string): ListedFile[] => [
+    listed({ ...within, isFolder: true, refusal: `is named in ruleFolders, but ${cause}` }),
+  ];
+  if (committed && !isInRepository(root, within.real)) {
+    return refused("is outside the repository, which a shared entry must not be");
+  }
+  const info = stat(within.real);
+  if (!info?.isDirectory) return refused(info ? "is no folder" : "is missing");
+  const files = filesBelow(boundsOf(root, within), { ...within, isFolder: true }).map(listed);
+  // A submodule that was not fetched is an empty folder.
+  return files.some(isFollowed) ? files : refused("holds no rule file");
+}
+
+/** An entry of `ruleFolders` from the root, or its absolute path if it lies elsewhere. */
+export function folderName(root: string, path: string): string {
+  const whole = (path[0] === "~" && expandHome(path)) || resolveGiven(root, path);
+  return whole === root ? "" : pathInside(root, whole) ?? whole;
+}
+
+/** Whether a real path is the root, or lies below it. */
+export function isInRepository(root: string, real: string): boolean {
+  return real === root || pathInside(root, real) !== undefined;
+}
+
+/** The folder that a rule file's links and `@file` references must stay in. */
+export function boundsOf(root: string, within: ListedFile["within"]): string {
+  return !within || isInRepository(root, within.real) ? root : within.real;
+}
+
+/** Whether an entry in a folder of `ruleFolders` is Markdown that is meant as rules. */
+function isFollowed({ source, isFolder, within }: ListedFile): boolean {
+  const path = `/${source.slice(within!.source.length)}`;
+  return !/\/\.(?!claude\/rules\/)/.test(path) &&
+    (isFolder || (path.endsWith(".md") && !NOT_RULES.test(path)));
 }

@@ -19,7 +19,7 @@ import {
   type Target,
   unread,
 } from "./inputs.ts";
-import { listRuleFiles } from "./listing.ts";
+import { boundsOf, listRuleFiles } from "./listing.ts";
 import { sourceText } from "./read_source.ts";
 import {
   type FileWithChecks,
@@ -28,7 +28,6 @@ import {
   readRules,
   type Reference,
 } from "./reader.ts";
-import { boundsOf } from "./rule_folders.ts";
 import { toSections, withSharedKeys, withUniqueIds } from "./sections.ts";
 import type { ListedFile } from "./walk.ts";
 import { frontMatterWarnings, textWarnings } from "./warnings.ts";

@@ -1,10 +1,10 @@
-// Walks a folder of rule files. A clone may hold anything: loops, pipes, links to secrets.
+// Walks a folder of rule files. A repository may contain anything: loops, pipes, links to secrets.
 import { isHidden, isPassedOver, type Placement } from "../../model/formats.ts";
 import { namesIn, realPath, stat } from "../../util/files.ts";
 import { pathInside } from "../../util/paths.ts";
 import { grouped } from "../../util/text.ts";
 
-/** A file, or else a folder that could not be looked into. */
+/** A file, or else a folder that could not be listed. */
 export interface Entry {
   /** The name by which it was found. */
   source: string;
