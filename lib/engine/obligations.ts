@@ -2,8 +2,8 @@
 import { dirname } from "@std/path/posix/dirname";
 import type { HookEvent, ToolEvent } from "../agents/agent.ts";
 import { globPath, matchPatterns } from "../match/glob/match.ts";
-import { matchesTask } from "../match/shell/pattern.ts";
-import type { SimpleCommand } from "../match/shell/read.ts";
+import type { CommandRun } from "../match/shell/read.ts";
+import { matchesCheckpoint, matchTask } from "../match/shell/tasks.ts";
 import { FINISH, isObligation, modeOf } from "../model/checks.ts";
 import { isPassedOver } from "../model/formats.ts";
 import type { AnyRule } from "../model/rule_file.ts";
@@ -147,12 +147,12 @@ class Judge implements ObligationResult {
     // Names come first, so that a formatter's own changes are not taken for later ones.
     if (canRefuse) this.#touch(named(), false);
     for (const { runs, writes } of steps) {
-      for (const { command, folder } of runs) this.#checkAt(command, folder, canRefuse);
+      for (const run of runs) this.#checkAt(run, canRefuse);
       if (!canRefuse) continue;
       this.#touch(writes, true);
-      for (const { command, folder } of runs) {
-        this.#run(command);
-        for (const path of removedBy(command, folder).map(this.projects.files.realPath)) {
+      for (const run of runs) {
+        this.#run(run);
+        for (const path of removedBy(run.command, run.folder).map(this.projects.files.realPath)) {
           for (const { changes } of this.#changedTrees()) changes.assumeRemoved(path);
         }
       }
@@ -186,12 +186,10 @@ class Judge implements ObligationResult {
   }
 
   /** A needed command counts wherever it runs. */
-  #run(command: SimpleCommand): void {
+  #run(run: CommandRun): void {
     for (const { rules } of new Set([this.#treeOf(this.projects.own), ...this.#changedTrees()])) {
       for (
-        const rule of rules.filter(({ needsRun }) =>
-          needsRun.some((one) => matchesTask(one, command))
-        )
+        const rule of rules.filter(({ needsRun }) => needsRun.some((one) => matchTask(one, run)))
       ) {
         this.effects.set(rule, "meets");
         this.add(["ran", rule.id]);
@@ -201,17 +199,18 @@ class Judge implements ObligationResult {
   }
 
   /** A `--before` command counts only in the work tree of the changed files. */
-  #checkAt(command: SimpleCommand, folder: string | undefined, canRefuse: boolean): void {
+  #checkAt(run: CommandRun, canRefuse: boolean): void {
+    const { command, folder } = run;
     const { files } = this.projects;
     // A folder that the line itself makes may become another repository.
     const tree = folder && files.isFolder(folder) && this.#treeAt(files.realPath(folder));
     if (!tree || command.words.some((word) => DOES_NOTHING.includes(word))) return;
     for (const rule of tree.rules.filter((rule) => canRefuse || modeOf(rule) === "remind")) {
-      const moment = rule.before.find((one) => one !== FINISH && matchesTask(one, command));
+      const moment = rule.before.find((one) => one !== FINISH && matchesCheckpoint(one, run));
       if (moment === undefined || this.owed.some(([other]) => other === rule)) continue;
       this.effects.set(rule, "checks");
       // With `--before 'make *'`, the needed `make lint` must still be able to run.
-      if (rule.needsRun.some((one) => matchesTask(one, command))) continue;
+      if (rule.needsRun.some((one) => matchTask(one, run))) continue;
       if (this.record.raised.has(rule.id)) this.#noteIfMet(rule);
       // A gate refuses again only after a further change, so the latest change is part of the attempt.
       this.#raise(

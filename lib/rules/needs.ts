@@ -1,7 +1,8 @@
 // Whether an obligation's need is met, and how to say what it needs. The hook judges a conversation's
 // changes by this, and `check --base` those of a branch.
 import { escapeGlob, globPath, matchPatterns, samplePaths } from "../match/glob/match.ts";
-import { matchesTask, spellingsOf } from "../match/shell/pattern.ts";
+import { plainWord } from "../match/shell/syntax.ts";
+import { matchesCheckpoint, spellingsOf } from "../match/shell/tasks.ts";
 import { type CheckFields, fillTemplate, FINISH } from "../model/checks.ts";
 
 /** A changed file that matches an obligation's paths, from the root. */
@@ -105,7 +106,8 @@ export function neededCommands({ needsRun }: CheckFields): readonly string[] {
 
 /** Whether one of a rule's `before` values is `git commit`. */
 export function isCheckedAtCommit({ before }: CheckFields): boolean {
-  return before.some((pattern) => matchesTask(pattern, { words: ["git", "commit"], text: "" }));
+  const commit = { words: [plainWord("git"), plainWord("commit")], folder: undefined };
+  return before.some((pattern) => matchesCheckpoint(pattern, commit));
 }
 
 /** What a changed file lacks, as a thing to do. */

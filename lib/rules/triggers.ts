@@ -143,7 +143,7 @@ const commandTrigger: Trigger = {
 
 function matchingRuns({ commands, paths }: AnyRule, { runs }: Action): RunInProject[] {
   return runs.filter(({ command, folder }) =>
-    commands.some((pattern) => matchesCommand(pattern, command, { ellipsis: true })) &&
+    commands.some((pattern) => matchesCommand(pattern, command)) &&
     (paths.length === 0 || (folder !== undefined && matchesFolder(paths, folder)))
   );
 }

@@ -5,17 +5,6 @@ import { type Glob, parseGlobs, type Refuse } from "./pattern_syntax.ts";
 import { MAX_OPERANDS, type SimpleCommand } from "./read.ts";
 import { OFTEN_BEHIND_RUNNER, unwrapRunners } from "./runners.ts";
 import { plainWord, type Word } from "./syntax.ts";
-import { matchesCheckpoint } from "./tasks.ts";
-
-export { spellingsOf } from "./tasks.ts";
-
-/** `matchesCheckpoint` for a command whose folder is unknown. */
-export function matchesTask(pattern: string, { words }: SimpleCommand): boolean {
-  return matchesCheckpoint(pattern, {
-    words: words.map((text) => plainWord(text)),
-    folder: undefined,
-  });
-}
 
 /** One alternative of a pattern, after its braces are expanded. */
 export interface Alternative {
@@ -45,11 +34,7 @@ export function validateCommandPattern(pattern: string): void {
 }
 
 /** Whether a valid `--command` pattern matches one simple command. Asking for help never matches. */
-export function matchesCommand(
-  pattern: string,
-  command: SimpleCommand,
-  _options?: { ellipsis: true },
-): boolean {
+export function matchesCommand(pattern: string, command: SimpleCommand): boolean {
   if (namesOtherProgram(pattern, command.words[0] ?? "")) return false;
   const words = cached(commandWords, command, () => command.words.map((text) => plainWord(text)));
   return alternativesOf(pattern).some((wanted) =>
