@@ -61,6 +61,23 @@ Deno.test("Imports point one way, those of types too", async () => {
   assert.deepEqual((await libraryImports()).filter(isUpward), []);
 });
 
+/** Commands that run another command as one of their steps. They import only its main module. */
+const RUNS = {
+  init: ["files.ts", "doctor/doctor.ts", "suggest/suggest.ts"],
+  suggest: ["replay/replay.ts"],
+};
+
+Deno.test("No command imports another's files, and shared code imports no command", async () => {
+  const commandOf = (path) => path.match(/^lib\/commands\/(\w+)/)?.[1];
+  const crossing = (await libraryImports()).filter(({ from, to }) => {
+    const [importer, imported] = [commandOf(from), commandOf(to)];
+    return importer && imported && !["main", "table"].includes(importer) &&
+      ![importer, "common"].includes(imported) &&
+      !RUNS[importer]?.includes(to.replace("lib/commands/", ""));
+  });
+  assert.deepEqual(crossing, []);
+});
+
 test("A missing or stale build is reported", async (box) => {
   const write = (path, time) => Deno.utime(box.write(path, ""), time, time);
   for (const path of ["cli.ts", "hook.ts", "lib/util/a.ts", "tools/b.ts"]) await write(path, 100);

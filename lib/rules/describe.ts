@@ -46,6 +46,25 @@ export function describeRequirement(rule: CheckFields, quote: Quote = plain): st
   ].join(", ");
 }
 
+/** A short form for a table cell: the scope or the globs, and the patterns of the triggers. */
+export function summarizeCheck(rule: Checked): string {
+  const { scope, paths } = rule;
+  if (isObligation(rule)) return `${paths}: ${describeRequirement(rule)}`;
+  const marked = (key: CheckKey): string[] =>
+    rule[key].map((pattern) =>
+      ({ command: `$ ${pattern}`, regex: `/${pattern}/`, glob: pattern })[CHECK_FIELDS[key].syntax]
+    );
+  const watched = keysWithRole("trigger").flatMap(marked).join(", ");
+  const where = rule.content.length > 0 || scope !== "file" ? " in " : ", ";
+  const conditions = keysWithRole("condition")
+    .flatMap((key) => marked(key).map((pattern) => ` ${CHECK_FIELDS[key].flag} ${pattern}`));
+  return [
+    scope !== "file" && scope !== "match" && scope,
+    [watched, `${paths}`].filter(Boolean).join(where),
+  ]
+    .filter(Boolean).join(", ") + conditions.join("");
+}
+
 /** A phrase for each key with this role that the rule sets. */
 function phrases(rule: CheckFields, role: CheckRole, quote: Quote): string[] {
   return keysWithRole(role).filter((key) => rule[key].length > 0).map((key) =>

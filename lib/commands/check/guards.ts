@@ -12,7 +12,7 @@ import { holdsRules } from "../../rules/triggers.ts";
 import { Catalog } from "../../store/catalog.ts";
 import { resolvePath } from "../../util/paths.ts";
 import { withTempFolder } from "../../util/temp.ts";
-import { when } from "../rule/words.ts";
+import { summarizeCheck } from "../../rules/describe.ts";
 import type { CheckWarning } from "./result.ts";
 
 /** An `@file` that names Markdown, for `git grep`. */
@@ -56,7 +56,9 @@ export function changedChecks(
     if (current && sameSettings(current, rule)) return [];
     const what = current ? "changes" : "removes, rewrites or switches off";
     const place = rule.layer === "file" ? { source: rule.source } : {};
-    const message = `The branch ${what} the check ${rule.id} (${when(rule)}): ${quotedRule(rule)}`;
+    const message = `The branch ${what} the check ${rule.id} (${summarizeCheck(rule)}): ${
+      quotedRule(rule)
+    }`;
     return [{ rule, warning: { code: "check_changed", id: rule.id, message, ...place } }];
   });
 }

@@ -9,7 +9,7 @@ import { BeeError } from "../../util/errors.ts";
 import { isAbsolute } from "../../util/paths.ts";
 import { findRule } from "../common/find_by_id.ts";
 import { ruleTarget, setOverrides, type Switch } from "./overrides.ts";
-import { refusedGlobs } from "./refused_globs.ts";
+import { refusedGlobs } from "../../rules/refused_globs.ts";
 import { fromSource, requireReadableRules, type RuleChoice } from "./source.ts";
 import { switchWarnings } from "./switch_warnings.ts";
 

@@ -21,7 +21,7 @@ import { leftBehind } from "../common/left_behind.ts";
 import { typoWarnings } from "../common/typos.ts";
 import { readFailures } from "../common/unread_files.ts";
 import { readErrorWarnings } from "../common/warnings.ts";
-import { refusedGlobs } from "./refused_globs.ts";
+import { refusedGlobs } from "../../rules/refused_globs.ts";
 import { fromSource } from "./source.ts";
 
 /** Which rules to list. */

@@ -4,7 +4,7 @@ import type { Cell } from "../../cli/table.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { counted } from "../../util/text.ts";
 import { ruleOpening } from "../common/phrases.ts";
-import { when } from "./words.ts";
+import { summarizeCheck } from "../../rules/describe.ts";
 
 /** A rule, and what becomes of it in words. */
 export interface Row {
@@ -14,7 +14,7 @@ export interface Row {
 
 const COLUMNS: Record<string, (row: Row) => Cell> = {
   id: ({ rule }) => rule.id,
-  when: ({ rule }) => when(rule),
+  when: ({ rule }) => summarizeCheck(rule),
   layer: ({ rule }) => rule.layer,
   pri: ({ rule }) => rule.priority,
   state: ({ state }) => state,
@@ -73,7 +73,7 @@ function showByFile(screen: Screen, rows: Row[], columns: number): void {
       rule.source,
       rule.layer !== "file" && `imported (${rule.layer})`,
       rule.priority && `pri: ${rule.priority}`,
-      when(rule),
+      summarizeCheck(rule),
       state,
     ].filter(Boolean).join(" · "));
   const follows = rows.some(({ rule }) => rule.layer === "file");

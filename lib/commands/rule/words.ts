@@ -1,15 +1,8 @@
 // A rule's fields in words.
-import {
-  CHECK_FIELDS,
-  type CheckKey,
-  hasCheck,
-  isObligation,
-  keysWithRole,
-  modeOf,
-} from "../../model/checks.ts";
+import { hasCheck, isObligation, modeOf } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { Scope } from "../../model/scope.ts";
-import { describeCheck, describeRequirement } from "../../rules/describe.ts";
+import { describeCheck } from "../../rules/describe.ts";
 import type { Arrival } from "../../forecast/outcomes.ts";
 
 const STANDING: Partial<Record<Scope, string>> = {
@@ -42,22 +35,6 @@ export function timing(rule: AnyRule): string {
     remind: "",
   }[mode];
   return `sent ${occasions.filter(Boolean).join(", and ")}${refusal}`;
-}
-
-/** The same for a table's cell: the scope or the globs, and the patterns of the triggers. */
-export function when(rule: AnyRule): string {
-  const { scope, paths } = rule;
-  if (isObligation(rule)) return `${paths}: ${describeRequirement(rule)}`;
-  const marked = (key: CheckKey): string[] =>
-    rule[key].map((pattern) =>
-      ({ command: `$ ${pattern}`, regex: `/${pattern}/`, glob: pattern })[CHECK_FIELDS[key].syntax]
-    );
-  const watched = keysWithRole("trigger").flatMap(marked).join(", ");
-  const where = rule.content.length > 0 || scope !== "file" ? " in " : ", ";
-  const conditions = keysWithRole("condition")
-    .flatMap((key) => marked(key).map((pattern) => ` ${CHECK_FIELDS[key].flag} ${pattern}`));
-  return [STANDING[scope] && scope, [watched, `${paths}`].filter(Boolean).join(where)]
-    .filter(Boolean).join(", ") + conditions.join("");
 }
 
 const NOT_SENT: Partial<Record<Arrival, string>> = {

@@ -20,7 +20,7 @@ import { knownProjects } from "../../store/known_projects.ts";
 import { cached } from "../../util/cached.ts";
 import { stat } from "../../util/files.ts";
 import { agentsInUse } from "../common/in_use.ts";
-import { when } from "../rule/words.ts";
+import { summarizeCheck } from "../../rules/describe.ts";
 import type { DueRules, PeriodRecord } from "./withheld.ts";
 
 /** What is known on this machine about an item that a log names. */
@@ -193,7 +193,7 @@ export class LoggedItems {
     if (!item || !isRule(item) || described.hidden) return described;
     const rule = item as AnyRule;
     // Leave out that it is also sent at a start or on prompts: that says nothing about a catch.
-    const check = when({ ...rule, scope: rule.scope === "file" ? "file" : "match" });
+    const check = summarizeCheck({ ...rule, scope: rule.scope === "file" ? "file" : "match" });
     return { ...described, check, mode: modeOf(rule), obligation: isObligation(rule) };
   }
 

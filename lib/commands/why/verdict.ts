@@ -38,7 +38,7 @@ import type { RuleSet } from "../../rules/rule_set.ts";
 import { describeUnless, triggersOf } from "../../rules/triggers.ts";
 import { resolveGiven } from "../../util/paths.ts";
 import { shellQuote } from "../../util/text.ts";
-import { refusedGlobs } from "../rule/refused_globs.ts";
+import { refusedGlobs } from "../../rules/refused_globs.ts";
 import {
   contentRulesFor,
   listEffects,

@@ -1,13 +1,13 @@
-import { LAYER } from "../../model/layers.ts";
-import type { AnyRule, RuleFile } from "../../model/rule_file.ts";
-import { lacksItsGlobs } from "../../rules/followed.ts";
-import { applicabilityOf, formatAt } from "../../rules/markdown/applicability.ts";
-import { readFrontMatter } from "../../rules/markdown/front_matter.ts";
-import { readSource } from "../../rules/markdown/read_source.ts";
-import type { RuleSet } from "../../rules/rule_set.ts";
-import { BeeError } from "../../util/errors.ts";
-import { realPath } from "../../util/files.ts";
-import { pathInside, resolvePath } from "../../util/paths.ts";
+import { LAYER } from "../model/layers.ts";
+import type { AnyRule, RuleFile } from "../model/rule_file.ts";
+import { lacksItsGlobs } from "./followed.ts";
+import { applicabilityOf, formatAt } from "./markdown/applicability.ts";
+import { readFrontMatter } from "./markdown/front_matter.ts";
+import { readSource } from "./markdown/read_source.ts";
+import type { RuleSet } from "./rule_set.ts";
+import { BeeError } from "../util/errors.ts";
+import { realPath } from "../util/files.ts";
+import { pathInside, resolvePath } from "../util/paths.ts";
 
 /**
  * Why a disabled rule cannot be enabled, and what to do: its file meant it for some paths, but no
