@@ -77,7 +77,8 @@ export function agentFolder({ setup }: Agent): string {
   return absolute(setup.folder(env, userHome() ?? "/nonexistent"));
 }
 
-function objectIn(text: string): JsonObject {
+/** The settings in a file's text; empty if it is not a JSON object. */
+export function objectIn(text: string): JsonObject {
   try {
     const data = parseLoosely(text || "{}");
     return isObject(data) ? data : {};

@@ -103,7 +103,7 @@ Deno.test("Codex's calls are read in their older shapes, and from its JavaScript
     {
       type: "function_call_output",
       call_id: "6",
-      output: JSON.stringify({ output: "", metadata: { exit_code: 1 } }),
+      output: JSON.stringify({ output: "[rejected]", metadata: { exit_code: 1 } }),
     },
     { type: "turn_aborted" },
   ];

@@ -179,9 +179,9 @@ function shellLine(command: unknown): unknown {
 }
 
 function endOf(output: string): CallEnd {
-  const start = output.slice(0, 300);
-  if (NEVER_RAN.test(start)) return "refused";
-  return exitCodeIn(output) ? "failed" : "done";
+  const code = exitCodeIn(output);
+  if (code === undefined && NEVER_RAN.test(output.slice(0, 300))) return "refused";
+  return code ? "failed" : "done";
 }
 
 /** The lines that Codex puts before a command's own output. */

@@ -1,8 +1,8 @@
 import { env, userHome } from "../../project/workspace.ts";
-import { parseLoosely } from "../../store/document.ts";
-import { stat, tryReadText } from "../../util/files.ts";
+import { tryReadUnlessLinkedOut } from "../../util/files.ts";
 import { asString, dig, type JsonObject } from "../../util/json.ts";
 import { resolvePath } from "../../util/paths.ts";
+import { objectIn } from "../native_loading.ts";
 import {
   type CallEnd,
   callEvent,
@@ -38,21 +38,12 @@ export const qwenTranscripts: TranscriptReader = {
 /** `advanced.runtimeOutputDir` may use `~` and variables, and is relative to the start folder. */
 function runtimeOutputDirs(own: string, start: string): string[] {
   return [`${start}/.qwen`, own].flatMap((folder) => {
-    const setting = asString(
-      dig(readSettings(`${folder}/settings.json`), "advanced", "runtimeOutputDir"),
-    );
+    const settings = objectIn(tryReadUnlessLinkedOut(start, `${folder}/settings.json`) ?? "");
+    const setting = asString(dig(settings, "advanced", "runtimeOutputDir"));
     const expanded = setting?.replace(/\$\{?(\w+)\}?/g, (text, name) => env(name) ?? text)
       .replace(/^~(?=$|[\\/])/, () => userHome() ?? "~");
     return expanded ? [resolvePath(start, expanded)] : [];
   });
-}
-
-function readSettings(path: string): unknown {
-  try {
-    return stat(path)?.isFile ? parseLoosely(tryReadText(path) ?? "") : undefined;
-  } catch {
-    return undefined;
-  }
 }
 
 function eventsIn(line: JsonObject): TranscriptEvent[] {
