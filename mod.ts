@@ -39,7 +39,7 @@ export type {
 } from "./lib/commands/check/result.ts";
 export { getConfig, setConfig, type Setting, type Settings } from "./lib/commands/config.ts";
 export { type Doctor, doctor, type InstalledLine } from "./lib/commands/doctor/doctor.ts";
-export { type Export, exportAll, toMarkdown } from "./lib/commands/export/export.ts";
+export { type Export, exportAll, toMarkdown } from "./lib/commands/export.ts";
 export { type FileRow, type Files, files, type Share } from "./lib/commands/files.ts";
 export type { NotRead } from "./lib/commands/common/rule_file_warnings.ts";
 export {
@@ -64,7 +64,7 @@ export {
   type NoteFields,
   removeNotes,
   searchNotes,
-} from "./lib/commands/memory/notes.ts";
+} from "./lib/commands/memory.ts";
 export { type Replay, replay, type ReplayOptions } from "./lib/commands/replay/replay.ts";
 export type { ReplayedRule, ReplayExample } from "./lib/commands/replay/tally.ts";
 export { type AddedRule, addRule } from "./lib/commands/rule/add.ts";

@@ -4,12 +4,12 @@ import { checkCommand } from "./check/command.ts";
 import { completionsCommand } from "./completions.ts";
 import { configCommand } from "./config.ts";
 import { doctorCommand } from "./doctor/command.ts";
-import { exportCommand } from "./export/command.ts";
+import { exportCommand } from "./export.ts";
 import { filesCommand } from "./files.ts";
 import { hookCommands } from "./hook.ts";
 import { importCommand } from "./import/command.ts";
 import { initCommand } from "./init/init.ts";
-import { memoryCommands } from "./memory/command.ts";
+import { memoryCommands } from "./memory.ts";
 import { replayCommand } from "./replay/command.ts";
 import {
   ruleAddCommand,

@@ -1,3 +1,4 @@
+// `bee memory add`, `list`, `search`, `edit` and `rm`.
 import {
   type Command,
   defineCommand,
@@ -6,11 +7,77 @@ import {
   NEW_TEXT_FLAG,
   PATH_FLAG,
   type Result,
-} from "../../cli/command.ts";
-import type { Screen } from "../../cli/screen.ts";
-import type { Note } from "../../model/item.ts";
-import { audience, showEach, showIfShared } from "../common/phrases.ts";
-import * as notes from "./notes.ts";
+} from "../cli/command.ts";
+import type { Screen } from "../cli/screen.ts";
+import { newestFirst, type Note } from "../model/item.ts";
+import type { Layer } from "../model/layers.ts";
+import { searchItems } from "../notes/rank.ts";
+import type { Workspace } from "../project/workspace.ts";
+import type { Warned } from "../store/transaction.ts";
+import {
+  addItem,
+  changeItems,
+  findAll,
+  listItems,
+  removeItems,
+  storedPaths,
+} from "./common/items.ts";
+import { audience, showEach, showIfShared } from "./common/phrases.ts";
+import { globWarnings } from "./common/warnings.ts";
+
+/** The fields of a note that a user chooses. */
+export interface NoteFields {
+  /** The fact. */
+  text: string;
+  /** Globs of the files that it is about. */
+  paths?: string[];
+  /** `project` by default. */
+  layer?: Layer;
+}
+
+/** Adds a note. If its layer has the same text and paths already, gives that note. */
+export async function addNote(
+  workspace: Workspace,
+  { text, paths = [], layer = "project" }: NoteFields,
+): Promise<{ note: Note; created: boolean } & Warned> {
+  const fields = { text: text.trim(), paths: storedPaths(paths) };
+  const { item: note, created, warnings } = await addItem(workspace, "notes", layer, fields);
+  return { note, created, warnings: [...warnings, ...globWarnings(workspace, [note])] };
+}
+
+/** The notes of every layer, or of one, newest first. */
+export function listNotes(workspace: Workspace, layer?: Layer): { notes: Note[] } {
+  return { notes: newestFirst(listItems(workspace, "notes", layer)) };
+}
+
+/** The notes that share a word with a query, ranked as they are for a prompt. */
+export function searchNotes(workspace: Workspace, query: string): { notes: Note[] } {
+  return { notes: searchItems(listItems(workspace, "notes"), query) };
+}
+
+/** Changes a note. New paths replace the old, and an empty list removes them. */
+export async function editNote(
+  workspace: Workspace,
+  id: string,
+  { text, paths, layer }: Partial<NoteFields>,
+): Promise<{ note: Note } & Warned> {
+  const changes = { text: text?.trim(), paths: paths && storedPaths(paths), layer };
+  const { items, warnings } = await changeItems(workspace, "notes", [id], () => changes);
+  return { note: items[0], warnings: [...warnings, ...globWarnings(workspace, items)] };
+}
+
+/** Removes notes by id, and gives them. */
+export async function removeNotes(
+  workspace: Workspace,
+  ids: readonly string[],
+): Promise<{ notes: Note[] } & Warned> {
+  const { items, warnings } = await removeItems(
+    workspace,
+    "notes",
+    (catalog) => findAll(catalog, "notes", ids),
+  );
+  return { notes: items, warnings };
+}
 
 function listing(data: { notes: Note[] }, none: string): Result {
   return {
@@ -41,7 +108,7 @@ const add = defineCommand({
   example: `bee memory add "Staging uses port 5433." --shared`,
   async run(args, workspace) {
     const fields = { text: args.operands[0], paths: args.flags.path, layer: args.layer() };
-    const data = await notes.addNote(workspace, fields);
+    const data = await addNote(workspace, fields);
     const { id, layer } = data.note;
     return {
       data,
@@ -60,7 +127,7 @@ const list = defineCommand({
   example: "bee memory list",
   run: (args, workspace) =>
     listing(
-      notes.listNotes(workspace, args.layer()),
+      listNotes(workspace, args.layer()),
       'No notes yet. Add one: bee memory add "<text>"',
     ),
 });
@@ -72,7 +139,7 @@ const search = defineCommand({
   example: `bee memory search "staging database"`,
   run: (args, workspace) =>
     listing(
-      notes.searchNotes(workspace, args.operands.join(" ")),
+      searchNotes(workspace, args.operands.join(" ")),
       "No note has any of those words.",
     ),
 });
@@ -98,7 +165,7 @@ const edit = defineCommand({
     if (Object.values(changes).every((value) => value === undefined)) {
       throw args.wrong("Say what to change, for example with --text.");
     }
-    const data = await notes.editNote(workspace, args.operands[0], changes);
+    const data = await editNote(workspace, args.operands[0], changes);
     return { data, show: (screen) => showDone(screen, "Changed note", [data.note]) };
   },
 });
@@ -109,7 +176,7 @@ const rm = defineCommand({
   operands: ["<id>...", 1, Infinity],
   example: "bee memory rm 3f9c",
   async run(args, workspace) {
-    const data = await notes.removeNotes(workspace, args.operands);
+    const data = await removeNotes(workspace, args.operands);
     return { data, show: (screen) => showDone(screen, "Removed note", data.notes) };
   },
 });

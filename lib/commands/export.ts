@@ -1,5 +1,7 @@
-import { isObligation, versionFor } from "../../model/checks.ts";
-import type { Config } from "../../model/config.ts";
+// `bee export`
+import { type Command, defineCommand } from "../cli/command.ts";
+import { isObligation, versionFor } from "../model/checks.ts";
+import type { Config } from "../model/config.ts";
 import {
   byRank,
   type Collection,
@@ -8,17 +10,17 @@ import {
   type Items,
   type Note,
   type Rule,
-} from "../../model/item.ts";
-import { LAYER, type Layer, layersBy } from "../../model/layers.ts";
-import type { Override } from "../../model/override.ts";
-import type { Workspace } from "../../project/workspace.ts";
-import { describeCheck } from "../../rules/describe.ts";
-import { Catalog } from "../../store/catalog.ts";
-import { FORMAT } from "../../store/document.ts";
-import { requireReadable } from "../../store/read_error.ts";
-import { readEntries } from "../../store/read_layer.ts";
-import type { JsonObject } from "../../util/json.ts";
-import { escapeControls, safeLines } from "../../util/text.ts";
+} from "../model/item.ts";
+import { LAYER, type Layer, layersBy } from "../model/layers.ts";
+import type { Override } from "../model/override.ts";
+import type { Workspace } from "../project/workspace.ts";
+import { describeCheck } from "../rules/describe.ts";
+import { Catalog } from "../store/catalog.ts";
+import { FORMAT } from "../store/document.ts";
+import { requireReadable } from "../store/read_error.ts";
+import { readEntries } from "../store/read_layer.ts";
+import type { JsonObject } from "../util/json.ts";
+import { escapeControls, safeJson, safeLines } from "../util/text.ts";
 
 /** All that a workspace sees, in the form that `import` restores. */
 export interface Export {
@@ -135,3 +137,29 @@ function codeSpan(text: string): string {
   const pad = ticks.length > 1 ? " " : "";
   return ticks + pad + escapeControls(text) + pad + ticks;
 }
+
+/** `bee export` */
+export const exportCommand: Command = defineCommand({
+  name: "export",
+  summary: "Print every rule, note and setting that applies here",
+  flags: {
+    format: {
+      value: "FORMAT",
+      choices: ["json", "md"],
+      help: "json (default), which import restores; or md, for an agent",
+    },
+    shared: {
+      help: "only what is committed in .bee: leave out personal rules, notes and settings",
+    },
+  },
+  raw: true,
+  example: "bee export > backup.json",
+  run(args, workspace) {
+    const data = exportAll(workspace, { shared: args.flags.shared });
+    const text = args.flags.format === "md" ? toMarkdown(data) : safeJson(data, 2);
+    return {
+      data,
+      show: (screen) => text.trimEnd().split("\n").forEach((line) => screen.line(line)),
+    };
+  },
+});
