@@ -7,7 +7,7 @@ import { doctorCommand } from "./doctor/command.ts";
 import { exportCommand } from "./export.ts";
 import { filesCommand } from "./files.ts";
 import { hookCommands } from "./hook.ts";
-import { importCommand } from "./import/command.ts";
+import { importCommand } from "./import/import.ts";
 import { initCommand } from "./init/init.ts";
 import { memoryCommands } from "./memory.ts";
 import { replayCommand } from "./replay/command.ts";

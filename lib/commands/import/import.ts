@@ -1,6 +1,10 @@
+// `bee import`
 import { AGENTS } from "../../agents/table.ts";
+import { type Command, defineCommand, LAYER_FLAGS } from "../../cli/command.ts";
+import type { Screen } from "../../cli/screen.ts";
 import { type SessionCost, sessionCost } from "../../forecast/cost.ts";
 import { findFixes, SWITCH_TO_ADAPTIVE } from "../../forecast/fixes.ts";
+import { filesAlone, loadsItself, ruleFileForecast } from "../../forecast/outcomes.ts";
 import { findStarved, lastShortfalls, type Shortfall } from "../../forecast/shortfalls.ts";
 import type { Delivery } from "../../model/config.ts";
 import type { Note, Rule } from "../../model/item.ts";
@@ -9,20 +13,22 @@ import type { Skipped } from "../../model/rule_file.ts";
 import { authorOf } from "../../project/git.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
-import type { Catalog } from "../../store/catalog.ts";
+import { sourceName } from "../../rules/source_name.ts";
+import { Catalog } from "../../store/catalog.ts";
 import { requireReadable } from "../../store/read_error.ts";
 import { transact, type Transaction, type Warned } from "../../store/transaction.ts";
 import { BeeError } from "../../util/errors.ts";
-import { realPath, stat } from "../../util/files.ts";
+import { realPath } from "../../util/files.ts";
+import { host } from "../../util/host.ts";
 import { resolvePath } from "../../util/paths.ts";
-import { filesAlone, loadsItself, ruleFileForecast } from "../../forecast/outcomes.ts";
+import { counted, escapeControls, grouped, listed } from "../../util/text.ts";
 import { usualForecast } from "../common/in_use.ts";
-import { chooseFiles, GitListing } from "./choose_files.ts";
+import { calls, opening } from "../common/phrases.ts";
 import { type Changes, type Loss, mergeRules } from "./merge.ts";
-import { type ParsedRules, parseRules } from "./parse.ts";
-import { readExport, restore } from "./restore.ts";
+import { isExport, readExport, restore } from "./restore.ts";
+import { chooseFiles, GitListing, type ParsedRules, parseRules } from "./rule_files.ts";
 
-/** What `import` is asked. */
+/** The options of `import`. */
 export interface ImportOptions {
   /** Files or folders, from the workspace's folder. By default, the project's rule files. */
   files?: string[];
@@ -36,7 +42,7 @@ export interface ImportOptions {
 
 /** The result of `import`. */
 export interface Import extends Warned {
-  /** The rules that the files stand for now, changed or not. */
+  /** The files' current rules, changed or not. */
   rules: Rule[];
   /** The notes that an export restored. */
   notes: Note[];
@@ -65,11 +71,11 @@ export async function importFiles(
   { files = [], layer, dryRun = false, confirm }: ImportOptions = {},
 ): Promise<Import> {
   const git = new GitListing(workspace);
-  const { paths, passedOver } = chooseFiles(git, files, layer ?? "project");
-  const isExport = (path: string): boolean => /\.jsonc?$/i.test(path) || startsLikeExport(path);
+  const { paths, skipped: notChosen } = chooseFiles(git, files);
   const { exports = [], texts = [] } = Object.groupBy(
     new Set(paths),
-    (p) => isExport(p) ? "exports" : "texts",
+    (p) =>
+      isExport(p, sourceName(workspace, realPath(p), layer ?? "project")) ? "exports" : "texts",
   );
   const parsed = parseRules(workspace, texts, layer ?? "project", (file) => git.ignores(file));
   const author = authorOf(workspace);
@@ -78,7 +84,7 @@ export async function importFiles(
     // A damaged file may hide the rules of an earlier import, which would then be doubled.
     requireReadable(transaction.catalog.readErrors);
     const changes = { added: 0, updated: 0, removed: 0, unchanged: 0 };
-    const skipped = [...parsed.skipped, ...passedOver];
+    const skipped = [...parsed.skipped, ...notChosen];
     const state = { layer, author, changes, skipped };
     const merged = mergeRules(transaction, parsed, state);
     const restored = restore(transaction, new Map(exports.map((f) => [f, readExport(f)])), state);
@@ -101,19 +107,6 @@ export async function importFiles(
   };
 }
 
-/** An export is known by its first bytes too, whatever name it was saved under. */
-function startsLikeExport(path: string): boolean {
-  if (!stat(path)?.isFile) return false;
-  const file = Deno.openSync(path);
-  try {
-    const start = new Uint8Array(128);
-    file.readSync(start);
-    return /^\{"(schema|version)":\d/.test(String.fromCharCode(...start).replace(/[^!-~]/g, ""));
-  } finally {
-    file.close();
-  }
-}
-
 /** Who loads each file, as `files` shows it. For a file that no supported agent loads, its own tool. */
 function withLoaders(catalog: Catalog, sources: ParsedRules["sources"]): Import["sources"] {
   if (sources.length === 0) return [];
@@ -129,7 +122,7 @@ function withLoaders(catalog: Catalog, sources: ParsedRules["sources"]): Import[
   });
 }
 
-/** What `import` says of delivery afterwards. */
+/** The forecast of delivery after an import. */
 export interface Outlook extends SessionCost {
   /** The rules that would never arrive; for a path rule, on some file. */
   withheld: Shortfall[];
@@ -139,7 +132,7 @@ export interface Outlook extends SessionCost {
   offers: { command: string; cures: number }[];
 }
 
-/** The forecast for some stored state, with its cost and its cures. */
+/** The forecast for some stored state, with its cost and fixes. */
 function outlook(catalog: Catalog): Outlook {
   const forecast = usualForecast(openRuleSet(catalog));
   const starved = findStarved(forecast);
@@ -151,4 +144,85 @@ function outlook(catalog: Catalog): Outlook {
       .map(({ command, keys }) => ({ command, cures: keys.length }))
       .sort((a, b) => +(b.command === SWITCH_TO_ADAPTIVE) - +(a.command === SWITCH_TO_ADAPTIVE)),
   };
+}
+
+/** `bee import` */
+export const importCommand: Command = defineCommand({
+  name: "import",
+  summary: "Bring in CLAUDE.md, Cursor rules and the like, or an export",
+  operands: ["[FILE]...", 0, Infinity],
+  flags: { ...LAYER_FLAGS, "dry-run": { help: "show what would change, and store nothing" } },
+  example: "bee import --dry-run",
+  async run(args, workspace) {
+    const options = { files: args.operands, layer: args.layer(), dryRun: args.flags["dry-run"] };
+    const canAsk = host().stdin.isTerminal() && host().stdout.isTerminal();
+    const data = await importFiles(workspace, { ...options, confirm: canAsk ? ask : undefined });
+    const follows = new Catalog(workspace).config().ruleFiles === "follow";
+    return { data, show: (screen) => show(screen, data, follows) };
+  },
+});
+
+function ask(losses: Loss[]): boolean {
+  const files = losses.map(({ source, removed, of }) => `${removed} of ${of} from ${source}`);
+  return confirm(escapeControls(`This removes stored rules: ${listed(files, 5)}. Go on?`));
+}
+
+function show(screen: Screen, result: Import, follows: boolean): void {
+  const { rules, notes, removed, skipped, changes, sources, dryRun } = result;
+  if (sources.length + rules.length + notes.length + skipped.length === 0) {
+    return screen.say("Found nothing to import. Name a file: bee import FILE");
+  }
+  if (rules.length > 0) showFiles(screen, rules);
+  const tally = Object.entries(changes).map(([name, count]) => `${grouped(count)} ${name}`);
+  const what = counted(rules.length, "rule") +
+    (notes.length > 0 ? ` and ${counted(notes.length, "note")}` : "");
+  screen.say(
+    `${what}: ${tally.join(", ")}.${dryRun ? " This was a dry run: nothing was stored." : ""}`,
+  );
+  for (const { id, text } of removed) screen.say(`Removed ${id}: ${opening(text)}`, "yellow");
+  for (const [reason, like] of Map.groupBy(skipped, ({ reason }) => reason)) {
+    const places = like.map(({ source, line }) => line ? `${source}:${line}` : source);
+    screen.say(`Skipped ${places.join(", ")}: ${reason}`, "yellow");
+  }
+  showOutlook(screen, result.outlook);
+  const disabled = rules.filter(({ enabled }) => !enabled).length;
+  if (disabled > 0) {
+    screen.say(`Disabled: ${counted(disabled, "rule")}. See: bee rule enable --help`, "yellow");
+  }
+  if (sources.some(({ loadedBy }) => loadedBy.length > 0)) {
+    screen.say(
+      follows
+        ? "These files are followed, so each copy counts only once you change it."
+        : "These rules are copies. To follow the files where they are instead: bee init",
+      "dim",
+    );
+  }
+}
+
+function showFiles(screen: Screen, rules: readonly Rule[]): void {
+  const when = ({ enabled, scope, paths }: Rule): string =>
+    !enabled ? "disabled" : scope === "file" ? paths.join(",") : scope;
+  const distinct = (values: string[]): string => listed([...new Set(values)], 3);
+  screen.table({
+    head: ["rules", "when", "layer", "source"],
+    optional: ["layer"],
+    rows: [...Map.groupBy(rules, ({ source }) => source ?? "(export)")].map(([source, own]) => [
+      own.length,
+      distinct(own.map(when)),
+      distinct(own.map(({ layer }) => layer)),
+      source,
+    ]),
+  });
+}
+
+function showOutlook(screen: Screen, outlook: Outlook): void {
+  const { withheld, tokens, delivery, offers } = outlook;
+  screen.gap();
+  screen.say(
+    `A session of ${calls(outlook)} costs an estimated ${grouped(tokens[delivery])} tokens.`,
+  );
+  if (withheld.length === 0) return screen.say("No rule would be withheld permanently.");
+  const ids = listed(withheld.map(({ id }) => id), 5);
+  screen.say(`${counted(withheld.length, "rule")} would be withheld: ${ids}`, "yellow");
+  for (const { command, cures } of offers) screen.line(`  To cure ${cures}: ${command}`, "cyan");
 }

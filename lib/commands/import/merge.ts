@@ -12,7 +12,7 @@ import { cached } from "../../util/cached.ts";
 import { BeeError } from "../../util/errors.ts";
 import { hash } from "../../util/hash.ts";
 import { isAbsolute } from "../../util/paths.ts";
-import type { ParsedRule, ParsedRules } from "./parse.ts";
+import type { ParsedRule, ParsedRules } from "./rule_files.ts";
 
 /** How many items an import changed. */
 export interface Changes {

@@ -28,6 +28,11 @@ const MAX_MIB = 512;
 
 const LISTS = COLLECTIONS.flatMap((name) => listNames(name).map((list) => [name, list] as const));
 
+/** Whether a file holds JSON. An export that was saved as `backup` must not be imported as Markdown. */
+export function isExport(file: string, name: string): boolean {
+  return /\.jsonc?$/i.test(file) || /^\s*\{\s*"/.test(readSource(file, name, MAX_MIB));
+}
+
 /** Reads one of bee's JSON files. Throws `ReadError`. */
 export function readExport(file: string): JsonObject {
   const data = parseDocument(file, readSource(file, file, MAX_MIB), NEWEST_VERSION);
