@@ -110,7 +110,11 @@ export function actionsOf(
       .map((viewer) => [viewer, undefined] as const);
     for (const [viewer, path] of new Map<RuleSet, string | undefined>([...everywhere, ...views])) {
       for (const run of inFolder) {
-        actionOf(viewer).runs.push({ ...run, folder: path?.replace(/\/?x$/, "") });
+        actionOf(viewer).runs.push({
+          ...run,
+          folder: path?.replace(/\/?x$/, ""),
+          hasUnknownFolder: !folder,
+        });
       }
     }
   }

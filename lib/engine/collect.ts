@@ -141,6 +141,7 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   const compiled = yield* compilePatterns(actions, watching, failures);
   const { fired, hits } = fire(actions, watching, compiled, obligations);
   if (activity.budget.wasShort && !isDenied) failures.push(CONTENT_CUT);
+  for (const { skipped = [] } of actions.values()) failures.push(...skipped);
   const written = [...new Set([...actions.values()].flatMap(writtenBy).map(({ name }) => name))];
   const isRanked = prompt &&
     catalog.items("notes").length > 0;

@@ -28,12 +28,16 @@ export interface TouchedFile extends ChangedFile {
 export interface RunInProject extends CommandRun {
   /** Where it runs, from the root of the project whose rules look at it; undefined if elsewhere, or unknown. */
   folder: string | undefined;
+  /** The line does not show where it runs, as after `cd $DIR`. */
+  hasUnknownFolder?: boolean;
 }
 
 /** What the agent is doing, as the rules of one project see it. */
 export interface Action {
   files: TouchedFile[];
   runs: RunInProject[];
+  /** Collects the reasons why a rule could not be applied to it, for the log. */
+  skipped?: Set<string>;
 }
 
 /** One way in which an action makes a rule fire. */
@@ -78,11 +82,11 @@ const MAX_ATTEMPTS = 100;
 const pathTrigger: Trigger = {
   patterns: (rule) =>
     rule.scope === "file" || (rule.scope === "match" && !hasCheck(rule)) ? rule.paths : [],
-  fire(rule, { files }, compiled) {
-    const exempts = commandExemption(rule, compiled);
+  fire(rule, action, compiled) {
+    const exempts = commandExemption(rule, action, compiled);
     return fileHits(
       rule.paths,
-      files.filter(({ how, by }) =>
+      action.files.filter(({ how, by }) =>
         // A check from a comment leaves it to its sentence to go out on a read.
         (how === "write" || rule.scope === "file") &&
         !(by?.length && by.every(exempts))
@@ -127,7 +131,7 @@ export function fileHits(
 const commandTrigger: Trigger = {
   patterns: ({ commands }) => commands,
   fire(rule, action, compiled) {
-    const exempts = commandExemption(rule, compiled);
+    const exempts = commandExemption(rule, action, compiled);
     const runs = matchingRuns(rule, action).filter(({ written }) => !exempts(written));
     return [...new Map(runs.map((run) => [run.command.text, run])).values()].slice(0, MAX_ATTEMPTS)
       .map(({ command: { text }, folder }) => ({
@@ -141,11 +145,18 @@ const commandTrigger: Trigger = {
     `the command ${commands.join(" or ")}${paths.length > 0 ? ` in ${paths.join(", ")}` : ""}`,
 };
 
-function matchingRuns({ commands, paths }: AnyRule, { runs }: Action): RunInProject[] {
-  return runs.filter(({ command, folder }) =>
-    commands.some((pattern) => matchesCommand(pattern, command)) &&
-    (paths.length === 0 || (folder !== undefined && matchesFolder(paths, folder)))
-  );
+function matchingRuns(rule: AnyRule, action: Action): RunInProject[] {
+  const { commands, paths } = rule;
+  return action.runs.filter(({ command, folder, hasUnknownFolder }) => {
+    if (!commands.some((pattern) => matchesCommand(pattern, command))) return false;
+    if (paths.length === 0) return true;
+    if (hasUnknownFolder) noteSkipped(rule, action, "its folder was unknown");
+    return folder !== undefined && matchesFolder(paths, folder);
+  });
+}
+
+function noteSkipped({ id }: AnyRule, action: Action, reason: string): void {
+  (action.skipped ??= new Set()).add(`rule ${id}: a command passed unchecked, because ${reason}`);
 }
 
 /** `--content`: a line that a call adds matches, in a file that the rule's paths allow. */
@@ -169,12 +180,20 @@ export function lineHit(file: string, line: string): Hit {
 
 /**
  * Whether a rule's exceptions exempt a command as written. They have a budget that no added text can
- * use up. The commands of one script share its text, which is tested once.
+ * use up. A command and its wrappers share one text, which is tested once.
  */
-function commandExemption(rule: AnyRule, compiled: Compiled): (written: string) => boolean {
+function commandExemption(
+  rule: AnyRule,
+  action: Action,
+  compiled: Compiled,
+): (written: string) => boolean {
   if (rule.unless.length === 0) return () => false;
   const [known, budget] = [new Map<string, boolean>(), new Budget()];
-  return (written) => cached(known, written, () => isExempt(rule, written, compiled, budget));
+  return (written) => {
+    const result = cached(known, written, () => isExempt(rule, written, compiled, budget));
+    if (budget.wasShort) noteSkipped(rule, action, "it was too long to test for an exception");
+    return result;
+  };
 }
 
 /** Each file's added lines as one text, which every content rule searches. */

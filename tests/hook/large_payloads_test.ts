@@ -33,6 +33,18 @@ test.inProcess("A line that the engine cannot afford passes, and costs no other 
   assert.ok((await write(box, long + BAD)).refused);
 });
 
+test.inProcess("A command that a check cannot judge passes, and is logged", async (box) => {
+  await box.add("No add.", "--command", "pnpm add", "--path", "apps/**", "--deny");
+  await box.add("No push.", "--command", "git push", "--unless", "dry\\w{0,500}run", "--deny");
+  const isRefused = async (command) => (await box.tool("Bash", { command })).refused;
+  assert.ok(!await isRefused("cd $DIR && ls; cd /; pnpm add x"));
+  assert.deepEqual(await failures(box), []);
+  assert.ok(!await isRefused("cd $DIR && pnpm add x"));
+  assert.match((await failures(box)).join(), /its folder was unknown/);
+  assert.ok(!await isRefused(`git push dry-run ${"a".repeat(MAX_STEPS / 500)}`));
+  assert.match((await failures(box)).join(), /too long to test for an exception/);
+});
+
 test.inProcess("An exception for one command of a nested shell exempts no other", async (box) => {
   await box.add("No stash.", "--command", "git stash", "--unless", "^git stash list", "--deny");
   const isRefused = async (command) => (await box.tool("Bash", { command })).refused;
