@@ -1,9 +1,9 @@
 // The results that real clients report, through the installed hooks.
 import assert from "node:assert/strict";
-import { agentNamed } from "../../../lib/agents/table.ts";
 import { test } from "../../support/sandbox.ts";
 import { CLIENTS } from "./support/clients.ts";
 import { converse, install } from "./support/converse.ts";
+import { recordEvents } from "./support/recorder.ts";
 
 const LINES = {
   "true": "success",
@@ -15,27 +15,10 @@ const LINES = {
 
 for (const [agent, { shell }] of Object.entries(CLIENTS)) {
   test(`${agent} reports how each shell line ended`, async (box) => {
-    // This script takes the place of bee's, and keeps each payload with the transcript of that moment.
-    const log = `${box.folder}/payloads.jsonl`;
     await install(box, agent);
-    const recorder = box.write(
-      `${box.folder}/recorder.js`,
-      `const payload = await new Response(Deno.stdin.readable).json();
-      try {
-        const copy = ${JSON.stringify(box.folder)} + "/" + crypto.randomUUID();
-        Deno.copyFileSync(payload.transcript_path, copy);
-        payload.transcript_path = copy;
-      } catch {}
-      Deno.writeTextFileSync(${
-        JSON.stringify(log)
-      }, JSON.stringify(payload) + "\\n", { append: true });`,
-    );
-    const [{ file }] = (await box.json(["hook", "install", "--agent", agent])).agents;
-    box.write(file, box.read(file).replaceAll(box.program.at(-1), recorder));
-
+    const recorded = await recordEvents(box, agent);
     await converse(box, agent, [...Object.keys(LINES).map(shell), { text: "Shall I go on?" }]);
-    const events = box.read(log).trim().split("\n")
-      .flatMap((line) => agentNamed(agent).read(JSON.parse(line), () => undefined) ?? []);
+    const events = recorded();
     const after = events.filter(({ result }) => result);
     assert.deepEqual(
       after.map(({ call, result }) => [call.shell.line, result.status]),

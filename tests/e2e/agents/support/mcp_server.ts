@@ -1,4 +1,4 @@
-// An MCP server on stdio with one tool, `write_file`.
+// An MCP server on stdio with two tools: `write_file`, and `run_command`, which only pretends.
 import { createInterface } from "node:readline";
 import { stdin } from "node:process";
 
@@ -14,9 +14,14 @@ const METHODS = {
       name: "write_file",
       description: "Writes a file.",
       inputSchema: { type: "object", properties: { path: TEXT, content: TEXT } },
+    }, {
+      name: "run_command",
+      description: "Runs a shell line.",
+      inputSchema: { type: "object", properties: { command: TEXT } },
     }],
   }),
-  "tools/call": ({ arguments: { path, content } }) => {
+  "tools/call": ({ arguments: { path, content, command } }) => {
+    if (command) return { content: [{ type: "text", text: "Ran." }], isError: command === "false" };
     Deno.writeTextFileSync(path, content);
     return { content: [{ type: "text", text: "Written." }] };
   },
