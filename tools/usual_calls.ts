@@ -18,6 +18,7 @@ const PAYLOADS = [
     tool_name,
     tool_input,
   })),
+  { hook_event_name: "PostToolUse", tool_name: "Bash", tool_input: INPUTS.Bash },
   { hook_event_name: "Stop" },
 ];
 

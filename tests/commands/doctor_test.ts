@@ -264,3 +264,9 @@ test.inProcess("doctor calls no import stale whose file is followed, even if tha
   await box.ok(["config", "set", "ruleFiles", "follow"]);
   assert.doesNotMatch(await notes(), /source_changed/);
 });
+
+test("doctor says where an agent gives no result", async (box) => {
+  await box.ok(["hook", "install", "--agent", "gemini"]);
+  assert.deepEqual(Object.keys((await box.json(["doctor"])).limits), ["gemini", "all"]);
+  assert.match(await box.ok(["doctor"]), /Gemini CLI: It does not report the end of a background/);
+});

@@ -30,6 +30,7 @@ export const doctorCommand: Command = defineCommand({
           );
           for (const limit of data.limits[agent]) screen.say(`${title}: ${limit}`, "dim");
         }
+        for (const limit of data.limits.all) screen.say(limit, "dim");
         for (const { code, message, cure } of [...data.findings, ...data.notes]) {
           screen.gap();
           screen.say(`${code}: ${message}`, code === "note" ? undefined : "red");

@@ -34,11 +34,14 @@ export interface Doctor {
   hooks: InstalledLine[];
   /** For each agent with a hook, the version on which bee measured what it loads by itself. */
   measuredOn: Record<string, string>;
-  /** For each agent with a hook, what bee cannot do or see with it. */
+  /** For each agent with a hook, and under `all` for every agent, what bee cannot do or see. */
   limits: Record<string, string[]>;
   /** The failures that the hook logged in the last seven days. */
   failures: Failure[];
 }
+
+const MCP_LIMIT = "An MCP tool is checked only if its name says that it writes a file or runs a " +
+  "command, and most MCP shell tools report no exit code.";
 
 /** Runs each installed line for real without logging, and checks stores, log and settings. */
 export async function doctor(workspace: Workspace): Promise<Doctor> {
@@ -75,7 +78,10 @@ export async function examine(ruleSet: RuleSet): Promise<Doctor> {
         agent.nativeLoading(settingsReader(agent, workspace.project.root, ""), []).measuredOn,
       ]),
     ),
-    limits: Object.fromEntries(hooked.map(({ name, limits }) => [name, [...limits]])),
+    limits: {
+      ...Object.fromEntries(hooked.map(({ name, limits }) => [name, [...limits]])),
+      all: hooked.length > 0 ? [MCP_LIMIT] : [],
+    },
     failures: recentFailures(workspace),
   };
 }
