@@ -138,3 +138,15 @@ async function denoDir() {
   const { stdout } = await new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).output();
   return JSON.parse(new TextDecoder().decode(stdout)).denoDir;
 }
+
+Deno.test("Only the code that reads or writes JSON or flags uses gate and deny; the rest uses modeOf", async () => {
+  const allowed =
+    /^lib\/(model\/(checks|item|rule_file)|commands\/(common\/rule_(fields|flags)|rule\/edit))\.ts$/;
+  const rawField = /\.(gate|deny)\b(?!")|[{,]\s+(gate|deny)\s*[,}]|\b(gate|deny): (true|false)/;
+  const files = new Set((await libraryImports()).map(({ from }) => from));
+  const users = [...files].filter((file) =>
+    rawField.test(Deno.readTextFileSync(`${ROOT}/${file}`))
+  );
+  assert.ok(users.includes("lib/model/checks.ts"));
+  assert.deepEqual(users.filter((file) => !allowed.test(file)), []);
+});

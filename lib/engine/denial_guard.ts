@@ -48,7 +48,7 @@ export function* denialGuard(ruleSet: RuleSet, { runs }: Action): Loading<Rule |
   const commands = risky.filter((one) => denials.some((denial) => weakens(one, denial, ruleSet)))
     .map(({ name }) => `... {${PROGRAMS}} ${name}`);
   if (commands.length === 0) return undefined;
-  return readItem("rules", { id: GUARD_ID, text: GUARD_TEXT, commands, gate: true }, "global");
+  return readItem("rules", { id: GUARD_ID, text: GUARD_TEXT, commands }, "global");
 }
 
 function riskyCommand({ command, folder = "" }: RunInProject): RiskyCommand | undefined {

@@ -1,5 +1,5 @@
 // Makes rules of the rule files' sections, and applies overrides and earlier imports to them.
-import { hasCheck, mapChecks, modeOf } from "../model/checks.ts";
+import { hasCheck, mapChecks, modeFields, modeOf } from "../model/checks.ts";
 import { type Rule, UNDATED } from "../model/item.ts";
 import type { Override } from "../model/override.ts";
 import {
@@ -166,7 +166,7 @@ function follow(
   formerId?: string,
 ): Followed {
   const { scope, paths } = file.applicability;
-  const settings = { paths, gate: false, deny: false, ...mapChecks(() => []) };
+  const settings = { paths, ...modeFields("remind"), ...mapChecks(() => []) };
   const heading = section.heading.slice(section.heading.lastIndexOf("\n") + 1) || undefined;
   // Only its owner can share a private file: the team's override cannot.
   const isShared = (override?.enabled && override.layer === "project") || formerId !== undefined;

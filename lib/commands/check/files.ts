@@ -1,4 +1,5 @@
 // What is wrong with the files that hold rules: bee's own, followed ones, and imported ones.
+import { modeOf } from "../../model/checks.ts";
 import type { Item } from "../../model/item.ts";
 import { LAYER } from "../../model/layers.ts";
 import { OVERRIDE_LAYERS, readOverride } from "../../model/override.ts";
@@ -130,7 +131,7 @@ function editedSources({ ruleSet }: Subject): CheckWarning[] {
 /** A finding for each stored item with only dead globs, and a warning for each other dead glob. */
 export function checkGlobs({ ruleSet, checked, tracked }: Subject): Remarks {
   // A denial may guard a file that git does not track.
-  const rules = ruleSet.stored().filter(({ enabled, deny }) => enabled && !deny);
+  const rules = ruleSet.stored().filter((rule) => rule.enabled && modeOf(rule) !== "deny");
   // A global glob is meant for other repositories too, and so is one from `ruleFolders`.
   const stored = [...rules, ...ruleSet.catalog.items("notes")]
     .filter(({ layer }) => !LAYER[layer].everyProject);
@@ -144,7 +145,9 @@ export function checkGlobs({ ruleSet, checked, tracked }: Subject): Remarks {
     ...stored,
     ...fromFiles,
     ...checked.flatMap((rule) =>
-      rule.layer === "file" && !rule.deny && isOwn(rule) ? { ...rule, holder: rule.source } : []
+      rule.layer === "file" && modeOf(rule) !== "deny" && isOwn(rule)
+        ? { ...rule, holder: rule.source }
+        : []
     ),
   ], tracked);
 

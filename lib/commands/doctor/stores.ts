@@ -66,7 +66,7 @@ function hiddenCopies(catalog: Catalog): Finding[] {
 function twins(catalog: Catalog): Finding[] {
   const rules = catalog.items("rules").filter(({ enabled }) => enabled);
   const key = (rule: Rule): string =>
-    `${identity({ ...rule, layer: "project" })} ${rule.gate} ${rule.deny} ${rule.priority}`;
+    `${identity({ ...rule, layer: "project" })} ${modeOf(rule)} ${rule.priority}`;
   // Keep the last, which the most people see, and any global one, which other projects use.
   const extra = [...Map.groupBy(rules, key).values()].flatMap((same) => same.slice(0, -1))
     .filter(({ layer }) => !LAYER[layer].everyProject).map(({ id }) => id);
