@@ -55,6 +55,11 @@ export function readFlags(
     name && !flagNamed(flags, name)?.value
   );
   if (misused) throw usage(`${misused} takes no value.`);
+  // `parseArgs` returns "" for a missing value, as it does for an empty one.
+  const bare = options.find((word, index) =>
+    flagNamed(flags, word)?.value && options[index + 1] !== ""
+  );
+  if (bare) throw usage(`${bare} needs a value: ${bare} ${flagNamed(flags, bare)!.value}`);
   const values = Object.fromEntries(names.map((name) => [
     name,
     flags[name].value ? readValues(name, flags[name], parsed[name] as string[]) : parsed[name],
@@ -93,7 +98,6 @@ function nameBeforeValue(word = ""): string | undefined {
 }
 
 function readValues(name: string, flag: Flag, given: string[]): unknown {
-  if (given.includes("")) throw usage(`--${name} needs a value: --${name} ${flag.value}`);
   if (given.length > 1 && !flag.repeats) throw usage(`--${name} may be given only once.`);
   const values = given.map((text) => readValue(name, flag, text));
   return flag.repeats ? values : values[0];

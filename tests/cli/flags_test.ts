@@ -19,6 +19,7 @@ const READ = [
   [["--priority", "-1", "--", "-2"], { priority: -1 }, ["-2"]],
   [["--deny", "00123456"], { deny: true }, ["00123456"]],
   [["--no-deny", "--no-content", "-"], { "no-deny": true, "no-content": true }, ["-"]],
+  [["--text", "", "a"], { text: "" }, ["a"]],
   [["--text", "--deny=a", "--", "--x y"], { text: "--deny=a" }, ["--x y"]],
   [["--content", "--force", "--content=-f", "--content", "-x"], {
     content: ["--force", "-f", "-x"],
@@ -50,7 +51,6 @@ const REFUSED = [
   ["--path b deno.json", /quote the glob/],
   ["-deny", /Unknown flag -deny. Did you mean --deny\?$/],
   ["--constructor", /Unknown flag --constructor\.$/],
-  ["--text=", /needs a value|Unknown flag/],
   ["-1", /If it is text, put it last, after --/],
 ];
 

@@ -165,7 +165,7 @@ test.inProcess("why answers for a check, and for the line that a write adds", as
 test.inProcess("why says when a check cannot be read, or ruleFiles is off", async (box) => {
   box.write("AGENTS.md", '- A.\n  <!-- bee: comand="a" -->\n- B.\n  <!-- bee: command="b" -->\n');
   const warnings = async (line) => (await box.json(["why", "--command", line])).warnings.join("\n");
-  assert.match(await warnings("a"), /^AGENTS\.md:2: Unknown key 'comand'.*$/);
+  assert.match(await warnings("a"), /^AGENTS\.md:2: Unknown key 'comand'/);
   assert.doesNotMatch(await warnings("b"), /ruleFiles is off/);
   await box.ok(["config", "set", "ruleFiles", "off"]);
   assert.match(await warnings("b"), /ruleFiles is off.*ruleFiles checks$/);

@@ -7,8 +7,8 @@ import { BeeError } from "../../util/errors.ts";
 import { listed } from "../../util/text.ts";
 
 /**
- * The one stored or followed rule whose id starts with `prefix`. The id of an imported rule that a
- * followed file stands in for finds the followed one.
+ * The one stored or followed rule whose id starts with `prefix`. If a followed file has replaced an
+ * imported rule, the old id finds the followed rule.
  */
 export function findRule({ catalog, all }: RuleSet, prefix: string): AnyRule {
   const byId = new Map<string, AnyRule>(catalog.items("rules").map((rule) => [rule.id, rule]));
@@ -44,12 +44,12 @@ export function findItem<C extends Collection>(
   return items.find(({ id }) => id === found)!;
 }
 
-/** The one of some ids that starts with `prefix`, if any does. Throws if several do. */
+/** The id that starts with `prefix`, if there is one. Throws if there are several. */
 export function idStartingWith(prefix: string, ids: readonly string[]): string | undefined {
   if (!/^[0-9a-f]{1,8}$/i.test(prefix)) {
     throw new BeeError(
       "usage",
-      `'${prefix}' is not an id: give up to 8 hex digits.\n${otherWay(prefix)}`,
+      `'${prefix}' is not an id: give up to 8 hex digits.\n${usageHint(prefix)}`,
     );
   }
   const found = ids.filter((id) => id.startsWith(prefix.toLowerCase()));
@@ -72,7 +72,7 @@ function noSuchId(
 }
 
 /** A hint for someone who gave a path or some words in place of an id. */
-function otherWay(given: string): string {
+function usageHint(given: string): string {
   return /[./]/.test(given) && !given.includes(" ")
     ? "A rule file goes after --source, and a file to write after --path."
     : "To find an id: bee rule search WORDS. A shell line goes after --command.";

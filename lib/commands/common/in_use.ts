@@ -16,7 +16,7 @@ import { tryReadText } from "../../util/files.ts";
 export function knownAgents(catalog: Catalog): Agent[] {
   const { workspace, layers } = catalog;
   const personal = layers.some((layer) => !LAYER[layer].committed);
-  // Searching the text spares every command the parsing of 5,000 records.
+  // Searching the text saves every command from parsing up to 5,000 records.
   const log = personal ? logFiles(workspace).map(tryReadText).join("") : "";
   return AGENTS.filter((agent) =>
     catalog.config().agents.includes(agent.name) || log.includes(`"agent":"${agent.name}"`) ||

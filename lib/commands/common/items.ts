@@ -11,7 +11,7 @@ import { BeeError } from "../../util/errors.ts";
 import type { JsonObject } from "../../util/json.ts";
 import { findItem } from "./find_by_id.ts";
 
-/** Every item of some layers. It fails rather than leave out a damaged file's. */
+/** Every item of some layers. It throws if a file is damaged, rather than leave its items out. */
 export function listItems<C extends Collection>(
   workspace: Workspace,
   collection: C,
@@ -43,9 +43,9 @@ export function addItem<C extends Collection>(
   wanted.author = authorOf(workspace);
   return transact(workspace, (transaction) => {
     const key = identity(wanted);
-    const twin = transaction.catalog.items(collection)
+    const existing = transaction.catalog.items(collection)
       .find((item) => item.text === wanted.text && identity(item) === key);
-    if (twin) return { item: twin, created: false };
+    if (existing) return { item: existing, created: false };
     const item = { ...wanted, ...transaction.stamp() };
     transaction.put(collection, item);
     return { item, created: true };

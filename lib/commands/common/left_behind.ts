@@ -21,7 +21,7 @@ export function leftBehind(catalog: Catalog): Finding[] {
     (old): Finding[] => {
       const certain = old.roots.includes(project.root);
       if (!certain && !(isEmpty && basename(old.name) === basename(project.name))) return [];
-      const missing = missingFrom(catalog, old);
+      const missing = findMissing(catalog, old);
       if (!missing) return [];
       const folder = projectFolder(home!, old.id);
       return [{
@@ -36,8 +36,8 @@ export function leftBehind(catalog: Catalog): Finding[] {
   );
 }
 
-/** What an old project has that this one lacks, and the commands that bring it over. */
-function missingFrom(catalog: Catalog, old: Project): { what: string; cure: string } | undefined {
+/** What an old project has that this one lacks, and the commands that import it. */
+function findMissing(catalog: Catalog, old: Project): { what: string; cure: string } | undefined {
   const oldCatalog = new Catalog({ ...catalog.workspace, project: old }, ["project"]);
   const missing = COLLECTIONS.map((name) => {
     const here = new Set(catalog.items(name).flatMap(({ id, text }) => [id, text]));

@@ -32,12 +32,12 @@ export function calls({ turns, writes }: { turns: number; writes: number }): str
   return counted(turns, "prompt") + (writes > 0 ? ` and ${counted(writes, "write")}` : "");
 }
 
-/** A moment to the minute, in UTC. */
+/** A time to the minute, in UTC. */
 export function formatTime(iso: string): string {
   return `${iso.slice(0, 16).replace("T", " ")} UTC`;
 }
 
-/** Shows each of some items on a line, after what was done to it. */
+/** Prints one line for each item, starting with what was done to it. */
 export function showEach(
   screen: Screen,
   done: string,
@@ -46,12 +46,12 @@ export function showEach(
   for (const item of items) screen.say(`${done} ${item.id}: ${ruleOpening(item, 50)}`);
 }
 
-/** Says so if a change to these items has changed files that the team has too. */
+/** Reminds the user to commit, if any of these items is shared. */
 export function showIfShared(screen: Screen, items: readonly { layer: Layer | "file" }[]): void {
   if (items.some(({ layer }) => layer !== "file" && LAYER[layer].committed)) showShared(screen);
 }
 
-/** Says that a command has changed files that the team has too. */
+/** Reminds the user to commit the .bee folder. */
 export function showShared(screen: Screen): void {
   screen.say("This changed the repository's .bee folder: commit it, and it holds for the team.");
 }

@@ -8,7 +8,7 @@ import { stat } from "../../util/files.ts";
 import { resolvePath } from "../../util/paths.ts";
 import { listed, shellQuote } from "../../util/text.ts";
 
-/** A finding if git leaves out files that hold rules for what is checked out. */
+/** A finding if git leaves out rule files that apply to what is checked out. */
 export function sparseCheckoutGaps(ruleSet: RuleSet): (Finding & { code: "sparse_checkout" })[] {
   const { cwd, project: { root } } = ruleSet.workspace;
   const isHere = (path: string): boolean => stat(`${root}/${path}`, false) !== undefined;

@@ -12,7 +12,7 @@ import { listFolder, realPath } from "../../util/files.ts";
 import { isObject, type JsonObject } from "../../util/json.ts";
 import { nearest } from "../../util/nearest.ts";
 
-/** Something in the stored files that is no damage, but is probably not what was meant. */
+/** Something in the stored files that is valid, but probably not what was meant. */
 export interface TypoWarning {
   code: "unknown_key" | "skipped_file";
   id: string | null;
@@ -89,7 +89,7 @@ function settingWarnings(target: ReadTarget, layer: Layer): TypoWarning[] {
   return warnings;
 }
 
-/** The dotted keys of the values that are no setting. No setting lies deeper than three keys. */
+/** The dotted keys that are not settings. A setting is at most three keys deep. */
 function unknownSettings(data: JsonObject, above: string[] = []): string[] {
   return Object.entries(data).flatMap(([name, value]) => {
     const keys = [...above, name];

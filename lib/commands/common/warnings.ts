@@ -1,4 +1,4 @@
-// What a command says at once about the rules and notes that it has just stored.
+// Warnings about stored rules and notes: damaged files, globs that match nothing, and caps.
 import { AGENTS } from "../../agents/table.ts";
 import { findFixes, SWITCH_TO_ADAPTIVE } from "../../forecast/fixes.ts";
 import { Forecast } from "../../forecast/forecast.ts";
@@ -26,7 +26,7 @@ import { counted, listed } from "../../util/text.ts";
 import { agentsInUse } from "./in_use.ts";
 import { obligationWarnings } from "./obligation_gaps.ts";
 
-/** The damaged files that a catalog has met, each with its fix. */
+/** A warning for each damaged file that a catalog has read, with its fix. */
 export function readErrorWarnings(catalog: Catalog): string[] {
   return catalog.readErrors.map(describeReadError).map(({ message, cure }) => `${message} ${cure}`);
 }
@@ -107,7 +107,7 @@ export function ruleWarnings(workspace: Workspace, rules: readonly Rule[]): stri
 export const MISSING_FOLDER_FIX =
   "Fetch it, as with git submodule update --init or npm install, or correct the setting: bee config";
 
-/** The comments of some rule files that cannot be read, each once and with a sentence. */
+/** The check comments that cannot be read, each once and with its message. */
 export function describeBadChecks(
   files: readonly { badChecks: readonly BadCheck[] }[],
 ): (BadCheck & { message: string })[] {
