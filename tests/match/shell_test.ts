@@ -411,6 +411,7 @@ Deno.test("Each limit that a line exceeds is named", () => {
   for (
     const [line, limit] of [
       ["a;".repeat(100_001), "words or nested brackets"],
+      [`${"A=1 ".repeat(5000)}sh -c '(${"a;".repeat(5000)})'`, "words or nested brackets"],
       ["$(".repeat(25), "words or nested brackets"],
       [`cat <<E\n${"`a`\n".repeat(50_000)}E`, "words or nested brackets"],
       [`${"{ ".repeat(9)}echo a; } > b`, "nested blocks"],

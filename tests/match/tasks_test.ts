@@ -124,8 +124,8 @@ Deno.test("Only commands that are known to write nothing are taken to write noth
   assertSplits(
     mayWriteFiles,
     "make ¦ sed -ni p a ¦ find . -delete ¦ xargs sed -i s/a/b/ ¦ git stash ¦ git apply a ¦ " +
-      "sh x.sh ¦ sort -o a a ¦ gh pr checkout 1 ¦ constructor",
-    "cd a && cat b | grep c | tail ¦ sed -n 1p a ¦ find . -name a ¦ sudo ls ¦ sh -c 'echo a' ¦ " +
+      "sh x.sh ¦ sort -o a a ¦ gh pr checkout 1 ¦ scripts/test",
+    "cd a && /bin/cat b | grep c | tail ¦ sed -n 1p a ¦ find . -name a ¦ sudo ls ¦ sh -c 'echo a' ¦ " +
       "git add -A && git commit -m x && git push ¦ git stash list ¦ gh pr create ¦ awk '{print $1}'",
   );
 });

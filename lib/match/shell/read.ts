@@ -187,9 +187,6 @@ export function readShell(
     prefix += leading.map(({ text }) => `${shownWord(text)} `).join("");
     const output = nested(limits, () => {
       const script = parsePosix(source, limits);
-      // The prefix is copied into the text of each command.
-      limits.steps -= prefix.length * script.length / CHARACTERS_PER_STEP;
-      if (limits.steps <= 0) prefix = "";
       return inBlock("sh", () => disk.scoped(() => runScript(script, "posix", input)));
     });
     prefix = outerPrefix;
@@ -206,6 +203,8 @@ export function readShell(
     let printed: string | undefined;
     script.forEach((command, index) => {
       const { words, redirects, inner, group, piped, inSubprocess } = command;
+      // The prefix is copied into the text of each command, so a huge one uses up the steps.
+      if (prefix && (limits.steps -= prefix.length / CHARACTERS_PER_STEP) <= 0) prefix = "";
       const written = prefix + command.written;
       for (const token of command.before ?? []) flow.push(token);
       for (const part of inner) {

@@ -172,7 +172,7 @@ export function mayWriteFiles({ words }: Run): boolean {
     const isQuery = git.name === "stash" && /^(list|show)$/.test(git.args.operands[0]?.text);
     return !(READ_ONLY_GIT.has(git.name) || isQuery) || !!findOption(git.args, "--output");
   }
-  const program = programName(words[0].text).toLowerCase();
+  const program = systemProgram(words[0].text);
   const has = (pattern: RegExp): boolean => words.slice(1).some(({ text }) => pattern.test(text));
   switch (program) {
     case "sed":
@@ -189,6 +189,13 @@ export function mayWriteFiles({ words }: Run): boolean {
     default:
       return !READ_ONLY.has(program);
   }
+}
+
+/** A program's name in lower case, or "" for a project's own script, such as `./scripts/test`. */
+function systemProgram(word: string): string {
+  return word.includes("/") && !/^(\/usr)?\/bin\//.test(word)
+    ? ""
+    : programName(word).toLowerCase();
 }
 
 /** Whether the reader lists what a command runs by itself, as for `sudo` and `sh -c`. */
@@ -287,7 +294,7 @@ function chainedCommands(script: string): Word[][] {
 
 /** Whether a command prints, searches, edits or installs what its operands name. */
 function onlyMentions(layers: Word[][]): boolean {
-  const program = programName(layers.at(-1)![0].text).toLowerCase();
+  const program = systemProgram(layers.at(-1)![0].text);
   // In `pnpm test`, the word after the runner is a script, not the program `test`.
   const isScript = RUN_IS_OPTIONAL.has(programName(layers.at(-2)?.[0].text ?? ""));
   if (!isScript && (READ_ONLY.has(program) || TAKES_DATA.has(program))) return true;
