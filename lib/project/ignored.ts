@@ -60,7 +60,7 @@ export function matchesIgnoreFiles(root: string, file: string): boolean {
       }
     }, false);
   };
-  const exclude = `${findWorkTree(root)?.repository}/.git/info/exclude`;
+  const exclude = `${findWorkTree(root)?.repository ?? root}/.git/info/exclude`;
   const fromRoot = [userIgnoreFile(), exclude, `${root}/.gitignore`].map(textOf).join("\n");
   return matches(fromRoot, file) ||
     ancestors(file).slice(1).some((folder) =>

@@ -15,6 +15,8 @@ import { foldersOf, RULE_FILE_PATTERNS } from "./markdown/listing.ts";
 import { belongsToOthers } from "./ownership.ts";
 import { type Action, fileHits } from "./triggers.ts";
 
+/** With the default settings, a command that is run in the home folder must not walk all of it. */
+const MAX_FOLDERS_WITHOUT_GIT = 1000;
 const STANDING: readonly Scope[] = ["always", "session", "prompt"];
 
 /**
@@ -74,7 +76,7 @@ export class RuleSet {
   /** A copy with these settings on top, and these items in place of the stored ones. */
   with(changes: { config?: Partial<Config>; rules?: Rule[]; notes?: Note[] }): RuleSet {
     const copy = new RuleSet(this.catalog.with(changes), this.loader);
-    copy.#folders = this.#folders;
+    if (this.usesRuleFiles || this.workspace.project.kind === "git") copy.#folders = this.#folders;
     if (!changes.rules) copy.#byPaths = this.#byPaths;
     return copy;
   }
@@ -189,6 +191,7 @@ export class RuleSet {
     return this.#folders ??= foldersOf(
       workspace.project.root,
       repositoryFiles(workspace, "not ignored", RULE_FILE_PATTERNS),
+      this.usesRuleFiles ? Infinity : MAX_FOLDERS_WITHOUT_GIT,
     );
   }
 

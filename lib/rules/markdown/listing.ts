@@ -83,8 +83,12 @@ export const RULE_FILE_PATTERNS: readonly string[] = [
   ...RULES_FOLDERS.map((format) => `**/${format}/**`),
 ];
 
-/** The folders that may have rule files, judging by git's file list, shallowest first. Without git, every folder. */
-export function foldersOf(root: string, files: readonly string[] | undefined): string[] {
+/** The folders that may have rule files, judging by git's file list, shallowest first. Without git, up to about `most` of all folders. */
+export function foldersOf(
+  root: string,
+  files: readonly string[] | undefined,
+  most: number = Infinity,
+): string[] {
   const folders = new Set([""]);
   const names = [...FIRST_NAMES].map((name) => name.replaceAll(".", "\\.")).join("|");
   const firstName = new RegExp(`/(?:${names})(?=/|$)`, "g");
@@ -92,6 +96,7 @@ export function foldersOf(root: string, files: readonly string[] | undefined): s
     for (let found; (found = firstName.exec(file));) folders.add(file.slice(0, found.index));
   }
   for (const folder of files ? [] : folders) {
+    if (folders.size >= most) break;
     for (const { name, isDirectory } of namesIn(`${root}/${folder}`)) {
       if (isDirectory && !isPassedOver(name)) folders.add(folder ? `${folder}/${name}` : name);
     }
