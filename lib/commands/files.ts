@@ -33,6 +33,7 @@ import { estimateTokens } from "../util/tokens.ts";
 import { driftedCopies } from "./common/drifted_copies.ts";
 import { agentsInUse } from "./common/in_use.ts";
 import { filesNotRead, type NotRead } from "./common/rule_file_warnings.ts";
+import { readFailures } from "./common/unread_files.ts";
 import { describeBadChecks, MISSING_FOLDER_FIX, readErrorWarnings } from "./common/warnings.ts";
 
 /** The size of a file, or of a part of it. */
@@ -73,6 +74,8 @@ export interface Files {
   files: FileRow[];
   /** Misnamed rule files, the other files in rules folders, and each `@file` that is left out. */
   notRead: NotRead[];
+  /** The local and git-ignored files that go only to agents that load them. */
+  privateFiles: string[];
   /** The setting `ruleFiles` is `follow`. */
   followed: boolean;
   /** The hook runs the checks of the rule files: `ruleFiles` is not `off`. */
@@ -141,7 +144,17 @@ export function filesReport(stored: RuleSet, agents: readonly Agent[]): Files {
   }
   return {
     files: rows,
-    notRead: filesNotRead(ruleSet),
+    notRead: [
+      ...filesNotRead(ruleSet),
+      ...ruleSet.all.others.map(({ source }) => ({ source, reason: NOT_OURS })),
+    ],
+    privateFiles: [
+      ...new Set(
+        ruleSet.all.followed.flatMap(({ isPrivate, rule }) =>
+          isPrivate && rule.enabled ? rule.source : []
+        ),
+      ),
+    ],
     followed: follows,
     runsChecks: stored.runsChecks,
     agents: forecast.agents.map(({ name }) => name),
@@ -186,7 +199,7 @@ function describeCell(
   const fills = [...new Set(summaries(wanted).flatMap(({ sent }) => [...sent]))];
   // Nobody lacks the line that only points to another main file.
   const missing = wanted.filter(({ key, included }) =>
-    summaryOf(key).sent.size + summaryOf(key).left.size === 0 &&
+    summaryOf(key).sent.size + summaryOf(key).left.size === 0 && !summaryOf(key).isPrivate &&
     !(isForOthers && file.pointsTo && !included)
   );
   const cap = missing.length > 0 ? summaryOf(missing[0].key).withheld?.reason : undefined;
@@ -226,6 +239,7 @@ const MEANINGS: Record<FileState, string> = {
   bee: "bee sends it",
   both: "the agent loads it, and bee fills the gaps",
   own_file: "the agent has another main file there",
+  private: "a local or git-ignored file, which this agent does not load itself",
   off: "nobody sends it",
 };
 const GAPS: Record<Occasion, string> = {
@@ -235,6 +249,8 @@ const GAPS: Record<Occasion, string> = {
   write: "writes",
   "shell write": "shell writes",
 };
+const NOT_OURS =
+  "Rule files in a vendored or ignored folder belong to someone else. To use them, name the folder in ruleFolders.";
 const SHOWN_LACKS = 5;
 const SHOWN_NAMES = 10;
 const READABLE = 24;
@@ -265,9 +281,12 @@ function showFiles(screen: Screen, report: Files): void {
   screen.table(table);
   showMeanings(screen, report, table);
   showReasons(screen, report);
+  if (followed && report.privateFiles.length > 0) {
+    screen.say(describePrivateFiles(report.privateFiles));
+  }
   showLacks(screen, files);
   if (report.cure) screen.say(`To send what is over the cap: ${report.cure}`, "cyan");
-  for (const { error } of files) if (error) screen.say(error, "yellow");
+  for (const failure of readFailures(files)) screen.say(failure, "yellow");
   showChecks(screen, report);
   if (followed) screen.say("To switch a file off: bee rule disable --source FILE", "dim");
   else {screen.say(
@@ -367,4 +386,10 @@ function showLacks(screen: Screen, files: readonly FileRow[]): void {
   }
   const rest = lacking.length - SHOWN_LACKS;
   if (rest > 0) screen.say(`… and ${rest} more like this: bee files --json`, "yellow");
+}
+
+/** Names the private rule files, and says how to share one. */
+export function describePrivateFiles(sources: readonly string[]): string {
+  return `Private, so only for agents that load it themselves: ${listed(sources, 5)}. ` +
+    `To send it to all: bee rule enable --source ${shellQuote(sources[0])}`;
 }

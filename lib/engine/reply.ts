@@ -37,6 +37,8 @@ export interface Outcome {
   file?: RuleFile;
   /** The agent has a main file of its own beside that one. */
   hasOwnFile?: boolean;
+  /** Its file is private, and the agent does not load it. */
+  isPrivate?: boolean;
   /** If it is `matched`, what the log says of that. */
   catch?: Catch;
 }

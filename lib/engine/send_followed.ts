@@ -166,14 +166,15 @@ function dueNow(reply: ReplyBuilder, sources: Sources, causes: Causes): Followed
     if (!cause) return false;
     const isEarly = cause === "read" || cause === "name";
     const isLeft = loaded.has(key) || (isEarly && loaded.wouldRead(key));
-    const hasOwnFile = kept.has(one) || (others.has(file) && !toAll);
+    const [isPrivate, hasOwnFile] = [kept.has(one), others.has(file) && !toAll];
+    const isForOthers = isPrivate || hasOwnFile;
     // Send it anyway if bee last sent a different text for it, as when an edit was undone.
     if (isLeft && !context?.hasOtherText(rule)) {
-      reply.report(rule, "left", { key, file, hasOwnFile });
+      reply.report(rule, "left", { key, file, hasOwnFile, isPrivate });
       return false;
     }
-    if (hasOwnFile) reply.report(rule, "skipped", { key, file, hasOwnFile });
-    if (hasOwnFile || !rule.enabled) return false;
+    if (isForOthers) reply.report(rule, "skipped", { key, file, hasOwnFile, isPrivate });
+    if (isForOthers || !rule.enabled) return false;
     if (!context) return cause === (eventTraits(event).isStart ? "start" : "write");
     return !(cause === "start" && context.capped.has(key));
   });

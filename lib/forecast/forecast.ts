@@ -59,8 +59,10 @@ export interface OutcomeSummary {
   sent: Set<Occasion>;
   /** Set if bee withholds it somewhere, and never sends it. */
   withheld?: Withheld;
-  /** The rule files whose copy of it is not for this agent, which has a main file of its own. */
+  /** The rule files whose copy of it is not for this agent, which has a main file of its own or must not get a private one. */
   notFrom: Set<string>;
+  /** One of those files is private. */
+  isPrivate?: boolean;
 }
 
 /** The kind of subagent that loads the same rule files as its parent. */
@@ -182,7 +184,8 @@ export class Forecast {
 
   #addToSummary(outcome: Outcome, scene: Scene, occasion: Occasion): void {
     const summary = this.summaryOf(scene.agent, outcome.key);
-    if (outcome.hasOwnFile) summary.notFrom.add(outcome.file!.source);
+    if (outcome.hasOwnFile || outcome.isPrivate) summary.notFrom.add(outcome.file!.source);
+    summary.isPrivate ||= outcome.isPrivate;
     if (wentOut(outcome)) {
       summary.sent.add(occasion);
       summary.withheld = undefined;

@@ -21,18 +21,19 @@ export type Effect = "denies" | "refuses" | "sent" | "left" | "watches" | Obliga
 /**
  * How a rule from a rule file reaches one agent over a whole conversation: it is `left` to the agent,
  * which loads the text itself, or `sent` by bee. Otherwise it is `off`, the agent has its `own_file`,
- * or a cap withholds it. A stored rule that is `sent` still needs a slot.
+ * the file is `private`, or a cap withholds it. A stored rule that is `sent` still needs a slot.
  */
-export type Arrival = "left" | "sent" | "off" | "own_file" | "file-cap" | "size-cap";
+export type Arrival = "left" | "sent" | "off" | "own_file" | "private" | "file-cap" | "size-cap";
 
 /** The arrivals of followed and imported rules, by id and then by the agent's name. */
 export type Arrivals = Record<string, Record<string, Arrival>>;
 
 /**
  * Who gives an agent a rule file: the `agent` itself, `bee`, or `both`, where bee covers the occasions
- * that the agent misses. With `own_file` it has another main file, and with `off` nobody does.
+ * that the agent misses. With `own_file` it has another main file, a `private` one is
+ * not for it, and with `off` nobody does.
  */
-export type FileState = "agent" | "bee" | "both" | "own_file" | "off";
+export type FileState = "agent" | "bee" | "both" | "own_file" | "private" | "off";
 
 /** Why `bee why` does not answer "sent". */
 export type VerdictReason =
@@ -44,7 +45,8 @@ export type VerdictReason =
   | "needs-prompt"
   | "needs-match"
   | "left-to-agent"
-  | "own-file";
+  | "own-file"
+  | "private";
 
 /** Anything that can become of an item. */
 export type Fate =
@@ -72,11 +74,12 @@ export function effectOf({ item, status, reason }: Outcome): Effect & Fate | und
 
 /** What all the outcomes of one text add up to; undefined if it was never due. */
 export function arrivalFrom(
-  { left, sent, withheld, notFrom }: OutcomeSummary,
+  { left, sent, withheld, notFrom, isPrivate }: OutcomeSummary,
 ): Arrival | undefined {
   if (left.size > 0) return "left";
   if (sent.size > 0) return "sent";
   if (withheld) return withheld.reason as Arrival;
+  if (isPrivate) return "private";
   return notFrom.size > 0 ? "own_file" : undefined;
 }
 
@@ -88,7 +91,7 @@ export function fileStateFrom(
   summaries: readonly OutcomeSummary[],
   { isSent, isCapped, isForOthers }: Record<"isSent" | "isCapped" | "isForOthers", boolean>,
 ): FileState {
-  if (isForOthers) return "own_file";
+  if (isForOthers) return summaries.some(({ isPrivate }) => isPrivate) ? "private" : "own_file";
   if (summaries.some((one) => arrivalFrom(one) === "left")) return isSent ? "both" : "agent";
   return isSent || isCapped ? "bee" : "off";
 }
@@ -135,7 +138,7 @@ export function loadsItself(forecast: Forecast, agent: Agent, { sections }: Rule
   return sections.some(({ key }) => arrivalFrom(forecast.summaryOf(agent, key)) === "left");
 }
 
-/** Whether a rule is in a main file that the agent does not get, because it has one of its own. */
+/** Whether the agent does not get a rule's file, because it has its own main file or the file is private. */
 export function hasOwnFile(forecast: Forecast, { id }: AnyRule, agent: Agent): boolean {
   const followed = forecast.ruleSet.all.byId.get(id);
   return !!followed &&

@@ -77,9 +77,6 @@ export async function respond(call: HookCall): Promise<Answer | undefined> {
   candidates.failures.forEach(absorb);
   if (isStart) {
     for (const file of candidates.unreadRuleFiles.slice(0, 3)) absorb(`damaged file ${file}`);
-    for (const { source, line } of candidates.badChecks.slice(0, 3)) {
-      absorb(`bad check ${source}:${line}`);
-    }
   }
   if (candidates.idle) return undefined;
 

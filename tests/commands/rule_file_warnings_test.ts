@@ -99,5 +99,8 @@ test.inProcess("The hook logs a bad check, and runs the others despite a byte th
   box.write("AGENTS.md", Uint8Array.from(text, (char) => char.charCodeAt(0)));
   await box.start();
   assert.ok((await box.tool("Bash", { command: "git push" })).refused);
-  assert.match(JSON.stringify((await box.json(["doctor"])).failures), /bad check AGENTS\.md:2/);
+  assert.match(
+    JSON.stringify((await box.json(["doctor"])).failures),
+    /check at AGENTS\.md:2 could not be read/,
+  );
 });

@@ -134,3 +134,19 @@ test.inProcess("A project's command checks stop at another repository, and globa
     assert.equal((await box.tool("Bash", { command })).refused, refused, command);
   }
 });
+
+test.inProcess("files, init, why and rule list name a private file, and files a vendored one", async (box) => {
+  box.write("CLAUDE.local.md", "LOCALS\n");
+  box.write("vendor/x/AGENTS.md", "THEIRS\n");
+  const agents = ["--agent", "claude", "--agent", "codex"];
+  assert.match(await box.ok(["init", "--dry-run", ...agents]), /Private.*: CLAUDE\.local\.md/);
+  await follow(box);
+  await box.ok(["config", "set", "agents", "claude,codex"]);
+  const { files, privateFiles, notRead } = await box.json(["files", ...agents]);
+  assert.deepEqual(privateFiles, ["CLAUDE.local.md"]);
+  assert.deepEqual(files.map(({ agents, lacks }) => [agents.codex, lacks]), [["private", {}]]);
+  assert.deepEqual(notRead.map(({ source }) => source), ["vendor/x/AGENTS.md"]);
+  const { rules: [{ id }], arrivals } = await box.json(["rule", "list"]);
+  assert.equal(arrivals[id].codex, "private");
+  assert.equal((await box.json(["why", id, "--agent", "codex"])).surfaces[0].reason, "private");
+});

@@ -4,6 +4,7 @@ import type { Screen } from "../../cli/screen.ts";
 import { LAYER } from "../../model/layers.ts";
 import { counted, grouped, listed, shellQuote } from "../../util/text.ts";
 import { describeBadChecks } from "../common/warnings.ts";
+import { describePrivateFiles } from "../files.ts";
 import type { ChangedRule, Gain, Init } from "./init.ts";
 
 const CHANGES: Record<ChangedRule["change"], string> = {
@@ -37,6 +38,9 @@ function showGains(screen: Screen, result: Init): void {
     screen.say(`${agentNamed(gain.agent).title} ${describeGain(gain, result)}${lack}`);
   }
   if (foundCursor) screen.say("Cursor gets no hook: it loads what it did, and no check stops it.");
+  if (result.followed && result.privateFiles.length > 0) {
+    screen.say(describePrivateFiles(result.privateFiles));
+  }
   if (checks > 0) {
     const hold = dryRun ? "would hold" : checks === 1 ? "holds" : "hold";
     screen.say(`${counted(checks, "check")} in the rule files ${hold} for each agent with a hook.`);

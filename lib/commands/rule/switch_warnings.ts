@@ -2,7 +2,7 @@
 import { listAgents } from "../../forecast/shortfalls.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
-import { counted, listed } from "../../util/text.ts";
+import { counted, listed, shellQuote } from "../../util/text.ts";
 import { type Arrival, arrivalsOf } from "../../forecast/outcomes.ts";
 import { agentsInUse } from "../common/in_use.ts";
 import { ruleWarnings } from "../common/warnings.ts";
@@ -45,6 +45,12 @@ export function switchWarnings(
     (agents, own) =>
       `With another main file, ${agents} will not get ${sourcesOf(own)}. ` +
       "To send it anyway, run this command again.",
+  );
+  warn(
+    "private",
+    (agents, own) =>
+      `${sourcesOf(own)} is private, so ${agents} will not get it. ` +
+      `To send it anyway: bee rule enable --source ${shellQuote(own[0].source!)}`,
   );
   for (const cap of ["file-cap", "size-cap"] as const) {
     warn(

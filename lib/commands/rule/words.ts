@@ -40,6 +40,7 @@ export function timing(rule: AnyRule): string {
 const NOT_SENT: Partial<Record<Arrival, string>> = {
   left: "left to the agent",
   own_file: "another main file",
+  private: "private",
   "file-cap": "over cap",
   "size-cap": "over cap",
 };

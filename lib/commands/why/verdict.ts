@@ -280,6 +280,14 @@ export class VerdictBuilder {
         return { fate: isSent ? "sent" : "left", arrives: true, message };
       }
       if (isSent) return { fate: "sent", arrives: true, message: byBee };
+      if (arrival === "private") {
+        return {
+          fate: "private",
+          arrives: false,
+          message: "Its file is private, and the agent does not load it by itself.",
+          cure: `bee rule enable --source ${shellQuote(source)}`,
+        };
+      }
       if (arrival === "own_file" || (arrival === "sent" && notFrom.has(source))) {
         return {
           fate: "own_file",
