@@ -45,8 +45,14 @@ export function sampleFiles(ruleSet: RuleSet, first: readonly Item[] = []): Samp
  * Keeps one file for each set of matching items: the longest name, which gives the largest block.
  * Of more than `MAX_SETS` sets, it keeps for each item the files that match the most other items too.
  * If a cap withholds anything anywhere, it does so on one of those.
+ *
+ * @param onTooMany Is called if there are more than `MAX_SETS` sets.
  */
-export function pickRepresentatives(items: readonly AnyItem[], files: Iterable<string>): Sample[] {
+export function pickRepresentatives(
+  items: readonly AnyItem[],
+  files: Iterable<string>,
+  onTooMany?: () => void,
+): Sample[] {
   const groups = [...Map.groupBy(items, ({ paths }) => paths.join("\n")).values()];
   const bySet = new Map<string, string>();
   const measures = LOADS.map((loadOf) => ({
@@ -67,6 +73,7 @@ export function pickRepresentatives(items: readonly AnyItem[], files: Iterable<s
       }
     }
   }
+  if (bySet.size > MAX_SETS) onTooMany?.();
   const kept = bySet.size <= MAX_SETS
     ? bySet.values()
     : new Set(measures.flatMap(({ heaviest }) => heaviest.flatMap(({ file }) => file || [])));

@@ -72,7 +72,8 @@ test.inProcess("Among more sets of rules than check tries, it finds the one file
   });
   const places = (remarks) => remarks.map(({ code, path }) => `${code} ${path}`);
   assert.deepEqual(places(findings), ["rule_starves p7/a.e8", "rule_starves p9/a.e8"]);
-  assert.deepEqual(places(warnings), ["rule_file_withheld p3/a.e4"]);
+  assert.deepEqual(places(warnings.slice(0, -1)), ["rule_file_withheld p3/a.e4"]);
+  assert.equal(warnings.at(-1).code, "files_sampled");
   const calls = [...steps].filter((text) => text.startsWith("Forecasting"));
   assert.ok(calls.length > 0 && calls.length <= 3 * GLOBS.length, `${calls.length} calls`);
 });

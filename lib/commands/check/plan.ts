@@ -4,7 +4,7 @@ import { agentNamed } from "../../agents/table.ts";
 import { Forecast, type SimulatedCall } from "../../forecast/forecast.ts";
 import { tokensOf } from "../../engine/lines.ts";
 import { linesOf, type Outcome, type Reply, withheldItems } from "../../engine/reply.ts";
-import { pathItems, pickRepresentatives } from "../../forecast/sample_files.ts";
+import { MAX_SETS, pathItems, pickRepresentatives } from "../../forecast/sample_files.ts";
 import {
   describeShortfall,
   findStarved,
@@ -28,6 +28,13 @@ interface PlannedCall extends Omit<SimulatedCall, "reply"> {
   losses: Outcome[];
 }
 
+const SAMPLED: CheckWarning = {
+  code: "files_sampled",
+  id: null,
+  message: `The globs give over ${MAX_SETS} combinations of rules, so bee tried only the files ` +
+    "with the most. More rules may be withheld on other files: fix these, then check again.",
+};
+
 type Oversize = CheckRemark & { code: "over_max_tokens" };
 
 /** What the plan comes to. */
@@ -39,7 +46,12 @@ export function checkPlan(
   const byPath = [...ruleSet.all.byId.values()].map(({ rule }) => rule)
     .filter(({ enabled, paths }) => enabled && paths.length > 0);
   const items = [...pathItems(ruleSet), ...byPath];
-  const samples = pickRepresentatives(items, withCount(tracked, ruleSet.workspace));
+  let isSampled = false;
+  const samples = pickRepresentatives(
+    items,
+    withCount(tracked, ruleSet.workspace),
+    () => isSampled = true,
+  );
   const calls: PlannedCall[] = [];
   const withheld = new Map(SURFACES.map((surface) => [surface, new Map<string, Outcome>()]));
   const forecast = new Forecast(ruleSet, agents, samples, ({ reply, ...call }) => {
@@ -57,6 +69,7 @@ export function checkPlan(
   });
   const on = (surface: Surface): PlannedCall[] =>
     calls.filter((call) => call.surface === surface && !call.subagent);
+  const losesRule = [...withheld.get("write")!.values()].some((one) => one.collection === "rules");
   return {
     surfaces: SURFACES.map((surface) => ({
       surface,
@@ -65,7 +78,11 @@ export function checkPlan(
     })),
     withheld: {
       findings: starved(forecast),
-      warnings: withheldFiles(calls, subject),
+      warnings: [
+        ...withheldFiles(calls, subject),
+        // If the heaviest files lose nothing, no other file does.
+        ...isSampled && losesRule ? [SAMPLED] : [],
+      ],
     },
     sizes: SURFACES.map((surface) => overMax(on(surface), maxTokens, agents)),
   };

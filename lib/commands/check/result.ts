@@ -63,6 +63,7 @@ export interface CheckWarning extends CheckRemark {
     | "drifted_copy"
     | "unreadable_rule_file"
     | "rule_file_withheld"
+    | "files_sampled"
     | "over_max_tokens"
     | "override_unmatched"
     | "source_changed"
