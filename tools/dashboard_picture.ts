@@ -1,5 +1,5 @@
 // Makes docs/dashboard.png from an invented fortnight of a team. Needs a build, and `chromium`.
-import { EMPTY_RECORD, type LogRecord } from "../lib/model/log_record.ts";
+import { type Catch, EMPTY_RECORD, type LogRecord } from "../lib/model/log_record.ts";
 import { Browser } from "./browser.ts";
 import { TEAM_RULES } from "./demo_data.ts";
 import { Scratch } from "./scratch.ts";
@@ -16,7 +16,7 @@ const PEOPLE: [log: string, agent: string, cap: number][] = [
 ];
 /** Each check, and the number of calls from one of its catches to the next. */
 const CHECKS: [flags: string[], every: number][] = [
-  [["Lint before you commit.", "--path", "*.ts", "--needs-run", "make lint"], 23],
+  [["Lint before you finish.", "--path", "*.ts", "--needs-run", "make lint"], 23],
   [["Use pnpm, not npm.", "--command", "npm install"], 37],
   [["Never force-push.", "--command", "git push --force", "--deny"], 240],
 ];
@@ -33,8 +33,12 @@ const times = CALLS_BY_DAY.flatMap((calls, day) =>
 );
 times.forEach((time, at) => {
   const [log, agent, cap] = PEOPLE[at % PEOPLE.length];
-  const catches = checks.filter(({ every }) => at % every === 11)
+  const catches: Catch[] = checks.filter(({ every }) => at % every === 11)
     .map(({ id }) => ({ id, caught: true, afterSent: at % 3 === 0, retried: at % 5 === 0 }));
+  // Most of the time, the agent then runs the linter.
+  if (at % checks[0].every === 12 && at % 7 > 0) {
+    catches.push({ id: checks[0].id, caught: false, afterSent: false, retried: false, met: true });
+  }
   // Two more rules came in the second week.
   const due = rules.slice(0, time < FIRST_DAY + 7 * 86_400_000 ? 13 : 15);
   const record: LogRecord = {
