@@ -22,7 +22,7 @@ import { readEntries } from "../store/read_layer.ts";
 import type { JsonObject } from "../util/json.ts";
 import { escapeControls, safeJson, safeLines } from "../util/text.ts";
 
-/** All that a workspace sees, in the form that `import` restores. */
+/** Everything stored for a workspace, in the form that `import` restores. */
 export interface Export {
   /** As in every `--json` output. */
   schema: 1;
@@ -51,19 +51,19 @@ export function exportAll(
   const config = Object.fromEntries(
     layersBy("capOrder").map((layer) => [layer, catalog.settings(layer)]),
   );
-  const rules = wholeItems(catalog, "rules");
+  const rules = itemsWithUnknownFields(catalog, "rules");
   return {
     schema: 1,
     version: Math.max(FORMAT, ...rules.map(versionFor)),
     rules,
-    notes: wholeItems(catalog, "notes"),
+    notes: itemsWithUnknownFields(catalog, "notes"),
     overrides: catalog.overrides(),
     config: config as Export["config"],
   };
 }
 
 /** The items, with the stored fields that this version does not know. */
-function wholeItems<C extends Collection>(catalog: Catalog, collection: C): Items[C][] {
+function itemsWithUnknownFields<C extends Collection>(catalog: Catalog, collection: C): Items[C][] {
   const stored = new Map<unknown, JsonObject>();
   for (const layer of catalog.layers) {
     readEntries(catalog, layer, collection, (entry) => {
@@ -84,7 +84,7 @@ export function toMarkdown({ rules, notes }: Export): string {
 
 function sections(title: string, items: readonly Item[]): string[] {
   if (items.length === 0) return [];
-  const { "": general, ...others } = Object.groupBy(items, occasion);
+  const { "": general, ...others } = Object.groupBy(items, headingFor);
   return [
     `# ${title}`,
     ...general ? [list(general)] : [],
@@ -93,7 +93,7 @@ function sections(title: string, items: readonly Item[]): string[] {
 }
 
 /** When an item applies, as a heading; empty if always. */
-function occasion(item: Item): string {
+function headingFor(item: Item): string {
   if (!isRule(item) || item.scope === "file") {
     return item.paths.length > 0 ? `For ${item.paths.map(codeSpan).join(", ")}` : "";
   }
@@ -103,11 +103,11 @@ function occasion(item: Item): string {
 }
 
 function list(items: readonly Item[]): string {
-  return items.map(({ text }) => `- ${asText(safeLines(text)).join("\n  ")}`).join("\n");
+  return items.map(({ text }) => `- ${escapeMarkdown(safeLines(text)).join("\n  ")}`).join("\n");
 }
 
 /** Escapes what would become a heading, a ruler, HTML or an `@file`. Closed code is left as it is. */
-function asText(lines: string[]): string[] {
+function escapeMarkdown(lines: string[]): string[] {
   let codeEnd = -1;
   return lines.map((line, at) => {
     if (at <= codeEnd) return line;

@@ -35,7 +35,7 @@ export interface NoteFields {
   layer?: Layer;
 }
 
-/** Adds a note. If its layer has the same text and paths already, gives that note. */
+/** Adds a note. If its layer has the same text and paths already, returns that note. */
 export async function addNote(
   workspace: Workspace,
   { text, paths = [], layer = "project" }: NoteFields,
@@ -66,7 +66,7 @@ export async function editNote(
   return { note: items[0], warnings: [...warnings, ...globWarnings(workspace, items)] };
 }
 
-/** Removes notes by id, and gives them. */
+/** Removes notes by id, and returns them. */
 export async function removeNotes(
   workspace: Workspace,
   ids: readonly string[],

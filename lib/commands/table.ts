@@ -11,14 +11,11 @@ import { importCommand } from "./import/import.ts";
 import { initCommand } from "./init/init.ts";
 import { memoryCommands } from "./memory.ts";
 import { replayCommand } from "./replay/command.ts";
-import {
-  ruleAddCommand,
-  ruleDisableCommand,
-  ruleEditCommand,
-  ruleEnableCommand,
-  ruleRmCommand,
-} from "./rule/change_commands.ts";
-import { ruleListCommand, ruleSearchCommand, ruleShowCommand } from "./rule/list_commands.ts";
+import { ruleAddCommand } from "./rule/add.ts";
+import { ruleDisableCommand, ruleEnableCommand } from "./rule/enable.ts";
+import { ruleEditCommand } from "./rule/edit.ts";
+import { ruleRmCommand } from "./rule/remove.ts";
+import { ruleListCommand, ruleSearchCommand, ruleShowCommand } from "./rule/list.ts";
 import { steeringCommand } from "./steering/command.ts";
 import { suggestCommand } from "./suggest/command.ts";
 import { whyCommand } from "./why/why.ts";

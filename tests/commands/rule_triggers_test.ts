@@ -1,7 +1,7 @@
 // Triggers on the command line: what `rule add` and `rule edit` store, and what they say.
 import assert from "node:assert/strict";
 import { readItem } from "../../lib/model/item.ts";
-import { edited } from "../../lib/commands/common/rule_fields.ts";
+import { edited } from "../../lib/commands/rule/edit.ts";
 import { Talk } from "../support/dialects.ts";
 import { numbered, test } from "../support/sandbox.ts";
 

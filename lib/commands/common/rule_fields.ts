@@ -1,18 +1,18 @@
-// What a user may choose for a rule, and what each choice means for the other fields.
+// The fields of a rule that a user chooses, and their flags in `rule add`, `rule edit` and `replay`.
+import { type Args, PATH_FLAG } from "../../cli/command.ts";
+import type { Flag, Flags, Values } from "../../cli/flags.ts";
 import { compilePattern } from "../../match/regex/pattern.ts";
 import {
+  CHECK_FIELDS,
   type CheckFields,
-  hasCheck,
-  isObligation,
+  type CheckKey,
   mapChecks,
   REGEX_KEYS,
 } from "../../model/checks.ts";
-import type { Rule } from "../../model/item.ts";
 import type { Layer } from "../../model/layers.ts";
-import type { Scope } from "../../model/scope.ts";
+import { type Scope, SCOPES } from "../../model/scope.ts";
 import { patternMistakes } from "../../rules/pattern_mistakes.ts";
 import { BeeError } from "../../util/errors.ts";
-import { storedPaths } from "./items.ts";
 
 /** The fields of a rule that a user chooses. In an edit, a list replaces the old one. */
 export interface RuleFields extends Partial<CheckFields> {
@@ -41,44 +41,66 @@ export async function checkContent(fields: Partial<RuleFields>): Promise<void> {
   }
 }
 
-/** The fields of a rule after some changes, with those that follow from them. */
-export function edited(old: Rule, changes: Partial<RuleFields>): Partial<Rule> {
-  const checks = mapChecks((key) => changes[key] ?? old[key]);
-  // With its last need gone, a rule has nothing to check before anything.
-  if (!isObligation(checks) && !changes.before) checks.before = [];
-  // The paths only say where the check holds. A new command does not take over the old paths.
-  const narrows = checks.content.length > 0 || isObligation(checks) ||
-    (checks.commands.length > 0 && (old.commands.length > 0 || !!changes.paths));
-  const watches = hasCheck(checks);
-  const given = changes.paths && storedPaths(changes.paths);
-  const scope = changes.scope ?? impliedScope(old, given, narrows, watches);
-  const paths = given ?? (scope === "file" || narrows ? old.paths : []);
-  // Left on a plain path rule, a trigger's refusal would stop every write to those files.
-  const refuses = watches || (scope === "file" && !hasCheck(old));
-  if (!watches && paths.length === 0 && !changes.unless) checks.unless = [];
-  return {
-    text: changes.text?.trim() ?? old.text,
-    scope,
-    paths,
-    ...checks,
-    gate: changes.gate ?? (refuses && (old.gate || (watches && !hasCheck(old)))),
-    // A gate, no gate and a denial are alternatives.
-    deny: changes.deny ?? (refuses && old.deny && changes.gate === undefined),
-    priority: changes.priority ?? old.priority,
-    layer: changes.layer ?? old.layer,
-  };
-}
+type CheckFlag = typeof CHECK_FIELDS[CheckKey]["flag"];
 
-/** The old scope if the rule can keep it, else the one that `add` would give. */
-function impliedScope(
-  old: Rule,
-  given: string[] | undefined,
-  narrows: boolean,
-  watches: boolean,
-): Scope {
-  if (given?.length && !narrows) return "file";
-  const hasPaths = (given ?? old.paths).length > 0;
-  if (old.scope === "file" && !hasPaths) return watches ? "match" : "always";
-  if (old.scope === "match" && !watches) return hasPaths ? "file" : "always";
-  return old.scope;
+const PATTERN_FLAGS = Object.fromEntries(
+  Object.values(CHECK_FIELDS).map((
+    field,
+  ): [string, Flag] => [field.flag, { ...field, repeats: true }]),
+) as Record<CheckFlag, { value: string; repeats: true; help: string }>;
+
+const REMOVE_CHECK_FLAGS = Object.fromEntries(
+  Object.values(CHECK_FIELDS).map((
+    { flag, noun },
+  ) => [`no-${flag}`, { help: `remove the ${noun}s` }]),
+) as Record<`no-${CheckFlag}`, { help: string }>;
+
+/** The flags that say what a rule watches for, and what it does then. */
+export const CHECK_FLAGS = {
+  path: PATH_FLAG,
+  ...PATTERN_FLAGS,
+  gate: { help: "refuse the first matching attempt (default with a trigger)" },
+  "no-gate": { help: "refuse nothing" },
+  deny: { help: "refuse every matching attempt" },
+} as const satisfies Flags;
+
+/** The flags that set a rule's fields. */
+export const FIELD_FLAGS = {
+  scope: {
+    value: "SCOPE",
+    choices: SCOPES,
+    help: "always (default), session, prompt, file (implied by --path) or match (by a trigger)",
+  },
+  ...CHECK_FLAGS,
+  priority: { value: "N", least: -Infinity, help: "higher goes first under a cap (default 0)" },
+} as const satisfies Flags;
+
+/** The flags that take something off a rule. */
+export const REMOVING_FLAGS = {
+  "no-deny": { help: "stop refusing every attempt" },
+  "no-path": { help: "remove the paths" },
+  ...REMOVE_CHECK_FLAGS,
+} as const satisfies Flags;
+
+type Given =
+  & Values<typeof CHECK_FLAGS>
+  & Partial<Values<typeof FIELD_FLAGS & typeof REMOVING_FLAGS>>;
+
+/** The fields that those flags give; undefined where they say nothing. */
+export function fieldsOf<V extends Given>(args: Args<V>): Omit<RuleFields, "text"> {
+  args.exclude("gate", "deny");
+  args.exclude("no-gate", "deny");
+  const { flags } = args;
+  const list = (name: "path" | CheckFlag): string[] | undefined =>
+    flags[name].length > 0 || flags[`no-${name}`] ? flags[name] : undefined;
+  const choice = (name: "gate" | "deny"): boolean | undefined =>
+    flags[name] || flags[`no-${name}`] ? flags[name] : undefined;
+  return {
+    scope: flags.scope,
+    paths: list("path"),
+    ...mapChecks((key) => list(CHECK_FIELDS[key].flag)),
+    priority: flags.priority,
+    gate: choice("gate"),
+    deny: choice("deny"),
+  };
 }

@@ -1,4 +1,4 @@
-// Brings the stored rules of some files in line with what those files say now.
+// Updates the rules that were imported from some files to match those files.
 import { modeFields, modeOf } from "../../model/checks.ts";
 import { identity, type Imported, readItem, type Rule } from "../../model/item.ts";
 import { LAYER, type Layer } from "../../model/layers.ts";
@@ -30,7 +30,7 @@ export interface Changes {
 export interface Loss {
   /** The file. */
   source: string;
-  /** How many of its rules would go. */
+  /** How many of its rules would be removed. */
   removed: number;
   /** How many it has now. */
   of: number;
@@ -76,7 +76,7 @@ export function mergeRules(
     const leaks = LAYER[usual].committed && hasLocalName(source) && old?.source !== source;
     const target = layer ?? (leaks ? "project" : usual);
     const via = old ? old.imported?.via : imported.via;
-    const rule = checked(parsed, target, {
+    const rule = validateRule(parsed, target, {
       ...old ?? { ...transaction.stamp(), author },
       ...old?.imported?.text !== imported.text && { text: parsed.text },
       ...old?.imported?.settings !== imported.settings && {
@@ -110,7 +110,7 @@ interface EarlierImports {
   earlier: Map<ParsedRule, Rule>;
   /** The stored rules of these files that match no section any more. */
   unclaimed: Set<Rule>;
-  /** The rules of other origins. */
+  /** The rules that come from elsewhere. */
   others: Rule[];
   /** Normalises a file's name, which each layer spells in its own way. */
   fileOf(source: unknown): string | undefined;
@@ -159,7 +159,7 @@ function usualLayer(rules: readonly Rule[]): Layer {
   return byLayer.sort(([, a], [, b]) => b.length - a.length)[0][0];
 }
 
-function checked({ source, line }: ParsedRule, layer: Layer, fields: object): Rule {
+function validateRule({ source, line }: ParsedRule, layer: Layer, fields: object): Rule {
   try {
     return readItem("rules", fields, layer);
   } catch (error) {

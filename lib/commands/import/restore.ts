@@ -61,7 +61,7 @@ export function restore(
     for (const [name, list] of LISTS) {
       (data[list] as unknown[] | undefined)?.forEach((written, index) => {
         const fields = upgradeEntry(written, list, data.version);
-        const item = guarded(
+        const item = readAt(
           source,
           [list, index],
           () => readItem(name, inLayer(catalog.workspace, fields, layer), layer ?? layerOf(fields)),
@@ -102,9 +102,9 @@ function restoreOverrides(
   const stored = new Map(transaction.catalog.overrides().map((old) => [keyOf(old), old]));
   (data.overrides as unknown[] | undefined)?.forEach((fields, index) => {
     const at = ["overrides", index];
-    const to = layer ?? guarded(source, at, () => layerOf(fields));
+    const to = layer ?? readAt(source, at, () => layerOf(fields));
     if (to === "global") return skip("An override belongs to one project, so it cannot be global.");
-    const override = guarded(source, at, () => readOverride(fields, to));
+    const override = readAt(source, at, () => readOverride(fields, to));
     const old = stored.get(keyOf(override));
     if (!old) {
       transaction.override(to, override, override.enabled);
@@ -120,7 +120,7 @@ function restoreOverrides(
 function restoreSettings(transaction: Transaction, { source, data, layer, skip }: Restoring): void {
   for (const from of layersBy("capOrder")) {
     const fields = dig(data, "config", from);
-    const settings = guarded(
+    const settings = readAt(
       source,
       ["config", from],
       () => readSettings(isObject(fields) ? fields : {}),
@@ -145,7 +145,7 @@ function layerOf(fields: unknown): Layer {
   throw new FieldError(["layer"], '"layer" must be project, shared or global.');
 }
 
-function guarded<T>(file: string, at: (string | number)[], read: () => T): T {
+function readAt<T>(file: string, at: (string | number)[], read: () => T): T {
   try {
     return read();
   } catch (error) {

@@ -1,7 +1,7 @@
 import { TRANSCRIPT_READERS } from "../../agents/transcript_table.ts";
 import { AGENT_FLAG, type Command, defineCommand } from "../../cli/command.ts";
 import { withProgress } from "../../cli/progress.ts";
-import { CHECK_FLAGS, fieldsOf } from "../common/rule_flags.ts";
+import { CHECK_FLAGS, fieldsOf } from "../common/rule_fields.ts";
 import { replay } from "./replay.ts";
 import { showReplay } from "./terminal.ts";
 

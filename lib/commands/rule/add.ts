@@ -1,14 +1,20 @@
+// `bee rule add`
+import { type Command, defineCommand, LAYER_FLAGS } from "../../cli/command.ts";
+import { isOftenBehindRunner } from "../../match/shell/pattern.ts";
 import type { Rule } from "../../model/item.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { Warned } from "../../store/transaction.ts";
+import { counted, shellQuote } from "../../util/text.ts";
 import { addItem, storedPaths } from "../common/items.ts";
+import { audience } from "../common/phrases.ts";
+import { checkContent, FIELD_FLAGS, fieldsOf, type RuleFields } from "../common/rule_fields.ts";
 import { ruleWarnings } from "../common/warnings.ts";
-import { checkContent, type RuleFields } from "../common/rule_fields.ts";
 import { type MatchingLines, matchingLines } from "./matching_lines.ts";
+import { timing } from "./words.ts";
 
-/** What adding a rule came to. */
+/** The result of adding a rule. */
 export interface AddedRule extends Warned {
-  /** The new rule, or the one that said the same already. */
+  /** The new rule, or the identical one that was already stored. */
   rule: Rule;
   /** Whether it is new. */
   created: boolean;
@@ -16,7 +22,7 @@ export interface AddedRule extends Warned {
   matches?: MatchingLines;
 }
 
-/** Adds a rule. If its layer has the same text, scope, paths and triggers already, gives that rule. */
+/** Adds a rule. If its layer has the same text, scope, paths and triggers already, returns that rule. */
 export async function addRule(
   workspace: Workspace,
   { layer = "project", ...fields }: RuleFields,
@@ -35,4 +41,46 @@ export async function addRule(
   }
   warnings.push(...ruleWarnings(workspace, [rule]));
   return { rule, created, matches: await matchingLines(workspace, rule), warnings };
+}
+
+/** `bee rule add` */
+export const ruleAddCommand: Command = defineCommand({
+  name: "rule add",
+  summary: "Add a rule",
+  operands: ["<text>", 1, 1],
+  flags: { ...FIELD_FLAGS, ...LAYER_FLAGS },
+  example: `bee rule add "Use the logger, never console.log." --path 'src/**/*.ts'`,
+  async run(args, workspace) {
+    const text = args.operands[0];
+    const data = await addRule(workspace, { ...fieldsOf(args), text, layer: args.layer() });
+    const { rule, created, matches } = data;
+    return {
+      data,
+      show(screen) {
+        const done = created ? `Added rule ${rule.id}` : `Rule ${rule.id} already exists`;
+        screen.say(`${done}, ${timing(rule)}.`);
+        if (matches) screen.say(describeMatches(matches));
+        for (const { path, line, text } of matches?.examples ?? []) {
+          screen.line(`  ${path}:${line}: ${text}`);
+        }
+        for (const pattern of rule.commands.filter(isOftenBehindRunner).slice(0, 1)) {
+          screen.say(
+            `Behind a runner, such as npx or uv run, it passes. To catch that too: --command ${
+              shellQuote(`... ${pattern}`)
+            }`,
+            "cyan",
+          );
+        }
+        screen.say(audience(rule.layer, workspace), "dim");
+      },
+    };
+  },
+});
+
+function describeMatches({ lines, files, first, complete }: MatchingLines): string {
+  const count = `${complete ? "" : "At least "}${counted(lines, "line")} of the repository ` +
+    `${lines === 1 ? "matches" : "match"} today`;
+  const where = first ? `, in ${counted(files, "file")}, first at ${first.path}:${first.line}` : "";
+  const partly = complete ? "" : " It is too large to search whole.";
+  return `${count}${where}.${partly}${first ? " Only added lines are caught." : ""}`;
 }

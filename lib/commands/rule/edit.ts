@@ -1,5 +1,17 @@
+// `bee rule edit`
+import {
+  type Command,
+  defineCommand,
+  NEW_LAYER_FLAG,
+  NEW_TEXT_FLAG,
+  type Result,
+} from "../../cli/command.ts";
+import { chosenEditor, withEditedText } from "../../cli/editor.ts";
+import type { Screen } from "../../cli/screen.ts";
+import { hasCheck, isObligation, mapChecks } from "../../model/checks.ts";
 import type { Rule } from "../../model/item.ts";
 import type { AnyRule, FollowedRule } from "../../model/rule_file.ts";
+import type { Scope } from "../../model/scope.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
@@ -7,11 +19,19 @@ import { sourceFields } from "../../rules/source_name.ts";
 import type { Warned } from "../../store/transaction.ts";
 import { BeeError } from "../../util/errors.ts";
 import { findRule } from "../common/find_by_id.ts";
-import { changeItems } from "../common/items.ts";
+import { changeItems, storedPaths } from "../common/items.ts";
+import { audience, showIfShared } from "../common/phrases.ts";
+import {
+  checkContent,
+  FIELD_FLAGS,
+  fieldsOf,
+  REMOVING_FLAGS,
+  type RuleFields,
+} from "../common/rule_fields.ts";
 import { ruleWarnings } from "../common/warnings.ts";
-import { checkContent, edited, type RuleFields } from "../common/rule_fields.ts";
+import { timing } from "./words.ts";
 
-/** Changes a rule. What a new scope or a removed trigger leaves without meaning is dropped. */
+/** Changes a rule. Fields that a new scope or a removed trigger makes meaningless are dropped. */
 export async function editRule(
   workspace: Workspace,
   id: string,
@@ -42,10 +62,10 @@ export async function editRules(
   const onlyMoves = Object.values(others).every((value) => value === undefined);
   const { items, warnings } = await changeItems(workspace, "rules", [...found.keys()], (stored) => {
     const rule = found.get(stored.id)!;
-    const old = rule.layer === "file" && !onlyMoves ? caughtUp(stored, rule) : stored;
+    const old = rule.layer === "file" && !onlyMoves ? withFileContent(stored, rule) : stored;
     return {
       ...old,
-      ...edited(old, changes),
+      ...applyChanges(old, changes),
       ...layer && layer !== old.layer && sourceFields(workspace, old, layer),
     };
   });
@@ -64,11 +84,11 @@ export async function editRules(
 export function findEditable(ruleSet: RuleSet, prefix: string): AnyRule {
   const rule = findRule(ruleSet, prefix);
   if (rule.layer !== "file" || rule.formerId?.startsWith(prefix.toLowerCase())) return rule;
-  throw editTheFile(rule);
+  throw editFileInsteadError(rule);
 }
 
-/** The error for a change that only the rule's file can take. */
-export function editTheFile({ id, source, line }: FollowedRule): BeeError {
+/** The error for a change that must be made in the rule's file. */
+export function editFileInsteadError({ id, source, line }: FollowedRule): BeeError {
   return new BeeError(
     "bad_input",
     `${id} is read from its file: edit ${source}:${line} instead.\n` +
@@ -76,7 +96,101 @@ export function editTheFile({ id, source, line }: FollowedRule): BeeError {
   );
 }
 
-/** A changed copy counts instead of the file, so it must not bring back what the file once said. */
-function caughtUp(stored: Rule, { text, scope, paths, enabled }: FollowedRule): Rule {
+/** An edited copy replaces the file's rule, so it starts from what the file says now. */
+function withFileContent(stored: Rule, { text, scope, paths, enabled }: FollowedRule): Rule {
   return { ...stored, text, scope, paths, enabled };
+}
+
+/** The fields of a rule after some changes, with those that follow from them. */
+export function applyChanges(old: Rule, changes: Partial<RuleFields>): Partial<Rule> {
+  const checks = mapChecks((key) => changes[key] ?? old[key]);
+  // With its last need gone, a rule has nothing to check before anything.
+  if (!isObligation(checks) && !changes.before) checks.before = [];
+  // The paths only say where the check applies. A new command does not take over the old paths.
+  const narrows = checks.content.length > 0 || isObligation(checks) ||
+    (checks.commands.length > 0 && (old.commands.length > 0 || !!changes.paths));
+  const watches = hasCheck(checks);
+  const given = changes.paths && storedPaths(changes.paths);
+  const scope = changes.scope ?? impliedScope(old, given, narrows, watches);
+  const paths = given ?? (scope === "file" || narrows ? old.paths : []);
+  // Left on a plain path rule, a trigger's refusal would stop every write to those files.
+  const refuses = watches || (scope === "file" && !hasCheck(old));
+  if (!watches && paths.length === 0 && !changes.unless) checks.unless = [];
+  return {
+    text: changes.text?.trim() ?? old.text,
+    scope,
+    paths,
+    ...checks,
+    gate: changes.gate ?? (refuses && (old.gate || (watches && !hasCheck(old)))),
+    // A gate, no gate and a denial are alternatives.
+    deny: changes.deny ?? (refuses && old.deny && changes.gate === undefined),
+    priority: changes.priority ?? old.priority,
+    layer: changes.layer ?? old.layer,
+  };
+}
+
+/** The old scope if the rule can keep it, else the one that `add` would give. */
+function impliedScope(
+  old: Rule,
+  given: string[] | undefined,
+  narrows: boolean,
+  watches: boolean,
+): Scope {
+  if (given?.length && !narrows) return "file";
+  const hasPaths = (given ?? old.paths).length > 0;
+  if (old.scope === "file" && !hasPaths) return watches ? "match" : "always";
+  if (old.scope === "match" && !watches) return hasPaths ? "file" : "always";
+  return old.scope;
+}
+
+/** `bee rule edit` */
+export const ruleEditCommand: Command = defineCommand({
+  name: "rule edit",
+  summary: "Change or move rules; with no flag, open one in $EDITOR",
+  operands: ["<id>...", 1, Infinity],
+  flags: { text: NEW_TEXT_FLAG, ...FIELD_FLAGS, ...REMOVING_FLAGS, layer: NEW_LAYER_FLAG },
+  example: "bee rule edit 7a83 bb29 --priority 10 --layer shared",
+  async run(args, workspace) {
+    const { operands: ids, flags: { text, layer } } = args;
+    const changes: Partial<RuleFields> = { ...fieldsOf(args), text, layer };
+    if (Object.values(changes).every((value) => value === undefined)) {
+      const editor = ids.length === 1 && chosenEditor();
+      if (editor) return await editInEditor(workspace, ids[0], editor);
+      throw args.wrong(
+        "Say what to change, for example with --text or --priority. " +
+          "On a terminal, one id alone opens $VISUAL or $EDITOR, if you set one.",
+      );
+    }
+    const { rules, warnings } = await editRules(workspace, ids, changes);
+    return {
+      data: ids.length === 1 ? { rule: rules[0], warnings } : { rules, warnings },
+      show(screen) {
+        for (const rule of rules) showChanged(screen, rule);
+        if (layer) screen.say(audience(layer, workspace), "dim");
+        else showIfShared(screen, rules);
+      },
+    };
+  },
+});
+
+function editInEditor(workspace: Workspace, id: string, editor: string): Promise<Result> {
+  const rule = findEditable(openRuleSet(workspace), id);
+  return withEditedText(editor, rule.text, async (text): Promise<Result> => {
+    if (text === rule.text.trim()) {
+      const data = { rule, warnings: [] };
+      return { data, show: (screen) => screen.say(`Rule ${rule.id} is unchanged.`) };
+    }
+    const data = await editRule(workspace, id, { text });
+    return {
+      data,
+      show(screen) {
+        showChanged(screen, data.rule);
+        showIfShared(screen, [data.rule]);
+      },
+    };
+  });
+}
+
+function showChanged(screen: Screen, rule: Rule): void {
+  screen.say(`Changed rule ${rule.id}, ${timing(rule)}.`);
 }

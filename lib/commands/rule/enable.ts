@@ -1,19 +1,28 @@
+// `bee rule enable` and `disable`
+import { type Command, defineCommand } from "../../cli/command.ts";
+import { type Arrival, arrivalsOf } from "../../forecast/outcomes.ts";
+import { listAgents } from "../../forecast/shortfalls.ts";
 import type { Rule } from "../../model/item.ts";
 import { LAYER } from "../../model/layers.ts";
-import type { AnyRule } from "../../model/rule_file.ts";
+import { type Override, type OverrideTarget, targetKey } from "../../model/override.ts";
+import { type AnyRule, type RuleFile, sectionsIn } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
+import type { FoundRule } from "../../rules/followed.ts";
+import { anchorOf, currentOverrides, overrideLocator, overrideOf } from "../../rules/overrides.ts";
+import { refusedGlobs } from "../../rules/refused_globs.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
-import { transact, type Warned } from "../../store/transaction.ts";
+import { transact, type Transaction, type Warned } from "../../store/transaction.ts";
 import { BeeError } from "../../util/errors.ts";
 import { isAbsolute } from "../../util/paths.ts";
+import { counted, listed, shellQuote } from "../../util/text.ts";
 import { findRule } from "../common/find_by_id.ts";
-import { ruleTarget, setOverrides, type Switch } from "./overrides.ts";
-import { refusedGlobs } from "../../rules/refused_globs.ts";
-import { fromSource, requireReadableRules, type RuleChoice } from "./source.ts";
-import { switchWarnings } from "./switch_warnings.ts";
+import { agentsInUse } from "../common/in_use.ts";
+import { showEach, showIfShared, showShared } from "../common/phrases.ts";
+import { ruleWarnings } from "../common/warnings.ts";
+import { fromSource, readRuleChoice, requireReadableRules, type RuleChoice } from "./source.ts";
 
-/** Whom enabling or disabling is for. */
+/** The options of `rule enable` and `rule disable`. */
 export interface EnableOptions {
   /** Turn followed rules on or off for the team, in `.bee/`, and not for you alone. */
   shared?: boolean;
@@ -35,9 +44,9 @@ export async function setRulesEnabled(
     const ruleSet = openRuleSet(transaction.catalog);
     const chosen = "source" in which ? bySource(ruleSet, which.source) : byIds(ruleSet, which);
     const { stored, switches, refusals } = enabled
-      ? usable(ruleSet, chosen)
+      ? dropRulesWithoutGlobs(ruleSet, chosen)
       : { ...chosen, refusals: [] };
-    // The other files of a folder go ahead; a list of ids is taken whole or not at all.
+    // With a folder, its other files are still enabled; a list of ids is all or nothing.
     const goesAhead = "source" in which && stored.length + switches.length > 0;
     if (refusals.length > 0 && !goesAhead) throw new BeeError("bad_input", refusals[0]);
     if (shared && !(goesAhead && switches.length > 0)) requireShared(stored);
@@ -48,7 +57,7 @@ export async function setRulesEnabled(
     return { ids: [...stored, ...followed].map(({ id }) => id), refusals };
   });
   const after = openRuleSet(workspace);
-  const rules = asTheyAre(after, ids);
+  const rules = currentRules(after, ids);
   return { rules, warnings: [...warnings, ...refusals, ...switchWarnings(after, rules, enabled)] };
 }
 
@@ -81,8 +90,11 @@ function bySource(ruleSet: RuleSet, given: string): Chosen {
   };
 }
 
-/** The choice without what would apply to every task for want of its globs, and why, once a file. */
-function usable(ruleSet: RuleSet, { stored, switches }: Chosen): Chosen & { refusals: string[] } {
+/** Drops the rules whose globs are all invalid, since they would apply to every task. Returns one reason per file. */
+function dropRulesWithoutGlobs(
+  ruleSet: RuleSet,
+  { stored, switches }: Chosen,
+): Chosen & { refusals: string[] } {
   const refusals = new Map<string | undefined, string>();
   const isUsable = (rule: AnyRule): boolean => {
     const cause = refusedGlobs(ruleSet, rule);
@@ -115,7 +127,7 @@ function requireInRepository(switches: readonly Switch[]): void {
 }
 
 /** The rules after the change. An import that matches its file again is shown as the followed rule. */
-function asTheyAre(ruleSet: RuleSet, ids: readonly string[]): AnyRule[] {
+function currentRules(ruleSet: RuleSet, ids: readonly string[]): AnyRule[] {
   const byId = new Map<string, AnyRule>();
   for (const rule of ruleSet.rules()) {
     byId.set(rule.id, rule);
@@ -123,3 +135,167 @@ function asTheyAre(ruleSet: RuleSet, ids: readonly string[]): AnyRule[] {
   }
   return [...new Set(ids.flatMap((id) => byId.get(id) ?? []))];
 }
+
+/** A rule or a file to turn on or off, and the followed rules that this affects. */
+interface Switch {
+  target: OverrideTarget;
+  rules: FoundRule[];
+}
+
+/** Stores or removes the overrides that turn some followed rules or files on or off in a layer. */
+function setOverrides(
+  transaction: Transaction,
+  files: readonly RuleFile[],
+  layer: Override["layer"],
+  switches: readonly Switch[],
+  enabled: boolean,
+): void {
+  if (switches.length === 0) return;
+  followMovedRules(transaction, files, layer);
+  // What the team gets does not depend on your own overrides.
+  const all = currentOverrides(transaction.catalog.overrides(), files)
+    .filter((one) => !LAYER[layer].committed || one.layer === layer);
+  const own = new Map(all.filter((one) => one.layer === layer).map((one) => [targetKey(one), one]));
+  const covered = switches.flatMap(({ target, rules }) => [
+    targetKey(target),
+    ...rules.map(({ rule }) => rule.id),
+  ]);
+  const replaced = new Set(covered.flatMap((key) => own.get(key) ?? []));
+  const rest = all.filter((one) => !replaced.has(one));
+  const isOnByItself = ({ file, rule }: FoundRule): boolean =>
+    overrideOf(rest, file, rule)?.enabled ?? file.applicability.enabled;
+
+  const targets = new Set(switches.map(({ target }) => targetKey(target)));
+  for (const old of replaced) {
+    if (!targets.has(targetKey(old))) transaction.override(layer, old, undefined);
+  }
+  for (const { target, rules } of switches) {
+    // Enabling after a disable only removes that override. Storing `enabled` would also send the
+    // rule to more agents.
+    const undoes = enabled && own.get(targetKey(target))?.enabled === false &&
+      rules.every(isOnByItself);
+    transaction.override(layer, target, undoes ? undefined : enabled);
+  }
+}
+
+/** Stores each override under the id that its rule has now, so that its former id is free again. */
+function followMovedRules(
+  transaction: Transaction,
+  files: readonly RuleFile[],
+  layer: Override["layer"],
+): void {
+  const locate = overrideLocator(files);
+  const moved = transaction.catalog.overrides().filter((one) =>
+    one.layer === layer && one.id && (locate(one) ?? one.id) !== one.id
+  );
+  for (const old of moved) transaction.override(layer, old, undefined);
+  for (const old of moved) {
+    transaction.override(layer, ruleTarget(files, locate(old)!), old.enabled);
+  }
+}
+
+/** What an override of the followed rule with this id is about. */
+function ruleTarget(files: readonly RuleFile[], id: string): OverrideTarget {
+  const sections = sectionsIn(files);
+  const section = sections.find((one) => one.id === id);
+  return { id, ...section && anchorOf(section, sections) };
+}
+
+/** Warns where rules that were just enabled will not arrive, or disabled ones still will. */
+function switchWarnings(
+  ruleSet: RuleSet,
+  rules: readonly AnyRule[],
+  enabled: boolean,
+): string[] {
+  const { changed = [], overruled = [] } = Object.groupBy(
+    rules,
+    (rule) => rule.enabled === enabled ? "changed" : "overruled",
+  );
+  const warnings = overruled.length === 0 ? [] : [
+    `Another override keeps ${idsOf(overruled)} ${enabled ? "disabled" : "enabled"} for you. ` +
+    `To change that: bee rule ${enabled ? "enable" : "disable"} ${overruled[0].id}`,
+  ];
+  const inUse = agentsInUse(ruleSet.catalog);
+  const arrivals = arrivalsOf(ruleSet, inUse, changed);
+  const warn = (arrival: Arrival, say: (agents: string, own: AnyRule[]) => string): void => {
+    const own = changed.filter(({ id }) => Object.values(arrivals[id] ?? {}).includes(arrival));
+    const agents = inUse
+      .filter(({ name }) => own.some(({ id }) => arrivals[id][name] === arrival));
+    if (own.length > 0) warnings.push(say(listAgents(agents), own));
+  };
+  if (!enabled) {
+    warn(
+      "left",
+      (agents, own) =>
+        `The agent still loads this text of ${
+          sourcesOf(own)
+        } itself (${agents}), and bee cannot stop that. ` +
+        "To keep it from the agent, edit the file.",
+    );
+    return warnings;
+  }
+  warn(
+    "own_file",
+    (agents, own) =>
+      `With another main file, ${agents} will not get ${sourcesOf(own)}. ` +
+      "To send it anyway, run this command again.",
+  );
+  warn(
+    "private",
+    (agents, own) =>
+      `${sourcesOf(own)} is private, so ${agents} will not get it. ` +
+      `To send it anyway: bee rule enable --source ${shellQuote(own[0].source!)}`,
+  );
+  for (const cap of ["file-cap", "size-cap"] as const) {
+    warn(
+      cap,
+      (agents, own) =>
+        `${counted(own.length, "rule")} will be withheld from ${agents} by ${cap}: ${
+          idsOf(own)
+        }. ` +
+        `To fix it: bee why ${own[0].id}`,
+    );
+  }
+  const stored = changed.filter((rule) => rule.layer !== "file");
+  return [...warnings, ...stored.length > 0 ? ruleWarnings(ruleSet.workspace, stored) : []];
+}
+
+function idsOf(rules: readonly AnyRule[]): string {
+  return listed(rules.map(({ id }) => id), 5);
+}
+
+function sourcesOf(rules: readonly AnyRule[]): string {
+  return listed([...new Set(rules.map(({ source }) => source!))], 3);
+}
+
+function toggle(enabled: boolean): Command {
+  const [name, done] = enabled ? ["rule enable", "Enabled"] : ["rule disable", "Disabled"];
+  return defineCommand({
+    name,
+    summary: enabled ? "Deliver rules again" : "Stop delivering rules, but keep them",
+    operands: ["<id>...", 0, Infinity],
+    flags: {
+      source: { value: "FILE", help: "every rule that comes from this file or folder" },
+      shared: { help: "of followed rules: for the team, in the repository's .bee folder" },
+    },
+    example: `bee ${name} 7a83 bb29`,
+    async run(args, workspace) {
+      const { source, shared } = args.flags;
+      const data = await setRulesEnabled(workspace, readRuleChoice(args), enabled, { shared });
+      return {
+        data,
+        show(screen) {
+          if (source) screen.say(`${done} ${counted(data.rules.length, "rule")} from ${source}`);
+          else showEach(screen, `${done} rule`, data.rules);
+          if (shared) showShared(screen);
+          else showIfShared(screen, data.rules);
+        },
+      };
+    },
+  });
+}
+
+/** `bee rule enable` */
+export const ruleEnableCommand: Command = toggle(true);
+/** `bee rule disable` */
+export const ruleDisableCommand: Command = toggle(false);

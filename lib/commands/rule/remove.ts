@@ -1,3 +1,5 @@
+// `bee rule rm`
+import { type Command, defineCommand } from "../../cli/command.ts";
 import type { Rule } from "../../model/item.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
@@ -7,10 +9,11 @@ import { BeeError } from "../../util/errors.ts";
 import { listed, shellQuote } from "../../util/text.ts";
 import { findRule } from "../common/find_by_id.ts";
 import { removeItems } from "../common/items.ts";
-import { editTheFile } from "./edit.ts";
-import { fromSource, requireReadableRules, type RuleChoice } from "./source.ts";
+import { showEach, showIfShared } from "../common/phrases.ts";
+import { editFileInsteadError } from "./edit.ts";
+import { fromSource, readRuleChoice, requireReadableRules, type RuleChoice } from "./source.ts";
 
-/** Removes stored rules by id, or all that were imported from a file, and gives them. */
+/** Removes stored rules by id, or all that were imported from a file, and returns them. */
 export async function removeRules(
   workspace: Workspace,
   which: RuleChoice,
@@ -27,7 +30,7 @@ export async function removeRules(
 
 function byIds(ruleSet: RuleSet, ids: readonly string[]): { rules: Rule[] } & Warned {
   const rules = [...new Set(ids.map((id) => findRule(ruleSet, id)))].map((rule) => {
-    if (rule.layer === "file") throw editTheFile(rule);
+    if (rule.layer === "file") throw editFileInsteadError(rule);
     return rule;
   });
   const sources = [...new Set(rules.flatMap(({ source, imported }) => imported && source || []))];
@@ -55,3 +58,24 @@ function bySource(ruleSet: RuleSet, source: string): { rules: Rule[] } & Warned 
   const next = files.length > 0 ? `\n${stays}` : " See: bee rule list --json";
   throw new BeeError("not_found", `No rule was imported from ${source}.${next}`);
 }
+
+/** `bee rule rm` */
+export const ruleRmCommand: Command = defineCommand({
+  name: "rule rm",
+  summary: "Remove rules by id, or undo an import",
+  operands: ["<id>...", 0, Infinity],
+  flags: {
+    source: { value: "FILE", help: "every rule that was imported from this file or folder" },
+  },
+  example: "bee rule rm --source CLAUDE.md",
+  async run(args, workspace) {
+    const data = await removeRules(workspace, readRuleChoice(args));
+    return {
+      data,
+      show(screen) {
+        showEach(screen, "Removed rule", data.rules);
+        showIfShared(screen, data.rules);
+      },
+    };
+  },
+});

@@ -1,4 +1,5 @@
-// Which rules `--source FILE` means.
+// Which rules a command means: a list of ids, or `--source FILE`.
+import type { Args } from "../../cli/command.ts";
 import type { Rule } from "../../model/item.ts";
 import { LAYERS } from "../../model/layers.ts";
 import type { Workspace } from "../../project/workspace.ts";
@@ -11,12 +12,12 @@ import { requireReadable } from "../../store/read_error.ts";
 import { BeeError } from "../../util/errors.ts";
 import { resolvePath } from "../../util/paths.ts";
 
-/** Some rules: by their ids or unique starts of those, or all that come from a file or folder. */
+/** Some rules: by their ids or unique id prefixes, or all that come from a file or folder. */
 export type RuleChoice = readonly string[] | { source: string };
 
 /** What comes from a file or folder. */
 export interface FromSource {
-  /** The stored rules, those that a followed file stands in for too. */
+  /** The stored rules, including those that a followed file replaces. */
   imported: Rule[];
   /** The followed files, by the names that an override knows them by. */
   files: string[];
@@ -45,7 +46,7 @@ function fromPath(ruleSet: RuleSet, path: string): FromSource {
   const isMeant = (name: string): boolean => isUnder(workspace, name, names.get("project")!);
   const files = new Set(
     ruleSet.filesInUse().flatMap(({ source, sections, checks }) =>
-      // A link is meant with its target, or the same text would still go out under the other name.
+      // A link is meant with its target, or the same text would still be sent under the other name.
       isMeant(source) || isMeant(sourceName(workspace, source, "project"))
         ? [source]
         : [...sections, ...checks].map((part) => part.source).filter(isMeant)
@@ -66,4 +67,13 @@ export function requireReadableRules({ readErrors }: Catalog): void {
   requireReadable(
     readErrors.filter(({ file }) => isRulesPath.test(file)),
   );
+}
+
+/** The rules that a command's ids or `--source` name. */
+export function readRuleChoice<V extends { source?: string }>(args: Args<V>): RuleChoice {
+  const { flags: { source }, operands, command } = args;
+  if (source === "" || (source === undefined) === (operands.length === 0)) {
+    throw args.wrong(`${command.name} needs either <id>... or --source FILE.`);
+  }
+  return source === undefined ? operands : { source };
 }
