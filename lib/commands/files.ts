@@ -30,10 +30,13 @@ import type { RuleSet } from "../rules/rule_set.ts";
 import { Catalog } from "../store/catalog.ts";
 import { counted, grouped, listed, shellQuote } from "../util/text.ts";
 import { estimateTokens } from "../util/tokens.ts";
-import { driftedCopies } from "./common/drifted_copies.ts";
 import { agentsInUse } from "./common/in_use.ts";
-import { filesNotRead, type NotRead } from "./common/rule_file_warnings.ts";
-import { readFailures } from "./common/unread_files.ts";
+import {
+  driftedCopies,
+  filesNotRead,
+  type NotRead,
+  readFailures,
+} from "./common/rule_file_warnings.ts";
 import { describeBadChecks, MISSING_FOLDER_FIX, readErrorWarnings } from "./common/warnings.ts";
 
 /** The size of a file, or of a part of it. */

@@ -12,12 +12,14 @@ import { damagedLine, describeReadError } from "../../store/read_error.ts";
 import { readEntries } from "../../store/read_layer.ts";
 import { pathInside } from "../../util/paths.ts";
 import { listed, shellQuote } from "../../util/text.ts";
-import { driftedCopies } from "../common/drifted_copies.ts";
-import { ruleFileWarnings } from "../common/rule_file_warnings.ts";
+import {
+  driftedCopies,
+  ruleFileWarnings,
+  staleImports,
+  tooManyRuleFiles,
+} from "../common/rule_file_warnings.ts";
 import { sparseCheckoutGaps } from "../common/sparse_checkout.ts";
-import { staleImports } from "../common/stale_imports.ts";
 import { typoWarnings } from "../common/typos.ts";
-import { tooManyRuleFiles } from "../common/unread_files.ts";
 import { describeBadChecks, MISSING_FOLDER_FIX, unmatchedGlobs } from "../common/warnings.ts";
 import type { Subject } from "./check.ts";
 import type { CheckFinding, CheckWarning, Remarks } from "./result.ts";

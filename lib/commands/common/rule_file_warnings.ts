@@ -1,13 +1,18 @@
-// What `check`, `doctor` and `files` report about rule files: likely mistakes, and files that are not read.
+// What `check`, `doctor` and `files` report about rule files: likely mistakes, copies that have
+// drifted apart, stale imports, and files that are not read.
+import { basename } from "@std/path/posix/basename";
 import { FORMAT_SPECS, FORMATS, isMarkdown, placementOf } from "../../model/formats.ts";
-import type { FileWarning } from "../../model/rule_file.ts";
+import type { FileWarning, RuleFile } from "../../model/rule_file.ts";
 import { userHome } from "../../project/workspace.ts";
-import { sourcesOf } from "../../rules/followed.ts";
+import { type FileRules, sourcesOf } from "../../rules/followed.ts";
+import { changedSources } from "../../rules/markdown/changed_sources.ts";
 import { linesLikeChecks } from "../../rules/markdown/comments.ts";
+import { isOverLimit } from "../../rules/markdown/inputs.ts";
 import { listCandidates, listRuleFolder } from "../../rules/markdown/listing.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { namesIn, stat, tryReadUnlessLinkedOut } from "../../util/files.ts";
-import { ancestors, resolvePath } from "../../util/paths.ts";
+import { ancestors, pathInside, resolvePath } from "../../util/paths.ts";
+import { counted, shellQuote } from "../../util/text.ts";
 
 /** A file that may be meant as rules, but is not read. */
 export interface NotRead {
@@ -92,4 +97,118 @@ function misnamedFiles(root: string): NotRead[] {
     const reason = `Rule files are found by their exact name: rename it to ${meant}.`;
     return meant && meant !== source ? { source, reason } : [];
   });
+}
+
+/** The share of their word pairs that two files must have in common, with the same name or without. */
+const MIN_SIMILARITY = { sameName: 0.4, otherName: 0.7 };
+
+interface Candidate {
+  file: RuleFile;
+  /** Its name without folder and extensions. */
+  stem: string;
+  keys: Set<string>;
+  wordPairs: Set<string>;
+}
+
+/**
+ * A warning for each enabled rule file that is nearly a copy of one in another format. bee recognises
+ * only identical sections as copies, so an agent would get both versions.
+ */
+export function driftedCopies({ followed }: FileRules): FileWarning[] {
+  // Of the main files in a folder, an agent gets only one.
+  const files = new Set(
+    followed.filter(({ rule, file }) => rule.enabled && !FORMAT_SPECS[file.format].main)
+      .map(({ file }) => file),
+  );
+  const warnings: FileWarning[] = [];
+  for (const inFolder of Map.groupBy(files, ({ folder }) => folder).values()) {
+    const formats = [...Map.groupBy(inFolder, ({ format }) => format).values()];
+    if (formats.length < 2) continue;
+    const earlier: Candidate[] = [];
+    for (const candidates of formats.map((files) => files.map(toCandidate))) {
+      for (const copy of candidates) {
+        const original = earlier.find((other) => hasDrifted(other, copy));
+        if (original) warnings.push(describeDrift(original, copy));
+      }
+      earlier.push(...candidates);
+    }
+  }
+  return warnings;
+}
+
+function toCandidate(file: RuleFile): Candidate {
+  const words = file.sections.flatMap(({ text }) =>
+    text.toLowerCase().match(/[\p{sc=Hani}\p{sc=Hira}\p{sc=Kana}]|[\p{L}\p{N}]+/gu) ?? []
+  );
+  return {
+    file,
+    stem: basename(file.source.replace(/\/RULE\.md$/, "")).split(".")[0].toLowerCase(),
+    keys: new Set(file.sections.map(({ key }) => key)),
+    wordPairs: new Set(words.slice(1).map((word, at) => `${words[at]} ${word}`)),
+  };
+}
+
+function hasDrifted(a: Candidate, b: Candidate): boolean {
+  const least = a.stem === b.stem ? MIN_SIMILARITY.sameName : MIN_SIMILARITY.otherName;
+  const larger = Math.max(a.wordPairs.size, b.wordPairs.size);
+  if (larger === 0 || Math.min(a.wordPairs.size, b.wordPairs.size) < least * larger) return false;
+  // If one file only has more sections than the other, no text is sent twice.
+  if (countShared(a.keys, b.keys) === Math.min(a.keys.size, b.keys.size)) return false;
+  return countShared(a.wordPairs, b.wordPairs) >= least * larger;
+}
+
+function countShared(a: ReadonlySet<string>, b: ReadonlySet<string>): number {
+  let count = 0;
+  for (const value of a) if (b.has(value)) count++;
+  return count;
+}
+
+function describeDrift(original: Candidate, copy: Candidate): FileWarning {
+  // Disabling a file disables its checks, so the one with more checks is kept.
+  const [kept, { file: { source, sections } }] =
+    copy.file.checks.length > original.file.checks.length ? [copy, original] : [original, copy];
+  const { line } = sections.find(({ key, included }) => !included && !kept.keys.has(key)) ??
+    { line: 1 };
+  const message = `${source}:${line}: This is nearly a copy of ${kept.file.source}, but the two ` +
+    "differ, so following them sends both versions. Make them equal, or switch one off: " +
+    `bee rule disable --source ${shellQuote(source)} --shared`;
+  return { code: "drifted_copy", source, line, message };
+}
+
+/**
+ * The imported files that were edited since, and are not followed: each by the name that its rules
+ * store, and by its path from the root if it is in the project.
+ */
+export function staleImports(ruleSet: RuleSet): { name: string; source?: string }[] {
+  const { catalog, workspace } = ruleSet;
+  const { root } = workspace.project;
+  const followed = sourcesOf(ruleSet.followedFiles());
+  return changedSources(workspace, catalog.items("rules"))
+    .map((name) => ({ name, source: pathInside(root, resolvePath(root, name)) }))
+    .filter(({ source }) => !source || !followed.has(source));
+}
+
+type File = Pick<RuleFile, "source" | "error">;
+
+/** One finding for all the files that come after the limit on reading; none if all were read. */
+export function tooManyRuleFiles(
+  files: readonly File[],
+): { code: "rule_files_too_large"; message: string; cure: string }[] {
+  const unread = files.filter(isOverLimit);
+  if (unread.length === 0) return [];
+  const which = `${counted(unread.length, "file")}, starting with ${unread[0].source}`;
+  return [{
+    code: "rule_files_too_large",
+    message:
+      `The rule files are too many or too large, so bee ignores the rules and checks of ${which}.`,
+    cure: "Remove or shorten some, or name smaller folders in ruleFolders.",
+  }];
+}
+
+/** Why files could not be read, with one sentence for all those after the limit. */
+export function readFailures(files: readonly File[]): string[] {
+  return [
+    ...files.flatMap((file) => !isOverLimit(file) && file.error || []),
+    ...tooManyRuleFiles(files).map(({ message, cure }) => `${message} ${cure}`),
+  ];
 }

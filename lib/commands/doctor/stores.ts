@@ -16,10 +16,13 @@ import { describeReadError } from "../../store/read_error.ts";
 import { listed } from "../../util/text.ts";
 import { leftBehind } from "../common/left_behind.ts";
 import { opening } from "../common/phrases.ts";
-import { checksOutsideRepository, ruleFileWarnings } from "../common/rule_file_warnings.ts";
-import { staleImports } from "../common/stale_imports.ts";
+import {
+  checksOutsideRepository,
+  ruleFileWarnings,
+  staleImports,
+  tooManyRuleFiles,
+} from "../common/rule_file_warnings.ts";
 import { typoWarnings } from "../common/typos.ts";
-import { tooManyRuleFiles } from "../common/unread_files.ts";
 import { describeBadChecks, MISSING_FOLDER_FIX } from "../common/warnings.ts";
 
 /** Examines the stores of a catalog that has read them all. */

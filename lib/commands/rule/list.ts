@@ -39,7 +39,7 @@ import { agentsInUse, usualForecast } from "../common/in_use.ts";
 import { leftBehind } from "../common/left_behind.ts";
 import { formatTime } from "../common/phrases.ts";
 import { typoWarnings } from "../common/typos.ts";
-import { readFailures } from "../common/unread_files.ts";
+import { readFailures } from "../common/rule_file_warnings.ts";
 import { readErrorWarnings } from "../common/warnings.ts";
 import { type Row, showRows } from "./rows.ts";
 import { fromSource } from "./source.ts";
