@@ -87,7 +87,8 @@ test.inProcess("init names Cursor, a fault, and a large file only where it newly
 
   Deno.mkdirSync(`${box.home}/.cursor`);
   box.write("AGENTS.md", "Be brief.\n<!-- bee: oops -->");
-  const again = await box.ok(["init", "--agent", "codex"]);
+  const { code, stdout: again } = await box.bee(["init", "--agent", "codex"]);
+  assert.equal(code, 1);
   assert.match(again, /Cursor gets no hook.*\nThe rule files have 1 fault/);
   assert.doesNotMatch(again, /is large/);
 });
