@@ -20,7 +20,13 @@ async function graph(entry) {
 }
 
 Deno.test("The hook imports no command or report, and heavy packages only on demand", async () => {
-  const imports = await graph("hook.ts");
+  const all = await graph("hook.ts");
+  // The graph also has modules that only an `import type` reaches, which are never loaded.
+  const loaded = new Set([`file://${ROOT}/hook.ts`]);
+  for (const module of loaded) {
+    for (const { from, to } of all) if (from === module) loaded.add(to);
+  }
+  const imports = all.filter(({ from }) => loaded.has(from));
   const never = /\/lib\/(cli|commands|forecast|agents\/install)\/|jsonc-parser|^node:/;
   assert.deepEqual(imports.filter(({ to }) => never.test(to)), []);
   const atOnce = new Set([`file://${ROOT}/hook.ts`]);
