@@ -1,7 +1,7 @@
 // Triggers on the command line: what `rule add` and `rule edit` store, and what they say.
 import assert from "node:assert/strict";
 import { readItem } from "../../lib/model/item.ts";
-import { edited } from "../../lib/commands/rule/edit.ts";
+import { applyChanges } from "../../lib/commands/rule/edit.ts";
 import { Talk } from "../support/dialects.ts";
 import { numbered, test } from "../support/sandbox.ts";
 
@@ -34,7 +34,7 @@ const EDITS = [
 Deno.test("An edit leaves scope, paths and refusals that go together", () => {
   for (const [fields, changes, expected] of EDITS) {
     const old = readItem("rules", { id: "00000000", text: "x", ...fields }, "project");
-    const rule = readItem("rules", { ...old, ...edited(old, changes), text: "x" }, "project");
+    const rule = readItem("rules", { ...old, ...applyChanges(old, changes), text: "x" }, "project");
     assert.equal(shape(rule), expected, JSON.stringify([fields, changes]));
   }
 });
