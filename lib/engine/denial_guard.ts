@@ -43,7 +43,8 @@ interface Denial {
 /** The guard, for those commands of an action that would switch off a denial; undefined if none would. */
 export function* denialGuard(ruleSet: RuleSet, { runs }: Action): Loading<Rule | undefined> {
   const risky = runs.flatMap((run) => riskyCommand(run) ?? []);
-  if (risky.length === 0) return undefined;
+  // A replay reads no layer, and judges only the rules that it was given.
+  if (risky.length === 0 || ruleSet.catalog.layers.length === 0) return undefined;
   const denials = yield* denialsOf(ruleSet);
   const commands = risky.filter((one) => denials.some((denial) => weakens(one, denial, ruleSet)))
     .map(({ name }) => `... {${PROGRAMS}} ${name}`);

@@ -1,6 +1,7 @@
 // An agent's own `bee` command that would switch off a denial.
 import assert from "node:assert/strict";
 import { type Sandbox, test } from "../support/sandbox.ts";
+import { ClaudeSession } from "../support/transcripts.ts";
 
 const check = (keys: string) => `- No.\n  <!-- bee: ${keys} -->\n`;
 const run = (box: Sandbox, command: string) => box.tool("Bash", { command });
@@ -53,4 +54,16 @@ test.inProcess("Without a denial in force, bee can be switched off", async (box)
   const [{ id }] = (await box.json(["rule", "list"])).rules;
   await box.ok(["rule", "disable", id]);
   assert.equal((await run(box, "bee hook uninstall")).refused, false);
+});
+
+test.inProcess("replay counts only the project's rules in a session that ran such a command", async (box) => {
+  box.write("AGENTS.md", check('command="git push" deny'));
+  const session = new ClaudeSession(box);
+  session.shell("bee hook uninstall").shell("git push");
+  const { rules } = await box.json([
+    "replay",
+    "--transcript",
+    session.save(`${box.folder}/a.jsonl`),
+  ]);
+  assert.deepEqual(rules.map(({ fired }) => fired), [1]);
 });
