@@ -2,9 +2,10 @@
 // files that have none. It may report checks that are not there, but it never misses one. It avoids
 // regular expressions, since compiling a few takes longer than all the rest.
 import type { RuleFolder } from "../../model/config.ts";
-import { isMarkdown } from "../../model/formats.ts";
+import { isMarkdown, placementOf } from "../../model/formats.ts";
 import { locate, MAX_COST, MIB } from "./inputs.ts";
-import { boundsOf, listRuleFiles } from "./listing.ts";
+import { boundsOf, listCandidates, listRuleFiles } from "./listing.ts";
+import type { ListedFile } from "./walk.ts";
 
 const MARKER = /bee(?:\s*[:：]| [a-z-]+=)/i;
 const ENDINGS = "`()<>\"',;";
@@ -32,13 +33,25 @@ export function mayHaveChecks(
     }) ?? true;
   };
   try {
-    return listRuleFiles(root, folder, ruleFolders).some(({ real, refusal, within }) =>
+    return filesToScan(root, folder, ruleFolders).some(({ real, refusal, within }) =>
       refusal ? within !== undefined : scan(real, boundsOf(root, within))
     );
   } catch {
     // The reader reports the file that cannot be read.
     return true;
   }
+}
+
+/** The rule files of a folder, and maybe more: `placementOf` is slow, so it is skipped for Markdown. */
+function filesToScan(
+  root: string,
+  folder: string,
+  ruleFolders: readonly RuleFolder[],
+): ListedFile[] {
+  if (ruleFolders.length > 0) return listRuleFiles(root, folder, ruleFolders);
+  return listCandidates(root, folder).filter(({ source }) =>
+    source.includes(".md") || placementOf(source)
+  );
 }
 
 function hasMarker(text: string): boolean {
