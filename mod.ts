@@ -119,7 +119,7 @@ export type {
 } from "./lib/forecast/outcomes.ts";
 export type { Occasion } from "./lib/forecast/forecast.ts";
 export type { Component } from "./lib/engine/lines.ts";
-export type { ObligationEffect } from "./lib/engine/obligations.ts";
+export type { ObligationEffect } from "./lib/engine/obligations/obligations.ts";
 export type { Shortfall } from "./lib/forecast/shortfalls.ts";
 export type { CheckFields, Mode } from "./lib/model/checks.ts";
 export type { Config, ConfigKey, Delivery, Surface } from "./lib/model/config.ts";

@@ -37,6 +37,8 @@ export interface ShellResult {
   status: ExitStatus | "background";
   /** The agent's id of the background command. */
   taskId?: string;
+  /** As it is set up, the agent gives the status of no command at all. */
+  isUnavailable?: boolean;
 }
 
 /** A background command whose end the agent is told of. */
@@ -90,6 +92,8 @@ export type HookEvent =
     type: "finish";
     /** It may be sent back to work: it was not already, waits for no background task, and asks no question. */
     canHold: boolean;
+    /** A shell command of its is still running in the background. */
+    runsCommands?: boolean;
   };
 
 /** Where a hook call comes from. */

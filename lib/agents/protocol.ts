@@ -123,9 +123,12 @@ export function finish(
   if (payload.agent_id ?? payload.agentId) return undefined;
   const tasks = Array.isArray(payload.background_tasks) ? payload.background_tasks : [];
   // Qwen also lists tasks that have finished.
-  const waits = tasks.some((task) => /^(running|pending)$/.test(`${dig(task, "status")}`));
+  const running = tasks.filter((task) => /^(running|pending)$/.test(`${dig(task, "status")}`));
+  // A shell may be a server that never ends, so by itself it is no reason to wait.
+  const waits = running.some((task) => dig(task, "type") !== "shell");
   const asks = endsWithQuestion(asString(lastMessage) ?? "");
-  return { type: "finish", canHold: payload.stop_hook_active !== true && !waits && !asks };
+  const canHold = payload.stop_hook_active !== true && !waits && !asks;
+  return { type: "finish", canHold, ...running.length > 0 && !waits && { runsCommands: true } };
 }
 
 /** The origin of a payload whose subagents carry the parent's session id and their own. */

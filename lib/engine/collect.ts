@@ -13,13 +13,12 @@ import type { Config } from "../model/config.ts";
 import type { Context } from "../model/context.ts";
 import { byRank, newestFirst, type Note, type Rule } from "../model/item.ts";
 import type { AnyItem, AnyRule, BadCheck, RuleFile, Section } from "../model/rule_file.ts";
-import type { WorkRecord } from "../model/work_record.ts";
 import type { Workspace } from "../project/workspace.ts";
+import type { Compiled } from "../rules/judge.ts";
 import { isOverLimit } from "../rules/markdown/inputs.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import {
   type Action,
-  type Compiled,
   fileHits,
   type Hit,
   hitsOf,
@@ -35,7 +34,12 @@ import { pathInside } from "../util/paths.ts";
 import { type Actions, actionsOf, Projects } from "./actions.ts";
 import { denialGuard } from "./denial_guard.ts";
 import type { FileView } from "./file_view.ts";
-import { judgeObligations, NO_OBLIGATIONS, type ObligationResult } from "./obligations.ts";
+import {
+  judgeObligations,
+  noObligations,
+  type ObligationResult,
+} from "./obligations/obligations.ts";
+import type { Work } from "./obligations/watched_tree.ts";
 import { readReach, type RuleFilesInReach } from "./reach.ts";
 import type { CallTimes } from "./reply.ts";
 import { activityOf, type Touch } from "./touches.ts";
@@ -47,10 +51,8 @@ export interface AgentCall {
   origin: Origin;
   /** Reads what its conversation has been sent. Most tool calls end without asking. */
   context(): Context | undefined;
-  /** Reads a copy of what its conversation has changed and run; undefined if nothing is recorded. */
-  workRecord(): WorkRecord | undefined;
-  /** Whether that record can be kept at all. If not, nothing is owed. */
-  canRecordWork: boolean;
+  /** The records of changes and runs. Without them, no obligation is judged. */
+  work?: Work;
   times?: CallTimes;
 }
 
@@ -120,23 +122,25 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   const notes = notesFor(event, actions.get(ruleSet)!);
   if (notes) yield* wait(loader.prepare(catalog, notes));
 
-  // A write only adds to the record of changes and runs, so it is spared reading it.
-  const record = tool && activity.runs.length === 0 ? undefined : call.workRecord();
-  const { checks, read, ruleFiles } = yield* readReach(projects, actions, record, call);
+  const reach = yield* readReach(projects, actions, call);
+  const { read, ruleFiles } = reach;
+  const checksOf = (viewer: RuleSet): AnyRule[] =>
+    reach.checks.get(viewer)?.map(({ rule }) => rule) ?? [];
   const filesRead = read.flatMap(({ files }) => files);
   exemptRuleFiles(actions, filesRead);
   const watching = new Map<RuleSet, AnyRule[]>();
   for (const [viewer, action] of actions) {
-    const rules = [...viewer.mayFireOn(action), ...checks.get(viewer) ?? []];
+    const rules = [...viewer.mayFireOn(action), ...checksOf(viewer)];
     const guard = yield* denialGuard(viewer, action);
     watching.set(viewer, guard ? [...rules, guard] : rules);
   }
-  const obligations = call.canRecordWork
-    ? judgeObligations({ projects, actions, checks }, record, activity, event)
-    : NO_OBLIGATIONS;
+  const obligations = call.work
+    ? yield* judgeObligations(projects, reach, call.work, activity, event)
+    : noObligations();
   const isDenied = activity.changes.length > 0 && (yield* deniesCommand(actions, watching));
   const failures = (isDenied ? [] : activity.exceeded)
     .map((limit) => `a call had too many ${limit}, and the rest passed unchecked`);
+  failures.push(...obligations.failures);
   if (isDenied) activity.budget.shrink();
   const compiled = yield* compilePatterns(actions, watching, failures);
   const { fired, hits } = fire(actions, watching, compiled, obligations);
@@ -154,12 +158,11 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   return {
     config,
     idle: (endsTurn || (!!tool && !early)) &&
-      written.length + fired.rules.length + obligations.entries.length === 0,
+      written.length + fired.rules.length + obligations.updates.length === 0,
     actions,
     watching,
     standing: () => ruleSet.standing(),
-    rule: (id) =>
-      [...ruleSet.watching(), ...checks.get(ruleSet) ?? []].find((rule) => rule.id === id),
+    rule: (id) => [...ruleSet.watching(), ...checksOf(ruleSet)].find((rule) => rule.id === id),
     startNotes: () => ruleSet.startNotes(),
     relevantNotes,
     fired,
@@ -243,7 +246,7 @@ function* deniesCommand(actions: Actions, watching: Watching): Loading<boolean> 
     ) => [one, watching.get(one)!.filter((rule) => modeOf(rule) === "deny")]),
   );
   const compiled = yield* compilePatterns(commands, denials, []);
-  return fire(commands, denials, compiled, NO_OBLIGATIONS).fired.rules.length > 0;
+  return fire(commands, denials, compiled, noObligations()).fired.rules.length > 0;
 }
 
 /** A pattern that cannot be used costs only its own rule, and adds a line to `failures`. */
@@ -269,12 +272,12 @@ function* compilePatterns(
   return compiled;
 }
 
-/** What the actions fire, and what is owed: gates first, then the usual order. */
+/** What the actions fire, and what is unmet: gates first, then the usual order. */
 function fire(
   actions: Actions,
   watching: Watching,
   compiled: Compiled,
-  { owed }: ObligationResult,
+  { unmet }: ObligationResult,
 ): Pick<Candidates, "fired" | "hits"> {
   const hits = new Map<AnyItem, Hit[]>();
   const narrowness = new Map<AnyItem, number>();
@@ -293,7 +296,7 @@ function fire(
     if (written.length === 0) continue;
     for (const note of ruleSet.pathNotes()) add(notes, note, fileHits(note.paths, written));
   }
-  for (const [rule, hit] of owed) add(rules, rule, [hit]);
+  for (const [rule, hit] of unmet) add(rules, rule, [hit]);
   return {
     fired: {
       rules: [...rules.values()].sort((a, b) =>

@@ -1,6 +1,9 @@
+import { MISSING, type Version } from "../model/work_record.ts";
 import { findProject, isInWorkTree, type Project } from "../project/project.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { namesIn, realPath, stat, tryReadText } from "../util/files.ts";
+import { hash } from "../util/hash.ts";
+import { ancestors } from "../util/paths.ts";
 
 /** A name in a folder. */
 export type FolderEntry = Pick<Deno.DirEntry, "name" | "isDirectory">;
@@ -11,8 +14,10 @@ export interface FileView {
   isFolder(path: string): boolean;
   /** What a folder holds; nothing if it cannot be listed. */
   entriesIn(folder: string): FolderEntry[];
-  /** A file's size and the time of its last change, in ms; undefined if there is no such file. */
-  sizeAndTime(path: string): { size: number; time: number } | undefined;
+  /** Differs whenever a file's content does. `MISSING` if there is no such file. */
+  version(path: string): Version;
+  /** When a file last changed, in ms. For a missing one, when the nearest folder above it did. */
+  changedAt(path: string): number;
   /** A file's text, if it is known. */
   read(path: string): string | undefined;
   /** A path with its links resolved. It need not exist. */
@@ -23,15 +28,27 @@ export interface FileView {
 
 /** A larger file counts as empty, rather than be read to see which lines are new. */
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
+/** The version of a larger file is its size and time. */
+const MAX_HASHED_BYTES = 256 * 1024;
 
 /** The files as they are now. */
 export const DISK: FileView = {
   isFile: (path) => stat(path)?.isFile ?? false,
   isFolder: (path) => stat(path)?.isDirectory ?? false,
   entriesIn: namesIn,
-  sizeAndTime(path) {
+  version(path) {
     const info = stat(path);
-    return info?.isFile ? { size: info.size, time: info.mtime?.getTime() ?? 0 } : undefined;
+    if (!info) return MISSING;
+    const text = info.size <= MAX_HASHED_BYTES ? tryReadText(path) : undefined;
+    return text === undefined ? `${info.size} ${info.mtime?.getTime()}` : hash(text);
+  },
+  changedAt(path) {
+    for (const one of ancestors(path)) {
+      const info = stat(one, false);
+      // A move or a copy may keep `mtime`. But Deno gives `ctime` in whole seconds, and Deno 1 not at all.
+      if (info) return Math.max(info.mtime?.getTime() ?? 0, info.ctime?.getTime() ?? 0);
+    }
+    return 0;
   },
   read(path) {
     const info = stat(path);
@@ -47,7 +64,8 @@ export const IMAGINED: FileView = {
   isFile: () => true,
   isFolder: () => false,
   entriesIn: () => [],
-  sizeAndTime: () => ({ size: 0, time: 0 }),
+  version: () => "empty",
+  changedAt: () => 0,
   read: () => "",
   realPath: (path) => path,
   projectOf: (_folder, { project }) => project,

@@ -58,7 +58,7 @@ function isInContext(rule: AnyRule, { context }: ReplyBuilder, candidates: Candi
     ));
 }
 
-/** The one message for all that is owed at the end of a turn, if any of it fits. */
+/** The one message for all that is unmet at the end of a turn, if any of it fits. */
 export function finishMessage(reply: ReplyBuilder, candidates: Candidates): Selection | undefined {
   const block = reasons(reply, candidates, candidates.fired.rules, "finish");
   return block.sent.length > 0 && block.lines.length > 0 ? block : undefined;
@@ -92,8 +92,8 @@ export function refusal(
 
 function purposeOf(rules: readonly AnyRule[], { hits }: Candidates): Purpose {
   const isDenial = rules.some((rule) => modeOf(rule) === "deny");
-  if (rules.every((rule) => hits.get(rule)!.some(({ owed }) => owed))) {
-    return isDenial ? "owed for good" : "owed";
+  if (rules.every((rule) => hits.get(rule)!.some(({ need }) => need))) {
+    return isDenial ? "need that denies" : "need";
   }
   return isDenial ? "denial" : rules.some(hasCheck) ? "breach" : "refusal";
 }

@@ -36,8 +36,8 @@ export type Purpose =
   | "breach"
   | "denial"
   | "reminder"
-  | "owed"
-  | "owed for good"
+  | "need"
+  | "need that denies"
   | "finish";
 
 const NAMED_IDS = 10;
@@ -55,12 +55,12 @@ export function heading(collection: Collection, purpose: Purpose, files: string[
     breach:
       "Nothing was run or written yet. Read these rules, then correct the call, or repeat it unchanged if they allow it:",
     denial:
-      "Nothing was run or written, and the same call will be refused again. Follow these rules:",
+      "Nothing was run or written, and the same call will be refused again. Follow these rules, or ask the user if their request needs this call:",
     reminder: `${title} whose need is not met yet:`,
-    owed:
+    need:
       "Nothing was run. Do what these rules need first, then run the command again. If one does not apply, repeat the command unchanged:",
-    "owed for good":
-      "Nothing was run, and the command will be refused until you do what these rules need:",
+    "need that denies":
+      "Nothing was run, and the command will be refused until you do what these rules need. If you cannot, ask the user:",
     finish: `${
       FINISH_MARK.replace("[bee] ", "")
     }: do what these rules need, or say why one does not apply. Then give your final answer again, in full:`,
@@ -81,8 +81,8 @@ export function fileHeading({ source, paths }: FollowedRule, prefix = ""): Line 
 export function hitLines(id: string, hits: readonly Hit[]): string {
   const cut = (text: string, most: number): string =>
     text.length > most ? `${text.slice(0, most)}…` : text;
-  const shown = hits.slice(0, 3).map(({ attempt, breach, owed }) =>
-    owed ? `needs you to ${cut(owed, 1500)}.` : `matched: ${cut(breach ?? attempt, 300)}`
+  const shown = hits.slice(0, 3).map(({ attempt, breach, need }) =>
+    need ? `needs you to ${cut(need, 1500)}.` : `matched: ${cut(breach ?? attempt, 300)}`
   );
   const more = hits.length > 3 ? [`matched: and ${hits.length - 3} more`] : [];
   return [...shown, ...more].map((text) => `[bee] Rule ${id} ${escapeControls(text)}`).join("\n");

@@ -117,9 +117,9 @@ export function firedOffer(
   const notes = dueNotes(reply, fired.notes);
   const files = deferred.length > 0 ? [...written] : filesOf(candidates, [...rules, ...notes]);
   const remarks = new Map<AnyItem, string>();
-  for (const { id } of candidates.obligations.owed.map(([rule]) => rule)) {
+  for (const { id } of candidates.obligations.unmet.map(([rule]) => rule)) {
     const rule = rules.find((one) => one.id === id);
-    if (rule) remarks.set(rule, hitLines(id, hits.get(rule)!.filter(({ owed }) => owed)));
+    if (rule) remarks.set(rule, hitLines(id, hits.get(rule)!.filter(({ breach }) => breach)));
   }
   return {
     surface: "write",

@@ -3,10 +3,8 @@ import { eventTraits } from "../agents/agent.ts";
 import { dirname } from "@std/path/posix/dirname";
 import type { NativeLoading } from "../agents/native_loading.ts";
 import { placementOf } from "../model/formats.ts";
-import type { FollowedRule } from "../model/rule_file.ts";
-import type { WorkRecord } from "../model/work_record.ts";
 import { absolute, type Workspace } from "../project/workspace.ts";
-import type { FileRules } from "../rules/followed.ts";
+import type { FileRules, FoundRule } from "../rules/followed.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import { sourceInTree } from "../rules/source_name.ts";
 import type { TouchedFile } from "../rules/triggers.ts";
@@ -35,27 +33,25 @@ export interface RuleFilesInReach {
 /** What the rule files hold for one call. */
 export interface Reach {
   /** The checks that are switched on, for each project that runs those of its rule files. */
-  checks: Map<RuleSet, FollowedRule[]>;
+  checks: Map<RuleSet, FoundRule[]>;
   /** All that was read, a project at a time. */
   read: FileRules[];
   /** Undefined if no rule file is followed or was imported. */
   ruleFiles?: RuleFilesInReach;
 }
 
-/** Reads the rule files of the projects that a call concerns, or in which its conversation has changed files. */
+/** Reads the rule files of the projects that a call concerns. */
 export function* readReach(
   projects: Projects,
   actions: Actions,
-  record: WorkRecord | undefined,
   call: AgentCall,
 ): Loading<Reach> {
   const { own } = projects;
-  const folders = foldersByProject(projects, actions, record);
+  const folders = foldersByProject(actions);
   const reach: Reach = { checks: new Map(), read: [] };
   const sender = eventTraits(call.event).endsTurn ? undefined : senderOf(own, actions);
   for (const [ruleSet, ends] of folders) {
-    // Every worktree of the agent's project goes by the agent's settings.
-    const reader = isSameProject(ruleSet, own) ? own : ruleSet;
+    const reader = readerOf(projects, ruleSet);
     let rules: FileRules;
     if (ruleSet === sender) {
       const { files } = actions.get(sender)!;
@@ -70,26 +66,34 @@ export function* readReach(
   return reach;
 }
 
-/** For each project: the folders of the touched files, of the commands, and of the earlier changes. */
-function foldersByProject(
+/** The checks of the rule files in exactly these folders of a project. */
+export function* checksInFolders(
   projects: Projects,
-  actions: Actions,
-  record: WorkRecord | undefined,
-): Map<RuleSet, string[]> {
+  ruleSet: RuleSet,
+  folders: readonly string[],
+): Loading<FoundRule[]> {
+  if (!runsChecksIn(projects, ruleSet)) return [];
+  const rules = yield* readerOf(projects, ruleSet).checksIn(folders, ruleSet.workspace);
+  return checksOf(rules, ruleSet, projects);
+}
+
+/** Whether the checks in a project's rule files run. */
+export function runsChecksIn(projects: Projects, ruleSet: RuleSet): boolean {
+  return readerOf(projects, ruleSet).runsChecks;
+}
+
+/** Every worktree of the agent's project goes by the agent's settings. */
+function readerOf({ own }: Projects, ruleSet: RuleSet): RuleSet {
+  return isSameProject(ruleSet, own) ? own : ruleSet;
+}
+
+/** For each project: the folders of the touched files and of the commands. */
+function foldersByProject(actions: Actions): Map<RuleSet, string[]> {
   const folders = new Map<RuleSet, string[]>();
   for (const [ruleSet, { files, runs }] of actions) {
     folders.set(ruleSet, [
       ...files.map(({ relative, isFolder }) => isFolder ? relative : dirname(relative)),
       ...runs.map(({ folder }) => folder ?? ""),
-    ]);
-  }
-  for (const [root, changed] of record?.trees ?? []) {
-    const ruleSet = projects.rulesAt(root);
-    if (ruleSet?.workspace.project.root !== root) continue;
-    if (!(isSameProject(ruleSet, projects.own) ? projects.own : ruleSet).runsChecks) continue;
-    folders.set(ruleSet, [
-      ...folders.get(ruleSet) ?? [],
-      ...[...changed.keys()].map((path) => dirname(path)),
     ]);
   }
   return folders;
@@ -146,12 +150,12 @@ function* readToSend(
 }
 
 /** A repository inside this one that runs its own checks has them already. */
-function checksOf(rules: FileRules, ruleSet: RuleSet, projects: Projects): FollowedRule[] {
+function checksOf(rules: FileRules, ruleSet: RuleSet, projects: Projects): FoundRule[] {
   const { root } = ruleSet.workspace.project;
   return [...rules.checks.values()].filter(({ rule, file: { folder } }) => {
     const holder = folder === "" ? undefined : projects.rulesAt(`${root}/${folder}`);
     return rule.enabled && !(holder && holder !== ruleSet && holder.runsChecks);
-  }).map(({ rule }) => rule);
+  });
 }
 
 function isSameProject(a: RuleSet, b: RuleSet): boolean {

@@ -4,7 +4,7 @@ import type { Context, ContextEntry } from "../model/context.ts";
 import type { Collection, Note } from "../model/item.ts";
 import { type Catch, KIND, type Kind, type Reason } from "../model/log_record.ts";
 import type { AnyRule, RuleFile } from "../model/rule_file.ts";
-import type { WorkEntry } from "../model/work_record.ts";
+import type { Update } from "../model/work_record.ts";
 import type { Hit } from "../rules/triggers.ts";
 import { hash } from "../util/hash.ts";
 import { type Line, textOf } from "./lines.ts";
@@ -62,8 +62,8 @@ export interface Reply {
   reliesOnContext: boolean;
   /** What must be added to the context, for the reply to stand. */
   entries: ContextEntry[];
-  /** What must be added to the conversation's record of changes and runs. */
-  work: WorkEntry[];
+  /** What must be added to the records of changes and runs. */
+  work: Update[];
 }
 
 /** Every line of a reply. */
@@ -107,7 +107,7 @@ export class ReplyBuilder implements Reply {
   readonly blocks: Block[] = [];
   readonly outcomes: Outcome[] = [];
   readonly entries: ContextEntry[] = [];
-  readonly work: WorkEntry[] = [];
+  readonly work: Update[] = [];
   refused = false;
   reliesOnContext = false;
 

@@ -142,24 +142,30 @@ function refuse(reply: ReplyBuilder, reason: Selection | undefined): void {
   if (reason) add(reply, reason);
 }
 
-/** Records which needs the reply has raised. What the call itself does counts only if it passes. */
-function recordWork(reply: ReplyBuilder, { obligations }: Candidates, event: HookEvent): void {
-  const { owed, entries, met } = obligations;
-  const { tool, endsTurn } = eventTraits(event);
-  if (!tool || !reply.refused) {
-    reply.work.push(...entries);
+/** Records what the reply has told the agent. What a tool call does counts only if it passes. */
+function recordWork(reply: ReplyBuilder, candidates: Candidates, event: HookEvent): void {
+  const { obligations: { unmet, updates, met }, hits, actions } = candidates;
+  const isTool = event.type === "tool";
+  if (!isTool || !reply.refused) {
+    reply.work.push(...updates);
     for (const rule of met) {
       reply.report(rule, "matched", {
         surface: "write",
         catch: { id: rule.id, caught: false, afterSent: false, retried: false, met: true },
       });
     }
+    // A forbidden line that has passed, or was reported, is not reported again at a checkpoint.
+    const lines = [...hits.values()].flat().flatMap(({ lineKey }) => lineKey ?? []);
+    const [{ workspace }] = actions.keys();
+    if (lines.length > 0) reply.work.push(["tree", workspace.project.root, ["seen", lines]]);
   }
-  for (const [{ id }] of owed) {
-    if (!reply.outcomes.some((outcome) => outcome.key === id && wentOut(outcome))) continue;
-    reply.work.push(["raised", id, tool ? "command" : "finish"]);
+  for (const [{ id }, { need }] of unmet) {
+    if (!need || !reply.outcomes.some((outcome) => outcome.key === id && wentOut(outcome))) {
+      continue;
+    }
+    reply.work.push(["raised", id, isTool ? "command" : "finish"]);
   }
-  if (endsTurn && reply.refused) reply.work.push(["held"]);
+  if (!isTool && reply.refused) reply.work.push(["held"]);
 }
 
 /** Sends what the event fires. What only a name has brought is not withheld if it does not fit. */

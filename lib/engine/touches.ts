@@ -2,7 +2,7 @@
 import type { HookEvent, ToolCall } from "../agents/agent.ts";
 import { Budget } from "../match/budget.ts";
 import { addedLines, type Change, mergeChanges } from "../match/edits/change.ts";
-import { type CommandTest, isListing, namedOutside } from "../match/shell/names.ts";
+import { isListing, namedOutside } from "../match/shell/names.ts";
 import { type CommandRun, readShell, type ShellStep } from "../match/shell/read.ts";
 import { env, userHome, type Workspace } from "../project/workspace.ts";
 import type { TouchedFile } from "../rules/triggers.ts";
@@ -27,8 +27,6 @@ export interface Activity {
   runs: CommandRun[];
   /** Its writes and commands in their order. A call of any tool but the shell is one step. */
   steps: ShellStep[];
-  /** The paths that it names outside `git` commands, whether or not they exist. */
-  named(): string[];
   /** The limits that it exceeded, each worded to follow "too many". What lay past them was not seen. */
   exceeded: string[];
 }
@@ -81,8 +79,6 @@ export function activityOf(
   const folders = [cwd, ...reading?.folders ?? [], ...shell ? [] : [workspace.project.root]];
   const steps = reading?.steps ?? [{ runs: [], writes: changes.map(({ path }) => path) }];
   const runs = steps.flatMap(({ runs }) => runs);
-  const pathsOutside = (test: CommandTest): string[] =>
-    pathsFrom(folders, namedOutside(text, runs, test));
   if (early) {
     const add = (paths: string[], how: Touch["how"], tool?: Touch["tool"]): void =>
       paths.forEach((path) => touches.push({ path, how, tool }));
@@ -93,18 +89,19 @@ export function activityOf(
     add(lists.filter(isPath).map((folder) => `${absolute(folder)}/*`), "name", "list");
     const printed = reading?.printed.every(isFile) ? reading.printed : [];
     add(printed, "read", "print");
-    add(pathsOutside(isListing).filter((path) => !printed.includes(path) && isFile(path)), "name");
+    const named = pathsFrom(folders, namedOutside(text, runs, isListing));
+    add(named.filter((path) => !printed.includes(path) && isFile(path)), "name");
   }
-  const named = (): string[] => pathsOutside((program) => program === "git");
   const exceeded = reading?.exceeded ?? (writes.length > MAX_WRITES ? ["written files"] : []);
-  return { touches, changes, budget, runs, steps, named, exceeded };
+  return { touches, changes, budget, runs, steps, exceeded };
 }
 
 /** An event as a tool call. A prompt may name files, as a tool's arguments may. */
 function callOf(event: HookEvent): ToolCall {
   switch (event.type) {
     case "tool":
-      return event.call;
+      // An event that only reports a result does nothing more.
+      return event.canRefuse || event.canSend ? event.call : {};
     case "prompt":
       return { text: event.prompt };
     case "session":

@@ -1,7 +1,7 @@
 // The one mapping from the engine's outcomes to what reports say. Each report has its own public
 // names (`Effect`, `Arrival`, `FileState`, `VerdictReason`), and all of them are decided here.
 import type { Agent } from "../agents/agent.ts";
-import type { ObligationEffect } from "../engine/obligations.ts";
+import type { ObligationEffect } from "../engine/obligations/obligations.ts";
 import type { Outcome } from "../engine/reply.ts";
 import { modeOf } from "../model/checks.ts";
 import { isRule } from "../model/item.ts";

@@ -1,7 +1,9 @@
 // Simulated conversations, answered by the hook's own `collect` and `step`.
 import type { Agent, HookEvent, ToolCall } from "../agents/agent.ts";
 import { beforeTool } from "../agents/protocol.ts";
+import type { Work } from "../engine/obligations/watched_tree.ts";
 import { Context } from "../model/context.ts";
+import { RecordsInMemory } from "../model/work_record.ts";
 import type { Workspace } from "../project/workspace.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import { cached } from "../util/cached.ts";
@@ -20,6 +22,14 @@ export interface SimulatedEvent {
 
 /** The ways in which a simulated call touches a file. */
 export type FileOccasion = "read" | "write" | "shell write";
+
+/** A forecast records nothing, and does not ask git. */
+const NO_WORK: Work = {
+  records: new RecordsInMemory(),
+  conversation: "",
+  getsResults: true,
+  time: 0,
+};
 
 /** The start of a conversation. */
 export const START: SimulatedEvent = { event: { type: "session", history: "empty" }, files: DISK };
@@ -69,8 +79,7 @@ export class Simulator {
       event: simulated.event,
       origin,
       context: () => this.#context,
-      workRecord: () => undefined,
-      canRecordWork: true,
+      work: NO_WORK,
     };
     return cached(
       cached(this.#collected, simulated, () => new Map()),

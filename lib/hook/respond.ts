@@ -4,10 +4,12 @@ import { DISK } from "../engine/file_view.ts";
 import type { Reply } from "../engine/reply.ts";
 import { step } from "../engine/step.ts";
 import type { Context } from "../model/context.ts";
+import type { Update } from "../model/work_record.ts";
+import { timedGit } from "../project/git_query.ts";
 import { RuleSet } from "../rules/rule_set.ts";
 import type { Catalog } from "../store/catalog.ts";
 import type { ContextFile } from "../store/context_file.ts";
-import type { WorkFile } from "../store/work_file.ts";
+import type { WorkFiles } from "../store/work_file.ts";
 import { host } from "../util/host.ts";
 import { runAsync } from "../util/loading.ts";
 import { hookLoader } from "./loader.ts";
@@ -22,7 +24,7 @@ export interface HookCall {
   getsResults: boolean;
   /** Undefined where there is no conversation id or no bee folder. */
   contextFile: ContextFile | undefined;
-  workFile: WorkFile | undefined;
+  workFiles: WorkFiles | undefined;
   /** Takes note of a failure that was absorbed. */
   absorb(failure: string): void;
 }
@@ -39,11 +41,11 @@ const MAX_TRIES = 50;
 /**
  * The reply to a call, if it needs one. The context knows of it by the time this returns. If the
  * context's file fails, the reply is made without it: when in doubt, bee sends and no gate refuses.
- * If the file of changes and runs fails, nothing is owed.
+ * If the records of changes and runs fail, no obligation is judged.
  */
 export async function respond(call: HookCall): Promise<Answer | undefined> {
-  const { agent, event, origin, catalog, absorb } = call;
-  let { contextFile, workFile } = call;
+  const { agent, event, origin, catalog, getsResults, absorb } = call;
+  let { contextFile, workFiles } = call;
   const readContext = (): Context | undefined => {
     try {
       return contextFile?.read();
@@ -51,28 +53,40 @@ export async function respond(call: HookCall): Promise<Answer | undefined> {
       return void absorb("a context record could not be read");
     }
   };
-  const withWorkFile = <T>(use: (file: WorkFile) => T): T | undefined => {
+  const withWorkFiles = <T>(use: (files: WorkFiles) => T): T | undefined => {
     try {
-      return workFile && use(workFile);
+      return workFiles && use(workFiles);
     } catch {
       absorb("the record of changes and runs could not be used");
-      return workFile = undefined;
+      return workFiles = undefined;
     }
   };
   const { cleared, isStart } = eventTraits(event);
-  if (cleared) withWorkFile((file) => file.remove());
+  if (cleared) withWorkFiles((files) => files.clear());
 
   // `doctor` runs the hook without a context, and must leave no trace.
   const ruleSet = new RuleSet(catalog, hookLoader(contextFile !== undefined));
   let context: Context | undefined;
+  const started = host().startedAt ?? performance.timeOrigin;
+  const git = timedGit();
   const collectNow = (): Promise<Candidates> =>
     runAsync(collect(ruleSet, DISK, {
       ...{ agent, event, origin },
       context: () => context = readContext(),
-      workRecord: () => withWorkFile((file) => file.read()),
-      canRecordWork: workFile !== undefined,
-      times: { started: host().startedAt ?? performance.timeOrigin, judged: Date.now() },
+      work: workFiles &&
+        {
+          records: workFiles,
+          conversation: workFiles.id,
+          git,
+          getsResults,
+          time: Math.floor(started),
+        },
+      times: { started, judged: Date.now() },
     }));
+  const record = (updates: readonly Update[]): void => {
+    if (withWorkFiles((files) => files.add(updates)) !== false) return;
+    absorb("the record of a conversation's changes was full, and lost its older half");
+  };
   let candidates = await collectNow();
   candidates.failures.forEach(absorb);
   if (isStart) {
@@ -84,10 +98,11 @@ export async function respond(call: HookCall): Promise<Answer | undefined> {
   for (let tries = 1;; context = ++tries <= MAX_TRIES ? readContext() : undefined) {
     const reply = step(agent, candidates, context, event);
     const time = new Date();
-    if (candidates.obligations.owed.length > 0) {
+    if (candidates.obligations.unmet.length > 0) {
       // bee asks for a need only if it could also record that the need is met.
-      withWorkFile((file) => file.append(reply.refused ? reply.work : []));
-      if (!workFile) {
+      withWorkFiles((files) => files.proveWritable());
+      if (reply.refused) record(reply.work);
+      if (!workFiles) {
         candidates = await collectNow();
         continue;
       }
@@ -100,7 +115,7 @@ export async function respond(call: HookCall): Promise<Answer | undefined> {
       contextFile = undefined;
       continue;
     }
-    if (!reply.refused && reply.work.length > 0) withWorkFile((file) => file.append(reply.work));
+    if (!reply.refused) record(reply.work);
     return { reply, time };
   }
 }

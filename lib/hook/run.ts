@@ -4,6 +4,7 @@ import { PROBE_LINE, PROBE_VARIABLE, PROBE_VERSION } from "../agents/setup.ts";
 import { agentNamed } from "../agents/table.ts";
 import { userLineRuns } from "../agents/user_line.ts";
 import { textOf } from "../engine/lines.ts";
+import { callKey, taskKey } from "../engine/obligations/obligations.ts";
 import { linesOf } from "../engine/reply.ts";
 import { EMPTY_RECORD, type LogRecord } from "../model/log_record.ts";
 import { findProject, type Project } from "../project/project.ts";
@@ -13,7 +14,7 @@ import { noteCheckout } from "../store/checkout.ts";
 import { ContextFile } from "../store/context_file.ts";
 import { markCall } from "../store/last_call.ts";
 import { appendRecord } from "../store/log.ts";
-import { WorkFile } from "../store/work_file.ts";
+import { WorkFiles } from "../store/work_file.ts";
 import { causeOf } from "../util/errors.ts";
 import { writeAll } from "../util/files.ts";
 import { hash } from "../util/hash.ts";
@@ -90,6 +91,10 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
     throw error;
   }
   if (!event) return;
+  const workFiles = home && origin.session && !progress.probe
+    ? new WorkFiles(home, hash(`${agent.name} ${origin.session}`))
+    : undefined;
+  if (reportsNothing(event, workFiles)) return void (progress.called = false);
   // A project's plugin sees for itself whether the user's is loaded.
   if (options.project && !progress.probe && setup.kind === "settings") {
     if (await userLineRuns(setup)) return;
@@ -99,9 +104,6 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
   const catalog = new Catalog({ cwd, launchFolder, home, project: locate() });
   const id = progress.context = origin.conversation && hash(`${agent.name} ${origin.conversation}`);
   const contextFile = home && id && !progress.probe ? new ContextFile(home, id) : undefined;
-  const workFile = contextFile && origin.session
-    ? new WorkFile(contextFile.home, hash(`${agent.name} ${origin.session}`))
-    : undefined;
   const absorb = (failure: string): void => void progress.failures.push(failure);
   const answer = await respond({
     agent,
@@ -110,7 +112,7 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
     catalog,
     getsResults: options.results,
     contextFile,
-    workFile,
+    workFiles,
     absorb,
   });
   if (!answer) return;
@@ -140,6 +142,14 @@ function needsReply({ agent }: HookOptions, { payload = {} }: Progress): boolean
   const { needsJsonReply } = agentNamed(agent).setup;
   return !!needsJsonReply &&
     (needsJsonReply.payloadKey in payload || !!env(needsJsonReply.variable));
+}
+
+/** Whether an event only reports the end of calls that bee has not recorded. Most such events do. */
+function reportsNothing(event: HookEvent, files?: WorkFiles): boolean {
+  if (event.type !== "tool" || event.canRefuse || event.canSend) return false;
+  if (!files) return true;
+  const tasks = event.ended?.map(({ id }) => taskKey(files.id, id)) ?? [];
+  return ![callKey(files.id, event), ...tasks].some((key) => files.mentions(key));
 }
 
 function print(message: JsonObject): void {

@@ -17,6 +17,8 @@ export interface CheckFields {
   unless: string[];
   /** Patterns of shell commands, of which one must run after a change to the rule's paths. */
   needsRun: string[];
+  /** The same, but bee must also see that the command succeeds. */
+  needsPass: string[];
   /** Globs of files, of which one must change when the rule's paths do. */
   needsChange: string[];
   /** Globs with `{dir}` and `{name}`, of which one must exist for each new file in the rule's paths. */
@@ -106,6 +108,18 @@ export const CHECK_FIELDS = {
     otherNames: ["run", "needs"],
     read: readNeededRuns,
     version: 3,
+  },
+  needsPass: {
+    role: "need",
+    syntax: "command",
+    phrase: "successfully run",
+    flag: "needs-pass",
+    value: "PATTERN",
+    help: "as --needs-run, but bee must see the command succeed",
+    noun: "needed command",
+    otherNames: ["pass"],
+    read: readNeededRuns,
+    version: 4,
   },
   needsChange: {
     role: "need",

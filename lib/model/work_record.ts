@@ -1,125 +1,262 @@
-// What one conversation, with its subagents, has changed and run. Obligations are judged by it.
+// What one conversation, with its subagents, has changed. It holds paths, hashes, times and rule
+// ids, but never a command, a prompt or a file's content.
+import { cached } from "../util/cached.ts";
 import { unhandled } from "../util/errors.ts";
-import { isStringList } from "../util/json.ts";
+import { type NestedChecks, type TreeEntry, TreeRecord } from "./tree_record.ts";
 
-/** A file's size and time as one text, or `MISSING`. */
-export type Stamp = string;
-/** The stamp of a file that does not exist. */
-export const MISSING: Stamp = "";
+/** Tells one content of a file from another without git. It cannot be compared with a blob id. */
+export type Version = string;
+/** The version of a file that does not exist. */
+export const MISSING: Version = "";
+
+/** A file that a tool call shows as written, and its state just before. */
+export interface ShownWrite {
+  path: string;
+  before: Version;
+  /** When it had last changed, in ms. */
+  changedAt: number;
+  /** It is the target of a move, so it is not new. */
+  isMoved?: boolean;
+}
+
+/** A reminder that the agent can only be given with a call's result. */
+export interface Reminder {
+  root: string;
+  rule: string;
+  /** What the rule needs, or else the place of a forbidden line and that line's key. */
+  need?: string;
+  place?: string;
+  lineKey?: string;
+}
+
+/** A shell call whose end matters. */
+export interface ShellCall {
+  start: number;
+  /** The work trees that it concerns. */
+  roots: string[];
+  /** It may write files, other than by git. */
+  mayWrite: boolean;
+  commits: boolean;
+  reminders?: Reminder[];
+}
+
+/** The time during which a shell call ran. */
+export type CallPeriod = Pick<ShellCall, "start" | "mayWrite" | "commits"> & { end: number };
+
+/** A file that the conversation has changed. Contents are git's ids; null is a missing file. */
+export interface OwnChange {
+  /** Its content and version before the first change, and its content in `HEAD` then. */
+  before: string | null;
+  version?: Version;
+  committed: string | null;
+  /** The last few contents that the conversation has left it with. */
+  left: (string | null)[];
+  /** If it has lines that no call showed, its content in `HEAD` before them. */
+  unseenSince?: string | null;
+  isIgnored?: boolean;
+}
+
+/** What git's answer has shown about who changed which file. */
+export interface Attribution {
+  head?: string;
+  /** The end of the last shell call that it covers. */
+  until: number;
+  /** The shown writes that it covers. */
+  writes: string[];
+  own: [path: string, change: OwnChange][];
+  /** Files that someone else has changed, with their content. */
+  others: [path: string, content: string | null][];
+  /** The files in the conversation's commits. */
+  committed: string[];
+}
+
+/** Why a needed command does not count, wherever it ran. */
+export type RunFlaw = "no work" | "background" | "other content";
 
 /** One thing that a conversation did. Files are named from the root of their work tree. */
 export type WorkEntry =
-  /** A call is about to write these files, or only names them. They now have these stamps. */
-  | ["touched" | "named", root: string, files: [path: string, before: Stamp][]]
-  /** The last call that touched each of these files did not change it. */
-  | ["unchanged", root: string, paths: string[]]
-  /** The command that this rule needs has run. */
-  | ["ran", rule: string]
-  /** A person's prompt has started a turn. */
-  | ["turn"]
+  | ["wrote", root: string, writes: ShownWrite[]]
+  /** Where git cannot say so: a commit is about to include these written files. */
+  | ["committing", root: string, paths: string[]]
+  | ["attributed", root: string, attribution: Attribution]
+  | ["began", call: string, details: ShellCall]
+  /** The call has returned. With a task, its line is still running. */
+  | ["returned", call: string, time: number, task?: string]
+  /** A command that matches the need with this hash was started in some folder. */
+  | ["tried", need: string, root: string, flaw?: RunFlaw]
   /** bee has told the agent of this rule's need: at a command, or about a whole turn. */
   | ["raised", rule: string, at: "command" | "finish"]
   | ["met", rule: string]
-  /** The agent was sent back to work in this turn. */
-  | ["held"];
+  /** The end of a turn has left nothing to tell the agent. */
+  | ["settled"]
+  /** The agent was sent back to work, and a person's prompt has started the next turn. */
+  | ["held"]
+  | ["turn"];
 
-/** One call's touch of a file. */
-export interface FileTouch {
-  /** Rises with each entry. */
-  order: number;
-  before: Stamp;
-  /** The call does not plainly write it. */
-  onlyNamed: boolean;
+/** Something to add to the records: those of the conversation, or those of a work tree. */
+export type Update =
+  | WorkEntry
+  | ["tree", root: string, entry: TreeEntry]
+  | ["nested", root: string, checks: NestedChecks];
+
+/** What the conversation has done in one work tree. */
+export class TreeWork {
+  /** The first shown write of each file: ever, since its last commit, and since git was last asked. */
+  readonly written = new Map<string, ShownWrite & { order: number }>();
+  readonly uncommitted = new Map<string, ShownWrite & { order: number }>();
+  readonly unattributed = new Map<string, ShownWrite>();
+  readonly periods: CallPeriod[] = [];
+  readonly own = new Map<string, OwnChange & { order: number }>();
+  readonly others = new Map<string, string | null>();
+  readonly committed = new Set<string>();
+  head?: string;
+  attributedUntil = 0;
+
+  /** The shell calls that have ended since git was last asked. */
+  get newPeriods(): CallPeriod[] {
+    return this.periods.filter(({ end }) => end > this.attributedUntil);
+  }
 }
 
 /** The sum of a conversation's entries. */
 export class WorkRecord {
   /** When the record began, in ms. */
   began?: number;
-  /** By work tree and path, the touches that may have changed a file. The latest comes last in both. */
-  readonly trees = new Map<string, Map<string, readonly FileTouch[]>>();
-  /** By rule, the order of the last run. */
-  readonly lastRun = new Map<string, number>();
-  /** The rules that were raised and are not met yet, and whether that was at the end of a turn. */
-  readonly raised = new Map<string, { atFinish: boolean }>();
-  /** The order of this turn's start. */
-  turnStart = 0;
-  held = false;
+  readonly trees = new Map<string, TreeWork>();
+  /** The calls that have not ended, by their keys and by those of their background tasks. */
+  readonly calls = new Map<string, ShellCall & { key: string; inBackground?: boolean }>();
+  /** The last try at each need. */
+  readonly tried = new Map<string, { root: string; flaw?: RunFlaw; order: number }>();
+  /** The rules that were raised and are not met yet, with the order of the last raise at the end of a turn. */
+  readonly raised = new Map<string, number | undefined>();
+  /** Something has happened that the end of a turn has yet to judge, or to tell. */
+  isUnsettled = false;
+  isHeld = false;
+  /** The hook is evidently told how shell calls end. */
+  hasResults = false;
   /** How many entries there are. */
   order = 0;
-
-  /** A record that can go on from here without changing this one. */
-  copy(): WorkRecord {
-    return Object.assign(new WorkRecord(), this, {
-      trees: new Map([...this.trees].map(([root, files]) => [root, new Map(files)])),
-      lastRun: new Map(this.lastRun),
-      raised: new Map(this.raised),
-    });
-  }
 
   /** Takes in one more entry. */
   apply(entry: WorkEntry): void {
     const order = ++this.order;
     switch (entry[0]) {
-      case "touched":
-      case "named": {
-        const onlyNamed = entry[0] === "named";
-        const files = this.trees.get(entry[1]) ?? new Map<string, readonly FileTouch[]>();
-        this.trees.set(entry[1], files);
-        // A record has thousands of these, and V8's interpreter is slow to take a list apart.
-        entry[2].forEach(({ 0: path, 1: before }) => {
-          const touch = { order, before, onlyNamed };
-          const earlier = files.get(path);
-          if (!earlier) return files.set(path, [touch]);
-          // If the stamp is as it was, the touch before this one changed nothing.
-          const kept = earlier.at(-1)!.before === before ? earlier.slice(0, -1) : earlier;
-          files.delete(path);
-          files.set(path, [...kept, touch]);
+      case "wrote":
+        this.isUnsettled = true;
+        return this.#addWrites(this.#tree(entry[1]), entry[2]);
+      case "committing": {
+        const { uncommitted } = this.#tree(entry[1]);
+        return entry[2].forEach((path) => uncommitted.delete(path));
+      }
+      case "attributed":
+        return this.#addAttribution(this.#tree(entry[1]), entry[2]);
+      case "began":
+        return void this.calls.set(entry[1], { ...entry[2], key: entry[1] });
+      case "returned":
+        return this.#endCall(entry[1], entry[2], entry[3]);
+      case "tried":
+        this.isUnsettled ||= this.raised.size > 0;
+        return void this.tried.set(entry[1], {
+          root: entry[2],
+          flaw: entry[3] ?? undefined,
+          order,
         });
-        return;
-      }
-      case "unchanged": {
-        const files = this.trees.get(entry[1]);
-        for (const path of entry[2]) {
-          const kept = files?.get(path)?.slice(0, -1) ?? [];
-          if (kept.length > 0) files!.set(path, kept);
-          else files?.delete(path);
-        }
-        return;
-      }
-      case "ran":
-        return void this.lastRun.set(entry[1], order);
-      case "turn":
-        [this.turnStart, this.held] = [order, false];
-        return;
-      case "raised": {
-        const atFinish = entry[2] === "finish" || !!this.raised.get(entry[1])?.atFinish;
-        return void this.raised.set(entry[1], { atFinish });
-      }
+      case "raised":
+        return void this.raised.set(
+          entry[1],
+          entry[2] === "finish" ? order : this.raised.get(entry[1]),
+        );
       case "met":
         return void this.raised.delete(entry[1]);
+      case "settled":
+        this.isUnsettled = false;
+        for (const { own } of this.trees.values()) {
+          own.forEach((one) => one.unseenSince = undefined);
+        }
+        return;
       case "held":
-        this.held = true;
+      case "turn":
+        this.isHeld = entry[0] === "held";
         return;
       default:
         unhandled(entry);
     }
   }
-}
 
-/** Whether a parsed value is an entry. */
-export function isWorkEntry(value: unknown): value is WorkEntry {
-  if (!Array.isArray(value)) return false;
-  const { 0: type, 1: name, 2: detail } = value;
-  if (type === "turn" || type === "held") return true;
-  if (typeof name !== "string") return false;
-  if (type === "touched" || type === "named") {
-    return Array.isArray(detail) && detail.every(isStampedFile);
+  #tree(root: string): TreeWork {
+    return cached(this.trees, root, () => new TreeWork());
   }
-  if (type === "unchanged") return isStringList(detail);
-  return type === "ran" || type === "raised" || type === "met";
+
+  #addWrites({ written, uncommitted, unattributed }: TreeWork, writes: ShownWrite[]): void {
+    const { order } = this;
+    for (const write of writes) {
+      const { path } = write;
+      cached(written, path, () => ({ ...write, order })).order = order;
+      cached(uncommitted, path, () => ({ ...write, order })).order = order;
+      cached(unattributed, path, () => write);
+    }
+  }
+
+  #addAttribution(tree: TreeWork, found: Attribution): void {
+    tree.head = found.head;
+    tree.attributedUntil = Math.max(tree.attributedUntil, found.until);
+    for (const path of found.writes) tree.unattributed.delete(path);
+    for (const [path, change] of found.own) tree.own.set(path, { ...change, order: this.order });
+    for (const [path, content] of found.others) tree.others.set(path, content);
+    for (const path of found.committed) {
+      tree.committed.add(path);
+      tree.uncommitted.delete(path);
+    }
+  }
+
+  #endCall(key: string, end: number, task?: string): void {
+    const call = this.calls.get(key);
+    this.hasResults = true;
+    if (!call) return;
+    const { start, mayWrite, commits, roots, inBackground } = call;
+    // While a background task runs, the conversation may be idle and a person may be editing.
+    if (!inBackground && (mayWrite || commits)) {
+      this.isUnsettled = true;
+      for (const root of roots) this.#tree(root).periods.push({ start, end, mayWrite, commits });
+    }
+    this.calls.delete(key);
+    this.calls.delete(call.key);
+    for (const name of task ? [key, task] : []) {
+      this.calls.set(name, { ...call, inBackground: true });
+    }
+  }
 }
 
-function isStampedFile(file: unknown): boolean {
-  return Array.isArray(file) && typeof file[0] === "string" && typeof file[1] === "string";
+/** Where the records are kept. */
+export interface WorkRecords {
+  conversation(): WorkRecord;
+  tree(root: string): TreeRecord;
+  nested(root: string): NestedChecks | undefined;
+}
+
+/** Records for a forecast or a replay. */
+export class RecordsInMemory implements WorkRecords {
+  readonly #record = new WorkRecord();
+  readonly #trees = new Map<string, TreeRecord>();
+  readonly #nested = new Map<string, NestedChecks>();
+
+  conversation(): WorkRecord {
+    return this.#record;
+  }
+
+  tree(root: string): TreeRecord {
+    return cached(this.#trees, root, () => new TreeRecord());
+  }
+
+  nested(root: string): NestedChecks | undefined {
+    return this.#nested.get(root);
+  }
+
+  add(updates: readonly Update[]): void {
+    for (const update of updates) {
+      if (update[0] === "tree") this.tree(update[1]).apply(update[2]);
+      else if (update[0] === "nested") this.#nested.set(update[1], update[2]);
+      else this.#record.apply(update);
+    }
+  }
 }

@@ -192,8 +192,8 @@ export class GitTree {
     return [...changes.values()].filter(({ before, after }) => before !== after);
   }
 
-  /** The files that the commits since the merge base with the default branch change. None on that branch. */
-  *changedOnBranch(): Loading<string[]> {
+  /** The files that the commits since the merge base with the default branch change. Undefined on that branch. */
+  *changedOnBranch(): Loading<string[] | undefined> {
     const { head, branch } = yield* this.status();
     const refsOf = (name: string): string[] => [
       `refs/heads/${name}`,
@@ -205,7 +205,7 @@ export class GitTree {
     const names = named ? [named] : DEFAULT_BRANCHES;
     const existing = (yield* this.ask([...query, ...names.flatMap(refsOf)])).split(/\s+/);
     const name = names.find((name) => refsOf(name).some((ref) => existing.includes(ref)));
-    if (!head || !name || name === branch) return [];
+    if (!head || !name || name === branch) return undefined;
     const refs = refsOf(name).filter((ref) => existing.includes(ref));
     const base = (yield* this.ask(["merge-base", head, ...refs], {}, 1)).trim();
     return base ? (yield* this.committed(base, head)).map(({ path }) => path) : [];
@@ -229,16 +229,15 @@ export class GitTree {
   }
 
   /** The commits made in this work tree since a time in ms, and after `HEAD` was last at `known`. Oldest first. */
-  *recentCommits(since: number, known?: string): Loading<string[]> {
+  *recentCommits(since: number, known?: string): Loading<{ id: string; time: number }[]> {
     const { head } = yield* this.status();
     if (!head || head === known) return [];
     const format = ["--no-show-signature", "--date=unix", "--format=%H %gd %gs"];
     const log = yield* this.ask(["log", "--walk-reflogs", "-n", "100", ...format, "HEAD", "--"]);
-    const commits: string[] = [];
+    const commits: { id: string; time: number }[] = [];
     for (const [, id, seconds, action] of log.matchAll(/^(\w+) HEAD@\{(\d+)\} (.*)/gm)) {
-      // git's clock may lag a little.
-      if (id === known || Number(seconds) + 2 <= since / 1000) break;
-      if (action.startsWith("commit")) commits.unshift(id);
+      if (id === known || Number(seconds) + 1 <= since / 1000) break;
+      if (action.startsWith("commit")) commits.unshift({ id, time: Number(seconds) * 1000 });
     }
     return commits;
   }

@@ -34,8 +34,8 @@ export interface Surroundings {
   compiled: Compiled;
   /** Other changed files that meet a `needs-change`, such as those of the branch's earlier commits. */
   alsoChanged?(): Loading<readonly string[]>;
-  /** The files that meet a `needs-file`. */
-  allFiles?(): Loading<readonly string[]>;
+  /** The files that exist, at least those that match the globs. Undefined if that is unknown. */
+  allFiles?(globs: readonly string[]): Loading<readonly string[] | undefined>;
 }
 
 /** A changed file that breaks a check. */
@@ -142,7 +142,8 @@ function* withoutNeededFile<File extends ChangedFile>(
   );
   if (created.length === 0) return [];
   // As in globs, the case of a name does not matter.
-  const existing = (yield* allFiles()).map((path) => path.toLowerCase());
+  const existing = (yield* allFiles(anyName))?.map((path) => path.toLowerCase());
+  if (!existing) return [];
   const byPath = new Set(existing);
   const spelled = rule.needsFile.filter((template) => !/[*?[]/.test(template))
     .flatMap((template) => samplePaths(fillTemplate(template, DIR, NAME)));

@@ -1,169 +1,88 @@
-// Whether an obligation's need is met, and how to say what it needs. The hook judges a conversation's
-// changes by this, and `check --base` those of a branch.
-import { escapeGlob, globPath, matchPatterns, samplePaths } from "../match/glob/match.ts";
+// What an obligation needs, and how to tell the agent.
 import { plainWord } from "../match/shell/syntax.ts";
 import { matchesCheckpoint, spellingsOf } from "../match/shell/tasks.ts";
-import { type CheckFields, fillTemplate, FINISH } from "../model/checks.ts";
+import type { CheckFields } from "../model/checks.ts";
+import type { AnyRule } from "../model/rule_file.ts";
+import { neededFiles } from "./judge.ts";
 
-/** A changed file that matches an obligation's paths, from the root. */
-export interface ChangedFile {
+/** Why a run of the needed command does not count, by the words that say so. */
+const RUN_PROBLEMS = {
+  "no work": "only printed help or was a dry run",
+  background: "was in the background, and you have not been told that it ended",
+  "other content": "stood between two git commands that swap files, such as a stash and its pop",
+  "other tree": "was in another work tree",
+  "other package": "was in another package",
+  "not started": "never started, or has not ended",
+  "not required": "does not have to pass for this command to start: join the two with &&",
+  "result hidden": "hid its exit status: run it without a pipe, and with no ; or || after it",
+  "no result": "reported no exit status: run it in your own shell tool",
+} as const;
+
+/** Why a changed file is not covered by a run. */
+export type RunProblem = keyof typeof RUN_PROBLEMS | "not run" | "failed";
+
+/** A changed file whose need is not met. */
+export interface Unmet {
   path: string;
-  /** It is new, and still exists. */
-  created: boolean;
-}
-
-/** Gives the changed files. Those that `isSettled` picks are left out, before any look at the disk. */
-export type ChangedFiles = (isSettled?: (path: string) => boolean) => Iterable<ChangedFile>;
-
-/** Stand-ins for a template's placeholders, which no path holds. */
-const [DIR, NAME] = ["\x01", "\x02"];
-/** From this many alternatives on, `samplePaths` gives only some. */
-const MOST_SPELLED = 16;
-
-/** What is known of the other files of the work tree. In doubt, each answer is yes. */
-export interface OtherFiles {
-  /** Whether a file that matches these globs was modified. */
-  wasModified(globs: readonly string[]): boolean;
-  /** Whether a file that matches one of these globs exists. */
-  exists(globs: readonly string[]): boolean;
-  /** Whether there is a file or folder with this very path. It is far quicker than `exists`. */
-  has(path: string): boolean;
-}
-
-/**
- * The changed files for which a rule's need is not met. For `--needs-run`, give only the files that
- * changed after its last run.
- */
-export function* unmetFor(
-  rule: CheckFields,
-  changed: ChangedFiles,
-  others: OtherFiles,
-): Generator<string> {
-  if (rule.needsFile.length > 0) return yield* withoutNeededFile(rule, changed, others);
-  let isModified: boolean | undefined;
-  for (const { path } of changed()) {
-    if (rule.needsChange.length > 0 && (isModified ??= others.wasModified(rule.needsChange))) {
-      return;
-    }
-    yield path;
-  }
-}
-
-function* withoutNeededFile(
-  rule: CheckFields,
-  changed: ChangedFiles,
-  others: OtherFiles,
-): Generator<string> {
-  // Most templates spell out a few paths, so that no glob need be made and searched for each file.
-  const spelled = rule.needsFile.flatMap((template) =>
-    samplePaths(fillTemplate(template, DIR, NAME))
-  );
-  const needsSearch = spelled.length >= MOST_SPELLED ||
-    rule.needsFile.some((one) => /[*?[]|^[^/]*\/?$/.test(one));
-  const anyName = needsSearch
-    ? rule.needsFile.map((template) => fillTemplate(template, "**", "*"))
-    : spelled.map((one) => `/${escapeGlob(one).replaceAll(DIR, "**").replaceAll(NAME, "*")}`);
-  const hasSpelled = (path: string): boolean => {
-    const { dir, name } = partsOf(path);
-    return spelled.some((one) =>
-      others.has(
-        (dir ? one.split(DIR).join(dir) : one.split(`${DIR}/`).join("")).split(NAME).join(name),
-      )
-    );
-  };
-  for (const { path, created } of changed(hasSpelled)) {
-    // A test needs no test of its own.
-    if (!created || matchPatterns(anyName, globPath(path)) !== undefined) continue;
-    if (!needsSearch || !others.exists(neededFiles(rule, path, escapeGlob))) yield path;
-  }
-}
-
-/** A file's folder, and its name without the last extension. */
-function partsOf(path: string): { dir: string; name: string } {
-  const slash = path.lastIndexOf("/");
-  const dot = path.lastIndexOf(".");
-  return {
-    dir: path.slice(0, Math.max(0, slash)),
-    name: path.slice(slash + 1, dot > slash + 1 ? dot : undefined),
-  };
-}
-
-/** A rule's `--needs-file` patterns for one new file. */
-function neededFiles(rule: CheckFields, path: string, escape: (text: string) => string): string[] {
-  const { dir, name } = partsOf(path);
-  return rule.needsFile.map((template) => fillTemplate(template, escape(dir), escape(name)));
-}
-
-/** The files of which one must change, in words. A leading `/` would read as an absolute path. */
-export function neededChanges({ needsChange }: CheckFields): string {
-  return needsChange.map((glob) => glob.replace(/^\//, "")).join(" or ");
-}
-
-/** The commands of which one must run. */
-export function neededCommands({ needsRun }: CheckFields): readonly string[] {
-  return needsRun;
-}
-
-/** Whether one of a rule's `before` values is `git commit`. */
-export function isCheckedAtCommit({ before }: CheckFields): boolean {
-  const commit = { words: [plainWord("git"), plainWord("commit")], folder: undefined };
-  return before.some((pattern) => matchesCheckpoint(pattern, commit));
-}
-
-/** What a changed file lacks, as a thing to do. */
-export function describeMissing(rule: CheckFields, path: string): string {
-  return rule.needsChange.length > 0
-    ? `change ${neededChanges(rule)} too`
-    : describeUnmet(rule, [path])!;
+  problem?: RunProblem;
 }
 
 const MOST_FILES = 5;
 const MOST_COMMANDS = 4;
 
-/** What to do about an unmet need, for the model. It takes only the files that it names. */
-export function describeUnmet(rule: CheckFields, unmet: Iterable<string>): string | undefined {
-  const paths: string[] = [];
-  for (const path of unmet) if (paths.push(path) > MOST_FILES) break;
-  if (paths.length === 0) return undefined;
+/** The commands of which one must run. */
+export function neededCommands({ needsRun, needsPass }: CheckFields): readonly string[] {
+  return needsPass.length > 0 ? needsPass : needsRun;
+}
+
+/** Whether a `before` value is `git commit`. */
+export function isCommitPattern(pattern: string): boolean {
+  const words = ["git", "commit"].map((word) => plainWord(word));
+  return matchesCheckpoint(pattern, { words, folder: undefined });
+}
+
+/** What one changed file lacks, as a thing to do. */
+export function describeMissing(rule: AnyRule, path: string): string {
+  return rule.needsChange.length > 0
+    ? `change ${anyFile(rule.needsChange)} too`
+    : describeUnmet(rule, [{ path }]);
+}
+
+/** What to do about an unmet need, for the model. `exists` is false if no file matches `needs-change` yet. */
+export function describeUnmet(rule: AnyRule, unmet: readonly Unmet[], exists = true): string {
+  const [{ problem }] = unmet;
+  const paths = unmet.filter((one) => one.problem === problem).map(({ path }) => path);
   const shown = paths.slice(0, MOST_FILES);
-  const more = paths.length > MOST_FILES ? " and more" : "";
+  const more = shown.length < unmet.length ? " and more" : "";
   if (rule.needsFile.length > 0) {
-    const pairs = shown.map((path) => {
-      const needed = neededFiles(rule, path, (text) => text).map((glob) => glob.replace(/^\//, ""));
-      return `${needed.join(" or ")} for the new ${path}`;
-    });
+    const pairs = shown.map((path) => `${anyFile(neededFiles(rule, path))} for the new ${path}`);
     return `create ${pairs.join("; ")}${more}`;
   }
   const files = shown.join(", ") + more;
   if (rule.needsChange.length > 0) {
-    return `update ${neededChanges(rule)}, which has not changed along with ${files}`;
+    const needed = anyFile(rule.needsChange);
+    return exists
+      ? `update ${needed}, which has not changed along with ${files}`
+      : `create ${needed}, to go with the change to ${files}`;
   }
-  const commands = rule.needsRun.flatMap((pattern) =>
-    /^\w[\w :-]*$/.test(pattern) ? pattern : spellingsOf(pattern)
-  ).slice(0, MOST_COMMANDS);
-  return `run ${
-    commands.map((text) => `\`${text}\``).join(" or ")
-  }, which has not run since the last change to ${files}`;
+  const commands = neededCommands(rule).flatMap(spellingsOf).slice(0, MOST_COMMANDS)
+    .map((text) => `\`${text}\``).join(" or ");
+  switch (problem) {
+    case undefined:
+    case "not run":
+      return `run ${commands}${
+        rule.needsPass.length > 0 ? " without a pipe" : ""
+      }, which has not run since the last change to ${files}`;
+    case "failed":
+      return `get ${commands} to pass: its line failed after the last change to ${files}`;
+    default:
+      return `run ${commands} for the change to ${files}. The last run does not count, because it ${
+        RUN_PROBLEMS[problem]
+      }`;
+  }
 }
 
-/** An obligation's need and its moments, as in "run make lint before git commit". */
-export function describeNeed(
-  rule: CheckFields,
-  quote: (pattern: string) => string = (text) => text,
-): string {
-  const anyOf = (patterns: string[]): string => patterns.map(quote).join(" or ");
-  const need = rule.needsRun.length > 0
-    ? `run ${anyOf(rule.needsRun)}`
-    : rule.needsChange.length > 0
-    ? `change ${anyOf(rule.needsChange)}`
-    : `give each new file its ${anyOf(rule.needsFile)}`;
-  const moments = rule.before.map((moment) =>
-    moment === FINISH ? "the end of the turn" : quote(moment)
-  );
-  return `${need} before ${moments.join(" and ")}`;
-}
-
-/** The same with the files that it is about. */
-export function describeObligation(rule: CheckFields & { paths: string[] }): string {
-  return `after a change to ${rule.paths.join(", ")}, the agent must ${describeNeed(rule)}`;
+/** A leading `/` would read as an absolute path. */
+function anyFile(globs: readonly string[]): string {
+  return globs.map((glob) => glob.replace(/^\//, "")).join(" or ");
 }

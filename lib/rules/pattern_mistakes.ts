@@ -44,6 +44,7 @@ const TESTS: Partial<Record<CheckKey, Test[]>> = {
   commands: COMMAND_TESTS,
   content: [lineBreak],
   needsRun: [...COMMAND_TESTS, wordList],
+  needsPass: [...COMMAND_TESTS, wordList],
   before: [checkpointName, ...COMMAND_TESTS, wordList],
 };
 

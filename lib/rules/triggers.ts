@@ -8,6 +8,7 @@ import { hasCheck } from "../model/checks.ts";
 import { placementOf } from "../model/formats.ts";
 import type { AnyRule, NativeTool, RuleFile } from "../model/rule_file.ts";
 import { cached } from "../util/cached.ts";
+import { hash } from "../util/hash.ts";
 import { runSync } from "../util/loading.ts";
 import { appliesTo, type ChangedFile, type Compiled, isAllowed, isExempt, judge } from "./judge.ts";
 
@@ -58,12 +59,12 @@ export interface Hit {
    */
   breach?: string;
   /** For an obligation, what the agent has to do. */
-  owed?: string;
+  need?: string;
+  /** For a forbidden line, a hash of the rule, the file and the line. */
+  lineKey?: string;
   /** Under a cap, the higher goes first. */
   narrowness: number;
 }
-
-export type { Compiled };
 
 /** One kind of thing that makes a rule fire. */
 export interface Trigger {
@@ -165,7 +166,7 @@ const contentTrigger: Trigger = {
   fire(rule, action, compiled) {
     const lines = runSync(judge([rule], action.files, { compiled }));
     return lines.filter((one) => !isAllowed(one)).slice(0, MAX_ATTEMPTS)
-      .map(({ file, line }) => lineHit(file.name, line!.text));
+      .map(({ file, line }) => lineHit(rule, file.name, line!.text));
   },
   describe: ({ content, paths }) =>
     `a new line that matches ${content.map((pattern) => `/${pattern}/`).join(" or ")}` +
@@ -173,9 +174,10 @@ const contentTrigger: Trigger = {
 };
 
 /** The hit of a forbidden line in a file. */
-export function lineHit(file: string, line: string): Hit {
+export function lineHit({ id }: AnyRule, file: string, line: string): Hit {
   const breach = `${file}: ${line.trim()}`;
-  return { file, attempt: breach, breach, early: false, narrowness: 0 };
+  const lineKey = hash(`${id} ${breach}`);
+  return { file, attempt: breach, breach, lineKey, early: false, narrowness: 0 };
 }
 
 /**

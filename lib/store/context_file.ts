@@ -84,7 +84,7 @@ export class ContextFile {
 
   /** After a new file, drops the least recently used ones if there are too many. */
   prune(): void {
-    if (this.#isNew && this.#bytes > 0) pruneContexts(this.home);
+    if (this.#isNew && this.#bytes > 0) pruneFolder(this.#folder);
   }
 
   private take(line: unknown[], context: Context): void {
@@ -104,9 +104,8 @@ export function contextFolder(home: string): string {
   return `${home}/contexts`;
 }
 
-/** Drops the least recently used files of that folder, if there are too many. */
-export function pruneContexts(home: string): void {
-  const folder = contextFolder(home);
+/** Drops the least recently used files of a folder, if there are too many. */
+export function pruneFolder(folder: string): void {
   const files = [...Deno.readDirSync(folder)];
   if (files.length <= MAX_FILES) return;
   files.map(({ name }) => `${folder}/${name}`)

@@ -1,65 +1,169 @@
-import { isWorkEntry, type WorkEntry, WorkRecord } from "../model/work_record.ts";
-import { openToAppend, removeFile, shareLikeHome, stat, writeAll } from "../util/files.ts";
-import { contextFolder, parseLine, pruneContexts } from "./context_file.ts";
+// The files in which the hook keeps what conversations have changed and run.
+import { type NestedChecks, type TreeEntry, TreeRecord } from "../model/tree_record.ts";
+import { type Update, type WorkEntry, WorkRecord, type WorkRecords } from "../model/work_record.ts";
+import { cached } from "../util/cached.ts";
+import {
+  openToAppend,
+  removeFile,
+  shareLikeHome,
+  stat,
+  tryReadText,
+  writeAll,
+} from "../util/files.ts";
+import { hash } from "../util/hash.ts";
+import { contextFolder, parseLine, pruneFolder } from "./context_file.ts";
 
-const MAX_BYTES = 1024 * 1024;
+const MAX_BYTES = 2 * 1024 * 1024;
 
 /**
- * The append-only file of one conversation's `WorkRecord`, beside those of the contexts. A line is
- * `[time, ...entries]`. No entry depends on another, so hooks that run at once simply append. Every
- * method throws if the disk fails.
+ * An append-only file whose lines are `[time, ...entries]`. Hooks that run at once simply append.
+ * Every method throws if the disk fails.
  */
-export class WorkFile {
-  readonly #name: string;
+class Journal<Entry> {
   readonly #path: string;
+  #text?: string;
 
-  constructor(readonly home: string, id: string) {
-    this.#name = `${id}.work`;
-    this.#path = `${contextFolder(home)}/${this.#name}`;
+  constructor(readonly home: string, readonly folder: string, readonly name: string) {
+    this.#path = `${folder}/${name}`;
   }
 
-  /** What the record holds; undefined if there is none. A torn line is skipped. */
-  read(): WorkRecord | undefined {
+  get text(): string {
     // Reading a pipe would never end.
-    if (!stat(this.#path)?.isFile) return undefined;
-    const record = new WorkRecord();
-    for (const line of Deno.readTextFileSync(this.#path).split("\n")) {
-      const values = line === "" ? undefined : parseLine(line);
-      if (typeof values?.[0] !== "number") continue;
-      record.began ??= values[0];
-      for (let at = 1; at < values.length; at++) {
-        const entry = values[at];
-        if (isWorkEntry(entry)) record.apply(entry);
+    return this.#text ??= stat(this.#path)?.isFile ? Deno.readTextFileSync(this.#path) : "";
+  }
+
+  /** Gives each entry to `take`. A torn line is skipped, and so is an entry that `take` cannot use. */
+  read(take: (entry: Entry, time: number) => void): void {
+    for (const line of this.text.split("\n")) {
+      const values = line === "" ? [] : parseLine(line);
+      const time = values[0];
+      for (let at = 1; typeof time === "number" && at < values.length; at++) {
+        try {
+          take(values[at] as Entry, time);
+        } catch {
+          // It is damaged, or from another version of bee.
+        }
       }
     }
-    return record;
   }
 
-  /** Adds entries in one write. With none, it begins the record, or proves that it can be written. */
-  append(entries: readonly WorkEntry[]): void {
+  /** Adds entries in one write. Gives false if the older half of the file had to be dropped. */
+  append(entries: readonly Entry[]): boolean {
     // The first line break ends any torn line.
     const line = new TextEncoder().encode(`\n${JSON.stringify([Date.now(), ...entries])}\n`);
-    const file = openToAppend(this.home, contextFolder(this.home), this.#name);
+    const file = openToAppend(this.home, this.folder, this.name);
     let size: number;
     try {
       writeAll(file, line);
       size = file.seekSync(0, Deno.SeekMode.Current);
-    } catch (error) {
-      // A record that lacks a run would ask for it for ever.
-      this.remove();
-      throw error;
     } finally {
       file.close();
     }
-    // Forgetting only makes bee ask for less, so a file that has grown large starts afresh.
-    if (size > MAX_BYTES) this.remove();
-    if (size !== line.length) return;
-    shareLikeHome(this.home, this.#path);
-    pruneContexts(this.home);
+    // What is written to a device is not kept, and bee would ask for the same run for ever.
+    if (size < line.length) throw new Error("the record is not a plain file");
+    if (size === line.length) {
+      shareLikeHome(this.home, this.#path);
+      pruneFolder(this.folder);
+    }
+    if (size > MAX_BYTES) {
+      replace(this.home, this.#path, Deno.readFileSync(this.#path).slice(-MAX_BYTES / 2));
+    }
+    return size <= MAX_BYTES;
   }
 
-  /** Forgets everything. */
   remove(): void {
     removeFile(this.#path);
+  }
+}
+
+function replace(home: string, path: string, data: Uint8Array): void {
+  const temporary = `${path}.${Deno.pid}`;
+  Deno.writeFileSync(temporary, data);
+  shareLikeHome(home, temporary);
+  Deno.renameSync(temporary, path);
+}
+
+/** The records of one conversation and of the work trees that it uses. Each is read once, on first use. */
+export class WorkFiles implements WorkRecords {
+  readonly #journal: Journal<WorkEntry>;
+  readonly #treeJournals = new Map<string, Journal<TreeEntry>>();
+  readonly #trees = new Map<string, TreeRecord>();
+  #record?: WorkRecord;
+
+  constructor(readonly home: string, readonly id: string) {
+    this.#journal = new Journal(home, contextFolder(home), `${id}.work`);
+  }
+
+  /** Whether the conversation's record has a call or a task with this key. It parses nothing. */
+  mentions(key: string): boolean {
+    return this.#journal.text.includes(key);
+  }
+
+  conversation(): WorkRecord {
+    if (this.#record) return this.#record;
+    const record = new WorkRecord();
+    this.#journal.read((entry, time) => {
+      record.began ??= time;
+      record.apply(entry);
+    });
+    return this.#record = record;
+  }
+
+  tree(root: string): TreeRecord {
+    return cached(this.#trees, root, () => {
+      const record = new TreeRecord();
+      this.#treeJournal(root).read((entry) => record.apply(entry));
+      return record;
+    });
+  }
+
+  nested(root: string): NestedChecks | undefined {
+    const [searchedAt, folders] = parseLine(tryReadText(this.#nestedFile(root)) ?? "");
+    return typeof searchedAt === "number" && Array.isArray(folders)
+      ? { searchedAt, folders }
+      : undefined;
+  }
+
+  /** Stores some updates. Gives false if the conversation's record was full, and lost its older half. */
+  add(updates: readonly Update[]): boolean {
+    const own: WorkEntry[] = [];
+    const byTree = new Map<string, TreeEntry[]>();
+    for (const update of updates) {
+      if (update[0] === "tree") cached(byTree, update[1], (): TreeEntry[] => []).push(update[2]);
+      else if (update[0] === "nested") this.#saveNested(update[1], update[2]);
+      else own.push(update);
+    }
+    // A work tree's oldest runs and writes matter no more, so dropping them is no loss.
+    for (const [root, entries] of byTree) this.#treeJournal(root).append(entries);
+    return own.length === 0 || this.#journal.append(own);
+  }
+
+  /** Throws unless every record that was read can also be written. */
+  proveWritable(): void {
+    for (const journal of [this.#journal, ...this.#treeJournals.values()]) journal.append([]);
+  }
+
+  /** Forgets what the conversation has changed. Its runs stay with their work trees. */
+  clear(): void {
+    this.#journal.remove();
+  }
+
+  #treeJournal(root: string): Journal<TreeEntry> {
+    return cached(
+      this.#treeJournals,
+      root,
+      () => new Journal(this.home, `${this.home}/trees`, `${hash(root)}.runs`),
+    );
+  }
+
+  #nestedFile(root: string): string {
+    return `${this.home}/trees/${hash(root)}.nested`;
+  }
+
+  #saveNested(root: string, { searchedAt, folders }: NestedChecks): void {
+    // This makes the folder, and keeps it from growing without bound.
+    this.#treeJournal(root).append([]);
+    const data = new TextEncoder().encode(JSON.stringify([searchedAt, folders]));
+    replace(this.home, this.#nestedFile(root), data);
   }
 }

@@ -156,8 +156,8 @@ test.inProcess("Under Copilot and Cursor, Claude's line is silent", async (box) 
 const STOPS = {
   claude: [
     "pre-tool-use.edit",
-    "stop",
-    "stop.active stop.shell-running stop.subagent-running subagent-stop subagent-stop.active",
+    "stop stop.shell-running",
+    "stop.active stop.subagent-running subagent-stop subagent-stop.active",
   ],
   codex: ["pre-apply-patch-multi", "stop", "stop-active subagent-stop"],
   gemini: ["before-replace", "after-agent", "after-agent-active"],

@@ -161,10 +161,14 @@ Deno.test("An MCP tool is a shell tool if it runs a shell line on this machine",
   assert.equal(status({ isError: true }), "failure");
 });
 
-Deno.test("A turn is not held while a background task runs", () => {
-  for (const name of ["stop.workflow-running", "stop.shell-running", "stop.subagent-running"]) {
+Deno.test("A turn is not held while a subagent or a workflow runs", () => {
+  for (const name of ["stop.workflow-running", "stop.subagent-running"]) {
     assert.equal(read("claude", name).canHold, false, name);
   }
+  assert.partialDeepStrictEqual(read("claude", "stop.shell-running"), {
+    canHold: true,
+    runsCommands: true,
+  });
   assert.equal(read("qwen", "stop-subagent-completed").canHold, true);
 });
 

@@ -40,7 +40,9 @@ for (const agent of Object.keys(DIALECTS)) {
     assert.deepEqual(reasons(await talk.write("src/a.ts", "console.log(1)")), ["Use the logger."]);
     assert.deepEqual(reasons(await talk.write("gen/a.ts")), ["Leave the client alone."]);
     await talk.edit("a.go");
-    assert.deepEqual(reasons(await talk.shell("git commit")), ["Lint before you commit."]);
+    assert.deepEqual(reasons(await talk.shell("git add . && git commit")), [
+      "Lint before you commit.",
+    ]);
     box.write("AGENTS.md", RULES.replace("npm {install,i}", "yarn"));
     assert.deepEqual(reasons(await talk.shell("npm i")), []);
     assert.deepEqual(reasons(await talk.shell("yarn")), ["Use pnpm."]);
@@ -70,7 +72,7 @@ test.inProcess("In a nested file, checks hold for that folder", async (box) => {
   assert.deepEqual(items(await talk.finish()), ["C"]);
   await talk.prompt();
   await talk.edit("web/src/a.ts");
-  await talk.shell("make lint");
+  await talk.run("make lint", "true");
   assert.equal(await talk.finish(), "");
 });
 

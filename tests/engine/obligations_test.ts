@@ -1,281 +1,321 @@
+// Which changes count at a commit, at another command and at the end of a turn.
 import assert from "node:assert/strict";
-import { MAX_SEARCHED } from "../../lib/engine/tree_changes.ts";
 import { DIALECTS } from "../support/dialects.ts";
 import { items, test } from "../support/sandbox.ts";
-import { Working } from "../support/working.ts";
+import { tick, Working, workOn } from "../support/working.ts";
 
-const LINT = ["Lint.", "--path", "*.go", "--needs-run", "make lint"];
-const AT_COMMIT = ["--before", "git commit"];
-const append = (box, file) => () => box.write(file, `${box.read(file)}more`);
+const AT_FINISH = 'path="*.ts" needs-run="make test"';
+const AT_COMMIT = `${AT_FINISH} before="git commit"`;
+const filesIn = (text) => text.match(/[\w/]*\.(ts|env)\b/g)?.sort().join(" ") ?? "";
 
-async function begin(box, rule, agent = "claude") {
-  const { id } = await box.add(...rule);
-  const talk = new Working(box, agent);
-  await talk.start();
-  await talk.prompt();
-  return [talk, id];
-}
+test.inProcess("At a commit, the files that it would change count, whoever edited them", async (box) => {
+  const talk = await workOn(box, `${AT_COMMIT} deny`, { "c.ts": "", "src/d.ts": "" });
+  box.write("a.ts", "staged");
+  await box.git(["add", "a.ts"]);
+  for (const file of ["b.ts", "src/d.ts", "new.ts", "README.md", "build/x.ts"]) {
+    box.write(file, "x");
+  }
+  Deno.utimeSync(box.path("c.ts"), 1, 1);
+  Deno.chmodSync(box.path("c.ts"), 0o755);
+  const lines = {
+    "git commit -m x": "a.ts",
+    "git commit -am x": "a.ts b.ts src/d.ts",
+    "git commit -m x README.md": "",
+    "git commit -m x -- src": "src/d.ts",
+    "git commit -i b.ts": "a.ts b.ts",
+    "git add new.ts && git commit": "a.ts new.ts",
+    "git add 'src/*.ts'; git commit": "a.ts src/d.ts",
+    "cd src && git add . && git commit": "a.ts src/d.ts",
+    "git add -A && git commit": "a.ts b.ts new.ts src/d.ts",
+    "git add $FILES && git commit": "a.ts b.ts new.ts src/d.ts",
+    "rm new.ts && git add -A && git commit": "a.ts b.ts src/d.ts",
+    "echo >build/y.ts && git add -A && git commit": "a.ts b.ts new.ts src/d.ts",
+    "git rm -q c.ts && git commit": "a.ts c.ts",
+  };
+  for (const [line, files] of Object.entries(lines)) {
+    assert.equal(filesIn(await talk.reason(line)), files, line);
+  }
+  await talk.run("make test");
+  box.write("b.ts", "not in the commit");
+  assert.equal(await talk.reason("git commit"), "");
+});
+
+test.inProcess("At the end of a turn, only what this conversation changed counts", async (box) => {
+  await workOn(box, [AT_FINISH, 'path=".env" needs-run="make test"']);
+  await box.git(["switch", "-qc", "theirs"]);
+  box.write("b.ts", "theirs");
+  await box.commit();
+  const byPerson = async (file) => {
+    await tick();
+    box.write(file, "by a person");
+  };
+  const cases = {
+    "a tool": ["a.ts", (talk) => talk.edit("a.ts")],
+    "a subagent": ["a.ts", (talk) => talk.subagent().edit("a.ts")],
+    "a script": ["a.ts new.ts", (talk) => talk.run("./gen", "echo >>a.ts; echo >new.ts")],
+    "a deletion": ["a.ts", (talk) => talk.run("./clean", "rm a.ts")],
+    "a commit": ["a.ts", async (talk) => {
+      await talk.edit("a.ts");
+      await talk.run("git commit -am x");
+    }],
+    "a script that commits": [
+      "a.ts",
+      (talk) => talk.run("./release", "echo >>a.ts; git commit -am x"),
+    ],
+    "a stash and its pop": ["a.ts", async (talk) => {
+      await talk.run("./gen", "echo >>a.ts");
+      await byPerson("b.ts");
+      await talk.run("git stash && ./other; git stash pop");
+    }],
+    "an ignored file that is named": [".env", (talk) => talk.edit(".env")],
+    "an ignored file": ["", (talk) => talk.edit("build/x.ts")],
+    "a failed write": ["", (talk) => talk.write("a.ts")],
+    "a restore": ["", async (talk) => {
+      await talk.edit("a.ts");
+      await talk.run("git restore a.ts");
+    }],
+    "an undone edit of a person's": ["", async (talk) => {
+      await byPerson("a.ts");
+      await talk.edit("a.ts");
+      await talk.run("touch a.ts");
+      await talk.edit("a.ts", "by a person");
+    }],
+    "a file that came and went": ["", async (talk) => {
+      await talk.edit("t.ts");
+      await talk.run("rm t.ts");
+    }],
+    "a merge": ["", (talk) => talk.run("git merge theirs && ./other")],
+    "a switch of branches": ["", (talk) => talk.run("git switch theirs && ./other")],
+    "a person, during a read": ["", async (talk) => {
+      await talk.run("./other");
+      await talk.run("cat a.ts", "echo >>a.ts");
+    }],
+    "a person, between two scripts": ["", async (talk) => {
+      await talk.run("./other");
+      await byPerson("a.ts");
+      await talk.run("./other");
+    }],
+    "another conversation, during a script": ["", async (talk) => {
+      const { end } = await talk.begin("./slow");
+      await new Working(box).edit("a.ts");
+      await end();
+    }],
+  };
+  for (const [name, [files, act]] of Object.entries(cases)) {
+    await box.must(["sh", "-c", "git switch -qfC work main; git clean -qfdx"]);
+    const talk = new Working(box);
+    await act(talk);
+    assert.equal(filesIn(await talk.finish()), files, name);
+  }
+});
+
+test.inProcess("Another checkpoint counts the conversation's commits, and no one else's changes", async (box) => {
+  const talk = await workOn(box, `${AT_FINISH} before="git push" deny`);
+  box.write("b.ts", "by a person");
+  assert.equal(await talk.reason("git push"), "");
+  await talk.run("./gen && git commit -m x a.ts", "echo >>a.ts && git commit -m x a.ts");
+  assert.equal(await talk.finish(), "");
+  assert.equal(filesIn(await talk.reason("git push")), "a.ts");
+  await talk.run("make test");
+  assert.equal(await talk.reason("git push"), "");
+});
+
+test.inProcess("A check that blocks once does so again after a further change or a failure", async (box) => {
+  const talk = await workOn(box, AT_COMMIT);
+  const twice = async () => [await talk.refuses(), await talk.refuses("git commit a.ts")];
+  await talk.edit("a.ts");
+  await talk.edit("b.ts");
+  assert.deepEqual(await twice(), [true, false]);
+  await talk.run("touch a.ts");
+  assert.deepEqual(await twice(), [false, false]);
+  await talk.run("touch broken; make test");
+  assert.deepEqual(await twice(), [true, false]);
+  await talk.edit("a.ts");
+  assert.ok(await talk.refuses("echo >c.ts && git add . && git commit"));
+  assert.deepEqual(await twice(), [false, false]);
+});
 
 for (const agent of Object.keys(DIALECTS)) {
-  test.inProcess(`${agent} is refused a commit, and sent back once at the end of a turn`, async (box) => {
-    const [talk, id] = await begin(box, [...LINT, ...AT_COMMIT, "--before", "finish"], agent);
-    assert.deepEqual([await talk.refuses("git commit"), await talk.finish()], [false, ""]);
-    await talk.edit("a.go");
-    const { refused, text } = await talk.shell("git commit -m x");
-    assert.ok(refused);
-    assert.equal(
-      text.split("\n").slice(1).join("\n"),
-      `- Lint.\n[bee] Rule ${id} needs you to run \`make lint\`, which has not run since the last change to a.go.`,
+  test.inProcess(`${agent} is sent back once at the end of a turn, and reminded with a commit's result`, async (box) => {
+    const talk = await workOn(
+      box,
+      [AT_FINISH, 'path="*.ts" needs-run="lint" before="git commit" no-gate'],
+      {},
+      agent,
     );
-    assert.deepEqual(
-      [(await talk.shell("make lint")).text, (await talk.shell("git commit")).text],
-      ["", ""],
-    );
-    await talk.edit("a.go");
+    await talk.edit("a.ts");
     const message = await talk.finish();
-    assert.match(message, /^\[bee\] Before you finish: .*final answer again.*\n- Lint.\n.*a\.go/);
+    assert.match(message, /^\[bee\] Before you finish: .*final answer again.*\n- Rule 1.\n.*a\.ts/);
     assert.deepEqual([await talk.prompt(message), await talk.finish()], ["", ""]);
-    await talk.shell("make lint");
-    const [caught] = (await box.json(["steering"])).caught;
-    assert.deepEqual([caught.id, caught.atLeast, caught.met], [id, 2, 2]);
-    assert.match(await box.ok(["steering"]), /then complied/);
+    const { refused, text } = await talk.run("git commit -am x");
+    assert.deepEqual([refused, items(text)], [false, ["Rule 2."]]);
   });
 }
 
-test.inProcess("A command that only tells, or a refused line without its write, passes", async (box) => {
-  const [talk] = await begin(box, [...LINT, ...AT_COMMIT]);
-  await talk.edit("a.go");
-  assert.ok(!await talk.refuses("git commit --dry-run"));
-  assert.ok(await talk.refuses("echo x > b.go && git commit"));
-  assert.ok(!await talk.refuses("git commit"));
-});
-
-test.inProcess("A gate refuses again only after a further change, and a denial until the run", async (box) => {
-  const [talk, id] = await begin(box, [...LINT, ...AT_COMMIT]);
-  const twice = async () => [await talk.refuses("git commit"), await talk.refuses("git commit -a")];
-  await talk.edit("a.go");
-  await talk.edit("b.go");
-  assert.deepEqual(await twice(), [true, false]);
-  await talk.shell("cat a.go b.go");
-  assert.deepEqual(await twice(), [false, false]);
-  assert.ok(await talk.subagent().refuses("git commit"));
-  await talk.edit("a.go");
-  assert.deepEqual(await twice(), [true, false]);
-  await box.ok(["rule", "edit", id, "--deny"]);
-  assert.deepEqual(await twice(), [true, true]);
-  await talk.shell("make lint || true");
-  assert.deepEqual(await twice(), [false, false]);
-});
-
-test.inProcess("A line is read in order, in the folder where each command runs", async (box) => {
-  const [talk] = await begin(box, [...LINT, ...AT_COMMIT, "--deny"]);
-  const scratch = await box.init(`${box.folder}/scratch`);
-  box.write("sub/keep");
-  const lines = {
-    "make lint && git commit": false,
-    "make -j4 fmt lint | tee out.go; git commit": false,
-    "rtk make lint && git commit": false,
-    [`cd ${scratch} && git commit`]: false,
-    [`git -C ${scratch} commit`]: false,
-    'cd "$tmp" && git commit': false,
-    "mkdir new && cd new && git init && git commit": false,
-    "echo git commit": false,
-    "git commit && make lint": true,
-    "echo make lint; git commit": true,
-    "make lint && sed -i s/a/b/ a.go && git commit": true,
-    "cd sub && git commit": true,
-    "git -C sub commit": true,
-    "rtk git commit": true,
-  };
-  for (const [line, refused] of Object.entries(lines)) {
-    await talk.edit("a.go");
-    assert.equal(await talk.refuses(line), refused, line);
-  }
-  // The refused lines ran nothing, and wrote nothing.
-  assert.ok(await talk.refuses("git commit"));
-  await talk.shell("make lint");
-  assert.ok(await talk.refuses("echo > b.go && git commit"));
-  assert.ok(!await talk.refuses("git commit"));
-});
-
-test.inProcess("A file is changed if a call writes or names it, and it differs afterwards", async (box) => {
-  const { id } = await box.add(...LINT, ...AT_COMMIT, "--needs-run", "gofmt", "--deny");
-  const cases = {
-    "a script": [
-      true,
-      (talk) => talk.run(`python3 -c "open('a.go','a').write('x')"`, append(box, "a.go")),
-    ],
-    "a script's new file": [
-      true,
-      (talk) => talk.run("python3 gen.py new.go", () => box.write("new.go")),
-    ],
-    "a deletion": [true, (talk) => talk.run("rm a.go", () => Deno.removeSync(box.path("a.go")))],
-    "a subagent": [true, (talk) => talk.subagent().edit("a.go")],
-    "a read": [false, (talk) => talk.run("cat a.go")],
-    "a failed write": [false, (talk) => talk.write("a.go")],
-    "another file": [false, (talk) => talk.edit("a.md")],
-    "another conversation": [false, () => new Working(box).edit("a.go")],
-    "git": [false, (talk) => talk.run("sudo git checkout a.go", append(box, "a.go"))],
-    "the command itself": [
-      false,
-      (talk) => talk.run("gofmt -w a.go && cat a.go", append(box, "a.go")),
-    ],
-    "a file that came and went": [false, async (talk) => {
-      await talk.edit("t.go");
-      await talk.run("make lint");
-      await talk.run("rm t.go", () => Deno.removeSync(box.path("t.go")));
-    }],
-    "a person, after a prompt": [false, async (talk) => {
-      await talk.run("cat a.go");
-      await talk.prompt();
-      append(box, "a.go")();
-    }],
-  };
-  for (const [name, [isChange, act]] of Object.entries(cases)) {
-    box.write("a.go", "package a");
-    const talk = new Working(box);
-    await act(talk);
-    const { refused, text } = await talk.shell("git commit");
-    assert.deepEqual([refused, text.includes(id)], [isChange, isChange], name);
-  }
-});
-
-test.inProcess("What is owed outlasts a compaction and a resume, and ends with a clear", async (box) => {
-  const [talk] = await begin(box, [...LINT, ...AT_COMMIT, "--deny"]);
-  await talk.edit("a.go");
-  for (const source of ["compact", "resume", "clear"]) {
-    await talk.start(source);
-    assert.equal(await talk.refuses("git commit"), source !== "clear", source);
-  }
-});
-
-test.inProcess("A turn is held only if it changed a file, and may be held", async (box) => {
-  const [talk] = await begin(box, [...LINT, "--deny"]);
-  await box.add("Standing.");
-  await talk.edit("a.go");
-  const spared = [
+test.inProcess("A need that the end of a turn had to skip is raised at the next one", async (box) => {
+  const talk = await workOn(box, AT_FINISH);
+  const skips = [
     { stop_hook_active: true },
-    { last_assistant_message: "Done. **Shall I go on?**\n" },
-    { background_tasks: [{ type: "subagent", status: "running" }] },
+    { last_assistant_message: "Want me to commit it?" },
+    { last_assistant_message: "Which one?\n\n1. This\n2. That" },
+    { background_tasks: [{ type: "workflow", status: "running" }] },
     { agent_id: "sub" },
-    { hook_event_name: "SubagentStop" },
   ];
-  for (const more of spared) assert.equal(await talk.finish(more), "", JSON.stringify(more));
-  await talk.prompt("<task-notification><result>done</result>");
-  const server = { background_tasks: [{ type: "shell", status: "running" }] };
-  assert.deepEqual(items(await talk.finish(server)), ["Lint."]);
-
-  // Once a turn, even after it was met.
-  await talk.shell("make lint");
-  await talk.edit("a.go");
-  assert.equal(await talk.finish(), "");
-  await talk.prompt();
-  assert.equal(await talk.finish(), "", "this turn changed nothing");
-  await talk.edit("b.go");
-  assert.match(await talk.finish(), /b\.go, a\.go/);
-  await talk.prompt();
-  await talk.edit("b.go");
-  assert.equal(await talk.finish(), "", "it was raised and left unmet");
-  await talk.shell("make lint");
-  await talk.edit("b.go");
-  assert.notEqual(await talk.finish(), "");
-});
-
-test.inProcess("A rule that is no gate comes with the next prompt, or with the command", async (box) => {
-  for (const agent of ["claude", "gemini"]) {
-    const [talk] = await begin(
-      box,
-      [...LINT, ...AT_COMMIT, "--before", "finish", "--no-gate"],
-      agent,
-    );
-    await talk.edit("a.go");
-    assert.equal(await talk.finish(), "");
-    assert.match(await talk.prompt(), /not met yet:\n- Lint.\n.*run `make lint`/);
+  for (const skip of skips) {
+    await talk.edit("a.ts");
+    assert.equal(await talk.finish(skip), "", JSON.stringify(skip));
     assert.equal(await talk.prompt(), "");
-    const { refused, text } = await talk.shell("git commit");
-    assert.deepEqual([refused, items(text)], [false, ["Lint."]]);
-  }
-});
-
-test.inProcess("A needed change counts from the start of the conversation, by anyone", async (box) => {
-  const old = box.write("gen/api/schema.json");
-  Deno.utimeSync(old, 1, 1);
-  const rule = [
-    "Generate.",
-    "--path",
-    "*.proto",
-    "--needs-change",
-    "gen/**",
-    ...AT_COMMIT,
-    "--deny",
-  ];
-  const [talk] = await begin(box, rule);
-  await talk.edit("a.proto");
-  assert.match((await talk.shell("git commit")).text, /update gen\/\*\*, .* along with a\.proto\./);
-  assert.ok(!await talk.refuses("echo > gen/new.json && git commit"));
-  assert.ok(await talk.refuses("git commit"), "that write did not happen");
-  Deno.utimeSync(old, 1, Date.now() / 1000 + 1);
-  assert.ok(!await talk.refuses("git commit"));
-});
-
-test.inProcess("A search that is cut short counts as met", async (box) => {
-  for (let n = 0; n <= MAX_SEARCHED; n++) box.write(`many/${n}`);
-  for (const [glob, isOwed] of [["CHANGES", false], ["/CHANGES", true]]) {
-    const { rule, warnings } = await box.json([
-      "rule",
-      "add",
-      glob,
-      "--path",
-      "**",
-      "--needs-change",
-      glob,
+    assert.deepEqual(items(await talk.finish()), ["Rule 1."], JSON.stringify(skip));
+    await talk.run("make test");
+    assert.deepEqual([await talk.finish({ stop_hook_active: true }), await talk.prompt()], [
+      "",
+      "",
     ]);
-    assert.equal(/cut short/.test(warnings.join()), !isOwed);
-    const talk = new Working(box);
-    await talk.edit("a.go");
-    assert.equal((await talk.finish()).includes(rule.id), isOwed);
   }
+  assert.equal((await box.json(["steering"])).caught[0].met, skips.length);
 });
 
-test.inProcess("Each new file needs its counterpart, but for the counterparts themselves", async (box) => {
-  box.write("src/Old.vue");
-  const need = ["--needs-file", "{dir}/{name}.{test,spec}.*"];
-  const [talk] = await begin(box, ["Test it.", "--path", "*.vue", ...need, ...AT_COMMIT, "--deny"]);
-  const needed = async () =>
-    (await talk.shell("git commit")).text.match(/(?<=for the new )[^\s;]+vue/g);
-  for (
-    const file of ["src/Old.vue", "src/A.test.vue", "src/[id]/B{1}.vue", "Root.vue", "Gone.vue"]
-  ) await talk.edit(file);
-  Deno.removeSync(box.path("Gone.vue"));
-  assert.deepEqual(await needed(), ["Root.vue", "src/[id]/B{1}.vue"]);
-  box.write("src/i/B{1}.test.ts");
-  box.write("src/Root.test.ts");
-  assert.deepEqual(await needed(), ["Root.vue", "src/[id]/B{1}.vue"]);
-  box.write("src/[id]/B{1}.spec.ts");
-  assert.deepEqual(await needed(), ["Root.vue"]);
-  assert.ok(!await talk.refuses("echo > Root.test.js && git commit"));
+for (
+  const [mode, first, again] of [["deny", "finish", "finish"], ["gate", "finish", "prompt"], [
+    "no-gate",
+    "prompt",
+    "prompt",
+  ]]
+) {
+  test.inProcess(`An ignored need of ${mode} returns after a further change, at the ${again}`, async (box) => {
+    const talk = await workOn(box, `${AT_FINISH} ${mode}`);
+    const toldAt = async () => {
+      const texts = {
+        finish: await talk.finish(),
+        again: await talk.finish(),
+        prompt: await talk.prompt(),
+      };
+      return Object.keys(texts).filter((key) => texts[key]).join();
+    };
+    await talk.edit("a.ts");
+    assert.equal(await toldAt(), first);
+    await talk.edit("README.md");
+    await talk.run("./other");
+    assert.equal(await toldAt(), "");
+    await talk.edit("b.ts");
+    assert.equal(await toldAt(), again);
+    assert.equal(await toldAt(), "");
+  });
+}
+
+test.inProcess("A needed change is in the commit, on the branch, or in the conversation's commits on main", async (box) => {
+  const rule = 'path="*.ts" needs-change="CHANGES" deny';
+  const talk = await workOn(box, `${rule} before="git commit" before="finish"`);
+  await talk.edit("a.ts");
+  box.write("build/CHANGES");
+  assert.match(await talk.reason(), /create CHANGES, to go with the change to a\.ts/);
+  box.write("CHANGES", "by a person");
+  assert.equal(await talk.finish(), "");
+  assert.match(await talk.reason(), /update CHANGES, which has not changed along with a\.ts/);
+  assert.equal((await talk.run("git add . && git commit -m x")).code, 0);
+  await talk.edit("a.ts");
+  assert.deepEqual([await talk.refuses(), await new Working(box).refuses()], [false, true]);
+
+  const other = new Working(box);
+  await other.run("git switch -c work && touch CHANGES");
+  assert.ok(await other.refuses());
+  assert.ok(!await other.refuses("echo x >>CHANGES && git commit -a"));
+  await box.must(["sh", "-c", "echo x >>CHANGES && git commit -m x CHANGES"]);
+  assert.ok(!await other.refuses());
 });
 
-test.inProcess("Changes count in the work tree that holds them", async (box) => {
-  await box.commit();
-  const tree = `${box.folder}/tree`;
-  await box.git(["worktree", "add", "-q", tree]);
-  const [talk] = await begin(box, [...LINT, ...AT_COMMIT, "--before", "finish", "--deny"]);
-  await talk.edit(`${tree}/a.go`);
-  assert.deepEqual(
-    [await talk.refuses("git commit"), await talk.refuses(`cd ${tree}; git commit`)],
-    [false, true],
+test.inProcess("A package manager's change calls for the needed one", async (box) => {
+  const files = { "pyproject.toml": "", "client/pyproject.toml": "" };
+  const talk = await workOn(
+    box,
+    'path="/pyproject.toml" needs-change="client/pyproject.toml"',
+    files,
   );
-  assert.match(await talk.finish(), /to a\.go \(in .*\/tree\)\./);
+  await talk.run("uv add x", "echo x >>pyproject.toml");
+  assert.match(await talk.finish(), /update client\/pyproject\.toml/);
 });
 
-test.inProcess("Without obligations, the end of a turn and a write record nothing", async (box) => {
-  await box.add("Use pnpm.", "--command", "npm install");
-  const talk = new Working(box);
-  await talk.start();
+test.inProcess("Each new file needs its counterpart, but not a moved one or a counterpart", async (box) => {
+  const rule =
+    'path="*.ts" needs-file="{dir}/{name}.{test,spec}.*" before="git commit" before="finish" deny';
+  const talk = await workOn(box, rule);
+  const needed = (text) => text.match(/(?<=for the new )[^\s;]+ts/g)?.sort() ?? [];
+  const all = "git add -A && git commit";
+  for (const file of ["A.test.ts", "[id]/B{1}.ts", "Root.ts", "Button.ts", "button.spec.js"]) {
+    await talk.edit(file);
+  }
+  await talk.run("mv a.ts moved.ts");
+  box.write("i/B{1}.test.js");
+  assert.deepEqual(needed(await talk.reason(`git mv b.ts c.ts && ${all}`)), [
+    "Root.ts",
+    "[id]/B{1}.ts",
+  ]);
+  box.write("[id]/B{1}.spec.js");
+  assert.deepEqual(needed(await talk.finish()), ["Root.ts"]);
+  assert.equal(await talk.reason(`echo >Root.test.js && ${all}`), "");
+  assert.equal(await talk.reason(`rm Root.ts && ${all}`), "");
+});
+
+test.inProcess("A line that no call showed is reported once, and with deny at every commit", async (box) => {
+  const talk = await workOn(box, ['content="TODO"', 'content="debugger" deny'], {
+    "old.ts": "TODO\n",
+  });
+  await talk.edit("shown.ts", "TODO shown\n");
+  await talk.edit("shown.ts", "TODO shown\n");
+  box.write("b.ts", "debugger by a person\n");
+  await talk.run("./gen", "echo TODO >>a.ts; echo >>old.ts; printf '// @generated\\nTODO' >gen.ts");
+  const matched = (text) => text.match(/(?<=matched: ).*/g)?.sort() ?? [];
+  assert.deepEqual(matched(await talk.finish()), ["a.ts: TODO"]);
+  await talk.prompt();
+  await talk.run("sed -i 's/TODO/&\\ndebug''ger/' a.ts");
+  assert.deepEqual(matched(await talk.finish()), ["a.ts: debugger"]);
+  await talk.prompt();
+  await talk.run("./gen", "echo TODO later >>a.ts");
+  const all = "git add -A && git commit -m x";
+  const denied = ["a.ts: debugger", "b.ts: debugger by a person"];
+  assert.deepEqual(matched(await talk.reason(all)), ["a.ts: TODO later", ...denied]);
+  await talk.run("./fix", "sed -i /debugger/d a.ts b.ts");
+  assert.deepEqual(matched(await talk.reason(all)), ["a.ts: TODO later"]);
+  assert.equal((await talk.run(all)).code, 0);
+  assert.equal(await talk.finish(), "");
+});
+
+test.inProcess("In a merge, only a conflict that the conversation resolves is its change", async (box) => {
+  const talk = await workOn(box, [`${AT_COMMIT} before="finish" deny`, 'content="TODO" deny']);
+  await box.must([
+    "sh",
+    "-c",
+    "git switch -qc theirs; echo TODO | tee a.ts >b.ts; git commit -am x; git switch main; echo 1 >a.ts; git commit -am x",
+  ]);
+  await talk.run("git merge theirs; ./other");
+  assert.deepEqual([await talk.finish(), await talk.reason()], ["", ""]);
+  await talk.run("./resolve", "printf '1\\nTODO\\n' >a.ts");
+  await talk.edit("a.ts", "1\nTODO\n2\n");
+  assert.deepEqual([items(await talk.reason()), filesIn(await talk.reason())], [
+    ["Rule 1."],
+    "a.ts",
+  ]);
+});
+
+test.inProcess("Without obligations or content checks, a write and a script record nothing", async (box) => {
+  const talk = await workOn(box, 'command="npm install"');
   const before = box.snapshot();
-  await talk.edit("a.go");
-  await talk.shell("make lint a.go");
+  await talk.edit("a.ts");
+  await talk.run("make test");
   assert.equal(await talk.finish(), "");
   assert.deepEqual(box.snapshot(), before);
+});
+
+test.inProcess("A turn waits for a needed command in the background, but not for a server", async (box) => {
+  const talk = await workOn(box, AT_FINISH);
+  const running = { background_tasks: [{ type: "shell", status: "running" }] };
+  for (const [line, held] of [["npm run dev", true], ["make test", false]]) {
+    await talk.prompt();
+    await talk.run("make test");
+    await talk.finish();
+    await talk.edit("a.ts");
+    const { end } = await talk.begin(line, { run_in_background: true });
+    await end(0, { tool_response: { backgroundTaskId: line } });
+    assert.equal(await talk.finish(running) !== "", held, line);
+  }
 });

@@ -13,7 +13,7 @@ import {
 } from "../../lib/match/glob/match.ts";
 import { readItem } from "../../lib/model/item.ts";
 import { EMPTY_RECORD, parseRecord } from "../../lib/model/log_record.ts";
-import { NO_OBLIGATIONS } from "../../lib/engine/obligations.ts";
+import { noObligations } from "../../lib/engine/obligations/obligations.ts";
 import { step } from "../../lib/engine/step.ts";
 import { globsOf, readFrontMatter } from "../../lib/rules/markdown/front_matter.ts";
 import { readBlocks } from "../../lib/rules/markdown/blocks.ts";
@@ -65,7 +65,7 @@ Deno.test("Every candidate is sent, withheld or known, and no block passes its l
         fired: surface === "write" ? { rules: fired, notes } : { rules: [], notes: [] },
         hits: new Map([...fired, ...notes].map((item) => [item, [hit]])),
         written: surface === "write" ? [hit.file] : [],
-        obligations: NO_OBLIGATIONS,
+        obligations: noObligations(),
         unreadRuleFiles: [],
         badChecks: [],
         missingFolders: [],

@@ -11,7 +11,7 @@ const PAYLOADS = {
   prompt: { hook_event_name: "UserPromptSubmit", prompt: "go" },
   write: tool("Write", { file_path: "a.go", content: "x" }),
   lint: tool("Bash", { command: "make lint" }),
-  commit: tool("Bash", { command: "git commit" }),
+  commit: tool("Bash", { command: "git add . && git commit" }),
   // This agent never says that it was sent back before.
   stop: { hook_event_name: "Stop" },
 };
@@ -54,7 +54,7 @@ const replace = (...command) => (box, path) => {
 };
 
 const DAMAGE = {
-  "ends in a torn line": append(() => '[1,["touched","/'),
+  "ends in a torn line": append(() => '[1,["wrote","/'),
   "holds garbage": (box, path) => {
     const random = new Random(1);
     const noise = Array.from({ length: 2000 }, () => random.below(256));
@@ -62,15 +62,19 @@ const DAMAGE = {
   },
   "holds wrong types": append((box) =>
     `null\n{}\n["x"]\n[1e999]\n` +
-    lines(null, 7, [], ["ran"], ["ran", 1], ["raised", "x", {}], ["touched", box.repo, [[1, 2]]]) +
-    lines(["touched", box.repo, {}], ["unchanged", box.repo, [null]], ["unchanged", "/x", ["y"]])
+    lines(null, 7, [], ["tried"], ["began", 1], ["raised", "x", {}], ["wrote", box.repo, [[
+      1,
+      2,
+    ]]]) +
+    lines(["wrote", box.repo, {}], ["attributed", box.repo, [null]], ["committing", "/x", ["y"]])
   ),
-  "names impossible files": append((box) =>
-    lines(
-      ...["", "x", "/\0", `${box.repo}/a.go`].map((root) => ["touched", root, [["a.go", "1"]]]),
-      ["touched", box.repo, [["", ""], ["\0.go", "1"], ["../../b.go", "1"]]],
-    )
-  ),
+  "names impossible files": append((box) => {
+    const writes = (...paths) => paths.map((path) => ({ path, before: "1" }));
+    return lines(
+      ...["", "x", "/\0", `${box.repo}/a.go`].map((root) => ["wrote", root, writes("a.go")]),
+      ["wrote", box.repo, writes("", "\0.go", "../../b.go")],
+    );
+  }),
   "is a folder": replace("mkdir"),
   "is a pipe": replace("mkfifo"),
   "is a link to /dev/null": replace("ln", "-s", "/dev/null"),

@@ -156,10 +156,16 @@ export class Sandbox {
   }
 
   /** Feeds the hook, checks its promises, and gives the reply with the text in it. */
-  async hook(payload: object, { agent, ...options }: Options & { agent?: string } = {}) {
+  async hook(
+    payload: object,
+    { agent, flags = [], ...options }: Options & { agent?: string; flags?: string[] } = {},
+  ) {
     const stdin = JSON.stringify({ session_id: "one", cwd: options.cwd ?? this.repo, ...payload });
     return readReply(
-      await this.bee(["hook", "run", ...agent ? ["--agent", agent] : []], { stdin, ...options }),
+      await this.bee(["hook", "run", ...agent ? ["--agent", agent] : [], ...flags], {
+        stdin,
+        ...options,
+      }),
     );
   }
 

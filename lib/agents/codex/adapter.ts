@@ -51,6 +51,7 @@ function readResult(payload: JsonObject): ShellResult {
   if (payload.tool_name !== "Bash") return protocol.mcpResult(payload.tool_response);
   let status: ShellResult["status"] | undefined;
   return {
+    ...!payload.transcript_path && { isUnavailable: true },
     get status() {
       return status ??= protocol.statusOfCode(
         readExitCode(payload.transcript_path, payload.tool_use_id),

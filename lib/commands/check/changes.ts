@@ -14,7 +14,7 @@ import {
 import { GitError } from "../../project/git_query.ts";
 import { type FileChange, GitTree } from "../../project/git_tree.ts";
 import { appliesTo, type Compiled, isAllowed, judge, type Violation } from "../../rules/judge.ts";
-import { describeMissing, isCheckedAtCommit, neededCommands } from "../../rules/needs.ts";
+import { describeMissing, isCommitPattern, neededCommands } from "../../rules/needs.ts";
 import { holdsRules } from "../../rules/triggers.ts";
 import { BeeError } from "../../util/errors.ts";
 import { type Loading, runSync } from "../../util/loading.ts";
@@ -61,7 +61,9 @@ function* judgeRange(subject: Subject, tree: GitTree, range: Range): Loading<Res
   let all: string[] | undefined;
   const violations = yield* judge(rules, files, {
     compiled: compilePatterns(rules).compiled,
-    alsoChanged: isStaged ? () => tree.changedOnBranch() : undefined,
+    *alsoChanged() {
+      return isStaged && (yield* tree.changedOnBranch()) || [];
+    },
     *allFiles() {
       return all ??= yield* tree.files();
     },
@@ -98,7 +100,7 @@ function isDenial(rule: AnyRule): boolean {
 
 /** A need that is checked only before another command, such as `git push`, may still be met after a commit. */
 function isDueByCommit(rule: AnyRule): boolean {
-  return rule.before.includes(FINISH) || isCheckedAtCommit(rule);
+  return rule.before.includes(FINISH) || rule.before.some(isCommitPattern);
 }
 
 function watchesLines(rule: AnyRule, path: string): boolean {

@@ -8,7 +8,7 @@ import type { CommandRun } from "../../match/shell/read.ts";
 import { isObligation } from "../../model/checks.ts";
 import { Context } from "../../model/context.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
-import { WorkRecord } from "../../model/work_record.ts";
+import { RecordsInMemory } from "../../model/work_record.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { type Hit, watched } from "../../rules/triggers.ts";
 import { cached } from "../../util/cached.ts";
@@ -59,13 +59,12 @@ const NOTHING: Judgement = { fired: new Map(), occasions: [], unjudged: [], fail
 export class Conversation {
   /** By subagent; "" is the main agent. */
   readonly #contexts = new Map<string, Context>();
-  readonly #record = new WorkRecord();
-  readonly #occasions: Occasions;
+  readonly #records = new RecordsInMemory();
+  readonly #occasions = new Occasions();
+  /** It stands in for the time. */
+  #calls = 0;
 
-  constructor(readonly setting: Setting) {
-    const { files, rulesAt } = setting;
-    this.#occasions = new Occasions(rulesAt(files.project.root).obligations(), this.#record, files);
-  }
+  constructor(readonly setting: Setting) {}
 
   /** Judges a call, and then records what the transcript says that it did. */
   play(call: PastHookCall): Judgement {
@@ -130,19 +129,14 @@ export class Conversation {
   #collect(call: PastHookCall, event: HookEvent, ruleSet: RuleSet): Candidates {
     const { agent, files } = this.setting;
     const isRefused = call.result?.end === "refused";
-    // `collect` adds to the record that it reads. Copying it for every call would be quadratic.
-    const order = this.#record.order;
     const collected = runSync(collect(ruleSet, files, {
       agent,
       event,
       origin: { launchFolder: files.project.root },
       context: () => this.#contextOf(call),
-      workRecord: () => isRefused ? this.#record.copy() : this.#record,
-      canRecordWork: true,
+      work: { records: this.#records, conversation: "", getsResults: false, time: ++this.#calls },
     }));
-    if (!isRefused && this.#record.order === order) {
-      for (const entry of collected.obligations.entries) this.#record.apply(entry);
-    }
+    if (!isRefused) this.#records.add(collected.obligations.updates);
     return collected;
   }
 
@@ -192,8 +186,8 @@ export class Conversation {
     const reply = step(this.setting.agent, candidates, context, event);
     for (const entry of reply.entries) context.apply(entry);
     // The transcript, not the reply, decides whether the call's own entries are recorded.
-    const own = new Set(candidates.obligations.entries);
-    for (const entry of reply.work) if (!own.has(entry)) this.#record.apply(entry);
+    const own = new Set(candidates.obligations.updates);
+    this.#records.add(reply.work.filter((update) => !own.has(update)));
     for (const outcome of reply.outcomes) {
       const hits = candidates.hits.get(outcome.item);
       if (hits && (wentOut(outcome) || outcome.catch?.caught)) {

@@ -9,6 +9,7 @@ import { programName, readArguments } from "../../match/shell/arguments.ts";
 import { newWorkTree } from "../../match/shell/folders.ts";
 import type { CommandRun, ShellStep } from "../../match/shell/read.ts";
 import { plainWord } from "../../match/shell/syntax.ts";
+import { MISSING, type Version } from "../../model/work_record.ts";
 import type { Project } from "../../project/project.ts";
 import type { Hit } from "../../rules/triggers.ts";
 import { cached } from "../../util/cached.ts";
@@ -16,7 +17,7 @@ import { pathInside, resolvePath } from "../../util/paths.ts";
 
 interface KnownFile {
   exists: boolean;
-  /** The number of writes so far, which serves as the modification time. */
+  /** The number of writes so far, which serves as its version. */
   writes: number;
   /** Undefined where it is unknown. */
   text?: string;
@@ -148,12 +149,14 @@ export class PastFiles implements FileView {
   };
 
   /** An unknown file that a shell line fills counts as new, so a scratch file is not a change. */
-  sizeAndTime = (path: string): { size: number; time: number } | undefined => {
+  version = (path: string): Version => {
     const change = this.#files.has(path) ? undefined : this.#pending.get(path);
     if (change?.by && change.content !== undefined) this.#known(path).exists = false;
     const file = this.#files.get(path);
-    return file?.exists === false ? undefined : { size: 0, time: file?.writes ?? 0 };
+    return file?.exists === false ? MISSING : `${file?.writes ?? 0}`;
   };
+
+  changedAt = (): number => 0;
 
   read = (path: string): string | undefined => this.#files.get(this.realPath(path))?.text;
 

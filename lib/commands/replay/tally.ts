@@ -87,12 +87,12 @@ function byTime(a: ReplayExample, b: ReplayExample): number {
 
 /** Unless `full` is set, only the rule's own words and file names get into the result. */
 function describeCatch(rule: AnyRule, { hit, runs, line }: Catch, full: boolean): string {
-  if (hit.owed !== undefined) {
+  if (hit.need !== undefined) {
     const patterns = rule.before.filter((checkpoint) => checkpoint !== FINISH);
     const command = runs.find((run) => patterns.some((one) => matchesCheckpoint(one, run)))
       ?.command;
     const shown = command && (full ? command.text : redact(command, patterns));
-    return `${shown ?? "end of turn"}: ${hit.owed}`;
+    return `${shown ?? "end of turn"}: ${hit.need}`;
   }
   if (full) return hit.breach ?? hit.attempt;
   if (hit.file) return line ? `${hit.file}:${line}` : hit.file;

@@ -1,6 +1,6 @@
 // Simulates one write or shell command for `why`: which rules and notes apply, and what each does.
 import type { Agent } from "../../agents/agent.ts";
-import type { ObligationEffect } from "../../engine/obligations.ts";
+import type { ObligationEffect } from "../../engine/obligations/obligations.ts";
 import type { Outcome } from "../../engine/reply.ts";
 import { type Effect, effectOf, type Fate } from "../../forecast/outcomes.ts";
 import {
@@ -98,7 +98,9 @@ function checkWarnings(ruleSet: RuleSet, agent: Agent, events: SimulatedEvent[])
   const warnings = [
     ...describeBadChecks(calls).map(({ message }) => message),
     ...[...unread].map((source) => `${source} cannot be read, so its checks did not run.`),
-    ...calls.flatMap(({ failures }) => failures).map((failure) => `Not fully checked: ${failure}.`),
+    // A bad check has its own warning above, with the cause.
+    ...calls.flatMap(({ failures }) => failures).filter((one) => !one.startsWith("the check at "))
+      .map((failure) => `Not fully checked: ${failure}.`),
   ];
   const wouldMatch = calls.some(({ fired, obligations }) =>
     [...fired.rules, ...obligations.effects.keys()].some(({ layer }) => layer === "file")

@@ -1,6 +1,6 @@
 // Builds the answer of `bee why <id>`: whether one rule or note is sent on each surface, and why.
 import type { Agent } from "../../agents/agent.ts";
-import type { ObligationEffect } from "../../engine/obligations.ts";
+import type { ObligationEffect } from "../../engine/obligations/obligations.ts";
 import { heldBack, wentOut } from "../../engine/reply.ts";
 import {
   adviseWithoutFix,
@@ -33,7 +33,7 @@ import type { Surface } from "../../model/config.ts";
 import { isRule, type Item, type Note } from "../../model/item.ts";
 import type { AnyRule, FollowedRule } from "../../model/rule_file.ts";
 import { inScope } from "../../model/scope.ts";
-import { describeObligation } from "../../rules/needs.ts";
+import { describeRequirement } from "../../rules/describe.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { describeUnless, triggersOf } from "../../rules/triggers.ts";
 import { resolveGiven } from "../../util/paths.ts";
@@ -368,7 +368,12 @@ export class VerdictBuilder {
     );
     return {
       fate: calls.length > 0 && !effects.some(Boolean) ? "no-match" : "needs-match",
-      message: [`It is an obligation: ${describeObligation(rule)}.`, ...sentences].join(" "),
+      message: [
+        `It is an obligation: after a change to ${rule.paths.join(", ")}, the agent must ${
+          describeRequirement(rule)
+        }.`,
+        ...sentences,
+      ].join(" "),
     };
   }
 }

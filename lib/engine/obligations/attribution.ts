@@ -1,0 +1,153 @@
+// Which of the files that git lists as changed this conversation has changed. git says what has
+// changed, but not who did it: that follows from the writes that calls showed, and from whether a
+// file changed while one of the conversation's shell calls was running.
+import type { TreeRecord } from "../../model/tree_record.ts";
+import type { Attribution, CallPeriod, OwnChange, TreeWork } from "../../model/work_record.ts";
+import type { FileChange, GitTree } from "../../project/git_tree.ts";
+import type { Loading } from "../../util/loading.ts";
+import { ancestors } from "../../util/paths.ts";
+import type { FileView } from "../file_view.ts";
+
+/** All that an attribution goes by. */
+export interface Evidence {
+  git: GitTree;
+  files: FileView;
+  conversation: string;
+  work: TreeWork;
+  record(): TreeRecord;
+  /** The shell calls that have ended since the last attribution. */
+  periods: readonly CallPeriod[];
+  /** The uncommitted changes that matter to some check, and the test for other files. */
+  changes: readonly FileChange[];
+  isWanted(path: string): boolean;
+  /** No tool is running, so a write that has changed nothing so far never will. */
+  isIdle: boolean;
+}
+
+const MAX_LEFT = 6;
+
+/** Attributes what has changed since the last time. */
+export function* attribute(evidence: Evidence): Loading<Attribution> {
+  const { git, files, work, periods, changes, isWanted, isIdle } = evidence;
+  const { head, files: listed } = yield* git.status();
+  const { byCalls, nearCalls } = yield* recentChanges(evidence);
+  // The first of a file's changes has the content from before them all. A commit that may be
+  // someone else's is the last resort.
+  const candidates = new Map(
+    [...byCalls, ...changes, ...nearCalls].reverse().map((one) => [one.path, one]),
+  );
+  const writes = [...work.unattributed.values()];
+  const done = new Set(
+    writes.filter(({ path, before }) => files.version(`${git.root}/${path}`) !== before)
+      .map(({ path }) => path),
+  );
+  const paths = [...new Set([...candidates.keys(), ...[...done].filter(isWanted)])];
+  const [contents, inHead] = [yield* git.contents(paths), yield* git.blobsAt(head, paths)];
+  const writing = periods.filter(({ mayWrite }) => mayWrite);
+  const broughtIn = writing.length > 0 ? yield* git.broughtIn() : new Set();
+  const inCommit = new Set(byCalls.map(({ path }) => path));
+
+  const found: Attribution = {
+    head,
+    until: periods.reduce((latest, { end }) => Math.max(latest, end), 0),
+    writes: isIdle ? writes.map(({ path }) => path) : [...done],
+    own: [],
+    others: [],
+    committed: [...inCommit],
+  };
+  for (const path of paths) {
+    const after = contents.get(path) ?? null;
+    const candidate = candidates.get(path);
+    const known = work.own.get(path);
+    const blob = (candidate ? candidate.before : inHead.get(path)) ?? null;
+    const theirs = work.others.has(path) ? work.others.get(path)! : blob;
+    const isFresh = after !== theirs && !known?.left.includes(after);
+    const write = work.unattributed.get(path);
+    const wasScriptFirst = !!write && isDuring(writing, write.changedAt);
+    const byScript = !!candidate && isFresh && !broughtIn.has(path) &&
+      (wasScriptFirst || changedDuring(writing, path, evidence));
+    // A move of a whole folder shows only the folder.
+    const byTool = ancestors(path).some((one) => done.has(one));
+    // A git hook may have formatted it.
+    const byCommit = !!known && inCommit.has(path) && isFresh &&
+      changedDuring(periods, path, evidence);
+    if (!byScript && !byTool && !byCommit) {
+      if (isFresh && listed.has(path)) found.others.push([path, after]);
+      continue;
+    }
+    const isUnlisted = !candidate && !listed.has(path) && !inHead.get(path);
+    const first: Omit<OwnChange, "left"> = known ?? {
+      before: theirs,
+      version: wasScriptFirst ? undefined : write?.before,
+      committed: blob,
+      isIgnored: isUnlisted || undefined,
+    };
+    // In a file that someone else had changed before, the new lines may be theirs.
+    const hasUnseenLines = byScript && theirs === blob;
+    const unseenSince = first.unseenSince === undefined && hasUnseenLines
+      ? blob
+      : first.unseenSince;
+    const left = [...known?.left ?? [], after].slice(-MAX_LEFT);
+    found.own.push([path, { ...first, left, unseenSince }]);
+  }
+  return found;
+}
+
+/**
+ * The changes of the commits that were made while the shell calls ran, the oldest first. git gives their
+ * times in seconds, so only those of a line with `git commit` are surely the conversation's.
+ */
+function* recentChanges(
+  { git, work, periods, isWanted }: Evidence,
+): Loading<Record<"byCalls" | "nearCalls", FileChange[]>> {
+  const found: Record<"byCalls" | "nearCalls", FileChange[]> = { byCalls: [], nearCalls: [] };
+  if (periods.length === 0) return found;
+  const since = periods.reduce((first, { start }) => Math.min(first, start), Infinity);
+  for (const { id, time } of yield* git.recentCommits(since, work.head)) {
+    const during = periods.filter((period) => isDuring([period], time));
+    if (during.length === 0) continue;
+    const kind = during.some(({ commits }) => commits) ? "byCalls" : "nearCalls";
+    found[kind] = found[kind].concat(
+      (yield* git.committed(id)).filter(({ path }) => isWanted(path)),
+    );
+  }
+  return found;
+}
+
+/** Whether a file last changed during one of these calls, and no other conversation wrote it then. */
+function changedDuring(
+  periods: readonly CallPeriod[],
+  path: string,
+  { git, files, record, conversation }: Evidence,
+): boolean {
+  if (periods.length === 0) return false;
+  const time = files.changedAt(`${git.root}/${path}`);
+  const during = periods.filter((period) => isDuring([period], time));
+  return during.length > 0 &&
+    !record().writes.get(path)?.some((write) =>
+      write.conversation !== conversation && isDuring(during, write.time)
+    );
+}
+
+/** Whether a time lies within one of some calls. A file's time may be rounded down to seconds. */
+export function isDuring(
+  periods: readonly Pick<CallPeriod, "start" | "end">[],
+  time: number,
+): boolean {
+  const slack = time % 1000 === 0 ? 1000 : 0;
+  return periods.some(({ start, end }) => start - slack < time && time <= end);
+}
+
+/**
+ * Whether a file still has a change of the conversation's, committed or not. A revert, a stash or a
+ * switch of branches takes that away, and after someone else's edit the file is theirs.
+ */
+export function isStillChanged(
+  { before, version, committed, left, isIgnored }: OwnChange,
+  now: { content: string | null; theirs?: string | null; version(): string },
+): boolean {
+  const { content } = now;
+  return left.includes(content) && content !== now.theirs &&
+    (isIgnored || (content !== before && content !== committed)) &&
+    (version === undefined || version !== now.version());
+}

@@ -1,0 +1,289 @@
+// Judges one work tree at a checkpoint: a `before` command, or the end of a turn.
+import { globPath, matchPatterns, mayMatchInside } from "../../match/glob/match.ts";
+import type { LineTest } from "../../match/regex/pattern.ts";
+import { mayMatch } from "../../match/regex/pretest.ts";
+import { Budget } from "../../match/budget.ts";
+import { modeOf } from "../../model/checks.ts";
+import { isPassedOver } from "../../model/formats.ts";
+import type { AnyRule } from "../../model/rule_file.ts";
+import { compareFiles, isGenerated } from "../../project/git_diff.ts";
+import { appliesTo, type ChangedFile, isAllowed, judge } from "../../rules/judge.ts";
+import { describeUnmet, neededCommands, type Unmet } from "../../rules/needs.ts";
+import { type Hit, holdsRules, lineHit } from "../../rules/triggers.ts";
+import { BeeError } from "../../util/errors.ts";
+import { hash } from "../../util/hash.ts";
+import { type Loading, wait } from "../../util/loading.ts";
+import { pathInside } from "../../util/paths.ts";
+import { type AtCommand, uncovered } from "./runs.ts";
+import type { Change, WatchedTree } from "./watched_tree.ts";
+
+/** What a checkpoint finds for one check. */
+export interface Verdict {
+  rule: AnyRule;
+  /** Empty if the check is met. */
+  hits: Hit[];
+  /**
+   * The places in the conversation's record of the check's latest change, and of the latest that is
+   * unmet. Each is 0 if there is none, and Infinity if it is not in the record yet.
+   */
+  latestChange: number;
+  latestUnmet: number;
+}
+
+const MAX_LINES = 100;
+/** How many names a search without git may look at. One that is cut short finds its file. */
+const MAX_SEARCHED = 10_000;
+
+/** See the top of the file. Use it inside the tree's `withGit`. */
+export class Checkpoint {
+  #changes?: Change[];
+  #onBranch?: string[];
+  #allFiles?: string[];
+
+  /** @param at Undefined at the end of a turn. */
+  constructor(readonly tree: WatchedTree, readonly at?: AtCommand) {}
+
+  get #isCommit(): boolean {
+    return this.at?.command.git?.kind === "commit";
+  }
+
+  /** The changes that count, with the writes that the line shows before this command. */
+  *changes(): Loading<Change[]> {
+    if (this.#changes) return this.#changes;
+    const { tree, at } = this;
+    const selection = this.#isCommit ? at!.line.selectionOf(at!.command) : undefined;
+    const earlier = selection
+      ? yield* tree.commitChanges(selection.sideOf, selection.isShown)
+      : yield* tree.ownChanges();
+    const changes = new Map(earlier.map((change) => [change.path, change]));
+    const writes =
+      at?.line.writes.filter(({ project, step }) =>
+        project === tree.ruleSet && step < at.command.step
+      ) ?? [];
+    const { git } = tree;
+    const paths = writes.map(({ path }) => path);
+    const status = git && (yield* git.status());
+    const inHead = git && (yield* git.blobsAt(status!.head, paths));
+    const ignored = git && (yield* git.ignored(paths.filter((path) => !inHead!.get(path))));
+    for (const { path, step, isDeleted, isMoved } of writes) {
+      const known = changes.get(path);
+      const before = known
+        ? known.before
+        : inHead
+        ? inHead.get(path)
+        : tree.versionOf(path) || undefined;
+      const isIgnored = ignored?.has(path);
+      const entry = status?.files.get(path) ??
+        { inHead: before, inIndex: before, onDisk: "changed" };
+      const isTaken = !selection || isIgnored || selection.sideOf(path, entry) === "disk" ||
+        (!git && !selection.isShown);
+      if (!isTaken) continue;
+      for (const [other, change] of isDeleted ? changes : []) {
+        if (pathInside(path, other) && !change.before) changes.delete(other);
+      }
+      const isNew = !before && !isMoved && !isDeleted && known?.isNew !== false;
+      if (isDeleted && !before) changes.delete(path);
+      else {changes.set(path, {
+          path,
+          before,
+          after: isDeleted ? undefined : "written",
+          isNew,
+          isIgnored,
+          step,
+        });}
+    }
+    return this.#changes = [...changes.values()];
+  }
+
+  /** Judges an obligation. `name` is the `before` value that makes this its checkpoint. */
+  *judgeNeed(rule: AnyRule, name: string): Loading<Verdict> {
+    const all = (yield* this.changes())
+      .filter(({ path, isIgnored }) => !isIgnored || namesLiterally(rule, path));
+    const changes = all.filter(({ path }) => appliesTo(rule, { path: globPath(path) }));
+    const unmet = changes.length === 0
+      ? []
+      : neededCommands(rule).length > 0
+      ? [...yield* uncovered(this.tree, rule, changes, this.at)]
+        .map(([change, problem]) => ({ ...change, problem }))
+      : yield* this.#lackingFiles(rule, all);
+    const verdict = { rule, latestChange: latestOf(changes), latestUnmet: latestOf(unmet) };
+    if (unmet.length === 0) return { ...verdict, hits: [] };
+    const exists = rule.needsChange.length === 0 || (yield* this.#files(rule.needsChange))
+      ?.some((path) => matchPatterns(rule.needsChange, globPath(path)) !== undefined);
+    const { root } = this.tree;
+    const ownRoot = this.tree.call.projects.own.workspace.project.root;
+    const where = root === ownRoot ? "" : ` (in ${pathInside(ownRoot, root) ?? root})`;
+    const [attempt, ...covers] = this.#states(rule, changes, unmet).map((one) =>
+      `${name} ${one}${where}`
+    );
+    const need = describeUnmet(rule, unmet, exists !== false) + where;
+    return {
+      ...verdict,
+      hits: [{ attempt, covers, breach: attempt, need, early: false, narrowness: 0 }],
+    };
+  }
+
+  /**
+   * A check that blocks once does so again after a further change, or a failed run. So the state of
+   * its files tells attempts apart: with the line's own writes, and without them for a plain retry.
+   */
+  #states(rule: AnyRule, changes: readonly Change[], unmet: readonly Unmet[]): string[] {
+    const inLine = changes.filter(({ step }) => step !== undefined).map(({ path }) => path);
+    const earlier = this.#isCommit
+      ? this.tree.uncommitted().filter(({ path }) => appliesTo(rule, { path: globPath(path) }))
+      : changes.filter(({ step }) => step === undefined);
+    const state = `${earlier.map(({ path, after }) => `${path} ${after}`).sort()}`;
+    const states = [state + inLine, state];
+    const hasFailed = unmet.some(({ problem }) => problem === "failed");
+    return [...new Set([...hasFailed ? states.map((one) => `failed ${one}`) : [], ...states])].map(
+      hash,
+    );
+  }
+
+  *#lackingFiles(rule: AnyRule, changes: readonly Change[]): Loading<(Change & Unmet)[]> {
+    const { git } = this.tree;
+    const known = changes.filter(({ isNew, isIgnored }) => isNew === undefined && !isIgnored);
+    const moves = (path: string): boolean =>
+      rule.needsFile.length > 0 && appliesTo(rule, { path: globPath(path) });
+    const compared = git ? yield* compareFiles(git, known, { lines: () => false, moves }) : [];
+    const created = new Set(compared.filter(({ isNew }) => isNew).map(({ relative }) => relative));
+    const files = changes.map((change): ChangedFile & { change: Change } => ({
+      relative: change.path,
+      path: globPath(change.path),
+      isNew: !!change.after && (change.isNew ?? created.has(change.path)),
+      change,
+    }));
+    const violations = yield* judge([rule], files, {
+      compiled: new Map(),
+      alsoChanged: () => this.#alsoChanged(rule),
+      allFiles: (globs) => this.#files(globs),
+    });
+    return violations.map(({ file }) => file.change);
+  }
+
+  *#alsoChanged({ needsChange }: AnyRule): Loading<string[]> {
+    const { tree } = this;
+    const paths = this.#onBranch ??= [
+      ...yield* tree.changedOnBranch(),
+      ...this.#isCommit ? [] : tree.uncommitted().map(({ path }) => path),
+    ];
+    const { began } = tree.call.work.records.conversation();
+    if (tree.git || began === undefined) return paths;
+    // No call shows what a generator writes. Without git, its time is all that there is to go by.
+    const { files } = tree.call.projects;
+    const found = (yield* this.#files(needsChange)) ?? [];
+    return [...paths, ...found.filter((path) => files.changedAt(`${tree.root}/${path}`) > began)];
+  }
+
+  /** The files that exist once the line has got this far, at least those that may match. Undefined if unknown. */
+  *#files(globs: readonly string[]): Loading<string[] | undefined> {
+    const { git } = this.tree;
+    const found = git ? this.#allFiles ??= yield* git.files() : this.#search(globs);
+    const written =
+      this.at?.line.writes.filter(({ project, step, isDeleted }) =>
+        project === this.tree.ruleSet && step < this.at!.command.step && !isDeleted
+      ) ?? [];
+    return found && [...found, ...written.map(({ path }) => path)];
+  }
+
+  #search(globs: readonly string[]): string[] | undefined {
+    const { root, call: { projects: { files }, failures } } = this.tree;
+    const [found, folders]: string[][] = [[], [""]];
+    let seen = 0;
+    for (const folder of folders) {
+      const entries = files.entriesIn(`${root}/${folder}`);
+      if ((seen += entries.length) > MAX_SEARCHED) {
+        return void failures.push("the search for a needed file was cut short, and counted as met");
+      }
+      for (const { name, isDirectory } of entries) {
+        const path = folder + name;
+        if (!isDirectory) {
+          if (matchPatterns(globs, globPath(path)) !== undefined) found.push(path);
+        } else if (!isPassedOver(name) && mayMatchInside(globs, globPath(path))) {
+          folders.push(`${path}/`);
+        }
+      }
+    }
+    return found;
+  }
+
+  /** Runs the content checks on the added lines that no tool call showed. Only git can give those. */
+  *judgeLines(rules: readonly AnyRule[]): Loading<Verdict[]> {
+    const { tree } = this;
+    const { git, root, call: { projects, failures } } = tree;
+    if (!git || rules.length === 0) return [];
+    const all = (yield* this.changes())
+      .filter(({ step, isIgnored, isMerged }) => step === undefined && !isIgnored && !isMerged);
+    const changes = this.#isCommit ? all : tree.withUnseenLines(all);
+    const { files: listed } = yield* git.status();
+    // Most files have no line that comes close, and need no diff.
+    const suspects = new Set(
+      changes.filter(({ path, after, isOnDisk }) => {
+        const patterns = rules.filter((rule) => appliesTo(rule, { path: globPath(path) }))
+          .flatMap(({ content }) => content);
+        if (!after || patterns.length === 0 || holdsRules(path, tree.checks.files)) return false;
+        const isOnlyStaged = !isOnDisk && listed.get(path)?.onDisk !== "as staged";
+        const text = isOnlyStaged ? undefined : projects.files.read(`${root}/${path}`);
+        return (text === undefined || patterns.some((pattern) => mayMatch(pattern, text))) &&
+          !isGenerated(root, path);
+      }).map(({ path }) => path),
+    );
+    if (suspects.size === 0) return [];
+
+    const budget = new Budget();
+    const files = yield* compareFiles(git, changes, {
+      lines: (path) => suspects.has(path),
+      moves: () => false,
+    });
+    const violations = yield* judge(rules, files.map((file) => ({ ...file, budget })), {
+      compiled: yield* this.#compile(rules),
+    });
+    if (budget.wasShort) failures.push("the changes had more lines than content checks look at");
+    const ownRoot = projects.own.workspace.project.root;
+    const { seen } = tree.call.work.records.tree(ownRoot);
+    return [...Map.groupBy(violations.filter((one) => !isAllowed(one)), ({ rule }) => rule)].map((
+      [rule, own],
+    ) => {
+      const hits = own.map(({ file, line }) => {
+        const path = `${root}/${file.relative}`;
+        return lineHit(rule, pathInside(ownRoot, path) ?? path, line!.text);
+      }).filter(({ lineKey }) =>
+        (this.#isCommit && modeOf(rule) === "deny") || !seen.has(lineKey!)
+      );
+      return {
+        rule,
+        hits: hits.slice(0, MAX_LINES),
+        latestChange: Infinity,
+        latestUnmet: Infinity,
+      };
+    });
+  }
+
+  *#compile(rules: readonly AnyRule[]): Loading<Map<string, LineTest>> {
+    const compiled = new Map<string, LineTest>();
+    for (const { id, content, unless } of rules) {
+      for (const pattern of [...content, ...unless]) {
+        try {
+          compiled.set(pattern, yield* wait(this.tree.ruleSet.loader.compile(pattern)));
+        } catch (error) {
+          if (!(error instanceof BeeError)) throw error;
+          this.tree.call.failures.push(`rule ${id}: ${error.message.slice(0, 200)}`);
+        }
+      }
+    }
+    return compiled;
+  }
+}
+
+function latestOf(changes: readonly Change[]): number {
+  return changes.reduce((latest, { order = Infinity }) => Math.max(latest, order), 0);
+}
+
+/** Whether one of a rule's globs is a file's own name, without a wildcard. */
+function namesLiterally({ paths, needsChange }: AnyRule, path: string): boolean {
+  return [...paths, ...needsChange].some((glob) => {
+    // A nested rule file turns `.env` into `web/**/.env`.
+    const name = glob.replace(/^.*\*\*\/|^\.?\//, "").toLowerCase();
+    return `/${path.toLowerCase()}`.endsWith(`/${name}`);
+  });
+}

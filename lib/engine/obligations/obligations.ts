@@ -1,0 +1,383 @@
+// What one hook call means for obligations, and for lines that no call showed: what it adds to the
+// records of changes and runs, and which checks it finds unmet.
+import type { EndedTask, HookEvent, ToolEvent } from "../../agents/agent.ts";
+import { globPath, matchPatterns } from "../../match/glob/match.ts";
+import { matchesCheckpoint, matchTask } from "../../match/shell/tasks.ts";
+import { FINISH, isObligation, modeOf } from "../../model/checks.ts";
+import type { AnyRule } from "../../model/rule_file.ts";
+import type { LineEnd, TreeEntry } from "../../model/tree_record.ts";
+import type { Reminder, ShellCall, Update, WorkRecord } from "../../model/work_record.ts";
+import { appliesTo } from "../../rules/judge.ts";
+import { isCommitPattern, neededCommands } from "../../rules/needs.ts";
+import type { RuleSet } from "../../rules/rule_set.ts";
+import type { Hit } from "../../rules/triggers.ts";
+import { causeOf, unhandled } from "../../util/errors.ts";
+import { hash } from "../../util/hash.ts";
+import type { Loading } from "../../util/loading.ts";
+import type { Projects } from "../actions.ts";
+import { checksInFolders, type Reach, runsChecksIn } from "../reach.ts";
+import type { Activity } from "../touches.ts";
+import { Checkpoint, type Verdict } from "./checkpoint.ts";
+import { Line, type LineCommand } from "./line.ts";
+import { recordEnd, recordStart } from "./recording.ts";
+import { TreeChecks } from "./tree_checks.ts";
+import { type CallState, WatchedTree, type Work } from "./watched_tree.ts";
+
+/** What one call comes to. */
+export interface ObligationResult {
+  /** The checks to tell the agent of, each with what it needs or what breaks it. */
+  unmet: [AnyRule, Hit][];
+  /** What the records gain, unless the call is refused. */
+  updates: Update[];
+  /** The rules that bee had raised, and whose need is now met. */
+  met: AnyRule[];
+  /** For `why`: how the call bears on each obligation, whatever is unmet now. */
+  effects: Map<AnyRule, ObligationEffect>;
+  /** For `replay`: the verdict on each obligation for which this is a checkpoint. */
+  verdicts: Verdict[];
+  /** What could not be judged, for the log. */
+  failures: string[];
+}
+
+/** A call `obliges` by changing a rule's files, `meets` its need, or is a checkpoint that `checks` it. */
+export type ObligationEffect = "obliges" | "meets" | "checks";
+
+/** How long the list of folders with checks is trusted at the start of a session, and at a commit. */
+const TRUSTED_MS = { session: 24 * 60 * 60_000, commit: 10 * 60_000 };
+
+/** The result of a call that no such check concerns. */
+export function noObligations(): ObligationResult {
+  return { unmet: [], updates: [], met: [], effects: new Map(), verdicts: [], failures: [] };
+}
+
+/** The key under which a shell call is recorded. Where the agent gives no id, its line has to do. */
+export function callKey(conversation: string, { id, call }: ToolEvent): string {
+  return taskKey(conversation, id ?? call.shell?.line ?? "");
+}
+
+/** The key under which a background task is recorded. */
+export function taskKey(conversation: string, id: string): string {
+  return hash(`${conversation} ${id}`);
+}
+
+/** Judges one call. It changes no record. A fault here costs the call no other check. */
+export function* judgeObligations(
+  projects: Projects,
+  reach: Reach,
+  work: Work,
+  activity: Activity,
+  event: HookEvent,
+): Loading<ObligationResult> {
+  try {
+    return yield* new CallJudge(projects, reach, work, event).judge(activity);
+  } catch (error) {
+    const failure = `changes and runs could not be judged: ${causeOf(error).slice(0, 100)}`;
+    return { ...noObligations(), failures: [failure] };
+  }
+}
+
+class CallJudge {
+  readonly #result = noObligations();
+  readonly #state: CallState;
+  readonly #trees = new Map<RuleSet, WatchedTree>();
+  /** These follow what git's answers add, which describes the state before the call. */
+  readonly #updates: Update[] = [];
+
+  constructor(projects: Projects, readonly reach: Reach, work: Work, readonly event: HookEvent) {
+    const { updates, failures } = this.#result;
+    const isIdle = event.type === "finish" && event.canHold;
+    this.#state = { work, projects, updates, failures, ended: [], isIdle };
+  }
+
+  get #record(): WorkRecord {
+    return this.#state.work.records.conversation();
+  }
+
+  *judge(activity: Activity): Loading<ObligationResult> {
+    const { event } = this;
+    switch (event.type) {
+      case "session":
+        yield* this.#search(this.#state.projects.own, TRUSTED_MS.session);
+        break;
+      case "reset":
+        break;
+      case "prompt":
+        yield* this.#tasksEnded(event.ended);
+        if (event.automatic) break;
+        yield* this.#betweenTurns("prompt");
+        if (this.#record.isHeld) this.#updates.push(["turn"]);
+        break;
+      case "tool":
+        yield* this.#tasksEnded(event.ended);
+        if (event.canRefuse) {
+          yield* this.#beforeTool(new Line(activity, this.#state.projects), event);
+        } else if (event.result) yield* this.#afterShell(event);
+        break;
+      case "finish": {
+        const waits = !event.canHold || this.#record.isHeld ||
+          (event.runsCommands && this.#awaitsRun());
+        yield* this.#betweenTurns(waits ? "wait" : "hold");
+        break;
+      }
+      default:
+        unhandled(event);
+    }
+    for (const { root, checks: { changed } } of this.#trees.values()) {
+      if (changed) this.#updates.push(["nested", root, changed]);
+    }
+    this.#result.updates.push(...this.#updates);
+    return this.#result;
+  }
+
+  *#treeOf(ruleSet: RuleSet): Loading<WatchedTree> {
+    const known = this.#trees.get(ruleSet);
+    if (known) return known;
+    const { projects, work } = this.#state;
+    const inReach = this.reach.checks.get(ruleSet) ??
+      (yield* checksInFolders(projects, ruleSet, [""]));
+    const nested = runsChecksIn(projects, ruleSet)
+      ? work.records.nested(ruleSet.workspace.project.root)
+      : undefined;
+    const tree = new WatchedTree(
+      ruleSet,
+      new TreeChecks(projects, ruleSet, inReach, nested),
+      this.#state,
+    );
+    this.#trees.set(ruleSet, tree);
+    return tree;
+  }
+
+  /** Those of some work trees that have checks. One of them may have been removed since. */
+  *#treesOf(
+    ruleSets: Iterable<RuleSet | undefined>,
+    roots: Iterable<string>,
+  ): Loading<WatchedTree[]> {
+    const found = [...roots].map((root) => {
+      const ruleSet = this.#state.projects.rulesAt(root);
+      return ruleSet?.workspace.project.root === root ? ruleSet : undefined;
+    });
+    const trees: WatchedTree[] = [];
+    for (const ruleSet of new Set([...ruleSets, ...found])) {
+      if (ruleSet) trees.push(yield* this.#treeOf(ruleSet));
+    }
+    return trees.filter(({ checks }) => !checks.isEmpty);
+  }
+
+  *#search(ruleSet: RuleSet, trustedMs: number): Loading<void> {
+    const { projects, work: { git, time } } = this.#state;
+    if (!git || !runsChecksIn(projects, ruleSet)) return;
+    yield* (yield* this.#treeOf(ruleSet)).checks.search(git, time - trustedMs, time);
+  }
+
+  *#beforeTool(line: Line, event: ToolEvent): Loading<void> {
+    const { projects, work } = this.#state;
+    const { commands, writes } = line;
+    if (commands.length + writes.length === 0) return;
+    for (const { git, project } of commands) {
+      if (project && git?.kind === "commit") yield* this.#search(project, TRUSTED_MS.commit);
+    }
+    const mayWrite = commands.length > 0 && line.mayWrite();
+    const trees = yield* this.#treesOf(
+      [...[...writes, ...commands].map(({ project }) => project), commands[0] && projects.own],
+      // A script or a needed command may also reach the other work trees of the conversation.
+      mayWrite ? this.#record.trees.keys() : [],
+    );
+    const key = callKey(work.conversation, event);
+    const reminders: Reminder[] = [];
+    let hasRuns = false;
+    for (const tree of trees) {
+      for (const command of commands.filter(({ project }) => project === tree.ruleSet)) {
+        const verdicts = yield* this.#atCommand(tree, line, command);
+        for (const { rule, hits } of verdicts) {
+          if (event.canSend || modeOf(rule) !== "remind") this.#tell(rule, hits);
+          else reminders.push(...hits.map((hit) => reminderOf(tree, rule, hit)));
+        }
+      }
+      const updates = yield* recordStart(tree, line, key, !!event.call.shell?.background);
+      hasRuns ||= updates.some(([type]) => type === "tried");
+      this.#updates.push(...updates);
+      this.#noteEffects(tree, line);
+    }
+    const commits = commands.some(({ git }) => git?.kind === "commit");
+    if (trees.length === 0 || !(mayWrite || commits || hasRuns || reminders.length > 0)) return;
+    const call: ShellCall = {
+      start: work.time,
+      roots: trees.map(({ root }) => root),
+      mayWrite,
+      commits,
+    };
+    this.#updates.push(["began", key, reminders.length > 0 ? { ...call, reminders } : call]);
+  }
+
+  /** The verdicts of the checks for which a command is a checkpoint. */
+  *#atCommand(tree: WatchedTree, line: Line, command: LineCommand): Loading<Verdict[]> {
+    const isCheckpoint = (pattern: string): boolean =>
+      pattern !== FINISH && matchesCheckpoint(pattern, command.run);
+    const { before, hasContent } = tree.interests;
+    const checksLines = hasContent && command.git?.kind === "commit";
+    if (!checksLines && !before.some(isCheckpoint)) return [];
+    const verdicts = yield* tree.withGit(function* () {
+      const checkpoint = new Checkpoint(tree, { line, command });
+      const { rules } = tree.checks;
+      const found = checksLines ? yield* checkpoint.judgeLines(rules.filter(hasLines)) : [];
+      for (const rule of rules) {
+        const name = rule.before.find(isCheckpoint);
+        // With `before="make *"`, the needed `make lint` must still be able to run.
+        if (!name || neededCommands(rule).some((one) => matchTask(one, command.run))) continue;
+        found.push(yield* checkpoint.judgeNeed(rule, name));
+      }
+      return found;
+    });
+    for (const verdict of verdicts.filter(({ rule }) => isObligation(rule))) {
+      this.#result.effects.set(verdict.rule, "checks");
+      this.#count(verdict);
+    }
+    return verdicts;
+  }
+
+  #noteEffects({ checks, ruleSet }: WatchedTree, line: Line): void {
+    const { effects } = this.#result;
+    const paths = line.writes.filter(({ project }) => project === ruleSet)
+      .map(({ path }) => globPath(path));
+    for (const rule of checks.rules.filter((rule) => isObligation(rule) && !effects.has(rule))) {
+      const meets = line.needed(neededCommands(rule), ruleSet).some(({ flaw }) => !flaw) ||
+        paths.some((path) => matchPatterns(rule.needsChange, path) !== undefined);
+      if (paths.some((path) => appliesTo(rule, { path }))) effects.set(rule, "obliges");
+      else if (meets) effects.set(rule, "meets");
+    }
+  }
+
+  *#afterShell(event: ToolEvent): Loading<void> {
+    const { conversation, time, git } = this.#state.work;
+    const key = callKey(conversation, event);
+    const call = this.#record.calls.get(key);
+    if (!call) return;
+    for (const reminder of event.canSend && !call.inBackground ? call.reminders ?? [] : []) {
+      yield* this.#remind(reminder);
+    }
+    const { result } = event;
+    const trees = yield* this.#treesOf([], call.roots);
+    const hasRuns = (tree: WatchedTree): boolean => tree.record.runsOf(key).length > 0;
+    // Finding out the status may cost reading a file.
+    const status = trees.some(hasRuns) ? result!.status : "unknown";
+    // A transcript that lacks a status does not show that the hook would have lacked it too.
+    const isUnavailable = status === "unknown" && (result!.isUnavailable || !git);
+    if (isUnavailable) return yield* this.#callEnded(key, "unavailable");
+    if (status !== "background") return yield* this.#callEnded(key, status);
+    const backgrounded: TreeEntry = ["backgrounded", key];
+    this.#updates.push(
+      ["returned", key, time, result!.taskId ? taskKey(conversation, result!.taskId) : key],
+      ...trees.filter(hasRuns).map(({ root }): Update => ["tree", root, backgrounded]),
+    );
+  }
+
+  *#tasksEnded(tasks: readonly EndedTask[] = []): Loading<void> {
+    for (const { id, status } of tasks) {
+      yield* this.#callEnded(taskKey(this.#state.work.conversation, id), status);
+    }
+  }
+
+  *#callEnded(key: string, status: LineEnd["status"]): Loading<void> {
+    const call = this.#record.calls.get(key);
+    if (!call) return;
+    const { work: { time }, ended, updates } = this.#state;
+    updates.push(["returned", key, time]);
+    if (!call.inBackground) ended.push({ ...call, end: time });
+    for (const tree of yield* this.#treesOf([], call.roots)) {
+      this.#updates.push(...yield* recordEnd(tree, call, status));
+    }
+  }
+
+  *#remind({ root, rule: id, need, place, lineKey }: Reminder): Loading<void> {
+    const [tree] = yield* this.#treesOf([], [root]);
+    if (!tree) return;
+    yield* tree.checks.loadFor();
+    const rule = tree.checks.rules.find((one) => one.id === id);
+    const attempt = place ?? need ?? "";
+    if (rule) {
+      this.#tell(rule, [{ attempt, breach: attempt, need, lineKey, early: false, narrowness: 0 }]);
+    }
+  }
+
+  /**
+   * Judges the conversation's changes at the end of a turn, which may be held or has to `wait`, or at
+   * the next prompt. That gets the checks that only remind, and those that have blocked once in vain.
+   */
+  *#betweenTurns(moment: "hold" | "wait" | "prompt"): Loading<void> {
+    const record = this.#record;
+    if (!record.isUnsettled) return;
+    let isSettled = true;
+    for (const tree of yield* this.#treesOf([], record.trees.keys())) {
+      const mayRemind = tree.interests.reminds || [...record.raised.values()].some(Boolean);
+      if (moment === "prompt" && !mayRemind) isSettled = false;
+      else {for (const verdict of yield* this.#atFinish(tree)) {
+          const { rule, hits, latestUnmet } = verdict;
+          const raisedAt = isObligation(rule) ? record.raised.get(rule.id) : undefined;
+          const isQuiet = modeOf(rule) === "remind" || (modeOf(rule) === "gate" && !!raisedAt);
+          const isNews = hits.length > 0 && (!raisedAt || latestUnmet > raisedAt);
+          const isNow = moment === (isQuiet ? "prompt" : "hold");
+          if (isObligation(rule)) this.#count(verdict);
+          if (isNews && isNow) this.#tell(rule, hits);
+          else if (isNews) isSettled = false;
+        }}
+    }
+    if (isSettled) this.#updates.push(["settled"]);
+  }
+
+  /** Whether a needed command has gone into the background, and has not ended. */
+  #awaitsRun(): boolean {
+    const { records } = this.#state.work;
+    return [...this.#record.calls.values()].some(({ key, roots, inBackground }) =>
+      inBackground && roots.some((root) => records.tree(root).runsOf(key).length > 0)
+    );
+  }
+
+  *#atFinish(tree: WatchedTree): Loading<Verdict[]> {
+    const { interests: { before, hasContent }, work } = tree;
+    const hasUnseenLines = hasContent && (work.newPeriods.some(({ mayWrite }) => mayWrite) ||
+      [...work.own.values()].some(({ unseenSince }) => unseenSince !== undefined));
+    // Other checkpoints need to know whose each change is, which is easiest to tell now.
+    if (!hasUnseenLines && before.every(isCommitPattern)) return [];
+    return yield* tree.withGit(function* () {
+      const checkpoint = new Checkpoint(tree);
+      const { rules } = tree.checks;
+      const verdicts = yield* checkpoint.judgeLines(rules.filter(hasLines));
+      for (const rule of rules.filter(({ before }) => before.includes(FINISH))) {
+        verdicts.push(yield* checkpoint.judgeNeed(rule, FINISH));
+      }
+      return verdicts;
+    });
+  }
+
+  #tell(rule: AnyRule, hits: readonly Hit[]): void {
+    const { unmet } = this.#result;
+    // A line may have two checkpoints of one obligation.
+    if (isObligation(rule) && unmet.some(([other]) => other === rule)) return;
+    for (const hit of hits) unmet.push([rule, hit]);
+  }
+
+  #count(verdict: Verdict): void {
+    const { rule, hits, latestChange } = verdict;
+    const { verdicts, met } = this.#result;
+    const hasChanges = latestChange > 0;
+    verdicts.push(verdict);
+    if (hits.length > 0 || !this.#record.raised.has(rule.id) || met.includes(rule)) return;
+    // A commit of other files does not meet what the end of a turn has raised.
+    if (!hasChanges && this.event.type === "tool") return;
+    this.#updates.push(["met", rule.id]);
+    if (hasChanges) met.push(rule);
+  }
+}
+
+function hasLines({ content }: AnyRule): boolean {
+  return content.length > 0;
+}
+
+/** A line's text is never stored, so the reminder names only its file. */
+function reminderOf(
+  { root }: WatchedTree,
+  { id }: AnyRule,
+  { need, file, lineKey }: Hit,
+): Reminder {
+  return { root, rule: id, need, place: file && `a new line in ${file}`, lineKey };
+}

@@ -1,0 +1,265 @@
+// One work tree during one hook call: the checks that are judged at its checkpoints, and what has
+// changed in it. git answers where it can, and otherwise the writes that tool calls showed.
+import { globPath, matchPatterns } from "../../match/glob/match.ts";
+import type { AnyRule } from "../../model/rule_file.ts";
+import type { Interests, Snapshot, TreeRecord } from "../../model/tree_record.ts";
+import {
+  type CallPeriod,
+  MISSING,
+  type OwnChange,
+  type ShownWrite,
+  TreeWork,
+  type Update,
+  type WorkRecords,
+} from "../../model/work_record.ts";
+import { GitError, type GitRunner } from "../../project/git_query.ts";
+import { type FileChange, GitTree, type SideOf } from "../../project/git_tree.ts";
+import { appliesTo } from "../../rules/judge.ts";
+import type { RuleSet } from "../../rules/rule_set.ts";
+import type { Loading } from "../../util/loading.ts";
+import type { Projects } from "../actions.ts";
+import { attribute, isStillChanged } from "./attribution.ts";
+import type { TreeChecks } from "./tree_checks.ts";
+
+/** What a call needs to keep track of changes and runs. */
+export interface Work {
+  records: WorkRecords;
+  /** Identifies the conversation with its subagents. */
+  conversation: string;
+  /** Missing in a forecast and a replay. */
+  git?: GitRunner;
+  /** The hook line says that the agent reports how shell calls end. */
+  getsResults: boolean;
+  /** When the agent made the call, in ms. */
+  time: number;
+}
+
+/** What all the work trees of one call share. */
+export interface CallState {
+  work: Work;
+  projects: Projects;
+  /** What git's answers add to the records. */
+  updates: Update[];
+  failures: string[];
+  /** The shell calls whose end this call reports. */
+  ended: CallPeriod[];
+  isIdle: boolean;
+}
+
+/** A change that counts at a checkpoint. */
+export interface Change extends FileChange {
+  /** Set where git cannot tell whether it is new or moved. */
+  isNew?: boolean;
+  /** It counts only for a check that names it without a wildcard. */
+  isIgnored?: boolean;
+  /** Its lines are not the change's own, as in a file with a resolved conflict. */
+  isMerged?: boolean;
+  /** The place of the last change in the conversation's record. */
+  order?: number;
+  /** If the line being judged writes it, the step that does. */
+  step?: number;
+}
+
+/** With more changed files, a snapshot would crowd the other runs out of the record. */
+const MAX_SNAPSHOT = 2000;
+
+/** git's answers, and what follows from them. */
+interface Inspection {
+  git: GitTree;
+  changes: FileChange[];
+  /** The changed files that git cannot judge without running a filter. */
+  filtered: Set<string>;
+  own: Map<string, OwnChange & { order: number }>;
+  committed: string[];
+}
+
+/** See the top of the file. Each question is asked of git at most once. */
+export class WatchedTree {
+  readonly root: string;
+  #inspection?: Inspection | "failed";
+
+  constructor(readonly ruleSet: RuleSet, readonly checks: TreeChecks, readonly call: CallState) {
+    this.root = ruleSet.workspace.project.root;
+  }
+
+  get interests(): Interests {
+    return this.checks.interests;
+  }
+
+  get work(): TreeWork {
+    return this.call.work.records.conversation().trees.get(this.root) ?? new TreeWork();
+  }
+
+  get record(): TreeRecord {
+    return this.call.work.records.tree(this.root);
+  }
+
+  /** git's view, after `withGit` has asked for it. Undefined if the shown writes stand in for it. */
+  get git(): GitTree | undefined {
+    return this.#inspected?.git;
+  }
+
+  get #inspected(): Inspection | undefined {
+    return this.#inspection === "failed" ? undefined : this.#inspection;
+  }
+
+  /** Does some work with git's answers. If git fails at any point, it is done again without them. */
+  *withGit<T>(work: () => Loading<T>): Loading<T> {
+    const { git } = this.call.work;
+    if (git && this.#inspection !== "failed") {
+      try {
+        this.#inspection ??= yield* this.#inspect(git);
+        return yield* work();
+      } catch (error) {
+        if (!(error instanceof GitError)) throw error;
+        this.#inspection = "failed";
+        this.call.failures.push(`${error.message}, so only writes that tool calls showed counted`);
+      }
+    }
+    yield* this.checks.loadFor(this.work.written.keys());
+    return yield* work();
+  }
+
+  *#inspect(runner: GitRunner): Loading<Inspection> {
+    const { work, root, call } = this;
+    if (this.ruleSet.workspace.project.kind !== "git") throw new GitError("there is no repository");
+    const git = new GitTree(root, runner);
+    const { files: listed } = yield* git.status();
+    yield* this.checks.loadFor([...listed.keys(), ...work.own.keys(), ...work.written.keys()]);
+    const isWanted = (path: string): boolean => this.isWanted(path);
+    const all = (yield* git.uncommitted(() => "disk", isWanted)).filter(({ path }) =>
+      isWanted(path)
+    );
+    const filtered = yield* git.filtered(
+      all.filter(({ path, isOnDisk, before }) => isOnDisk && before && !work.written.has(path))
+        .map(({ path }) => path),
+    );
+    const changes = all.filter(({ path }) => !filtered.has(path));
+    const found = yield* attribute({
+      ...{ git, work, changes, isWanted, isIdle: call.isIdle },
+      files: call.projects.files,
+      conversation: call.work.conversation,
+      record: () => this.record,
+      periods: [...work.newPeriods, ...call.ended],
+    });
+    call.updates.push(["attributed", root, found]);
+    const own = new Map(work.own);
+    for (const [path, change] of found.own) own.set(path, { ...change, order: Infinity });
+    return { git, changes, filtered, own, committed: [...work.committed, ...found.committed] };
+  }
+
+  /** Whether a file's changes matter to some check. */
+  isWanted(relative: string): boolean {
+    const path = globPath(relative);
+    return this.checks.rules.some((rule: AnyRule) =>
+      appliesTo(rule, { path }) || matchPatterns(rule.needsChange, path) !== undefined
+    );
+  }
+
+  /** The content of the files that matter, if git gives it. */
+  *snapshot(): Loading<Snapshot | undefined> {
+    if (!this.#inspected) return undefined;
+    const { git, changes, own } = this.#inspected;
+    const ignored = [...own].filter(([, { isIgnored }]) => isIgnored).map(([path]) => path);
+    const paths = [...changes.map(({ path }) => path), ...ignored];
+    if (paths.length > MAX_SNAPSHOT) {
+      this.call.failures.push(
+        `over ${MAX_SNAPSHOT} files had changed, so only shown writes can outdate this run`,
+      );
+      return undefined;
+    }
+    const files = [...yield* git.contents(paths)];
+    const { head } = yield* git.status();
+    return { head, files: files.map(([path, content]) => [path, content ?? null]) };
+  }
+
+  /** All that differs from `HEAD`, whoever changed it. */
+  uncommitted(): Change[] {
+    return this.#inspected?.changes ?? this.#shown(this.work.uncommitted);
+  }
+
+  /** The files that this conversation has changed, whether it has committed them since or not. */
+  *ownChanges(): Loading<Change[]> {
+    if (!this.#inspected) return this.#shown(this.work.written);
+    const { git, own } = this.#inspected;
+    const paths = [...own.keys()];
+    const contents = yield* git.contents(paths);
+    return [...own].flatMap(([path, change]): Change[] => {
+      const [content, version] = [contents.get(path), () => this.versionOf(path)];
+      const now = { content: content ?? null, theirs: this.work.others.get(path), version };
+      if (!isStillChanged(change, now)) return [];
+      const { committed, before, isIgnored, order } = change;
+      // It was untracked, but there before the conversation.
+      const isNew = !committed && (before || change.version) ? false : undefined;
+      return [
+        {
+          path,
+          before: committed ?? undefined,
+          after: content,
+          isOnDisk: true,
+          isNew,
+          isIgnored,
+          order,
+        },
+      ];
+    }).reverse();
+  }
+
+  /** Those of the conversation's changes that have lines which no call showed, as changes since those lines. */
+  withUnseenLines(changes: readonly Change[]): Change[] {
+    const { own, changes: uncommitted = [] } = this.#inspected ?? {};
+    const byPath = new Map(uncommitted.map((change) => [change.path, change]));
+    return changes.flatMap((change) => {
+      const since = own?.get(change.path)?.unseenSince;
+      if (since === undefined) return [];
+      return byPath.get(change.path) ?? { ...change, before: since ?? undefined };
+    });
+  }
+
+  /** The files that a commit would change, given which version of each it takes. */
+  *commitChanges(sideOf: SideOf, isIndexKnown: boolean): Loading<Change[]> {
+    if (!this.#inspected) {
+      return this.uncommitted().filter(({ path, before }) => {
+        // Where the line stages nothing, an earlier call is taken to have staged everything.
+        const inIndex = isIndexKnown ? before : "staged";
+        return sideOf(path, { inHead: before, inIndex, onDisk: "changed" }) === "disk" ||
+          !isIndexKnown;
+      });
+    }
+    const { git, own, filtered } = this.#inspected;
+    const broughtIn = yield* git.broughtIn();
+    const changes = yield* git.uncommitted((path, entry) => {
+      if (broughtIn.has(path) && !own.has(path)) return undefined;
+      const side = sideOf(path, entry);
+      return side && filtered.has(path) ? "index" : side;
+    }, (path) => this.isWanted(path));
+    const ignored = (yield* this.ownChanges()).filter(({ isIgnored }) => isIgnored);
+    return [
+      ...changes.filter(({ path, after }) => !after || this.isWanted(path))
+        .map((change) => ({ ...change, isMerged: broughtIn.has(change.path) })),
+      ...ignored,
+    ];
+  }
+
+  /** The files that have changed on the branch, or on the default branch in this conversation's commits. */
+  *changedOnBranch(): Loading<string[]> {
+    if (!this.#inspected) return [...this.work.written.keys()];
+    return (yield* this.#inspected.git.changedOnBranch()) ?? this.#inspected.committed;
+  }
+
+  /** A file's version now. */
+  versionOf(path: string): string {
+    return this.call.projects.files.version(`${this.root}/${path}`);
+  }
+
+  /** The shown writes that have made a difference, the latest first. */
+  #shown(writes: ReadonlyMap<string, ShownWrite & { order: number }>): Change[] {
+    return [...writes.values()].flatMap(({ path, before, isMoved, order }): Change[] => {
+      const after = this.isWanted(path) ? this.versionOf(path) : before;
+      const isNew = before === MISSING && !isMoved;
+      return after === before
+        ? []
+        : [{ path, before: before || undefined, after: after || undefined, isNew, order }];
+    }).sort((a, b) => b.order! - a.order!);
+  }
+}

@@ -1,0 +1,217 @@
+// Which runs of a needed command count.
+import assert from "node:assert/strict";
+import { test } from "../support/sandbox.ts";
+import { Working, workOn } from "../support/working.ts";
+
+const need = (pattern, key = "needs-run") =>
+  `path="*.ts" ${key}="${pattern}" before="git commit" deny`;
+const TEST = need("make test");
+
+/** For each case: edits a file, plays the lines, and compares the reason for refusing a commit. */
+async function assertReasons(talk, cases, file = "a.ts") {
+  for (const [lines, expected] of cases) {
+    await talk.edit(file);
+    for (const line of [lines].flat()) {
+      if (typeof line === "string") await talk.run(line);
+      else await talk.run(line.shown, line.really ?? "true");
+    }
+    const reason = await talk.reason();
+    assert.match(reason, expected ?? /^$/, JSON.stringify([lines, reason]));
+  }
+}
+
+for (const agent of ["claude", "gemini", "copilot", "qwen"]) {
+  test.inProcess(`${agent} may commit after a test that passes, and not after one that fails`, async (box) => {
+    const talk = await workOn(box, TEST, {}, agent);
+    assert.equal(await talk.reason(), "");
+    await talk.edit("a.ts");
+    assert.match(
+      await talk.reason(),
+      /ask the user:\n- Rule 1\.\n\[bee\] Rule \w+ needs you to run `make test`, which has not run since the last change to a\.ts\.$/,
+    );
+    box.write("broken");
+    await talk.run("make test");
+    assert.match(await talk.reason(), /get `make test` to pass: its line failed after .* a\.ts/);
+    assert.equal((await box.json(["steering"])).caught[0].met, 0);
+    await talk.run("rm broken && make test");
+    assert.equal((await talk.run("git commit -am x")).code, 0);
+    assert.equal((await box.json(["steering"])).caught[0].met, 1);
+  });
+}
+
+test.inProcess("A run that did no work, ran elsewhere or saw other content does not count", async (box) => {
+  const talk = await workOn(box, [TEST.replace("deny", 'needs-run="pytest" deny')]);
+  await box.init(`${box.folder}/other`);
+  await assertReasons(talk, [
+    ["make -n test", /dry run/],
+    ["make test --help", /dry run/],
+    [{ shown: "pytest --collect-only" }, /dry run/],
+    ["make test & sleep 0", /in the background/],
+    [{ shown: "cd ../other && make test" }, /another work tree/],
+    ["git stash && make test; git stash pop", /such as a stash/],
+    [["git stash && make test", "git stash pop"], /has not run since/],
+    [{ shown: "make test && prettier --write a.ts", really: "echo >>a.ts" }, /has not run since/],
+    [["make test", "find . -name a.ts -exec sed -i s/e/E/ {} +"], /has not run since/],
+    [["make test", "echo a.ts | xargs sed -i s/e/E/"], /has not run since/],
+    [["make test", 'for f in *.ts; do echo >>"$f"; done'], /a\.ts, b\.ts/],
+    [["git diff >../p", "git checkout .", "make test", "git apply ../p"], /has not run since/],
+  ]);
+});
+
+test.inProcess("A run covers the content that it leaves, however it is spelled", async (box) => {
+  const talk = await workOn(box, TEST);
+  await assertReasons(talk, [
+    ["make test"],
+    [{ shown: "make test", really: "echo formatted >>a.ts" }],
+    [{ shown: "make test && prettier --write a.ts", really: "touch a.ts" }],
+    [["make test", "git stash", "git stash pop"]],
+    [["make test", "cp a.ts ../kept", "echo more >>a.ts", "cp ../kept a.ts"]],
+    [["make test", "git commit -am x", "git reset --soft HEAD~1"]],
+    [["touch broken", "make test | cat", "rm broken"]],
+    [{ shown: "nix develop -c make lint test" }],
+    [{ shown: 'cd "$somewhere" && make test' }],
+    ["mkdir -p docs && cd docs && make -f ../Makefile test"],
+  ]);
+});
+
+test.inProcess("A run in a package counts for that package, unless the need names its place", async (box) => {
+  const talk = await workOn(box, [need("pnpm test")], {
+    "package.json": "{}",
+    "web/package.json": '{ "name": "@shop/site" }',
+    "web/src/a.ts": "",
+    "api/package.json": '{ "name": "api" }',
+  });
+  const shown = (lines, reason) => lines.map((shown) => [{ shown }, reason]);
+  await assertReasons(talk, [
+    ...shown(
+      ["cd api && pnpm test", "pnpm --filter api test", "pnpm -C api test"],
+      /another package/,
+    ),
+    ...shown(["pnpm test", "cd web/src && pnpm test", "pnpm --filter ./web test"]),
+    ...shown(["pnpm --filter site test", "pnpm --filter '@shop/*' test"]),
+  ], "web/src/a.ts");
+  box.write("AGENTS.md", `Rule.\n<!-- bee: ${need("cd api && pnpm test")} -->\n`);
+  await assertReasons(talk, [
+    ...shown(["pnpm test"], /run `cd api && pnpm test`/),
+    ...shown(["cd api && pnpm test"]),
+  ], "web/src/a.ts");
+});
+
+test.inProcess("A line is judged in order, and needs-pass only by what the commit depends on", async (box) => {
+  const talk = await workOn(box, [need("make lint"), need("make lint", "needs-pass")]);
+  await talk.edit("a.ts");
+  const lines = {
+    "make lint && git commit -am x": "",
+    "make lint; git commit -am x": "2",
+    "make lint | tail && git commit -am x": "2",
+    "make lint || git commit -am x": "12",
+    "make lint & git commit -am x": "12",
+    "git commit -am x && make lint": "12",
+    "echo make lint; git commit -am x": "12",
+    "make lint && sed -i s/a/b/ a.ts && git commit -am x": "12",
+    "make lint && echo >new.ts && git commit -am x": "",
+    "make lint && echo >new.ts && git add -A && git commit": "12",
+    "git commit -a --dry-run": "",
+    'cd "$(git rev-parse --show-toplevel)" && git commit -am x': "12",
+    'cd "$CLAUDE_PROJECT_DIR" && git commit -am x': "12",
+    'cd "$tmp" && git commit -am x': "",
+    "mkdir new && cd new && git init && git commit -a": "",
+  };
+  for (const [line, expected] of Object.entries(lines)) {
+    const rules = (await talk.reason(line)).match(/(?<=- Rule )\d/g) ?? [];
+    assert.equal(rules.sort().join(""), expected, line);
+  }
+});
+
+test.inProcess("needs-pass accepts only a success that bee has seen", async (box) => {
+  const talk = await workOn(box, need("make test", "needs-pass"));
+  await assertReasons(talk, [
+    [[], /run `make test` without a pipe/],
+    ["make test | cat", /hid its exit status/],
+    ["make test; echo done", /hid its exit status/],
+    ["make test && echo done"],
+    [["make test", "make test | cat"]],
+    [["make test", "touch broken", "make test", "rm broken"], /its line failed/],
+    // The commit shows that the test passed, though the line failed.
+    [["make test && git commit -am x && false", "git reset --soft HEAD~1"]],
+  ]);
+});
+
+test.inProcess("A run counts once the agent is told of its end, for what nobody wrote meanwhile", async (box) => {
+  const talk = await workOn(box, TEST);
+  await talk.edit("a.ts");
+  await talk.begin("make test");
+  assert.match(await talk.reason(), /never started/);
+
+  const { end } = await talk.begin("make test");
+  await talk.subagent().edit("b.ts");
+  await end();
+  assert.match(await talk.reason(), /change to b\.ts\.$/);
+
+  for (const [status, code, expected] of [["failed", 2, /failed/], ["completed", 0, /^$/]]) {
+    const { id, end } = await talk.begin("make test", { run_in_background: true });
+    await end(0, { tool_response: { backgroundTaskId: "task" } });
+    if (code) assert.match(await talk.reason(), /in the background/);
+    await talk.prompt(
+      `<task-notification>\n<task-id>task</task-id>\n<tool-use-id>${id}</tool-use-id>\n` +
+        `<status>${status}</status>\n<summary>Background command "x" ${status} (exit code ${code})</summary>\n</task-notification>`,
+    );
+    assert.match(await talk.reason(), expected);
+  }
+});
+
+test.inProcess("An MCP shell tool both runs and commits", async (box) => {
+  const talk = await workOn(box, TEST);
+  const viaMcp = (line) => talk.begin(line, {}, "mcp__shell__run_command");
+  await talk.edit("a.ts");
+  assert.ok((await viaMcp("git commit -am x")).refused);
+  await (await viaMcp("make test")).end();
+  assert.equal(await talk.reason(), "");
+});
+
+test.inProcess("Changes and runs outlast the conversation, and belong to their work tree", async (box) => {
+  const talk = await workOn(box, TEST);
+  await talk.edit("a.ts");
+  await talk.start("clear");
+  assert.ok(await talk.refuses() && await new Working(box).refuses());
+  await talk.run("make test");
+  // More conversations than bee keeps records of.
+  for (let n = 0; n < 210; n++) box.write(`${box.beeHome}/contexts/${n}`);
+  const next = new Working(box);
+  await next.edit("README.md");
+  assert.ok(!await next.refuses());
+
+  const tree = `${box.folder}/tree`;
+  await box.git(["worktree", "add", "-q", tree]);
+  await next.edit(`${tree}/a.ts`);
+  await next.run("make test");
+  assert.match(
+    await next.reason(`cd ${tree} && git commit -am x`),
+    /another work tree \(in .*tree\)/,
+  );
+  await next.run(`make -C ${tree} test`);
+  assert.ok(!await next.refuses(`git -C ${tree} commit -am x`));
+});
+
+test.inProcess("A run stays valid through what a git hook formats", async (box) => {
+  const talk = await workOn(box, TEST);
+  const hook = "#!/bin/sh\ngrep -q formatted a.ts || { echo formatted >>a.ts; exit 1; }\n";
+  Deno.chmodSync(box.write(".git/hooks/pre-commit", hook), 0o755);
+  await talk.edit("a.ts");
+  await talk.run("make test");
+  assert.equal((await talk.run("git commit -am x")).code, 1);
+  assert.equal((await talk.run("git commit -am x")).code, 0);
+});
+
+test.inProcess("A check in a folder that no call has come near is run, and so is its need", async (box) => {
+  const talk = await workOn(box, [], {
+    "web/AGENTS.md": `Test the site.\n<!-- bee: ${TEST} -->\n`,
+    "web/a.ts": "",
+  });
+  await talk.edit("a.ts");
+  assert.equal(await talk.reason(), "");
+  box.write("web/a.ts", "by a person");
+  assert.match(await new Working(box).reason(), /change to web\/a\.ts\.$/);
+  await talk.run("make test");
+  assert.equal(await talk.reason(), "");
+});
