@@ -122,7 +122,7 @@ export type { Component } from "./lib/engine/lines.ts";
 export type { ObligationEffect } from "./lib/engine/obligations/obligations.ts";
 export type { Shortfall } from "./lib/forecast/shortfalls.ts";
 export type { CheckFields, Mode } from "./lib/model/checks.ts";
-export type { Config, ConfigKey, Delivery, Surface } from "./lib/model/config.ts";
+export type { Config, ConfigKey, Delivery, RuleFileUse, Surface } from "./lib/model/config.ts";
 export type { Finding } from "./lib/model/finding.ts";
 export type { Collection, Imported, Item, Items, Note, Rule } from "./lib/model/item.ts";
 export type { Layer } from "./lib/model/layers.ts";

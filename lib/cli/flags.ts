@@ -46,7 +46,7 @@ export function readFlags(
     string: ["_", ...valued],
     boolean: names.filter((name) => !flags[name].value),
     collect: valued,
-    unknown(word) {
+    unknown(word: string) {
       if (word.startsWith("-") && word !== "-") throw unknownFlag(flags, word);
     },
   }) as Record<string, unknown>;
