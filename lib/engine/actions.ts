@@ -11,6 +11,7 @@ import { Catalog } from "../store/catalog.ts";
 import { cached } from "../util/cached.ts";
 import { ancestors, pathInside, resolvePath } from "../util/paths.ts";
 import type { FileView } from "./file_view.ts";
+import { Heads } from "./heads.ts";
 import type { Activity } from "./touches.ts";
 
 /** One action, as the items of each project see it. The agent's own project comes first. */
@@ -77,10 +78,11 @@ export class Projects {
 /** The action as each project sees it. `outer` is a project around the agent's whose rules hold too. */
 export function actionsOf(
   projects: Projects,
-  { touches, runs }: Pick<Activity, "touches" | "runs">,
+  { touches, runs, steps }: Activity,
   outer?: RuleSet,
 ): Actions {
   const { own, files } = projects;
+  const heads = new Heads(projects, steps);
   const actions: Actions = new Map([[own, { files: [], runs: [] }]]);
   const actionOf = (viewer: RuleSet): Action =>
     cached(actions, viewer, (): Action => ({ files: [], runs: [] }));
@@ -93,8 +95,9 @@ export function actionsOf(
     if (!projects.rulesAt(dirname(real))) {
       views.push([projects.globalRules(dirname(real)), real.replace(/^\/+/, "")]);
     }
+    const head = () => heads.atFile(path);
     for (const [viewer, relative] of views) {
-      actionOf(viewer).files.push({ ...touch, name, relative, path: globPath(relative) });
+      actionOf(viewer).files.push({ ...touch, name, relative, path: globPath(relative), head });
     }
   }
   for (const [folder, inFolder] of Map.groupBy(runs, (run) => run.folder)) {
@@ -114,6 +117,7 @@ export function actionsOf(
           ...run,
           folder: path?.replace(/\/?x$/, ""),
           hasUnknownFolder: !folder,
+          head: () => heads.atRun(run),
         });
       }
     }

@@ -118,7 +118,7 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   const outer = !origin.launchFolder && activity.runs.length > 0
     ? projects.superproject()
     : undefined;
-  const actions = actionsOf(projects, { touches, runs: activity.runs }, outer);
+  const actions = actionsOf(projects, { ...activity, touches }, outer);
   const notes = notesFor(event, actions.get(ruleSet)!);
   if (notes) yield* wait(loader.prepare(catalog, notes));
 
@@ -145,7 +145,11 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   const compiled = yield* compilePatterns(actions, watching, failures);
   const { fired, hits } = fire(actions, watching, compiled, obligations);
   if (activity.budget.wasShort && !isDenied) failures.push(CONTENT_CUT);
-  for (const { skipped = [] } of actions.values()) failures.push(...skipped);
+  for (const { skipped = [] } of actions.values()) {
+    for (const [{ id }, reason] of skipped) {
+      failures.push(`rule ${id}: a command passed unchecked, because ${reason}`);
+    }
+  }
   const written = [...new Set([...actions.values()].flatMap(writtenBy).map(({ name }) => name))];
   const isRanked = prompt &&
     catalog.items("notes").length > 0;

@@ -1,4 +1,5 @@
 import { MISSING, type Version } from "../model/work_record.ts";
+import { type Head, readHead } from "../project/git_folder.ts";
 import { findProject, isInWorkTree, type Project } from "../project/project.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { namesIn, realPath, stat, tryReadText } from "../util/files.ts";
@@ -24,6 +25,8 @@ export interface FileView {
   realPath(path: string): string;
   /** The project that holds a real folder, as seen from a workspace. */
   projectOf(folder: string, from: Workspace): Project;
+  /** The state of the work tree at `root`, for a call that works in `folder`. */
+  headAt(root: string, folder: string): Head;
 }
 
 /** A larger file counts as empty, rather than be read to see which lines are new. */
@@ -57,6 +60,7 @@ export const DISK: FileView = {
   realPath,
   projectOf: (folder, { home, project }) =>
     isInWorkTree(project, folder) ? project : findProject(home, folder),
+  headAt: readHead,
 };
 
 /** For a forecast's sample paths: each is a plain, empty file of the project, whatever the disk has. */
@@ -69,4 +73,5 @@ export const IMAGINED: FileView = {
   read: () => "",
   realPath: (path) => path,
   projectOf: (_folder, { project }) => project,
+  headAt: readHead,
 };

@@ -43,7 +43,7 @@ export function activityOf(
   early: boolean,
 ): Activity {
   const call = callOf(event);
-  const { isFile } = files;
+  const { isFile, isFolder, read } = files;
   const { reads = [], lists = [], writes = [], shell, foreign } = call;
   const cwd = resolvePath(workspace.cwd, shell?.folder);
   const absolute = (path: string): string => resolveGiven(cwd, path);
@@ -55,7 +55,7 @@ export function activityOf(
   const reading = shell &&
     readShell(
       shell.line,
-      { cwd, userHome: userHome(), projectFolder, isFolder: files.isFolder, namesIn },
+      { cwd, userHome: userHome(), projectFolder, isFolder, namesIn, read },
       shell.dialect,
     );
   const changes = reading?.changes ?? mergeChanges(

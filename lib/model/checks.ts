@@ -13,7 +13,13 @@ export interface CheckFields {
   commands: string[];
   /** Regular expressions, in RE2 syntax, for added lines that trigger the rule. */
   content: string[];
-  /** Regular expressions that exempt a matched command or line. */
+  /** Regular expressions for commit messages that trigger the rule. */
+  message: string[];
+  /** Regular expressions, of which a commit message must match one. */
+  needsMessage: string[];
+  /** Globs of the branches on which the check applies, with `!` for exceptions. */
+  branch: string[];
+  /** Regular expressions that exempt a matched command, line or message. */
   unless: string[];
   /** Patterns of shell commands, of which one must run after a change to the rule's paths. */
   needsRun: string[];
@@ -31,10 +37,11 @@ export interface CheckFields {
 export type CheckKey = keyof CheckFields;
 
 /**
- * What a key does. A trigger fires the rule, a need must be met after a change, a condition narrows
- * either, and a checkpoint says when a need is checked.
+ * What a key does. A trigger fires the rule, a message key fires it on the message of a command, a
+ * need must be met after a change, a condition narrows any of those, and a checkpoint says when a
+ * need is checked.
  */
-export type CheckRole = "trigger" | "need" | "condition" | "checkpoint";
+export type CheckRole = "trigger" | "message" | "need" | "condition" | "checkpoint";
 
 interface CheckField {
   role: CheckRole;
@@ -84,6 +91,42 @@ export const CHECK_FIELDS = {
     dashed: true,
     otherNames: ["regex", "regexp", "pattern", "patterns"],
     version: 2,
+  },
+  message: {
+    role: "message",
+    syntax: "regex",
+    phrase: "a message that matches",
+    flag: "message",
+    value: "REGEX",
+    help: "trigger on a commit message that matches; ^ starts the subject",
+    noun: "message pattern",
+    dashed: true,
+    otherNames: ["commitMessage"],
+    version: 4,
+  },
+  needsMessage: {
+    role: "message",
+    syntax: "regex",
+    phrase: "a message that does not match",
+    flag: "needs-message",
+    value: "REGEX",
+    help: "trigger on a commit message that does not match",
+    noun: "needed message",
+    dashed: true,
+    otherNames: [],
+    version: 4,
+  },
+  branch: {
+    role: "condition",
+    syntax: "glob",
+    phrase: "on the branch",
+    flag: "branch",
+    value: "GLOB",
+    help: "apply the check only on these branches; ! makes an exception",
+    noun: "branch pattern",
+    otherNames: ["branches"],
+    read: readBranches,
+    version: 4,
   },
   unless: {
     role: "condition",
@@ -167,7 +210,8 @@ export function keysWithRole(role: CheckRole): CheckKey[] {
   return CHECK_KEYS.filter((key) => CHECK_FIELDS[key].role === role);
 }
 
-const TRIGGER_KEYS = keysWithRole("trigger");
+const MESSAGE_KEYS = keysWithRole("message");
+const TRIGGER_KEYS = [...keysWithRole("trigger"), ...MESSAGE_KEYS];
 /** The fields that make a rule an obligation. */
 export const NEEDS: readonly CheckKey[] = keysWithRole("need");
 /** The fields whose patterns are regular expressions. */
@@ -205,7 +249,17 @@ export function mapChecks<T>(valueOf: (key: CheckKey) => T): Record<CheckKey, T>
   return values;
 }
 
-/** Whether a rule watches commands or added lines. */
+/** Whether a rule tests messages. */
+export function checksMessage(rule: CheckFields): boolean {
+  return hasAny(rule, MESSAGE_KEYS);
+}
+
+/** The patterns of the commands that a rule watches. A message key alone is about `git commit`. */
+export function watchedCommands(rule: CheckFields): string[] {
+  return rule.commands.length === 0 && checksMessage(rule) ? ["git commit"] : rule.commands;
+}
+
+/** Whether a rule watches commands, messages or added lines. */
 export function hasTrigger(rule: CheckFields): boolean {
   return hasAny(rule, TRIGGER_KEYS);
 }
@@ -300,6 +354,16 @@ export function readGlobs(written: string[], onlyExceptions = false): string[] {
     throw new BeeError("bad_glob", "A ! glob only makes an exception: put a glob before it.");
   }
   return paths;
+}
+
+function readBranches(written: string[]): string[] {
+  const globs = readGlobs(written, true);
+  const impossible = globs.find((glob) => /[\s~:]|(?<!\[)\^|^!?(refs\/heads)?\/|\/$/.test(glob));
+  if (impossible === undefined) return globs;
+  throw new BeeError(
+    "bad_glob",
+    `No branch can match '${impossible}': write names or globs with commas between them, as in 'main,release/*'.`,
+  );
 }
 
 function readFileTemplates(written: string[]): string[] {

@@ -128,8 +128,9 @@ function readCommon(fields: JsonObject, layer: Layer): Item {
 }
 
 /** Beside commands alone, paths name folders, and `!apps/**` by itself means everywhere else. */
-function namesFolders({ commands, content, scope }: JsonObject): boolean {
-  return !!(commands as [])?.length && !(content as [])?.length && scope !== "file";
+function namesFolders({ commands, message, needsMessage, content, scope }: JsonObject): boolean {
+  return [commands, message, needsMessage].some((patterns) => (patterns as [])?.length) &&
+    !(content as [])?.length && scope !== "file";
 }
 
 function readRule(fields: JsonObject, { id, text, paths, layer, author, createdAt }: Item): Rule {

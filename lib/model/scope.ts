@@ -5,6 +5,7 @@ import { isStringList } from "../util/json.ts";
 import {
   CHECK_FIELDS,
   type CheckKey,
+  checksMessage,
   hasCheck,
   hasTrigger,
   isObligation,
@@ -47,6 +48,18 @@ export function checkScope(rule: Rule): void {
     throw new FieldError(
       ["unless"],
       "An --unless needs a --command, a --content or a --path, and goes with no need.",
+    );
+  }
+  if (rule.branch.length > 0 && paths.length === 0 && !hasCheck(rule)) {
+    throw new FieldError(
+      ["branch"],
+      "A --branch only narrows a check: add a --command, a --content, a --message or a --path.",
+    );
+  }
+  if (checksMessage(rule) && (rule.content.length > 0 || isObligation(rule))) {
+    throw new FieldError(
+      [rule.message.length > 0 ? "message" : "needsMessage"],
+      "A check of a message cannot go with --content or with another need. Make two rules.",
     );
   }
   if (rule.before.length > 0) return checkObligation(rule);

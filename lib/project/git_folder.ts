@@ -23,14 +23,41 @@ export function findWorkTree(folder: string): WorkTree | undefined {
   return undefined;
 }
 
-function commonFolder(root: string): string | undefined {
+/** The state of a work tree's HEAD. */
+export interface Head {
+  /** "" if it is on no branch, and undefined if that is unknown. */
+  branch?: string;
+  /** The next commit concludes a merge. */
+  isMerging?: boolean;
+}
+
+/** The HEAD of a work tree. During a rebase, its branch is the one that is being rebased. */
+export function readHead(root: string): Head {
+  const folder = gitFolder(root);
+  if (folder === undefined) return { branch: "" };
+  const branchIn = (file: string): string | undefined =>
+    /^(?:ref: *)?refs\/heads\/(\S+)/.exec(tryReadText(`${folder}/${file}`) ?? "")?.[1];
+  const branch = branchIn("HEAD") ?? branchIn("rebase-merge/head-name") ??
+    branchIn("rebase-apply/head-name") ?? "";
+  // A repository in the reftable format has this placeholder, and keeps HEAD in a binary file.
+  return {
+    branch: branch === ".invalid" ? undefined : branch,
+    isMerging: !!stat(`${folder}/MERGE_HEAD`),
+  };
+}
+
+function gitFolder(root: string): string | undefined {
   const dotGit = resolvePath(root, ".git");
   const info = stat(dotGit);
   if (info?.isDirectory) return dotGit;
   const link = info?.isFile ? /^gitdir: *(.+)/.exec(tryReadText(dotGit) ?? "") : null;
-  if (!link) return undefined;
-  const gitFolder = resolvePath(root, link[1].trim());
-  return realPath(resolvePath(gitFolder, tryReadText(`${gitFolder}/commondir`)?.trim()));
+  return link ? resolvePath(root, link[1].trim()) : undefined;
+}
+
+function commonFolder(root: string): string | undefined {
+  const folder = gitFolder(root);
+  if (folder === undefined || folder === resolvePath(root, ".git")) return folder;
+  return realPath(resolvePath(folder, tryReadText(`${folder}/commondir`)?.trim()));
 }
 
 function remoteUrl(config: string): string | undefined {

@@ -8,6 +8,7 @@ import {
   hasCheck,
   isObligation,
   keysWithRole,
+  watchedCommands,
 } from "../model/checks.ts";
 import type { Rule } from "../model/item.ts";
 
@@ -29,9 +30,12 @@ export function describeCheck(rule: Checked, quote: Quote = plain): string {
     return `after a change to ${paths}, the agent must ${describeRequirement(rule, quote)}`;
   }
   const watchesWrites = rule.scope === "file" || (rule.scope === "match" && !hasCheck(rule));
+  const message = phrases(rule, "message", quote).join(" or ");
+  const details = (paths && ` in ${paths}`) + (message && ` with ${message}`);
   const events = [
     ...watchesWrites ? [`a write to ${paths}`] : [],
-    ...phrases(rule, "trigger", quote).map((event) => paths ? `${event} in ${paths}` : event),
+    ...phrases({ ...rule, commands: watchedCommands(rule) }, "trigger", quote)
+      .map((event) => event + details),
   ];
   return [events.join(", or "), ...phrases(rule, "condition", quote)].join(", ");
 }
@@ -51,12 +55,12 @@ export function summarizeCheck(rule: Checked): string {
   const { scope, paths } = rule;
   if (isObligation(rule)) return `${paths}: ${describeRequirement(rule)}`;
   const marked = (key: CheckKey): string[] =>
-    rule[key].map((pattern) =>
+    (key === "commands" ? watchedCommands(rule) : rule[key]).map((pattern) =>
       ({ command: `$ ${pattern}`, regex: `/${pattern}/`, glob: pattern })[CHECK_FIELDS[key].syntax]
     );
   const watched = keysWithRole("trigger").flatMap(marked).join(", ");
   const where = rule.content.length > 0 || scope !== "file" ? " in " : ", ";
-  const conditions = keysWithRole("condition")
+  const conditions = [...keysWithRole("message"), ...keysWithRole("condition")]
     .flatMap((key) => marked(key).map((pattern) => ` ${CHECK_FIELDS[key].flag} ${pattern}`));
   return [
     scope !== "file" && scope !== "match" && scope,

@@ -80,6 +80,15 @@ export function appliesTo({ paths }: AnyRule, { path }: Pick<ChangedFile, "path"
   return paths.length === 0 || matchPatterns(paths, path) !== undefined;
 }
 
+/** Whether a check applies on a branch. One with a `branch` key is off on no branch, or an unknown one. */
+export function appliesOn({ branch: globs }: AnyRule, branch: string | undefined): boolean {
+  if (globs.length === 0) return true;
+  // A branch is one name, not a path: `main` is not `fix/main`, and `*` matches a slash.
+  const flat = (name: string): string => name.replaceAll("/", ":");
+  const patterns = [...globs[0][0] === "!" ? ["*"] : [], ...globs.map(flat)];
+  return !!branch && matchPatterns(patterns, globPath(flat(branch))) !== undefined;
+}
+
 function forbiddenLines<File extends ChangedFile>(
   rule: AnyRule,
   files: readonly File[],

@@ -1,16 +1,26 @@
-// What makes a rule fire: a path, a command, or an added line.
+// What makes a rule fire: a path, a command, its message, or an added line.
 import { Budget } from "../match/budget.ts";
 import { matchDeletedFolder, matchesFolder, matchPatterns } from "../match/glob/match.ts";
 import { mayMatch } from "../match/regex/pretest.ts";
 import { matchesCommand } from "../match/shell/pattern.ts";
 import type { CommandRun } from "../match/shell/read.ts";
-import { hasCheck } from "../model/checks.ts";
+import { checksMessage, hasCheck, watchedCommands } from "../model/checks.ts";
 import { placementOf } from "../model/formats.ts";
 import type { AnyRule, NativeTool, RuleFile } from "../model/rule_file.ts";
+import type { Head } from "../project/git_folder.ts";
 import { cached } from "../util/cached.ts";
 import { hash } from "../util/hash.ts";
 import { runSync } from "../util/loading.ts";
-import { appliesTo, type ChangedFile, type Compiled, isAllowed, isExempt, judge } from "./judge.ts";
+import {
+  appliesOn,
+  appliesTo,
+  type ChangedFile,
+  type Compiled,
+  isAllowed,
+  isExempt,
+  judge,
+} from "./judge.ts";
+import { messageFault, subjectOf } from "./messages.ts";
 
 /** A file that a hook call concerns. */
 export interface TouchedFile extends ChangedFile {
@@ -23,6 +33,8 @@ export interface TouchedFile extends ChangedFile {
   isFolder?: boolean;
   /** The shell commands that write it, as written. */
   by?: readonly string[];
+  /** The state of its work tree when it is touched. */
+  head?(): Head;
 }
 
 /** One command of a shell line. */
@@ -31,20 +43,24 @@ export interface RunInProject extends CommandRun {
   folder: string | undefined;
   /** The line does not show where it runs, as after `cd $DIR`. */
   hasUnknownFolder?: boolean;
+  /** The state of its work tree when it starts. */
+  head?(): Head;
 }
 
 /** What the agent is doing, as the rules of one project see it. */
 export interface Action {
   files: TouchedFile[];
   runs: RunInProject[];
-  /** Collects the reasons why a rule could not be applied to it, for the log. */
-  skipped?: Set<string>;
+  /** Collects the rules that could not be applied to it, each with the reason. */
+  skipped?: Map<AnyRule, string>;
 }
 
 /** One way in which an action makes a rule fire. */
 export interface Hit {
   /** The file concerned, if there is one. */
   file?: string;
+  /** The command concerned, if there is one. */
+  command?: string;
   /** Tells this attempt from others. A gate lets an attempt pass that it has refused before. */
   attempt: string;
   /** Other attempts that count as refused along with this one. */
@@ -67,13 +83,11 @@ export interface Hit {
 }
 
 /** One kind of thing that makes a rule fire. */
-export interface Trigger {
+interface Trigger {
   /** The rule's patterns of this kind; none if it has no such trigger. */
   patterns(rule: AnyRule): readonly string[];
   /** How an action fires a rule that has patterns. */
   fire(rule: AnyRule, action: Action, compiled: Compiled): Hit[];
-  /** What fires the rule, in words: "a write to src/**". */
-  describe(rule: AnyRule): string;
 }
 
 /** One call is judged by this many attempts of a rule, so that its context stays small. */
@@ -95,7 +109,6 @@ const pathTrigger: Trigger = {
       packageOf(rule),
     );
   },
-  describe: ({ paths }) => `a write to ${paths.join(", ")}`,
 };
 
 /** For a check from a nested rule file, the folder from which its globs were written; else "". */
@@ -128,26 +141,45 @@ export function fileHits(
   return hits;
 }
 
-/** `--command`: a simple command of a shell line matches, in a folder that the rule's paths allow. */
+/**
+ * `--command`: a simple command of a shell line matches, in a folder that the rule's paths allow.
+ * With a message key, its message must break the rule too.
+ */
 const commandTrigger: Trigger = {
-  patterns: ({ commands }) => commands,
+  patterns: watchedCommands,
   fire(rule, action, compiled) {
     const exempts = commandExemption(rule, action, compiled);
-    const runs = matchingRuns(rule, action).filter(({ written }) => !exempts(written));
-    return [...new Map(runs.map((run) => [run.command.text, run])).values()].slice(0, MAX_ATTEMPTS)
-      .map(({ command: { text }, folder }) => ({
-        attempt: text,
-        breach: folder ? `${text} (in ${folder})` : text,
-        early: false,
-        narrowness: 0,
-      }));
+    const hits = matchingRuns(rule, action).filter(({ written }) => !exempts(written))
+      .flatMap((run) =>
+        checksMessage(rule) ? messageHits(rule, run, action, compiled) : [commandHit(run)]
+      );
+    return [...new Map(hits.map((hit) => [hit.attempt, hit])).values()].slice(0, MAX_ATTEMPTS);
   },
-  describe: ({ commands, paths }) =>
-    `the command ${commands.join(" or ")}${paths.length > 0 ? ` in ${paths.join(", ")}` : ""}`,
 };
 
+function commandHit({ command: { text }, folder }: RunInProject): Hit {
+  const breach = folder ? `${text} (in ${folder})` : text;
+  return { command: text, attempt: text, breach, early: false, narrowness: 0 };
+}
+
+function messageHits(rule: AnyRule, run: RunInProject, action: Action, compiled: Compiled): Hit[] {
+  if (!run.message) return [];
+  const { text, isSignedOff } = run.message;
+  if (text === undefined) {
+    noteSkipped(rule, action, "its message was unknown");
+    return [];
+  }
+  const fault = messageFault(rule, { text, isSignedOff }, compiled);
+  if (!fault || (matchesCommand("git commit", run.command) && run.head?.().isMerging)) return [];
+  const subject = subjectOf(text);
+  const shown = subject.slice(0, 80) + (subject === text && subject.length <= 80 ? "" : "…");
+  const breach = `the message "${shown}", which ${fault}`;
+  // The message may be in a file, so the command's text does not tell attempts apart.
+  return [{ ...commandHit(run), attempt: `${run.command.words[0]} ${hash(text)}`, breach }];
+}
+
 function matchingRuns(rule: AnyRule, action: Action): RunInProject[] {
-  const { commands, paths } = rule;
+  const [commands, { paths }] = [watchedCommands(rule), rule];
   return action.runs.filter(({ command, folder, hasUnknownFolder }) => {
     if (!commands.some((pattern) => matchesCommand(pattern, command))) return false;
     if (paths.length === 0) return true;
@@ -156,8 +188,8 @@ function matchingRuns(rule: AnyRule, action: Action): RunInProject[] {
   });
 }
 
-function noteSkipped({ id }: AnyRule, action: Action, reason: string): void {
-  (action.skipped ??= new Set()).add(`rule ${id}: a command passed unchecked, because ${reason}`);
+function noteSkipped(rule: AnyRule, action: Action, reason: string): void {
+  (action.skipped ??= new Map()).set(rule, reason);
 }
 
 /** `--content`: a line that a call adds matches, in a file that the rule's paths allow. */
@@ -168,9 +200,6 @@ const contentTrigger: Trigger = {
     return lines.filter((one) => !isAllowed(one)).slice(0, MAX_ATTEMPTS)
       .map(({ file, line }) => lineHit(rule, file.name, line!.text));
   },
-  describe: ({ content, paths }) =>
-    `a new line that matches ${content.map((pattern) => `/${pattern}/`).join(" or ")}` +
-    (paths.length > 0 ? ` in ${paths.join(", ")}` : ""),
 };
 
 /** The hit of a forbidden line in a file. */
@@ -203,6 +232,14 @@ const joined = new WeakMap<TouchedFile, string>();
 
 /** A rule's regular expressions that an action may match. The others need no regex engine. */
 export function patternsToCompile(rule: AnyRule, action: Action): string[] {
+  if (checksMessage(rule)) {
+    const texts = matchingRuns(rule, action)
+      .flatMap(({ message, written }) =>
+        message?.text === undefined ? [] : [message.text, written]
+      );
+    return [...rule.message, ...rule.needsMessage, ...rule.unless]
+      .filter((pattern) => texts.some((text) => mayMatch(pattern, text)));
+  }
   if (rule.content.length + rule.unless.length === 0) return [];
   const added = rule.content.length > 0
     ? watched(rule, action).filter((file) => file.added!().length > 0)
@@ -236,32 +273,28 @@ export function holdsRules(path: string, ruleFiles: readonly RuleFile[]): boolea
     );
 }
 
-/** Every kind of trigger, under the name of its flag. */
-export const TRIGGERS = {
-  path: pathTrigger,
-  command: commandTrigger,
-  content: contentTrigger,
-} satisfies Record<string, Trigger>;
-
-const ALL: readonly Trigger[] = Object.values(TRIGGERS);
+const TRIGGERS: readonly Trigger[] = [pathTrigger, commandTrigger, contentTrigger];
 
 /** Every way in which an action fires a rule. */
 export function hitsOf(rule: AnyRule, action: Action, compiled: Compiled): Hit[] {
+  const hits = triggerHits(rule, action, compiled);
+  // The branch is looked up only for a call that would fire the rule.
+  if (rule.branch.length === 0 || hits.length === 0) return hits;
+  const hitsWhere = (isWanted: (branch: string | undefined) => boolean): Hit[] => {
+    const keeps = ({ head }: TouchedFile | RunInProject): boolean => isWanted(head?.().branch);
+    const part = { files: action.files.filter(keeps), runs: action.runs.filter(keeps) };
+    return triggerHits(rule, part, compiled);
+  };
+  if (hitsWhere((branch) => branch === undefined).length > 0) {
+    noteSkipped(rule, action, "its branch was unknown");
+  }
+  return hitsWhere((branch) => appliesOn(rule, branch));
+}
+
+function triggerHits(rule: AnyRule, action: Action, compiled: Compiled): Hit[] {
   let hits: Hit[] = [];
-  for (const trigger of ALL) {
+  for (const trigger of TRIGGERS) {
     if (trigger.patterns(rule).length > 0) hits = hits.concat(trigger.fire(rule, action, compiled));
   }
   return hits;
-}
-
-/** A rule's exceptions in words, to follow what it watches for; "" if it has none. */
-export function describeUnless({ unless }: AnyRule): string {
-  return unless.length > 0
-    ? `, unless it matches ${unless.map((pattern) => `/${pattern}/`).join(" or ")}`
-    : "";
-}
-
-/** The triggers that a rule has. */
-export function triggersOf(rule: AnyRule): Trigger[] {
-  return ALL.filter((trigger) => trigger.patterns(rule).length > 0);
 }

@@ -17,7 +17,16 @@ test.inProcess("A rule is added, shown, edited, moved, disabled and removed unde
     unless: [],
     deny: false,
   };
-  const noNeeds = { needsRun: [], needsChange: [], needsFile: [], before: [] };
+  const noNeeds = {
+    message: [],
+    needsMessage: [],
+    branch: [],
+    needsPass: [],
+    needsRun: [],
+    needsChange: [],
+    needsFile: [],
+    before: [],
+  };
   assert.deepEqual(rule, {
     id,
     text: "Use tabs.",

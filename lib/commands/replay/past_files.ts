@@ -10,6 +10,7 @@ import { newWorkTree } from "../../match/shell/folders.ts";
 import type { CommandRun, ShellStep } from "../../match/shell/read.ts";
 import { plainWord } from "../../match/shell/syntax.ts";
 import { MISSING, type Version } from "../../model/work_record.ts";
+import type { Head } from "../../project/git_folder.ts";
 import type { Project } from "../../project/project.ts";
 import type { Hit } from "../../rules/triggers.ts";
 import { cached } from "../../util/cached.ts";
@@ -155,6 +156,8 @@ export class PastFiles implements FileView {
     const file = this.#files.get(path);
     return file?.exists === false ? MISSING : `${file?.writes ?? 0}`;
   };
+
+  headAt = (): Head => ({});
 
   changedAt = (): number => 0;
 

@@ -8,7 +8,7 @@ import {
 } from "../../cli/command.ts";
 import { chosenEditor, withEditedText } from "../../cli/editor.ts";
 import type { Screen } from "../../cli/screen.ts";
-import { hasCheck, isObligation, mapChecks } from "../../model/checks.ts";
+import { hasCheck, isObligation, mapChecks, watchedCommands } from "../../model/checks.ts";
 import type { Rule } from "../../model/item.ts";
 import type { AnyRule, FollowedRule } from "../../model/rule_file.ts";
 import type { Scope } from "../../model/scope.ts";
@@ -108,7 +108,7 @@ export function applyChanges(old: Rule, changes: Partial<RuleFields>): Partial<R
   if (!isObligation(checks) && !changes.before) checks.before = [];
   // The paths only say where the check applies. A new command does not take over the old paths.
   const narrows = checks.content.length > 0 || isObligation(checks) ||
-    (checks.commands.length > 0 && (old.commands.length > 0 || !!changes.paths));
+    (watchedCommands(checks).length > 0 && (watchedCommands(old).length > 0 || !!changes.paths));
   const watches = hasCheck(checks);
   const given = changes.paths && storedPaths(changes.paths);
   const scope = changes.scope ?? impliedScope(old, given, narrows, watches);
@@ -116,6 +116,7 @@ export function applyChanges(old: Rule, changes: Partial<RuleFields>): Partial<R
   // Left on a plain path rule, a trigger's refusal would stop every write to those files.
   const refuses = watches || (scope === "file" && !hasCheck(old));
   if (!watches && paths.length === 0 && !changes.unless) checks.unless = [];
+  if (!watches && paths.length === 0 && !changes.branch) checks.branch = [];
   return {
     text: changes.text?.trim() ?? old.text,
     scope,

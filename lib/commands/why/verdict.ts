@@ -28,14 +28,13 @@ import {
   START,
 } from "../../forecast/simulator.ts";
 import { globPath, matchPatterns } from "../../match/glob/match.ts";
-import { hasCheck, isObligation, type Mode, modeOf } from "../../model/checks.ts";
+import { hasCheck, isObligation, type Mode, modeOf, watchedCommands } from "../../model/checks.ts";
 import type { Surface } from "../../model/config.ts";
 import { isRule, type Item, type Note } from "../../model/item.ts";
 import type { AnyRule, FollowedRule } from "../../model/rule_file.ts";
 import { inScope } from "../../model/scope.ts";
-import { describeRequirement } from "../../rules/describe.ts";
+import { describeCheck, describeRequirement } from "../../rules/describe.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
-import { describeUnless, triggersOf } from "../../rules/triggers.ts";
 import { resolveGiven } from "../../util/paths.ts";
 import { shellQuote } from "../../util/text.ts";
 import { refusedGlobs } from "../../rules/refused_globs.ts";
@@ -319,20 +318,19 @@ export class VerdictBuilder {
     if (isObligation(rule)) return this.#answerForObligation(rule);
     const { agents, path, content, command } = this.question;
     const ruleSet = this.#ruleSet;
-    const triggers = triggersOf(rule).map((trigger) => trigger.describe(rule)).join(", or ");
-    const needs = triggers + describeUnless(rule);
+    const needs = describeCheck(rule);
     const tryCall = (call: "command" | "write", event: SimulatedEvent): Answers => (agent) => {
       const fate = listEffects(ruleSet, agent, event).find(([{ id }]) => id === rule.id)?.[1];
       return fate
         ? { fate, message: describeFate(fate, call) }
         : { fate: "no-match", message: `That ${call} does not match: it needs ${needs}.` };
     };
-    if (command !== undefined && triggers) return tryCall("command", shellEvent(command));
+    if (command !== undefined && needs) return tryCall("command", shellEvent(command));
     const write = path ? writeEvent(ruleSet.workspace, path, content) : undefined;
     if (!hasCheck(rule)) {
       if (rule.layer !== "file") return undefined;
       if (write) return tryCall("write", write);
-      return { fate: "needs-path", message: `It needs ${triggers}. ${NAME_A_FILE}` };
+      return { fate: "needs-path", message: `It needs ${needs}. ${NAME_A_FILE}` };
     }
     if (write && content !== undefined) return tryCall("write", write);
     if (write && rule.scope === "file") return undefined;
@@ -341,9 +339,11 @@ export class VerdictBuilder {
         contentRulesFor(ruleSet, agent, write).some(({ id }) => id === rule.id)
       );
     if (isElsewhere) {
-      return { fate: "no-match", message: `It needs ${triggers}, and ${path} is not there.` };
+      return { fate: "no-match", message: `It needs ${needs}, and ${path} is not there.` };
     }
-    const flags = rule.commands.length > 0 ? "--command LINE" : "--path FILE --content LINE";
+    const flags = watchedCommands(rule).length > 0
+      ? "--command LINE"
+      : "--path FILE --content LINE";
     return { fate: "needs-match", message: `It needs ${needs}. Try one with ${flags}.` };
   }
 

@@ -70,7 +70,12 @@ export function valueOptionsOf(key: string): string[] {
 /** Reads a word that starts with a dash. `valued` lists the options that take a value. */
 export function readOption(word: Word, valued: string[], subcommand = ""): Option {
   const { text } = word;
-  const from = (start: number): Word => ({ ...word, text: text.slice(start), base: undefined });
+  const from = (start: number): Word => ({
+    ...word,
+    text: text.slice(start),
+    base: undefined,
+    ...word.expansions && { expansions: word.expansions.map(([a, b]) => [a - start, b - start]) },
+  });
   const names: string[] = [];
   for (let at = 1; at <= MAX_BUNDLED && /[a-z\d]/i.test(text[at] ?? ""); at++) {
     names.push(`-${text[at]}`);

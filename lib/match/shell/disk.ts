@@ -11,6 +11,8 @@ export interface ShellPlace extends Folders {
   userHome?: string;
   /** The value of an agent's variable for the project's folder, such as `CLAUDE_PROJECT_DIR`. */
   projectFolder?(variable: string): string;
+  /** A file's text before the line, if it is known. */
+  read?(path: string): string | undefined;
 }
 
 const CURRENT_FOLDER = /^(\$PWD|\$\{PWD\}|\$\(pwd\)|`pwd`)$/i;

@@ -22,6 +22,8 @@ export class Effects {
   private ordered: ShellStep[] = [{ runs: [], writes: [] }];
   /** The commands that write each file. */
   private writers = new Map<string, Set<string>>();
+  /** The whole text of each written file, where the line shows it. */
+  private texts = new Map<string, string | undefined>();
   private folders = new Set<string>();
   private emptied = new Set<string>();
   private textLeft = MAX_TEXT;
@@ -61,6 +63,18 @@ export class Effects {
     }
   }
 
+  /** Like `send`, for output that is known in full, without a variable in it. */
+  sendWhole(path: string | undefined, text: string, appends: boolean): void {
+    const before = appends && path ? this.texts.get(path) : "";
+    this.send(path, text, appends);
+    if (path && before !== undefined && this.textLeft >= 0) this.texts.set(path, before + text);
+  }
+
+  /** A file's text at this point of the line. `before` reads a file that the line has not written. */
+  textOf(path: string, before?: (path: string) => string | undefined): string | undefined {
+    return this.texts.has(path) ? this.texts.get(path) : before?.(path);
+  }
+
   /** Records that a file, or a folder as a whole, is deleted or moved away. */
   remove(path: string, isFolder: boolean): void {
     this.emptied.add(path);
@@ -69,6 +83,7 @@ export class Effects {
 
   change(change: Change): void {
     const { path } = change;
+    this.texts.set(path, undefined);
     if (!this.writers.has(path)) {
       if (/^\/dev\/(?!shm\/)/.test(path)) return;
       const folder = dirname(path);

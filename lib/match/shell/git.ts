@@ -28,6 +28,7 @@ const VALUED: Readonly<Record<string, string>> = {
   switch: "-c -C --create --force-create",
   restore: "-s --source",
   stash: "-m --message",
+  tag: "-F --file -u --local-user --cleanup --trailer",
 };
 const SWITCHING = ["merge", "rebase", "pull", "cherry-pick", "revert", "am", "bisect"];
 const STASH_QUERIES = ["list", "show", "drop", "clear", "create", "store"];
@@ -98,6 +99,52 @@ export function gitAction(run: CommandRun): GitAction | undefined {
       return STASH_QUERIES.includes(operands[0]?.text) ? undefined : SWITCH;
     default:
       return SWITCHING.includes(name) ? SWITCH : undefined;
+  }
+}
+
+/** What a command does to the current branch. */
+export interface HeadChange {
+  /** The new branch: "" for none, `-` for the one before, and undefined if the line does not show it. */
+  to?: string;
+  /** As in `git checkout docs`, `to` may name a file or a folder instead. */
+  mayBePath?: boolean;
+  /** The branch stays, and the next commit concludes a merge. */
+  startsMerge?: boolean;
+}
+
+/** Undefined if a command leaves HEAD on its branch. */
+export function headChange(run: CommandRun): HeadChange | undefined {
+  if (/^(gh pr (checkout|co)|gt (create|checkout|co)) /.test(`${run.command.text} `)) return {};
+  const git = gitSubcommand(run.words);
+  if (!git || findOption(git.args, "--help", "-h")) return undefined;
+  const { name, args } = git;
+  const has = (...names: string[]): boolean => findOption(args, ...names) !== undefined;
+  const to = (word?: Word): HeadChange =>
+    word && !word.dynamic ? { to: word.text === "@{-1}" ? "-" : word.text } : {};
+  const [first, second] = args.operands;
+  switch (name) {
+    case "checkout":
+    case "switch": {
+      const created = findOption(args, ...VALUED[name].split(" "));
+      if (created) return to(created.value);
+      if (has("--detach", "-d")) return { to: "" };
+      if (!first) return run.hasHiddenArguments ? {} : undefined;
+      if (has("-t", "--track")) return to({ ...first, text: first.text.replace(/^[^/]*\//, "") });
+      if (name === "switch" || has("--orphan")) return to(first);
+      const namesFiles = second || has("-p", "--patch", "--ours", "--theirs") ||
+        (has("--") && run.words.at(-1)!.text !== "--") || /^(\.|:|HEAD$)|[*?]|\/$/.test(first.text);
+      return namesFiles ? undefined : { ...to(first), mayBePath: !first.dynamic };
+    }
+    case "branch":
+      return has("-m", "-M", "--move") ? {} : undefined;
+    case "stash":
+      return first?.text === "branch" ? to(second) : undefined;
+    case "merge":
+      return has("--no-commit") ? { startsMerge: true } : undefined;
+    // The usual aliases. What they stand for is in the user's git configuration.
+    case "co":
+    case "sw":
+      return {};
   }
 }
 

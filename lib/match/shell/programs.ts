@@ -212,7 +212,7 @@ const MAX_CONVERSIONS = 10_000;
 const CONVERSION = /(%%|%[-+ #0]{0,5}(?:\d{1,9}|\*)?(?:\.(?:\d{0,9}|\*))?[a-zA-Z])/;
 
 /** What `echo` prints. */
-function echoOutput(words: Word[]): string | undefined {
+export function echoOutput(words: Word[]): string | undefined {
   const first = words.findIndex(({ text }) => !/^-[neE]+$/.test(text));
   const texts = words.map(literalText);
   const flags = texts.splice(0, first < 0 ? texts.length : first).join("");
@@ -222,7 +222,7 @@ function echoOutput(words: Word[]): string | undefined {
 }
 
 /** What `printf` prints, without padding, and with numbers as they were written. */
-function printfOutput(words: Word[], exceeded: Set<string>): string | undefined {
+export function printfOutput(words: Word[], exceeded: Set<string>): string | undefined {
   const [format, ...args] = words[0]?.text === "--" ? words.slice(1) : words;
   if (!format || format.text.startsWith("-v")) return undefined;
   // The text between conversions, with each `%%` joined in.

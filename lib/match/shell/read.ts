@@ -7,6 +7,7 @@ import { Disk, type ShellPlace } from "./disk.ts";
 import { Effects, MAX_TEXT } from "./effects.ts";
 import type { FlowToken } from "./flow.ts";
 import { folderOf, noteGitState, setsGitFolder } from "./folders.ts";
+import { type Message, messageOf } from "./message.ts";
 import { filesPrintedBy } from "./names.ts";
 import { parsePosix } from "./posix.ts";
 import { parsePowerShell } from "./powershell.ts";
@@ -50,6 +51,8 @@ export interface CommandRun {
   words: Word[];
   /** `xargs` or `find -exec` gives it more arguments than the line shows. */
   hasHiddenArguments: boolean;
+  /** The message that it gives a commit, a tag or a pull request. */
+  message?: Message;
   /** The control flow of the whole line, and this run's index in it. See `flow.ts`. */
   position: { line: readonly FlowToken[]; index: number };
 }
@@ -85,6 +88,8 @@ interface Stream {
   script?: string;
 }
 
+/** How many files are read for the messages of one line. Further ones count as unknown. */
+const MAX_MESSAGE_FILES = 20;
 /** A substitution's text is part of every command around it, so a huge one would be copied often. */
 const MAX_SHOWN_WORD = 4096;
 /** How many of a command's operands are searched for those after a pattern's `...`. */
@@ -111,6 +116,14 @@ export function readShell(
     return result;
   };
 
+  let filesRead = 0;
+  const readFile = (file: Word, folder: string | undefined): string | undefined =>
+    disk.scoped(() => {
+      disk.cwd = folder;
+      const path = ++filesRead <= MAX_MESSAGE_FILES ? disk.resolve(file) : undefined;
+      return path && effects.textOf(path, place.read);
+    });
+
   /** The variables and wrappers before the nested shells that are being read. */
   let prefix = "";
 
@@ -134,7 +147,12 @@ export function readShell(
         const command = cached(commands, made.text, () => made);
         const position = { line: flow, index: flow.push(command) - 1 };
         const folder = folderOf(layer, disk);
-        effects.ran({ command, folder, written, words: layer, hasHiddenArguments, position });
+        const message = hasHiddenArguments ? undefined : messageOf(layer, {
+          input: wholeText(input),
+          read: (file, from) => readFile(file, from === "shell" ? disk.cwd : folder),
+        });
+        const run = { command, folder, written, words: layer, hasHiddenArguments, position };
+        effects.ran(message ? { ...run, message } : run);
         hasHiddenArguments ||= programName(layer[0].text) === "xargs";
         if (changesFolder(layer)) disk.cwd = undefined;
       }
@@ -233,9 +251,12 @@ export function readShell(
       for (const token of command.after) flow.push(token);
       effects.writer = written;
       const outputRedirect = redirects.findLastIndex(({ takesOutput }) => takesOutput);
-      redirects.forEach(({ appends }, at) =>
-        effects.send(paths[at], at === outputRedirect ? output?.text : undefined, appends)
-      );
+      redirects.forEach(({ appends }, at) => {
+        const sent = at === outputRedirect ? output : undefined;
+        const whole = wholeText(sent);
+        if (whole === undefined) effects.send(paths[at], sent?.text, appends);
+        else effects.sendWhole(paths[at], whole, appends);
+      });
       if (outputRedirect >= 0) output = undefined;
       if (output?.text === undefined || script[index + 1]?.piped) return;
       if ((printed ??= "").length < MAX_TEXT) printed += output.text;
@@ -264,6 +285,11 @@ export function readShell(
 
 function streamOf(word: Word): Stream {
   return { text: knownText(literalText(word), [word]), script: word.text };
+}
+
+/** A stream's text, unless a variable or a substitution is missing from it. */
+function wholeText(stream: Stream | undefined): string | undefined {
+  return stream?.text === stream?.script ? stream?.text : undefined;
 }
 
 function simpleCommand(command: Word[]): SimpleCommand {

@@ -11,6 +11,7 @@ import {
   type Mode,
   modeFields,
   REGEX_KEYS,
+  watchedCommands,
 } from "../../model/checks.ts";
 import { MAX_TEXT, readItem } from "../../model/item.ts";
 import { type BadCheck, checkSettings, type FileCheck } from "../../model/rule_file.ts";
@@ -139,7 +140,7 @@ function pathsFromRoot(
   { folder, paths }: CommentLocation,
 ): Pick<KeyValues, "paths" | "needsChange"> {
   const own = values.paths.flatMap(splitPatterns);
-  const onlyCommands = values.commands.length > 0 && values.content.length === 0;
+  const onlyCommands = watchedCommands(values).length > 0 && values.content.length === 0;
   const wholeFolder = folder ? [inPackage(folder, "/**")] : [];
   const everywhere = onlyCommands ? wholeFolder : hasCheck(values) ? [...paths] : [];
   const start = own[0]?.[0] === "!" ? everywhere : [];

@@ -1,0 +1,81 @@
+// Which branch a work tree is on at each step of a call.
+import { startsAfter } from "../match/shell/flow.ts";
+import { type HeadChange, headChange } from "../match/shell/git.ts";
+import type { CommandRun, ShellStep } from "../match/shell/read.ts";
+import type { Head } from "../project/git_folder.ts";
+import { cached } from "../util/cached.ts";
+import { resolvePath } from "../util/paths.ts";
+import type { Projects } from "./actions.ts";
+
+interface Move extends HeadChange {
+  run: CommandRun;
+  step: number;
+}
+
+/** After more changes of branch in one line, the branch counts as unknown. */
+const MAX_MOVES = 20;
+
+/** Nothing is read until a check asks. A `git switch` earlier in the line is taken to succeed. */
+export class Heads {
+  readonly #atStart = new Map<string, Head>();
+  #moves?: Move[];
+
+  constructor(private readonly projects: Projects, private readonly steps: readonly ShellStep[]) {}
+
+  /** HEAD when a command starts. */
+  atRun(run: CommandRun): Head {
+    const moves = this.#allMoves().filter((move) => move.run.position.index < run.position.index);
+    if (run.folder === undefined || moves.length > MAX_MOVES) return {};
+    return this.#after(
+      run.folder,
+      moves.filter((move) => startsAfter(move.run, run) !== "failure"),
+    );
+  }
+
+  /** HEAD when the call first touches a file. A read comes before every step. */
+  atFile(path: string): Head {
+    const all = this.#allMoves();
+    const step = all.length > 0 ? this.steps.findIndex(({ writes }) => writes.includes(path)) : -1;
+    const moves = all.filter((move) => move.step < step);
+    return moves.length > MAX_MOVES ? {} : this.#after(resolvePath(path, ".."), moves);
+  }
+
+  #allMoves(): Move[] {
+    return this.#moves ??= this.steps.flatMap(({ runs }, step) =>
+      runs.flatMap((run) => {
+        const change = headChange(run);
+        return change ? [{ ...change, run, step }] : [];
+      })
+    ).slice(0, MAX_MOVES + 1);
+  }
+
+  #after(folder: string, moves: readonly Move[]): Head {
+    const { files } = this.projects;
+    const root = this.#rootOf(folder);
+    let head = cached(this.#atStart, folder, () => files.headAt(root, folder));
+    let previous: string | undefined;
+    for (const { run, to, mayBePath, startsMerge } of moves) {
+      if (run.folder !== undefined && this.#rootOf(run.folder) !== root) continue;
+      if (startsMerge) {
+        head = { ...head, isMerging: true };
+        continue;
+      }
+      const path = mayBePath && run.folder && resolvePath(run.folder, to);
+      if (path && files.isFile(path)) continue;
+      const isPathLike = path && (/\.[a-z]\w*$/i.test(to!) || files.entriesIn(path).length > 0);
+      const isClear = run.folder !== undefined && !isPathLike;
+      [head, previous] = [
+        { branch: isClear ? to === "-" ? previous : to : undefined },
+        head.branch,
+      ];
+    }
+    return head;
+  }
+
+  /** Outside every repository, the branch of the agent's own project counts. */
+  #rootOf(folder: string): string {
+    const { own, files } = this.projects;
+    const holder = this.projects.holderOf(files.realPath(folder));
+    return (holder.kind === "git" ? holder : own.workspace.project).root;
+  }
+}
