@@ -79,7 +79,7 @@ export {
   type ShownRule,
   showRule,
 } from "./lib/commands/rule/list.ts";
-export type { MatchingLines } from "./lib/commands/rule/matching_lines.ts";
+export type { MatchingLines } from "./lib/commands/common/matching_lines.ts";
 export { removeRules } from "./lib/commands/rule/remove.ts";
 export type { RuleChoice } from "./lib/commands/rule/source.ts";
 export type { Described, DescribedCheck } from "./lib/commands/steering/logged_items.ts";
@@ -108,6 +108,8 @@ export {
   type Suggestions,
   type SuggestOptions,
 } from "./lib/commands/suggest/suggest.ts";
+export type { CaseOutcome } from "./lib/commands/test/cases.ts";
+export { testChecks, type TestedCheck, type TestResult } from "./lib/commands/test/test.ts";
 export { explainCall, type Why, why, type WhyOptions } from "./lib/commands/why/why.ts";
 export type { SessionCost, Total } from "./lib/forecast/cost.ts";
 export type {

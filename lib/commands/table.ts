@@ -18,13 +18,14 @@ import { ruleRmCommand } from "./rule/remove.ts";
 import { ruleListCommand, ruleSearchCommand, ruleShowCommand } from "./rule/list.ts";
 import { steeringCommand } from "./steering/command.ts";
 import { suggestCommand } from "./suggest/command.ts";
+import { testCommand } from "./test/test.ts";
 import { whyCommand } from "./why/why.ts";
 
 /** The commands as the help shows them, the everyday ones first. */
 export const GROUPS: readonly CommandGroup[] = [
   {
     title: "Every day",
-    commands: [initCommand, suggestCommand, replayCommand, whyCommand, checkCommand],
+    commands: [initCommand, suggestCommand, replayCommand, whyCommand, testCommand, checkCommand],
   },
   {
     title: "Reports",

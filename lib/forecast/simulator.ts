@@ -1,7 +1,8 @@
 // Simulated conversations, answered by the hook's own `collect` and `step`.
-import type { Agent, HookEvent, ToolCall } from "../agents/agent.ts";
-import { beforeTool } from "../agents/protocol.ts";
-import type { Work } from "../engine/obligations/watched_tree.ts";
+import { type Agent, eventTraits, type HookEvent, type ToolCall } from "../agents/agent.ts";
+import { afterTool, beforeTool } from "../agents/protocol.ts";
+import { activityOf } from "../engine/touches.ts";
+import type { Change } from "../match/edits/change.ts";
 import { Context } from "../model/context.ts";
 import { RecordsInMemory } from "../model/work_record.ts";
 import type { Workspace } from "../project/workspace.ts";
@@ -22,14 +23,6 @@ export interface SimulatedEvent {
 
 /** The ways in which a simulated call touches a file. */
 export type FileOccasion = "read" | "write" | "shell write";
-
-/** A forecast records nothing, and does not ask git. */
-const NO_WORK: Work = {
-  records: new RecordsInMemory(),
-  conversation: "",
-  getsResults: true,
-  time: 0,
-};
 
 /** The start of a conversation. */
 export const START: SimulatedEvent = { event: { type: "session", history: "empty" }, files: DISK };
@@ -65,6 +58,9 @@ export function fileEvent(
 /** One conversation with an agent, or with a subagent of some kind, that was started at the root. */
 export class Simulator {
   #context = new Context();
+  /** Only `assume` adds to these. A simulation never asks git. */
+  readonly #records = new RecordsInMemory();
+  #time = 0;
   /** Caches candidates by event and by the folders of waiting rules. Nothing else changes them. */
   #collected = new Map<SimulatedEvent, Map<string, Candidates>>();
 
@@ -79,7 +75,7 @@ export class Simulator {
       event: simulated.event,
       origin,
       context: () => this.#context,
-      work: NO_WORK,
+      work: { records: this.#records, conversation: "", getsResults: true, time: this.#time },
     };
     return cached(
       cached(this.#collected, simulated, () => new Map()),
@@ -93,6 +89,20 @@ export class Simulator {
     const reply = step(this.agent, this.collect(simulated), this.#context, simulated.event);
     for (const entry of reply.entries) this.#context.apply(entry);
     return reply;
+  }
+
+  /** Records that a call ran and succeeded, whatever the checks say of it. Returns what it wrote. */
+  assume({ event, files }: SimulatedEvent): Change[] {
+    const call = eventTraits(event).tool?.call;
+    const ended: HookEvent[] = call?.shell
+      ? [{ ...afterTool(call), result: { status: "success" } }]
+      : [];
+    for (const one of [event, ...ended]) {
+      this.#records.add(this.collect({ event: one, files }).obligations.updates);
+      this.#collected.clear();
+      this.#time++;
+    }
+    return activityOf(event, this.ruleSet.workspace, files, false).changes;
   }
 
   /** The replies to a call that the agent retries after each one-time refusal. */

@@ -6,10 +6,10 @@ import type { Workspace } from "../../project/workspace.ts";
 import type { Warned } from "../../store/transaction.ts";
 import { counted, shellQuote } from "../../util/text.ts";
 import { addItem, storedPaths } from "../common/items.ts";
+import { type MatchingLines, matchingLines } from "../common/matching_lines.ts";
 import { audience } from "../common/phrases.ts";
 import { checkContent, FIELD_FLAGS, fieldsOf, type RuleFields } from "../common/rule_fields.ts";
 import { ruleWarnings } from "../common/warnings.ts";
-import { type MatchingLines, matchingLines } from "./matching_lines.ts";
 import { timing } from "./words.ts";
 
 /** The result of adding a rule. */
@@ -40,7 +40,7 @@ export async function addRule(
     warnings.push("Its priority, gate and deny were left as they are. See: bee rule edit --help");
   }
   warnings.push(...ruleWarnings(workspace, [rule]));
-  return { rule, created, matches: await matchingLines(workspace, rule), warnings };
+  return { rule, created, matches: matchingLines(workspace, [rule]).get(rule), warnings };
 }
 
 /** `bee rule add` */

@@ -21,7 +21,11 @@ const END_OF_FILE = "\x1a";
  * decoded are an error.
  */
 export function readSource(path: string, name: string, maxMib = 1): string {
-  const bytes = readBytes(path, name, maxMib);
+  return decodeSource(readBytes(path, name, maxMib), name);
+}
+
+/** As `readSource`, for bytes that have been read. */
+export function decodeSource(bytes: Uint8Array, name: string): string {
   try {
     return sourceText(bytes, name, { fatal: true });
   } catch (error) {

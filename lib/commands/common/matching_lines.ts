@@ -1,0 +1,121 @@
+// How many lines of the repository a content check would refuse, if they were added today.
+import { splitLines } from "../../match/edits/change.ts";
+import { globPath } from "../../match/glob/match.ts";
+import { compilePatternSync } from "../../match/regex/engine.ts";
+import type { LineTest } from "../../match/regex/pattern.ts";
+import { mayMatch } from "../../match/regex/pretest.ts";
+import type { AnyRule, RuleFile } from "../../model/rule_file.ts";
+import { repositoryFiles } from "../../project/git.ts";
+import type { Workspace } from "../../project/workspace.ts";
+import { appliesTo, type Compiled, isAllowed, judge } from "../../rules/judge.ts";
+import { holdsRules } from "../../rules/triggers.ts";
+import { BeeError } from "../../util/errors.ts";
+import { stat, tryReadText } from "../../util/files.ts";
+import { runSync } from "../../util/loading.ts";
+import { opening } from "./phrases.ts";
+
+/** The lines of the work tree that a content rule matches. */
+export interface MatchingLines {
+  /** How many there are. */
+  lines: number;
+  /** How many files hold them. */
+  files: number;
+  /** The first of them. */
+  first?: { path: string; line: number };
+  /** The first few, one from each file. */
+  examples: { path: string; line: number; text: string }[];
+  /** False if there was too much to search: the counts are then lower bounds. */
+  complete: boolean;
+}
+
+const MOST_EXAMPLES = 3;
+const MIB = 1024 * 1024;
+const MAX_FILES = 20_000;
+const MAX_READ = 64 * MIB;
+/** The engine is far slower than the search for a pattern's plain parts, so it gets less. */
+const MAX_TESTED = 2 * MIB;
+
+/** The state of the search for one rule. */
+interface Search {
+  found: MatchingLines;
+  files: number;
+  read: number;
+  tested: number;
+}
+
+/**
+ * Searches the text files that git does not ignore, reading each once. The result has the content
+ * checks among `rules`, and is empty outside git.
+ */
+export function matchingLines(
+  workspace: Workspace,
+  rules: readonly AnyRule[],
+  ruleFiles: readonly RuleFile[] = [],
+): Map<AnyRule, MatchingLines> {
+  const checks = rules.filter(({ content }) => content.length > 0);
+  const paths = checks.length > 0 && repositoryFiles(workspace, "not ignored");
+  if (!paths) return new Map();
+  const compiled = compileAll(checks);
+  const searches = new Map(checks.map((rule): [AnyRule, Search] => [rule, {
+    found: { lines: 0, files: 0, examples: [], complete: true },
+    ...{ files: 0, read: 0, tested: 0 },
+  }]));
+  for (const relative of paths) {
+    const path = globPath(relative);
+    const own = checks.filter((rule) => appliesTo(rule, { path }));
+    if (own.length === 0 || holdsRules(relative, ruleFiles)) continue;
+    const absolute = `${workspace.project.root}/${relative}`;
+    const info = stat(absolute, false);
+    let text: string | undefined;
+    for (const rule of info?.isFile ? own : []) {
+      const search = searches.get(rule)!;
+      const { size } = info!;
+      if (++search.files > MAX_FILES || search.read + size > MAX_READ) {
+        search.found.complete = false;
+      } else if (search.tested <= MAX_TESTED) {
+        search.read += size;
+        searchFile(rule, search, relative, text ??= tryReadText(absolute) ?? "", compiled);
+      }
+    }
+  }
+  return new Map([...searches].map(([rule, { found }]) => [rule, found]));
+}
+
+function searchFile(
+  rule: AnyRule,
+  search: Search,
+  path: string,
+  text: string,
+  compiled: Compiled,
+): void {
+  const isCandidate = (text: string): boolean => rule.content.some((one) => mayMatch(one, text));
+  if (text.includes("\0") || !isCandidate(text)) return;
+  const { found } = search;
+  const lines = [...splitLines(text).entries()].filter(([, line]) =>
+    isCandidate(line) && (search.tested += line.length + 1) <= MAX_TESTED
+  );
+  if (search.tested > MAX_TESTED) found.complete = false;
+  const file = { relative: path, path: globPath(path), added: () => lines.map(([, line]) => line) };
+  const matches = runSync(judge([rule], [file], { compiled })).filter((one) => !isAllowed(one));
+  if (matches.length === 0) return;
+  const first = matches[0].line!;
+  const line = lines[first.index][0] + 1;
+  found.lines += matches.length;
+  found.first ??= { path, line };
+  if (found.files++ < MOST_EXAMPLES) {
+    found.examples.push({ path, line, text: opening(first.text.trim(), 200) });
+  }
+}
+
+/** A pattern that cannot be compiled matches nothing. `bee check` reports it. */
+function compileAll(rules: readonly AnyRule[]): Compiled {
+  const compiled = new Map<string, LineTest>();
+  for (const pattern of rules.flatMap(({ content, unless }) => [...content, ...unless])) {
+    try {
+      compiled.set(pattern, compilePatternSync(pattern));
+    } catch (error) {
+      if (!(error instanceof BeeError)) throw error;
+    }
+  }
+  return compiled;
+}

@@ -1,0 +1,92 @@
+// Plays one case through the hook's own code, in a conversation of its own.
+import type { Agent } from "../../agents/agent.ts";
+import { DISK, type FileView } from "../../engine/file_view.ts";
+import {
+  fileEvent,
+  PLAIN_PROMPT,
+  shellEvent,
+  type SimulatedEvent,
+  Simulator,
+} from "../../forecast/simulator.ts";
+import { modeOf } from "../../model/checks.ts";
+import type { AnyRule } from "../../model/rule_file.ts";
+import { MISSING } from "../../model/work_record.ts";
+import type { RuleSet } from "../../rules/rule_set.ts";
+import { pathInside } from "../../util/paths.ts";
+import type { Case, CaseOutcome, Step } from "./cases.ts";
+
+/** What the hook does to a case. */
+export interface Played {
+  outcome: CaseOutcome;
+  /** The rules that block the call, or else those that remind. */
+  rules: AnyRule[];
+  /** What the hook would log as not checked. */
+  failures: readonly string[];
+}
+
+/** The files that a case has written, by absolute path, each with a version. */
+type Written = Map<string, string>;
+
+/** Plays the `given` steps as if they passed and succeeded, and then judges the case's own step. */
+export function play(ruleSet: RuleSet, agent: Agent, { given, step, branch }: Case): Played {
+  const simulator = new Simulator(ruleSet, agent);
+  const written: Written = new Map();
+  const files = caseFiles(written, branch);
+  const eventOf = (one: Step): SimulatedEvent => ({ event: hookEvent(ruleSet, one), files });
+  for (const [index, one] of given.entries()) {
+    for (const { path, deleted } of simulator.assume(eventOf(one))) {
+      written.set(path, deleted ? MISSING : `step ${index}`);
+    }
+  }
+  const played = judge(simulator, eventOf(step));
+  // A reminder about the end of a turn comes with the next prompt.
+  return step.kind === "finish" && played.outcome === "allow"
+    ? judge(simulator, { ...PLAIN_PROMPT, files })
+    : played;
+}
+
+function judge(simulator: Simulator, event: SimulatedEvent): Played {
+  const { fired, hits, failures } = simulator.collect(event);
+  const { refused, outcomes } = simulator.take(event);
+  const rules = fired.rules.filter((rule) =>
+    refused
+      ? outcomes.some(({ item, status }) => item === rule && status === "refused")
+      : modeOf(rule) === "remind" && hits.get(rule)!.some(({ early }) => !early)
+  );
+  return { outcome: refused ? "refuse" : rules.length > 0 ? "remind" : "allow", rules, failures };
+}
+
+function hookEvent({ workspace }: RuleSet, step: Step): SimulatedEvent["event"] {
+  switch (step.kind) {
+    case "shell":
+      return shellEvent(step.line).event;
+    case "write":
+      return fileEvent(workspace, step.path, "write", step.added && `${step.added}\n`).event;
+    case "finish":
+      return { type: "finish", canHold: true };
+  }
+}
+
+/** The files on disk, with a case's writes on top. What is uncommitted on disk is not a change. */
+function caseFiles(written: Written, branch: string): FileView {
+  const below = (folder: string): string[] =>
+    [...written].flatMap(([path, version]) =>
+      version === MISSING ? [] : pathInside(folder.replace(/\/$/, ""), path) ?? []
+    );
+  const view = {
+    ...DISK,
+    isFile: (path: string) => written.has(path) ? written.get(path) !== MISSING : DISK.isFile(path),
+    isFolder: (path: string) => DISK.isFolder(path) || below(path).length > 0,
+    entriesIn: (folder: string) => [
+      ...DISK.entriesIn(folder),
+      ...below(folder).map((path) => ({
+        name: path.split("/")[0],
+        isDirectory: path.includes("/"),
+      })),
+    ],
+    version: (path: string) => written.get(path) ?? (DISK.isFile(path) ? "committed" : MISSING),
+    changedAt: () => 0,
+    headAt: () => ({ branch }),
+  };
+  return view;
+}

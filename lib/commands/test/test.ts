@@ -1,0 +1,164 @@
+// `bee test`: runs example calls through the hook's code, and reports those with another outcome.
+import { agentNamed } from "../../agents/table.ts";
+import { type Command, defineCommand } from "../../cli/command.ts";
+import type { Screen } from "../../cli/screen.ts";
+import type { AnyRule } from "../../model/rule_file.ts";
+import type { Workspace } from "../../project/workspace.ts";
+import { openRuleSet } from "../../rules/direct_loader.ts";
+import { decodeSource, readSource } from "../../rules/markdown/read_source.ts";
+import { BeeError } from "../../util/errors.ts";
+import { readInto } from "../../util/files.ts";
+import { host } from "../../util/host.ts";
+import { resolveGiven } from "../../util/paths.ts";
+import { counted } from "../../util/text.ts";
+import { type MatchingLines, matchingLines } from "../common/matching_lines.ts";
+import { opening } from "../common/phrases.ts";
+import { viewRepository } from "../common/repository_view.ts";
+import { describeBadChecks, readErrorWarnings } from "../common/warnings.ts";
+import { type CaseOutcome, readCases } from "./cases.ts";
+import { play } from "./play.ts";
+
+/** A check, and where it is written. */
+export interface TestedCheck {
+  /** Its id. */
+  id: string;
+  /** Its sentence. */
+  text: string;
+  /** Its rule file and line; null for a stored rule. */
+  source: string | null;
+  /** See `source`. */
+  line: number | null;
+}
+
+/** The result of running some cases. */
+export interface TestResult {
+  /** Whether every case had its expected outcome. */
+  ok: boolean;
+  /** How many cases there are. */
+  cases: number;
+  /** The cases with another outcome. `checks` are those that blocked the call, or reminded. */
+  mismatches: {
+    line: number;
+    text: string;
+    expected: CaseOutcome;
+    actual: CaseOutcome;
+    checks: TestedCheck[];
+  }[];
+  /** The content checks that match lines which the repository already has. */
+  existing: (TestedCheck & { matches: MatchingLines })[];
+  /** Checks that could not be read or applied. */
+  warnings: string[];
+}
+
+const MAX_STDIN = 1024 * 1024;
+
+/**
+ * Runs the cases in a text. It writes nothing. `name` stands for the text in errors, and `shared`
+ * ignores personal rules and settings.
+ */
+// deno-lint-ignore require-await -- callers get a promise, and a failure as its rejection
+export async function testChecks(
+  workspace: Workspace,
+  text: string,
+  { name = "cases", shared = false }: { name?: string; shared?: boolean } = {},
+): Promise<TestResult> {
+  const cases = readCases(text, name);
+  const atRoot = { ...workspace, cwd: workspace.project.root };
+  const stored = shared
+    ? viewRepository(atRoot, { command: "test --shared", shared }).ruleSet
+    : openRuleSet(atRoot);
+  const ruleSet = stored.with({ config: { ruleFiles: "checks" } });
+  const played = cases.map((one) => ({ ...one, ...play(ruleSet, agentNamed(), one) }));
+  const mismatches = played
+    .filter(({ expected, outcome }) =>
+      expected === "allow" ? outcome === "refuse" : outcome !== expected
+    )
+    .map(({ line, text, expected, outcome, rules }) => ({
+      ...{ line, text, expected, actual: outcome },
+      checks: rules.map(testedCheck),
+    }));
+  const existing = [...matchingLines(workspace, ruleSet.checks(), ruleSet.all.files)]
+    .filter(([, { lines }]) => lines > 0)
+    .map(([rule, matches]) => ({ ...testedCheck(rule), matches }));
+  const warnings = [
+    ...describeBadChecks(ruleSet.all.files).map(({ message }) => message),
+    ...ruleSet.all.files.flatMap(({ error }) => error ?? []),
+    ...played.flatMap(({ line, failures }) =>
+      // A bad check has its own warning above, with the cause.
+      failures.filter((failure) => !failure.startsWith("the check at "))
+        .map((failure) => `${name}:${line}: Not fully checked: ${failure}.`)
+    ),
+    ...stored.runsChecks ? [] : [RULE_FILES_OFF],
+    ...readErrorWarnings(ruleSet.catalog),
+  ];
+  return { ok: mismatches.length === 0, cases: cases.length, mismatches, existing, warnings };
+}
+
+const RULE_FILES_OFF = "ruleFiles is off, so the hook does not run the checks in rule files. " +
+  "To run them: bee config set ruleFiles checks";
+
+function testedCheck(rule: AnyRule): TestedCheck {
+  const { source = null, line = null } = rule.layer === "file" ? rule : {};
+  return { id: rule.id, text: rule.text, source, line };
+}
+
+/** `bee test` */
+export const testCommand: Command = defineCommand({
+  name: "test",
+  summary: "Run the checks on example commands and writes",
+  operands: ["[FILE]", 0, 1],
+  flags: { shared: { help: "ignore personal rules and settings, as CI does" } },
+  example: "echo 'refuse $ git push -f' | bee test",
+  async run({ operands: [file = "-"], flags: { shared } }, workspace) {
+    const name = file === "-" ? "stdin" : file;
+    const text = file === "-" ? readStdin() : readSource(resolveGiven(workspace.cwd, file), file);
+    const data = await testChecks(workspace, text, { name, shared });
+    return { data, failed: !data.ok, show: (screen) => showResult(screen, data, name) };
+  },
+});
+
+function readStdin(): string {
+  const { stdin } = host();
+  if (stdin.isTerminal()) {
+    throw new BeeError("usage", "Give a file of cases, or pipe them in.\nSee: bee test --help");
+  }
+  const buffer = new Uint8Array(MAX_STDIN + 1);
+  const length = readInto(stdin, buffer);
+  if (length > MAX_STDIN) {
+    throw new BeeError("limit", "stdin is over the limit of 1 MiB. Split it.");
+  }
+  return decodeSource(buffer.subarray(0, length), "stdin");
+}
+
+const OUTCOMES: Record<CaseOutcome, string> = {
+  refuse: "refused by",
+  remind: "allowed, with a reminder from",
+  allow: "allowed: no check matches",
+};
+
+function showResult(
+  screen: Screen,
+  { cases, mismatches, existing }: TestResult,
+  name: string,
+): void {
+  const place = ({ id, source, line }: TestedCheck): string =>
+    source ? `${source}:${line}` : `rule ${id}`;
+  for (const { line, text, actual, checks } of mismatches) {
+    screen.line(`${name}:${line}: ${text}`, "red");
+    if (checks.length === 0) screen.line(`  ${OUTCOMES[actual]}`);
+    for (const check of checks) {
+      screen.line(`  ${OUTCOMES[actual]} ${place(check)}: ${opening(check.text)}`);
+    }
+  }
+  screen.gap();
+  for (const check of existing) {
+    const { lines, files, first, complete } = check.matches;
+    screen.say(
+      `${place(check)} matches ${complete ? "" : "at least "}${counted(lines, "existing line")} ` +
+        `in ${counted(files, "file")}, first at ${first!.path}:${first!.line}.`,
+    );
+  }
+  const failed = mismatches.length;
+  if (failed > 0) screen.say(`${failed} of ${counted(cases, "case")} failed.`, "red");
+  else screen.say(`${counted(cases, "case")} passed.`, "green");
+}

@@ -1,0 +1,180 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { test } from "../support/sandbox.ts";
+
+const RULES = `# Rules
+
+- Never force-push.
+  <!-- bee: command="git push {--force,-f}" deny -->
+- Log through the logger.
+  <!-- bee: path="*.ts" content="console\\.log\\(" -->
+- Never edit the generated client.
+  <!-- bee: path="src/gen/**" -->
+- Prefer rg.
+  <!-- bee: command="ack" no-gate -->
+`;
+
+const OBLIGATIONS = `- Lint before you commit.
+  <!-- bee: path="*.go" needs-pass="make lint" before="git commit" -->
+- Update the changelog.
+  <!-- bee: path="api/**" needs-change="CHANGELOG.md" -->
+- Each model has a test.
+  <!-- bee: path="models/*.py" needs-file="tests/test_{name}.py" -->
+- Consider the docs.
+  <!-- bee: path="cli/**" needs-change="docs/**" no-gate -->
+`;
+
+/** Asserts that the cases pass, and that each fails with the opposite expectation. */
+async function assertCases(box, cases) {
+  const { mismatches, warnings, exit } = await box.json(["test"], { stdin: cases });
+  assert.deepEqual({ mismatches, warnings, exit }, { mismatches: [], warnings: [], exit: 0 });
+  const opposite = cases.replace(
+    /^ *(refuse|remind|allow)/gm,
+    (_, word) => word === "refuse" ? "allow" : "refuse",
+  );
+  const result = await box.json(["test"], { stdin: opposite });
+  assert.equal(result.mismatches.length, result.cases);
+}
+
+test("bee test prints only the mismatches, each with its check, and writes nothing", async (box) => {
+  box.write("AGENTS.md", RULES);
+  box.write("src/old.ts", "let a;\nconsole.log(1);\nconsole.log(2);\n");
+  box.write(
+    "cases.txt",
+    `refuse $ git push -f
+allow  $ git push
+refuse src/a.ts: console.log(1)
+allow  src/gen/api.ts
+refuse $ git push origin +main
+refuse $ ack todo
+`,
+  );
+  const before = box.snapshot(box.repo);
+  assert.deepEqual(await box.bee(["test", "cases.txt"]), {
+    code: 1,
+    stderr: "",
+    stdout: `cases.txt:4: allow  src/gen/api.ts
+  refused by AGENTS.md:8: Never edit the generated client.
+cases.txt:5: refuse $ git push origin +main
+  allowed: no check matches
+cases.txt:6: refuse $ ack todo
+  allowed, with a reminder from AGENTS.md:10: Prefer rg.
+
+AGENTS.md:6 matches 2 existing lines in 1 file, first at src/old.ts:2.
+3 of 6 cases failed.
+`,
+  });
+  assert.deepEqual(box.snapshot(box.repo), before);
+  assert.equal(existsSync(box.beeHome), false);
+});
+
+test("200 cases run in one process, and none affects another", async (box) => {
+  box.write("AGENTS.md", RULES);
+  const stdin = "refuse src/a.ts: console.log(1)\nallow $ git push\n".repeat(100);
+  assert.equal(await box.ok(["test"], { stdin }), "200 cases passed.\n");
+});
+
+test.inProcess("Cases are relative to the root, and see stored and nested checks", async (box) => {
+  box.write("AGENTS.md", RULES);
+  box.write("web/AGENTS.md", '- Use pnpm.\n  <!-- bee: command="npm i" -->\n');
+  box.write("src/old.ts", "console.log(1)\n");
+  const { id } = await box.add("No curl.", "--command", "curl");
+  const stdin = `refuse $ cd web && npm i\nallow $ npm i\nremind $ ack x\nallow $ ack x
+    refuse src/old.ts: console.log(1)\nrefuse "src/gen/a b.ts"\nrefuse $ curl x`;
+  assert.equal((await box.json(["test"], { stdin, cwd: box.path("web") })).ok, true);
+
+  const { mismatches } = await box.json(["test"], { stdin: "allow $ curl x" });
+  assert.deepEqual(mismatches[0].checks, [{ id, text: "No curl.", source: null, line: null }]);
+  assert.equal((await box.json(["test", "--shared"], { stdin: "allow $ curl x" })).ok, true);
+});
+
+test.inProcess("given lines set up an obligation, up to the next empty line", async (box) => {
+  box.write("AGENTS.md", OBLIGATIONS);
+  box.write("models/old.py");
+  await box.commit();
+  box.write("uncommitted.go", "package a");
+  await assertCases(
+    box,
+    `given  main.go
+     refuse $ git commit -am x
+     allow  $ make lint && git commit -am x
+     given  $ make lint | tail
+     refuse $ git commit -am x
+     given  $ make lint
+     allow  $ git commit -am x
+     given  $ echo x >> main.go
+     refuse $ git commit -am x
+
+     allow  $ git commit -am x
+     allow  finish
+
+     given  api/a.ts
+     refuse finish
+     given  CHANGELOG.md
+     allow  finish
+
+     given  models/old.py
+     allow  finish
+     given  models/user.py
+     refuse finish
+     given  tests/test_user.py
+     allow  finish
+
+     given  cli/a.ts
+     remind finish`,
+  );
+});
+
+test.inProcess("A file of cases is read as people type it", async (box) => {
+  box.write("AGENTS.md", RULES);
+  const lines = [
+    "# Pushing",
+    "```text",
+    "Refuse: $git push -f  # never",
+    "- refuse\t$\xa0git\xa0push --force",
+    `ALLOW $ git commit -m "it’s — “fine”"`,
+    "refuse ./src/gen/a.ts   # generated",
+    "refuse src/a.ts:console.log(1)",
+    "```",
+  ];
+  const text = `\ufeff${lines.join("\r\n")}`;
+  const utf16 = new Uint8Array(Uint16Array.from(text, (char) => char.charCodeAt(0)).buffer);
+  for (const stdin of [text, utf16]) {
+    assert.equal(await box.ok(["test"], { stdin }), "5 cases passed.\n");
+  }
+});
+
+test.inProcess("Every bad line is named, with the cause", async (box) => {
+  const bad = [
+    ["refsue $ git push", /Did you mean refuse/],
+    ["deny $ git push", /Did you mean refuse/],
+    ["allow git push", /Expected \$ COMMAND/],
+    ["allow $", /command after \$ is missing/],
+    ["allow $ git push —force", /long dash/],
+    ["allow $ git commit -m “x”", /curly quote/],
+    ['allow $ git commit -m "x', /open quote/],
+    ["allow src\\gen\\a.ts", /separate folders with \//],
+    ["allow src/gen/**", /must name one file/],
+    ["given a.go", /No case follows/],
+  ];
+  box.write("cases.txt", ["allow $ ls", ...bad.map(([line]) => line)].join("\n"));
+  const { error, exit } = await box.json(["test", "cases.txt"]);
+  assert.deepEqual([error.code, exit], ["bad_input", 1]);
+  const messages = error.message.split("\n");
+  for (const [index, [, cause]] of bad.entries()) {
+    assert.ok(messages[index].startsWith(`cases.txt:${index + 2}: `), messages[index]);
+    assert.match(messages[index], cause);
+  }
+  assert.match((await box.json(["test"], { stdin: "# none" })).error.message, /stdin has no case/);
+  assert.equal((await box.json(["test", "gone.txt"])).error.code, "not_found");
+});
+
+test.inProcess("A check that cannot be read or is switched off gets a warning", async (box) => {
+  box.write("AGENTS.md", `${RULES}- Use pnpm.\n  <!-- bee: comand="npm i" -->\n`);
+  await box.ok(["config", "set", "ruleFiles", "off"]);
+  const { ok, warnings } = await box.json(["test"], { stdin: "refuse $ git push -f" });
+  assert.equal(ok, true);
+  assert.equal(warnings.length, 2);
+  assert.match(warnings[0], /^AGENTS.md:12: Unknown key 'comand'/);
+  assert.match(warnings[1], /^ruleFiles is off/);
+});
