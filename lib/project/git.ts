@@ -18,9 +18,9 @@ export function runGit(
 }
 
 /** What git prints; undefined if it fails, or is not there. */
-export function git(cwd: string, args: string[]): string | undefined {
+export function git(cwd: string, args: string[], env?: Record<string, string>): string | undefined {
   try {
-    const { code, stdout } = runGit(cwd, args);
+    const { code, stdout } = runGit(cwd, args, env);
     return code === 0 ? stdout : undefined;
   } catch {
     return undefined;

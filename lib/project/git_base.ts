@@ -4,7 +4,8 @@ import { shellQuote } from "../util/text.ts";
 import { git, gitPath } from "./git.ts";
 import type { Workspace } from "./workspace.ts";
 
-const UNSHALLOW = "git fetch --unshallow (in GitHub Actions, check out with fetch-depth: 0)";
+/** How to get the whole history. */
+export const UNSHALLOW = "git fetch --unshallow (in GitHub Actions, check out with fetch-depth: 0)";
 
 /** The commit at which HEAD parted from `ref`. Throws with what to fetch if git cannot tell. */
 export function mergeBase({ project: { root } }: Workspace, ref: string): string {
@@ -29,7 +30,8 @@ function commitOf(root: string, ref: string): string | undefined {
   return git(root, ["rev-parse", "--verify", "--quiet", `${ref}^{commit}`])?.trim();
 }
 
-function isShallow(root: string): boolean {
+/** Whether the clone lacks older commits. */
+export function isShallow(root: string): boolean {
   return git(root, ["rev-parse", "--is-shallow-repository"])?.trim() === "true";
 }
 

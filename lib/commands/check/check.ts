@@ -8,11 +8,12 @@ import type { RuleSet } from "../../rules/rule_set.ts";
 import type { Catalog } from "../../store/catalog.ts";
 import { BeeError } from "../../util/errors.ts";
 import { pathInside } from "../../util/paths.ts";
-import { viewRepository } from "../common/repository_view.ts";
+import { type RepositoryView, viewRepository } from "../common/repository_view.ts";
 import { checkChanges, compilePatterns } from "./changes.ts";
 import { checkFiles, checkGlobs } from "./files.ts";
 import { checkPlan } from "./plan.ts";
 import type { Check, CheckOptions, CheckRemark, Remarks } from "./result.ts";
+import { checkReferences } from "./stale/stale.ts";
 
 /**
  * Looks for faults in the rules and their files, and forecasts session start, a prompt and a write
@@ -20,19 +21,26 @@ import type { Check, CheckOptions, CheckRemark, Remarks } from "./result.ts";
  * it runs them on what is staged, and forecasts nothing. Needs git, but no log and no home.
  */
 export function check(workspace: Workspace, options: CheckOptions = {}): Check {
-  const { shared = false, maxTokens = Infinity, base, staged = false, strict = false } = options;
+  const { shared = false, base, staged } = options;
   if (staged && base !== undefined) {
     throw new BeeError("usage", "Give --staged or --base, not both.");
   }
-  const subject = subjectOf(workspace, shared);
-  const { ruleSet, tracked } = subject;
+  return checkView(viewRepository(workspace, { command: "check", shared }), options);
+}
+
+/** `check` for a repository that has been read. */
+export function checkView(view: RepositoryView, options: CheckOptions = {}): Check {
+  const { maxTokens = Infinity, base, staged = false, strict = false } = options;
+  const { ruleSet, tracked } = view;
+  const subject: Subject = { ...view, checked: ruleSet.following.checks() };
   const followed = ruleSet.all.byId.size;
   const { checks: { size: checks }, replaced } = ruleSet.following.all;
   // An imported check that its comment stands in for counts once.
   const stored = ruleSet.stored().filter(({ id, imported }) =>
     !(imported?.check && replaced.has(id))
   );
-  const range = staged ? "staged" : base !== undefined && { since: mergeBase(workspace, base) };
+  const since = base === undefined ? undefined : mergeBase(ruleSet.workspace, base);
+  const range = staged ? "staged" : since !== undefined && { since };
   const changes = range ? checkChanges(subject, range) : undefined;
   const plan = staged ? undefined : checkPlan(subject, maxTokens);
   const files = checkFiles(subject);
@@ -41,7 +49,7 @@ export function check(workspace: Workspace, options: CheckOptions = {}): Check {
     staged ? { findings: files.findings } : files,
     compilePatterns(subject.checked),
     changes ?? {},
-    ...plan ? [plan.withheld, checkGlobs(subject), ...plan.sizes] : [],
+    ...plan ? [plan.withheld, checkGlobs(subject), checkReferences(subject, since), ...plan.sizes] : [],
   ];
   const withSource = sourceFinder(ruleSet.catalog);
   const findings = parts.flatMap(({ findings = [] }) => findings).map(withSource);
@@ -82,10 +90,4 @@ export interface Subject {
   /** From the root. */
   tracked: string[];
   agents: Agent[];
-}
-
-/** Reads everything that a check needs. */
-function subjectOf(workspace: Workspace, shared: boolean): Subject {
-  const view = viewRepository(workspace, { command: "check", shared });
-  return { ...view, checked: view.ruleSet.following.checks() };
 }

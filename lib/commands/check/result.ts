@@ -69,6 +69,8 @@ export interface CheckWarning extends CheckRemark {
     | "source_changed"
     | "unknown_key"
     | "skipped_file"
+    | "stale_reference"
+    | "history_not_checked"
     | "run_not_checked"
     | "file_not_checked"
     | "duplicate_check"

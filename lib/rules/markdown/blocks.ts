@@ -128,7 +128,7 @@ function fenceOf(line: string): string | undefined {
 }
 
 /** The fence that is open after a line, given the one that was open before it. */
-function fenceAfter(line: string, open: string | undefined): string | undefined {
+export function fenceAfter(line: string, open: string | undefined): string | undefined {
   const mark = fenceOf(line);
   if (!open) return mark;
   return mark?.startsWith(open) && line.trim() === mark ? undefined : open;

@@ -1,0 +1,72 @@
+// Which of the paths that rules mention were once tracked, and are gone.
+import { baseName } from "../../../match/shell/arguments.ts";
+import { sparseFiles } from "../../../project/git.ts";
+import { isShallow } from "../../../project/git_base.ts";
+import { deletedPaths, pathsInCommit } from "../../../project/git_history.ts";
+import { matchesIgnoreFiles } from "../../../project/ignored.ts";
+import type { Workspace } from "../../../project/workspace.ts";
+import { stat } from "../../../util/files.ts";
+import { ancestors, pathInside, resolvePath } from "../../../util/paths.ts";
+
+/** A path as a rule writes it. */
+export interface NamedPath {
+  text: string;
+  /** The folders that it may be relative to, from the root. The rule file's own comes first. */
+  folders: readonly string[];
+}
+
+/** What became of a path that is not there. It is `unknown` if the clone lacks the history. */
+export type Loss = "deleted" | "deleted by branch" | "unknown";
+
+/** A route or a slash command, such as `/docs`, and a tool's folder in any project, such as `.cursor/`. */
+const NOT_A_FILE = /^\/[^.]*$|^\.\w[^/]*\/$/;
+/** Unlike words such as "and/or". */
+const SURELY_A_PATH = /\/$|\.\w+$/;
+
+/** The paths that are gone. One that git never tracked is left out: it is nearly always an example. */
+export function findLostPaths<T extends NamedPath>(
+  workspace: Workspace,
+  tracked: readonly string[],
+  named: readonly T[],
+  base?: string,
+): Map<T, Loss> {
+  const { root } = workspace.project;
+  const sparse = new Set(sparseFiles(workspace).flatMap(ancestors));
+  const exists = (path: string): boolean => sparse.has(path) || !!stat(`${root}/${path}`, false);
+  const byStem = Map.groupBy(new Set(tracked.flatMap(ancestors)), (path) => stemOf(baseName(path)));
+  const missing = named.flatMap((one) => {
+    const tail = one.text.replace(/^\.?\/|\/$/g, "");
+    const hasSlash = one.text.includes("/");
+    if (hasSlash ? NOT_A_FILE.test(one.text) : !base || !tail.includes(".")) return [];
+    // A single name such as `docs/` is too common to look for in the folders above.
+    const paths = one.folders.slice(0, tail.includes("/") ? undefined : 1).flatMap((folder) =>
+      pathInside(root, resolvePath(`${root}/${folder}`, `./${tail}`)) ?? []
+    );
+    // People often leave out the start of a long path, or the extension of a module.
+    const meant = (byStem.get(stemOf(baseName(tail))) ?? []).filter((path) =>
+      [path, path.replace(/\.\w+$/, "")].some((form) => `/${form}`.endsWith(`/${tail}`))
+    );
+    const isAbsent = paths.length > 0 && ![...paths, ...meant].some(exists) &&
+      !paths.some((path) => matchesIgnoreFiles(root, `${path}/x`));
+    return isAbsent ? [{ one, paths, hasSlash }] : [];
+  });
+
+  const pathsOf = (some: typeof missing): string[] => [
+    ...new Set(some.flatMap(({ paths }) => paths)),
+  ];
+  const inBase = pathsInCommit(root, base ?? "HEAD", pathsOf(missing));
+  const deleted = deletedPaths(root, pathsOf(missing.filter(({ hasSlash }) => hasSlash)));
+  const lacksHistory = !deleted || (missing.length > 0 && isShallow(root));
+  const losses = new Map<T, Loss>();
+  for (const { one, paths, hasSlash } of missing) {
+    const isAmong = (found?: Set<string>): boolean => paths.some((path) => found?.has(path));
+    if (isAmong(inBase)) losses.set(one, base ? "deleted by branch" : "deleted");
+    else if (hasSlash && isAmong(deleted)) losses.set(one, "deleted");
+    else if (hasSlash && lacksHistory && SURELY_A_PATH.test(one.text)) losses.set(one, "unknown");
+  }
+  return losses;
+}
+
+function stemOf(name: string): string {
+  return name.split(".")[0];
+}

@@ -1,0 +1,43 @@
+// Which paths git used to track.
+import { ancestors } from "../util/paths.ts";
+import { git } from "./git.ts";
+
+/** How far back the history is read. The limit keeps a repository with a million commits quick. */
+const MAX_COMMITS = 5000;
+/** With more paths, a command line may be too long for Windows, and git is no faster for having them. */
+const MAX_PATHSPECS = 200;
+/** With no protocol allowed, a partial clone fetches nothing. */
+const OFFLINE = { GIT_ALLOW_PROTOCOL: "", GIT_LITERAL_PATHSPECS: "1" };
+
+/** Those of some files and folders, given from the root, that a commit has. */
+export function pathsInCommit(root: string, commit: string, paths: readonly string[]): Set<string> {
+  return listedAmong(root, ["ls-tree", "-r", "--full-tree", commit], paths) ?? new Set();
+}
+
+/**
+ * Those of some files and folders of which the current branch has deleted or moved something.
+ * Undefined if git cannot tell, as in a clone without trees.
+ */
+export function deletedPaths(root: string, paths: readonly string[]): Set<string> | undefined {
+  const hasCommit = (name: string): boolean => !!git(root, ["rev-parse", "--verify", "-q", name]);
+  if (paths.length === 0 || !hasCommit("HEAD")) return new Set();
+  const oldest = `HEAD~${MAX_COMMITS}`;
+  // Without rename detection, git reads no file's content.
+  const log = "log --first-parent -m --no-renames --no-follow --no-show-signature --diff-filter=D";
+  const range = hasCommit(oldest) ? `${oldest}..HEAD` : "HEAD";
+  return listedAmong(root, [...log.split(" "), "--format=", range], paths);
+}
+
+/** Those of `paths` that a git command lists, or lists a file in. */
+function listedAmong(
+  root: string,
+  [command, ...args]: string[],
+  paths: readonly string[],
+): Set<string> | undefined {
+  if (paths.length === 0) return new Set();
+  const pathspecs = paths.length <= MAX_PATHSPECS ? paths : [];
+  const listing = git(root, [command, "-z", "--name-only", ...args, "--", ...pathspecs], OFFLINE);
+  if (listing === undefined) return undefined;
+  const listed = new Set(listing.split("\0").flatMap(ancestors));
+  return new Set(paths.filter((path) => listed.has(path)));
+}
