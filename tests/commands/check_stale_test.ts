@@ -20,7 +20,10 @@ async function once(box, ...files) {
 
 test.inProcess("A path that git once tracked is stale, and one that it never did is not", async (box) => {
   await once(box, "src/db.ts", "old/a.ts", "web/ui/b.ts");
-  box.write("AGENTS.md", "\ufeff# Rules\r\n\r\n- Query in `src/db.ts:12`.\r\n- See old/ and `src/never.ts`.\r\n");
+  box.write(
+    "AGENTS.md",
+    "\ufeff# Rules\r\n\r\n- Query in `src/db.ts:12`.\r\n- See old/ and `src/never.ts`.\r\n",
+  );
   box.write("web/AGENTS.md", "Use [the button](ui/b.ts), and `old/`.\n");
   const found = await warnings(box);
   assert.deepEqual(found.map(({ source, line, message }) => [source, line, message]), [
@@ -36,7 +39,10 @@ test.inProcess("A path that may mean something which exists is not stale", async
   await once(box, "dist/a.js", "src/db.ts", "lib/log/a.ts", "docs/a.md", ".cursor/a", "back/a.ts");
   for (const file of ["api/src/db.ts", "lib/log.ts"]) box.write(file);
   box.write(".gitignore", "dist/\n");
-  box.write("AGENTS.md", "See `dist/a.js`, `src/db.ts`, `lib/log`, `/docs`, `.cursor/`, `back/a.ts`.\n");
+  box.write(
+    "AGENTS.md",
+    "See `dist/a.js`, `src/db.ts`, `lib/log`, `/docs`, `.cursor/`, `back/a.ts`.\n",
+  );
   box.write("templates/app/AGENTS.md", "See `docs/a.md`.\n");
   await box.commit();
   box.write("back/a.ts");
@@ -44,7 +50,8 @@ test.inProcess("A path that may mean something which exists is not stale", async
 });
 
 Deno.test("A sentence about an example, generated output or the past mentions nothing", () => {
-  const paths = (text) => findMentions(text).filter(({ kind }) => kind === "path").map((m) => m.text);
+  const paths = (text) =>
+    findMentions(text).filter(({ kind }) => kind === "path").map((m) => m.text);
   for (
     const text of [
       "Name it well (e.g. `a/b.ts`).",
@@ -118,7 +125,9 @@ test.inProcess("With --base, a named file that the branch deletes is stale, even
     "AGENTS.md:1 names setup.py, which this branch deletes or moves.",
     "AGENTS.md:1 names src/db.py, which this branch deletes or moves.",
   ]);
-  assert.deepEqual(await messages(box), ["AGENTS.md:1 names src/db.py, which was deleted or moved."]);
+  assert.deepEqual(await messages(box), [
+    "AGENTS.md:1 names src/db.py, which was deleted or moved.",
+  ]);
 });
 
 test.inProcess("A shallow or treeless clone says which paths it could not check", async (box) => {

@@ -49,7 +49,9 @@ export function checkView(view: RepositoryView, options: CheckOptions = {}): Che
     staged ? { findings: files.findings } : files,
     compilePatterns(subject.checked),
     changes ?? {},
-    ...plan ? [plan.withheld, checkGlobs(subject), checkReferences(subject, since), ...plan.sizes] : [],
+    ...plan
+      ? [plan.withheld, checkGlobs(subject), checkReferences(subject, since), ...plan.sizes]
+      : [],
   ];
   const withSource = sourceFinder(ruleSet.catalog);
   const findings = parts.flatMap(({ findings = [] }) => findings).map(withSource);

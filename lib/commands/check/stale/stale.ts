@@ -40,7 +40,9 @@ export function checkReferences({ ruleSet, tracked, checked }: Subject, base?: s
     ...losses.filter(([, loss]) => loss !== "unknown").map(([{ place, text }, loss]) =>
       stale(
         place,
-        `${text}, which ${loss === "deleted" ? "was deleted or moved" : "this branch deletes or moves"}`,
+        `${text}, which ${
+          loss === "deleted" ? "was deleted or moved" : "this branch deletes or moves"
+        }`,
       )
     ),
     ...commands.flatMap(({ place, text }) =>
