@@ -75,6 +75,10 @@ export interface PluginSetup extends BaseSetup {
   kind: "plugin";
   /** The script that tries each of the calls until one works. */
   script(calls: readonly CommandLine[], level: Level): Promise<string>;
+  /** A script that does nothing, for a file that `uninstall` may not delete. */
+  emptyScript: string;
+  /** What the agent does with a script that does not parse. It follows the agent's name. */
+  whenDamaged: string;
 }
 
 /** Where an agent's hooks are configured, and how. */

@@ -139,3 +139,9 @@ export function filesBeforeInDisplay(display: unknown, output: unknown): FilesBe
     created: text === null || /^(Successfully created|Created new file)/.test(textOf(output)),
   };
 }
+
+/** The lines around an edit, from its unified diff. An edit may replace only a part of a line. */
+export function filesBeforeInDiff(diff: string): FilesBefore {
+  const before = diff.slice(diff.indexOf("\n@@")).match(/(?<=^[ -]).*\n/gm);
+  return { oldText: before?.join(""), isExcerpt: true };
+}

@@ -3,6 +3,7 @@ import { claudeTranscripts } from "./claude/transcript.ts";
 import { codexTranscripts } from "./codex/transcript.ts";
 import { copilotTranscripts } from "./copilot/transcript.ts";
 import { geminiTranscripts } from "./gemini/transcript.ts";
+import { piTranscripts } from "./pi/transcript.ts";
 import { qwenTranscripts } from "./qwen/transcript.ts";
 import type { TranscriptReader } from "./transcript.ts";
 
@@ -13,4 +14,5 @@ export const TRANSCRIPT_READERS: readonly TranscriptReader[] = [
   geminiTranscripts,
   copilotTranscripts,
   qwenTranscripts,
+  piTranscripts,
 ];

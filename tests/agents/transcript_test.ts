@@ -38,6 +38,7 @@ const SAMPLE_ENDS = {
     ...["done: git status --short", "answer", "compacted", "prompt", "answer"],
   ],
   qwen: ["done: git status --short", "compacted", "answer"],
+  pi: ["done: grep -r total src", "done: git status --short", "compacted", "answer"],
 };
 
 for (const [agent, end] of Object.entries(SAMPLE_ENDS)) {
@@ -135,6 +136,30 @@ Deno.test("A call that Qwen Code makes through tool_call is the inner tool's", (
   ];
   const lines = parts.map(([type, part]) => ({ type, message: { parts: [part] } }));
   assert.deepEqual(storyOf("qwen", lines), ["done: make"]);
+});
+
+Deno.test("pi's calls count on every branch, in scripts, and however the model wrote its edits", () => {
+  const edit = { oldText: "a", newText: "b" };
+  const call = (id, name, args) => ({ type: "toolCall", id, name, arguments: args });
+  const nested = (id, command, error) => ({ ...call(id, "bash", { command }), error });
+  const calls = [nested("2/1", "make", "FAIL"), nested("2/2", "git push", "[bee] No."), {}];
+  const lines = [
+    { role: "assistant", content: [call("1", "bash", { command: "sleep 9" })] },
+    { role: "toolResult", toolCallId: "1", isError: true, content: [{ text: "Command aborted" }] },
+    { role: "assistant", stopReason: "aborted", content: [] },
+    { role: "toolResult", toolCallId: "2", nestedCalls: { calls, complete: false } },
+    { role: "user", content: "Try another way." },
+  ].map((message, at) => ({ type: "message", id: at, parentId: [null, 0, 1, 2, 0][at], message }));
+  assert.deepEqual(storyOf("pi", lines), [
+    ...["failed: sleep 9", "interrupted", "failed: make", "refused: git push", "unreadable"],
+    ...["compacted", "prompt"],
+  ]);
+  const { open } = TRANSCRIPT_READERS.find(({ agent }) => agent.name === "pi");
+  for (const args of [edit, { edits: edit }, { edits: JSON.stringify([edit]) }]) {
+    const message = { role: "assistant", content: [call("1", "edit", { path: "a", ...args })] };
+    const [event] = open()({ type: "message", parentId: null, message }).events;
+    assert.deepEqual(event.call.writes[0].edits, [{ old: "a", new: "b", all: false }]);
+  }
 });
 
 /** What the hook would have been told of shell results and background commands. */

@@ -10,7 +10,7 @@ import {
   SAMPLES,
 } from "../support/transcripts.ts";
 
-const AGENTS = ["claude", "codex", "gemini", "copilot", "qwen"];
+const AGENTS = ["claude", "codex", "gemini", "copilot", "qwen", "pi"];
 const DAY = 86_400_000;
 const STASH = ["--command", "git stash", "--deny"];
 const LINT = ["--path", "/src/*.go", "--needs-run", "make lint"];
@@ -34,9 +34,11 @@ test.inProcess("Each agent's sessions are found in its own folder, subagents inc
   for (const agent of AGENTS) copySample(box, agent, `${box.home}/.${agent}`);
   const since = ["--since", "2020-01-01"];
   const all = await counts(box, since);
-  assert.deepEqual(all, { sessions: 5, calls: 41, skipped: 0, fired: "5,5,5,5,5" });
+  assert.deepEqual(all, { sessions: 6, calls: 48, skipped: 0, fired: "6,6,6,6,5" });
   for (const agent of AGENTS) {
-    assert.equal((await counts(box, [...since, "--agent", agent])).fired, "1,1,1,1,1", agent);
+    // pi does not record whether a written file is new, so its lines may have been there before.
+    const expected = agent === "pi" ? "1,1,1,1,0" : "1,1,1,1,1";
+    assert.equal((await counts(box, [...since, "--agent", agent])).fired, expected, agent);
   }
   const other = await box.init(`${box.folder}/other`);
   assert.equal((await counts(box, since, { cwd: other })).sessions, 0);
@@ -44,12 +46,15 @@ test.inProcess("Each agent's sessions are found in its own folder, subagents inc
   const env = { HOME: `${box.folder}/empty` };
   const variables = "CLAUDE_CONFIG_DIR CODEX_HOME GEMINI_CLI_HOME COPILOT_HOME QWEN_RUNTIME_DIR";
   variables.split(" ").forEach((name, at) => env[name] = `${box.home}/.${AGENTS[at]}`);
-  assert.deepEqual(await counts(box, since, { env: { ...env, GEMINI_CLI_HOME: box.home } }), all);
+  Object.assign(env, { GEMINI_CLI_HOME: box.home, PI_CODING_AGENT_SESSION_DIR: `${box.home}/.pi` });
+  assert.deepEqual(await counts(box, since, { env }), all);
+  box.write(".pi/settings.json", JSON.stringify({ sessionDir: `${box.home}/.pi` }));
+  assert.equal((await counts(box, since, { env: { HOME: env.HOME } })).sessions, 1);
 });
 
 test.inProcess("--transcript knows a format by its content, and takes its start folder for the root", async (box) => {
   box.write("AGENTS.md", SAMPLE_CHECKS);
-  assert.equal((await counts(box, ["--transcript", SAMPLES])).fired, "5,5,5,5,5");
+  assert.equal((await counts(box, ["--transcript", SAMPLES])).fired, "6,6,6,6,5");
   for (const agent of AGENTS) {
     const texts = filesUnder(`${SAMPLES}/${agent}`).map((file) => box.read(file));
     const file = box.write(`${box.folder}/a.txt`, texts.sort((a, b) => b.length - a.length)[0]);

@@ -34,6 +34,13 @@ export const DIALECTS = {
     read: (path) => ["Read", { path }],
   },
   qwen: { ...GEMINI, prompt: CLAUDE.prompt, events: ["PreToolUse", "PostToolUse"] },
+  pi: {
+    prompt: CLAUDE.prompt,
+    events: ["PreToolUse", "PostToolUse"],
+    write: (path, content) => ["write", { path, content }],
+    read: (path) => ["read", { path }],
+    shell: "bash",
+  },
 };
 
 let conversations = 0;

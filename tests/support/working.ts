@@ -25,6 +25,10 @@ const RESULTS = {
       text_result_for_llm: `\n<shellId: 0 completed with exit code ${code}>`,
     },
   }),
+  pi: (exit_code) => ({
+    hook_event_name: "PostToolUse",
+    tool_response: { isError: exit_code !== 0, structuredContent: { exit_code } },
+  }),
   qwen: (code) => ({
     hook_event_name: code === 0 ? "PostToolUse" : "PostToolUseFailure",
     [code === 0 ? "tool_response" : "error"]: code === 0

@@ -3,6 +3,7 @@ import {
   type CallEnd,
   callEvent,
   type FilesBefore,
+  filesBeforeInDiff,
   listOf,
   messageEvent,
   resultEvent,
@@ -80,10 +81,7 @@ function endOf({ success, error, shellExecution }: JsonObject): CallEnd {
 function filesBefore({ fileEdits, result }: JsonObject): FilesBefore {
   const words = textOf(dig(result, "content"));
   if (/^File .* updated with changes/.test(words)) {
-    // An edit may replace a part of a line, and only the diff shows the whole line.
-    const diff = textOf(dig(result, "detailedContent"));
-    const before = diff.slice(diff.indexOf("\n@@")).match(/(?<=^[ -]).*\n/gm);
-    return { oldText: before?.join(""), isExcerpt: true };
+    return filesBeforeInDiff(textOf(dig(result, "detailedContent")));
   }
   return {
     created: listOf(fileEdits).some((edit) => dig(edit, "kind") === "create") ||

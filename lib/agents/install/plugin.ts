@@ -25,6 +25,7 @@ const CALLS = "// Calls: ";
 
 /** The installer of an agent that loads a script. */
 export function pluginInstaller(workspace: Workspace, agent: PluginAgent): Installer {
+  const { emptyScript } = agent.setup;
   return {
     containsBee,
     async hook(level) {
@@ -34,7 +35,9 @@ export function pluginInstaller(workspace: Workspace, agent: PluginAgent): Insta
         command: hookLine(calls, level),
         addTo(file, old = "") {
           if (containsBee(old)) return { text: isSame(old, text) ? old : text, findings: [] };
-          if (old.trim() === "") return { text, findings: [], kept: [] };
+          if (["", emptyScript.trim()].includes(old.trim())) {
+            return { text, findings: [], kept: [] };
+          }
           throw new BeeError(
             "bad_input",
             `${file} is not bee's plugin, so it was left alone. Rename it and try again.`,
@@ -44,7 +47,7 @@ export function pluginInstaller(workspace: Workspace, agent: PluginAgent): Insta
     },
     remove(_file, text, kept) {
       if (!containsBee(text)) return text;
-      return kept.includes("/") ? "" : undefined;
+      return kept.includes("/") ? emptyScript : undefined;
     },
     async examine(places) {
       const own = places.filter(({ text }) => containsBee(text));
@@ -88,7 +91,7 @@ async function examinePlugin(
     findings: [finding],
   });
   if (!calls || !(isCurrent || parses(text))) {
-    const message = `${file} is damaged, and ${agent.title} silently skips such a plugin.`;
+    const message = `${file} is damaged, and ${agent.title} ${agent.setup.whenDamaged}.`;
     return fails({ code: "hook_broken", message, cure });
   }
   const isOld = isOldLine(callsIn(text)?.flat().join(" ") ?? "");
@@ -117,7 +120,7 @@ function callsIn(text: string): CommandLine[] | undefined {
 /** Compiles the script as a function's body, and runs none of it. */
 function parses(script: string): boolean {
   try {
-    new Function(script.replace(/^import .*|^export /gm, ""));
+    new Function(script.replace(/^import .*|^export (default )?/gm, ""));
     return /^export /m.test(script);
   } catch {
     return false;

@@ -1,57 +1,19 @@
 import { safeJson } from "../../util/text.ts";
+import { scriptPrelude } from "../plugin_script.ts";
 import { FINISH_MARK } from "../protocol.ts";
-import { LAST_WORDS } from "../question.ts";
 import type { CommandLine, Level } from "../setup.ts";
 
 /** The plugin that passes opencode's hooks on to `bee hook run`. adapter.ts reads what it sends. */
 export function pluginScript(calls: readonly CommandLine[], level: Level): string {
-  return `import { spawn } from "child_process";
-
-const CALLS = ${safeJson(calls)};
-const FOR_USER = ${level === "user"};
+  return `${scriptPrelude(calls, level)}
 const FINISH_MARK = ${safeJson(FINISH_MARK)};
-const LAST_WORDS = ${LAST_WORDS};
 ${SCRIPT}`;
 }
 
-const SCRIPT = String.raw`const TIMEOUT_MS = 10000;
-const SYSTEM = "experimental.chat.system.transform";
+const SCRIPT = String.raw`const SYSTEM = "experimental.chat.system.transform";
 const COMPACTING = "experimental.session.compacting";
 const TOUCH_NO_FILE = /^(task|todowrite|todoread|webfetch|websearch|skill|question|invalid)$/;
 const ONLY_READ = /^(read|grep|glob|list)$/;
-
-// opencode loads both the user's plugin and a project's. The user's speaks for the two.
-const USER_PLUGIN = Symbol.for("bee.userPlugin");
-if (FOR_USER) globalThis[USER_PLUGIN] = true;
-
-// Gives what a call printed, or undefined if it failed. opencode itself would wait for ever.
-function run([program, ...args], payload) {
-  return new Promise((resolve) => {
-    const child = spawn(program, args, {
-      cwd: "/",
-      env: { ...process.env, DENO_NO_UPDATE_CHECK: "1" },
-      stdio: ["pipe", "pipe", "ignore"],
-      windowsHide: true,
-    });
-    const end = (output) => {
-      clearTimeout(timer);
-      resolve(output);
-    };
-    const timer = setTimeout(() => {
-      end("");
-      child.kill("SIGKILL");
-      child.stdout.destroy();
-    }, TIMEOUT_MS);
-    let stdout = "";
-    child.on("error", () => end());
-    child.on("close", (code) => end(stdout || (code === 0 ? "" : undefined)));
-    child.stdout.setEncoding("utf8").on("data", (chunk) => stdout += chunk);
-    child.stdin.on("error", () => {}).end(payload);
-  }).catch(() => {});
-}
-
-// A hook that throws fails the prompt or the tool.
-const absorbing = (hook) => (input, output) => hook(input, output).catch(() => {});
 
 // "opencode run" exits as soon as a turn ends, so it would drop a message sent then.
 const TAKES_TEXT = /^(--agent|--prompt|--session|-s|--model|-m)$/;
@@ -77,19 +39,8 @@ export const Bee = async ({ directory, client }) => {
     }
   }
 
-  async function ask(hook, input, output, more) {
-    if (!FOR_USER && globalThis[USER_PLUGIN]) return {};
-    try {
-      const payload = JSON.stringify({ hook, directory, input, output, mainSessionID: mains.get(input?.sessionID), ...more });
-      for (const call of CALLS) {
-        const reply = await run(call, payload);
-        if (reply !== undefined) return { ...JSON.parse(reply) };
-      }
-    } catch {
-      // No reply, or none that can be read.
-    }
-    return {};
-  }
+  const ask = (hook, input, output, more) =>
+    callBee({ hook, directory, input, output, mainSessionID: mains.get(input?.sessionID), ...more });
 
   // System text lasts for one request, so bee is asked once a session and its answer repeated.
   const starts = new Map();

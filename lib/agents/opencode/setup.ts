@@ -12,6 +12,8 @@ export const setup: PluginSetup = {
     project: [".opencode/plugins/*.js", ".opencode/plugin/*.js"],
   },
   script: async (calls, level) => (await import("./plugin.ts")).pluginScript(calls, level),
+  emptyScript: "",
+  whenDamaged: "silently skips such a plugin",
   probe: { hook: "experimental.chat.system.transform", input: { sessionID: "probe" } },
   nextStep: "Start opencode once while online. With any plugin it fetches a package of its own, " +
     "and until it has that, each offline start waits over a minute.",

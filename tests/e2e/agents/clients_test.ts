@@ -136,6 +136,7 @@ const FOLDER_VARIABLES = {
   copilot: "COPILOT_HOME",
   qwen: "QWEN_HOME",
   opencode: "OPENCODE_CONFIG_DIR",
+  pi: "PI_CODING_AGENT_DIR",
 };
 
 for (const [agent, variable] of Object.entries(FOLDER_VARIABLES)) {

@@ -41,6 +41,9 @@ const SET_UPS = {
       mcp: { disk: { type: "local", command: [command, ...args] } },
     },
   }],
+  pi: [{ tool: "mcp__disk__write_file" }, {
+    ".pi/agent/mcp.json": servers({ exposure: "direct" }),
+  }],
 };
 
 function inHome(box, files) {

@@ -48,6 +48,7 @@ const MAIN = {
   copilot: "agents claude copilot gemini",
   qwen: "agents qwen",
   opencode: "agents",
+  pi: "agents",
 };
 
 function read(box, agent, file) {

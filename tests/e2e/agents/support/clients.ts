@@ -128,4 +128,22 @@ export const CLIENTS = {
     shell: (command) => call("bash", { command, description: "write" }),
     subagent: (prompt) => call("task", { description: "part", prompt, subagent_type: "general" }),
   },
+  pi: {
+    program: ".bin/pi",
+    env: () => ({ PI_OFFLINE: "1", PI_TELEMETRY: "0" }),
+    /** Only a file can give it the model's address. */
+    prepare(url, { HOME, PI_CODING_AGENT_DIR: folder = `${HOME}/.pi/agent` }) {
+      const models = [{ id: "mock", contextWindow: 200_000 }];
+      const mock = { baseUrl: `${url}/v1`, api: "openai-completions", apiKey: "dummy", models };
+      Deno.mkdirSync(folder, { recursive: true });
+      Deno.writeTextFileSync(`${folder}/models.json`, JSON.stringify({ providers: { mock } }));
+    },
+    args: (_url, prompt, resume) => [
+      ..."--provider mock --model mock --approve".split(" "),
+      ...[...resume ? ["--continue"] : [], "-p", prompt],
+    ],
+    write: (path) => call("write", { path, content: "x\n" }),
+    read: (path) => call("read", { path }),
+    shell: (command) => call("bash", { command }),
+  },
 };

@@ -34,4 +34,8 @@ export const EDITS = {
     create: (filePath, line) => call("write", { filePath, content: `${line}\n` }),
     edit: (filePath, oldString, newString) => call("edit", { filePath, oldString, newString }),
   },
+  pi: {
+    create: (path, line) => call("write", { path, content: `${line}\n` }),
+    edit: (path, oldText, newText) => call("edit", { path, edits: [{ oldText, newText }] }),
+  },
 };

@@ -12,6 +12,7 @@ const { agent, program, cwd, env, prompts, lanes, watch, served } = await new Re
   .json();
 const { url, requests } = startModel(lanes, watch);
 const client = CLIENTS[agent];
+client.prepare?.(url, env);
 const options: Deno.CommandOptions = {
   cwd,
   clearEnv: true,

@@ -1,4 +1,4 @@
-// A scripted model on loopback that speaks the four APIs of the six clients, and records each request.
+// A scripted model on loopback that speaks the four APIs of the clients, and records each request.
 import { zstdDecompressSync } from "node:zlib";
 import { anthropic, chat, gemini, responses } from "./wire.ts";
 
