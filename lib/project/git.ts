@@ -12,9 +12,22 @@ export function runGit(
   args: readonly string[],
   env: Record<string, string> = {},
 ): GitRun {
+  return decodeRun(outputOf(cwd, args, env));
+}
+
+/** The bytes of a file at a commit; none if it has no such file. */
+export function fileAt(root: string, commit: string, path: string): Uint8Array {
+  return outputOf(root, ["cat-file", "blob", `${commit}:${path}`]).stdout;
+}
+
+function outputOf(
+  cwd: string,
+  args: readonly string[],
+  env?: Record<string, string>,
+): Deno.CommandOutput {
   const { Command } = host();
-  const command = new Command("git", { args: [...SAFE_OPTIONS, ...args], cwd, env, stdin: "null" });
-  return decodeRun(command.outputSync());
+  return new Command("git", { args: [...SAFE_OPTIONS, ...args], cwd, env, stdin: "null" })
+    .outputSync();
 }
 
 /** What git prints; undefined if it fails, or is not there. */

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { check } from "../../lib/commands/check/check.ts";
 import { openWorkspace } from "../../lib/project/workspace.ts";
-import { numbered, test } from "../support/sandbox.ts";
+import { numbered, type Sandbox, test } from "../support/sandbox.ts";
 
 const ID = "0000000a";
 const BAD = "console.log(1);";
@@ -346,4 +346,38 @@ test.inProcess("A branch cannot break a denial by removing, weakening or disabli
   box.write("AGENTS.md", "Anything goes.\n");
   await box.ok(["rule", "rm", id]);
   assert.deepEqual(await broken(), [1, 3]);
+});
+
+const NO_ANY = 'No any.\n<!-- bee: content="any" deny -->\n';
+
+async function brokenRules(box: Sandbox) {
+  box.write("a.ts", "any\n");
+  const { findings } = await box.json(["check", "--shared", "--base", "HEAD"]);
+  return findings.map(({ code, path }) => `${code} ${path}`);
+}
+
+test.inProcess("A removed denial applies even if git takes its file for binary", async (box) => {
+  const utf16 = Uint8Array.from([0xff, 0xfe, ...[...NO_ANY].flatMap((c) => [c.charCodeAt(0), 0])]);
+  for (const [text, attributes] of [[utf16, ""], [NO_ANY, "*.md -diff\n"]] as const) {
+    box.write("AGENTS.md", text);
+    box.write(".gitattributes", attributes);
+    box.write("a.ts");
+    await box.commit();
+    box.write("AGENTS.md", "Anything goes.\n");
+    assert.deepEqual(await brokenRules(box), ["rule_broken a.ts"]);
+  }
+});
+
+test.inProcess("A denial from a package applies after the branch drops or disables it", async (box) => {
+  const file = "node_modules/@acme/rules/ts.md";
+  box.write(".gitignore", "node_modules\n");
+  box.write(file, NO_ANY);
+  await box.ok(["config", "set", "ruleFolders", "node_modules/@acme/rules", "--shared"]);
+  await box.commit();
+  box.write("README.md", "Unrelated.\n");
+  assert.deepEqual((await box.json(["check", "--shared", "--base", "HEAD"])).warnings, []);
+  await box.ok(["rule", "disable", "--source", file, "--shared"]);
+  assert.deepEqual(await brokenRules(box), ["rule_broken a.ts"]);
+  await box.ok(["config", "unset", "ruleFolders", "--shared"]);
+  assert.deepEqual(await brokenRules(box), ["rule_broken a.ts"]);
 });

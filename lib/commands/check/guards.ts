@@ -1,15 +1,18 @@
 // What a branch does to the guards themselves: it changes a protected file, or a check.
 import { dirname } from "@std/path/posix/dirname";
 import { hasCheck, modeOf } from "../../model/checks.ts";
+import type { RuleFolder } from "../../model/config.ts";
 import { isMarkdown, placementOf } from "../../model/formats.ts";
 import { type AnyRule, sameSettings } from "../../model/rule_file.ts";
-import { git, sparseFiles } from "../../project/git.ts";
+import { fileAt, git, sparseFiles } from "../../project/git.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
 import { appliesTo, type ChangedFile } from "../../rules/judge.ts";
+import { folderName, listRuleFolder } from "../../rules/markdown/listing.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { holdsRules } from "../../rules/triggers.ts";
 import { Catalog } from "../../store/catalog.ts";
+import { stat } from "../../util/files.ts";
 import { resolvePath } from "../../util/paths.ts";
 import { withTempFolder } from "../../util/temp.ts";
 import { summarizeCheck } from "../../rules/describe.ts";
@@ -17,6 +20,8 @@ import type { CheckWarning } from "./result.ts";
 
 /** An `@file` that names Markdown, for `git grep`. */
 const INCLUDE = "(^|[[:space:](])@[^[:space:]]+\\.(md|markdown)";
+
+type FileCopy = [path: string, content: Uint8Array];
 
 /** A check of the base that is now gone or different, and the warning that says so. */
 export interface ChangedCheck {
@@ -81,38 +86,58 @@ function checksAt(
 ): { checks: AnyRule[]; runsChecks: boolean } {
   const { project } = workspace;
   return withTempFolder((root) => {
-    for (const [path, text] of filesWithChecks(workspace, commit, changed)) {
-      Deno.mkdirSync(dirname(`${root}/${path}`), { recursive: true });
-      Deno.writeTextFileSync(`${root}/${path}`, text);
-    }
-    const { runsChecks, following } = teamRules({
+    const copy = (files: FileCopy[]): void => {
+      for (const [path, bytes] of files) {
+        Deno.mkdirSync(dirname(`${root}/${path}`), { recursive: true });
+        Deno.writeFileSync(`${root}/${path}`, bytes);
+      }
+    };
+    copy(filesWithChecks(workspace, commit, changed));
+    const team = teamRules({
       cwd: root,
       home: undefined,
       project: { ...project, root, kind: "current" },
     });
-    return { checks: following.checks(), runsChecks };
+    copy(team.catalog.ruleFolders().flatMap((one) => fetchedRuleFiles(project.root, commit, one)));
+    return { checks: team.following.checks(), runsChecks: team.runsChecks };
   });
 }
 
-/** The path and text of each file at a commit that may hold a check, lead to one, or switch one off. */
+/**
+ * The rule files in an entry of `ruleFolders` that is a submodule or a package. The commit does not
+ * hold them, so those in the work tree stand in.
+ */
+function fetchedRuleFiles(root: string, commit: string, folder: RuleFolder): FileCopy[] {
+  const name = folderName(root, folder.path);
+  if (git(root, ["cat-file", "-t", `${commit}:${name}`]) === "tree\n") return [];
+  return listRuleFolder(root, folder)
+    .filter(({ source, real, refusal }) => !refusal && isMarkdown(source) && stat(real)?.isFile)
+    .map(({ source, real }) => [source, Deno.readFileSync(real)]);
+}
+
+/** Each file at a commit that may hold a check, lead to one, or switch one off. */
 function filesWithChecks(
   workspace: Workspace,
   commit: string,
   changed: readonly string[],
-): [string, string][] {
+): FileCopy[] {
   const { root } = workspace.project;
   // The checks of a file that a sparse checkout leaves out would seem to be removed.
   const leftOut = new Set(sparseFiles(workspace));
   const list = (...args: string[]): string[] => git(root, args)?.split("\0").filter(Boolean) ?? [];
-  const read = (path: string): string => git(root, ["cat-file", "blob", `${commit}:${path}`]) ?? "";
+  const read = (path: string): Uint8Array => fileAt(root, commit, path);
   const matching = (pattern: string): string[] =>
     list("grep", "-lzIiE", pattern, commit).map((name) => name.slice(commit.length + 1))
       .filter(isMarkdown);
-  const commented = matching("<!(--|–|—)-?[^a-z]*(bee|$)");
+  // `git grep` skips what git takes for binary, such as UTF-16, so changed rule files are always read.
+  const commented = [
+    ...matching("<!(--|–|—)-?[^a-z]*(bee|$)"),
+    ...changed.filter((path) => placementOf(path)),
+  ];
   // A file that is no rule file itself counts only through those that pull it in, or link to it.
   const hasOthers = commented.some((path) => !placementOf(path));
   const wanted = new Set([...commented, ...hasOthers ? matching(INCLUDE) : []]);
-  return list("ls-tree", "-rz", commit).flatMap((entry): [string, string][] => {
+  return list("ls-tree", "-rz", commit).flatMap((entry): FileCopy[] => {
     const path = entry.slice(entry.indexOf("\t") + 1);
     if (path.split("/").includes("..") || leftOut.has(path)) return [];
     if (path.startsWith(".bee/")) {
@@ -121,7 +146,8 @@ function filesWithChecks(
         : [];
     }
     const isLink = entry.startsWith("120000") && placementOf(path) !== undefined;
-    const holder = isLink ? resolvePath(`/${dirname(path)}`, read(path)).slice(1) : path;
+    const target = isLink && new TextDecoder().decode(read(path));
+    const holder = target ? resolvePath(`/${dirname(path)}`, target).slice(1) : path;
     return wanted.has(holder) && !leftOut.has(holder) ? [[path, read(holder)]] : [];
   });
 }
