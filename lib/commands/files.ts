@@ -147,10 +147,7 @@ export function filesReport(stored: RuleSet, agents: readonly Agent[]): Files {
   }
   return {
     files: rows,
-    notRead: [
-      ...filesNotRead(ruleSet),
-      ...ruleSet.all.others.map(({ source }) => ({ source, reason: NOT_OURS })),
-    ],
+    notRead: filesNotRead(ruleSet),
     privateFiles: [
       ...new Set(
         ruleSet.all.followed.flatMap(({ isPrivate, rule }) =>
@@ -252,8 +249,6 @@ const GAPS: Record<Occasion, string> = {
   write: "writes",
   "shell write": "shell writes",
 };
-const NOT_OURS =
-  "Rule files in a vendored or ignored folder belong to someone else. To use them, name the folder in ruleFolders.";
 const SHOWN_LACKS = 5;
 const SHOWN_NAMES = 10;
 const READABLE = 24;

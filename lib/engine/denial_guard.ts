@@ -5,10 +5,9 @@ import { plainWord } from "../match/shell/syntax.ts";
 import { modeOf } from "../model/checks.ts";
 import { readItem, type Rule } from "../model/item.ts";
 import type { AnyRule } from "../model/rule_file.ts";
-import { foldersOf, RULE_FILE_PATTERNS } from "../rules/markdown/listing.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import type { Action, RunInProject } from "../rules/triggers.ts";
-import { type Loading, wait } from "../util/loading.ts";
+import type { Loading } from "../util/loading.ts";
 import { pathInside, resolvePath } from "../util/paths.ts";
 
 /** The guard's id in the log. */
@@ -96,7 +95,7 @@ function weakens(command: RiskyCommand, denial: Denial, ruleSet: RuleSet): boole
 
 function* denialsOf(ruleSet: RuleSet): Loading<Denial[]> {
   const rules = ruleSet.runsChecks
-    ? yield* ruleSet.checksIn(yield* everyFolder(ruleSet), ruleSet.workspace)
+    ? yield* ruleSet.checksIn(yield* ruleSet.findFolders(), ruleSet.workspace)
     : undefined;
   const stored = ruleSet.watching().filter(({ id }) => !rules?.replaced.has(id))
     .map((rule): Denial => ({ rule, sources: rule.source ? [rule.source] : [] }));
@@ -106,15 +105,4 @@ function* denialsOf(ruleSet: RuleSet): Loading<Denial[]> {
     inRuleFolder: file.format === "ruleFolders",
   }));
   return [...stored, ...inFiles].filter(({ rule }) => rule.enabled && modeOf(rule) === "deny");
-}
-
-/** A command can name a check of any folder. Without git, only the root's are known. */
-function* everyFolder({ loader, workspace: { project: { root } } }: RuleSet): Loading<string[]> {
-  const evenIgnored = RULE_FILE_PATTERNS.map((glob) => `--exclude=!${glob}`);
-  const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", ...evenIgnored];
-  try {
-    return foldersOf(root, (yield* wait(loader.git(root, args))).stdout.split("\0"));
-  } catch {
-    return [""];
-  }
 }

@@ -61,9 +61,22 @@ export function* readReach(
       rules = yield* reader.checksIn(foldersDownTo(ends), ruleSet.workspace);
     } else continue;
     reach.read.push(rules);
-    reach.checks.set(ruleSet, checksOf(rules, ruleSet, projects));
+    const below = yield* checksInDeletedFolders(projects, ruleSet, actions.get(ruleSet)!.files);
+    const added = below.filter(({ rule }) => !rules.checks.has(rule.id));
+    reach.checks.set(ruleSet, [...checksOf(rules, ruleSet, projects), ...added]);
   }
   return reach;
+}
+
+/** Deleting or moving a folder also affects the files that the rule files inside it protect. */
+function* checksInDeletedFolders(
+  projects: Projects,
+  ruleSet: RuleSet,
+  files: readonly TouchedFile[],
+): Loading<FoundRule[]> {
+  const deleted = files.filter(({ isFolder }) => isFolder).map(({ relative }) => relative);
+  if (deleted.length === 0 || !runsChecksIn(projects, ruleSet)) return [];
+  return yield* checksInFolders(projects, ruleSet, yield* ruleSet.findFolders(deleted));
 }
 
 /** The checks of the rule files in exactly these folders of a project. */

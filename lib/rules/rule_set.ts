@@ -195,6 +195,25 @@ export class RuleSet {
     );
   }
 
+  /**
+   * `folders` for the hook, which has a time limit. Without an answer from git, it is only the root.
+   *
+   * @param within Looks only below these folders, if any are given.
+   */
+  *findFolders(within: readonly string[] = []): Loading<string[]> {
+    const { root } = this.workspace.project;
+    const args = [
+      ...["--literal-pathspecs", "ls-files", "-z", "--cached", "--others", "--exclude-standard"],
+      ...RULE_FILE_PATTERNS.map((glob) => `--exclude=!${glob}`),
+    ];
+    try {
+      const { stdout } = yield* wait(this.loader.git(root, [...args, "--", ...within]));
+      return foldersOf(root, stdout.split("\0"));
+    } catch {
+      return [""];
+    }
+  }
+
   /** The rules that the rule files in `folders` give under the setting `ruleFiles`. */
   get all(): FileRules {
     return this.#all ??= runSync(
@@ -238,4 +257,9 @@ export class RuleSet {
   rules(): AnyRule[] {
     return [...this.stored(), ...this.all.rules()];
   }
+}
+
+/** Whether a rule checks or blocks anything, as opposed to only being sent. */
+export function isCheck(rule: AnyRule): boolean {
+  return rule.scope === "match" || modeOf(rule) !== "remind" || hasCheck(rule);
 }

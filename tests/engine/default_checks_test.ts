@@ -105,3 +105,26 @@ test.inProcess("doctor lists disabled checks, and the log a check that cannot be
   assert.match(JSON.stringify(notes), new RegExp(`denial ${id} .AGENTS.md:6. is disabled`));
   assert.match(JSON.stringify(failures), /web\/AGENTS\.md:2 could not be read/);
 });
+
+for (const value of ["checks", "follow"]) {
+  test(`Deleting a folder meets the checks of the rule files inside it, with ${value}`, async (box) => {
+    box.write("apps/web/AGENTS.md", '- Keep it.\n  <!-- bee: path="gen/**" deny -->\n');
+    box.write("apps/web/gen/a.ts");
+    box.write("apps/api/AGENTS.md", '- No logs.\n  <!-- bee: path="*.log" deny -->\n');
+    await box.ok(["config", "set", "ruleFiles", value]);
+    const rows = { "rm -r apps": true, "mv apps old": true, "rm -r apps/api": false };
+    for (const [command, refused] of Object.entries(rows)) {
+      assert.equal((await box.tool("Bash", { command })).refused, refused, command);
+    }
+    const { items } = await box.json(["why", "--command", "rm -r apps"]);
+    assert.deepEqual(items.map(({ text }) => text), ["Keep it."]);
+  });
+}
+
+test.inProcess("An exception that cannot be compiled lets the call pass, and is reported", async (box) => {
+  const rule = { id: "0000000a", text: "No.", commands: ["rm"], unless: ["-(?=i)"], deny: true };
+  box.write(".bee/rules/0000000a.json", JSON.stringify(rule));
+  assert.equal((await box.tool("Bash", { command: "rm -i a" })).refused, false);
+  assert.match((await box.json(["doctor"])).failures[0].message, /^rule 0000000a: /);
+  assert.deepEqual((await box.json(["check"])).findings.map(({ code }) => code), ["bad_pattern"]);
+});

@@ -37,8 +37,8 @@ export function ruleFileWarnings(ruleSet: RuleSet): FileWarning[] {
   return [...new Map(all.map((warning) => [warning.message, warning])).values()];
 }
 
-/** A warning for each rule file with checks that an agent loads from outside the repository. */
-export function checksOutsideRepository({ workspace, all }: RuleSet): FileWarning[] {
+/** A warning for each rule file with checks that is outside the repository, or in a dependency. */
+export function checksOfOthers({ workspace, all }: RuleSet): FileWarning[] {
   const { root } = workspace.project;
   const home = userHome();
   // A work tree may lie inside its main checkout, whose files it has itself.
@@ -52,7 +52,10 @@ export function checksOutsideRepository({ workspace, all }: RuleSet): FileWarnin
   const read = new Set([...sourcesOf(all.files)].map((source) => resolvePath(root, source)));
   const reason = "It is outside the repository: add its checks with bee rule add --global.";
   const unread = [...paths].filter((path) => !read.has(path));
-  return checksNotRead(root, unread.map((source) => ({ source, reason })));
+  return checksNotRead(root, [
+    ...unread.map((source) => ({ source, reason })),
+    ...filesOfDependencies(all),
+  ]);
 }
 
 function checksNotRead(root: string, files: readonly NotRead[]): FileWarning[] {
@@ -63,12 +66,18 @@ function checksNotRead(root: string, files: readonly NotRead[]): FileWarning[] {
   });
 }
 
-/** The files that are not read because of their name, and each `@file` that is left out. */
+/** The files that are not read because of their name or folder, and each `@file` that is left out. */
 export function filesNotRead(ruleSet: RuleSet): NotRead[] {
   const references = ruleSet.all.files.flatMap(({ skipped }) => skipped)
     .map(({ source, line, reason }) => ({ source: `${source}:${line}`, reason }));
   const once = new Map(references.map((one) => [one.source + one.reason, one]));
-  return [...ignoredFiles(ruleSet), ...once.values()];
+  return [...ignoredFiles(ruleSet), ...once.values(), ...filesOfDependencies(ruleSet.all)];
+}
+
+function filesOfDependencies({ others }: FileRules): NotRead[] {
+  const reason = "Rule files in a vendored or ignored folder belong to someone else. " +
+    "To use them, name the folder in ruleFolders.";
+  return others.map(({ source }) => ({ source, reason }));
 }
 
 function ignoredFiles({ workspace, folders, ruleFolders, all }: RuleSet): NotRead[] {

@@ -1,15 +1,14 @@
 // What `doctor` checks of the files that hold rules: damage, typos, stale imports, and items that
 // are left behind or kept twice.
-import { hasCheck, modeOf } from "../../model/checks.ts";
+import { modeOf } from "../../model/checks.ts";
 import type { Finding } from "../../model/finding.ts";
 import { COLLECTIONS, identity, type Rule } from "../../model/item.ts";
 import { LAYER } from "../../model/layers.ts";
-import type { AnyRule } from "../../model/rule_file.ts";
 import { projectFolder } from "../../project/project.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { isOverLimit } from "../../rules/markdown/inputs.ts";
 import { storedPatternMistakes } from "../../rules/pattern_mistakes.ts";
-import type { RuleSet } from "../../rules/rule_set.ts";
+import { isCheck, type RuleSet } from "../../rules/rule_set.ts";
 import type { Catalog } from "../../store/catalog.ts";
 import { readDocument, type ReadError } from "../../store/document.ts";
 import { describeReadError } from "../../store/read_error.ts";
@@ -17,7 +16,7 @@ import { listed } from "../../util/text.ts";
 import { leftBehind } from "../common/left_behind.ts";
 import { opening } from "../common/phrases.ts";
 import {
-  checksOutsideRepository,
+  checksOfOthers,
   ruleFileWarnings,
   staleImports,
   tooManyRuleFiles,
@@ -93,7 +92,7 @@ export function examineChecks(ruleSet: RuleSet): Finding[] {
     ...storedPatternMistakes(ruleSet.following.stored()).map(({ message, fix }): Finding => (
       { code: "bad_check", message, cure: fix }
     )),
-    ...[...ruleFileWarnings(ruleSet.following), ...checksOutsideRepository(ruleSet.following)]
+    ...[...ruleFileWarnings(ruleSet.following), ...checksOfOthers(ruleSet.following)]
       .filter(({ code }) => code !== "front_matter")
       .map(({ code, message }): Finding => ({
         code: "note",
@@ -123,10 +122,6 @@ function disabledChecks(ruleSet: RuleSet): Finding[] {
       cure: `bee rule enable ${rule.id}`,
     };
   });
-}
-
-function isCheck(rule: AnyRule): boolean {
-  return rule.scope === "match" || modeOf(rule) !== "remind" || hasCheck(rule);
 }
 
 /** The entries of `ruleFolders` that give no rules. */

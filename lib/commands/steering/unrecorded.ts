@@ -1,9 +1,9 @@
 // The rules that the log says nothing about: unused ones, and disabled checks.
 import type { Agent } from "../../agents/agent.ts";
-import { hasCheck, modeOf } from "../../model/checks.ts";
 import type { LogRecord } from "../../model/log_record.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { arrivalOf, hasOwnFile } from "../../forecast/outcomes.ts";
+import { isCheck } from "../../rules/rule_set.ts";
 import {
   type Described,
   type DescribedCheck,
@@ -96,7 +96,6 @@ export function findDisabledChecks(items: LoggedItems): (Unrecorded & DescribedC
   const isOn = (rule: AnyRule): boolean =>
     enabled.has(rule.id) || (rule.layer === "file" && enabled.has(rule.formerId ?? ""));
   return ruleSet.following.rules()
-    .filter((rule) => rule.scope === "match" || modeOf(rule) !== "remind" || hasCheck(rule))
-    .filter((rule) => !isOn(rule))
+    .filter((rule) => isCheck(rule) && !isOn(rule))
     .map(({ id }) => ({ id, project, ...items.describeCheck({ id, project }) }));
 }
