@@ -20,7 +20,7 @@ export function hookLoader(keep: boolean): Loader {
     },
     git,
     async ignored({ home, project: { root } }, files) {
-      // The index and the user's own ignore file are not watched, so an answer also expires.
+      // git's index is not watched, so an answer also expires.
       const version = `${Math.floor(Date.now() / HOUR_MS)} ${ignoreFilesText(root, files)}`;
       const cache = new CacheFile<string[]>(home, "ignored", [root, ...files].join("\0"), version);
       const known = await cache.read();

@@ -60,19 +60,23 @@ export function matchesIgnoreFiles(root: string, file: string): boolean {
       }
     }, false);
   };
-  const exclude = `${findWorkTree(root)?.repository ?? root}/.git/info/exclude`;
-  const fromRoot = [userIgnoreFile(), exclude, `${root}/.gitignore`].map(textOf).join("\n");
-  return matches(fromRoot, file) ||
+  return matches(rootIgnoreText(root), file) ||
     ancestors(file).slice(1).some((folder) =>
       matches(textOf(`${root}/${folder}/.gitignore`), pathInside(folder, file)!)
     );
 }
 
-/** The text of the repository's ignore files that apply to some files. It changes when they do. */
+/** The text of the ignore files that apply to some files. It changes when they do. */
 export function ignoreFilesText(root: string, files: readonly string[]): string {
   const folders = new Set(files.flatMap((file) => ancestors(file).slice(1)));
-  return [".git/info/exclude", ".gitignore", ...[...folders].map((one) => `${one}/.gitignore`)]
-    .map((path) => textOf(`${root}/${path}`)).join("\0");
+  const nested = [...folders].map((folder) => textOf(`${root}/${folder}/.gitignore`));
+  return [rootIgnoreText(root), ...nested].join("\0");
+}
+
+/** The patterns that apply from the root, the weakest first. */
+function rootIgnoreText(root: string): string {
+  const exclude = `${findWorkTree(root)?.repository ?? root}/.git/info/exclude`;
+  return [userIgnoreFile(), exclude, `${root}/.gitignore`].map(textOf).join("\n");
 }
 
 function userIgnoreFile(): string | undefined {

@@ -97,7 +97,10 @@ export class FileRules {
       for (const section of follows ? file.sections.filter(({ id }) => !taken.has(id)) : []) {
         const override = overrideOf(overrides, file, section);
         const formerId = formerIds.get(section.id);
-        const make = (): Followed => follow(file, section, ignored, override, formerId);
+        const make = (): Followed => {
+          const isPrivate = !formerId && staysPrivate(file, section, ignored, overrides);
+          return follow(file, section, isPrivate, override, formerId);
+        };
         this.followed.push(
           shared && !override && !formerId ? cached(shared, section, make) : make(),
         );
@@ -158,22 +161,38 @@ export class FileRules {
   }
 }
 
+/**
+ * Whether a section is private and has not been shared. Only its owner can share it, and only by
+ * naming it or the private file: enabling a team file that includes it is not enough.
+ */
+function staysPrivate(
+  file: RuleFile,
+  { id, source }: Section,
+  ignored: ReadonlySet<string>,
+  overrides: readonly Override[],
+): boolean {
+  const isInPrivateFile = isPrivateFile(source, ignored);
+  if (!isInPrivateFile && !hasLocalName(file.source)) return false;
+  const names = isInPrivateFile ? [source] : [source, file.source];
+  return !overrides.some((one) =>
+    one.enabled && one.layer === "project" && (one.id === id || names.includes(one.source!))
+  );
+}
+
 function follow(
   file: RuleFile,
   section: Section,
-  ignored: ReadonlySet<string>,
+  isPrivate: boolean,
   override?: Override,
   formerId?: string,
 ): Followed {
   const { scope, paths } = file.applicability;
   const settings = { paths, ...modeFields("remind"), ...mapChecks(() => []) };
   const heading = section.heading.slice(section.heading.lastIndexOf("\n") + 1) || undefined;
-  // Only its owner can share a private file: the team's override cannot.
-  const isShared = (override?.enabled && override.layer === "project") || formerId !== undefined;
   return {
     file,
     section,
-    isPrivate: !isShared && (isPrivateFile(section.source, ignored) || hasLocalName(file.source)),
+    isPrivate,
     toAll: override?.enabled === true || formerId !== undefined,
     rule: followedRule({ ...section, ...settings, scope, heading }, file, override, formerId),
   };

@@ -61,8 +61,12 @@ test("A file is private from the moment that it is ignored, unless git tracks it
   box.write(".windsurfrules", "UNTRACKED\n");
   await follow(box);
   assert.deepEqual(await start(box, "codex"), ["TRACKED", "UNTRACKED"]);
-  box.write(".gitignore", ".*rules\n");
-  assert.deepEqual(await start(box, "codex"), ["TRACKED"]);
+  for (const file of [".gitignore", ".git/info/exclude", `${box.home}/.config/git/ignore`]) {
+    box.write(file, ".*rules\n");
+    assert.deepEqual(await start(box, "codex"), ["TRACKED"], file);
+    box.write(file, "");
+    assert.deepEqual(await start(box, "codex"), ["TRACKED", "UNTRACKED"], file);
+  }
 });
 
 test.inProcess("Only its owner can enable a private file", async (box) => {
@@ -74,6 +78,18 @@ test.inProcess("Only its owner can enable a private file", async (box) => {
   assert.deepEqual(await start(box, "codex"), ["LOCALS"]);
 });
 
+test.inProcess("Enabling a team file does not share a private file that it includes", async (box) => {
+  box.write(".gitignore", "mine.md\n");
+  box.write("AGENTS.md", "Own.\n");
+  box.write("CLAUDE.md", "PUBLIC\n\n@mine.md\n");
+  box.write("mine.md", "SECRET\n");
+  await follow(box);
+  await box.ok(["rule", "enable", "--source", "CLAUDE.md"]);
+  assert.deepEqual(await start(box, "codex"), ["PUBLIC"]);
+  await box.ok(["rule", "enable", "--source", "mine.md"]);
+  assert.deepEqual(await start(box, "codex"), ["PUBLIC", "SECRET"]);
+});
+
 test.inProcess("A dependency's rules apply if the agent starts there, or ruleFolders names it", async (box) => {
   box.write("vendor/x/AGENTS.md", DENY);
   const refuses = async (launch: string) =>
@@ -82,6 +98,10 @@ test.inProcess("A dependency's rules apply if the agent starts there, or ruleFol
       env: { CLAUDE_PROJECT_DIR: box.path(launch) },
     })).refused;
   assert.deepEqual([await refuses("."), await refuses("vendor/x")], [false, true]);
+  assert.match(
+    JSON.stringify((await box.json(["doctor"])).notes),
+    /unread_check: vendor\/x\/AGENTS\.md:2: .* name the folder in ruleFolders/,
+  );
   await box.ok(["config", "set", "ruleFolders", "vendor/x"]);
   assert.equal((await write(box, "gen/a")).refused, true);
 });
