@@ -40,7 +40,7 @@ Deno.test("Triggers that cannot work are refused, at their key", () => {
       [{ deny: "yes", paths: ["a"] }, "deny", /true or false/],
       [{ commands: "git push" }, "commands", /must be a list/],
       [{ commands: numbered(21) }, "commands", /may have 20/],
-      [{ commands: ["git -C web"] }, "commands", /passed over/],
+      [{ commands: ["git -C web"] }, "commands", /ignores that option's value/],
       [{ commands: ["npm {i,ci"] }, "commands", /never closed/],
       [{ commands: Array(20).fill(`a ${"{b,c}".repeat(7)}`) }, "commands", /too many alternatives/],
       [{ content: [""] }, "content", /not be empty/],

@@ -165,8 +165,8 @@ export function toAlternative(all: Glob[], refuse: Refuse): Alternative {
   if (withValue) {
     const { text, value } = withValue;
     refuse(
-      `gives ${text} a value, which is passed over, but without '${value!.text}' it would ` +
-        `match every value. To allow only some values, keep ${text} alone and name them in ` +
+      `gives ${text} a value, but bee ignores that option's value, and without '${value!.text}' ` +
+        `it would match every value. To allow only some values, keep ${text} alone and name them in ` +
         "--unless REGEX",
     );
   }
