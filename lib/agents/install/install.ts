@@ -97,7 +97,7 @@ function add(
 
 function projectWarnings(): string[] {
   return [
-    "Claude Code, Gemini and Qwen skip a repository's hooks when started in a subfolder.",
+    "Claude Code, Gemini, Qwen and pi skip a repository's hooks when started in a subfolder.",
     `The line runs bee from each person's PATH${
       isOnPath("bee") ? "" : ", and it is not on yours"
     }.`,

@@ -25,7 +25,13 @@ export interface NotRead {
 const ONLY_RULES =
   "In ruleFolders, only .md files count, and no README, licence, changelog or hidden file.";
 /** The rule files that agents load for every project, from the user's home. */
-const USER_FILES = [".claude/CLAUDE.md", ".codex/AGENTS.md", ".gemini/GEMINI.md", ".qwen/QWEN.md"];
+const USER_FILES = [
+  ".claude/CLAUDE.md",
+  ".codex/AGENTS.md",
+  ".gemini/GEMINI.md",
+  ".qwen/QWEN.md",
+  ".pi/agent/AGENTS.md",
+];
 
 /** The warnings of all rule files, each once, and one for each file that has checks but is not read. */
 export function ruleFileWarnings(ruleSet: RuleSet): FileWarning[] {
