@@ -21,6 +21,8 @@ export interface FileView {
   changedAt(path: string): number;
   /** A file's text, if it is known. */
   read(path: string): string | undefined;
+  /** The lines that a file has gained since a version. Only a view of the past knows them without git. */
+  linesAddedSince?(path: string, version: Version): readonly string[] | undefined;
   /** A path with its links resolved. It need not exist. */
   realPath(path: string): string;
   /** The project that holds a real folder, as seen from a workspace. */

@@ -7,7 +7,7 @@ import {
   type ToolEvent,
 } from "../agents/agent.ts";
 import type { SizeLimit } from "../agents/size_limit.ts";
-import { hasCheck, modeOf } from "../model/checks.ts";
+import { hasCheck, modeOf, forbiddenContent } from "../model/checks.ts";
 import type { Delivery, Surface } from "../model/config.ts";
 import { type Context, type ContextEntry, sentEntry } from "../model/context.ts";
 import { isRule } from "../model/item.ts";
@@ -131,7 +131,7 @@ function passesGates(reply: ReplyBuilder, candidates: Candidates, event: ToolEve
   if (reply.refused || event.canSend) return !reply.refused;
   // This agent takes text only after the write, when the line is no longer new. So its rule is deferred.
   for (const rule of firedOffer(reply, candidates).queues.rules as AnyRule[]) {
-    if (rule.content.length === 0 || !candidates.hits.has(rule)) continue;
+    if (forbiddenContent(rule).length === 0 || !candidates.hits.has(rule)) continue;
     reply.record(["put-by", rule.id, filesOf(candidates, [rule]).map(hash)]);
   }
   return false;

@@ -11,7 +11,7 @@ import { isStringList, type JsonObject } from "../util/json.ts";
 export interface CheckFields {
   /** Patterns of shell commands that trigger the rule. */
   commands: string[];
-  /** Regular expressions, in RE2 syntax, for added lines that trigger the rule. */
+  /** Regular expressions, in RE2 syntax, for added lines that trigger the rule, or that make its need apply. */
   content: string[];
   /** Regular expressions for commit messages that trigger the rule. */
   message: string[];
@@ -86,7 +86,7 @@ export const CHECK_FIELDS = {
     phrase: "a new line that matches",
     flag: "content",
     value: "REGEX",
-    help: "trigger on an added line (RE2 syntax); --path narrows it",
+    help: "trigger on an added line (RE2 syntax), or make a need depend on one",
     noun: "content pattern",
     dashed: true,
     otherNames: ["regex", "regexp", "pattern", "patterns"],
@@ -257,6 +257,11 @@ export function checksMessage(rule: CheckFields): boolean {
 /** The patterns of the commands that a rule watches. A message key alone is about `git commit`. */
 export function watchedCommands(rule: CheckFields): string[] {
   return rule.commands.length === 0 && checksMessage(rule) ? ["git commit"] : rule.commands;
+}
+
+/** The patterns of the lines that a rule forbids. Beside a need, `content` only says when that applies. */
+export function forbiddenContent(rule: CheckFields): string[] {
+  return rule.content.length > 0 && isObligation(rule) ? [] : rule.content;
 }
 
 /** Whether a rule watches commands, messages or added lines. */

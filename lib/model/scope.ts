@@ -47,7 +47,7 @@ export function checkScope(rule: Rule): void {
   if (rule.unless.length > 0 && !hasTrigger(rule) && (paths.length === 0 || isObligation(rule))) {
     throw new FieldError(
       ["unless"],
-      "An --unless needs a --command, a --content or a --path, and goes with no need.",
+      "An --unless needs a --command, a --content or a --path, and beside a need a --content.",
     );
   }
   if (rule.branch.length > 0 && paths.length === 0 && !hasCheck(rule)) {
@@ -96,11 +96,11 @@ function checkObligation(rule: Rule): void {
       `A rule has one kind of need: make one rule for ${flag(need)}, and one for ${flag(other)}.`,
     );
   }
-  if (hasTrigger(rule)) {
-    const hint = rule.commands.length > 0
-      ? "To check it at a command, use --before."
-      : "Make two rules.";
-    throw new FieldError([need], `${flag(need)} cannot go with --command or --content. ${hint}`);
+  if (rule.commands.length > 0) {
+    throw new FieldError(
+      [need],
+      `${flag(need)} cannot go with --command. To check it at a command, use --before.`,
+    );
   }
   if (rule.paths.length === 0) {
     throw new FieldError(

@@ -27,7 +27,8 @@ const plain: Quote = (pattern, key) =>
 export function describeCheck(rule: Checked, quote: Quote = plain): string {
   const paths = rule.paths.map((glob) => quote(glob, "paths")).join(", ");
   if (isObligation(rule)) {
-    return `after a change to ${paths}, the agent must ${describeRequirement(rule, quote)}`;
+    const change = [paths, ...phrases(rule, "trigger", quote)].join(" with ");
+    return `after a change to ${change}, the agent must ${describeRequirement(rule, quote)}`;
   }
   const watchesWrites = rule.scope === "file" || (rule.scope === "match" && !hasCheck(rule));
   const message = phrases(rule, "message", quote).join(" or ");
@@ -53,20 +54,18 @@ export function describeRequirement(rule: CheckFields, quote: Quote = plain): st
 /** A short form for a table cell: the scope or the globs, and the patterns of the triggers. */
 export function summarizeCheck(rule: Checked): string {
   const { scope, paths } = rule;
-  if (isObligation(rule)) return `${paths}: ${describeRequirement(rule)}`;
   const marked = (key: CheckKey): string[] =>
     (key === "commands" ? watchedCommands(rule) : rule[key]).map((pattern) =>
       ({ command: `$ ${pattern}`, regex: `/${pattern}/`, glob: pattern })[CHECK_FIELDS[key].syntax]
     );
   const watched = keysWithRole("trigger").flatMap(marked).join(", ");
   const where = rule.content.length > 0 || scope !== "file" ? " in " : ", ";
+  const subject = [watched, `${paths}`].filter(Boolean).join(where);
+  if (isObligation(rule)) return `${subject}: ${describeRequirement(rule)}`;
   const conditions = [...keysWithRole("message"), ...keysWithRole("condition")]
     .flatMap((key) => marked(key).map((pattern) => ` ${CHECK_FIELDS[key].flag} ${pattern}`));
-  return [
-    scope !== "file" && scope !== "match" && scope,
-    [watched, `${paths}`].filter(Boolean).join(where),
-  ]
-    .filter(Boolean).join(", ") + conditions.join("");
+  return [scope !== "file" && scope !== "match" && scope, subject].filter(Boolean).join(", ") +
+    conditions.join("");
 }
 
 /** A phrase for each key with this role that the rule sets. */

@@ -9,7 +9,7 @@ import {
 } from "../match/glob/match.ts";
 import type { LineTest } from "../match/regex/pattern.ts";
 import { mayMatch } from "../match/regex/pretest.ts";
-import { fillTemplate } from "../model/checks.ts";
+import { fillTemplate, isObligation } from "../model/checks.ts";
 import type { AnyRule } from "../model/rule_file.ts";
 import type { Loading } from "../util/loading.ts";
 
@@ -62,15 +62,17 @@ export function* judge<File extends ChangedFile>(
 ): Loading<Violation<File>[]> {
   const violations: Violation<File>[][] = [];
   for (const rule of rules) {
-    const files = changes.filter((file) => appliesTo(rule, file));
+    if (!isObligation(rule)) {
+      const watched = changes.filter((file) => appliesTo(rule, file));
+      violations.push(matchingLines(rule, watched, surroundings.compiled));
+      continue;
+    }
+    const files = obligingFiles(rule, changes, surroundings.compiled);
     if (files.length === 0) continue;
     const unmet = rule.needsChange.length > 0
       ? (yield* hasNeededChange(rule, changes, surroundings)) ? [] : files
       : yield* withoutNeededFile(rule, files, surroundings);
-    violations.push(
-      forbiddenLines(rule, files, surroundings.compiled),
-      unmet.map((file) => ({ rule, file })),
-    );
+    violations.push(unmet.map((file) => ({ rule, file })));
   }
   return violations.flat();
 }
@@ -89,7 +91,19 @@ export function appliesOn({ branch: globs }: AnyRule, branch: string | undefined
   return !!branch && matchPatterns(patterns, globPath(flat(branch))) !== undefined;
 }
 
-function forbiddenLines<File extends ChangedFile>(
+/** The changed files that make a need apply. With `content`, only those that gain a matching line do. */
+export function obligingFiles<File extends ChangedFile>(
+  rule: AnyRule,
+  changes: readonly File[],
+  compiled: Compiled,
+): File[] {
+  const files = changes.filter((file) => appliesTo(rule, file));
+  if (rule.content.length === 0) return files;
+  const lines = matchingLines(rule, files, compiled).filter((one) => !isAllowed(one));
+  return [...new Set(lines.map(({ file }) => file))];
+}
+
+function matchingLines<File extends ChangedFile>(
   rule: AnyRule,
   files: readonly File[],
   compiled: Compiled,

@@ -1,5 +1,6 @@
 // Finds patterns that are valid but cannot match what their author meant. Reading a stored rule does
 // not run these tests, so a rule with such a pattern still opens.
+import { MESSAGE_PROGRAMS, MESSAGE_SUBCOMMANDS } from "../match/shell/message.ts";
 import {
   CHECK_FIELDS,
   CHECK_KEYS,
@@ -10,7 +11,7 @@ import {
 import type { Rule } from "../model/item.ts";
 
 /** Returns what is wrong with a pattern and how to fix it, worded to follow the pattern. */
-type Test = (pattern: string) => string | undefined;
+type Test = (pattern: string, check: Partial<CheckFields>) => string | undefined;
 
 const AGENT_TOOL =
   /^(mcp__|(Bash|Read|Write|Edit|MultiEdit|NotebookEdit|WebFetch|WebSearch)(\(|$))/;
@@ -41,8 +42,10 @@ const CHECKPOINT_NAMES: [words: RegExp, value: string][] = [
 
 const COMMAND_TESTS: Test[] = [agentTool, regexSyntax, pastedCommand, commaList];
 const TESTS: Partial<Record<CheckKey, Test[]>> = {
-  commands: COMMAND_TESTS,
+  commands: [...COMMAND_TESTS, withoutMessage],
   content: [lineBreak],
+  message: [trailerAtStart],
+  needsMessage: [trailerAtStart],
   needsRun: [...COMMAND_TESTS, wordList],
   needsPass: [...COMMAND_TESTS, wordList],
   before: [checkpointName, ...COMMAND_TESTS, wordList],
@@ -52,7 +55,7 @@ const TESTS: Partial<Record<CheckKey, Test[]>> = {
 export function patternMistakes(fields: Partial<CheckFields>): string[] {
   return CHECK_KEYS.flatMap((key) =>
     (fields[key] ?? []).flatMap((pattern) => {
-      const cause = TESTS[key]?.map((test) => test(pattern)).find(Boolean);
+      const cause = TESTS[key]?.map((test) => test(pattern, fields)).find(Boolean);
       return cause ? `The ${CHECK_FIELDS[key].flag} value '${pattern}' ${cause}.` : [];
     })
   );
@@ -78,7 +81,9 @@ export function mixedTriggersWarning({ commands, content }: CheckFields): string
   if (commands.length === 0 || content.length === 0) return undefined;
   return `command and content each fire by themselves: every '${commands[0]}' matches, whatever ` +
     "its text, because content only tests lines that are added to files. " +
-    "If you mean both, write two checks.";
+    (/^(git commit|gh pr)/.test(commands[0])
+      ? "To test the message, use message in place of content."
+      : "If you mean both, write two checks.");
 }
 
 function agentTool(pattern: string): string | undefined {
@@ -123,6 +128,23 @@ function checkpointName(pattern: string): string | undefined {
   return value &&
     `is read as the name of a program: write '${value}', or '... ${pattern}' if you do have ` +
       "such a program";
+}
+
+function withoutMessage(pattern: string, check: Partial<CheckFields>): string | undefined {
+  if (!check.message?.length && !check.needsMessage?.length) return undefined;
+  const [, program, subcommand] = /^(?:\.\.\. )?([\w-]+)(?= |$)(?: (\w[\w-]*)(?= |$))?/
+    .exec(pattern) ?? [];
+  const isRead = !program || (MESSAGE_PROGRAMS.includes(program) &&
+    (program !== "git" || !subcommand || MESSAGE_SUBCOMMANDS.includes(subcommand)));
+  return isRead ? undefined : "has no message that bee can read, so the check never fires: name " +
+    "a command such as 'git commit' or 'gh pr create'";
+}
+
+function trailerAtStart(pattern: string): string | undefined {
+  return /^(\(\?i\))?\^\(?[a-z-]+-by\b/i.test(pattern)
+    ? "looks for a trailer at ^, which is the start of the subject: put (?m) first, so that ^ " +
+      "is the start of any line"
+    : undefined;
 }
 
 /** Only a pattern without groups or alternatives is judged, since there a `\n` may be optional. */

@@ -4,7 +4,7 @@ import { matchDeletedFolder, matchesFolder, matchPatterns } from "../match/glob/
 import { mayMatch } from "../match/regex/pretest.ts";
 import { matchesCommand } from "../match/shell/pattern.ts";
 import type { CommandRun } from "../match/shell/read.ts";
-import { checksMessage, hasCheck, watchedCommands } from "../model/checks.ts";
+import { checksMessage, hasCheck, watchedCommands, forbiddenContent, isObligation } from "../model/checks.ts";
 import { placementOf } from "../model/formats.ts";
 import type { AnyRule, NativeTool, RuleFile } from "../model/rule_file.ts";
 import type { Head } from "../project/git_folder.ts";
@@ -194,7 +194,7 @@ function noteSkipped(rule: AnyRule, action: Action, reason: string): void {
 
 /** `--content`: a line that a call adds matches, in a file that the rule's paths allow. */
 const contentTrigger: Trigger = {
-  patterns: ({ content }) => content,
+  patterns: forbiddenContent,
   fire(rule, action, compiled) {
     const lines = runSync(judge([rule], action.files, { compiled }));
     return lines.filter((one) => !isAllowed(one)).slice(0, MAX_ATTEMPTS)
@@ -240,11 +240,9 @@ export function patternsToCompile(rule: AnyRule, action: Action): string[] {
     return [...rule.message, ...rule.needsMessage, ...rule.unless]
       .filter((pattern) => texts.some((text) => mayMatch(pattern, text)));
   }
-  if (rule.content.length + rule.unless.length === 0) return [];
-  const added = rule.content.length > 0
-    ? watched(rule, action).filter((file) => file.added!().length > 0)
-      .map((file) => cached(joined, file, () => file.added!().join("\n")))
-    : [];
+  if (rule.content.length + rule.unless.length === 0 || isObligation(rule)) return [];
+  const added = watched(rule, action).filter((file) => file.added!().length > 0)
+    .map((file) => cached(joined, file, () => file.added!().join("\n")));
   const content = rule.content.filter((pattern) => added.some((text) => mayMatch(pattern, text)));
   if (rule.unless.length === 0) return content;
   const matched = [
@@ -260,8 +258,9 @@ export function patternsToCompile(rule: AnyRule, action: Action): string[] {
   ];
 }
 
-/** The written files whose new lines a content rule looks at. */
+/** The written files in which a rule looks for forbidden lines. */
 export function watched(rule: AnyRule, { files }: Action): TouchedFile[] {
+  if (forbiddenContent(rule).length === 0) return [];
   return files.filter((file) => file.added && appliesTo(rule, file));
 }
 

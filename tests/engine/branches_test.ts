@@ -80,3 +80,19 @@ test.inProcess("branch narrows a path, a line and a message", async (box) => {
   await box.git(["switch", "-qc", "x"]);
   assert.equal((await talk.edit("db/1.sql")).refused, false);
 });
+
+test.inProcess("branch narrows a need, and the lines that a script adds", async (box) => {
+  const talk = await workOn(box, [
+    'path="a.ts" needs-run="make test" before="git commit" before="finish" branch="main" deny',
+    'path="b.ts" content="TODO" branch="main" deny',
+  ]);
+  await talk.edit("a.ts");
+  box.write("b.ts", "TODO\n");
+  const lines = ["git commit -m x a.ts", "git commit -m x b.ts"];
+  await assertRefusals(talk, {
+    refused: lines,
+    passed: lines.map((line) => `git switch -c x && ${line}`),
+  });
+  await box.git(["switch", "-qc", "x"]);
+  assert.equal(await talk.finish(), "");
+});

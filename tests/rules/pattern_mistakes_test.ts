@@ -16,6 +16,7 @@ Deno.test("A pattern that cannot match is reported with its fix", () => {
       ["commands", /only shell commands/, "mcp__github__merge_pull_request", "Bash(rm:*)", "Edit"],
       ["commands", /write 'git push'/, "`git push`", "$ git push", "git push:*"],
       ["needsRun", /repeat the key/, "npm test, pytest", "jest,vitest", "make lint and make test"],
+      ["needsMessage", /put \(\?m\) first/, "^Signed-off-by: ", "(?i)^co-authored-by"],
       ["content", /one at a time/, raw`catch \{\n\}`, raw`a\n+b`],
     ]
   ) {
@@ -44,4 +45,12 @@ Deno.test("An unusual pattern that does match is left alone", () => {
       ["content", raw`[^\n]+`, raw`\\n`, raw`a\n?`, raw`a(\n|$)`, raw`a\s+b, c$`],
     ]
   ) assert.deepEqual(patternMistakes({ [key]: patterns }), []);
+});
+
+Deno.test("A message key needs a command whose message bee can read", () => {
+  const commands = ["git commit", "git {commit,tag}", "gh pr create", "jj commit", "git push", "cz"];
+  const refused = commands.filter((one) =>
+    patternMistakes({ commands: [one], message: ["(?m)^Co-authored-by"] }).length > 0
+  );
+  assert.deepEqual(refused, ["git push", "cz"]);
 });

@@ -2,7 +2,7 @@
 import { globPath } from "../../match/glob/match.ts";
 import { compilePatternSync } from "../../match/regex/engine.ts";
 import type { LineTest } from "../../match/regex/pattern.ts";
-import { FINISH, isObligation, modeOf } from "../../model/checks.ts";
+import { FINISH, isObligation, modeOf, checksMessage, REGEX_KEYS } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { runGit } from "../../project/git.ts";
 import {
@@ -13,13 +13,14 @@ import {
 } from "../../project/git_diff.ts";
 import { GitError } from "../../project/git_query.ts";
 import { type FileChange, GitTree } from "../../project/git_tree.ts";
-import { appliesTo, type Compiled, isAllowed, judge, type Violation } from "../../rules/judge.ts";
+import { appliesTo, type Compiled, isAllowed, judge, type Violation, obligingFiles } from "../../rules/judge.ts";
 import { describeMissing, isCommitPattern, neededCommands } from "../../rules/needs.ts";
 import { holdsRules } from "../../rules/triggers.ts";
 import { BeeError } from "../../util/errors.ts";
 import { type Loading, runSync } from "../../util/loading.ts";
-import { encodingOf, listed } from "../../util/text.ts";
+import { encodingOf } from "../../util/text.ts";
 import type { Subject } from "./check.ts";
+import { judgeCommits, type Judged, notChecked, rulesOnBranch } from "./commits.ts";
 import { changedChecks, protectedFiles, quotedRule } from "./guards.ts";
 import type { CheckCounts, CheckFinding, CheckWarning, Remarks } from "./result.ts";
 
@@ -49,8 +50,14 @@ function* judgeRange(subject: Subject, tree: GitTree, range: Range): Loading<Res
   const paths = changes.map(({ path }) => path);
   const start = isStaged ? (yield* tree.status()).head : range.since;
   const former = start ? changedChecks(ruleSet.workspace, start, paths) : [];
-  const rules = [...checked, ...former.map(({ rule }) => rule).filter(isDenial)]
-    .filter((rule) => !isStaged || !isObligation(rule) || isDueByCommit(rule));
+  const { rules, warnings: ofBranch } = rulesOnBranch(
+    tree.root,
+    [...checked, ...former.map(({ rule }) => rule).filter(isDenial)]
+      .filter((rule) =>
+        !isStaged || (isObligation(rule) ? isDueByCommit(rule) : !checksMessage(rule))
+      ),
+  );
+  const { compiled } = compilePatterns(rules);
   const files = yield* compareFiles(tree, changes, {
     lines: (path) =>
       rules.some((rule) => watchesLines(rule, path)) &&
@@ -60,7 +67,7 @@ function* judgeRange(subject: Subject, tree: GitTree, range: Range): Loading<Res
   ruleSet.workspace.onProgress?.("Checking the changes");
   let all: string[] | undefined;
   const violations = yield* judge(rules, files, {
-    compiled: compilePatterns(rules).compiled,
+    compiled,
     *alsoChanged() {
       return isStaged && (yield* tree.changedOnBranch()) || [];
     },
@@ -69,7 +76,10 @@ function* judgeRange(subject: Subject, tree: GitTree, range: Range): Loading<Res
     },
   });
   const { findings = [], warnings = [] } = Object.groupBy(
-    distinct(violations.map((violation) => remarkOn(violation, tree.root))),
+    distinct([
+      ...violations.map((violation) => remarkOn(violation, tree.root)),
+      ...isStaged ? [] : yield* judgeCommits(tree, range.since, rules, compiled),
+    ]),
     ({ fails }) => fails ? "findings" : "warnings",
   );
   return {
@@ -77,7 +87,8 @@ function* judgeRange(subject: Subject, tree: GitTree, range: Range): Loading<Res
     warnings: [
       ...warnings.map(({ remark }) => remark),
       ...files.flatMap((file) => unreadText(file, tree.root)),
-      ...uncheckedRuns(rules, files),
+      ...ofBranch,
+      ...uncheckedRuns(rules, files, compiled),
       ...protectedFiles(rules, files),
       ...former.map(({ warning }) => warning),
     ],
@@ -113,8 +124,9 @@ export function compilePatterns(
 ): { compiled: Compiled; findings: CheckFinding[] } {
   const compiled = new Map<string, LineTest>();
   const findings: CheckFinding[] = [];
-  for (const { id, content, unless } of rules) {
-    for (const pattern of [...content, ...unless]) {
+  for (const rule of rules) {
+    const { id } = rule;
+    for (const pattern of REGEX_KEYS.flatMap((key) => rule[key])) {
       try {
         compiled.set(pattern, compilePatternSync(pattern));
       } catch (error) {
@@ -124,11 +136,6 @@ export function compilePatterns(
     }
   }
   return { compiled, findings };
-}
-
-interface Judged {
-  remark: CheckWarning;
-  fails: boolean;
 }
 
 /** A line's text is never shown: it may be the very secret that the rule is about. */
@@ -154,7 +161,7 @@ function remarkOn(violation: Violation<ComparedFile>, root: string): Judged {
 
 /** A check that the branch has changed may apply in both its forms. The stricter verdict counts. */
 function distinct(all: readonly Judged[]): Judged[] {
-  const byPlace = Map.groupBy(all, ({ remark: { id, path, line } }) => `${id} ${line} ${path}`);
+  const byPlace = Map.groupBy(all, ({ remark: { id, path, line, commit } }) => `${id} ${line} ${commit} ${path}`);
   return [...byPlace.values()].map((same) => same.find(({ fails }) => fails) ?? same[0]);
 }
 
@@ -173,13 +180,13 @@ function unreadText({ relative: path, isBinary }: ComparedFile, root: string): C
   return [{ code: "file_not_checked", id: null, message, path }];
 }
 
-function uncheckedRuns(rules: readonly AnyRule[], files: readonly ComparedFile[]): CheckWarning[] {
-  const ids = rules.filter((rule) =>
-    neededCommands(rule).length > 0 && files.some((file) => appliesTo(rule, file))
-  ).map(({ id }) => id);
-  if (ids.length === 0) return [];
-  const message = `check cannot know which commands were run, so it has not checked ${
-    listed([...new Set(ids)], 5)
-  }.`;
-  return [{ code: "run_not_checked", id: ids[0], message }];
+function uncheckedRuns(
+  rules: readonly AnyRule[],
+  files: readonly ComparedFile[],
+  compiled: Compiled,
+): CheckWarning[] {
+  const due = rules.filter((rule) =>
+    neededCommands(rule).length > 0 && obligingFiles(rule, files, compiled).length > 0
+  );
+  return notChecked("run_not_checked", due, "check cannot know which commands were run");
 }

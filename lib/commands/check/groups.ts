@@ -76,7 +76,8 @@ export function summaryOf({ counts }: Check): string {
 }
 
 /** What tells a remark from those like it. */
-function ownWord({ code, id, glob, path, source, line }: Remark): string {
+function ownWord({ code, id, glob, path, source, line, commit }: Remark): string {
+  if (commit) return commit;
   if (ABOUT_PATH.includes(code)) return line ? `${path}:${line}` : path!;
   if (code === "rule_file_withheld") return source!;
   return glob === undefined ? id ?? "" : `'${glob}'`;

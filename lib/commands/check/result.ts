@@ -28,6 +28,8 @@ export interface CheckRemark {
   source?: string;
   /** The line in `source`, or for a broken or exempted rule in `path`. */
   line?: number;
+  /** The short id of the commit whose message breaks a rule. */
+  commit?: string;
   /** In a warning of a glob that matches nothing, the glob. */
   glob?: string;
 }
@@ -73,6 +75,7 @@ export interface CheckWarning extends CheckRemark {
     | "history_not_checked"
     | "run_not_checked"
     | "file_not_checked"
+    | "branch_unknown"
     | "duplicate_check"
     | "protected_changed"
     | "rule_exempted"

@@ -112,7 +112,8 @@ export class Conversation {
     }
     if (activity && !isRefused) {
       this.#occasions.mayHaveGenerated ||= runs.some(mayGenerateFiles);
-      files.endCall(activity, result?.end === "failed");
+      const keepsLines = ruleSet.obligations().some(({ content }) => content.length > 0);
+      files.endCall(activity, result?.end === "failed", keepsLines);
     }
 
     const occasions = this.#occasions.at(event, candidates.obligations);
@@ -156,8 +157,8 @@ export class Conversation {
     runs: readonly CommandRun[],
   ): { candidates: Candidates; unjudged: AnyRule[] } {
     const { files } = this.setting;
-    const ranOutside = ({ attempt }: Hit): boolean => {
-      const same = runs.filter(({ command }) => command.text === attempt);
+    const ranOutside = (hit: Hit): boolean => {
+      const same = runs.filter(({ command }) => command.text === hit.command);
       return same.length > 0 &&
         same.every(({ folder }) => this.#isOutside(folder ?? ruleSet.workspace.cwd));
     };
@@ -171,8 +172,8 @@ export class Conversation {
     }
     const action = all.actions.get(ruleSet)!;
     const unjudged = all.watching.get(ruleSet)!.filter((rule) =>
-      rule.content.length > 0 && !hits.has(rule) &&
-      (all.hits.get(rule)?.some(mayBeOldLine) ||
+      !hits.has(rule) &&
+      (action.skipped?.has(rule) || all.hits.get(rule)?.some(mayBeOldLine) ||
         watched(rule, action).some(({ name }) => files.isNewTextUnknown(name)))
     );
     const fired = { ...all.fired, rules: all.fired.rules.filter((rule) => hits.has(rule)) };

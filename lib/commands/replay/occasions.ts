@@ -18,13 +18,13 @@ export class Occasions {
     { verdicts, unmet }: ObligationResult,
   ): Record<"judged" | "unjudged", AnyRule[]> {
     const found = { judged: new Set<AnyRule>(), unjudged: new Set<AnyRule>() };
-    for (const { rule, hits, latestChange } of verdicts) {
+    for (const { rule, hits, latestChange, isUnjudged } of verdicts) {
       const key = `${rule.id} ${type === "tool"}`;
       const isTold = unmet.some(([other]) => other === rule);
       // An unmet need that the agent is not told of now is counted when it is.
       if (hits.length > 0 ? !isTold : latestChange <= (this.#counted.get(key) ?? 0)) continue;
       if (latestChange < Infinity) this.#counted.set(key, latestChange);
-      found[isTold && this.mayBeMetUnseen(rule) ? "unjudged" : "judged"].add(rule);
+      found[isUnjudged || (isTold && this.mayBeMetUnseen(rule)) ? "unjudged" : "judged"].add(rule);
     }
     return { judged: [...found.judged], unjudged: [...found.unjudged] };
   }

@@ -22,6 +22,8 @@ interface KnownFile {
   writes: number;
   /** Undefined where it is unknown. */
   text?: string;
+  /** The lines that each write added, where the transcript shows them. */
+  added: (readonly string[] | undefined)[];
 }
 
 /** Claude Code makes its worktrees here, and most are gone by now. */
@@ -85,15 +87,21 @@ export class PastFiles implements FileView {
     }
   }
 
-  /** Applies what the call wrote, and remembers the worktrees that it added. */
-  endCall({ changes, steps, runs }: Activity, hasFailed: boolean): void {
+  /**
+   * Applies what the call wrote, and remembers the worktrees that it added. Finding the added lines
+   * is slow, so that is done only with `keepsLines`.
+   */
+  endCall({ changes, steps, runs, touches }: Activity, hasFailed: boolean, keepsLines: boolean): void {
     const written = hasFailed ? new Set(writtenBeforeFailure(steps)) : undefined;
     for (const { path, content, appended, edits, deleted, folder } of changes) {
       if (written && !written.has(path)) continue;
       const real = this.realPath(path);
+      const isShown = keepsLines && !this.isOldTextUnknown(real) && !this.isNewTextUnknown(real);
+      const added = isShown ? touches.find((touch) => touch.path === path)?.added?.() : undefined;
       for (const one of [real, ...folder ? this.#filesUnder(real) : []]) {
         const file = this.#known(one);
         file.writes++;
+        file.added.push(added);
         file.exists = !deleted;
         file.text = deleted ? "" : appended || edits?.length ? undefined : content;
       }
@@ -159,6 +167,11 @@ export class PastFiles implements FileView {
 
   headAt = (): Head => ({});
 
+  linesAddedSince = (path: string, version: Version): string[] | undefined => {
+    const writes = this.#files.get(this.realPath(path))?.added.slice(Number(version) || 0) ?? [];
+    return writes.includes(undefined) ? undefined : writes.flatMap((lines) => lines!);
+  };
+
   changedAt = (): number => 0;
 
   read = (path: string): string | undefined => this.#files.get(this.realPath(path))?.text;
@@ -185,7 +198,7 @@ export class PastFiles implements FileView {
     const real = this.realPath(path);
     return cached(this.#files, real, () => {
       this.#list(real);
-      return { exists: true, writes: 0 };
+      return { exists: true, writes: 0, added: [] };
     });
   }
 

@@ -2,7 +2,7 @@
 import { programName } from "../../match/shell/arguments.ts";
 import { matchesCheckpoint, spellingsOf } from "../../match/shell/tasks.ts";
 import type { SimpleCommand } from "../../match/shell/read.ts";
-import { FINISH, isObligation } from "../../model/checks.ts";
+import { FINISH, isObligation, watchedCommands } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { Catch, Judgement } from "./conversation.ts";
 
@@ -96,8 +96,8 @@ function describeCatch(rule: AnyRule, { hit, runs, line }: Catch, full: boolean)
   }
   if (full) return hit.breach ?? hit.attempt;
   if (hit.file) return line ? `${hit.file}:${line}` : hit.file;
-  const command = runs.find(({ command }) => command.text === hit.attempt)?.command;
-  return command ? redact(command, rule.commands) : "…";
+  const command = runs.find(({ command }) => command.text === hit.command)?.command;
+  return command ? redact(command, watchedCommands(rule)) : "…";
 }
 
 /** A command with `…` in place of the words that none of the patterns spells out. */

@@ -11,6 +11,7 @@ import {
   Simulator,
   START,
 } from "../../forecast/simulator.ts";
+import { compilePatternSync } from "../../match/regex/engine.ts";
 import { isObligation } from "../../model/checks.ts";
 import { isRule } from "../../model/item.ts";
 import type { Layer } from "../../model/layers.ts";
@@ -18,6 +19,7 @@ import { KIND, type Kind } from "../../model/log_record.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { FileRules } from "../../rules/followed.ts";
+import { appliesOn, obligingFiles } from "../../rules/judge.ts";
 import { RuleSet } from "../../rules/rule_set.ts";
 import { watched } from "../../rules/triggers.ts";
 import { cached } from "../../util/cached.ts";
@@ -155,7 +157,7 @@ export function contentRulesFor(ruleSet: RuleSet, agent: Agent, write: Simulated
   const { actions, watching } = new Simulator(ruleSet, agent).collect(write);
   return [...actions].flatMap(([viewer, action]) =>
     watching.get(viewer)!.filter((rule) =>
-      rule.content.length > 0 && watched(rule, action).length > 0
+      watched(rule, action).length > 0
     )
   );
 }
@@ -167,7 +169,17 @@ export function listObligationEffects(
   event: SimulatedEvent,
 ): [AnyRule, ObligationEffect][] {
   const simulator = new Simulator(new WithNestedObligations(ruleSet), agent);
-  return [...simulator.collect(event).obligations.effects];
+  const { obligations, actions } = simulator.collect(event);
+  const files = [...actions.values()].flatMap(({ files }) => files);
+  const parts = [...files, ...[...actions.values()].flatMap(({ runs }) => runs)];
+  const hasLines = files.some(({ added }) => added?.().length);
+  return [...obligations.effects].filter(([rule, effect]) => {
+    if (!parts.some(({ head }) => appliesOn(rule, head?.().branch))) return false;
+    if (effect !== "obliges" || rule.content.length === 0 || !hasLines) return true;
+    const patterns = [...rule.content, ...rule.unless];
+    const compiled = new Map(patterns.map((one) => [one, compilePatternSync(one)]));
+    return obligingFiles(rule, files, compiled).length > 0;
+  });
 }
 
 /**

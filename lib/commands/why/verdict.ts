@@ -33,7 +33,7 @@ import type { Surface } from "../../model/config.ts";
 import { isRule, type Item, type Note } from "../../model/item.ts";
 import type { AnyRule, FollowedRule } from "../../model/rule_file.ts";
 import { inScope } from "../../model/scope.ts";
-import { describeCheck, describeRequirement } from "../../rules/describe.ts";
+import { describeCheck } from "../../rules/describe.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { resolveGiven } from "../../util/paths.ts";
 import { shellQuote } from "../../util/text.ts";
@@ -349,14 +349,16 @@ export class VerdictBuilder {
 
   /** An obligation depends on the whole conversation, so this says what each given call does to it. */
   #answerForObligation(rule: AnyRule): Answer {
-    const { agents: [agent], path, command } = this.question;
+    const { agents: [agent], path, content, command } = this.question;
     const calls: [subject: string, SimulatedEvent][] = [];
     if (path !== undefined) {
-      calls.push([`A change to ${path}`, writeEvent(this.#ruleSet.workspace, path)]);
+      calls.push([`A change to ${path}`, writeEvent(this.#ruleSet.workspace, path, content)]);
     }
     if (command !== undefined) calls.push(["That command", shellEvent(command)]);
     const words: Record<ObligationEffect, string> = {
-      obliges: "makes it required",
+      obliges: rule.content.length > 0 && content === undefined
+        ? "makes it required, if it adds such a line"
+        : "makes it required",
       meets: "meets the requirement",
       checks: WHILE_UNMET[modeOf(rule)],
     };
@@ -369,9 +371,7 @@ export class VerdictBuilder {
     return {
       fate: calls.length > 0 && !effects.some(Boolean) ? "no-match" : "needs-match",
       message: [
-        `It is an obligation: after a change to ${rule.paths.join(", ")}, the agent must ${
-          describeRequirement(rule)
-        }.`,
+        `It is an obligation: ${describeCheck(rule)}.`,
         ...sentences,
       ].join(" "),
     };

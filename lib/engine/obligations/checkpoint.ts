@@ -6,8 +6,9 @@ import { Budget } from "../../match/budget.ts";
 import { modeOf } from "../../model/checks.ts";
 import { isPassedOver } from "../../model/formats.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
+import { MISSING } from "../../model/work_record.ts";
 import { compareFiles, isGenerated } from "../../project/git_diff.ts";
-import { appliesTo, type ChangedFile, isAllowed, judge } from "../../rules/judge.ts";
+import { appliesTo, type ChangedFile, isAllowed, judge, appliesOn, obligingFiles } from "../../rules/judge.ts";
 import { describeUnmet, neededCommands, type Unmet } from "../../rules/needs.ts";
 import { type Hit, holdsRules, lineHit } from "../../rules/triggers.ts";
 import { BeeError } from "../../util/errors.ts";
@@ -28,6 +29,8 @@ export interface Verdict {
    */
   latestChange: number;
   latestUnmet: number;
+  /** It has no hits only because the branch or the added lines are unknown. */
+  isUnjudged?: boolean;
 }
 
 const MAX_LINES = 100;
@@ -39,6 +42,7 @@ export class Checkpoint {
   #changes?: Change[];
   #onBranch?: string[];
   #allFiles?: string[];
+  readonly #unjudged = new Set<AnyRule>();
 
   /** @param at Undefined at the end of a turn. */
   constructor(readonly tree: WatchedTree, readonly at?: AtCommand) {}
@@ -99,14 +103,20 @@ export class Checkpoint {
   *judgeNeed(rule: AnyRule, name: string): Loading<Verdict> {
     const all = (yield* this.changes())
       .filter(({ path, isIgnored }) => !isIgnored || namesLiterally(rule, path));
-    const changes = all.filter(({ path }) => appliesTo(rule, { path: globPath(path) }));
+    const inPaths = all.filter(({ path }) => appliesTo(rule, { path: globPath(path) }));
+    const changes = inPaths.length > 0 && this.#isOnBranch(rule)
+      ? yield* this.#withMatchingLines(rule, inPaths)
+      : [];
     const unmet = changes.length === 0
       ? []
       : neededCommands(rule).length > 0
       ? [...yield* uncovered(this.tree, rule, changes, this.at)]
         .map(([change, problem]) => ({ ...change, problem }))
-      : yield* this.#lackingFiles(rule, all);
+      : yield* this.#lackingFiles(rule, all, new Set(changes));
     const verdict = { rule, latestChange: latestOf(changes), latestUnmet: latestOf(unmet) };
+    if (unmet.length === 0 && this.#unjudged.has(rule)) {
+      return { ...verdict, latestChange: latestOf(inPaths), hits: [], isUnjudged: true };
+    }
     if (unmet.length === 0) return { ...verdict, hits: [] };
     const exists = rule.needsChange.length === 0 || (yield* this.#files(rule.needsChange))
       ?.some((path) => matchPatterns(rule.needsChange, globPath(path)) !== undefined);
@@ -121,6 +131,61 @@ export class Checkpoint {
       ...verdict,
       hits: [{ attempt, covers, breach: attempt, need, early: false, narrowness: 0 }],
     };
+  }
+
+  #isOnBranch(rule: AnyRule): boolean {
+    if (rule.branch.length === 0) return true;
+    const { at, tree: { root, call } } = this;
+    const { branch } = at
+      ? at.line.heads.atRun(at.command.run)
+      : call.projects.files.headAt(root, call.projects.own.workspace.cwd);
+    if (branch === undefined) this.#leaveUnjudged(rule, "the branch was unknown");
+    return appliesOn(rule, branch);
+  }
+
+  #leaveUnjudged(rule: AnyRule, reason: string): void {
+    this.#unjudged.add(rule);
+    this.tree.call.failures.push(`rule ${rule.id}: a change passed unchecked, because ${reason}`);
+  }
+
+  /** For a need with `content`, the changes that add a matching line. For any other need, all. */
+  *#withMatchingLines(rule: AnyRule, changes: Change[]): Loading<Change[]> {
+    if (rule.content.length === 0) return changes;
+    const { git, root, ruleSet, checks, call: { projects: { files: view } } } = this.tree;
+    const kept = changes.filter(({ path, after, isMerged }) =>
+      after && !isMerged && !holdsRules(path, checks.files)
+    );
+    // git has not seen what the line itself writes, so it compares what is on disk now.
+    const visible = (yield* this.changes()).flatMap((change) =>
+      change.step === undefined
+        ? [change]
+        : view.isFile(`${root}/${change.path}`)
+        ? [{ ...change, after: "on disk", isOnDisk: true }]
+        : []
+    );
+    const paths = new Set(kept.map(({ path }) => path));
+    const wanted = { lines: (path: string) => paths.has(path), moves: () => false };
+    const compared = git && (yield* compareFiles(git, visible, wanted));
+    const byGit = compared && new Map(compared.map((file) => [file.relative, file.added?.()]));
+    const budget = new Budget();
+    const files = kept.map((change) => {
+      const { path, before, step } = change;
+      const earlier = byGit
+        ? byGit.get(path) ?? []
+        : view.linesAddedSince?.(`${root}/${path}`, before ?? MISSING);
+      const inLine = this.at?.line.writes
+        .find((one) => one.project === ruleSet && one.path === path && one.step === step);
+      if (!earlier && !inLine) this.#leaveUnjudged(rule, "its added lines were unknown");
+      const added = () => [...earlier ?? [], ...inLine?.added?.() ?? []];
+      return { relative: path, path: globPath(path), added, budget, change };
+    }).filter(({ added }) => {
+      const text = added().join("\n");
+      return rule.content.some((pattern) => mayMatch(pattern, text));
+    });
+    if (files.length === 0) return [];
+    const obliging = obligingFiles(rule, files, yield* this.#compile([rule]));
+    if (budget.wasShort) this.#leaveUnjudged(rule, "it had too many lines");
+    return obliging.map(({ change }) => change);
   }
 
   /**
@@ -140,7 +205,8 @@ export class Checkpoint {
     );
   }
 
-  *#lackingFiles(rule: AnyRule, changes: readonly Change[]): Loading<(Change & Unmet)[]> {
+  /** `obliging` are those of the changes that make the need apply. */
+  *#lackingFiles(rule: AnyRule, changes: readonly Change[], obliging: ReadonlySet<Change>): Loading<(Change & Unmet)[]> {
     const { git } = this.tree;
     const known = changes.filter(({ isNew, isIgnored }) => isNew === undefined && !isIgnored);
     const moves = (path: string): boolean =>
@@ -153,12 +219,12 @@ export class Checkpoint {
       isNew: !!change.after && (change.isNew ?? created.has(change.path)),
       change,
     }));
-    const violations = yield* judge([rule], files, {
+    const violations = yield* judge([{ ...rule, content: [] }], files, {
       compiled: new Map(),
       alsoChanged: () => this.#alsoChanged(rule),
       allFiles: (globs) => this.#files(globs),
     });
-    return violations.map(({ file }) => file.change);
+    return violations.map(({ file }) => file.change).filter((change) => obliging.has(change));
   }
 
   *#alsoChanged({ needsChange }: AnyRule): Loading<string[]> {
@@ -235,8 +301,9 @@ export class Checkpoint {
       lines: (path) => suspects.has(path),
       moves: () => false,
     });
-    const violations = yield* judge(rules, files.map((file) => ({ ...file, budget })), {
-      compiled: yield* this.#compile(rules),
+    const onBranch = rules.filter((rule) => this.#isOnBranch(rule));
+    const violations = yield* judge(onBranch, files.map((file) => ({ ...file, budget })), {
+      compiled: yield* this.#compile(onBranch),
     });
     if (budget.wasShort) failures.push("the changes had more lines than content checks look at");
     const ownRoot = projects.own.workspace.project.root;

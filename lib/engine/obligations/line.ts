@@ -12,6 +12,7 @@ import type { SideOf } from "../../project/git_tree.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { pathInside, resolvePath } from "../../util/paths.ts";
 import type { Projects } from "../actions.ts";
+import { Heads } from "../heads.ts";
 import type { Activity } from "../touches.ts";
 
 /** One command of the line. */
@@ -33,6 +34,8 @@ export interface LineWrite {
   step: number;
   isDeleted: boolean;
   isMoved: boolean;
+  /** The lines that the call visibly adds to it. */
+  added?(): readonly string[];
 }
 
 /** A command of the line that matches a need. */
@@ -50,8 +53,11 @@ const ANYWHERE: RunPlace = { folder: "", filters: [] };
 export class Line {
   readonly commands: LineCommand[] = [];
   readonly writes: LineWrite[] = [];
+  readonly heads: Heads;
 
-  constructor({ steps, changes }: Activity, private readonly projects: Projects) {
+  constructor({ steps, changes, touches }: Activity, private readonly projects: Projects) {
+    this.heads = new Heads(projects, steps);
+    const added = new Map(touches.flatMap(({ path, added }) => added ? [[path, added]] : []));
     const { files } = projects;
     const byPath = new Map(changes.map((change) => [change.path, change]));
     const lastSteps = new Map(
@@ -86,7 +92,8 @@ export class Line {
         const project = projects.rulesAt(dirname(real));
         const path = project && pathInside(project.workspace.project.root, real);
         if (!path || isPassedOver(path)) continue;
-        this.writes.push({ project, path, step, isDeleted, isMoved: moves || !!movedFrom });
+        const isMoved = moves || !!movedFrom;
+        this.writes.push({ project, path, step, isDeleted, isMoved, added: added.get(written) });
       }
     });
   }

@@ -3,7 +3,7 @@
 import type { EndedTask, HookEvent, ToolEvent } from "../../agents/agent.ts";
 import { globPath, matchPatterns } from "../../match/glob/match.ts";
 import { matchesCheckpoint, matchTask } from "../../match/shell/tasks.ts";
-import { FINISH, isObligation, modeOf } from "../../model/checks.ts";
+import { FINISH, isObligation, modeOf, forbiddenContent } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { LineEnd, TreeEntry } from "../../model/tree_record.ts";
 import type { Reminder, ShellCall, Update, WorkRecord } from "../../model/work_record.ts";
@@ -369,8 +369,8 @@ class CallJudge {
   }
 }
 
-function hasLines({ content }: AnyRule): boolean {
-  return content.length > 0;
+function hasLines(rule: AnyRule): boolean {
+  return forbiddenContent(rule).length > 0;
 }
 
 /** A line's text is never stored, so the reminder names only its file. */
