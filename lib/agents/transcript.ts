@@ -62,6 +62,8 @@ export interface TranscriptLine {
   events: TranscriptEvent[];
   /** The agent's current folder, if the line says. */
   cwd?: string;
+  /** The git branch of that folder, if the line says. */
+  branch?: string;
   /** The subagent that it is about, if the line says. */
   subagent?: string;
 }

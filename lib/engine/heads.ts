@@ -40,6 +40,15 @@ export class Heads {
     return moves.length > MAX_MOVES ? {} : this.#after(resolvePath(path, ".."), moves);
   }
 
+  /** Each folder in which the line changes HEAD, with its HEAD once the whole line has succeeded. */
+  atEnd(): [folder: string | undefined, Head][] {
+    const moves = this.#allMoves();
+    return moves.map(({ run: { folder } }) => [
+      folder,
+      folder === undefined || moves.length > MAX_MOVES ? {} : this.#after(folder, moves),
+    ]);
+  }
+
   #allMoves(): Move[] {
     return this.#moves ??= this.steps.flatMap(({ runs }, step) =>
       runs.flatMap((run) => {

@@ -7,7 +7,7 @@ import {
   type ToolEvent,
 } from "../agents/agent.ts";
 import type { SizeLimit } from "../agents/size_limit.ts";
-import { hasCheck, modeOf, forbiddenContent } from "../model/checks.ts";
+import { forbiddenContent, hasCheck, modeOf } from "../model/checks.ts";
 import type { Delivery, Surface } from "../model/config.ts";
 import { type Context, type ContextEntry, sentEntry } from "../model/context.ts";
 import { isRule } from "../model/item.ts";

@@ -4,7 +4,13 @@ import { matchDeletedFolder, matchesFolder, matchPatterns } from "../match/glob/
 import { mayMatch } from "../match/regex/pretest.ts";
 import { matchesCommand } from "../match/shell/pattern.ts";
 import type { CommandRun } from "../match/shell/read.ts";
-import { checksMessage, hasCheck, watchedCommands, forbiddenContent, isObligation } from "../model/checks.ts";
+import {
+  checksMessage,
+  forbiddenContent,
+  hasCheck,
+  isObligation,
+  watchedCommands,
+} from "../model/checks.ts";
 import { placementOf } from "../model/formats.ts";
 import type { AnyRule, NativeTool, RuleFile } from "../model/rule_file.ts";
 import type { Head } from "../project/git_folder.ts";

@@ -1,7 +1,7 @@
 // The keys `message`, `needs-message` and `branch`, and `content` beside a need, in the commands.
 import assert from "node:assert/strict";
 import { test } from "../support/sandbox.ts";
-import { ClaudeSession } from "../support/transcripts.ts";
+import { ClaudeSession, samplesOf } from "../support/transcripts.ts";
 
 const ruleFile = (...checks) =>
   checks.map((keys, at) => `- Rule ${at}.\n  <!-- bee: ${keys} -->\n`).join("");
@@ -52,12 +52,14 @@ test.inProcess("The keys survive an import from a rule file, an export and its i
   const checks = ({ rules }) =>
     rules.filter(({ scope }) => scope === "match")
       .map((rule) => [rule.message, rule.needsMessage, rule.branch, rule.content]);
-  const exported = await box.json(["export"]);
+  const exported = JSON.parse(await box.ok(["export"]));
   assert.equal(exported.version, 4);
-  assert.deepEqual(checks(exported), [[["WIP"], ["^fix"], ["main", "!dev"], []], [[], [], [], ["env"]]]);
+  assert.deepEqual(checks(exported), [[["WIP"], ["^fix"], ["main", "!dev"], []], [[], [], [], [
+    "env",
+  ]]]);
   const env = { BEE_HOME: `${box.folder}/second` };
   await box.ok(["import", box.write(`${box.folder}/all.json`, JSON.stringify(exported))], { env });
-  assert.deepEqual(checks(await box.json(["export"], { env })), checks(exported));
+  assert.deepEqual(checks(JSON.parse(await box.ok(["export"], { env }))), checks(exported));
   assert.match(
     await box.ok(["export", "--format", "md"]),
     /## After a change to `\*\.ts` with a new line that matches `env`, the agent must change/,
@@ -68,8 +70,12 @@ test.inProcess("why answers for a message, the current branch and an added line"
   await box.add("Message.", "--needs-message", "^fix", "--deny");
   await box.add("Branch.", "--command", "git push", "--branch", "main");
   await box.add("Need.", ...NEED, "--branch", "main");
-  const applying = async (...flags) => (await box.json(["why", ...flags])).items.map(({ text }) => text);
-  assert.deepEqual(await applying("--command", "git commit -m x; git push"), ["Message.", "Branch."]);
+  const applying = async (...flags) =>
+    (await box.json(["why", ...flags])).items.map(({ text }) => text);
+  assert.deepEqual(await applying("--command", "git commit -m x; git push"), [
+    "Message.",
+    "Branch.",
+  ]);
   assert.deepEqual(await applying("--command", "git commit -m fix; git switch x; git push"), []);
   assert.deepEqual(await applying("--path", "a.ts", "--content", "env"), ["Need."]);
   assert.deepEqual(await applying("--path", "a.ts", "--content", "other"), []);
@@ -78,7 +84,10 @@ test.inProcess("why answers for a message, the current branch and an added line"
 });
 
 test.inProcess("check --base judges the messages of the branch's own commits", async (box) => {
-  box.write("AGENTS.md", ruleFile('needs-message="^fix: "', 'command="gh pr create" message="fix"'));
+  box.write(
+    "AGENTS.md",
+    ruleFile('needs-message="^fix: "', 'command="gh pr create" message="fix"'),
+  );
   await box.commit();
   await box.git(["switch", "-qc", "work"]);
   const bad = [await commit(box, "update\n\nfix: in the body"), await commit(box, "more")];
@@ -110,7 +119,9 @@ test.inProcess("check takes the branch from HEAD, else from CI, and else says so
     assert.deepEqual(await remarks(box, range), ["rule_broken a.ts"]);
     await box.git(["switch", "-q", "--detach"]);
     assert.deepEqual(await remarks(box, range), ["branch_unknown"]);
-    assert.deepEqual(await remarks(box, range, { GITHUB_HEAD_REF: "release/2" }), ["rule_broken a.ts"]);
+    assert.deepEqual(await remarks(box, range, { GITHUB_HEAD_REF: "release/2" }), [
+      "rule_broken a.ts",
+    ]);
   }
 });
 
@@ -160,4 +171,38 @@ test.inProcess("replay asks for a need only after a matching line", async (box) 
       [(s) => s.shell("sed -i s/a/b/ a.ts").answer(), [0, 1]],
     ]
   ) assert.deepEqual((await replayed(box, NEED, play)).counts, expected);
+});
+
+test.inProcess("replay uses the transcript's branch, and never today's", async (box) => {
+  const on = (s, gitBranch) => Object.assign(s, { fields: { gitBranch } });
+  const commit = "git commit -m x";
+  const failed = { error: "Exit code 1" };
+  const cases = {
+    "no record": [(s) => s.shell(commit).shell("ls"), 0, 1],
+    "on main": [(s) => on(s, "main").shell(commit), 1, 0],
+    "a record that changes": [(s) => on(on(s, "x").shell(commit), "main").shell(commit), 1, 0],
+    "a record that lags": [(s) => on(s, "main").shell("git switch -c x").shell(commit), 0, 0],
+    "a failed switch": [(s) => on(s, "main").shell("git switch x", failed).shell(commit), 1, 0],
+    "a switch alone": [(s) => s.shell("git switch main").shell(commit), 1, 0],
+    "a worktree": [(s) => on(s, "main").shell(`cd .claude/worktrees/a && ${commit}`), 0, 1],
+  };
+  for (const [name, [play, ...expected]] of Object.entries(cases)) {
+    const flags = ["--command", "git commit", "--branch", "main", "--deny"];
+    assert.deepEqual((await replayed(box, flags, play)).counts, expected, name);
+  }
+});
+
+test.inProcess("replay finds the branch in each real transcript that records one", async (box) => {
+  const counts = {};
+  for (const agent of ["claude", "codex", "copilot", "qwen", "gemini"]) {
+    const flags = samplesOf(agent).flatMap((file) => ["--transcript", file]);
+    const { rules: [row] } = await box.json(
+      ["replay", "--command", "git push --force", "--branch", "main", ...flags],
+    );
+    counts[agent] = row.fired > 0 ? "fired" : row.unjudged > 0 && "not judged";
+  }
+  assert.deepEqual(counts, {
+    ...{ claude: "fired", codex: "fired", copilot: "fired", qwen: "fired" },
+    gemini: "not judged",
+  });
 });

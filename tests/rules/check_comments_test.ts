@@ -158,7 +158,8 @@ test("A comment that cannot be read gives its line and the fix, and costs only i
       ['command="git commit -m “wip”" -->', /curly quote: write/],
       ['content="a\u00a0b" -->', /cannot be seen: retype it, or write \\x\{a0\}/],
       ['command="rm\\s+-rf" -->', /as in a regular expression/],
-      ['command="git commit -m feat:*" -->', /would match every value.*unless="…"/],
+      ['command="git commit -m feat:*" -->', / message="…".* needs-message="…"/],
+      ['command="git -C web push" -->', /would match every value.*unless="…"/],
       ["deny -->", /checks nothing: add a key/],
       ['command="a"', /never closed: end it with -->/],
     ]

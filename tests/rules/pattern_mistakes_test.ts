@@ -48,7 +48,14 @@ Deno.test("An unusual pattern that does match is left alone", () => {
 });
 
 Deno.test("A message key needs a command whose message bee can read", () => {
-  const commands = ["git commit", "git {commit,tag}", "gh pr create", "jj commit", "git push", "cz"];
+  const commands = [
+    "git commit",
+    "git {commit,tag}",
+    "gh pr create",
+    "jj commit",
+    "git push",
+    "cz",
+  ];
   const refused = commands.filter((one) =>
     patternMistakes({ commands: [one], message: ["(?m)^Co-authored-by"] }).length > 0
   );

@@ -38,7 +38,7 @@ function readLine(line: JsonObject): TranscriptLine | undefined {
   const nested = dig(line.data, "type") === "agent_progress" && dig(line.data, "message");
   const events = eventsIn(isObject(nested) ? nested : line);
   const subagent = nested ? asString(dig(line.data, "agentId")) ?? "subagent" : subagentOf(line);
-  return events && { events, cwd: asString(line.cwd), subagent };
+  return events && { events, cwd: asString(line.cwd), branch: asString(line.gitBranch), subagent };
 }
 
 function subagentOf(line: JsonObject): string | undefined {

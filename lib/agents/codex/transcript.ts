@@ -144,6 +144,7 @@ function open(): (line: JsonObject) => TranscriptLine | undefined {
     return {
       events: type === "compacted" ? [{ type: "compacted" }] : eventsIn(payload),
       cwd,
+      branch: type === "session_meta" ? asString(dig(payload.git, "branch")) : undefined,
     };
   };
 }

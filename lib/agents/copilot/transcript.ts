@@ -33,9 +33,11 @@ export const copilotTranscripts: TranscriptReader = {
         return undefined;
       }
       if (type === "user.message" && data.content === hookReason) return undefined;
+      const context = type === "session.context_changed" ? data : data.context;
       return {
         events: eventsIn(type, data),
-        cwd: asString(type === "session.context_changed" ? data.cwd : dig(data.context, "cwd")),
+        cwd: asString(dig(context, "cwd")),
+        branch: asString(dig(context, "branch")),
         subagent: asString(agentId ?? data.parentToolCallId),
       };
     };

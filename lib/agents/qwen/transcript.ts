@@ -32,7 +32,11 @@ export const qwenTranscripts: TranscriptReader = {
     const subagent = line.isSidechain ? asString(line.agentId) ?? "subagent" : undefined;
     return { session, folder: asString(line.cwd), subagent };
   },
-  open: () => (line) => ({ events: eventsIn(line), cwd: asString(line.cwd) }),
+  open: () => (line) => ({
+    events: eventsIn(line),
+    cwd: asString(line.cwd),
+    branch: asString(line.gitBranch),
+  }),
 };
 
 /** `advanced.runtimeOutputDir` may use `~` and variables, and is relative to the start folder. */

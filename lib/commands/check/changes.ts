@@ -2,7 +2,7 @@
 import { globPath } from "../../match/glob/match.ts";
 import { compilePatternSync } from "../../match/regex/engine.ts";
 import type { LineTest } from "../../match/regex/pattern.ts";
-import { FINISH, isObligation, modeOf, checksMessage, REGEX_KEYS } from "../../model/checks.ts";
+import { checksMessage, FINISH, isObligation, modeOf, REGEX_KEYS } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { runGit } from "../../project/git.ts";
 import {
@@ -13,7 +13,14 @@ import {
 } from "../../project/git_diff.ts";
 import { GitError } from "../../project/git_query.ts";
 import { type FileChange, GitTree } from "../../project/git_tree.ts";
-import { appliesTo, type Compiled, isAllowed, judge, type Violation, obligingFiles } from "../../rules/judge.ts";
+import {
+  appliesTo,
+  type Compiled,
+  isAllowed,
+  judge,
+  obligingFiles,
+  type Violation,
+} from "../../rules/judge.ts";
 import { describeMissing, isCommitPattern, neededCommands } from "../../rules/needs.ts";
 import { holdsRules } from "../../rules/triggers.ts";
 import { BeeError } from "../../util/errors.ts";
@@ -161,7 +168,10 @@ function remarkOn(violation: Violation<ComparedFile>, root: string): Judged {
 
 /** A check that the branch has changed may apply in both its forms. The stricter verdict counts. */
 function distinct(all: readonly Judged[]): Judged[] {
-  const byPlace = Map.groupBy(all, ({ remark: { id, path, line, commit } }) => `${id} ${line} ${commit} ${path}`);
+  const byPlace = Map.groupBy(
+    all,
+    ({ remark: { id, path, line, commit } }) => `${id} ${line} ${commit} ${path}`,
+  );
   return [...byPlace.values()].map((same) => same.find(({ fails }) => fails) ?? same[0]);
 }
 

@@ -69,17 +69,21 @@ export function* judgeCommits(
   const log = anywhere.length === 0
     ? ""
     : yield* tree.ask(["rev-list", "--no-merges", "--reverse", ...format, `${since}..HEAD`]);
-  const broken = [...log.matchAll(/commit \w+\n(\w+) ([^\0]*)\0/g)].flatMap(([, commit, written]) => {
-    const text = cleanMessage(written);
-    return anywhere.flatMap((rule): Judged[] => {
-      const fault = messageFault(rule, { text }, compiled);
-      if (!fault) return [];
-      const { id } = rule;
-      const message = `The message of ${commit} ${fault}, and so breaks ${id}: ${quotedRule(rule)}`;
-      const remark = { code: "rule_broken", id, message, commit } as const;
-      return [{ remark, fails: modeOf(rule) !== "remind" }];
-    });
-  });
+  const broken = [...log.matchAll(/commit \w+\n(\w+) ([^\0]*)\0/g)].flatMap(
+    ([, commit, written]) => {
+      const text = cleanMessage(written);
+      return anywhere.flatMap((rule): Judged[] => {
+        const fault = messageFault(rule, { text }, compiled);
+        if (!fault) return [];
+        const { id } = rule;
+        const message = `The message of ${commit} ${fault}, and so breaks ${id}: ${
+          quotedRule(rule)
+        }`;
+        const remark = { code: "rule_broken", id, message, commit } as const;
+        return [{ remark, fails: modeOf(rule) !== "remind" }];
+      });
+    },
+  );
   const cause = "check cannot know in which folder a commit was made";
   const unchecked = notChecked("run_not_checked", inFolders, cause);
   return [...broken, ...unchecked.map((remark) => ({ remark, fails: false }))];

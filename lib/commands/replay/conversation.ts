@@ -1,6 +1,8 @@
 // Plays one past conversation through the hook's own `collect` and `step`.
 import { type Agent, eventTraits, type HookEvent, type ToolEvent } from "../../agents/agent.ts";
+import { Projects } from "../../engine/actions.ts";
 import { type Candidates, collect } from "../../engine/collect.ts";
+import { Heads } from "../../engine/heads.ts";
 import { wentOut } from "../../engine/reply.ts";
 import { step } from "../../engine/step.ts";
 import { type Activity, activityOf } from "../../engine/touches.ts";
@@ -104,6 +106,7 @@ export class Conversation {
     const isFileTool = tool && !tool.call.shell;
     files.beginCall(changes, isFileTool && result?.end === "done" ? result : {});
 
+    files.branches.record(call);
     const collected = this.#collect(call, event, ruleSet);
     const { candidates, unjudged } = this.#keepCertainHits(collected, ruleSet, runs);
     const fired = new Map<AnyRule, Catch>();
@@ -112,6 +115,11 @@ export class Conversation {
     }
     if (activity && !isRefused) {
       this.#occasions.mayHaveGenerated ||= runs.some(mayGenerateFiles);
+      const heads = new Heads(new Projects(ruleSet, files), activity.steps);
+      for (const [folder = ruleSet.workspace.cwd, { branch }] of heads.atEnd()) {
+        if (!files.contains(folder)) continue;
+        files.branches.switchTo(folder, result?.end === "done" ? branch : undefined);
+      }
       const keepsLines = ruleSet.obligations().some(({ content }) => content.length > 0);
       files.endCall(activity, result?.end === "failed", keepsLines);
     }

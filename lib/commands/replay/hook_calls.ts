@@ -76,9 +76,9 @@ export function* hookCallsOf(
     yield { ...open.before, event: after, time };
   }
 
-  for (const { event, time, cwd, subagent } of events) {
+  for (const { event, time, cwd, branch, subagent } of events) {
     const hookCall = (event: PastHookCall["event"]): PastHookCall => (
-      { event, time, cwd, subagent, isCopy }
+      { event, time, cwd, branch, subagent, isCopy }
     );
     if (!hasStarted) yield hookCall({ type: "session", history: "empty" });
     hasStarted = true;

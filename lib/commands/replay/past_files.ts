@@ -15,6 +15,7 @@ import type { Project } from "../../project/project.ts";
 import type { Hit } from "../../rules/triggers.ts";
 import { cached } from "../../util/cached.ts";
 import { pathInside, resolvePath } from "../../util/paths.ts";
+import { PastBranches } from "./past_branches.ts";
 
 interface KnownFile {
   exists: boolean;
@@ -40,6 +41,7 @@ const BASIC_PROGRAMS = new Set(
  * listing. The `FileView` methods are arrow functions because the engine calls them unbound.
  */
 export class PastFiles implements FileView {
+  readonly branches: PastBranches = new PastBranches((folder) => this.#treeOf(folder));
   readonly #files = new Map<string, KnownFile>();
   /** The known folders, each with the known names in it. */
   readonly #folders = new Map<string, Set<string>>();
@@ -91,7 +93,11 @@ export class PastFiles implements FileView {
    * Applies what the call wrote, and remembers the worktrees that it added. Finding the added lines
    * is slow, so that is done only with `keepsLines`.
    */
-  endCall({ changes, steps, runs, touches }: Activity, hasFailed: boolean, keepsLines: boolean): void {
+  endCall(
+    { changes, steps, runs, touches }: Activity,
+    hasFailed: boolean,
+    keepsLines: boolean,
+  ): void {
     const written = hasFailed ? new Set(writtenBeforeFailure(steps)) : undefined;
     for (const { path, content, appended, edits, deleted, folder } of changes) {
       if (written && !written.has(path)) continue;
@@ -165,7 +171,7 @@ export class PastFiles implements FileView {
     return file?.exists === false ? MISSING : `${file?.writes ?? 0}`;
   };
 
-  headAt = (): Head => ({});
+  headAt = (_root: string, folder: string): Head => this.branches.headAt(folder);
 
   linesAddedSince = (path: string, version: Version): string[] | undefined => {
     const writes = this.#files.get(this.realPath(path))?.added.slice(Number(version) || 0) ?? [];
@@ -188,6 +194,13 @@ export class PastFiles implements FileView {
     isWithin(this.project.root, folder)
       ? this.project
       : { id: "", name: folder, root: folder, ids: [], kind: "current" };
+
+  /** The work tree that holds a path. Outside all of them, it is the session's own. */
+  #treeOf(path: string): string {
+    const { root } = this.project;
+    const tree = [...this.#worktrees].find((tree) => isWithin(tree, path)) ?? root;
+    return resolvePath(tree, NESTED_WORKTREE.exec(pathInside(tree, path) ?? "")?.[0]);
+  }
 
   #filesUnder(folder: string): string[] {
     return [...this.#folders.get(folder) ?? []].map((name) => `${folder}/${name}`)

@@ -43,6 +43,8 @@ export interface SessionEvent {
   /** In ms; 0 if the transcript does not say. */
   time: number;
   cwd?: string;
+  /** The branch that the transcript last recorded, "" for a detached HEAD, and the folder that had it. */
+  branch?: { name: string; folder: string; isOnThisLine: boolean };
   subagent?: string;
 }
 
@@ -235,15 +237,19 @@ export function* readSession({ files }: Session, skipped: Skipped): Generator<Se
 function* readEvents(file: TranscriptFile, skipped: Skipped): Generator<SessionEvent, void> {
   const readLine = file.reader.open(file);
   let { folder: cwd, started: time } = file;
+  let branch: SessionEvent["branch"];
   try {
     for (const line of readJsonLines(file.path)) {
       if (!line) skipped.lines++;
       const read = line && readLine(line);
       if (read?.cwd && read.cwd.length <= MAX_PATH) cwd = read.cwd;
+      branch = read?.branch && cwd
+        ? { name: read.branch === "HEAD" ? "" : read.branch, folder: cwd, isOnThisLine: true }
+        : branch && { ...branch, isOnThisLine: false };
       if (!read?.events.length) continue;
       time = Date.parse(asString(line!.timestamp) ?? "") || time;
       const subagent = read.subagent ?? file.subagent;
-      for (const event of read.events) yield { event, time, cwd, subagent };
+      for (const event of read.events) yield { event, time, cwd, branch, subagent };
     }
   } catch {
     // An agent may delete an old transcript at any time.

@@ -156,9 +156,7 @@ function listOrder({ place, status }: Outcome): number {
 export function contentRulesFor(ruleSet: RuleSet, agent: Agent, write: SimulatedEvent): AnyRule[] {
   const { actions, watching } = new Simulator(ruleSet, agent).collect(write);
   return [...actions].flatMap(([viewer, action]) =>
-    watching.get(viewer)!.filter((rule) =>
-      watched(rule, action).length > 0
-    )
+    watching.get(viewer)!.filter((rule) => watched(rule, action).length > 0)
   );
 }
 

@@ -8,7 +8,14 @@ import { isPassedOver } from "../../model/formats.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { MISSING } from "../../model/work_record.ts";
 import { compareFiles, isGenerated } from "../../project/git_diff.ts";
-import { appliesTo, type ChangedFile, isAllowed, judge, appliesOn, obligingFiles } from "../../rules/judge.ts";
+import {
+  appliesOn,
+  appliesTo,
+  type ChangedFile,
+  isAllowed,
+  judge,
+  obligingFiles,
+} from "../../rules/judge.ts";
 import { describeUnmet, neededCommands, type Unmet } from "../../rules/needs.ts";
 import { type Hit, holdsRules, lineHit } from "../../rules/triggers.ts";
 import { BeeError } from "../../util/errors.ts";
@@ -206,7 +213,11 @@ export class Checkpoint {
   }
 
   /** `obliging` are those of the changes that make the need apply. */
-  *#lackingFiles(rule: AnyRule, changes: readonly Change[], obliging: ReadonlySet<Change>): Loading<(Change & Unmet)[]> {
+  *#lackingFiles(
+    rule: AnyRule,
+    changes: readonly Change[],
+    obliging: ReadonlySet<Change>,
+  ): Loading<(Change & Unmet)[]> {
     const { git } = this.tree;
     const known = changes.filter(({ isNew, isIgnored }) => isNew === undefined && !isIgnored);
     const moves = (path: string): boolean =>

@@ -3,7 +3,7 @@
 import type { EndedTask, HookEvent, ToolEvent } from "../../agents/agent.ts";
 import { globPath, matchPatterns } from "../../match/glob/match.ts";
 import { matchesCheckpoint, matchTask } from "../../match/shell/tasks.ts";
-import { FINISH, isObligation, modeOf, forbiddenContent } from "../../model/checks.ts";
+import { FINISH, forbiddenContent, isObligation, modeOf } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { LineEnd, TreeEntry } from "../../model/tree_record.ts";
 import type { Reminder, ShellCall, Update, WorkRecord } from "../../model/work_record.ts";

@@ -4,7 +4,7 @@
 // `git commit` at the root may concern a check in `web/AGENTS.md`. So bee remembers which folders
 // have such checks, and what they wait for, and reads those whose files have changed.
 import { dirname } from "@std/path/posix/dirname";
-import { isObligation, modeOf, forbiddenContent } from "../../model/checks.ts";
+import { forbiddenContent, isObligation, modeOf } from "../../model/checks.ts";
 import { FORMATS, placementOf } from "../../model/formats.ts";
 import type { AnyRule, RuleFile } from "../../model/rule_file.ts";
 import type { Interests, NestedChecks } from "../../model/tree_record.ts";

@@ -23,6 +23,7 @@ const MAX_LENGTH = 512;
 const MAX_LATER_OPERANDS = 8;
 /** For these programs, `-rf` in a pattern is the options `-r` and `-f`. For `find`, `-name` is one option. */
 const BUNDLES_OPTIONS = ["cp", "docker", "git", "rm"];
+const MESSAGE_OPTION = /^(git commit (-m|--message|--trailer)|gh pr (-t|-b|--title|--body))$/;
 
 const alternatives = new Map<string, Alternative[]>();
 const commandWords = new WeakMap<SimpleCommand, Word[]>();
@@ -164,6 +165,12 @@ export function toAlternative(all: Glob[], refuse: Refuse): Alternative {
   const withValue = args.options.find(({ value }) => value && words.includes(value));
   if (withValue) {
     const { text, value } = withValue;
+    if (MESSAGE_OPTION.test(`${program.text} ${words[0].text} ${withValue.names.at(-1)}`)) {
+      refuse(
+        "has a message in it, which a command pattern cannot test. To refuse some messages, " +
+          "use --message REGEX. To allow only some, use --needs-message REGEX",
+      );
+    }
     refuse(
       `gives ${text} a value, but bee ignores that option's value, and without '${value!.text}' ` +
         `it would match every value. To allow only some values, keep ${text} alone and name them in ` +

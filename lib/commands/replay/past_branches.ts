@@ -1,0 +1,36 @@
+// The branch of each work tree during a past session.
+import type { Head } from "../../project/git_folder.ts";
+import type { SessionEvent } from "./sessions.ts";
+
+/**
+ * Claude Code and Qwen Code record the branch on every line, but Codex only at the start, and a
+ * record may lag behind a switch. So the session's own switches count until the record changes.
+ */
+export class PastBranches {
+  readonly #current = new Map<string, string | undefined>();
+  /** The last record, by work tree and subagent. */
+  readonly #recorded = new Map<string, string>();
+
+  /** @param treeOf The root of the work tree that holds a folder. */
+  constructor(private readonly treeOf: (folder: string) => string) {}
+
+  /** Takes in what the transcript records for a call. */
+  record({ branch, subagent }: Pick<SessionEvent, "branch" | "subagent">): void {
+    if (!branch) return;
+    const { name, folder, isOnThisLine } = branch;
+    const tree = this.treeOf(folder);
+    const key = `${subagent} ${tree}`;
+    const fillsGap = isOnThisLine && this.#current.get(tree) === undefined;
+    if (fillsGap || this.#recorded.get(key) !== name) this.#current.set(tree, name);
+    this.#recorded.set(key, name);
+  }
+
+  /** Takes in a command's change of branch. Undefined is for an unknown result. */
+  switchTo(folder: string, branch: string | undefined): void {
+    this.#current.set(this.treeOf(folder), branch);
+  }
+
+  headAt(folder: string): Head {
+    return { branch: this.#current.get(this.treeOf(folder)) };
+  }
+}
