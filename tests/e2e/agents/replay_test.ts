@@ -9,7 +9,7 @@ import { converse, install } from "./support/converse.ts";
 import { EDITS, patchOf } from "./support/edits.ts";
 
 const LINT = "sh lint.sh";
-const COMMIT = "git commit -q --allow-empty -m";
+const COMMIT = "git add -A && git commit -q --allow-empty -m";
 
 /** By its text, each rule's flags and how often the conversation fires it. */
 const RULES = {
@@ -78,6 +78,8 @@ for (const reader of TRANSCRIPT_READERS) {
     box.write("src/gen/.keep");
     box.write("docs/.keep");
     box.write("lint.sh", "echo linted\n");
+    await box.commit();
+    await box.git(["tag", "start"]);
     const recorded = await installRecorder(box, agent);
     const [inBackground, wait] = BACKGROUND[agent];
     const [slow] = shell("sleep 1; exit 4").calls;
@@ -117,8 +119,10 @@ for (const reader of TRANSCRIPT_READERS) {
     const replayed = await box.json(["replay"]);
     const refusals: string[] = [];
     const hookEvents = [];
+    await box.must(["sh", "-c", "git reset -q start && rm -r src"]);
     for (const call of [...Deno.readDirSync(recorded)].map(({ name }) => name).sort()) {
-      await box.must(["sh", "-c", `rm -r src && cp -a ${recorded}/${call}/src src`]);
+      // A file that is copied again would look as if a script had changed it.
+      await box.must(["cp", "-au", `${recorded}/${call}/src`, "."]);
       const payload = JSON.parse(box.read(`${recorded}/${call}/payload`));
       hookEvents.push(reader.agent.read(payload, () => undefined) ?? {});
       const { refused, text } = await box.hook(payload, { agent });
