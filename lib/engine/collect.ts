@@ -131,7 +131,7 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   const watching = new Map<RuleSet, AnyRule[]>();
   for (const [viewer, action] of actions) {
     const rules = [...viewer.mayFireOn(action), ...checksOf(viewer)];
-    const guard = yield* denialGuard(viewer, action);
+    const guard = yield* denialGuard(viewer, action, ruleSet);
     watching.set(viewer, guard ? [...rules, guard] : rules);
   }
   const obligations = call.work

@@ -30,6 +30,8 @@ interface RiskyCommand {
   source?: string;
   /** Where it runs, from the root. */
   folder: string;
+  /** It affects every project, wherever it runs. */
+  isGlobal: boolean;
 }
 
 /** An enabled denial, and the rule files that lead to it. */
@@ -39,16 +41,30 @@ interface Denial {
   inRuleFolder?: boolean;
 }
 
-/** The guard, for those commands of an action that would switch off a denial; undefined if none would. */
-export function* denialGuard(ruleSet: RuleSet, { runs }: Action): Loading<Rule | undefined> {
+/**
+ * The guard, for those commands of an action that would switch off a denial; undefined if none would.
+ *
+ * @param ruleSet The rules of the project in which the commands run.
+ * @param own The rules of the agent's project.
+ */
+export function* denialGuard(
+  ruleSet: RuleSet,
+  { runs }: Action,
+  own: RuleSet,
+): Loading<Rule | undefined> {
   const risky = runs.flatMap((run) => riskyCommand(run) ?? []);
   // A replay reads no layer, and judges only the rules that it was given.
   if (risky.length === 0 || ruleSet.catalog.layers.length === 0) return undefined;
-  const denials = yield* denialsOf(ruleSet);
-  const commands = risky.filter((one) => denials.some((denial) => weakens(one, denial, ruleSet)))
-    .map(({ name }) => `... {${PROGRAMS}} ${name}`);
-  if (commands.length === 0) return undefined;
-  return readItem("rules", { id: GUARD_ID, text: GUARD_TEXT, commands }, "global");
+  const commands = new Set<string>();
+  for (const affected of new Set([ruleSet, own])) {
+    const denials = yield* denialsOf(affected);
+    for (const one of risky.filter(({ isGlobal }) => isGlobal || affected === ruleSet)) {
+      if (!denials.some((denial) => weakens(one, denial, affected))) continue;
+      commands.add(`... {${PROGRAMS}} ${one.name}`);
+    }
+  }
+  if (commands.size === 0) return undefined;
+  return readItem("rules", { id: GUARD_ID, text: GUARD_TEXT, commands: [...commands] }, "global");
 }
 
 function riskyCommand({ command, folder = "" }: RunInProject): RiskyCommand | undefined {
@@ -61,7 +77,8 @@ function riskyCommand({ command, folder = "" }: RunInProject): RiskyCommand | un
   const name = RISKY.exec(operands.join(" "))?.[0];
   if (!name) return undefined;
   const source = words.includes("--source") ? words[words.indexOf("--source") + 1] : undefined;
-  return { name, operands: operands.slice(name.split(" ").length), source, folder };
+  const isGlobal = name === "hook uninstall" || words.includes("--global");
+  return { name, operands: operands.slice(name.split(" ").length), source, folder, isGlobal };
 }
 
 function weakens(command: RiskyCommand, denial: Denial, ruleSet: RuleSet): boolean {

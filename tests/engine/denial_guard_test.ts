@@ -49,6 +49,19 @@ test.inProcess("A command that would switch off a denial is refused once, and no
   assert.equal(catches?.length, 9);
 });
 
+test.inProcess("In another repository, only a command that affects every project is refused", async (box) => {
+  box.write("AGENTS.md", check('command="git push" deny'));
+  await box.init(`${box.folder}/other`);
+  const rows = {
+    "hook uninstall": true,
+    "config set ruleFiles off --global": true,
+    "config set ruleFiles off": false,
+  };
+  for (const [command, refused] of Object.entries(rows)) {
+    assert.equal((await run(box, `cd ../other && bee ${command}`)).refused, refused, command);
+  }
+});
+
 test.inProcess("Without a denial in force, bee can be switched off", async (box) => {
   box.write("AGENTS.md", check('command="git push" deny') + check('command="npm"'));
   const [{ id }] = (await box.json(["rule", "list"])).rules;
