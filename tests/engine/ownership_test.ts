@@ -86,7 +86,10 @@ test.inProcess("Enabling a team file does not share a private file that it inclu
   await follow(box);
   await box.ok(["rule", "enable", "--source", "CLAUDE.md"]);
   assert.deepEqual(await start(box, "codex"), ["PUBLIC"]);
-  await box.ok(["rule", "enable", "--source", "mine.md"]);
+  const { id } = (await box.json(["rule", "list", "--source", "mine.md"])).rules[0];
+  const [{ cure }] = (await box.json(["why", id, "--agent", "codex"])).surfaces;
+  assert.equal(cure, "bee rule enable --source mine.md");
+  await box.ok(cure.split(" ").slice(1));
   assert.deepEqual(await start(box, "codex"), ["PUBLIC", "SECRET"]);
 });
 

@@ -284,7 +284,7 @@ export class VerdictBuilder {
           fate: "private",
           arrives: false,
           message: "Its file is private, and the agent does not load it by itself.",
-          cure: `bee rule enable --source ${shellQuote(source)}`,
+          cure: `bee rule enable --source ${shellQuote(rule.source)}`,
         };
       }
       if (arrival === "own_file" || (arrival === "sent" && notFrom.has(source))) {
