@@ -187,3 +187,20 @@ test.inProcess("A plain ... stays one when another rule raises its file's versio
   ]);
   assert.deepEqual((await box.json(["rule", "list"])).warnings, []);
 });
+
+test.inProcess("A check that was imported before a key existed still ends with its comment", async (box) => {
+  // As the release wrote it. `settings` is a hash of the check's keys.
+  const imported = {
+    text: "7b2942c8655d5a93",
+    settings: "a9f6062f66b10c74",
+    section: "cbf29ce484222325",
+    check: "4cac0271",
+  };
+  const rule = { id: "b7d117dd", text: "Never push.", commands: ["git push"], deny: true };
+  const triggers = [{ ...rule, source: "AGENTS.md", imported }];
+  box.write(await box.stored("triggers.json"), JSON.stringify({ version: 1, triggers }));
+  box.write("AGENTS.md", '- Never push.\n  <!-- bee: command="git push" deny -->\n');
+  assert.equal(await refuses(box, "git push"), true);
+  box.write("AGENTS.md", "- Never push.\n");
+  assert.equal(await refuses(box, "git push"), false);
+});
