@@ -104,3 +104,28 @@ test.inProcess("The hook logs a bad check, and runs the others despite a byte th
     /check at AGENTS\.md:2 could not be read/,
   );
 });
+
+test.inProcess("A check that its file's front matter switches off is a warning, until someone decides", async (box) => {
+  box.write(".cursor/rules/git.mdc", `---\ndescription: Pushing\n---\n${DENIAL}`);
+  const { warnings } = await box.json(["check"]);
+  assert.deepEqual(places(warnings), [["unread_check", ".cursor/rules/git.mdc", 5]]);
+  await box.ok(["rule", "disable", warnings[0].id]);
+  assert.deepEqual((await box.json(["check"])).warnings, []);
+  await box.ok(["rule", "enable", warnings[0].id]);
+  assert.ok((await box.tool("Bash", { command: "git push" })).refused);
+  assert.deepEqual((await box.json(["check"])).warnings, []);
+});
+
+test.inProcess("doctor names the checks in a skill and in a text file, but not an example", async (box) => {
+  box.write("AGENTS.md", `${DENIAL}\n@rules.txt\n@docs/more.md\n`);
+  for (const file of [".claude/skills/a/SKILL.md", "rules.txt", "docs/more.md"]) {
+    box.write(file, DENIAL);
+  }
+  box.write("README.md", `~~~\n${DENIAL}~~~\n`);
+  await box.commit();
+  const notes = (await box.json(["doctor"])).notes.map(({ message }) => message).join("\n");
+  assert.deepEqual(notes.match(/(?<=unread_check: )[^:]+/g), [
+    ".claude/skills/a/SKILL.md",
+    "rules.txt",
+  ]);
+});

@@ -6,8 +6,9 @@ import { OVERRIDE_LAYERS, readOverride } from "../../model/override.ts";
 import { type AnyRule, type RuleFile, sameSettings } from "../../model/rule_file.ts";
 import { sourcesOf } from "../../rules/followed.ts";
 import { isOverLimit } from "../../rules/markdown/inputs.ts";
-import { overrideLocator } from "../../rules/overrides.ts";
+import { overrideLocator, overrideOf } from "../../rules/overrides.ts";
 import { storedPatternMistakes } from "../../rules/pattern_mistakes.ts";
+import type { RuleSet } from "../../rules/rule_set.ts";
 import { damagedLine, describeReadError } from "../../store/read_error.ts";
 import { readEntries } from "../../store/read_layer.ts";
 import { pathInside } from "../../util/paths.ts";
@@ -58,6 +59,7 @@ export function checkFiles(subject: Subject): Remarks {
     ],
     warnings: [
       ...duplicateChecks(files),
+      ...checksInManualFiles(following),
       ...files.filter((file) => !isOverLimit(file)).flatMap(unusable),
       ...[...ruleFileWarnings(following), ...driftedCopies(following.all)]
         .map((warning) => ({ ...warning, id: null })),
@@ -66,6 +68,17 @@ export function checkFiles(subject: Subject): Remarks {
       ...typoWarnings(catalog).map((one) => ({ ...one, message: portable(one.message) })),
     ],
   };
+}
+
+/** Checks that are off only because of their file's front matter, which their author may not expect. */
+function checksInManualFiles({ all, catalog }: RuleSet): CheckWarning[] {
+  return [...all.checks.values()].flatMap(({ rule, file }): CheckWarning[] => {
+    if (rule.enabled || !file.offReason || overrideOf(catalog.overrides(), file, rule)) return [];
+    const { id, source, line } = rule;
+    const message = `${source}:${line}: This check does not run, because ${file.source} is off. ` +
+      `${file.offReason} To run it anyway: bee rule enable ${id} --shared`;
+    return [{ code: "unread_check", id, message, source, line }];
+  });
 }
 
 /** Checks that share an id with an earlier one, but differ in their mode or their exceptions. */

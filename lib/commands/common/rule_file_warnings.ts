@@ -3,6 +3,7 @@
 import { basename } from "@std/path/posix/basename";
 import { FORMAT_SPECS, FORMATS, isMarkdown, placementOf } from "../../model/formats.ts";
 import type { FileWarning, RuleFile } from "../../model/rule_file.ts";
+import { git } from "../../project/git.ts";
 import { userHome } from "../../project/workspace.ts";
 import { type FileRules, sourcesOf } from "../../rules/followed.ts";
 import { changedSources } from "../../rules/markdown/changed_sources.ts";
@@ -43,8 +44,12 @@ export function ruleFileWarnings(ruleSet: RuleSet): FileWarning[] {
   return [...new Map(all.map((warning) => [warning.message, warning])).values()];
 }
 
-/** A warning for each rule file with checks that is outside the repository, or in a dependency. */
-export function checksOfOthers({ workspace, all }: RuleSet): FileWarning[] {
+/**
+ * A warning for each file with checks that is outside the repository, in a dependency, or no rule file.
+ * Its checks may be meant for someone else, so only `doctor` mentions them.
+ */
+export function checksElsewhere(ruleSet: RuleSet): FileWarning[] {
+  const { workspace, all } = ruleSet;
   const { root } = workspace.project;
   const home = userHome();
   // A work tree may lie inside its main checkout, whose files it has itself.
@@ -61,7 +66,19 @@ export function checksOfOthers({ workspace, all }: RuleSet): FileWarning[] {
   return checksNotRead(root, [
     ...unread.map((source) => ({ source, reason })),
     ...filesOfDependencies(all),
+    ...otherDocuments(ruleSet),
   ]);
+}
+
+/** The tracked documents that may have a check, such as a skill, and that nothing else reports. */
+function otherDocuments(ruleSet: RuleSet): NotRead[] {
+  const { workspace: { project: { root } }, all } = ruleSet;
+  const known = sourcesOf([...all.files, ...all.others]);
+  for (const { source } of ignoredFiles(ruleSet)) known.add(source);
+  const found = git(root, ["grep", "-lzIiE", "<!-- *bee:", "--", "*.md", "*.mdc", "*.txt"]) ?? "";
+  const reason = "If they are not examples, move them to a rule file such as AGENTS.md.";
+  return found.split("\0").filter((source) => source !== "" && !known.has(source))
+    .map((source) => ({ source, reason }));
 }
 
 function checksNotRead(root: string, files: readonly NotRead[]): FileWarning[] {

@@ -16,7 +16,7 @@ import { listed } from "../../util/text.ts";
 import { leftBehind } from "../common/left_behind.ts";
 import { opening } from "../common/phrases.ts";
 import {
-  checksOfOthers,
+  checksElsewhere,
   ruleFileWarnings,
   staleImports,
   tooManyRuleFiles,
@@ -92,7 +92,7 @@ export function examineChecks(ruleSet: RuleSet): Finding[] {
     ...storedPatternMistakes(ruleSet.following.stored()).map(({ message, fix }): Finding => (
       { code: "bad_check", message, cure: fix }
     )),
-    ...[...ruleFileWarnings(ruleSet.following), ...checksOfOthers(ruleSet.following)]
+    ...[...ruleFileWarnings(ruleSet.following), ...checksElsewhere(ruleSet.following)]
       .filter(({ code }) => code !== "front_matter")
       .map(({ code, message }): Finding => ({
         code: "note",
