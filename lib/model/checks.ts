@@ -225,6 +225,8 @@ export const NEWEST_VERSION: number = Math.max(
 /** From this version on, a command pattern may have the wildcard `...`, and `paths` beside it. */
 export const ELLIPSIS_VERSION = 3;
 const DENY_VERSION = 2;
+/** From this version on, `content` may stand beside a need. */
+const CONDITIONAL_NEED_VERSION = 4;
 
 /** The value of `before` that means the end of the agent's turn. */
 export const FINISH = "finish";
@@ -310,6 +312,9 @@ export function versionFor(
   const { commands = [], paths = [], deny } = fields;
   return Math.max(
     deny ? DENY_VERSION : 1,
+    fields.content?.length && NEEDS.some((key) => fields[key]?.length)
+      ? CONDITIONAL_NEED_VERSION
+      : 1,
     commands.length > 0 && (paths.length > 0 || commands.some(hasEllipsis)) ? ELLIPSIS_VERSION : 1,
     ...CHECK_KEYS.filter((key) => fields[key]?.length).map((key) => CHECK_FIELDS[key].version),
   );

@@ -46,6 +46,7 @@ const TESTS: Partial<Record<CheckKey, Test[]>> = {
   content: [lineBreak],
   message: [trailerAtStart],
   needsMessage: [trailerAtStart],
+  branch: [remoteBranch],
   needsRun: [...COMMAND_TESTS, wordList],
   needsPass: [...COMMAND_TESTS, wordList],
   before: [checkpointName, ...COMMAND_TESTS, wordList],
@@ -144,6 +145,12 @@ function trailerAtStart(pattern: string): string | undefined {
   return /^(\(\?i\))?\^\(?[a-z-]+-by\b/i.test(pattern)
     ? "looks for a trailer at ^, which is the start of the subject: put (?m) first, so that ^ " +
       "is the start of any line"
+    : undefined;
+}
+
+function remoteBranch(glob: string): string | undefined {
+  return /^!?origin\//.test(glob)
+    ? `is matched against the local branch: write '${glob.replace("origin/", "")}'`
     : undefined;
 }
 

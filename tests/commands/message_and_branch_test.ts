@@ -66,6 +66,11 @@ test.inProcess("The keys survive an import from a rule file, an export and its i
   );
 });
 
+test.inProcess("content beside a need takes a version that older releases skip", async (box) => {
+  await box.add("Need.", ...NEED);
+  assert.equal(JSON.parse(await box.ok(["export"])).version, 4);
+});
+
 test.inProcess("why answers for a message, the current branch and an added line", async (box) => {
   await box.add("Message.", "--needs-message", "^fix", "--deny");
   await box.add("Branch.", "--command", "git push", "--branch", "main");

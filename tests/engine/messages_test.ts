@@ -1,5 +1,6 @@
 // `message` and `needs-message`, through the hook.
 import assert from "node:assert/strict";
+import { readShell } from "../../lib/match/shell/read.ts";
 import { assertRefusals } from "../support/refusals.ts";
 import { test } from "../support/sandbox.ts";
 import { workOn } from "../support/working.ts";
@@ -30,6 +31,24 @@ test.inProcess("A commit's message is read however it is given", async (box) => 
     await talk.reason("git commit -m update -m body"),
     /matched: the message "update…", which does not match \/\^\(feat\|fix\): \//,
   );
+});
+
+test.inProcess("The message that bee reads is the one that git stores", async (box) => {
+  const place = { cwd: box.repo, isFolder: () => false, namesIn: () => [] };
+  const lines = [
+    ...spellings("fix: it"),
+    "git commit -m 'one  ' -m '' -m '\n\ntwo\n\n\n# three\n'",
+    "git commit -m one --trailer Fixes=1 --trailer 'See-also:  2'",
+    `git commit -m "a $(echo b) c" -m $'d\\ne'`,
+  ];
+  for (const [at, line] of lines.entries()) {
+    box.write("a.ts", `${at}`);
+    await box.git(["add", "."]);
+    await box.must(["bash", "-c", line]);
+    const runs = readShell(line, place).steps.flatMap(({ runs }) => runs);
+    const stored = await box.git(["log", "-1", "--format=%B"]);
+    assert.equal(runs.find(({ message }) => message).message.text, stored.trimEnd(), line);
+  }
 });
 
 test.inProcess("A message file is read from the folder that git works in", async (box) => {

@@ -17,6 +17,7 @@ Deno.test("A pattern that cannot match is reported with its fix", () => {
       ["commands", /write 'git push'/, "`git push`", "$ git push", "git push:*"],
       ["needsRun", /repeat the key/, "npm test, pytest", "jest,vitest", "make lint and make test"],
       ["needsMessage", /put \(\?m\) first/, "^Signed-off-by: ", "(?i)^co-authored-by"],
+      ["branch", /write 'main'/, "origin/main"],
       ["content", /one at a time/, raw`catch \{\n\}`, raw`a\n+b`],
     ]
   ) {

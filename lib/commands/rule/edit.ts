@@ -8,7 +8,13 @@ import {
 } from "../../cli/command.ts";
 import { chosenEditor, withEditedText } from "../../cli/editor.ts";
 import type { Screen } from "../../cli/screen.ts";
-import { hasCheck, isObligation, mapChecks, watchedCommands } from "../../model/checks.ts";
+import {
+  hasCheck,
+  isObligation,
+  keysWithRole,
+  mapChecks,
+  watchedCommands,
+} from "../../model/checks.ts";
 import type { Rule } from "../../model/item.ts";
 import type { AnyRule, FollowedRule } from "../../model/rule_file.ts";
 import type { Scope } from "../../model/scope.ts";
@@ -115,8 +121,9 @@ export function applyChanges(old: Rule, changes: Partial<RuleFields>): Partial<R
   const paths = given ?? (scope === "file" || narrows ? old.paths : []);
   // Left on a plain path rule, a trigger's refusal would stop every write to those files.
   const refuses = watches || (scope === "file" && !hasCheck(old));
-  if (!watches && paths.length === 0 && !changes.unless) checks.unless = [];
-  if (!watches && paths.length === 0 && !changes.branch) checks.branch = [];
+  if (!watches && paths.length === 0) {
+    for (const key of keysWithRole("condition")) checks[key] = changes[key] ?? [];
+  }
   return {
     text: changes.text?.trim() ?? old.text,
     scope,

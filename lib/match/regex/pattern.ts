@@ -30,7 +30,7 @@ export function literalTest(pattern: string): LineTest | undefined {
 
 /** The error for a pattern that cannot be used. */
 export function badPattern(pattern: string, cause: string): BeeError {
-  return new BeeError("usage", `The content pattern '${pattern}' ${cause}.`);
+  return new BeeError("usage", `The regular expression '${pattern}' ${cause}.`);
 }
 
 /** The text that a pattern stands for, if it has no special characters but escaped ones. */
