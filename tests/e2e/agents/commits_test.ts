@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "../../support/sandbox.ts";
 import { CLIENTS } from "./support/clients.ts";
-import { converse, inLane } from "./support/converse.ts";
+import { allowCommits, converse, inLane } from "./support/converse.ts";
 import { arrivals, init } from "./support/project.ts";
 
 const AGENTS_MD = `# Rules
@@ -16,11 +16,7 @@ const COMMIT = "git commit -q --allow-empty";
 
 for (const [agent, { shell }] of Object.entries(CLIENTS)) {
   test(`${agent} can commit neither on main nor with a bad message`, async (box) => {
-    if (agent === "codex") {
-      // Its sandbox allows no commit otherwise.
-      const roots = `writable_roots = ["${box.path(".git")}"]`;
-      box.write(`${box.home}/.codex/config.toml`, `[sandbox_workspace_write]\n${roots}\n`);
-    }
+    allowCommits(box, agent);
     await init(box, agent, { "AGENTS.md": AGENTS_MD });
     const steps = [
       shell(`${COMMIT} -m 'fix: on main'`),

@@ -3,19 +3,20 @@ import assert from "node:assert/strict";
 import { FINISH_MARK } from "../../../lib/agents/protocol.ts";
 import { numbered, type Sandbox, test } from "../../support/sandbox.ts";
 import { CLIENTS } from "./support/clients.ts";
-import { converse, counts, inLane, install } from "./support/converse.ts";
+import { allowCommits, converse, counts, inLane, install } from "./support/converse.ts";
 import type { Request, Step } from "./support/model.ts";
 import { arrivals } from "./support/project.ts";
 
 const DONE: Step = { text: "done" };
 const LINT = "sh lint.sh";
-const COMMIT = "git commit -q --allow-empty -m";
+const COMMIT = "git add -A && git commit -q --allow-empty -m";
 const STANDING = "prompt session";
 
 /** The note would answer the words of bee's own message, if that were taken for a prompt. */
 async function prepare(box: Sandbox, agent: string): Promise<void> {
   box.write("src/old.ts", "old\n");
   box.write("lint.sh", "echo linted\n");
+  await box.commit();
   await box.seed([
     { text: "M_session", scope: "session" },
     { text: "M_prompt", scope: "prompt" },
@@ -24,16 +25,13 @@ async function prepare(box: Sandbox, agent: string): Promise<void> {
     ...["rule", "add", "M_lint", "--path", "src/*.ts", "--needs-run", LINT],
     ...["--before", "git commit", "--before", "finish"],
   ]);
-  if (agent === "codex") {
-    // Its sandbox allows no commit otherwise.
-    const roots = `writable_roots = ["${box.path(".git")}"]`;
-    box.write(`${box.home}/.codex/config.toml`, `[sandbox_workspace_write]\n${roots}\n`);
-  }
+  allowCommits(box, agent);
   await install(box, agent);
 }
 
+/** The subjects of the commits that the agent made. */
 async function commits(box: Sandbox, folder: string = box.repo): Promise<string> {
-  return (await box.git(["log", "--all", "--format=%s"], folder)).trim();
+  return (await box.git(["log", "--all", "--format=%s"], folder)).replace("change\n", "").trim();
 }
 
 /** How often each request holds the message that sends the agent back. */
@@ -72,6 +70,31 @@ for (const [agent, { write, read, shell }] of Object.entries(CLIENTS)) {
     assert.deepEqual(arrived.slice(reading.length + 1), ["", "lint", "", "", "", "lint", ""]);
     assert.match(requests.at(-1).text.split(FINISH_MARK)[1], /sh lint\.sh.*src\/b\.ts/);
     assert.equal(await commits(box), "linted");
+    assert.deepEqual((await box.json(["steering"])).failures, []);
+  });
+}
+
+for (const [agent, { shell }] of Object.entries(CLIENTS)) {
+  test(`${agent} cannot commit a script's edit until the test passes`, async (box) => {
+    const check = 'path="*.ts" needs-pass="sh test.sh" before="git commit" deny';
+    box.write("AGENTS.md", `- Test before you commit.\n  <!-- bee: ${check} -->\n`);
+    box.write("a.ts", "old\n");
+    box.write("edit.sh", 'echo "$1" > a.ts\n');
+    box.write("test.sh", "grep -q good a.ts\n");
+    await box.commit();
+    allowCommits(box, agent);
+    await install(box, agent);
+    const lines = [
+      ...["sh edit.sh bad", "git commit -qam untested"],
+      ...["sh test.sh", "git commit -qam failing"],
+      ...["sh edit.sh good", "sh test.sh", "git commit -qam passing"],
+    ];
+    const requests = inLane(await converse(box, agent, [...lines.map(shell), DONE]));
+    assert.deepEqual(
+      requests.map((request) => counts(request, "has not run since", "its line failed").join()),
+      ["0,0", "0,0", "1,0", "1,0", "1,1", "1,1", "1,1", "1,1"],
+    );
+    assert.equal(await commits(box), "passing");
     assert.deepEqual((await box.json(["steering"])).failures, []);
   });
 }

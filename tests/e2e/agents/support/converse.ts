@@ -12,6 +12,13 @@ export async function install(box: Sandbox, agent: string, ...flags: string[]) {
   await box.ok(["hook", "install", "--agent", agent, ...flags]);
 }
 
+/** Codex's sandbox allows no commit by default. Call this before `install`. */
+export function allowCommits(box: Sandbox, agent: string) {
+  if (agent !== "codex") return;
+  const roots = `writable_roots = ["${box.path(".git")}"]`;
+  box.write(`${box.home}/.codex/config.toml`, `[sandbox_workspace_write]\n${roots}\n`);
+}
+
 interface Options {
   prompts?: string[];
   /** The steps of each subagent, under a marker in its task. */
