@@ -156,8 +156,10 @@ function recordWork(reply: ReplyBuilder, candidates: Candidates, event: HookEven
     }
     // A forbidden line that has passed, or was reported, is not reported again at a checkpoint.
     const lines = [...hits.values()].flat().flatMap(({ lineKey }) => lineKey ?? []);
-    const [{ workspace }] = actions.keys();
-    if (lines.length > 0) reply.work.push(["tree", workspace.project.root, ["seen", lines]]);
+    if (lines.length > 0) {
+      const [{ workspace }] = actions.keys();
+      reply.work.push(["tree", workspace.project.root, ["seen", lines]]);
+    }
   }
   for (const [{ id }, { need }] of unmet) {
     if (!need || !reply.outcomes.some((outcome) => outcome.key === id && wentOut(outcome))) {

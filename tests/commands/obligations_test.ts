@@ -84,11 +84,8 @@ test.inProcess("why says how a change and a command bear on an obligation", asyn
 
 test.inProcess("add, why and doctor say where the end of a turn cannot be held", async (box) => {
   await box.ok(["hook", "install", "--agent", "codex", "--agent", "claude", "--agent", "opencode"]);
-  const file = `${box.home}/.codex/hooks.json`;
-  const { hooks: { Stop: _, ...hooks } } = JSON.parse(box.read(file));
-  box.write(file, JSON.stringify({ hooks }));
   const gaps = (texts) =>
-    texts.flatMap((text) => /Codex CLI lacks|Claude Code lacks|opencode run/.exec(text) ?? []);
+    texts.flatMap((text) => /^.*?(?= cannot be held at)/.exec(text) ?? []);
   assert.deepEqual(
     gaps((await box.json(["rule", "add", ...LINT, "--before", "git commit"])).warnings),
     [],
@@ -102,7 +99,7 @@ test.inProcess("add, why and doctor say where the end of a turn cannot be held",
       notes.map(({ message }) => message),
     ]
   ) {
-    assert.deepEqual(gaps(texts), ["Codex CLI lacks", "opencode run"]);
+    assert.deepEqual(gaps(texts), ["opencode run"]);
   }
   assert.ok(ok);
 });

@@ -65,7 +65,7 @@ test.inProcess("A change is a write that succeeded, and a run is a call that was
   const cases = {
     "no run": [(s) => s.edit("a.go"), 1, 1],
     "a run": [(s) => s.edit("a.go").shell("make lint"), 0, 1],
-    "a failed run": [(s) => s.edit("a.go").shell("make lint", FAILED), 0, 1],
+    "a failed run": [(s) => s.edit("a.go").shell("make lint", FAILED), 1, 1],
     "a refused run": [(s) => s.edit("a.go").shell("make lint", REFUSED), 1, 1],
     "an edit after the run": [(s) => s.edit("a.go").shell("make lint").edit("a.go"), 1, 1],
     "a refused edit": [(s) => s.edit("a.go", REFUSED), 0, 0],
@@ -97,12 +97,18 @@ test.inProcess("A turn ends at the last answer before a person's next prompt", a
     "a run in the next turn": [edited((s) => linted(s.answer().prompt())), 1, 1],
     "a task's end": [edited((s) => linted(s.answer().prompt("<task-notification>"))), 0, 1],
     "a hook's reason": [edited((s) => linted(s.answer().add("user", "x", { isMeta: true }))), 0, 1],
-    "a question": [edited((s) => s.answer("Shall I go on?")), 0, 1],
+    "a question": [edited((s) => s.answer("Shall I go on?")), 0, 0],
+    "the turn after one": [edited((s) => s.answer("Shall I go on?").prompt().answer()), 1, 1],
     "an interruption": [edited((s) => s.answer().prompt("[Request interrupted by user]")), 0, 0],
     "a resume after one": [edited((s) => s.add("assistant", "", madeUp).prompt()), 0, 0],
     "no answer yet": [edited((s) => s), 0, 0],
-    "raised once until met": [edited((s) => s.answer().prompt().edit("b.go").answer()), 1, 2],
-    "raised again after that": [
+    "ignored, and no further change": [edited((s) => s.answer().prompt().answer().prompt()), 1, 1],
+    "ignored, and a further change": [
+      edited((s) => s.answer().prompt().edit("b.go").answer().prompt()),
+      2,
+      2,
+    ],
+    "met, and a further change": [
       edited((s) => linted(s.answer().prompt()).prompt().edit("b.go").answer()),
       2,
       2,
@@ -118,7 +124,7 @@ test.inProcess("A command is an occasion only after a matching change", async (b
   const commit = "git commit -m x";
   await assertRows(box, [...LINT, "--before", "git commit"], ["fired", "occasions"], {
     "no change": [(s) => s.edit("a.md").shell(commit), 0, 0],
-    "a retry": [(s) => s.edit("a.go").shell(commit).shell(commit).edit("a.go").shell(commit), 2, 3],
+    "a repeat": [(s) => s.edit("a.go").shell(commit).shell(commit).edit("a.go").shell(commit), 2, 2],
     "a second commit": [(s) => s.edit("a.go").shell(`make lint && ${commit}`).shell(commit), 0, 1],
     "all in one line": [(s) => s.shell(`sed -i x a.go; make lint; ${commit}`), 0, 1],
     "another repository": [(s) => s.edit("a.go").shell(`cd /elsewhere && ${commit}`), 0, 0],

@@ -11,6 +11,7 @@ import {
   samplePaths,
   validatePattern,
 } from "../../lib/match/glob/match.ts";
+import { splitPatterns } from "../../lib/match/glob/syntax.ts";
 import { readItem } from "../../lib/model/item.ts";
 import { EMPTY_RECORD, parseRecord } from "../../lib/model/log_record.ts";
 import { noObligations } from "../../lib/engine/obligations/obligations.ts";
@@ -66,6 +67,7 @@ Deno.test("Every candidate is sent, withheld or known, and no block passes its l
         hits: new Map([...fired, ...notes].map((item) => [item, [hit]])),
         written: surface === "write" ? [hit.file] : [],
         obligations: noObligations(),
+        sectionsOf: () => [],
         unreadRuleFiles: [],
         badChecks: [],
         missingFolders: [],
