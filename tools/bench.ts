@@ -2,24 +2,25 @@
 // on the same Deno. Arguments: the number of runs (default 41), then the tables wanted (default all).
 import { LOG_CEILING } from "../lib/model/log_record.ts";
 import {
-  addObligations,
   addRuleFiles,
   addTriggers,
   BREACH,
   BROAD_PROMPT,
-  createCounterparts,
   fillLog,
   fillStore,
-  NEEDED_COMMANDS,
   PROMPT,
 } from "./bench_store.ts";
-import { compare, difference, emptyScript, type Subject } from "./bench_measure.ts";
+import { compare, difference, emptyScript, head, row, type Subject } from "./bench_measure.ts";
+import { obligationTables } from "./bench_obligations.ts";
 import { scaleRows } from "./bench_scale.ts";
 import { replayTable } from "./bench_replay.ts";
 import { Scratch } from "./scratch.ts";
 
 const RUNS = Number(Deno.args[0] ?? 41);
 const FEW_RUNS = Math.min(RUNS, 11);
+/** Another build to compare with. */
+const OTHER = Deno.env.get("BEE_BENCH_AGAINST") &&
+  Deno.realPathSync(Deno.env.get("BEE_BENCH_AGAINST")!);
 const MODES = ["fixed", "adaptive"];
 
 /** The name of a store, and how to fill it. */
@@ -74,16 +75,6 @@ function prepare(scratch: Scratch, [, fill]: Store): string {
 function expect(scratch: Scratch, args: string[], text: string): void {
   if (scratch.run("sh", args).includes(text)) return;
   throw new Error(`The hook did not say "${text}", so there is nothing to measure.`);
-}
-
-function row(...cells: string[]): void {
-  console.log(`| ${cells.join(" | ")} |`);
-}
-
-function head(...cells: string[]): void {
-  console.log();
-  row(...cells);
-  row(...cells.map(() => "---"));
 }
 
 function stores(): void {
@@ -152,62 +143,6 @@ function content(): void {
   row(...compare(scratch, [emptyScript(scratch, line), ...writes], FEW_RUNS));
 }
 
-/** Five obligations, in a conversation that has created 200 files, against the same store without. */
-function obligations(): void {
-  using without = new Scratch();
-  using scratch = new Scratch();
-  const plainLine = prepare(without, SMALL);
-  const line = prepare(scratch, ["", (own) => {
-    SMALL[1](own);
-    addObligations(own);
-  }]);
-  const call = (payload: object): string[] =>
-    scratch.feed(line, { ...payload, session_id: "work" });
-  const bash = (command: string): object => ({
-    hook_event_name: "PreToolUse",
-    tool_name: "Bash",
-    tool_input: { command },
-  });
-  const stop = { hook_event_name: "Stop", stop_hook_active: false };
-  scratch.run("sh", call({ hook_event_name: "SessionStart" }));
-  for (let number = 0; number < 200; number++) {
-    const file_path = `${scratch.repo}/src/part${number % 10}/file${number}.ts`;
-    scratch.run("sh", call({ ...write(scratch), tool_input: { file_path, content: "" } }));
-    scratch.run("sh", ["-c", 'mkdir -p "${0%/*}" && echo > "$0"', file_path]);
-  }
-  // Each run starts from the same record, which the process before it has added to.
-  const folder = `${scratch.env.BEE_HOME}/contexts`;
-  const file = `${folder}/${
-    [...Deno.readDirSync(folder)].find(({ name }) => name.endsWith(".work"))!.name
-  }`;
-  const from = (record: string, payload: object): Subject => () => {
-    Deno.writeTextFileSync(file, record);
-    return call(payload);
-  };
-  const owed = Deno.readTextFileSync(file);
-  expect(scratch, from(owed, stop)(0), "Before you finish");
-  const subjects = [from(owed, write(scratch)), from(owed, stop)];
-  from(owed, stop)(0);
-  scratch.run("sh", call(bash(NEEDED_COMMANDS)));
-  subjects.push(from(Deno.readTextFileSync(file), stop));
-  const baseline = {
-    scratch: without,
-    subject: () => without.feed(plainLine, { ...write(without), session_id: "work" }),
-  };
-  head(
-    "% more than a write without obligations",
-    "Write",
-    "End of a turn, held",
-    "End of a turn, all met",
-  );
-  const cell = (subject: Subject): string => difference({ scratch, subject }, baseline, RUNS);
-  const [onWrite, held, met] = subjects;
-  const cells = [cell(onWrite), cell(held)];
-  createCounterparts(scratch);
-  if (scratch.run("sh", met(0)) !== "") throw new Error("A need is still unmet.");
-  row("5 obligations, 200 new files", ...cells, cell(met));
-}
-
 /** The executable of `tools/compile.ts`, against the same empty script. */
 function compiled(): void {
   head("Compiled", "Empty script", "Session", "Prompt", "Write", "Broad prompt");
@@ -240,12 +175,11 @@ function large(): void {
 
 /** The same calls by this build and by another, each through the line that it installs. */
 function against(): void {
-  const other = Deno.env.get("BEE_BENCH_AGAINST");
-  if (!other) return console.log("\nTo compare builds, set BEE_BENCH_AGAINST to another bee.js.");
+  if (!OTHER) return console.log("\nTo compare builds, set BEE_BENCH_AGAINST to another bee.js.");
   head("% slower than the other", "Delivery", "Session", "Prompt", "Write", "Broad prompt");
   for (const store of [SMALL, FEATURES, plain(50, 200, "shared"), plain(500, 2000)]) {
     for (const mode of MODES) {
-      const cells = compareBuilds(other, store, (scratch, line) => {
+      const cells = compareBuilds(OTHER, store, (scratch, line) => {
         scratch.bee("config", "set", "delivery", mode);
         fillLog(scratch, 0.9 * LOG_CEILING);
         return surfaces(scratch, line, mode);
@@ -256,18 +190,17 @@ function against(): void {
   head("% slower than the other", "1 MB write, no engine", "With the engine");
   const writes = (scratch: Scratch, line: string): Subject[] =>
     contentWrites(scratch, line, 40_000);
-  row(FEATURES[0], ...compareBuilds(other, FEATURES, writes));
+  row(FEATURES[0], ...compareBuilds(OTHER, FEATURES, writes));
 }
 
 /** Calls in a repository with rule files, but no check, no stored rule and no setting. */
 function defaults(): void {
-  const other = Deno.env.get("BEE_BENCH_AGAINST");
-  if (!other) return;
+  if (!OTHER) return;
   head("% slower than the other", "Session", "Prompt", "Write", "Shell line");
   const shell = { tool_name: "Bash", tool_input: { command: "git status --short && npm test" } };
   for (const count of [1, 20]) {
     using ours = new Scratch();
-    using theirs = new Scratch(Deno.realPathSync(other));
+    using theirs = new Scratch(OTHER);
     const [mine, others] = [ours, theirs].map((scratch) => {
       addRuleFiles(scratch, count);
       const line = scratch.installHook();
@@ -289,7 +222,7 @@ function compareBuilds(
   calls: (scratch: Scratch, line: string) => Subject[],
 ): string[] {
   using ours = new Scratch();
-  using theirs = new Scratch(Deno.realPathSync(otherScript));
+  using theirs = new Scratch(otherScript);
   const [mine, others] = [ours, theirs].map((scratch) =>
     calls(scratch, prepare(scratch, store)).map((subject) => ({ scratch, subject }))
   );
@@ -297,8 +230,7 @@ function compareBuilds(
 }
 
 function scale(): void {
-  const other = Deno.env.get("BEE_BENCH_AGAINST");
-  const rows = scaleRows(other && Deno.realPathSync(other));
+  const rows = scaleRows(OTHER);
   head(...rows.next().value);
   for (const cells of rows) row(...cells);
 }
@@ -308,7 +240,7 @@ const TABLES: Record<string, () => void> = {
   stores,
   cold,
   content,
-  obligations,
+  obligations: () => obligationTables(RUNS, OTHER),
   compiled,
   large,
   scale,

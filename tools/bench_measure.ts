@@ -34,7 +34,7 @@ export function emptyScript(scratch: Scratch, line: string): Subject {
   return () => scratch.feed(empty.replace(/MALLOC_TOP_PAD_=\d+ /, ""), {}, "empty");
 }
 
-function peakKib(scratch: Scratch, args: string[]): number {
+export function peakKib(scratch: Scratch, args: string[]): number {
   const file = `${scratch.folder}/peak`;
   try {
     scratch.run(GNU_TIME, ["-f", "%M", "-o", file, "sh", ...args]);
@@ -44,21 +44,24 @@ function peakKib(scratch: Scratch, args: string[]): number {
   }
 }
 
-/** Runs the subjects in turn, again and again. Gives a cell for each but the first, its baseline. */
+/** Each subject's median time in ms. They run in turn, again and again. */
+export function medians(scratch: Scratch, subjects: Subject[], runs: number): number[] {
+  const rounds = Array.from(
+    { length: WARM_UP + runs },
+    (_, round) => subjects.map((subject) => milliseconds({ scratch, subject }, round - WARM_UP)),
+  ).slice(WARM_UP);
+  return subjects.map((_, at) => median(rounds.map((round) => round[at])));
+}
+
+/** A cell of time and memory for each subject, as multiples of the first one's. */
 export function compare(scratch: Scratch, subjects: Subject[], runs: number): string[] {
-  const times = subjects.map((): number[] => []);
-  const peaks = subjects.map((): number[] => []);
-  for (let run = -WARM_UP; run < runs + MEMORY_RUNS; run++) {
-    subjects.forEach((subject, index) => {
-      if (run >= runs) return peaks[index].push(peakKib(scratch, subject(run)));
-      const time = milliseconds({ scratch, subject }, run);
-      if (run >= 0) times[index].push(time);
-    });
-  }
-  const ratio = (all: number[][], index: number): string =>
-    (median(all[index]) / median(all[0])).toFixed(2);
-  const cells = subjects.map((_, index) => `${ratio(times, index)} / ${ratio(peaks, index)}`);
-  return [`${median(times[0]).toFixed(0)} ms`, ...cells.slice(1)];
+  const times = medians(scratch, subjects, runs);
+  const peaks = subjects.map((subject) =>
+    median(Array.from({ length: MEMORY_RUNS }, (_, run) => peakKib(scratch, subject(runs + run))))
+  );
+  const ratio = (all: number[], at: number): string => (all[at] / all[0]).toFixed(2);
+  const cells = subjects.map((_, at) => `${ratio(times, at)} / ${ratio(peaks, at)}`);
+  return [`${times[0].toFixed(0)} ms`, ...cells.slice(1)];
 }
 
 /**
@@ -77,4 +80,16 @@ export function difference(one: SubjectInScratch, other: SubjectInScratch, runs:
   // The number of pairs below the true median is binomial.
   const low = Math.max(0, Math.floor(runs / 2 - 0.98 * Math.sqrt(runs)) - 1);
   return `${median(gaps).toFixed(1)} ± ${((gaps[runs - 1 - low] - gaps[low]) / 2).toFixed(1)}`;
+}
+
+/** Prints a row of a Markdown table. */
+export function row(...cells: string[]): void {
+  console.log(`| ${cells.join(" | ")} |`);
+}
+
+/** Starts a Markdown table. */
+export function head(...cells: string[]): void {
+  console.log();
+  row(...cells);
+  row(...cells.map(() => "---"));
 }

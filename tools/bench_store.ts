@@ -87,16 +87,6 @@ export function addObligations(scratch: Scratch): void {
   importStore(scratch, { version: 3, rules, notes: [] });
 }
 
-/** A line that meets the needed commands. */
-export const NEEDED_COMMANDS = "npx prettier --write . && npm run lint && npm test";
-
-/** Meets the needed change, and gives each file under `src/` its test. */
-export function createCounterparts(scratch: Scratch): void {
-  const script =
-    'cd "$0"; echo > CHANGELOG.md; for f in src/*/*.ts; do echo > "${f%.ts}.test.ts"; done';
-  scratch.run("sh", ["-c", script, scratch.repo]);
-}
-
 /** Writes an AGENTS.md and Cursor's rules, of about 1 KB each. All but the first few have a glob. */
 export function addRuleFiles(scratch: Scratch, count: number): void {
   const body = (file: number): string =>

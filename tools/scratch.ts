@@ -23,6 +23,7 @@ export class Scratch implements Disposable {
     Deno.writeTextFileSync(`${this.repo}/src/cart.ts`, "export {};\n");
     this.run("git", ["init", "--quiet"]);
     this.run("git", ["config", "user.name", "demo"]);
+    this.run("git", ["config", "user.email", "demo@example.com"]);
     this.run("git", ["remote", "add", "origin", "git@example.com:acme/shop.git"]);
   }
 

@@ -124,7 +124,11 @@ test.inProcess("A command is an occasion only after a matching change", async (b
   const commit = "git commit -m x";
   await assertRows(box, [...LINT, "--before", "git commit"], ["fired", "occasions"], {
     "no change": [(s) => s.edit("a.md").shell(commit), 0, 0],
-    "a repeat": [(s) => s.edit("a.go").shell(commit).shell(commit).edit("a.go").shell(commit), 2, 2],
+    "a repeat": [
+      (s) => s.edit("a.go").shell(commit).shell(commit).edit("a.go").shell(commit),
+      2,
+      2,
+    ],
     "a second commit": [(s) => s.edit("a.go").shell(`make lint && ${commit}`).shell(commit), 0, 1],
     "all in one line": [(s) => s.shell(`sed -i x a.go; make lint; ${commit}`), 0, 1],
     "another repository": [(s) => s.edit("a.go").shell(`cd /elsewhere && ${commit}`), 0, 0],
