@@ -57,6 +57,7 @@ export {
   type InitOptions,
   type InitSetting,
 } from "./lib/commands/init/init.ts";
+export { log, type LogReport } from "./lib/commands/log/log.ts";
 export {
   addNote,
   editNote,
@@ -82,7 +83,8 @@ export {
 export type { MatchingLines } from "./lib/commands/common/matching_lines.ts";
 export { removeRules } from "./lib/commands/rule/remove.ts";
 export type { RuleChoice } from "./lib/commands/rule/source.ts";
-export type { Described, DescribedCheck } from "./lib/commands/steering/logged_items.ts";
+export type { Described, DescribedCheck } from "./lib/commands/common/logged_items.ts";
+export { status, type StatusReport } from "./lib/commands/status/status.ts";
 export type { AdaptiveOffer, Cure, Starved } from "./lib/commands/steering/starved.ts";
 export {
   type CollectedLog,

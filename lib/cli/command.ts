@@ -25,6 +25,8 @@ export interface Command {
   example: string;
   /** It prints its own format, so it takes no `--json`. */
   raw?: boolean;
+  /** It does not even remove the temporary files that a killed command left. */
+  writesNothing?: boolean;
   /** Shell completions for the next operand. Ids and files are completed from `operands` without it. */
   suggest?(before: readonly string[]): readonly string[];
   run(args: Args, workspace: Workspace): Result | Promise<Result>;

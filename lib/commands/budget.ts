@@ -6,6 +6,7 @@ import type { Screen } from "../cli/screen.ts";
 import { type Component, textOf, tokensOf } from "../engine/lines.ts";
 import { linesOf, type Reply, wentOut, withheldItems } from "../engine/reply.ts";
 import {
+  loadedByAgent,
   type SessionPlan,
   simulateSession,
   type Total,
@@ -82,6 +83,8 @@ export interface Budget {
   agent: string;
   /** The mode that this agent gets. */
   delivery: Delivery;
+  /** What the agent loads of the repository's rule files by itself at the start. It is in no total. */
+  loadedByAgent: { tokens: number; sources: string[] };
   /** A start, a prompt and, with a path, a write. */
   surfaces: SurfaceBudget[];
   /** One whole conversation in each mode. */
@@ -133,6 +136,7 @@ export async function budget(workspace: Workspace, options: BudgetOptions = {}):
     estimate: true,
     agent: agent.name,
     delivery: deliveryFor(agent, config),
+    loadedByAgent: loadedByAgent(ruleSet, agent),
     surfaces: [
       budgetFor("session", START),
       budgetFor("prompt", promptEvent(prompt ?? "")),
@@ -263,7 +267,7 @@ type Column = Omit<SurfaceBudget, "surface"> & { surface: string };
 /** `bee budget` */
 export const budgetCommand: Command = defineCommand({
   name: "budget",
-  summary: "Estimate the tokens that bee adds, in both delivery modes",
+  summary: "Estimate the tokens that your rules cost in a session",
   flags: {
     path: { value: "FILE", help: "also a write to this file" },
     prompt: { value: "TEXT", help: "the sample prompt, which decides the notes" },
@@ -290,6 +294,14 @@ function showBudget(screen: Screen, report: Budget): void {
     first.retry ? [{ ...first, surface: "gate" }, first.retry] : [first]
   );
   const { title } = agentNamed(report.agent);
+  const { tokens, sources } = report.loadedByAgent;
+  if (tokens > 0) {
+    screen.say(
+      `${title} loads about ${grouped(tokens)} tokens by itself in every session, from ` +
+        `${listed(sources, 3)}. The figures below are what bee adds to that.`,
+    );
+    screen.gap();
+  }
   screen.say(
     `Estimated tokens for each block in a new ${title} context (${report.delivery}).`,
     "dim",

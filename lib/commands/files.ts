@@ -256,7 +256,7 @@ const READABLE = 24;
 /** `bee files` */
 export const filesCommand: Command = defineCommand({
   name: "files",
-  summary: "Show each rule file, and who gives it to each agent",
+  summary: "Show which agent gets which rule file, and what it misses",
   flags: {
     agent: { ...AGENT_FLAG, repeats: true, help: "the columns (default: the agents in use)" },
   },

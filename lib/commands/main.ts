@@ -61,6 +61,9 @@ async function dispatch(given: readonly string[], help: boolean): Promise<Result
     const end = given.includes("--") ? given.indexOf("--") : given.length;
     return dispatch([...given.slice(1, end), "--json", ...given.slice(end)], help);
   }
+  if (!help && given.every((word) => word === "--json") && openWorkspace().project.kind === "git") {
+    return dispatch(["status", ...given], help);
+  }
   if (given[0] === "--version") {
     const extra = given.slice(1).find((word) => word !== "--json");
     if (extra && !help) throw new BeeError("usage", `--version takes no '${extra}'.`);
@@ -75,7 +78,7 @@ async function dispatch(given: readonly string[], help: boolean): Promise<Result
   if (help) return helpResult((screen) => showHelp(screen, command));
   const args = new Args(command, words.slice(command.name.split(" ").length));
   const workspace = openWorkspace();
-  if (!words.includes("--dry-run")) await tidyRepository(workspace);
+  if (!command.writesNothing && !words.includes("--dry-run")) await tidyRepository(workspace);
   return await withProgress(
     (onProgress) => command.run(args, { ...workspace, onProgress }),
     QUIET_MS,

@@ -9,6 +9,7 @@ import { filesCommand } from "./files.ts";
 import { hookCommands } from "./hook.ts";
 import { importCommand } from "./import/import.ts";
 import { initCommand } from "./init/init.ts";
+import { logCommand } from "./log/command.ts";
 import { memoryCommands } from "./memory.ts";
 import { replayCommand } from "./replay/command.ts";
 import { ruleAddCommand } from "./rule/add.ts";
@@ -16,6 +17,7 @@ import { ruleDisableCommand, ruleEnableCommand } from "./rule/enable.ts";
 import { ruleEditCommand } from "./rule/edit.ts";
 import { ruleRmCommand } from "./rule/remove.ts";
 import { ruleListCommand, ruleSearchCommand, ruleShowCommand } from "./rule/list.ts";
+import { statusCommand } from "./status/command.ts";
 import { steeringCommand } from "./steering/command.ts";
 import { suggestCommand } from "./suggest/command.ts";
 import { testCommand } from "./test/test.ts";
@@ -25,11 +27,12 @@ import { whyCommand } from "./why/why.ts";
 export const GROUPS: readonly CommandGroup[] = [
   {
     title: "Every day",
-    commands: [initCommand, suggestCommand, replayCommand, whyCommand, testCommand, checkCommand],
+    commands: [statusCommand, initCommand, suggestCommand, logCommand, whyCommand],
   },
+  { title: "Find problems", commands: [checkCommand, doctorCommand, filesCommand] },
   {
-    title: "Reports",
-    commands: [filesCommand, steeringCommand, budgetCommand, doctorCommand],
+    title: "Test and measure",
+    commands: [testCommand, replayCommand, steeringCommand, budgetCommand],
   },
   {
     title: "Stored rules",

@@ -3,6 +3,9 @@ import type { Agent } from "../agents/agent.ts";
 import type { Delivery } from "../model/config.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import type { Forecast, Sample } from "./forecast.ts";
+import { loadsItself, NativeRules } from "../engine/native_rules.ts";
+import { runSync, wait } from "../util/loading.ts";
+import { estimateTokens } from "../util/tokens.ts";
 import { tokensOf } from "../engine/lines.ts";
 import { heldBack, linesOf, wentOut } from "../engine/reply.ts";
 import { fileEvent, promptEvent, type SimulatedEvent, Simulator, START } from "./simulator.ts";
@@ -78,4 +81,22 @@ export function sessionCost({ ruleSet, agents, samples }: Forecast): SessionCost
   const tokens = (delivery: Delivery): number =>
     simulateSession(ruleSet, agent, delivery, { ...counts, samples }).tokens;
   return { ...counts, tokens: { fixed: tokens("fixed"), adaptive: tokens("adaptive") } };
+}
+
+/** What an agent that starts at the root loads of the rule files by itself. Equal text counts once. */
+export function loadedByAgent(
+  { following, loader, workspace }: RuleSet,
+  agent: Agent,
+): { tokens: number; sources: string[] } {
+  const loading = runSync(wait(loader.nativeLoading(agent, workspace.project.root, "")));
+  const { files } = following.all;
+  const { atStart } = new NativeRules(loading, files, "");
+  const loaded = files.flatMap((file) =>
+    file.sections.filter((one) => atStart.has(one.key) && loadsItself(loading, file, one))
+  );
+  const sections = [...Map.groupBy(loaded, ({ key }) => key).values()].map(([first]) => first);
+  return {
+    tokens: sections.reduce((sum, { text }) => sum + estimateTokens(text), 0),
+    sources: [...new Set(sections.map(({ source }) => source))],
+  };
 }

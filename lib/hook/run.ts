@@ -37,6 +37,7 @@ interface Progress {
   home?: string;
   agent?: string;
   context?: string;
+  session?: string;
   project?: Project;
 }
 
@@ -91,9 +92,8 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
     throw error;
   }
   if (!event) return;
-  const workFiles = home && origin.session && !progress.probe
-    ? new WorkFiles(home, hash(`${agent.name} ${origin.session}`))
-    : undefined;
+  const session = progress.session = origin.session && hash(`${agent.name} ${origin.session}`);
+  const workFiles = home && session && !progress.probe ? new WorkFiles(home, session) : undefined;
   if (reportsNothing(event, workFiles)) return void (progress.called = false);
   // A project's plugin sees for itself whether the user's is loaded.
   if (options.project && !progress.probe && setup.kind === "settings") {
@@ -168,7 +168,9 @@ function processFolder(): string {
   return cwd === "/" ? env("OLDPWD") ?? cwd : cwd;
 }
 
-function log({ home, agent, called, context, project, records, failures }: Progress): void {
+function log(
+  { home, agent, called, context, session, project, records, failures }: Progress,
+): void {
   if (home && agent && called) markCall(home, agent, project?.id);
   if (failures.length > 0) records[0] = { ...records[0], failures: [...new Set(failures)] };
   if (!home || records.length === 0) return;
@@ -178,6 +180,7 @@ function log({ home, agent, called, context, project, records, failures }: Progr
     time: new Date().toISOString(),
     project: project.id,
     context: context || EMPTY_RECORD.context,
+    session,
     agent: agent ?? EMPTY_RECORD.agent,
   };
   const isNew = records.map((record) => appendRecord(home, { ...common, ...record }))[0];

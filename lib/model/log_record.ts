@@ -56,6 +56,8 @@ export interface LogRecord {
   project: string;
   /** A hash of the conversation's id. */
   context: string;
+  /** A hash that a conversation shares with its subagents. */
+  session?: string;
   /** As in `--agent`. */
   agent: string;
   /** `error` when the call failed before it had a surface. */

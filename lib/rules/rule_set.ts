@@ -253,6 +253,15 @@ export class RuleSet {
     );
   }
 
+  /** The checks that run, and those that are disabled by themselves or by `ruleFiles off`. */
+  allChecks(): Record<"on" | "off", AnyRule[]> {
+    const enabled = new Set(this.rules().filter((rule) => rule.enabled).map(({ id }) => id));
+    const isOn = (rule: AnyRule): boolean =>
+      enabled.has(rule.id) || (rule.layer === "file" && enabled.has(rule.formerId ?? ""));
+    const checks = this.following.rules().filter(isCheck);
+    return { on: checks.filter(isOn), off: checks.filter((rule) => !isOn(rule)) };
+  }
+
   /** The stored rules that count, then the followed rules in the order of their files. */
   rules(): AnyRule[] {
     return [...this.stored(), ...this.all.rules()];

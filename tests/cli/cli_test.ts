@@ -3,6 +3,7 @@ import { boxTable } from "../../lib/cli/table.ts";
 import { COMMANDS } from "../../lib/commands/table.ts";
 import { shellQuote } from "../../lib/util/text.ts";
 import { finalScreen, IN_PROCESS, items, numbered, test } from "../support/sandbox.ts";
+import { assertSnapshot } from "../support/snapshot.ts";
 
 // The words, the exit code, the error's code, and what its message must say.
 const ERRORS = [
@@ -89,7 +90,7 @@ test.inProcess("Every command has help with an example, within 80 columns", asyn
 test.inProcess("The help groups the commands, the everyday ones first", async (box) => {
   const names = (help) => help.match(/(?<=^ {2})[a-z]+( [a-z]+)?(?= {2})/gm);
   const help = await box.ok(["--help"]);
-  assert.match(help, /\n\nEvery day:\n {2}init /);
+  assertSnapshot("help", help);
   assert.deepEqual(names(help), COMMANDS.map(({ name }) => name));
   const hook = await box.ok(["hook", "--help"]);
   assert.deepEqual(names(hook), ["hook install", "hook uninstall", "hook run"]);

@@ -7,7 +7,7 @@ const FORMATS = { text: showText, md: showMarkdown, github: showAnnotations };
 /** `bee check` */
 export const checkCommand: Command = defineCommand({
   name: "check",
-  summary: "For CI: fail on broken or starving rules and damaged files",
+  summary: "Lint the rules, and run their checks on a branch or commit",
   flags: {
     shared: { help: "ignore personal rules, notes and settings, as CI does" },
     base: { value: "REF", help: "also run the checks on what changed since REF" },

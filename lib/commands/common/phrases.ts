@@ -6,6 +6,13 @@ import { LAYER, type Layer } from "../../model/layers.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { counted } from "../../util/text.ts";
 
+/** What a check does to a call that breaks it. */
+export const MODE_WORDS = {
+  deny: "always blocks",
+  gate: "blocks once",
+  remind: "reminds",
+} as const;
+
 /** Who will see an item in a layer. */
 export function audience(layer: Layer, { project }: Workspace): string {
   return LAYER[layer].audience(project.name);

@@ -14,7 +14,10 @@ import { knownAgents } from "./in_use.ts";
 
 /** A repository's rules, the agents to forecast for, and its tracked files from the root. */
 export interface RepositoryView {
+  /** With the rule files followed, unless rules were imported from them. */
   ruleSet: RuleSet;
+  /** The same under the setting `ruleFiles`, as the hook has it. */
+  asConfigured: RuleSet;
   agents: Agent[];
   tracked: string[];
 }
@@ -42,7 +45,8 @@ export function viewRepository(
     .map((agent) => shared ? withSettingsAmong(new Set(tracked), agent) : agent);
   const stored = openRuleSet(catalog);
   // Rule files are checked under any setting. Imported copies stay, since the caps apply to them.
-  return { ruleSet: stored.usesRuleFiles ? stored : stored.following, agents, tracked };
+  const ruleSet = stored.usesRuleFiles ? stored : stored.following;
+  return { ruleSet, asConfigured: stored, agents, tracked };
 }
 
 /** The agent as it is when its only settings are among these files of the repository. */

@@ -8,7 +8,7 @@ import { doctor } from "./doctor.ts";
 /** `bee doctor` */
 export const doctorCommand: Command = defineCommand({
   name: "doctor",
-  summary: "Run the installed hooks, and check stores, log and settings",
+  summary: "Test that bee's hooks are installed and work on this machine",
   example: "bee doctor",
   async run(_args, workspace) {
     const data = await doctor(workspace);

@@ -48,8 +48,11 @@ export async function doctor(workspace: Workspace): Promise<Doctor> {
   return await examine(openRuleSet(new Catalog(workspace).loadAll()));
 }
 
-/** `doctor` for a rule set whose catalog has read everything. */
-export async function examine(ruleSet: RuleSet): Promise<Doctor> {
+/** `doctor` for a rule set whose catalog has read everything. Only `triesWrites` touches the disk. */
+export async function examine(
+  ruleSet: RuleSet,
+  { triesWrites } = { triesWrites: true },
+): Promise<Doctor> {
   const { catalog, workspace } = ruleSet;
   const agents = await Promise.all(AGENTS.map((agent) => examineAgent(workspace, agent)));
   const hooks = agents.flatMap(({ lines }) => lines);
@@ -62,7 +65,7 @@ export async function examine(ruleSet: RuleSet): Promise<Doctor> {
     ...examineRuleFolders(ruleSet),
     ...examineChecks(ruleSet),
     ...finishGaps(catalog, ruleSet.rules()),
-    ...examineHome(workspace),
+    ...triesWrites ? examineHome(workspace) : [],
     ...AGENTS.flatMap((agent) => notCalling(workspace, agent, hooks)),
   ];
   const findings = all.filter(({ code }) => code !== "note");

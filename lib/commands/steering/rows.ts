@@ -2,8 +2,8 @@
 import { AGENTS } from "../../agents/table.ts";
 import { LAYER } from "../../model/layers.ts";
 import { counted, listed } from "../../util/text.ts";
-import { ruleOpening } from "../common/phrases.ts";
-import type { DescribedCheck } from "./logged_items.ts";
+import { MODE_WORDS, ruleOpening } from "../common/phrases.ts";
+import type { DescribedCheck } from "../common/logged_items.ts";
 import type { Cure, Starved } from "./starved.ts";
 import type { Steering } from "./steering.ts";
 import type { Caught } from "./tally.ts";
@@ -44,7 +44,6 @@ export interface Card {
   rules: Cure[];
 }
 
-const MODES = { deny: "always blocks", gate: "blocks once", remind: "reminds" };
 /** How many logs a row names for one agent. */
 const SHOWN_LOGS = 5;
 
@@ -171,7 +170,7 @@ export class Rows {
   }
 
   #detail({ starvedFor = [], check, mode }: Item, mostLogs: number): string {
-    if (mode) return `${MODES[mode]}: ${check}`;
+    if (mode) return `${MODE_WORDS[mode]}: ${check}`;
     const byAgent = [...Map.groupBy(starvedFor, ({ agent }) => agent)].map(([agent, own]) => {
       const logs = own.flatMap(({ log }) => log === null ? [] : this.logName(log)).sort();
       return agentTitle(agent) + (logs.length > 0 ? ` in ${listed(logs, mostLogs)}` : "");

@@ -21,7 +21,7 @@ import type { AnyRule } from "../../model/rule_file.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { shellQuote } from "../../util/text.ts";
 import { agentsInUse } from "../common/in_use.ts";
-import type { Described, LoggedItems } from "./logged_items.ts";
+import type { Described, LoggedItems } from "../common/logged_items.ts";
 import {
   distinctRecipients,
   type Recipient,

@@ -10,7 +10,7 @@ import { resolvePath } from "../../util/paths.ts";
 import { parseSince } from "../../util/since.ts";
 import { countFailures, type Failure } from "../common/hook_errors.ts";
 import { readErrorWarnings } from "../common/warnings.ts";
-import { type Described, type DescribedCheck, LoggedItems } from "./logged_items.ts";
+import { type Described, type DescribedCheck, LoggedItems } from "../common/logged_items.ts";
 import { type AdaptiveOffer, findStarved, type Starved } from "./starved.ts";
 import {
   type AgentTokens,

@@ -3,13 +3,12 @@ import type { Agent } from "../../agents/agent.ts";
 import type { LogRecord } from "../../model/log_record.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { arrivalOf, hasOwnFile } from "../../forecast/outcomes.ts";
-import { isCheck } from "../../rules/rule_set.ts";
 import {
   type Described,
   type DescribedCheck,
   isPersonal,
   type LoggedItems,
-} from "./logged_items.ts";
+} from "../common/logged_items.ts";
 import type { Cure } from "./starved.ts";
 
 /** A rule of this project that is listed without counts from the log. */
@@ -91,11 +90,6 @@ export function findUnrecorded(
 /** The checks that are disabled, by themselves or by `ruleFiles off`. For a team, in the shared layer. */
 export function findDisabledChecks(items: LoggedItems): (Unrecorded & DescribedCheck)[] {
   const project = items.workspace.project.id;
-  const ruleSet = items.ruleSetFor(project, items.commonLayer);
-  const enabled = new Set(ruleSet.rules().filter((rule) => rule.enabled).map(({ id }) => id));
-  const isOn = (rule: AnyRule): boolean =>
-    enabled.has(rule.id) || (rule.layer === "file" && enabled.has(rule.formerId ?? ""));
-  return ruleSet.following.rules()
-    .filter((rule) => isCheck(rule) && !isOn(rule))
+  return items.ruleSetFor(project, items.commonLayer).allChecks().off
     .map(({ id }) => ({ id, project, ...items.describeCheck({ id, project }) }));
 }

@@ -4,6 +4,7 @@ import { COLLECTIONS } from "../../model/item.ts";
 import { KIND, type Kind, type Reason, type WithheldGroup } from "../../model/log_record.ts";
 import type { ReadRecord } from "../../store/log_reader.ts";
 import { cached } from "../../util/cached.ts";
+import type { DueRules } from "../common/logged_items.ts";
 
 /** How often an item was sent on a surface. */
 export interface Delivered {
@@ -147,13 +148,6 @@ export function withoutWaiting(records: readonly PeriodRecord[]): PeriodRecord[]
       group.waiting ? { ...group, ids: sends.notSentSince(record, group.ids), more: 0 } : group
     ),
   }));
-}
-
-/** The ids of the rules that a call had to send or withhold, in queue order. */
-export interface DueRules {
-  stored: string[];
-  /** The followed rules that are over `caps.files.chars`. */
-  overFileCap: string[];
 }
 
 /**

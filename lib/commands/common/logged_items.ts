@@ -6,7 +6,7 @@ import { arrivalOf, ruleFileForecast } from "../../forecast/outcomes.ts";
 import { isObligation, type Mode, modeOf } from "../../model/checks.ts";
 import { COLLECTIONS, isRule, type Item } from "../../model/item.ts";
 import { LAYER, type Layer } from "../../model/layers.ts";
-import { ruleFileId } from "../../model/log_record.ts";
+import { type LogRecord, ruleFileId } from "../../model/log_record.ts";
 import type { AnyRule, FollowedRule } from "../../model/rule_file.ts";
 import { inScope } from "../../model/scope.ts";
 import { findProject, projectFolder } from "../../project/project.ts";
@@ -19,9 +19,8 @@ import { readCheckout } from "../../store/checkout.ts";
 import { knownProjects } from "../../store/known_projects.ts";
 import { cached } from "../../util/cached.ts";
 import { stat } from "../../util/files.ts";
-import { agentsInUse } from "../common/in_use.ts";
+import { agentsInUse } from "./in_use.ts";
 import { summarizeCheck } from "../../rules/describe.ts";
-import type { DueRules, PeriodRecord } from "./withheld.ts";
 
 /** What is known on this machine about an item that a log names. */
 export interface Described {
@@ -47,6 +46,13 @@ export interface DescribedCheck extends Described {
   obligation?: boolean;
   /** It was in a rule file, and has since been edited or removed. */
   changed?: true;
+}
+
+/** The ids of the rules that a call had to send or withhold, in queue order. */
+export interface DueRules {
+  stored: string[];
+  /** The followed rules that are over `caps.files.chars`. */
+  overFileCap: string[];
 }
 
 /** An item in a log. */
@@ -198,7 +204,7 @@ export class LoggedItems {
   }
 
   /** The rules that today's files and settings would have due on a record's start or prompt. */
-  dueOn({ project, agent: name, surface, delivery, time }: PeriodRecord): DueRules {
+  dueOn({ project, agent: name, surface, delivery, time }: LogRecord): DueRules {
     if (!this.rootOf(project)) return { stored: [], overFileCap: [] };
     const forecast = this.ruleFileForecast(project, this.commonLayer);
     const { ruleSet } = forecast;
