@@ -88,6 +88,15 @@ test.inProcess("why answers for a message, the current branch and an added line"
   assert.deepEqual(await applying("--path", "a.ts", "--content", "env"), []);
 });
 
+test.inProcess("why says that a path rule is for another branch", async (box) => {
+  await box.add("No.", "--path", "db/**", "--branch", "release/*", "--deny");
+  const [{ id }] = (await box.json(["rule", "list"])).rules;
+  for (const flags of [[], ["--path", "db/a"]]) {
+    const { surfaces } = await box.json(["why", id, ...flags]);
+    assert.match(surfaces.at(-1).message, /on the branch release\/\*/);
+  }
+});
+
 test.inProcess("check --base judges the messages of the branch's own commits", async (box) => {
   box.write(
     "AGENTS.md",

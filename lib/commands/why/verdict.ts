@@ -328,7 +328,7 @@ export class VerdictBuilder {
     if (command !== undefined && needs) return tryCall("command", shellEvent(command));
     const write = path ? writeEvent(ruleSet.workspace, path, content) : undefined;
     if (!hasCheck(rule)) {
-      if (rule.layer !== "file") return undefined;
+      if (rule.layer !== "file" && rule.branch.length === 0) return undefined;
       if (write) return tryCall("write", write);
       return { fate: "needs-path", message: `It needs ${needs}. ${NAME_A_FILE}` };
     }
