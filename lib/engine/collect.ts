@@ -14,6 +14,7 @@ import type { Context } from "../model/context.ts";
 import { byRank, newestFirst, type Note, type Rule } from "../model/item.ts";
 import type { AnyItem, AnyRule, BadCheck, RuleFile, Section } from "../model/rule_file.ts";
 import type { Workspace } from "../project/workspace.ts";
+import { expandBuiltIns } from "../rules/built_ins.ts";
 import type { Compiled } from "../rules/judge.ts";
 import { isOverLimit } from "../rules/markdown/inputs.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
@@ -129,8 +130,10 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   const filesRead = read.flatMap(({ files }) => files);
   exemptRuleFiles(actions, filesRead);
   const watching = new Map<RuleSet, AnyRule[]>();
+  const unknownNames: string[] = [];
   for (const [viewer, action] of actions) {
-    const rules = [...viewer.mayFireOn(action), ...checksOf(viewer)];
+    const own = [...viewer.mayFireOn(action), ...checksOf(viewer)];
+    const rules = expandBuiltIns(own, (failure) => unknownNames.push(failure));
     const guard = yield* denialGuard(viewer, action, ruleSet);
     watching.set(viewer, guard ? [...rules, guard] : rules);
   }
@@ -140,7 +143,7 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   const isDenied = activity.changes.length > 0 && (yield* deniesCommand(actions, watching));
   const failures = (isDenied ? [] : activity.exceeded)
     .map((limit) => `a call had too many ${limit}, and the rest passed unchecked`);
-  failures.push(...obligations.failures);
+  failures.push(...unknownNames, ...obligations.failures);
   if (isDenied) activity.budget.shrink();
   const compiled = yield* compilePatterns(actions, watching, failures);
   const { fired, hits } = fire(actions, watching, compiled, obligations);

@@ -1,7 +1,7 @@
 // Which files an event touches, and which commands it runs.
 import type { HookEvent, ToolCall } from "../agents/agent.ts";
 import { Budget } from "../match/budget.ts";
-import { addedLines, type Change, mergeChanges } from "../match/edits/change.ts";
+import { addedLines, type Change, mergeChanges, textAfter } from "../match/edits/change.ts";
 import { isListing, namedOutside } from "../match/shell/names.ts";
 import { type CommandRun, readShell, type ShellStep } from "../match/shell/read.ts";
 import { env, userHome, type Workspace } from "../project/workspace.ts";
@@ -11,7 +11,7 @@ import type { FileView } from "./file_view.ts";
 
 /** An absolute path, and what a call does to it. */
 export interface Touch
-  extends Pick<TouchedFile, "how" | "tool" | "added" | "budget" | "by" | "isFolder"> {
+  extends Pick<TouchedFile, "how" | "tool" | "added" | "text" | "budget" | "by" | "isFolder"> {
   path: string;
   /** It is deleted or moved away. If it is a link, its target stays as it is. */
   deleted?: boolean;
@@ -70,6 +70,7 @@ export function activityOf(
     how: "write",
     tool: shell || foreign ? undefined : "write",
     added: linesAddedBy(change, files, budget),
+    text: () => textAfter(change, files.read(change.path)),
     budget,
     deleted: change.deleted,
     by: change.by,

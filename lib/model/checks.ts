@@ -9,6 +9,8 @@ import { isStringList, type JsonObject } from "../util/json.ts";
 
 /** What a rule watches for. Each list holds alternatives. */
 export interface CheckFields {
+  /** The names of built-in checks that trigger the rule. */
+  use: string[];
   /** Patterns of shell commands that trigger the rule. */
   commands: string[];
   /** Regular expressions, in RE2 syntax, for added lines that trigger the rule, or that make its need apply. */
@@ -46,7 +48,7 @@ export type CheckRole = "trigger" | "message" | "need" | "condition" | "checkpoi
 interface CheckField {
   role: CheckRole;
   /** How its patterns are written. */
-  syntax: "command" | "regex" | "glob";
+  syntax: "command" | "regex" | "glob" | "name";
   /** The words before its patterns in a description of the rule. */
   phrase: string;
   /** Its flag in `rule add`, and what the help calls the flag's value. */
@@ -67,6 +69,19 @@ interface CheckField {
 
 /** The table of fields. */
 export const CHECK_FIELDS = {
+  // Not validated on reading: a name from a newer bee must cost only its own rule.
+  use: {
+    role: "trigger",
+    syntax: "name",
+    phrase: "a call that breaks the built-in check",
+    flag: "use",
+    value: "NAME",
+    help: "a built-in check, such as no-force-push or no-any",
+    noun: "built-in check",
+    otherNames: ["uses", "builtin", "preset"],
+    read: (names) => names.flatMap((list) => list.trim().split(/[\s,]+/)),
+    version: 4,
+  },
   commands: {
     role: "trigger",
     syntax: "command",
@@ -266,7 +281,7 @@ export function forbiddenContent(rule: CheckFields): string[] {
   return rule.content.length > 0 && isObligation(rule) ? [] : rule.content;
 }
 
-/** Whether a rule watches commands, messages or added lines. */
+/** Whether a rule watches commands, messages or added lines, itself or through a built-in check. */
 export function hasTrigger(rule: CheckFields): boolean {
   return hasAny(rule, TRIGGER_KEYS);
 }

@@ -120,16 +120,17 @@ function readCommon(fields: JsonObject, layer: Layer): Item {
   return {
     id,
     text,
-    paths: readPaths(fields.paths, namesFolders(fields)),
+    paths: readPaths(fields.paths, allowsOnlyExceptions(fields)),
     layer,
     author,
     createdAt: readTime(createdAt),
   };
 }
 
-/** Beside commands alone, paths name folders, and `!apps/**` by itself means everywhere else. */
-function namesFolders({ commands, message, needsMessage, content, scope }: JsonObject): boolean {
-  return [commands, message, needsMessage].some((patterns) => (patterns as [])?.length) &&
+/** Beside commands or a built-in check, `!apps/**` by itself means everywhere else. */
+function allowsOnlyExceptions(fields: JsonObject): boolean {
+  const { use, commands, message, needsMessage, content, scope } = fields;
+  return [use, commands, message, needsMessage].some((patterns) => (patterns as [])?.length) &&
     !(content as [])?.length && scope !== "file";
 }
 

@@ -4,6 +4,7 @@ import { FieldError, inField } from "../util/errors.ts";
 import { isStringList } from "../util/json.ts";
 import {
   CHECK_FIELDS,
+  CHECK_KEYS,
   type CheckKey,
   checksMessage,
   hasCheck,
@@ -40,6 +41,16 @@ export function checkScope(rule: Rule): void {
   const { scope, paths } = rule;
   if (!SCOPES.includes(scope)) {
     throw new FieldError(["scope"], `The scope must be one of ${SCOPES.join(", ")}.`);
+  }
+  const besideUse = rule.use.length > 0 &&
+    CHECK_KEYS.find((key) =>
+      key !== "use" && CHECK_FIELDS[key].role !== "condition" && rule[key].length > 0
+    );
+  if (besideUse) {
+    throw new FieldError(
+      [besideUse],
+      `A built-in check cannot go with --${CHECK_FIELDS[besideUse].flag}. Make two rules.`,
+    );
   }
   if (scope === "match" && !hasCheck(rule)) {
     throw new FieldError(["scope"], "Scope match needs a --command PATTERN or a --content REGEX.");

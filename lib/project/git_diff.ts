@@ -2,7 +2,7 @@
 import { plainText } from "../match/edits/change.ts";
 import { type FileDiff, readDiff } from "../match/edits/diff.ts";
 import { type GlobPath, globPath } from "../match/glob/match.ts";
-import { readInto, stat } from "../util/files.ts";
+import { readInto, stat, tryReadText } from "../util/files.ts";
 import type { Loading } from "../util/loading.ts";
 import { makeTemp } from "../util/temp.ts";
 import type { FileChange, GitTree } from "./git_tree.ts";
@@ -17,6 +17,8 @@ export interface ComparedFile {
   /** The lines of which it has more copies than before, and the number of each. */
   added?(): readonly string[];
   lineNumbers?: readonly number[];
+  /** Its text in the work tree. */
+  text?(): string | undefined;
   /** Its lines were wanted, but git takes it for binary. */
   isBinary?: boolean;
 }
@@ -66,7 +68,8 @@ export function* compareFiles(
     const lines = gained(diff);
     const texts = lines.map(({ text }) => text);
     const lineNumbers = lines.map(({ line }) => line);
-    return { ...file, added: () => texts, lineNumbers, isBinary: diff.binary };
+    const text = (): string | undefined => tryReadText(`${tree.root}/${path}`);
+    return { ...file, added: () => texts, text, lineNumbers, isBinary: diff.binary };
   });
 }
 

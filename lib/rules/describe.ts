@@ -56,7 +56,7 @@ export function summarizeCheck(rule: Checked): string {
   const { scope, paths } = rule;
   const marked = (key: CheckKey): string[] =>
     (key === "commands" ? watchedCommands(rule) : rule[key]).map((pattern) =>
-      ({ command: `$ ${pattern}`, regex: `/${pattern}/`, glob: pattern })[CHECK_FIELDS[key].syntax]
+      CHECK_FIELDS[key].syntax === "command" ? `$ ${pattern}` : plain(pattern, key)
     );
   const watched = keysWithRole("trigger").flatMap(marked).join(", ");
   const where = rule.content.length > 0 || scope !== "file" ? " in " : ", ";

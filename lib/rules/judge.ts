@@ -1,5 +1,6 @@
 // Does this change break a check? The hook, `check` and `rule add` all ask here, so they agree.
 import type { Budget } from "../match/budget.ts";
+import { plainText, splitLines } from "../match/edits/change.ts";
 import {
   escapeGlob,
   type GlobPath,
@@ -12,6 +13,7 @@ import { mayMatch } from "../match/regex/pretest.ts";
 import { fillTemplate, isObligation } from "../model/checks.ts";
 import type { AnyRule } from "../model/rule_file.ts";
 import type { Loading } from "../util/loading.ts";
+import type { Expanded } from "./built_ins.ts";
 
 /** A file that a tool call, a commit or a branch changes. */
 export interface ChangedFile {
@@ -22,7 +24,9 @@ export interface ChangedFile {
   isNew?: boolean;
   /** The lines that the change adds, where they are known and count. */
   added?(): readonly string[];
-  /** Limits the work on those lines. */
+  /** Its text after the change, as far as that is known. */
+  text?(): string | undefined;
+  /** Limits the work on the added lines. */
   budget?: Budget;
 }
 
@@ -40,9 +44,9 @@ export interface Surroundings {
 
 /** A changed file that breaks a check. */
 export interface Violation<File extends ChangedFile = ChangedFile> {
-  rule: AnyRule;
+  rule: Expanded;
   file: File;
-  /** For a content check, the line and its place in `added()`. Otherwise the file lacks what it needs. */
+  /** For a content check, the line and its place in `added()`. Otherwise the file lacks a need, or is forbidden. */
   line?: { text: string; index: number };
 }
 
@@ -56,7 +60,7 @@ const [DIR, NAME] = ["\x01", "\x02"];
  * with `bee-allow` are among the violations: see `isAllowed`. What has run is not judged here.
  */
 export function* judge<File extends ChangedFile>(
-  rules: readonly AnyRule[],
+  rules: readonly Expanded[],
   changes: readonly File[],
   surroundings: Surroundings,
 ): Loading<Violation<File>[]> {
@@ -64,7 +68,11 @@ export function* judge<File extends ChangedFile>(
   for (const rule of rules) {
     if (!isObligation(rule)) {
       const watched = changes.filter((file) => appliesTo(rule, file));
-      violations.push(matchingLines(rule, watched, surroundings.compiled));
+      violations.push(
+        rule.forbidsFiles
+          ? watched.filter(({ isNew }) => isNew).map((file) => ({ rule, file }))
+          : matchingLines(rule, watched, surroundings.compiled),
+      );
       continue;
     }
     const files = obligingFiles(rule, changes, surroundings.compiled);
@@ -78,8 +86,12 @@ export function* judge<File extends ChangedFile>(
 }
 
 /** Whether a check is about a file. */
-export function appliesTo({ paths }: AnyRule, { path }: Pick<ChangedFile, "path">): boolean {
-  return paths.length === 0 || matchPatterns(paths, path) !== undefined;
+export function appliesTo(
+  { paths, files }: Expanded,
+  { path }: Pick<ChangedFile, "path">,
+): boolean {
+  return (!files || files.test(path.folded)) &&
+    (paths.length === 0 || matchPatterns(paths, path) !== undefined);
 }
 
 /** Whether a check applies on a branch. One with a `branch` key is off on no branch, or an unknown one. */
@@ -104,7 +116,7 @@ export function obligingFiles<File extends ChangedFile>(
 }
 
 function matchingLines<File extends ChangedFile>(
-  rule: AnyRule,
+  rule: Expanded,
   files: readonly File[],
   compiled: Compiled,
 ): Violation<File>[] {
@@ -114,13 +126,20 @@ function matchingLines<File extends ChangedFile>(
     const { budget } = file;
     const lines = file.added?.() ?? [];
     if (budget?.spend(lines.length * rule.content.length * STEPS_A_LINE) === false) continue;
+    let skipped: Set<string> | undefined;
     lines.forEach((text, index) => {
       if (!tests.some((test) => test(text, budget))) return;
       if (isExempt(rule, text, compiled, budget)) return;
+      if (rule.skips && (skipped ??= linesIn(rule.skips, file)).has(text)) return;
       violations.push({ rule, file, line: { text, index } });
     });
   }
   return violations;
+}
+
+/** The lines of the parts of a file that match a pattern. */
+function linesIn(parts: RegExp, file: ChangedFile): Set<string> {
+  return new Set(plainText(file.text?.() ?? "").match(parts)?.flatMap(splitLines));
 }
 
 /** Whether a line holds `bee-allow` and the rule's id, or the id that it had before an import. */

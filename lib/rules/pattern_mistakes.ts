@@ -1,6 +1,7 @@
 // Finds patterns that are valid but cannot match what their author meant. Reading a stored rule does
 // not run these tests, so a rule with such a pattern still opens.
 import { MESSAGE_PROGRAMS, MESSAGE_SUBCOMMANDS } from "../match/shell/message.ts";
+import { BUILT_IN_NAMES } from "../model/built_in_checks.ts";
 import {
   CHECK_FIELDS,
   CHECK_KEYS,
@@ -9,6 +10,7 @@ import {
   FINISH,
 } from "../model/checks.ts";
 import type { Rule } from "../model/item.ts";
+import { nearest } from "../util/nearest.ts";
 
 /** Returns what is wrong with a pattern and how to fix it, worded to follow the pattern. */
 type Test = (pattern: string, check: Partial<CheckFields>) => string | undefined;
@@ -42,6 +44,7 @@ const CHECKPOINT_NAMES: [words: RegExp, value: string][] = [
 
 const COMMAND_TESTS: Test[] = [agentTool, regexSyntax, pastedCommand, commaList];
 const TESTS: Partial<Record<CheckKey, Test[]>> = {
+  use: [unknownName],
   commands: [...COMMAND_TESTS, withoutMessage],
   content: [lineBreak],
   message: [trailerAtStart],
@@ -85,6 +88,17 @@ export function mixedTriggersWarning({ commands, content }: CheckFields): string
     (/^(git commit|gh pr)/.test(commands[0])
       ? "To test the message, use message in place of content."
       : "If you mean both, write two checks.");
+}
+
+function unknownName(names: string): string | undefined {
+  const name = names.trim().split(/[\s,]+/).find((one) => !BUILT_IN_NAMES.includes(one));
+  if (name === undefined) return undefined;
+  const spellings = [name, `no-${name}`, `only-${name}`];
+  const meant = spellings.map((one) => nearest(one.replaceAll("_", "-"), BUILT_IN_NAMES))
+    .find(Boolean);
+  return `is not a built-in check: ${
+    meant ? `write '${meant}'` : `they are ${BUILT_IN_NAMES.join(", ")}`
+  }`;
 }
 
 function agentTool(pattern: string): string | undefined {

@@ -17,6 +17,7 @@ import type { Head } from "../project/git_folder.ts";
 import { cached } from "../util/cached.ts";
 import { hash } from "../util/hash.ts";
 import { runSync } from "../util/loading.ts";
+import type { Expanded } from "./built_ins.ts";
 import {
   appliesOn,
   appliesTo,
@@ -184,10 +185,11 @@ function messageHits(rule: AnyRule, run: RunInProject, action: Action, compiled:
   return [{ ...commandHit(run), attempt: `${run.command.words[0]} ${hash(text)}`, breach }];
 }
 
-function matchingRuns(rule: AnyRule, action: Action): RunInProject[] {
+function matchingRuns(rule: Expanded, action: Action): RunInProject[] {
   const [commands, { paths }] = [watchedCommands(rule), rule];
-  return action.runs.filter(({ command, folder, hasUnknownFolder }) => {
+  return action.runs.filter(({ command, written, folder, hasUnknownFolder }) => {
     if (!commands.some((pattern) => matchesCommand(pattern, command))) return false;
+    if (rule.written?.test(written) === false) return false;
     if (paths.length === 0) return true;
     if (hasUnknownFolder) noteSkipped(rule, action, "its folder was unknown");
     return folder !== undefined && matchesFolder(paths, folder);

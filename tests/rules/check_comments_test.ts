@@ -139,7 +139,7 @@ test("A comment that cannot be read gives its line and the fix, and costs only i
       ['command="npm i” path="a" -->', /curly quotes/],
       ['comand="npm i" -->', /Unknown key 'comand'\. Did you mean command\?/],
       ['needs_run="a" -->', /Did you mean needs-run\?/],
-      ['colour="a" -->', /The keys are path, command, .*deny/],
+      ['colour="a" -->', /The keys are path, use, command, .*deny/],
       ['command="npm i -->', /lacks its closing ": add it/],
       ['command="npm i path="a" -->', /lacks its closing quote: add it before the next key/],
       ['command=npm" -->', /needs a value in quotes/],

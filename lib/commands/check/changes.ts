@@ -13,6 +13,7 @@ import {
 } from "../../project/git_diff.ts";
 import { GitError } from "../../project/git_query.ts";
 import { type FileChange, GitTree } from "../../project/git_tree.ts";
+import { expandBuiltIns } from "../../rules/built_ins.ts";
 import {
   appliesTo,
   type Compiled,
@@ -48,18 +49,23 @@ export function checkChanges(subject: Subject, range: Range): Result {
 }
 
 function* judgeRange(subject: Subject, tree: GitTree, range: Range): Loading<Result> {
-  const { ruleSet, checked } = subject;
+  const { ruleSet } = subject;
+  const checked = expandBuiltIns(subject.checked);
   const isStaged = range === "staged";
   const changes = isStaged ? yield* stagedChanges(tree) : yield* tree.changesSince(
     range.since,
-    (path) => checked.some((rule) => isObligation(rule) || watchesLines(rule, path)),
+    (path) =>
+      checked.some((rule) =>
+        isObligation(rule) || watchesLines(rule, path) ||
+        rule.forbidsFiles && appliesTo(rule, { path: globPath(path) })
+      ),
   );
   const paths = changes.map(({ path }) => path);
   const start = isStaged ? (yield* tree.status()).head : range.since;
   const former = start ? changedChecks(ruleSet.workspace, start, paths) : [];
   const { rules, warnings: ofBranch } = rulesOnBranch(
     tree.root,
-    [...checked, ...former.map(({ rule }) => rule).filter(isDenial)]
+    [...checked, ...expandBuiltIns(former.map(({ rule }) => rule).filter(isDenial))]
       .filter((rule) =>
         !isStaged || (isObligation(rule) ? isDueByCommit(rule) : !checksMessage(rule))
       ),
@@ -100,7 +106,8 @@ function* judgeRange(subject: Subject, tree: GitTree, range: Range): Loading<Res
       ...former.map(({ warning }) => warning),
     ],
     counts: {
-      contentRules: rules.filter(({ content }) => content.length > 0).length,
+      contentRules:
+        new Set(rules.filter(({ content }) => content.length > 0).map(({ id }) => id)).size,
       addedLines: files.reduce((sum, { added }) => sum + (added?.().length ?? 0), 0),
     },
   };
@@ -150,6 +157,15 @@ function remarkOn(violation: Violation<ComparedFile>, root: string): Judged {
   const { rule, file: { relative: path, lineNumbers }, line: added } = violation;
   const { id } = rule;
   const about = `${id}: ${quotedRule(rule)}`;
+  if (rule.forbidsFiles) {
+    const remark = {
+      code: "rule_broken",
+      id,
+      message: `The new file ${path} breaks ${about}`,
+      path,
+    } as const;
+    return { remark, fails: modeOf(rule) !== "remind" };
+  }
   if (!added) {
     const message = `${path} breaks ${about} To meet it, ${describeMissing(rule, path)}.`;
     return { remark: { code: "rule_broken", id, message, path }, fails: isDenial(rule) };

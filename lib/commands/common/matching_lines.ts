@@ -4,9 +4,11 @@ import { globPath } from "../../match/glob/match.ts";
 import { compilePatternSync } from "../../match/regex/engine.ts";
 import type { LineTest } from "../../match/regex/pattern.ts";
 import { mayMatch } from "../../match/regex/pretest.ts";
+import { forbiddenContent } from "../../model/checks.ts";
 import type { AnyRule, RuleFile } from "../../model/rule_file.ts";
 import { repositoryFiles } from "../../project/git.ts";
 import type { Workspace } from "../../project/workspace.ts";
+import { expandBuiltIns } from "../../rules/built_ins.ts";
 import { appliesTo, type Compiled, isAllowed, judge } from "../../rules/judge.ts";
 import { holdsRules } from "../../rules/triggers.ts";
 import { BeeError } from "../../util/errors.ts";
@@ -37,6 +39,8 @@ const MAX_TESTED = 2 * MIB;
 
 /** The state of the search for one rule. */
 interface Search {
+  /** The rule, or the content checks that its built-in check stands for. */
+  checks: AnyRule[];
   found: MatchingLines;
   files: number;
   read: number;
@@ -52,29 +56,30 @@ export function matchingLines(
   rules: readonly AnyRule[],
   ruleFiles: readonly RuleFile[] = [],
 ): Map<AnyRule, MatchingLines> {
-  const checks = rules.filter(({ content }) => content.length > 0);
-  const paths = checks.length > 0 && repositoryFiles(workspace, "not ignored");
+  const searches = new Map(rules.flatMap((rule): [AnyRule, Search][] => {
+    const checks = expandBuiltIns([rule]).filter((one) => forbiddenContent(one).length > 0);
+    const found = { lines: 0, files: 0, examples: [], complete: true };
+    return checks.length > 0 ? [[rule, { checks, found, files: 0, read: 0, tested: 0 }]] : [];
+  }));
+  const paths = searches.size > 0 && repositoryFiles(workspace, "not ignored");
   if (!paths) return new Map();
-  const compiled = compileAll(checks);
-  const searches = new Map(checks.map((rule): [AnyRule, Search] => [rule, {
-    found: { lines: 0, files: 0, examples: [], complete: true },
-    ...{ files: 0, read: 0, tested: 0 },
-  }]));
+  const compiled = compileAll([...searches.values()].flatMap(({ checks }) => checks));
   for (const relative of paths) {
     const path = globPath(relative);
-    const own = checks.filter((rule) => appliesTo(rule, { path }));
+    const own = [...searches.values()].filter(({ checks }) =>
+      checks.some((rule) => appliesTo(rule, { path }))
+    );
     if (own.length === 0 || holdsRules(relative, ruleFiles)) continue;
     const absolute = `${workspace.project.root}/${relative}`;
     const info = stat(absolute, false);
     let text: string | undefined;
-    for (const rule of info?.isFile ? own : []) {
-      const search = searches.get(rule)!;
+    for (const search of info?.isFile ? own : []) {
       const { size } = info!;
       if (++search.files > MAX_FILES || search.read + size > MAX_READ) {
         search.found.complete = false;
       } else if (search.tested <= MAX_TESTED) {
         search.read += size;
-        searchFile(rule, search, relative, text ??= tryReadText(absolute) ?? "", compiled);
+        searchFile(search, relative, text ??= tryReadText(absolute) ?? "", compiled);
       }
     }
   }
@@ -82,21 +87,27 @@ export function matchingLines(
 }
 
 function searchFile(
-  rule: AnyRule,
   search: Search,
   path: string,
   text: string,
   compiled: Compiled,
 ): void {
-  const isCandidate = (text: string): boolean => rule.content.some((one) => mayMatch(one, text));
+  const checks = search.checks.filter((rule) => appliesTo(rule, { path: globPath(path) }));
+  const patterns = checks.flatMap(({ content }) => content);
+  const isCandidate = (text: string): boolean => patterns.some((one) => mayMatch(one, text));
   if (text.includes("\0") || !isCandidate(text)) return;
   const { found } = search;
   const lines = [...splitLines(text).entries()].filter(([, line]) =>
     isCandidate(line) && (search.tested += line.length + 1) <= MAX_TESTED
   );
   if (search.tested > MAX_TESTED) found.complete = false;
-  const file = { relative: path, path: globPath(path), added: () => lines.map(([, line]) => line) };
-  const matches = runSync(judge([rule], [file], { compiled })).filter((one) => !isAllowed(one));
+  const file = {
+    relative: path,
+    path: globPath(path),
+    added: () => lines.map(([, line]) => line),
+    text: () => text,
+  };
+  const matches = runSync(judge(checks, [file], { compiled })).filter((one) => !isAllowed(one));
   if (matches.length === 0) return;
   const first = matches[0].line!;
   const line = lines[first.index][0] + 1;

@@ -2,6 +2,7 @@
 import { agentNamed } from "../../agents/table.ts";
 import type { TranscriptReader } from "../../agents/transcript.ts";
 import { TRANSCRIPT_READERS } from "../../agents/transcript_table.ts";
+import { BUILT_IN_CHECKS } from "../../model/built_in_checks.ts";
 import { hasCheck, modeOf } from "../../model/checks.ts";
 import { readItem, type Rule } from "../../model/item.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
@@ -14,6 +15,8 @@ import { Catalog } from "../../store/catalog.ts";
 import { requireReadable } from "../../store/read_error.ts";
 import { cached } from "../../util/cached.ts";
 import { BeeError } from "../../util/errors.ts";
+import { stat } from "../../util/files.ts";
+import { shortHash } from "../../util/hash.ts";
 import { parseSince } from "../../util/since.ts";
 import { findRule } from "../common/find_by_id.ts";
 import { storedPaths } from "../common/items.ts";
@@ -60,6 +63,8 @@ export interface Replay {
   skippedFiles: number;
   /** How many of those are tool calls. */
   skippedCalls: number;
+  /** The project has no checks, so `rules` are built-in checks, and not its own. */
+  isTrial: boolean;
   /** The most often fired first. */
   rules: ReplayedRule[];
   /** The checks, sessions and parts of calls that were left out, as sentences. */
@@ -75,7 +80,9 @@ export async function replay(workspace: Workspace, options: ReplayOptions = {}):
   const { following } = openRuleSet(workspace);
   const given = check ? [...options.rules ?? [], await unstoredRule(check)] : options.rules;
   const usesAllChecks = ids.length === 0 && !given;
-  const rules = usesAllChecks ? allChecks(following) : chosenRules(following, ids, given);
+  const own = usesAllChecks ? allChecks(following) : chosenRules(following, ids, given);
+  const isTrial = usesAllChecks && own.length === 0;
+  const rules = isTrial ? builtInTrial(workspace.project) : own;
   const period = options.since ?? (transcripts.length > 0 ? undefined : "30d");
   const since = period === undefined ? 0 : parseSince(period, new Date()).getTime();
   const readers = readersFor(options.agents);
@@ -124,6 +131,7 @@ export async function replay(workspace: Workspace, options: ReplayOptions = {}):
     ...totals,
     skipped: found.skipped.lines + found.skipped.files + totals.skippedCalls,
     skippedFiles: found.skipped.files,
+    isTrial,
     rules: tally.rows(),
     warnings: [
       ...badChecks.map(({ source, line }) =>
@@ -148,6 +156,16 @@ function allChecks(ruleSet: RuleSet): AnyRule[] {
   const checks = [...new Set([...ruleSet.checks(), ...blocking])];
   requireReadable(ruleSet.catalog.readErrors);
   return checks;
+}
+
+/** The built-in checks, except those for a form of message, or for a manager whose lock file is missing. */
+function builtInTrial({ root }: Project): Rule[] {
+  return Object.entries(BUILT_IN_CHECKS).filter(([, { checks, lockFiles }]) =>
+    lockFiles?.some((file) => stat(`${root}/${file}`)) ??
+      !checks.some(({ needsMessage }) => needsMessage)
+  ).map(([name, { text }]) =>
+    readItem("rules", { id: shortHash(name, 8), text: `${name}: ${text}`, use: [name] }, "project")
+  );
 }
 
 /** The rules with these ids and the given ones, even if they are disabled. */

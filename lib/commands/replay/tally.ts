@@ -41,13 +41,14 @@ const MAX_EXAMPLES = 3;
 
 /** A row for each rule. */
 export class Tally {
-  readonly #rows = new Map<AnyRule, ReplayedRule>();
-  readonly #lastSession = new Map<AnyRule, number>();
+  /** By id, since the checks that a built-in check stands for share one row. */
+  readonly #rows = new Map<string, ReplayedRule>();
+  readonly #lastSession = new Map<string, number>();
 
   /** @param full Keep every example, with the transcript's own text. */
   constructor(rules: readonly AnyRule[], readonly full: boolean) {
     for (const rule of rules) {
-      this.#rows.set(rule, {
+      this.#rows.set(rule.id, {
         id: rule.id,
         text: rule.text,
         fired: 0,
@@ -61,13 +62,15 @@ export class Tally {
 
   /** Counts one hook call of a session. Sessions come one after the other. */
   add(judgement: Judgement, session: number, agent: string, time: number): void {
-    for (const rule of judgement.occasions) this.#rows.get(rule)!.occasions!++;
-    for (const rule of judgement.unjudged) this.#rows.get(rule)!.unjudged++;
+    for (const rule of judgement.occasions) this.#rows.get(rule.id)!.occasions!++;
+    const unjudged = new Set(judgement.unjudged.map(({ id }) => id));
+    for (const { id } of judgement.fired.keys()) unjudged.delete(id);
+    for (const id of unjudged) this.#rows.get(id)!.unjudged++;
     for (const [rule, caught] of judgement.fired) {
-      const row = this.#rows.get(rule)!;
+      const row = this.#rows.get(rule.id)!;
       row.fired++;
-      if (this.#lastSession.get(rule) !== session) row.sessions++;
-      this.#lastSession.set(rule, session);
+      if (this.#lastSession.get(rule.id) !== session) row.sessions++;
+      this.#lastSession.set(rule.id, session);
       const text = describeCatch(rule, caught, this.full);
       row.examples.push({ time: new Date(time).toISOString(), agent, text });
       if (!this.full) row.examples = row.examples.sort(byTime).slice(-MAX_EXAMPLES);

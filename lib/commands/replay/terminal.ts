@@ -26,10 +26,21 @@ export function showReplay(screen: Screen, data: Replay, { searched, full }: Rep
   } else if (searched) {
     screen.say(`Found no session${period}. --since goes further back; --transcript names a file.`);
   } else screen.say(`Found no session${period} in those files.`);
-  if (rules.length === 0) {
-    screen.say("This project has no checks yet. To try one:");
-    screen.line("  bee replay --command 'git push --force'", "cyan");
-  } else if (sessions > 0) showRules(screen, rules, full);
+  if (data.isTrial) {
+    screen.say(
+      "This project has no checks yet" +
+        (sessions > 0
+          ? ", so bee tried its built-in checks. They are not the project's rules."
+          : "."),
+    );
+  }
+  if (sessions > 0) showRules(screen, rules, full);
+  const best = rules.find(({ fired }) => fired > 0);
+  if (data.isTrial && best) {
+    screen.gap();
+    screen.say("To adopt one, put its name under the rule in your AGENTS.md:");
+    screen.line(`  <!-- bee: use="${best.text.split(":", 1)[0]}" -->`, "cyan");
+  }
   screen.gap();
   if (outsideCalls > 0) {
     screen.say(

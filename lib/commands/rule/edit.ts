@@ -113,7 +113,7 @@ export function applyChanges(old: Rule, changes: Partial<RuleFields>): Partial<R
   // With its last need gone, a rule has nothing to check before anything.
   if (!isObligation(checks) && !changes.before) checks.before = [];
   // The paths only say where the check applies. A new command does not take over the old paths.
-  const narrows = checks.content.length > 0 || isObligation(checks) ||
+  const narrows = checks.content.length + checks.use.length > 0 || isObligation(checks) ||
     (watchedCommands(checks).length > 0 && (watchedCommands(old).length > 0 || !!changes.paths));
   const watches = hasCheck(checks);
   const given = changes.paths && storedPaths(changes.paths);

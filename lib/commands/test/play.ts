@@ -73,20 +73,19 @@ function caseFiles(written: Written, branch: string): FileView {
     [...written].flatMap(([path, version]) =>
       version === MISSING ? [] : pathInside(folder.replace(/\/$/, ""), path) ?? []
     );
-  const view = {
+  return {
     ...DISK,
-    isFile: (path: string) => written.has(path) ? written.get(path) !== MISSING : DISK.isFile(path),
-    isFolder: (path: string) => DISK.isFolder(path) || below(path).length > 0,
-    entriesIn: (folder: string) => [
+    isFile: (path) => written.has(path) ? written.get(path) !== MISSING : DISK.isFile(path),
+    isFolder: (path) => DISK.isFolder(path) || below(path).length > 0,
+    entriesIn: (folder) => [
       ...DISK.entriesIn(folder),
       ...below(folder).map((path) => ({
         name: path.split("/")[0],
         isDirectory: path.includes("/"),
       })),
     ],
-    version: (path: string) => written.get(path) ?? (DISK.isFile(path) ? "committed" : MISSING),
+    version: (path) => written.get(path) ?? (DISK.isFile(path) ? "committed" : MISSING),
     changedAt: () => 0,
     headAt: () => ({ branch }),
   };
-  return view;
 }

@@ -337,6 +337,20 @@ export class Checkpoint {
     });
   }
 
+  /** Judges a check that forbids some new files. Only git can tell whether they are ignored. */
+  *judgeNewFiles(rule: AnyRule): Loading<Verdict> {
+    const changes = this.tree.git && this.#isOnBranch(rule) ? yield* this.changes() : [];
+    const files = changes.filter(({ isIgnored, isMerged }) => !isIgnored && !isMerged)
+      .map(({ path, before, after }): ChangedFile => (
+        { relative: path, path: globPath(path), isNew: !before && !!after }
+      ));
+    const violations = yield* judge([rule], files, { compiled: new Map() });
+    const hits = violations.slice(0, MAX_LINES).map(({ file: { relative: file } }): Hit => (
+      { file, attempt: file, breach: `the new file ${file}`, early: false, narrowness: 0 }
+    ));
+    return { rule, hits, latestChange: Infinity, latestUnmet: Infinity };
+  }
+
   *#compile(rules: readonly AnyRule[]): Loading<Map<string, LineTest>> {
     const compiled = new Map<string, LineTest>();
     for (const { id, content, unless } of rules) {

@@ -221,6 +221,7 @@ class CallJudge {
       const { rules } = tree.checks;
       const found = checksLines ? yield* checkpoint.judgeLines(rules.filter(hasLines)) : [];
       for (const rule of rules) {
+        if (checksLines && rule.forbidsFiles) found.push(yield* checkpoint.judgeNewFiles(rule));
         const name = rule.before.find(isCheckpoint);
         // With `before="make *"`, the needed `make lint` must still be able to run.
         if (!name || neededCommands(rule).some((one) => matchTask(one, command.run))) continue;

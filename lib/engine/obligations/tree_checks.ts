@@ -9,6 +9,7 @@ import { FORMATS, placementOf } from "../../model/formats.ts";
 import type { AnyRule, RuleFile } from "../../model/rule_file.ts";
 import type { Interests, NestedChecks } from "../../model/tree_record.ts";
 import { GitError, type GitRunner } from "../../project/git_query.ts";
+import { concernsFiles, expandBuiltIns, type Expanded } from "../../rules/built_ins.ts";
 import type { FoundRule } from "../../rules/followed.ts";
 import { neededCommands } from "../../rules/needs.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
@@ -45,8 +46,8 @@ export class TreeChecks {
   }
 
   /** The checks that have been read so far. */
-  get rules(): readonly AnyRule[] {
-    return this.#list ??= [...this.#rules.values()];
+  get rules(): readonly Expanded[] {
+    return this.#list ??= expandBuiltIns([...this.#rules.values()]).filter(isJudgedAtCheckpoints);
   }
 
   /** Whether the work tree has no such check at all. */
@@ -117,7 +118,7 @@ export class TreeChecks {
       const rules = byFolder.get(folder)?.map(({ rule }) => rule) ?? [];
       for (const rule of rules) if (!this.#rules.has(rule.id)) this.#rules.set(rule.id, rule);
       this.#loaded.add(folder);
-      const interests = folder && rules.length > 0 ? interestsOf(rules) : undefined;
+      const interests = folder && rules.length > 0 ? interestsOf(expandBuiltIns(rules)) : undefined;
       if (JSON.stringify(interests) === JSON.stringify(this.#folders.get(folder))) continue;
       if (interests) this.#folders.set(folder, interests);
       else this.#folders.delete(folder);
@@ -131,8 +132,9 @@ export class TreeChecks {
   }
 }
 
-function isJudgedAtCheckpoints(rule: AnyRule): boolean {
-  return isObligation(rule) || rule.content.length > 0;
+function isJudgedAtCheckpoints(rule: Expanded): boolean {
+  return isObligation(rule) || rule.content.length > 0 || !!rule.forbidsFiles ||
+    concernsFiles(rule.use);
 }
 
 function interestsOf(rules: readonly AnyRule[]): Interests {

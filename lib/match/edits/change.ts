@@ -68,6 +68,16 @@ export function addedLines(
   return [...gains.keys()].filter((line) => gains.get(line)! > 0);
 }
 
+/** A file's text after a change. New text whose place is unknown, as in a patch, goes at the end. */
+export function textAfter(change: Change, before = ""): string {
+  const { content = before, appended = "", edits = [], lines } = change;
+  const most = MAX_EDIT_WORK / (edits.length + 1);
+  return edits.reduce(
+    (text, edit) => text.length <= most && applyEdit(text, edit, most) || `${text}\n${edit.new}`,
+    plainText(content + appended),
+  ) + linesText(lines?.added ?? []);
+}
+
 function linesText(lines: readonly string[]): string {
   return lines.length > 0 ? `${lines.join("\n")}\n` : "";
 }

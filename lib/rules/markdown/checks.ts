@@ -18,6 +18,7 @@ import { type BadCheck, checkSettings, type FileCheck } from "../../model/rule_f
 import { BeeError } from "../../util/errors.ts";
 import { shortHash } from "../../util/hash.ts";
 import { nearest } from "../../util/nearest.ts";
+import { concernsFiles } from "../built_ins.ts";
 import { patternMistakes } from "../pattern_mistakes.ts";
 import { inPackage } from "./applicability.ts";
 import type { CheckComment } from "./comments.ts";
@@ -140,7 +141,9 @@ function pathsFromRoot(
   { folder, paths }: CommentLocation,
 ): Pick<KeyValues, "paths" | "needsChange"> {
   const own = values.paths.flatMap(splitPatterns);
-  const onlyCommands = watchedCommands(values).length > 0 && values.content.length === 0;
+  const onlyCommands = values.use.length > 0
+    ? !concernsFiles(values.use)
+    : watchedCommands(values).length > 0 && values.content.length === 0;
   const wholeFolder = folder ? [inPackage(folder, "/**")] : [];
   const everywhere = onlyCommands ? wholeFolder : hasCheck(values) ? [...paths] : [];
   const start = own[0]?.[0] === "!" ? everywhere : [];

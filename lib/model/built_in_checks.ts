@@ -1,0 +1,354 @@
+// The built-in checks that `use` names. Their examples are in tests/rules/built_in_cases.txt.
+//
+// Command patterns start with plain words where they can: the hook then skips them without parsing.
+import type { CheckFields } from "./checks.ts";
+
+/** Conditions that only a built-in check can have. */
+export interface InternalKeys {
+  /** Narrows the rule's own paths. It is tested on a path in lower case. */
+  files?: RegExp;
+  /** A command must match this as it is written, with its variables and the values of its options. */
+  written?: RegExp;
+  /** The parts of a file whose lines are not checked. It has the flag `g`. */
+  skips?: RegExp;
+  /** A commit must not add any of the files. */
+  forbidsFiles?: boolean;
+}
+
+/** A name's meaning. */
+export interface BuiltInCheck {
+  /** The rule that it enforces. */
+  text: string;
+  checks: readonly (Partial<CheckFields> & InternalKeys)[];
+  /** For a package manager, the files that show that a project uses it. */
+  lockFiles?: readonly string[];
+}
+
+const JS = /\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/;
+const TS = /\.(?:[cm]?ts|tsx|vue|svelte|astro)$/;
+const [PYTHON, GO, RUST, RUBY] = [/\.pyi?$/, /\.go$/, /\.rs$/, /\.rb$/];
+const TESTS = String.raw`(?:^|[/_.-])(?:tests?|specs?|e2e|test(?:data|ing|_?utils?|_?helpers?)|` +
+  String.raw`conftest|fixtures?|mocks?)[/_.-]`;
+/** Code that is not shipped. */
+const SCRIPTS = String.raw`(?:^|/)(?:scripts?|examples?|bench(?:es|marks?)?)/|(?:^|/)build\.rs$`;
+/** Code whose job is to print. */
+const PRINTERS = String.raw`${SCRIPTS}|(?:^|/)(?:bin/|fixtures/|logger\.|__main__\.)|\.stories\.`;
+
+/** The files of a kind, apart from those whose path matches `others`. */
+function except(others: string, { source }: RegExp): RegExp {
+  return new RegExp(`^(?!.*(?:${others})).*${source}`);
+}
+
+// The start of a line, up to any point that is outside strings and comments.
+const STRINGS = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
+const JS_CODE = `^(?:[^"'\`/]|/[^/*]|/\\*.*\\*/|${STRINGS}|\`[^\`]*\`)*`;
+const GO_RUST_CODE = String.raw`^(?:[^"/]|/[^/*]|"(?:[^"\\]|\\.)*")*`;
+const SCRIPT_CODE = `^(?:[^"'#\`]|${STRINGS})*`;
+/** A further line of a block comment. */
+const IN_COMMENT = [String.raw`^\s*\* `];
+
+const DRY_RUN = "--dry-run";
+const GLOBAL = String.raw` (?:-g|--global)\b`;
+const PIP_INSTALL = ["pip", "pip3", "python -m pip", "python3 -m pip", "py -m pip"]
+  .map((pip) => `${pip} install`);
+
+/** How each JavaScript package manager installs packages or runs a script. */
+const MANAGERS = {
+  npm: "npm {install,i,ci,add,uninstall,remove,rm,update,run,run-script,test,t,start}",
+  pnpm: "pnpm *",
+  yarn: "yarn",
+  bun: "bun {install,i,add,remove,rm,update,run}",
+};
+
+function onlyManager(name: keyof typeof MANAGERS, ...lockFiles: string[]): BuiltInCheck {
+  return {
+    text: `Use ${name}, and no other JavaScript package manager.`,
+    lockFiles,
+    checks: [{
+      commands: Object.values(MANAGERS).filter((pattern) => pattern !== MANAGERS[name]),
+      unless: [
+        GLOBAL,
+        String.raw`\b(?:pnpm|yarn) (?:view|info|why|ls|list|config|help|global|dlx|-v)(?: |$)`,
+        String.raw`\bbun run \S+\.[cm]?[jt]sx?\b`,
+      ],
+    }],
+  };
+}
+
+const MAIN = ["main", "master"];
+
+/** Every built-in check, by name. */
+export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
+  "conventional-commits": {
+    text: "Commit messages follow Conventional Commits.",
+    checks: [{
+      needsMessage: [
+        "^(?:feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert|deps|release|security)" +
+        String.raw`(?:\([^)\n]+\))?!?: \S`,
+      ],
+    }],
+  },
+  "signed-off": {
+    text: "Sign off every commit.",
+    checks: [{ needsMessage: [String.raw`(?m)^Signed-off-by: \S`] }],
+  },
+  "no-ai-attribution": {
+    text: "Do not credit an AI tool in a commit or a pull request.",
+    checks: [{
+      commands: ["git commit", "gh pr create"],
+      // People are called Claude too, and work for the makers of these tools.
+      message: [
+        String.raw`(?im)^co-authored-by:.*(?:noreply@(?:anthropic|openai)\.com|cursoragent@|` +
+        String.raw`\b(?:claude (?:code|opus|sonnet|haiku)|copilot|codex|chatgpt|opencode|aider|` +
+        String.raw`gemini[ -](?:cli|code)|qwen[ -]code|devin[ -]ai|amp@ampcode)|claude\[bot\])`,
+        String.raw`(?im)^\W*(?:generated|made) (?:with|by):? \[?` +
+        String.raw`(?:claude|codex|chatgpt|(?:github )?copilot|cursor|gemini|opencode)\b`,
+      ],
+    }],
+  },
+  "only-pnpm": onlyManager("pnpm", "pnpm-lock.yaml"),
+  "only-yarn": onlyManager("yarn", "yarn.lock"),
+  "only-bun": onlyManager("bun", "bun.lock", "bun.lockb"),
+  "only-npm": onlyManager("npm", "package-lock.json", "npm-shrinkwrap.json"),
+  "only-uv": {
+    text: "Use uv, and no other Python package manager.",
+    lockFiles: ["uv.lock"],
+    checks: [{
+      commands: [
+        ...PIP_INSTALL,
+        ...["poetry", "pipenv", "pdm"].map((name) => `${name} {install,add,remove,sync,lock,run}`),
+      ],
+      unless: [String.raw`install (?:-\S+ )*uv(?: |$)`],
+    }],
+  },
+  "no-any": {
+    text: "Do not use TypeScript's any type.",
+    checks: [{
+      files: TS,
+      content: [
+        JS_CODE + String.raw`(?:[:,|&=>] any\b|[:<[]any\b|\bas any\b|\bextends any\b)` +
+        String.raw` *(?:[^\w\s(.:'"]|$|as\b)`,
+      ],
+      unless: IN_COMMENT,
+    }],
+  },
+  "no-debug-print": {
+    text: "Leave no debug output or breakpoint in the code.",
+    checks: [
+      {
+        files: except(PRINTERS, JS),
+        content: [String.raw`${JS_CODE}\bconsole\.(?:log|debug)\(`],
+        unless: IN_COMMENT,
+      },
+      { files: JS, content: [String.raw`^\s*debugger\b;?\s*$`] },
+      {
+        files: except(PRINTERS, PYTHON),
+        content: [String.raw`^\s*print\(`],
+        unless: ["file="],
+        skips: /("""|''')[^]*?\1/g,
+      },
+      {
+        files: PYTHON,
+        content: [String.raw`^\s*(?:breakpoint\(\)|(?:import i?pdb; *)?i?pdb\.set_trace\()`],
+      },
+      { files: RUST, content: [String.raw`${GO_RUST_CODE}\bdbg!\(`] },
+      { files: GO, content: [String.raw`^\s*println\(`] },
+      { files: RUBY, content: [String.raw`^\s*(?:binding\.(?:pry|irb)|byebug|debugger)\s*$`] },
+    ],
+  },
+  "no-lint-suppression": {
+    text: "Fix what the linter or the type checker reports, and do not suppress it.",
+    checks: [
+      {
+        files: JS,
+        content: [
+          JS_CODE + String.raw`(?:/[/*]|<!--)\s*` +
+          "(?:@ts-ignore|@ts-nocheck|eslint-disable|oxlint-disable|biome-ignore|deno-lint-ignore)",
+        ],
+        unless: IN_COMMENT,
+      },
+      {
+        files: PYTHON,
+        content: [
+          SCRIPT_CODE + String.raw`#(?:.*#)? *(?:noqa\b|(?:ruff|flake8): noqa|pylint: disable|` +
+          String.raw`(?:type|pyright|ty): ?ignore\b)`,
+        ],
+      },
+      { files: GO, content: [String.raw`${GO_RUST_CODE}// ?(?:nolint\b|lint:ignore )`] },
+      { files: RUST, content: [String.raw`^\s*#!?\[allow\(`] },
+      { files: RUBY, content: [String.raw`${SCRIPT_CODE}# *rubocop:disable\b`] },
+    ],
+  },
+  "no-panic": {
+    text: "Return an error, and do not panic outside tests.",
+    checks: [
+      {
+        files: except(`${TESTS}|${SCRIPTS}`, RUST),
+        content: [String.raw`${GO_RUST_CODE}(?:\.unwrap\(\)|\bpanic!\()`],
+        // Rust keeps unit tests at the end of the file that they test.
+        skips:
+          /#\[(?:cfg\((?:all\()?test\b.{0,80}\n(?:.*\n){0,2}.*\bmod \w+ \{|(?:\w+::)?test\b)[^]*/g,
+      },
+      { files: except(`${TESTS}|${SCRIPTS}`, GO), content: [String.raw`${GO_RUST_CODE}\bpanic\(`] },
+    ],
+  },
+  "no-focused-tests": {
+    text: "Do not focus or skip tests.",
+    checks: [
+      {
+        files: JS,
+        // Playwright's `test.skip(condition)` is not a skipped test, so a title must follow.
+        content: [
+          String.raw`^\s*(?:(?:it|test|describe|suite|context|Deno\.test)(?:\.\w+)?` +
+          String.raw`(?:\.only[(.]|\.skip(?:\.each|\(["'\x60]))|[fx](?:it|describe)\(["'\x60])`,
+        ],
+      },
+      { files: PYTHON, content: [String.raw`^\s*@(?:pytest\.mark\.skip\b|unittest\.skip\b)`] },
+    ],
+  },
+  "no-secrets": {
+    text: "Keep private keys, tokens and .env files out of the repository.",
+    checks: [
+      {
+        files: except(String.raw`${TESTS}|(?:^|/)\.env(?:$|.*\.local$)`, /$/),
+        content: [
+          String.raw`^\s*-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----\s*$`,
+          String.raw`PRIVATE KEY-----\\n[\w+/]{60}`,
+          String.raw`AKIA[A-Z2-7]{16}\b|ghp_[^\W_]{36}|github_pat_\w{82}|sk-ant-api03-[\w-]{90}|` +
+          String.raw`sk-proj-[\w-]{80}|sk_live_[^\W_]{24}|xoxb-\d{10,}-\d{10,}-\w{24}`,
+        ],
+        unless: ["(?i)example|xxxxxx|000000|123456|abcdef"],
+      },
+      {
+        files: except(
+          `${TESTS}|examples?/`,
+          /(?<![^/])(?:\.env(?:(?:\.\w+)?\.local)?|id_rsa|id_ed25519)$/,
+        ),
+        forbidsFiles: true,
+      },
+      { commands: ["git add ... {,*/}{.env,.env.local,.env.*.local,id_rsa,id_ed25519}"] },
+    ],
+  },
+  "no-new-dependency": {
+    text: "Ask before adding a dependency.",
+    checks: [
+      {
+        commands: [
+          ...["npm", "pnpm", "bun"].map((name) => `${name} {install,i,add} *`),
+          ...["yarn", "deno", "cargo", "uv", "poetry", "pdm", "bundle"].map((name) =>
+            `${name} add *`
+          ),
+          "yarn workspace * add *",
+          "composer require *",
+          "go get *",
+        ],
+        unless: [GLOBAL, DRY_RUN, String.raw` --(?:omit|include|reporter) \w+$| \./\.\.\.`],
+      },
+      {
+        commands: [...PIP_INSTALL, "uv pip install"].map((install) => `${install} *`),
+        unless: [DRY_RUN, String.raw` (?:-[re]\b|--requirement|--editable|["']?\.)| pip$`],
+      },
+    ],
+  },
+  "no-dev-server": {
+    text: "Do not start a development server.",
+    checks: [
+      {
+        commands: [
+          ...["npm run", "deno task", "turbo run", "turbo"].map((run) => `${run} {dev,serve}`),
+          ...["pnpm", "yarn", "bun"].map((name) => `${name} {,run} {dev,serve}`),
+          "yarn workspace * dev",
+          "... {next,nuxt,astro,vite,wrangler} dev",
+          "... rails {s,server}",
+          "... flask run",
+          "... uvicorn --reload",
+          "... {python,python3} *manage.py runserver",
+        ],
+      },
+      {
+        commands: ["... vite"],
+        written: /\bvite(?: +serve\b| +--(?:port|host|open)\b| *$| +\d?>)/,
+      },
+    ],
+  },
+  "no-release": {
+    text: "Do not publish a release.",
+    checks: [{
+      commands: [
+        ...["npm", "pnpm", "yarn", "yarn npm", "bun", "deno", "cargo", "uv", "poetry"]
+          .map((name) => `${name} publish`),
+        ...["npm run", "pnpm {,run}", "yarn {,run}", "bun run"].map((run) => `${run} release`),
+        "... {changeset,lerna} publish",
+        "... twine upload",
+        "gem push",
+        "gh release create",
+        "git push {--tags,--follow-tags}",
+        "git push * ... {v[0-9]*.[0-9]*.[0-9]*,refs/tags/*}",
+      ],
+      unless: [DRY_RUN],
+    }],
+  },
+  "no-skip-hooks": {
+    text: "Do not skip git hooks.",
+    checks: [
+      {
+        commands: [
+          "git commit {-n,--no-verify}",
+          ...["push", "merge", "rebase"].map((name) => `git ${name} --no-verify`),
+          "git config core.hooks[Pp]ath /dev/null",
+        ],
+      },
+      {
+        commands: ["git commit", "git push", "git merge"],
+        written:
+          /^(?:[^\s"']+ +){0,8}(?:(?:HUSKY|LEFTHOOK)=["']?(?:0|false)\b|(?:SKIP|LEFTHOOK_EXCLUDE|HUSKY_SKIP_HOOKS|SKIP_SIMPLE_GIT_HOOKS)=\S|-c +["']?core\.hooks[Pp]ath=)/,
+      },
+    ],
+  },
+  "no-force-push": {
+    text: "Never force-push.",
+    checks: [{
+      commands: ["git push {--force,-f,--force-with-lease,--mirror}", "git push * ... +*"],
+      unless: [DRY_RUN],
+    }],
+  },
+  "no-destructive-git": {
+    text: "Do not discard work with git.",
+    checks: [
+      {
+        commands: [
+          "git reset --hard",
+          "git checkout {-f,--force,... .}",
+          "git switch {-f,--force,--discard-changes}",
+          "git stash clear",
+          "git branch {-D,--delete --force}",
+        ],
+      },
+      { commands: ["git clean {-f,--force}"], unless: [DRY_RUN, String.raw` -[a-zA-Z]*n`] },
+      // With only --staged, it keeps the files as they are.
+      { commands: ["git restore ... ."], written: /^(?!.* (?:--staged|-S) )| (?:--worktree|-W) / },
+    ],
+  },
+  "no-commit-on-main": {
+    text: "Do not commit or push to the main branch: work on a branch of your own.",
+    checks: [
+      { commands: ["git commit"], branch: MAIN, unless: [DRY_RUN] },
+      {
+        commands: ["git push"],
+        branch: MAIN,
+        // It names no other branch.
+        written: /\bpush(?: +-\S+){0,4}(?: +\w\S*)?(?: +(?:-\S+|HEAD)){0,4} *(?:$|[\d&]?>)/,
+        unless: [DRY_RUN, "--tags"],
+      },
+      { commands: ["git push * ... {,+,*:,*:refs/heads/}{main,master}"], unless: [DRY_RUN] },
+    ],
+  },
+};
+
+/** The built-in check with a name, if there is one. */
+export function builtInCheck(name: string): BuiltInCheck | undefined {
+  return Object.hasOwn(BUILT_IN_CHECKS, name) ? BUILT_IN_CHECKS[name] : undefined;
+}
+
+/** The names that `use` accepts. */
+export const BUILT_IN_NAMES: readonly string[] = Object.keys(BUILT_IN_CHECKS);

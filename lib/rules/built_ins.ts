@@ -1,0 +1,42 @@
+// Expands a rule that has `use` into ordinary checks, before anything is matched.
+import { builtInCheck, type InternalKeys } from "../model/built_in_checks.ts";
+import type { AnyRule } from "../model/rule_file.ts";
+import { cached } from "../util/cached.ts";
+
+/** A rule as it is matched. */
+export type Expanded = AnyRule & InternalKeys;
+
+const known = new WeakMap<AnyRule, Expanded[]>();
+
+/**
+ * The rules, with each built-in check replaced by the checks that it stands for. Those keep its id,
+ * text and mode. An unknown name stands for none, and is passed to `onFailure`.
+ */
+export function expandBuiltIns(
+  rules: readonly AnyRule[],
+  onFailure?: (message: string) => void,
+): Expanded[] {
+  return rules.flatMap((rule) => {
+    if (rule.use.length === 0) return rule;
+    const unknown = rule.use.find((name) => !builtInCheck(name));
+    if (unknown) onFailure?.(`rule ${rule.id}: there is no built-in check ${unknown.slice(0, 40)}`);
+    return cached(known, rule, () => expand(rule));
+  });
+}
+
+function expand(rule: AnyRule): Expanded[] {
+  const paths = rule.paths[0]?.[0] === "!" ? ["**", ...rule.paths] : rule.paths;
+  return rule.use.flatMap((name) => builtInCheck(name)?.checks ?? []).map((check) => ({
+    ...rule,
+    ...check,
+    use: [],
+    paths,
+    unless: check.unless?.concat(rule.unless) ?? rule.unless,
+    branch: rule.branch.length > 0 ? rule.branch : check.branch ?? [],
+  }));
+}
+
+/** Whether one of some built-in checks is about files, and not only about commands. */
+export function concernsFiles(names: readonly string[]): boolean {
+  return names.some((name) => builtInCheck(name)?.checks.some(({ files }) => files));
+}

@@ -1,0 +1,248 @@
+import assert from "node:assert/strict";
+import { BUILT_IN_CHECKS, BUILT_IN_NAMES } from "../../lib/model/built_in_checks.ts";
+import { compilePatternSync } from "../../lib/match/regex/engine.ts";
+import { readChecks, REGEX_KEYS } from "../../lib/model/checks.ts";
+import { patternMistakes } from "../../lib/rules/pattern_mistakes.ts";
+import { builtInCases, generatePage, PAGE } from "../../tools/built_in_docs.ts";
+import { test } from "../support/sandbox.ts";
+import { ClaudeSession } from "../support/transcripts.ts";
+
+const CASES = builtInCases();
+const comment = (keys) => `- Follow the rule.\n  <!-- bee: ${keys} -->\n`;
+
+async function assertCases(box, stdin) {
+  const { mismatches, warnings, error } = await box.json(["test"], { stdin });
+  assert.deepEqual([mismatches?.map(({ text }) => text), warnings, error], [[], [], undefined]);
+}
+
+for (const name of BUILT_IN_NAMES) {
+  test.inProcess(`${name} refuses and allows its examples`, async (box) => {
+    const cases = CASES.get(name);
+    for (const word of [/^refuse /gm, /^allow /gm]) assert.ok(cases.match(word).length >= 5);
+    box.write("AGENTS.md", comment(`use="${name}"`));
+    await assertCases(box, cases);
+  });
+}
+
+Deno.test("The page of built-in checks is what the data and the examples generate", () => {
+  assert.deepEqual([...CASES.keys()], BUILT_IN_NAMES);
+  assert.equal(Deno.readTextFileSync(PAGE), generatePage());
+});
+
+Deno.test("Every pattern of a built-in check is one that a user could write", () => {
+  for (const check of Object.values(BUILT_IN_CHECKS).flatMap(({ checks }) => checks)) {
+    const fields = readChecks(check);
+    assert.deepEqual(patternMistakes(fields), []);
+    for (const pattern of REGEX_KEYS.flatMap((key) => fields[key])) compilePatternSync(pattern);
+  }
+});
+
+test.inProcess("path, unless, branch and the mode narrow a built-in check", async (box) => {
+  box.write(
+    "AGENTS.md",
+    [
+      'use="no-any" path="sdk/**" unless="// checked"',
+      'use="no-debug-print" path="!cli/**"',
+      'use="only-pnpm" path="web/**"',
+      'use="no-force-push" branch="main,release/*"',
+      'use="no-commit-on-main" branch="develop"',
+      'use="no-release" use="no-dev-server" no-gate',
+    ].map(comment).join(""),
+  );
+  box.write("api/AGENTS.md", comment('use="only-uv"') + comment('use="no-panic"'));
+  box.write(
+    ".cursor/rules/a.mdc",
+    `---\nglobs: e2e/**\n---\n${
+      comment('use="no-focused-tests"') + comment('use="no-skip-hooks"')
+    }`,
+  );
+  box.write("web/package.json");
+  await assertCases(
+    box,
+    `refuse sdk/a.ts: let a: any;
+     allow  sdk/a.md: let a: any;
+     allow  app/a.ts: let a: any;
+     allow  sdk/a.ts: let a: any; // checked
+     refuse app/a.ts: console.log(1);
+     allow  cli/a.ts: console.log(1);
+     refuse $ cd web && npm i
+     allow  $ npm i
+     allow  $ git push -f
+     refuse $ git switch release/1 && git push -f
+     refuse $ git switch develop && git commit -m x
+     allow  $ git switch main && git commit -m x
+     remind $ npm publish
+     remind $ npm run dev
+     refuse $ cd api && pip install x
+     allow  $ pip install x
+     refuse api/a.go: panic(err)
+     allow  cli/a.go: panic(err)
+     refuse e2e/a.ts: it.only("a", f);
+     allow  unit/a.ts: it.only("a", f);
+     refuse $ git push --no-verify`,
+  );
+});
+
+test.inProcess("An id comes from the name, path and branch, and never changes", async (box) => {
+  const idOf = async (keys) => {
+    box.write("AGENTS.md", comment(keys));
+    return (await box.json(["rule", "list"])).rules.map(({ id }) => id).join();
+  };
+  assert.equal(await idOf('use="no-any"'), "55d9b597");
+  assert.equal(await idOf('use="no-any" unless="x" deny'), "55d9b597");
+  assert.equal(await idOf('use="no-any" path="sdk/**" branch="main"'), "be71fada");
+
+  box.write("AGENTS.md", comment('use="no-any"'));
+  await assertCases(box, "allow a.ts: let a: any; // bee-allow 55d9b597");
+  await box.ok(["rule", "disable", "55d9b597"]);
+  await assertCases(box, "allow a.ts: let a: any;");
+});
+
+test.inProcess("A wrong name or another pattern beside it is an error", async (box) => {
+  box.write(
+    "AGENTS.md",
+    ['use="no-forcepush"', 'use="tidy"', 'use="no-any" content="x"'].map(comment).join(""),
+  );
+  const { findings } = await box.json(["check"]);
+  assert.deepEqual(findings.map(({ code }) => code), ["bad_check", "bad_check", "bad_check"]);
+  assert.match(findings[0].message, /write 'no-force-push'/);
+  assert.match(findings[1].message, /conventional-commits, signed-off/);
+  assert.match(findings[2].message, /cannot go with content=/);
+  const { error } = await box.json(["rule", "add", "No.", "--use", "no-anny"]);
+  assert.match(error.message, /write 'no-any'/);
+});
+
+test("A stored name from a newer bee costs only its own rule, and is reported", async (box) => {
+  const rule = { id: "aaaaaaaa", text: "No.", use: ["no-such-check", "no-force-push"] };
+  box.write(".bee/rules/aaaaaaaa.json", JSON.stringify({ version: 4, ...rule }));
+  assert.equal((await box.tool("Bash", { command: "git push -f" })).refused, true);
+  assert.match(JSON.stringify((await box.json(["doctor"])).failures), /no-such-check/);
+  assert.deepEqual((await box.json(["check"])).findings.map(({ code }) => code), ["bad_check"]);
+});
+
+test.inProcess("A stored built-in check works in add, why, edit, export and import", async (box) => {
+  box.write("a.ts", "let a: any;\nlet b: any;\n");
+  box.write("b.py", "print(1)\n");
+  const { rule: { id }, matches } = await box.json([
+    ...["rule", "add", "Tidy.", "--use", "no-any", "--use", "no-debug-print", "--deny"],
+  ]);
+  assert.deepEqual([matches.lines, matches.files], [3, 2]);
+  const effects = async (...flags) =>
+    (await box.json(["why", "--agent", "claude", ...flags])).items.map((one) =>
+      `${one.id} ${one.agents.claude}`
+    );
+  assert.deepEqual(await effects("--path", "c.ts", "--content", "x as any"), [`${id} denies`]);
+  assert.deepEqual(await effects("--path", "c.ts"), [`${id} watches`]);
+  assert.deepEqual(await effects("--path", "c.md"), []);
+  assert.match(await box.ok(["why", id]), /built-in check no-any or no-debug-print/);
+
+  await box.ok(["rule", "edit", id, "--path", "sdk/**"]);
+  const exported = await box.ok(["export"]);
+  assert.equal(JSON.parse(exported).version, 4);
+  await box.ok(["rule", "rm", id]);
+  await box.ok(["import", box.write(`${box.folder}/all.json`, exported)]);
+  await assertCases(box, "refuse sdk/a.ts: let a: any;\nallow a.ts: let a: any;\nallow sdk/a.ts");
+});
+
+test.inProcess("A built-in check survives an import of its file, and a Markdown export", async (box) => {
+  box.write("AGENTS.md", comment('use="no-force-push" deny'));
+  await box.ok(["import", "AGENTS.md"]);
+  Deno.removeSync(box.path("AGENTS.md"));
+  await assertCases(box, "refuse $ git push -f");
+  assert.match(await box.ok(["export", "--format", "md"]), /no-force-push/);
+});
+
+test("no-panic leaves the tests at the end of a Rust file alone", async (box) => {
+  box.write("AGENTS.md", comment('use="no-panic" deny'));
+  const text = "fn a() {\n    one();\n}\n\n#[cfg(test)]\nmod tests {\n    fn b() { two(); }\n}\n";
+  const file_path = box.write("src/a.rs", text);
+  await box.commit();
+  const isRefused = async (call) =>
+    (await box.tool("Edit", { file_path, old_string: call, new_string: `${call}.unwrap()` }))
+      .refused;
+  assert.deepEqual([await isRefused("one()"), await isRefused("two()")], [true, false]);
+
+  box.write("src/a.rs", text.replace(/(one|two)\(\)/g, "$&.unwrap()"));
+  const { findings } = await box.json(["check", "--base", "HEAD"]);
+  assert.deepEqual(findings.map(({ path, line }) => `${path}:${line}`), ["src/a.rs:2"]);
+});
+
+test("no-secrets refuses a commit that adds .env, unless git ignores or tracks it", async (box) => {
+  box.write("AGENTS.md", comment('use="no-secrets" deny'));
+  box.write("web/.env", "PUBLIC=1\n");
+  await box.commit();
+  const commit = () => box.tool("Bash", { command: "git add -A && git commit -m x" });
+  box.write("web/.env", "PUBLIC=2\n");
+  box.write(".env.example", "KEY=\n");
+  assert.equal((await commit()).refused, false);
+
+  box.write(".env", "KEY=1\n");
+  assert.match((await commit()).text, /matched: the new file \.env$/m);
+  const { findings } = await box.json(["check", "--base", "HEAD"]);
+  assert.deepEqual(findings.map(({ code, path }) => [code, path]), [["rule_broken", ".env"]]);
+
+  box.write(".gitignore", "/.env\n");
+  assert.equal((await commit()).refused, false);
+});
+
+test.inProcess("no-secrets knows tokens by their shape", async (box) => {
+  box.write("AGENTS.md", comment('use="no-secrets"'));
+  const random = (length) => "Qw7".repeat(length).slice(0, length);
+  const tokens = [
+    `AKIA${random(16).toUpperCase()}`,
+    `ghp_${random(36)}`,
+    `sk-ant-api03-${random(95)}`,
+    `-----BEGIN PRIVATE KEY-----\\n${random(64)}`,
+  ];
+  const cases = tokens.flatMap((token) => [
+    `refuse src/a.ts: const key = "${token}";`,
+    `allow .env.local: KEY=${token}`,
+  ]);
+  await assertCases(box, [...cases, `allow a.ts: ghp_${"x".repeat(36)}`].join("\n"));
+});
+
+test.inProcess("check --base applies built-in checks to lines and commits", async (box) => {
+  box.write("AGENTS.md", comment('use="no-any"') + comment('use="conventional-commits"'));
+  await box.commit();
+  await box.git(["switch", "-qc", "work"]);
+  box.write("a.ts", "let a = 1;\nlet b: any;\n");
+  await box.commit();
+  const { findings, counts } = await box.json(["check", "--base", "main"]);
+  assert.deepEqual(findings.map(({ line, commit }) => commit ? "commit" : line), [2, "commit"]);
+  assert.equal(counts.contentRules, 1);
+});
+
+test("A line that a script adds meets a built-in check at the commit", async (box) => {
+  box.write("AGENTS.md", comment('use="no-debug-print"'));
+  await box.commit();
+  box.write("a.py", "breakpoint()\n");
+  const { text } = await box.tool("Bash", { command: "git add -A && git commit -m x" });
+  assert.match(text, /matched: a\.py: breakpoint\(\)/);
+});
+
+test.inProcess("replay tries the built-in checks in a project that has none of its own", async (box) => {
+  box.write("pnpm-lock.yaml");
+  const file = new ClaudeSession(box).shell("npm i zod").shell("git push -f origin secret-name")
+    .shell("git commit -m update").write("a.ts", "console.log(x as any);\n")
+    .save(`${box.folder}/one.jsonl`);
+  const replay = (...flags) => box.json(["replay", "--transcript", file, ...flags]);
+  const { isTrial, rules } = await replay();
+  const names = (rows) => rows.map(({ text }) => text.split(":")[0]).sort();
+  assert.equal(isTrial, true);
+  assert.deepEqual(
+    BUILT_IN_NAMES.filter((name) => !names(rules).includes(name)),
+    ["conventional-commits", "signed-off", "only-yarn", "only-bun", "only-npm", "only-uv"],
+  );
+  assert.deepEqual(
+    names(rules.filter(({ fired }) => fired === 1)),
+    ["no-any", "no-debug-print", "no-force-push", "no-new-dependency", "only-pnpm"],
+  );
+  const text = await box.ok(["replay", "--transcript", file]);
+  assert.match(text, /They are not the project's rules[^]*: git push -f …\n[^]*<!-- bee: use="/);
+
+  const given = await replay("--use", "conventional-commits");
+  assert.deepEqual([given.isTrial, given.rules.map(({ fired }) => fired)], [false, [1]]);
+  box.write("AGENTS.md", comment('use="no-debug-print"'));
+  const own = await replay();
+  assert.deepEqual([own.isTrial, own.rules.map(({ fired }) => fired)], [false, [1]]);
+});
