@@ -116,7 +116,7 @@ test.inProcess("A turn ends at the last answer before a person's next prompt", a
   });
   await assertRows(box, [...LINT, "--no-gate"], ["fired", "occasions"], {
     "with the next prompt": [edited((s) => s.answer().prompt()), 1, 1],
-    "without one": [edited((s) => s.answer()), 0, 1],
+    "without one": [edited((s) => s.answer()), 0, 0],
   });
 });
 
