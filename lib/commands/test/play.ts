@@ -8,6 +8,7 @@ import {
   type SimulatedEvent,
   Simulator,
 } from "../../forecast/simulator.ts";
+import { addedLines } from "../../match/edits/change.ts";
 import { modeOf } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { MISSING } from "../../model/work_record.ts";
@@ -31,10 +32,13 @@ type Written = Map<string, string>;
 export function play(ruleSet: RuleSet, agent: Agent, { given, step, branch }: Case): Played {
   const simulator = new Simulator(ruleSet, agent);
   const written: Written = new Map();
-  const files = caseFiles(written, branch);
+  const added = new Map<string, string[]>();
+  const files = { ...caseFiles(written, branch), linesAddedSince: (path: string) => added.get(path) };
   const eventOf = (one: Step): SimulatedEvent => ({ event: hookEvent(ruleSet, one), files });
   for (const [index, one] of given.entries()) {
-    for (const { path, deleted } of simulator.assume(eventOf(one))) {
+    for (const change of simulator.assume(eventOf(one))) {
+      const { path, deleted } = change;
+      added.set(path, [...added.get(path) ?? [], ...addedLines(change, () => undefined)]);
       written.set(path, deleted ? MISSING : `step ${index}`);
     }
   }
