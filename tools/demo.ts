@@ -39,7 +39,7 @@ const [file_path, content] = [`${scratch.repo}/src/cart.ts`, "export const total
 tool("Write", { file_path, content });
 write(file_path, content);
 console.log("\nThe agent edits src/cart.ts and tries to commit. The installed hook tells it:");
-console.log(tool("Bash", { command: "git commit -am 'Add a total'" }));
+console.log(tool("Bash", { command: "git add -A && git commit -m 'Add a total'" }));
 
 show("replay");
 

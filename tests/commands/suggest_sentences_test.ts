@@ -5,30 +5,64 @@ import { FolderFiles } from "../../lib/commands/suggest/path_globs.ts";
 import { proposalsFor } from "../../lib/commands/suggest/proposals.ts";
 
 const files = new FolderFiles(["src/a.go", "src/b.go", "src/gen/c.go", "web/app.ts", "api.yaml"]);
-const keysFor = (text) =>
-  proposalsFor(readProse("AGENTS.md", text), { files: () => files, hasGlobs: false }, 500)
+const usual = { files: () => files, hookCommands: () => [], hasGlobs: false, isNested: false };
+const keysFor = (text, around = {}) =>
+  proposalsFor(readProse("AGENTS.md", text), { ...usual, ...around }, 500)
     .map(({ comment }) => comment.slice("<!-- bee: ".length, -" -->".length));
 const run = (command, before = "git commit", path = "*.{go,ts}") =>
   `path="${path}" needs-run="${command}"${before && ` before="${before}"`}`;
+const pass = (...args) => run(...args).replace("needs-run", "needs-pass");
+const use = (name) => `use="${name}"`;
+const withFiles = (...paths) => ({ files: () => new FolderFiles(paths) });
 
 const PROPOSED = [
   ["Never run `terraform destroy`.", 'command="terraform destroy"'],
-  [
-    "**Important:** don’t use `git push -f` because others pull.",
-    'command="git push {--force,-f}"',
-  ],
+  ["**Important:** don’t use `git push -f` because others pull.", use("no-force-push")],
+  ["Never run `make deploy` unless you are asked.", 'command="make deploy"'],
+  ["Never amend commits (`--amend`).", 'command="git commit --amend"'],
+  ["Do not commit or push unless asked.", 'command="git commit"', 'command="git push"'],
+  ["Only commit when the user asks. Use `git commit -m`.", 'command="git commit"'],
+  ["FORBIDDEN: `make ship`, global state", 'command="make ship"'],
+  ["Never use `@ts-ignore`; use `@ts-expect-error`.", 'path="*.ts" content="@ts-ignore"'],
+  ["Do not use `todo edit`. Use `todo set --title`.", 'command="todo edit"'],
+  ["## Commits\n\nFormat: `type(scope): subject`", use("conventional-commits")],
+  ["Before a PR:\n\n- No lint errors: `make lint`", run("make lint", "gh pr create")],
+  ["Never force-push. Use `--force-with-lease`.", 'command="git push {--force,-f}"'],
+  ["Use pnpm, not npm. Get it with `npm install -g pnpm`.", use("only-pnpm")],
+  ["Use Conventional Commits: `feat`, `fix`, `docs`.", use("conventional-commits")],
+  ["NEVER force-push.", use("no-force-push")],
+  ["Never force push to `main`.", 'use="no-force-push" branch="main" branch="master"'],
+  ["Never commit or push directly to main without approval.", use("no-commit-on-main")],
+  ["Work on a branch rather than committing to master.", use("no-commit-on-main")],
+  ["Never bypass the hooks with `--no-verify`.", use("no-skip-hooks")],
+  ["Do not run destructive git commands (`git reset --hard`).", use("no-destructive-git")],
+  ["Do not commit passwords, API keys or `.env` files.", use("no-secrets")],
+  ["Do not add “Co-Authored-By” lines to commit messages.", use("no-ai-attribution")],
+  ["Ask before adding new dependencies.", use("no-new-dependency")],
+  ["Never start the dev server; one is running.", use("no-dev-server")],
+  ["Do not publish packages.", use("no-release")],
+  ["Avoid the `any` type unless necessary.", use("no-any")],
+  ["Strict mode, no `any` in `web/`.", 'use="no-any" path="web/**"'],
+  ["Use the logger, not `console.log`.", 'use="no-debug-print" path="*.ts"'],
+  ["Never disable lint rules.", use("no-lint-suppression")],
+  ["No `.unwrap()` outside tests.", use("no-panic")],
+  ["Do not leave `it.only` in the code.", use("no-focused-tests")],
+  ["Commit messages follow Conventional Commits.", use("conventional-commits")],
+  ["All commits must be signed off.", use("signed-off")],
+  ["Always use [`uv`](https://example.com/uv) instead of `pip`.", use("only-uv")],
+  ["## Never\n\n- Force push\n- Edit `src/gen/`", use("no-force-push"), 'path="src/gen/**"'],
   ["Do not run `make deploy` or `./bin/wipe`; CI does.", 'command="make deploy" command="wipe"'],
   ["Never run `prisma db push`, it loses data.", 'command="... prisma db push"'],
   ["Never use `git stash`.", 'command="git stash" unless="stash (list|show)"'],
   ["Use `uv run pytest` rather than `pytest`.", 'command="pytest"'],
-  ["We use yarn, not npm.", 'command="npm"'],
-  ["Use `pnpm add` (not `yarn add <name>`).", 'command="yarn add *"'],
+  ["We use yarn, not npm.", use("only-yarn")],
+  ["Use `make add` (not `cargo add <name>`).", 'command="cargo add *"'],
   ["Never run:\n\n- `helm delete` - takes the site down", 'command="helm delete"'],
   ["- `make ship`: uploads a build (never run this)", 'command="make ship"'],
   ["Do not edit files in `src/gen` by hand.", 'path="src/gen/**"'],
   ["Never modify `gen/` or `go.sum`.", 'path="**/gen/**" path="go.sum"'],
   ["`*.pb.go` files are generated. Do not edit them.", 'path="*.pb.go"'],
-  ["- `out/` - build results (do not edit)", 'path="out/**"'],
+  ["- `out/` - build results (do not edit)", 'path="out/**" unless="^rm "'],
   ["Run `make vet` before each commit.", run("make vet")],
   ["Before you push, run `go vet ./...`.", run("go vet", "git push", "*.go")],
   ["Run `just a` or `just b` before committing.", run('just a" needs-run="just b')],
@@ -41,12 +75,64 @@ const PROPOSED = [
   ["Format code with `cargo fmt` before committing.", run("cargo fmt", "git commit", "*.rs")],
   ["## Before committing\n\n1. Run `make vet`\n2. Read the diff", run("make vet")],
   ["Before finishing, run:\n\n```sh\nmake vet # quick\n```", run("make vet", "finish")],
+  ["Always run `bundle exec rake` before opening a PR.", run("rake", "gh pr create", "*.rb")],
+  ["Never commit without running `make vet`.", run("make vet")],
+  ["When you’re done, run `make vet`.", run("make vet", "")],
+  ["Run `cd web && pnpm lint` before committing.", run("cd web && pnpm lint", undefined, "*.ts")],
+  ["- `make vet` - finds mistakes (run before committing)", run("make vet")],
+  ["Make sure that `make vet` passes before you commit.", pass("make vet")],
+  ["Before committing, these must pass:\n\n- `make vet`", pass("make vet")],
+  [
+    "Tests: `make test`\n\n# PR checklist\n\n- [ ] All tests pass",
+    pass("make test", "gh pr create"),
+  ],
+  [
+    "### Required before each commit\n\n- `make fmt`\n- `make docs` if needed\n- Vet: `make vet`",
+    run("make fmt"),
+    run("make vet"),
+  ],
+  [
+    "Run these before you commit.\n\n```sh\nmake fmt\n# Only for the site\nmake docs\n\nmake vet\n```",
+    run("make fmt"),
+    run("make vet"),
+  ],
+  ["## Before committing\n\n```sh\nnpm install\nmake vet\n```", run("make vet")],
+  ["Run `make vet` before committing.\n\nRun `make vet` before pushing.", run("make vet")],
+  [
+    "Use `jj commit`, not `git commit`.\n\nRun the tests before committing.\n\nTests: `make test`",
+    'command="git commit"',
+    run("make test", "jj commit"),
+  ],
+  [
+    "Start a branch with `gt create -m`.\n\nRun `make vet` before committing.",
+    run("make vet", 'git commit" before="gt create'),
+  ],
 ];
 
 const SILENT = [
   "Never run `git push` on main.",
   "Never run `git push` (on main).",
-  "Never run `make deploy` unless you are asked.",
+  "Never run `make deploy` unless it is a hotfix.",
+  "- Never run `make deploy`.\n  - Except for a hotfix.",
+  "Do not edit `docs/api/`. Its `index.mdx` files may be edited.",
+  "Do not edit:\n\n- `docs/api/` - generated; the `index.mdx` files are hand-written",
+  "After making changes to database tables, run `make db`.",
+  "Use pnpm, not npm.\n\n```sh\ncd docs && npm run build\n```",
+  "Use Conventional Commits:\n\n- `feat:` new\n- `fix:` repaired\n- `wip:` unfinished",
+  "No `any` in public APIs.",
+  "Never force-push a branch that others use.",
+  "Never log tokens or secrets.",
+  "Never push broken code.",
+  "Do not remove `console.log` calls.",
+  "It is quick, no `npm install`.",
+  "PR titles follow Conventional Commits.",
+  "We do not use Conventional Commits.",
+  "You can run `make vet` before committing.",
+  "Do not run `make vet` after every change.",
+  "Run `make vet` before committing migrations.",
+  "Tests: `make test`\n\nRun the integration tests before pushing.",
+  "## Pre-commit checks\n\nThe hook runs:\n\n- `make vet`",
+  "Recommended before pushing:\n\n- `make vet`",
   "Never run `make deploy`. The exception is a hotfix.",
   "Never run `make deploy`. Unless it is a hotfix.",
   "If the cache is warm, do not run `make clean`.",
@@ -90,6 +176,29 @@ for (const text of SILENT) {
     assert.deepEqual(keysFor(text), []);
   });
 }
+
+Deno.test("An obligation covers every kind of source file of a main language", () => {
+  const scripts = Array.from({ length: 30 }, (_, at) => `${at}.ts`);
+  const around = withFiles(...scripts, "App.vue", "a.c++", "a.h", "tool.py");
+  assert.deepEqual(keysFor("Run `make vet` before committing.", around), [
+    run("make vet", "git commit", "*.{h,c++,ts,vue}"),
+  ]);
+});
+
+Deno.test("A package manager that is only named needs its lock file", () => {
+  assert.deepEqual(keysFor("Package manager: pnpm", withFiles("pnpm-lock.yaml")), [
+    use("only-pnpm"),
+  ]);
+  assert.deepEqual(keysFor("Package manager: pnpm", withFiles("yarn.lock")), []);
+  assert.deepEqual(keysFor("Never use npm.", withFiles("yarn.lock")), [use("only-yarn")]);
+  assert.deepEqual(keysFor("Never use npm."), ['command="npm"']);
+});
+
+Deno.test("A nested file gets no check about git, which would hold only in its folder", () => {
+  assert.deepEqual(keysFor("Never force-push. Never use `any`.", { isNested: true }), [
+    use("no-any"),
+  ]);
+});
 
 Deno.test("Long runs of what the phrases repeat do not hide the sentence after them", () => {
   const hostile = ["`a`, ", "(", "[", "before ", ". ", "; ", "`"].flatMap((part) =>

@@ -1,6 +1,8 @@
 // `bee suggest`: what it shows, and what `--write` does to a file.
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
+import { BUILT_IN_NAMES } from "../../lib/model/built_in_checks.ts";
+import { CHECK_FIELDS } from "../../lib/model/checks.ts";
 import { shellQuote } from "../../lib/util/text.ts";
 import { test } from "../support/sandbox.ts";
 
@@ -126,6 +128,44 @@ test.inProcess("An obligation is for the sources of its folder, or its file's gl
   ]);
 });
 
+const PRE_COMMIT_CONFIG = `repos:
+  - repo: local
+    hooks:
+      - id: vet
+        entry: make vet
+      # - id: tests
+      - id: tests
+        entry: make test
+        stages: [pre-push]
+`;
+const GIT_HOOKS = {
+  husky: { ".husky/pre-commit": "# make test\nmake vet", ".husky/pre-push": "cd . && make test" },
+  lefthook: {
+    "lefthook.yml": "pre-commit:\r\n  jobs:\r\n    - name: make test\r\n      run: make vet\r\n" +
+      "pre-push:\r\n  jobs:\r\n    - run: |\r\n        make test\r\n",
+  },
+  "pre-commit": { ".pre-commit-config.yaml": PRE_COMMIT_CONFIG },
+  "core.hooksPath": {
+    "hooks/pre-commit": "echo make test; make vet",
+    "hooks/pre-push": "make test",
+  },
+  ".git/hooks": { ".git/hooks/pre-commit": "exec make vet", ".git/hooks/pre-push": "make test" },
+};
+
+for (const [kind, files] of Object.entries(GIT_HOOKS)) {
+  test.inProcess(`An obligation is skipped if a git hook runs it in time: ${kind}`, async (box) => {
+    for (const [path, text] of Object.entries(files)) box.write(path, text);
+    if (kind === "core.hooksPath") await box.must(["git", "config", kind, "hooks"]);
+    const needs = async (when) => {
+      box.write("AGENTS.md", `Run \`make vet\` and \`make test\` before ${when}.\n`);
+      return (await found(box)).map(({ comment }) => /needs-run="(.*?)"/.exec(comment)![1]);
+    };
+    assert.deepEqual(await needs("committing"), ["make test"]);
+    assert.deepEqual(await needs("pushing"), []);
+    assert.deepEqual(await needs("finishing"), ["make vet", "make test"]);
+  });
+}
+
 test.inProcess("--write takes ids, and without any is wrong usage in a pipe", async (box) => {
   box.write("AGENTS.md", TWO);
   const [first, second] = await found(box);
@@ -153,12 +193,25 @@ test.inProcess("A sentence is shown escaped, and an unreadable file is named", a
   assert.match(stdout + stderr, /CLAUDE\.md is a binary file/);
 });
 
-test.inProcess("Every example of --prompt is a check that bee reads", async (box) => {
-  const [, examples] = /```markdown\n([^]*?)```/.exec(await box.ok(["suggest", "--prompt"]))!;
+test.inProcess("The example checks of --prompt are valid, and pass its example cases", async (box) => {
+  const prompt = await box.ok(["suggest", "--prompt"]);
+  const [examples, cases] = [...prompt.matchAll(/```\w+\n([^]*?)```/g)].map(([, text]) => text);
   box.write("AGENTS.md", examples);
   const { findings, counts } = await box.json(["check"]);
   assert.deepEqual(findings, []);
   assert.equal(counts.checks, examples.match(/<!-- bee:/g)!.length);
+  box.write("cases.txt", cases);
+  const result = await box.json(["test", "cases.txt"]);
+  assert.deepEqual([result.mismatches, result.cases], [
+    [],
+    cases.match(/^(refuse|allow)/gm)!.length,
+  ]);
+});
+
+test.inProcess("--prompt explains every key and every built-in check", async (box) => {
+  const prompt = await box.ok(["suggest", "--prompt"]);
+  const names = [...Object.values(CHECK_FIELDS).map(({ flag }) => flag), ...BUILT_IN_NAMES];
+  assert.deepEqual(names.filter((name) => !prompt.includes(`\`${name}\``)), []);
 });
 
 test.inProcess("Each suggestion shows what it would have caught", async (box) => {
@@ -181,7 +234,8 @@ test.inProcess("Each suggestion shows what it would have caught", async (box) =>
 test.inProcess("Every kind of proposal can be replayed and shown", async (box) => {
   box.write(
     "AGENTS.md",
-    "- Do not edit `gen/`.\n- Never run `make a`.\n- Run `make b` before pushing.\n",
+    "- Do not edit `gen/`.\n- Never run `make a`.\n- Run `make b` before pushing.\n" +
+      "- Never force-push.\n- No `any`.\n- Use Conventional Commits.\n",
   );
-  assert.equal((await box.ok(["suggest"])).match(/<!-- bee: /g)!.length, 3);
+  assert.equal((await box.ok(["suggest"])).match(/<!-- bee: /g)!.length, 6);
 });

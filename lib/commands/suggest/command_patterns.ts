@@ -18,14 +18,11 @@ const PROGRAMS = new Set([
 ]);
 /** Patterns for the commands that have another common spelling. */
 const SPELLINGS = new Map([
-  ["git push --force", "git push {--force,-f}"],
-  ["git push -f", "git push {--force,-f}"],
   ["git add -A", "git add {-A,--all}"],
   ["git add --all", "git add {-A,--all}"],
   ["npm install", "npm {install,i}"],
   ["pip", "{pip,pip3}"],
   ["pip install", "{pip,pip3} install"],
-  ["--no-verify", "git --no-verify"],
 ]);
 
 const PLAIN_WORD = /^[\w@:=+./-]+$/;
@@ -33,37 +30,46 @@ const SCRIPT = /^(\.\/|(\.?[\w-]+\/)*(bin|scripts?|tools|hack)\/)[\w./-]*\w$|^[\
 /** A needed command is seen behind these anyway. */
 const RUNNER =
   /^(?:(?:uv|poetry|pipenv|pdm) run(?: --frozen| --locked)?|npx|bunx|uvx|(?:pnpm|bundle) exec|python3? -m|bash|sh) (?!-)/;
+/** Checklists also hold commands that prepare, record or never end. */
+const NO_CHECK =
+  /^(git|gh|jj|gt|cd|export|source|echo|cat|ls|rm|cp|grep|rg|curl|docker)\b|[ :](dev|start|serve|watch|--watch|install|changeset)( |$)/;
 
-/** The pattern of a forbidden command. With `behindRunners`, `npx prisma …` matches `prisma …`. */
-export function forbiddenPattern(code: string, behindRunners: boolean): string | undefined {
+/**
+ * The pattern of a forbidden command. With `behindRunners`, `npx prisma …` matches `prisma …`.
+ * `shown` is the other code of its file, in which a word before an option is taken for a program.
+ */
+export function forbiddenPattern(
+  code: string,
+  behindRunners: boolean,
+  shown: readonly string[],
+): string | undefined {
   if (SPELLINGS.has(code)) return SPELLINGS.get(code);
   const [first, ...rest] = code.replace(/ (\.\.\.|…)$/, "").split(" ");
   const words = rest.map((word) => /^<[\w-]+>$/.test(word) ? "*" : word);
   const program = baseName(first);
-  const isKnown = PROGRAMS.has(first) || (SCRIPT.test(first) && program !== "test");
+  const isKnown = PROGRAMS.has(first) || (SCRIPT.test(first) && program !== "test") ||
+    (/^[a-z-]+( [a-z-]+)+$/.test(code) &&
+      shown.some((one) => /^([a-z-]+)(?: [a-z-]+)* --[a-z]/.exec(one)?.[1] === first));
   if (!isKnown || !words.every((word) => word === "*" || PLAIN_WORD.test(word))) return undefined;
   const hasRunner = behindRunners && words.length > 0 &&
     OFTEN_BEHIND_RUNNER.split(" ").includes(program);
   return [...hasRunner ? ["..."] : [], program, ...words].join(" ");
 }
 
-/**
- * The patterns of a needed command, of which any will do. Options and paths are left out, so that a
- * narrower run counts too.
- */
-export function neededPatterns(code: string): string[] | undefined {
+/** The pattern of a needed command. Options and paths are left out, so that a narrower run counts. */
+export function neededPattern(code: string): string | undefined {
+  const [, folder, inFolder] = /^(cd \w[\w./-]* && )([^&]*)$/.exec(code) ?? [];
+  if (folder) return neededPattern(inFolder)?.replace(/^/, folder);
+  if (NO_CHECK.test(code)) return undefined;
   const [first, ...rest] = code.replace(/^(?:[A-Z_]+=\S+ )+/, "").replace(RUNNER, "").split(" ");
   const isKnown = PROGRAMS.has(first) || SCRIPT.test(first) || RUNNER.test(code) ||
     (/^[a-z][\w-]*$/.test(first) && rest.length > 0);
-  if (!isKnown || !PLAIN_WORD.test(first) || /^(git|gh|cd|export|source)$/.test(first)) {
-    return undefined;
-  }
+  if (!isKnown || !PLAIN_WORD.test(first)) return undefined;
   const program = baseName(first);
   const end = rest.findIndex((word) => !/^:?\w[\w:-]*$/.test(word));
   let words = end < 0 ? rest : rest.slice(0, end);
   if (LAUNCHERS.has(program) && /^(run|exec|)$/.test(words.join(" "))) words = rest;
-  if (LAUNCHERS.has(program) && words.length === 0 && program !== "make") return undefined;
+  if (LAUNCHERS.has(program) && words.length === 0 && !/^[mr]ake$/.test(program)) return undefined;
   if (!words.every((word) => PLAIN_WORD.test(word))) return undefined;
-  const spellings = program.endsWith(".sh") ? [program, `{bash,sh} *${program}`] : [program];
-  return spellings.map((spelling) => [spelling, ...words].join(" "));
+  return [program, ...words].join(" ");
 }

@@ -3,7 +3,7 @@ import type { MarkedToken, Token } from "marked";
 import { lexBlocks, withoutCodeSpans } from "../../rules/markdown/blocks.ts";
 import { plainWords } from "../../rules/markdown/comments.ts";
 
-/** A paragraph, or the text of a list item. */
+/** A paragraph, the text of a list item, or a heading. */
 export interface Paragraph {
   /** On one line, without comments. */
   text: string;
@@ -25,6 +25,7 @@ export interface Prose {
 }
 
 const MARGIN = /^(?:[ \t\u00a0>]|(?:[-*+•◦▪‣●·–]|\d{1,9}[.)])(?=[ \t\u00a0]))*/;
+const INTRODUCTION = /:\W{0,3}$|^\*\*|\b(these|following|below)\b/i;
 
 /** The prose of a Markdown text without front matter. */
 export function readProse(name: string, text: string): Prose {
@@ -36,15 +37,19 @@ export function readProse(name: string, text: string): Prose {
     let previous: Paragraph | undefined;
     for (const token of tokens as MarkedToken[]) {
       if (token.type === "heading") {
-        headings.length = token.depth;
+        headings.length = token.depth - 1;
+        previous = paragraphAt(lines, line, token.raw, headings.filter(Boolean));
+        if (previous) previous.text = plainWords(token.text);
         headings[token.depth - 1] = token.text;
       } else if (token.type === "code") {
         for (const row of token.text.split("\n")) prose.code.push(row);
         if (previous) previous.code = token.text;
+        // A heading is a sentence only where a code block is all that it has.
+        if (previous && previous !== prose.paragraphs.at(-1)) prose.paragraphs.push(previous);
       } else if (token.type === "blockquote") visit(token.tokens, line, parents);
       else if (token.type === "list") {
-        const introduces = previous &&
-          (parents.length > 0 || /:\W{0,3}$|^\*\*/.test(previous.text));
+        const introduces = previous && previous === prose.paragraphs.at(-1) &&
+          (parents.length > 0 || INTRODUCTION.test(previous.text));
         const above = introduces ? [...parents, previous!.text] : parents;
         let itemLine = line;
         for (const item of token.items) {
@@ -58,7 +63,7 @@ export function readProse(name: string, text: string): Prose {
       if (token.type === "paragraph" || token.type === "text") {
         previous = paragraphAt(lines, line, token.raw, [...headings, ...parents].filter(Boolean));
         if (previous) prose.paragraphs.push(previous);
-      } else if (token.type !== "space" && token.type !== "html") previous = undefined;
+      } else if (!/^(space|html|heading)$/.test(token.type)) previous = undefined;
       line += lineEnds(token.raw);
     }
   };

@@ -1,73 +1,151 @@
 // What `suggest --prompt` prints: instructions with which an agent writes the other checks.
+import { BUILT_IN_CHECKS } from "../../model/built_in_checks.ts";
 
-/** The instructions, in Markdown. Each comment in them is a valid check. */
+const BUILT_INS = Object.entries(BUILT_IN_CHECKS).map(([name, { text }]) =>
+  `- \`${name}\`: ${text}`
+);
+
+/** The instructions, in Markdown. Their example checks are valid, and pass their example cases. */
 export const SUGGEST_PROMPT: string = `# Write bee checks for this repository's rules
 
-bee stops a coding agent that is about to break a rule. A check is an HTML comment on the line
-under the rule's sentence, indented like its text, and before any code block that follows it. Add
-comments only, and change no sentence.
+bee blocks a coding agent's command or edit when it breaks a check, and shows the agent the rule. A
+check is an HTML comment on the line under the rule's sentence, indented like its text, and before
+any code block. Add comments only, and change no sentence. This page has all the syntax, and you
+should need about six bee commands.
 
-1. Run \`bee files\` to list the rule files. Read them,
-   but skip those that are generated or are test fixtures.
-2. Run \`bee suggest\`, and \`bee suggest --write ID...\` for the proposals that are right.
-3. Write a check for each other sentence that a pattern can decide. Skip rules that need
-   judgement, preferences, and conditions that you cannot express. A needless refusal costs more
-   than a missed one.
-4. Test each check as below, then report what you added and what you skipped.
+1. Run \`bee files\` and read the rule files that it lists. Skip generated files and test fixtures.
+2. Run \`bee suggest\`, then \`bee suggest --write ID...\` for the proposals that are right.
+3. Go through every other sentence. Write a check if a command, a path, one added line, a commit
+   message or a branch name decides it. Use a built-in check where one fits. Skip preferences, and
+   rules that need judgement or a condition that you cannot express: a false refusal costs more
+   than a miss.
+4. Put cases for all the checks into one file outside the repository, and run \`bee test FILE\`. Fix
+   everything that it reports, then run it again.
+5. Run \`bee check\`, which must pass. Report what you added and what you skipped.
 
-## Kinds of check
+## Examples
 
 \`\`\`markdown
 - Never force-push.
-  <!-- bee: command="git push {--force,-f}" -->
+  <!-- bee: use="no-force-push" -->
+- No \`any\` in the SDK.
+  <!-- bee: use="no-any" path="sdk/**" -->
 - Do not stash, and do not reset the database.
   <!-- bee: command="git stash" command="... prisma migrate reset" unless="stash (list|show)" -->
-- Do not edit the generated client.
-  <!-- bee: path="src/gen/**" -->
-- Use the logger, except in tests.
-  <!-- bee: path="src/**/*.ts" path="!*.test.ts" content="\\bconsole\\.log\\(" -->
-- Lint and test before you commit.
-  <!-- bee: path="*.go" needs-run="make lint" before="git commit" -->
-  <!-- bee: path="*.go" needs-run="make test" needs-run="go test" before="git commit" -->
-- A new setting goes into .env.example.
-  <!-- bee: path="src/env.ts" needs-change=".env.example" -->
+- Never run the whole test suite: name a file.
+  <!-- bee: command="... vitest" unless="\\.test\\." -->
+- Do not rebase a release branch.
+  <!-- bee: command="git rebase" branch="release/*" -->
+- Do not edit the generated client, except its index.
+  <!-- bee: path="src/gen/**" path="!src/gen/index.ts" -->
+- Read settings through \`env.ts\`.
+  <!-- bee: path="src/**/*.ts" path="!env.ts" content="\\bprocess\\.env\\b" unless="^\\s*(//|\\*)" -->
+- A commit names its ticket, and has no "WIP".
+  <!-- bee: needs-message="\\bAB-[0-9]+" -->
+  <!-- bee: message="(?i)\\bwip\\b" -->
+- A pull request's title starts with its area.
+  <!-- bee: command="gh pr create" needs-message="^\\[[a-z]+\\] " -->
+- Format the code, and make sure that the tests pass, before you commit.
+  <!-- bee: path="*.go" needs-run="make fmt" before="git commit" -->
+  <!-- bee: path="*.go" needs-pass="make test" needs-pass="go test" before="git commit" -->
+- A new setting goes into \`.env.example\`.
+  <!-- bee: path="src/env.ts" content="process\\.env\\." needs-change="/.env.example" -->
 - Every component has a test.
   <!-- bee: path="src/**/*.vue" needs-file="{dir}/{name}.test.ts" -->
 \`\`\`
 
-- Values are literal, in "…" or '…', so do not double a backslash. A repeated key gives
-  alternatives: for two things that are both needed, write two comments.
-- \`path\` is a gitignore-style glob from the rule file's folder; \`!\` makes an exception. Alone,
-  it guards writes to those files. With \`content\` it picks files, and with \`command\` the folders
-  in which the command runs. In a nested rule file, a command is checked only in that folder.
-- \`command\` is a program's name without its folder, then its first operands, then options,
-  which match in any place. Further arguments still match: \`npm test\` also refuses
-  \`npm test -- a.ts\`. Each word is a glob, with \`{a,b}\` for choices. \`...\` stands for any
-  operands, and as the first word for a runner such as npx or uv run. Leave out an option's value.
-- \`content\` is an RE2 expression (no lookaround) for each line that a write adds. Give it a \`path\`.
-- \`unless\` is an RE2 expression that exempts the matched command or line.
-- \`needs-run\`, \`needs-change\` and \`needs-file\` are owed after a change to \`path\`, which they
-  require. One comment has one of them, and no \`command\`, \`content\` or \`unless\`. \`before\` is a
-  command pattern, or \`finish\` (the default) for the end of the turn. If the sentence names no
-  files, take the kinds of source file that the command is for, or \`**\`. A run counts whether it
-  passes or fails.
-- A check refuses once, and the same attempt then passes. Add the bare key \`deny\`, which refuses
-  every time, only if the user asks for it. So a rule that says "unless asked" needs no exception.
+## Keys
 
-## Testing
+- \`command\`: blocks a shell command, anywhere in a line.
+- \`content\`: blocks a write that adds a matching line. Always give it a \`path\`.
+- \`path\`: alone, blocks writing or deleting those files. With \`content\` or a need it picks the
+  files, and with \`command\` the folders in which the command runs.
+- \`message\`, \`needs-message\`: block a commit whose message matches, or does not match. With
+  \`command="gh pr create"\`, the message is the title, an empty line and the body.
+- \`needs-run\`: after a change to \`path\`, this command must run. Use \`needs-pass\` if the sentence
+  says that it must pass. If it names no files, use the source files that the command is for.
+- \`needs-change\`: after a change to \`path\`, a file that matches this glob must change too.
+- \`needs-file\`: each new file in \`path\` needs this file. \`{dir}\` is its folder, and \`{name}\` its
+  name without the extension.
+- \`before\`: when a need is checked. It is a command such as \`git commit\`, \`git push\` or
+  \`gh pr create\`, or \`finish\` (the default) for the end of the turn.
+- \`unless\`: exempts a matched command, line or message. A need cannot have it.
+- \`branch\`: limits any check to the branches that match this glob. \`!\` makes an exception.
+- \`use\`: a built-in check. \`path\`, \`unless\` and \`branch\` narrow it.
+- \`gate\` (the default) blocks once and lets a retry pass, so "unless asked" needs no exception.
+  \`deny\` always blocks, and \`no-gate\` only reminds. Add one, without a value, only if the user asks.
 
-\`\`\`sh
-bee check                          # must pass; it names each comment that cannot be read
-bee why --command 'git push -f'    # try one that must be refused, and one that must pass
-bee why --path src/a.ts --content 'console.log(1)'
-bee why --path src/gen/a.ts        # also shows what a change to a file would owe
-bee replay                         # what each check would have caught in past sessions
+A repeated key gives alternatives, so two things that are both needed take two comments. A comment
+has one kind of check. A need requires \`path\`, and \`content\` beside it limits it to changes that
+add such a line. In a nested rule file, paths start at its folder, and commands are checked only
+when they run in that folder.
+
+## Built-in checks
+
+${BUILT_INS.join("\n")}
+
+Each covers the usual spellings and languages, so it may refuse more than one sentence does. For
+example, \`no-force-push\` refuses \`--force-with-lease\`, and \`conventional-commits\` knows only the
+standard types. If the sentence allows such a case, narrow the check or write your own.
+
+## Patterns
+
+- A value is literal and on one line: do not double a backslash. Write it in '…' if it holds a ".
+- Paths are globs as in \`.gitignore\`: \`*.ts\` matches at any depth, \`/a.ts\` only at the top, and
+  \`dir/**\` a whole folder. \`*.{ts,tsx}\` gives choices, and a later \`!glob\` makes an exception.
+- \`content\`, \`message\`, \`needs-message\` and \`unless\` are RE2 regular expressions: no look-ahead,
+  look-behind or back-reference. Use \`unless\` instead. They match anywhere, and \`(?i)\` ignores case.
+- \`content\` sees one line at a time, comments and strings included. In a message, \`^\` is the start
+  of the subject, and \`(?m)^\` the start of any line.
+- A command pattern is not a regular expression. It is a program's name without its folder, then
+  its first operands in order, and options, which match in any position. Each word is a glob, with
+  \`{a,b}\` for choices. It has no pipe or redirection.
+- Further arguments still match: \`npm test\` also blocks \`npm test -- a.ts\`. Exempt those with
+  \`unless\`, which sees the command as it was typed. \`--help\` always passes.
+- Spell out the aliases: \`npm {install,i}\`, \`git commit {-a,--all}\`. \`-f\` is found in \`-rf\`, but
+  \`--force\` is not found in \`--force-with-lease\`. Leave out an option's value.
+- \`pytest\` does not match \`uv run pytest\` or \`npx pytest\`, but \`... pytest\` matches all three.
+  After the first word, \`...\` stands for any operands: \`rm ... .env\`.
+- \`needs-run\` and \`needs-pass\` are generous, so give the shortest form: \`pytest\` is met by
+  \`uv run pytest -q\`, \`pnpm lint\` by \`pnpm run lint\`, and \`check.sh\` by \`./scripts/check.sh\`. They
+  may name a package, as in \`cd web && pnpm test\` or \`pnpm --filter web test\`.
+
+## Cases
+
+Give each check a case to refuse, and the nearest correct thing to allow. A case is \`refuse\` or
+\`allow\`, then \`$ COMMAND\`, or \`FILE\` for a write, or \`FILE: LINE\` for an added line, or \`finish\`
+for the end of the turn. Paths start at the repository's root. Nothing is run or written.
+
+Each case starts on a branch named \`feature\` with no changes. A \`given\` line says what happened
+before, and holds until the next empty line. Every check applies to every case, so a commit that
+should be allowed needs a valid message, and all the runs that its changes call for.
+
+\`\`\`text
+refuse $ git push origin +main
+refuse $ npx vitest run
+allow  $ npx vitest run src/a.test.ts
+refuse src/gen/api.ts
+allow  src/gen/index.ts
+refuse src/a.ts: const port = process.env.PORT;
+allow  src/a.ts: // Not process.env
+refuse $ git commit -m "Fix a typo"
+allow  $ git commit -m "Fix a typo" -m "See AB-12"
+
+given  branch release/2
+refuse $ git rebase main
+
+given  main.go
+given  $ make fmt
+refuse $ git commit -am "AB-12 Fix a typo"
+given  $ go test ./...
+allow  $ git commit -am "AB-12 Fix a typo"
+
+given  src/env.ts: port: process.env.PORT,
+refuse finish
+given  .env.example
+allow  finish
 \`\`\`
 
-\`bee why\` says "refuses" of a call that a check stops, "obliges" of a change that makes a need owed,
-"checks" of a \`before\` command, and "meets" of a needed one. Try other spellings of a command too,
-such as \`npm i\` for \`npm install\`, and make sure that its \`--help\` passes.
-
-If \`bee replay\` shows a check firing on something that its sentence allows, or the repository's
-own code matches a \`content\` pattern in many places, narrow the check or remove it.
+\`bee test\` prints only the cases that fail, and how many existing lines each \`content\` check
+matches. If those lines are correct code, the pattern is too wide: narrow it or remove it.
 `;

@@ -1,11 +1,15 @@
-// Words the comments that the clauses of one file call for.
-import { matchesCommand } from "../../match/shell/pattern.ts";
-import { BeeError } from "../../util/errors.ts";
-import { type Clause, clausesOf } from "./clauses.ts";
-import { forbiddenPattern, neededPatterns } from "./command_patterns.ts";
+// Turns what the paragraphs of one file ask for into comments.
+import { plainWord } from "../../match/shell/syntax.ts";
+import { matchTask } from "../../match/shell/tasks.ts";
+import { type Ban, bansIn } from "./bans.ts";
+import { type Keys, readParagraph } from "./clauses.ts";
+import { neededPattern } from "./command_patterns.ts";
+import { mayMatch, uncontradicted } from "./contradictions.ts";
+import type { GitHook } from "./git_hooks.ts";
+import { type Obligation, obligationsIn } from "./obligations.ts";
 import type { Paragraph, Prose } from "./paragraphs.ts";
 import type { FolderFiles } from "./path_globs.ts";
-import { MOMENTS } from "./phrases.ts";
+import { conventionsIn } from "./topics.ts";
 
 /** A comment, and the paragraph under which it belongs. */
 export interface Proposal {
@@ -13,80 +17,104 @@ export interface Proposal {
   comment: string;
 }
 
-/** What the rule file is for. */
+/** What the rule file is for. The functions are costly, and most rule files need none of them. */
 export interface Surroundings {
-  /** Listed on first use: most rule files need none. */
   files(): FolderFiles;
+  /** The words of each command that a git hook of the repository runs. */
+  hookCommands(hook: GitHook): string[][];
   /** It has globs of its own, which an obligation without a `path` takes. */
   hasGlobs: boolean;
+  /** It is in a subfolder, so its command checks hold only there. */
+  isNested: boolean;
 }
 
-/** The keys of one comment, in order. No value holds a quote. */
-type Keys = Record<string, readonly string[]>;
+/** What other tools use in place of a checkpoint. */
+const STAND_INS: Readonly<Record<string, RegExp>> = {
+  "git commit": /^(jj (commit|describe)|gt (create|modify)|(sl|but) commit|\S*\bcommitter)\b/,
+  "git push": /^(jj git push|gt submit)\b/,
+  "gh pr create": /^(gt submit|glab mr create)\b/,
+};
+/** The hooks that have run by the time that a checkpoint completes. */
+const HOOKS: Readonly<Record<string, GitHook[]>> = {
+  "git commit": ["pre-commit"],
+  "git push": ["pre-commit", "pre-push"],
+  "gh pr create": ["pre-commit", "pre-push"],
+};
+/** Rules about git are meant for the whole repository, which a nested file's check does not cover. */
+const ABOUT_GIT = /^(git|gh) |^[\w-]*(commit|push|-git|hooks|signed|attribution)[\w-]*$/;
+const MAX_SHOWN = 2000;
 
-/** The proposals for one file, from no more than `most` clauses. */
+/** The proposals for one file, from no more than `most` paragraphs. */
 export function proposalsFor(prose: Prose, around: Surroundings, most: number): Proposal[] {
-  const found = prose.paragraphs
-    .flatMap((paragraph) => clausesOf(paragraph).map((clause) => ({ paragraph, clause })))
-    .slice(0, most);
-  const forbidden = new Set(
-    found.flatMap(({ clause }) => clause.demand === "require" ? [] : clause.commands),
-  );
   const shown = [...new Set(prose.code.map((code) => code.replace(/\s#.*/, "").trim()))]
-    .filter((code) => !forbidden.has(code)).map((code) => code.split(/\s+/));
-  return found.flatMap(({ paragraph, clause }) => {
-    const checks = clause.demand === "require"
-      ? obligations(clause, around)
-      : clause.demand === "protect"
-      ? protections(clause, around.files())
-      : prohibitions(clause, shown);
-    return checks.map((keys) => ({ paragraph, comment: commentOf(keys) }));
+    .slice(0, MAX_SHOWN);
+  const found: { paragraph: Paragraph; bans: Ban[]; obligations: Obligation[] }[] = [];
+  for (const [at, paragraph] of prose.paragraphs.entries()) {
+    const reading = readParagraph(paragraph, prose.paragraphs[at + 1]?.text);
+    if (!reading) continue;
+    const conventions = conventionsIn(reading, around.files).map((keys) => ({ keys }));
+    const bans = [...bansIn(reading, { files: around.files, shown }), ...conventions];
+    const obligations = obligationsIn(reading, shown);
+    if (bans.length + obligations.length > 0) found.push({ paragraph, bans, obligations });
+    if (found.length === most) break;
+  }
+  const banned = found.flatMap(({ bans }) => bans.flatMap(({ keys }) => keys.command ?? []));
+  const quoted = new Set(found.flatMap(({ bans }) => bans.flatMap(({ quoted }) => quoted ?? [])));
+  const used = shown.filter((code) => !quoted.has(code));
+  const seen = new Set<string>();
+  return found.flatMap(({ paragraph, bans, obligations }) =>
+    [
+      ...bans.flatMap(({ keys, isSometimesAllowed }) => {
+        if (around.isNested && ABOUT_GIT.test(keys.use?.[0] ?? keys.command?.[0] ?? "")) return [];
+        return isSometimesAllowed ? [keys] : uncontradicted(keys, used, prose.paragraphs);
+      }),
+      ...obligations.flatMap((one) => needs(one, shown, banned, around)),
+    ].filter((keys) => {
+      // A file often repeats an obligation in other words, and one check is enough.
+      const need = keys["needs-run"] ?? keys["needs-pass"];
+      const key = need ? `${keys.path} ${need}`.replace(" run ", " ") : commentOf(keys);
+      return !seen.has(key) && seen.add(key);
+    }).map((keys) => ({ paragraph, comment: commentOf(keys) }))
+  );
+}
+
+/** The checks for an obligation: one for each step of `a && b`. */
+function needs(
+  { commands, before, paths, language, mustPass }: Obligation,
+  shown: readonly string[],
+  banned: readonly string[],
+  { files, hasGlobs, hookCommands }: Surroundings,
+): Keys[] {
+  const named = language
+    ? [files().globOfLanguage(language)]
+    : paths.map((code) => files().globOf(code));
+  if (named.includes(undefined)) return [];
+  const checkpoints = before.flatMap((usual) => {
+    const others = shown.flatMap((code) =>
+      STAND_INS[usual]?.exec(code)?.[0].replace(/^\S*\//, "") ?? []
+    );
+    return others.length > 0 && banned.includes(usual) ? others : [usual, ...others];
   });
-}
-
-/** @param shown The other commands in the file. One that the file itself uses must not be refused. */
-function prohibitions({ commands, demand, directly }: Clause, shown: string[][]): Keys[] {
-  const patterns = commands
-    .flatMap((code) => forbiddenPattern(code, demand === "forbid" && !directly) ?? [])
-    .filter((pattern) => !mayMatchAny(pattern, shown));
-  // These only read the stash.
-  const unless = patterns.includes("git stash") ? ["stash (list|show)"] : [];
-  return patterns.length > 0 ? [{ command: [...new Set(patterns)], unless }] : [];
-}
-
-function mayMatchAny(pattern: string, commands: string[][]): boolean {
-  try {
-    return commands.some((words) => matchesCommand(pattern, { words, text: "" }));
-  } catch (error) {
-    if (error instanceof BeeError) return true;
-    throw error;
-  }
-}
-
-function protections({ paths }: Clause, files: FolderFiles): Keys[] {
-  const path = paths.flatMap((code) => files.globOf(code) ?? []);
-  return path.length > 0 ? [{ path }] : [];
-}
-
-function obligations(clause: Clause, { files, hasGlobs }: Surroundings): Keys[] {
-  const moments = (clause.before?.split(/ or | and |\//i) ?? [])
-    .map((words) => MOMENTS.find(([known]) => known.test(words))?.[1]);
-  const named = clause.language
-    ? [files().globOfLanguage(clause.language)]
-    : clause.paths.map((code) => files().globOf(code));
-  if (moments.includes(undefined) || named.includes(undefined)) return [];
-  const steps = clause.commands.flatMap((code) => code.split(" && ")).map(neededPatterns);
-  if (clause.isChoice && (steps.includes(undefined) || steps.length > clause.commands.length)) {
-    return [];
-  }
-  const known = steps.filter((patterns) => patterns !== undefined);
-  return (clause.isChoice ? [known.flat()] : known).map((patterns) => ({
-    path: named.length > 0 || hasGlobs
-      ? named as string[]
-      : [files().mainSources(patterns[0].split(" ")[0])],
-    "needs-run": patterns,
-    before: [...new Set(moments.flat() as string[])],
-  }));
+  const steps = commands.length > 1 || commands[0].startsWith("cd ")
+    ? [commands]
+    : commands[0].split(" && ").map((code) => [code]);
+  return steps.flatMap((alternatives) => {
+    const patterns = [...new Set(alternatives.flatMap((code) => neededPattern(code) ?? []))];
+    const isRunBy = (hook: GitHook): boolean =>
+      hookCommands(hook).some((line) => {
+        const run = { words: line.map((word) => plainWord(word)), folder: undefined };
+        return patterns.some((pattern) => matchTask(pattern, run));
+      });
+    const isLeftToHooks = before.length > 0 &&
+      checkpoints.every((one) => HOOKS[one]?.some(isRunBy));
+    if (patterns.length === 0 || isLeftToHooks) return [];
+    if (alternatives.some((code) => banned.some((pattern) => mayMatch(pattern, code)))) return [];
+    return [{
+      path: named.length > 0 || hasGlobs ? named as string[] : [files().mainSources(alternatives)],
+      [mustPass ? "needs-pass" : "needs-run"]: patterns,
+      before: [...new Set(checkpoints)],
+    }];
+  });
 }
 
 function commentOf(keys: Keys): string {

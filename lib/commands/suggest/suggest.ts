@@ -16,10 +16,11 @@ import { cached } from "../../util/cached.ts";
 import { BeeError } from "../../util/errors.ts";
 import { stat } from "../../util/files.ts";
 import { idStartingWith } from "../common/find_by_id.ts";
+import { type GitHook, hookCommands } from "./git_hooks.ts";
 import { insertLines, type NewLine } from "./insert.ts";
 import { readProse } from "./paragraphs.ts";
 import { FolderFiles } from "./path_globs.ts";
-import { type Proposal, proposalsFor } from "./proposals.ts";
+import { type Proposal, proposalsFor, type Surroundings } from "./proposals.ts";
 
 /** A check that a sentence calls for. */
 export interface Suggestion {
@@ -110,6 +111,9 @@ function* candidatesOf(ruleSet: RuleSet, mostFiles = Infinity): Generator<Candid
       const inside = paths.filter((path) => path.startsWith(prefix));
       return new FolderFiles(inside.map((path) => path.slice(prefix.length)));
     });
+  const hooks = new Map<GitHook, string[][]>();
+  const commandsOf = (hook: GitHook): string[][] =>
+    cached(hooks, hook, () => hookCommands(workspace.project.root, hook));
 
   // The files of `ruleFolders` serve other repositories too, and are edited in their own.
   const own = all.files.filter(({ format }) => format !== "ruleFolders");
@@ -118,7 +122,8 @@ function* candidatesOf(ruleSet: RuleSet, mostFiles = Infinity): Generator<Candid
     // The project's own file may include one of a dependency's.
     const folder = dirname(`${workspace.project.root}/${source}`);
     if (belongsToOthers(workspace, folder, [], false)) continue;
-    for (const candidate of candidatesIn(workspace, source, file, () => filesIn(file.folder))) {
+    const around = { files: () => filesIn(file.folder), hookCommands: commandsOf };
+    for (const candidate of candidatesIn(workspace, source, file, around)) {
       const { check: { id, settings }, suggestion: { line } } = candidate;
       const isOff = switchedOff.get(source)?.some((rule) =>
         rule.line <= line && line <= rule.endLine
@@ -202,14 +207,15 @@ function candidatesIn(
   workspace: Workspace,
   source: string,
   { folder, globs, applicability: { paths } }: RuleFile,
-  files: () => FolderFiles,
+  around: Pick<Surroundings, "files" | "hookCommands">,
 ): Candidate[] {
   const bytes = readBytes(`${workspace.project.root}/${source}`, source, 1);
   const bodyOf = (content: Uint8Array): string => readFrontMatter(sourceText(content, source)).body;
   const commentsOf = (body: string): CheckComment[] => takeComments(source, body).comments;
   const body = bodyOf(bytes);
   const hasGlobs = paths.length > 0 && globs.some((glob) => /\w/.test(glob));
-  const proposals = proposalsFor(readProse(source, body), { files, hasGlobs }, MAX_CHECKS)
+  const surroundings = { ...around, hasGlobs, isNested: folder !== "" };
+  const proposals = proposalsFor(readProse(source, body), surroundings, MAX_CHECKS)
     .slice(0, MAX_CHECKS);
   if (proposals.length === 0) return [];
 

@@ -33,7 +33,10 @@ export function play(ruleSet: RuleSet, agent: Agent, { given, step, branch }: Ca
   const simulator = new Simulator(ruleSet, agent);
   const written: Written = new Map();
   const added = new Map<string, string[]>();
-  const files = { ...caseFiles(written, branch), linesAddedSince: (path: string) => added.get(path) };
+  const files = {
+    ...caseFiles(written, branch),
+    linesAddedSince: (path: string) => added.get(path),
+  };
   const eventOf = (one: Step): SimulatedEvent => ({ event: hookEvent(ruleSet, one), files });
   for (const [index, one] of given.entries()) {
     for (const change of simulator.assume(eventOf(one))) {

@@ -1,0 +1,230 @@
+// Finds what a paragraph forbids: commands, files, and the subjects of the built-in checks.
+import {
+  CLAUSE_END,
+  CODE_LIST,
+  CONDITION,
+  type Keys,
+  LABEL,
+  NARROWING,
+  QUALIFIER,
+  type Reading,
+  without,
+  words,
+} from "./clauses.ts";
+import { forbiddenPattern } from "./command_patterns.ts";
+import type { FolderFiles } from "./path_globs.ts";
+import { bannedTopic, managerCheck } from "./topics.ts";
+
+/** A check for something that is forbidden. */
+export interface Ban {
+  keys: Keys;
+  /** The code that the sentence forbids. */
+  quoted?: string[];
+  /** The sentence says "unless asked" or the like, so the file may well show how to do it. */
+  isSometimesAllowed?: boolean;
+}
+
+/** What is known beyond the paragraph. */
+interface FileContext {
+  files(): FolderFiles;
+  /** The code that the rule file quotes. */
+  shown: readonly string[];
+}
+
+const NEVER = words`(?:you |agents? )?(?:(?:must|should) )?
+  (?:never|do not|don't|must not|should not|avoid|no(?! need))(?: ever|, ever)?`;
+/** A prohibition starts a clause, or follows another instruction. */
+const PROHIBITION = words`^(?<head>|.*?(?:[,:]| and| but| so) )(?<negation>${NEVER}):? (?<tail>.*)`;
+const CONTRAST = words`^(?<head>.+?),? (?:instead of|rather than|(?:and |but )?not) (?<tail>.*)`;
+const INSTRUCTION = words`^(?:always |only |we |this \w+ )?
+  (?:uses?|run|prefer|keep|create|work|follow|write|fix|install|package manager)\b|^§\d+(?: only)?,? $`;
+/** Other ways to forbid something, as a "never" or a "no". */
+const REWORDINGS: readonly [RegExp, string][] = [
+  [
+    words`^(.+?) (?:(?:is|are) (?:strictly )?(?:forbidden|banned|prohibited|not allowed)|
+      (?:must|should) (?:not|never) be used)$`,
+    "no $1",
+  ],
+  [words`^(?:forbidden|banned|prohibited)(?: \w+)?: `, "no "],
+  [words`(?:and )?(?:must|should) (?:not|never) be (?:\w+ly )?(?:edited|modified)`, ", never edit"],
+  [words`^(?:always )?ask (?:the user |me |first |for \w+ )?before (.+)`, "avoid $1 unless asked"],
+  [
+    words`^only (.+?) (?:when|if) (?:[\w']+ ){0,3}(?:ask|request|instruct)\w*.*`,
+    "never $1 unless asked",
+  ],
+];
+/** A lead-in whose list is of things not to do. */
+const NEGATIVE_LIST = words`^(?:what |things )?(?:${NEVER}|don'ts|(?:not|never) to do|to avoid|
+  (?:forbidden|banned|prohibited)(?: \w+){0,2})(?: do)?(?: these| this| the following)?$`;
+/** The start of a reason, or of what to do instead. */
+const REASON = words`,? (?:because|since|so|as (?:it|they|this))\b|
+  (?:[,:]|,? and) (?:it|they|this|these|which|(?:always |instead )?(?:use|prefer|fix|create|regenerate))\b|
+  [,:] (?:always|instead|run|edit)\b`;
+/** The exceptions that a check which blocks once already allows for. */
+const PERMISSION = words`,? ?\b(?:(?:unless|until|except (?:when|if))(?: [\w']+){0,4}?\s
+  (?:ask|request|instruct|told|tell|direct|approv|authori[sz]|permi|necessary|needed|required|unavoidable)|
+  without(?: [\w']+){0,3}? (?:ask|request|instruct|told|approv|permission|consent|confirm|discuss|
+  (?:good|strong|clear) reason|justif))[^,:]*`;
+/** These look like qualifiers, but narrow nothing. */
+const EVERYWHERE =
+  words`\b(?:(?:in|into|to|on(?= commits)) (?:the |your |any )?(?:tests or )?(?:new |committed |production |source |typescript )?
+  (?:code|codebase|paths|repo|repository|git|version control|source control|source files|commits?(?: messages?)?)
+  (?: (?:or|and) (?:prs?|pull requests?)(?: descriptions?)?)?(?= ?(?:$|,|or ))|
+  (?:for|as the) (?:all |any )?(?:\w+ )?(?:packages?|dependenc(?:y|ies)|everything)(?: manage(?:r|ment)| operations)?|
+  in your responses?|on your own|anywhere|yourself|automatically|autonomously|proactively|exclusively|
+  (?:wherever|whenever|where|when|if) possible)\b`;
+const DIRECTLY = words`\b(?:directly|manually|by hand|hand(?=[ -]edit)-?)`;
+
+const COMMAND = words`^(?:run|running|use|using|call|execute|invoke):? (?:the |bare |raw |plain )?
+  §\d+(?: commands?)?$`;
+const EDIT = words`^(?:edit|modif|chang|touch|updat|writ)\w*(?: to)?
+  (?:(?:,? or| and|,) (?:edit|modify|change|delete|create|remove|commit))*:?`;
+/** The words that may stand between "edit" and a path without narrowing it. */
+const FILES =
+  words`\b(?:the|any|anything|these|following|(?:auto-?)?generated|vendored|compiled|built|
+  build|lock ?files?|files?|code|sources?|contents? of|artifacts?|outputs?|director(?:y|ies)|folders?|
+  in|under|inside|within|with|such as|like|or|and)\b|[,:/]`;
+const OUTPUT = /(^|\/)(dist|build|out|target|node_modules|\.next)(\/\**)?$/;
+const PRONOUN = words`^(?:it|them|(?:this|these|that|those)(?: \w+)?|)$`;
+/** What a later "it" refers to: the code with which a sentence or an entry of a list starts. */
+const SUBJECT = words`^(?:(?:the|all|files|generated|everything)(?: [\w-]+){0,4}? )?(${CODE_LIST})
+  (?: files?| directory| folder)?(?:$|[:,;] | ?[—–]| --? | (?:is|are|contains (?:auto-?)?generated) )`;
+
+/** The checks for what a paragraph forbids. */
+export function bansIn(reading: Reading, file: FileContext): Ban[] {
+  return reading.sentences.flatMap((sentence, at) => {
+    const whole = at === 0 ? withLeadIn(sentence, reading.leadIns.at(-1)) : sentence;
+    // "Use pnpm — not npm" is one clause.
+    const clauses = whole.replace(words`${CLAUSE_END}(?=not §)`, ", ").split(CLAUSE_END);
+    // The first clause may be the condition of the others: "On CI — never run …".
+    return clauses.slice(0, NARROWING.test(clauses[0]) ? 1 : undefined).flatMap((clause, index) => {
+      const before = index === 0 && words`^${NEVER}`.test(clause)
+        ? reading.sentences[at - 1] ?? ""
+        : sentence;
+      return bansInClause(clause, subjectOf(before), reading, file);
+    });
+  });
+}
+
+/** Under "Never run:", an item of the list is the end of that sentence. */
+function withLeadIn(item: string, leadIn = ""): string {
+  if (words`^(?:${LABEL})?${NEVER}\b`.test(item)) return item;
+  if (NEGATIVE_LIST.test(leadIn)) return `never ${item}`;
+  if (/^(always )?ask (first|before)$/i.test(leadIn)) return `avoid ${item} unless asked`;
+  if (!item.startsWith("§") || leadIn.includes("§")) return item;
+  const start = words`(?:^|[,:—–-] ?)(${NEVER} .*)`.exec(leadIn)?.[1];
+  return start ? `${start.replace(/ (these|them|the following)\b.*/i, "")} ${item}` : item;
+}
+
+function subjectOf(sentence: string): string {
+  if (/\b(includ\w+|some|mostly|partly)\b/i.test(sentence)) return "";
+  return SUBJECT.exec(sentence.replace(LABEL, ""))?.[1] ?? "";
+}
+
+function bansInClause(
+  clause: string,
+  subject: string,
+  reading: Reading,
+  file: FileContext,
+): Ban[] {
+  const [label = ""] = LABEL.exec(clause) ?? [];
+  if (NARROWING.test(label) || /^in\b/i.test(label)) return [];
+  const active = REWORDINGS.reduce(
+    (text, [other, plain]) => text.replace(other, plain),
+    clause.slice(words`^(?:${NEVER}|forbidden|banned|prohibited)\b`.test(label) ? 0 : label.length),
+  );
+  const parts = (PROHIBITION.exec(active) ?? CONTRAST.exec(active))?.groups;
+  if (!parts) return [];
+  const { head, negation } = parts;
+  const stated = parts.tail.split(REASON)[0];
+  const isSometimesAllowed = PERMISSION.test(stated);
+  const isDirect = !negation || DIRECTLY.test(stated);
+  const tail = [PERMISSION, DIRECTLY, EVERYWHERE].reduce(without, stated);
+  if (CONDITION.test(head) || /^(in|on|for|inside|within)\b/i.test(head)) return [];
+  // An exception may follow what to do instead.
+  if (/\b(unless|except)\b/i.test(without(parts.tail, PERMISSION))) return [];
+
+  if (negation && EDIT.test(tail)) {
+    const object = without(tail, EDIT);
+    const paths = PRONOUN.test(object) ? subject : object;
+    if (/[^§\d ]/.test(without(paths, FILES))) return [];
+    return protection(reading.codeIn(paths), file.files());
+  }
+  const isAboutSubject = subject && /^(run|use)\b/i.test(tail) && PRONOUN.test(tail.slice(4));
+  // "Use `a` for the docs, not `b`" and "Prefer `a`, not `b`" do not forbid `b`.
+  const isNarrow = QUALIFIER.test(without(head, EVERYWHERE).replace(/\bonly\b/i, "")) ||
+    (!negation && /^prefer/i.test(head));
+  if (isNarrow && !isAboutSubject && !/\bbranch/i.test(head)) return [];
+  const object = isAboutSubject ? `run ${subject}` : tail;
+  const isOrder = !head || isAboutSubject || INSTRUCTION.test(head) || INSTRUCTION.test(label);
+  const [preferred] = reading.codeIn(head);
+  return forbidden(object, { isDirect, isSometimesAllowed, negation, preferred }, reading, file)
+    // "Strict mode, no `any`" is a rule, but "It is quick, no `npm install`" is not.
+    .filter((keys) => isOrder || negation && isAboutLines(keys))
+    .map((keys) => ({ keys, quoted: reading.codeIn(object), isSometimesAllowed }));
+}
+
+function protection(quoted: readonly string[], files: FolderFiles): Ban[] {
+  const path = quoted.flatMap((code) => files.globOf(code) ?? []);
+  // Deleting counts as a write, but `rm -r dist` is how build output is cleaned.
+  const isOutput = quoted.some((code) => OUTPUT.test(code) && !files.has(code));
+  return path.length > 0 ? [{ keys: { path, unless: isOutput ? ["^rm "] : [] } }] : [];
+}
+
+/** How a clause forbids something. */
+interface Manner {
+  /** Only the program by itself is meant, as in "Use `uv run pytest`, not `pytest`". */
+  isDirect: boolean;
+  isSometimesAllowed: boolean;
+  negation: string | undefined;
+  /** What to use instead. */
+  preferred: string | undefined;
+}
+
+/** The checks for a list such as "commit secrets, `.env` or keys". One unknown qualifier silences all. */
+function forbidden(
+  list: string,
+  { isDirect, isSometimesAllowed, negation = "no", preferred }: Manner,
+  reading: Reading,
+  { files, shown }: FileContext,
+): Keys[] {
+  const [, things, place] = words`^(.*?)(?: (?:in|under|inside) (${CODE_LIST}))?$`.exec(
+    isSometimesAllowed ? list.replace(/ to (verify|check|test|validate) [\w ]+$/i, "") : list,
+  )!;
+  const first = /^[a-z-]+/i.exec(things)?.[0] ?? "";
+  const hasVerb = /^(no|avoid)$/i.test(negation) ? /ing$/i.test(first) : first !== "";
+  const verb = hasVerb ? first : "use";
+  // What follows a colon may be the way to comply, as in "No lint errors: `make lint`".
+  const items = things.replace(/^(run|use)( \w+ commands| commands)?:/i, "$1").split(": ")[0]
+    .split(words`(?:,? (?:or|and|nor|such as|like) |, |(?<=\d) ?/ ?)(?:${NEVER} )?`);
+  const checks: Keys[] = [];
+  const commands: string[] = [];
+  for (const item of items) {
+    const spellings = [item, `${verb} ${item}`];
+    const [code] = reading.codeIn(item);
+    const isCommand = spellings.some((one) => COMMAND.test(one)) &&
+      (hasVerb || items[0].startsWith("§"));
+    const topic = (isCommand ? managerCheck(code, preferred, files()) : undefined) ??
+      spellings.map((one) => bannedTopic(reading.spelled(one), files)).find(Boolean);
+    // In "Never commit or push to main", "commit" does not stand alone.
+    const isBare = /^(git commit|git push|gh pr create)$/.test(topic?.command?.[0] ?? "");
+    if (
+      isBare && (items.length > 1 && !isSometimesAllowed || /\b(to|on) (?!remote)/i.test(things))
+    ) continue;
+    if (topic) checks.push(topic);
+    else if (QUALIFIER.test(item) || /\b(with|via|through|as|instead)\b/i.test(item)) return [];
+    else if (isCommand) commands.push(forbiddenPattern(code, !isDirect, shown) ?? "");
+  }
+  const command = [...new Set(commands)].filter(Boolean);
+  // These only read the stash.
+  const unless = command.includes("git stash") ? ["stash (list|show)"] : [];
+  const areExamples = checks.some(({ use }) => use?.[0] === "no-destructive-git");
+  if (command.length > 0 && !areExamples) checks.push({ command, unless });
+  if (!place) return checks;
+  const path = reading.codeIn(place).map((code) => files().globOf(code) ?? "");
+  return path.includes("") ? [] : checks.filter(isAboutLines).map((keys) => ({ ...keys, path }));
+}
+
+function isAboutLines({ use, content }: Keys): boolean {
+  return content !== undefined || /any|print|suppression|panic|focused/.test(use?.[0] ?? "");
+}

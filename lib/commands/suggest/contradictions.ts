@@ -1,0 +1,68 @@
+// Decides whether a rule file itself does what a proposed check would refuse.
+import { compilePatternSync } from "../../match/regex/engine.ts";
+import { matchesCommand } from "../../match/shell/pattern.ts";
+import { BUILT_IN_CHECKS } from "../../model/built_in_checks.ts";
+import { BeeError } from "../../util/errors.ts";
+import type { Keys } from "./clauses.ts";
+import type { Paragraph } from "./paragraphs.ts";
+
+/** A file lists such commands for people, even where it forbids them to the agent. */
+const LISTED_ANYWAY = /dev-server|release|dependency|main|secrets|attribution/;
+/** A commit type as a file lists it: at the start of an item, or as code. */
+const LEADING_TYPE = /^\W*([a-z]+)\W*(?::| [—–-] )/g;
+const QUOTED_TYPE = /`([a-z]+)(?:\([\w-]*\))?:?`/g;
+
+/** The check without what the file contradicts; none if nothing is left. `used` is its other code. */
+export function uncontradicted(
+  keys: Keys,
+  used: readonly string[],
+  paragraphs: readonly Paragraph[],
+): Keys[] {
+  if (keys.command) {
+    const command = keys.command.filter((pattern) => !used.some((code) => mayMatch(pattern, code)));
+    return command.length > 0 ? [{ ...keys, command }] : [];
+  }
+  const name = keys.use?.[0];
+  if (!name || LISTED_ANYWAY.test(name)) return [keys];
+  if (name === "no-force-push" && used.some((code) => code.includes("--force-with-lease"))) {
+    return [{ command: ["git push {--force,-f}"], branch: keys.branch ?? [] }];
+  }
+  const messages = name === "conventional-commits"
+    ? commitTypes(paragraphs).map((type) => `${type}: x`)
+    : [];
+  const commands = used.flatMap((code) => code.split(" && ")).filter((code) => code.includes(" "));
+  const isContradicted = BUILT_IN_CHECKS[name].checks.some((check) =>
+    messages.some((message) => !matchesAny(check.needsMessage, message)) ||
+    !check.written &&
+      commands.some((code) =>
+        check.commands?.some((pattern) => mayMatch(pattern, code)) &&
+        !matchesAny(check.unless, code)
+      )
+  );
+  return isContradicted ? [] : [keys];
+}
+
+/** Whether some quoted code matches a command pattern. A malformed pattern matches everything. */
+export function mayMatch(pattern: string, code: string): boolean {
+  try {
+    return matchesCommand(pattern, { words: code.split(/\s+/), text: "" });
+  } catch (error) {
+    if (error instanceof BeeError) return true;
+    throw error;
+  }
+}
+
+function matchesAny(patterns: readonly string[] | undefined, text: string): boolean {
+  return (patterns ?? []).some((pattern) => compilePatternSync(pattern)(text));
+}
+
+/** The words that stand beside `feat` and `fix` in a list or a paragraph. */
+function commitTypes(paragraphs: readonly Paragraph[]): string[] {
+  const typesIn = ({ text }: Paragraph, pattern: RegExp): string[] =>
+    [...text.matchAll(pattern)].map(([, type]) => type);
+  const lists = [...Map.groupBy(paragraphs, ({ leadIns }) => leadIns.join("\n")).values()];
+  return [
+    ...lists.map((items) => items.flatMap((item) => typesIn(item, LEADING_TYPE))),
+    ...paragraphs.map((paragraph) => typesIn(paragraph, QUOTED_TYPE)),
+  ].filter((types) => types.includes("feat") && types.includes("fix")).flat();
+}
