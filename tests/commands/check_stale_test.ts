@@ -49,6 +49,14 @@ test.inProcess("A path that may mean something which exists is not stale", async
   assert.deepEqual(await messages(box), []);
 });
 
+test.inProcess("A path in a submodule that is not checked out is not stale", async (box) => {
+  box.write("AGENTS.md", "See `sdk/api.ts`.\n");
+  await once(box, "sdk/api.ts");
+  assert.equal((await messages(box)).length, 1);
+  await box.git(["update-index", "--add", "--cacheinfo", `160000,${"1".repeat(40)},sdk`]);
+  assert.deepEqual(await messages(box), []);
+});
+
 Deno.test("A sentence about an example, generated output or the past mentions nothing", () => {
   const paths = (text) =>
     findMentions(text).filter(({ kind }) => kind === "path").map((m) => m.text);
@@ -57,6 +65,7 @@ Deno.test("A sentence about an example, generated output or the past mentions no
       "Name it well (e.g. `a/b.ts`).",
       "The client is generated\ninto `a/b.ts`.",
       "`a/b.ts` was removed.",
+      "```sh\n# Run a single test\npytest a/b.py\n```",
       "Use c, not `a/b.ts`.",
       "For example:\n\n- `a/b.ts`",
       "## Examples\n\nRead `a/b.ts`.",

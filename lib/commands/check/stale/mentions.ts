@@ -25,6 +25,7 @@ const NOT_A_CLAIM = new RegExp(
   String.raw`\b(?:${
     [
       String.raw`examples?|e\.g|eg|such as|for instance|hypothetical|imagine|suppose`,
+      "(?:specific|single|one) (?:test|file|spec)s?",
       "(?:auto-?)?generate[ds]|outputs?|artifacts?|produces?|emits?|(?:git-?)?ignored|untracked",
       "written to|writes to|saved? (?:to|in|as)|(?:re-?)?create[ds]?|re-?introduce|will be|planned",
       "removed|deleted|dropped|retired|moved|renamed|replace[ds]|migrated|gone|no longer|used to",

@@ -33,6 +33,11 @@ export function findLostPaths<T extends NamedPath>(
   const { root } = workspace.project;
   const sparse = new Set(sparseFiles(workspace).flatMap(ancestors));
   const exists = (path: string): boolean => sparse.has(path) || !!stat(`${root}/${path}`, false);
+  const entries = new Set(tracked);
+  // What lies under a tracked entry is in a submodule or behind a link, and may not be checked out.
+  const isOutside = (path: string): boolean =>
+    ancestors(path).slice(1).some((folder) => entries.has(folder)) ||
+    matchesIgnoreFiles(root, `${path}/x`);
   const byStem = Map.groupBy(new Set(tracked.flatMap(ancestors)), (path) => stemOf(baseName(path)));
   const missing = named.flatMap((one) => {
     const tail = one.text.replace(/^\.?\/|\/$/g, "");
@@ -47,7 +52,7 @@ export function findLostPaths<T extends NamedPath>(
       [path, path.replace(/\.\w+$/, "")].some((form) => `/${form}`.endsWith(`/${tail}`))
     );
     const isAbsent = paths.length > 0 && ![...paths, ...meant].some(exists) &&
-      !paths.some((path) => matchesIgnoreFiles(root, `${path}/x`));
+      !paths.some(isOutside);
     return isAbsent ? [{ one, paths, hasSlash }] : [];
   });
 
