@@ -64,14 +64,15 @@ const REASON = words`,? (?:because|since|so|as (?:it|they|this))\b|
 const PERMISSION = words`,? ?\b(?:(?:unless|until|except (?:when|if))(?: [\w']+){0,4}?\s
   (?:ask|request|instruct|told|tell|direct|approv|authori[sz]|permi|necessary|needed|required|unavoidable)|
   without(?: [\w']+){0,3}? (?:ask|request|instruct|told|approv|permission|consent|confirm|discuss|
-  (?:good|strong|clear) reason|justif))[^,:]*`;
+  (?:good|strong|clear) reason|justif))[^,:]*|
+  \b(?:on your own|(?<!add |credit |include )yourself|automatically|autonomously|proactively)\b`;
 /** These look like qualifiers, but narrow nothing. */
 const EVERYWHERE =
   words`\b(?:(?:in|into|to|on(?= commits)) (?:the |your |any )?(?:tests or )?(?:new |committed |production |source |typescript )?
   (?:code|codebase|paths|repo|repository|git|version control|source control|source files|commits?(?: messages?)?)
   (?: (?:or|and) (?:prs?|pull requests?)(?: descriptions?)?)?(?= ?(?:$|,|or ))|
-  (?:for|as the) (?:all |any )?(?:\w+ )?(?:packages?|dependenc(?:y|ies)|everything)(?: manage(?:r|ment)| operations)?|
-  in your responses?|on your own|anywhere|yourself|automatically|autonomously|proactively|exclusively|
+  (?:for|as the) (?:all |any )?(?:python |node |js )?(?:packages?|dependenc(?:y|ies)|everything)(?: manage(?:r|ment)| operations)?|
+  in your responses?|anywhere|exclusively|
   (?:wherever|whenever|where|when|if) possible)\b`;
 const DIRECTLY = words`\b(?:directly|manually|by hand|hand(?=[ -]edit)-?)`;
 
@@ -206,11 +207,9 @@ function forbidden(
       (hasVerb || items[0].startsWith("§"));
     const topic = (isCommand ? managerCheck(code, preferred, files()) : undefined) ??
       spellings.map((one) => bannedTopic(reading.spelled(one), files)).find(Boolean);
-    // In "Never commit or push to main", "commit" does not stand alone.
+    // "Commit" does not stand alone in "Never commit or push to main", or "`.env`: never commit".
     const isBare = /^(git commit|git push|gh pr create)$/.test(topic?.command?.[0] ?? "");
-    if (
-      isBare && (items.length > 1 && !isSometimesAllowed || /\b(to|on) (?!remote)/i.test(things))
-    ) continue;
+    if (isBare && (!isSometimesAllowed || /\b(to|on) (?!remote)/i.test(things))) continue;
     if (topic) checks.push(topic);
     else if (QUALIFIER.test(item) || /\b(with|via|through|as|instead)\b/i.test(item)) return [];
     else if (isCommand) commands.push(forbiddenPattern(code, !isDirect, shown) ?? "");

@@ -30,7 +30,7 @@ export interface Obligation extends Timing {
 
 const SOME = "(?:(?:a|an|any|all|the|each|every|your|new|of) )*";
 const CHANGES = words`${SOME}(?:(?:source )?code |source |file )?
-  (?:changes?|edits?|modifications?|code|work|files?|tasks?|features?|implementation|anything|it)`;
+  (?:changes?|edits?|modifications?|code|work|files?|tasks?|features?|implementation|anything)`;
 const DONE = "(?:done|complete|finished|ready)";
 
 /** The words after "before", and the values of the key `before`. */
@@ -48,7 +48,7 @@ const CHECKPOINTS: readonly [RegExp, ...string[]][] = [
     "gh pr create",
   ],
   [
-    words`(?:consider|mark|declar|call|claim|report)\w* (?:${CHANGES} )?(?:as |is )?${DONE}|
+    words`(?:consider|mark|declar|call|claim|report)\w* (?:${CHANGES} |it )?(?:as |is )?${DONE}|
       (?:finish|complet|finaliz|conclud|end)(?:e|ing|ion)?(?: up| ${SOME}turn)?|hand(?:ing)?[ -]?(?:off|back)|
       returning (?:control )?to the user`,
     "finish",
@@ -67,7 +67,7 @@ const BEFORE =
   words`\b(?:before|prior to) (?:[\w ]{1,40} or )??(?<when>${CHECKPOINT}(?:(?:,? or |,? and |, | ?/ ?)(?:before )?${CHECKPOINT}){0,4})
   (?: ${CHANGED})?${END}`;
 const AFTER = words`\b(?:(?:after|when|whenever|once|if)(?: you(?:'ve| have)?)?(?: finish(?:ed)?)?
-  (?: (?:mak|made|edit|modif|chang|updat|touch|writ|complet|finish|implement)\w*)? ${CHANGED}|
+  (?: (?:mak|made|edit|modif|chang|updat|touch|writ|complet|finish|implement)\w*)? (?!the files?${END})${CHANGED}|
   after editing|(?:when|once)(?: you are| you're| you have)? ${DONE}|at the end of ${CHANGES}|
   (?:to |^)(?:verify|validate) (?:your |all )?changes)${END}`;
 /** Titles of checklists and double negatives, in plainer words. */
@@ -115,6 +115,8 @@ const HARMLESS =
   (?<=sure |verify |confirm )that|\bneeds? to|
   \bwithout (?:any )?(?:errors|warnings)|,? (?:not|instead of|rather than) §\d+|
   ,? and §\d+ (?:when|if|for) .*`;
+/** For such a command, "after a change" means a change to its inputs, which the sentence leaves out. */
+const GENERATOR = /gen(erate)?\b|migrat|\b(db|docs?|schema|protos?|sync|i18n|snapshots?)\b/;
 const MUST_PASS = /\b(pass(es|ing)?|succeeds?|(no|zero|without) (errors|warnings))\b/i;
 
 /** Tasks that sentences name in words, and how the file's command for each ends. */
@@ -143,26 +145,14 @@ export function obligationsIn(reading: Reading, shown: readonly string[]): Oblig
     const timing = own ?? (at === 0 || introducesBlock ? inherited : undefined);
     if (!timing || !sentence || (NARROWING.test(label) && rest.startsWith(label))) return [];
 
-    const clauses = without(rest, HARMLESS).split(CLAUSE_END);
-    const isEntry = entry !== "" && at === 0 && !own;
-    // A description may follow the command, as in "`make vet` - finds mistakes in the code".
-    const found = clauses.findIndex((clause) =>
-      INSTRUCTION.test(clause) || INSTRUCTION.test(clause.replace(LABEL, ""))
-    );
-    const index = isEntry ? 0 : Math.max(0, found);
-    const [main, next = ""] = [clauses[index], clauses[index + 1]];
-    const isAsked = found >= 0 || ITEM.test(main) && (!own || /^§\d+(,| and|$| pass)/.test(main)) ||
-      introducesBlock && !main.includes("§") && !/^(or|alternativ)/i.test(main);
-    if (!isAsked || QUALIFIER.test(main) || NOT_ASKED.test(main)) return [];
-    const others = clauses.filter((_, other) => other < index || other > index && isEntry);
-    if (others.some((clause) => CONDITION.test(clause) || /\b(only|for)\b/i.test(clause))) {
-      return [];
-    }
-    if (/^(only|unless|except|if|when|for)\b/i.test(next)) return [];
-
-    const quoted = codeIn(
-      [main, /^(run )?§/i.test(next) ? next : "", entry].find((part) => part.includes("§")) ?? "",
-    );
+    const isItem = !own;
+    const main = instructionIn(rest, {
+      isItem,
+      isEntry: isItem && at === 0 && !!entry,
+      introducesBlock,
+    });
+    if (main === undefined) return [];
+    const quoted = codeIn(main.includes("§") ? main : entry);
     const steps = quoted.length > 0
       ? (/§\d+,? or |\bor (run )?§|\d ?\/ ?§/i.test(main) ? [quoted] : quoted.map((code) => [code]))
       : introducesBlock
@@ -171,10 +161,33 @@ export function obligationsIn(reading: Reading, shown: readonly string[]): Oblig
     const mustPass = [sentence, own ? "" : leadIns.at(-1) ?? ""].some((text) =>
       MUST_PASS.test(text)
     );
-    return steps.length > MAX_COMMANDS
-      ? []
-      : steps.map((commands) => ({ ...timing, commands, mustPass }));
+    if (steps.length > MAX_COMMANDS) return [];
+    const isAfterAnyChange = timing.before.length + timing.paths.length === 0 && !timing.language;
+    return steps.filter(([code]) => !isAfterAnyChange || !GENERATOR.test(code))
+      .map((commands) => ({ ...timing, commands, mustPass }));
   });
+}
+
+/** The clause that says what to run; undefined if there is none, or if something qualifies it. */
+function instructionIn(
+  sentence: string,
+  { isItem, isEntry, introducesBlock }: Record<"isItem" | "isEntry" | "introducesBlock", boolean>,
+): string | undefined {
+  const clauses = without(sentence, HARMLESS).split(CLAUSE_END);
+  const found = clauses.findIndex((clause) =>
+    INSTRUCTION.test(clause) || INSTRUCTION.test(clause.replace(LABEL, ""))
+  );
+  // An entry starts with its command, as in "`make vet` - finds mistakes in the code".
+  const index = isEntry ? 0 : Math.max(0, found);
+  const [main, next = ""] = [clauses[index], clauses[index + 1]];
+  const isAsked = found >= 0 || (isItem ? ITEM : /^§\d+(,| and|$| pass)/).test(main) ||
+    introducesBlock && !main.includes("§") && !/^(or|alternativ)/i.test(main);
+  const others = isEntry ? clauses.slice(1) : clauses.slice(0, index);
+  const isQualified = QUALIFIER.test(main) || NOT_ASKED.test(main) ||
+    /^(only|unless|except|if|when|for)\b/i.test(next) ||
+    others.some((clause) => CONDITION.test(clause) || /\b(only|for)\b/i.test(clause));
+  if (!isAsked || isQualified) return undefined;
+  return !main.includes("§") && /^(run )?§/i.test(next) ? next : main;
 }
 
 /** The timing that a sentence states, and the sentence without it. */

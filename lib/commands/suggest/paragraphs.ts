@@ -13,7 +13,7 @@ export interface Paragraph {
   margin: string;
   /** The headings, parent items and lines such as "Never run:" above it, the nearest last. */
   leadIns: string[];
-  /** The code block that follows it at once. */
+  /** The block of shell commands that follows it at once. */
   code?: string;
 }
 
@@ -25,6 +25,7 @@ export interface Prose {
 }
 
 const MARGIN = /^(?:[ \t\u00a0>]|(?:[-*+•◦▪‣●·–]|\d{1,9}[.)])(?=[ \t\u00a0]))*/;
+const SHELL = /^((ba|z)?sh|shell|console|text|)(\s|$)/i;
 const INTRODUCTION = /:\W{0,3}$|^\*\*|\b(these|following|below)\b/i;
 
 /** The prose of a Markdown text without front matter. */
@@ -43,7 +44,7 @@ export function readProse(name: string, text: string): Prose {
         headings[token.depth - 1] = token.text;
       } else if (token.type === "code") {
         for (const row of token.text.split("\n")) prose.code.push(row);
-        if (previous) previous.code = token.text;
+        if (previous && SHELL.test(token.lang ?? "")) previous.code = token.text;
         // A heading is a sentence only where a code block is all that it has.
         if (previous && previous !== prose.paragraphs.at(-1)) prose.paragraphs.push(previous);
       } else if (token.type === "blockquote") visit(token.tokens, line, parents);

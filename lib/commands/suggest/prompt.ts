@@ -69,7 +69,7 @@ should need about six bee commands.
   name without the extension.
 - \`before\`: when a need is checked. It is a command such as \`git commit\`, \`git push\` or
   \`gh pr create\`, or \`finish\` (the default) for the end of the turn.
-- \`unless\`: exempts a matched command, line or message. A need cannot have it.
+- \`unless\`: exempts a matched command, line or message. A need can have it only with \`content\`.
 - \`branch\`: limits any check to the branches that match this glob. \`!\` makes an exception.
 - \`use\`: a built-in check. \`path\`, \`unless\` and \`branch\` narrow it.
 - \`gate\` (the default) blocks once and lets a retry pass, so "unless asked" needs no exception.
