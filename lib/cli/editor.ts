@@ -2,9 +2,8 @@
 import { plainText } from "../match/edits/change.ts";
 import { env } from "../project/workspace.ts";
 import { asBeeError, BeeError } from "../util/errors.ts";
-import { removeFile } from "../util/files.ts";
+import { makeTemp, removeFile } from "../util/files.ts";
 import { host } from "../util/host.ts";
-import { makeTemp } from "../util/temp.ts";
 import { decodeText } from "../util/text.ts";
 
 /** The command of `$VISUAL` or `$EDITOR`, if there is a terminal for it to run on. */

@@ -15,10 +15,9 @@ import { LAYER, type Layer, layersBy } from "../model/layers.ts";
 import type { Override } from "../model/override.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { describeCheck } from "../rules/describe.ts";
-import { Catalog } from "../store/catalog.ts";
+import { Catalog, readEntries } from "../store/catalog.ts";
 import { FORMAT } from "../store/document.ts";
 import { requireReadable } from "../store/read_error.ts";
-import { readEntries } from "../store/read_layer.ts";
 import type { JsonObject } from "../util/json.ts";
 import { escapeControls, safeJson, safeLines } from "../util/text.ts";
 

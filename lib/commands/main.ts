@@ -4,7 +4,7 @@ import { showHelp, showOverview } from "../cli/help.ts";
 import { withProgress } from "../cli/progress.ts";
 import { errorText, escapeCiCommands, Screen } from "../cli/screen.ts";
 import { openWorkspace } from "../project/workspace.ts";
-import { tidyRepository } from "../store/leftovers.ts";
+import { tidyRepository } from "../store/atomic.ts";
 import { asBeeError, BeeError } from "../util/errors.ts";
 import { writeAll } from "../util/files.ts";
 import { host } from "../util/host.ts";

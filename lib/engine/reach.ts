@@ -6,7 +6,7 @@ import { placementOf } from "../model/formats.ts";
 import { absolute, type Workspace } from "../project/workspace.ts";
 import type { FileRules, FoundRule } from "../rules/followed.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
-import { sourceInTree } from "../rules/source_name.ts";
+import { sourceInTree } from "../rules/imports.ts";
 import type { TouchedFile } from "../rules/triggers.ts";
 import { type Loading, wait } from "../util/loading.ts";
 import { ancestors, pathInside } from "../util/paths.ts";

@@ -1,18 +1,23 @@
+// Runs the engine for a real call, with the caches and the conversation's files on disk.
 import { type Agent, eventTraits, type HookEvent, type Origin } from "../agents/agent.ts";
+import { settingsReader } from "../agents/native_loading.ts";
 import { type Candidates, collect } from "../engine/collect.ts";
 import { DISK } from "../engine/file_view.ts";
 import type { Reply } from "../engine/reply.ts";
 import { step } from "../engine/step.ts";
+import { compilePattern } from "../match/regex/pattern.ts";
 import type { Context } from "../model/context.ts";
 import type { Update } from "../model/work_record.ts";
-import { timedGit } from "../project/git_query.ts";
-import { RuleSet } from "../rules/rule_set.ts";
+import { timedGit } from "../project/git.ts";
+import { ignoredFiles, ignoreFilesText } from "../project/ignored.ts";
+import { type Loader, RuleSet } from "../rules/rule_set.ts";
+import { CacheFile } from "../store/cache.ts";
 import type { Catalog } from "../store/catalog.ts";
 import type { ContextFile } from "../store/context_file.ts";
+import { loadIndexed } from "../store/item_index.ts";
 import type { WorkFiles } from "../store/work_file.ts";
 import { host } from "../util/host.ts";
 import { runAsync } from "../util/loading.ts";
-import { hookLoader } from "./loader.ts";
 
 /** One hook call, understood. */
 export interface HookCall {
@@ -118,4 +123,40 @@ export async function respond(call: HookCall): Promise<Answer | undefined> {
     if (!reply.refused) record(reply.work);
     return { reply, time };
   }
+}
+
+const HOUR_MS = 3_600_000;
+
+/** The hook's loader. It writes caches only with `keep`. */
+function hookLoader(keep: boolean): Loader {
+  const git = timedGit();
+  return {
+    prepare: (catalog, part) => loadIndexed(catalog, part, keep),
+    async ruleFiles(workspace, folders, ruleFolders) {
+      const { ruleFilesIn } = await import("../rules/markdown/cache.ts");
+      return ruleFilesIn(workspace, folders, { keep, ruleFolders });
+    },
+    git,
+    async ignored({ home, project: { root } }, files) {
+      // git's index is not watched, so an answer also expires.
+      const version = `${Math.floor(Date.now() / HOUR_MS)} ${ignoreFilesText(root, files)}`;
+      const cache = new CacheFile<string[]>(home, "ignored", [root, ...files].join("\0"), version);
+      const known = await cache.read();
+      if (known) return known;
+      const found = await runAsync(ignoredFiles(git, root, files));
+      if (keep) await cache.write(found);
+      return found;
+    },
+    async nativeLoading(agent, root, start) {
+      const settings = settingsReader(agent, root, start);
+      const texts = agent.tomlSettings?.(settings) ?? [];
+      const toml = texts.length > 0 ? texts.map((await import("../util/toml.ts")).parseToml) : [];
+      return agent.nativeLoading(settings, toml);
+    },
+    compile: compilePattern,
+    async rank(notes, prompt) {
+      const { rankNotes } = await import("../notes/rank.ts");
+      return rankNotes(notes, prompt);
+    },
+  };
 }

@@ -2,9 +2,8 @@
 import { plainText } from "../match/edits/change.ts";
 import { type FileDiff, readDiff } from "../match/edits/diff.ts";
 import { type GlobPath, globPath } from "../match/glob/match.ts";
-import { readInto, stat, tryReadText } from "../util/files.ts";
+import { makeTemp, readInto, stat, tryReadText } from "../util/files.ts";
 import type { Loading } from "../util/loading.ts";
-import { makeTemp } from "../util/temp.ts";
 import type { FileChange, GitTree } from "./git_tree.ts";
 
 /** A changed file, with what a comparison of its two versions shows. */

@@ -3,7 +3,7 @@
 import { stat } from "../util/files.ts";
 import { type Loading, wait } from "../util/loading.ts";
 import { resolvePath } from "../util/paths.ts";
-import { GitError, type GitRunner } from "./git_query.ts";
+import { GitError, type GitRunner } from "./git.ts";
 
 /** Identifies a file's content, usually by its blob id. Undefined if there is no such file. */
 export type Content = string | undefined;

@@ -4,7 +4,7 @@ import { stat, tryReadText } from "../util/files.ts";
 import { type Loading, wait } from "../util/loading.ts";
 import { ancestors, pathInside } from "../util/paths.ts";
 import { findWorkTree } from "./git_folder.ts";
-import type { GitRunner } from "./git_query.ts";
+import type { GitRunner } from "./git.ts";
 import { env, expandHome } from "./workspace.ts";
 
 /** Keeps a command line within the limit of Windows. */

@@ -12,9 +12,8 @@ import { Catalog } from "../store/catalog.ts";
 import { cached } from "../util/cached.ts";
 import { runSync } from "../util/loading.ts";
 import { parseToml } from "../util/toml.ts";
-import type { Loader } from "./loader.ts";
+import { type Loader, RuleSet } from "./rule_set.ts";
 import { readRuleFilesIn } from "./markdown/read_rule_files.ts";
-import { RuleSet } from "./rule_set.ts";
 
 /** The rule set of a workspace, or of some stored state. */
 export function openRuleSet(source: Workspace | Catalog): RuleSet {

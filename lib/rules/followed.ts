@@ -16,8 +16,14 @@ import { cached } from "../util/cached.ts";
 import { hash } from "../util/hash.ts";
 import { currentOverrides, overrideOf } from "./overrides.ts";
 import { hasLocalName, isPrivateFile } from "./ownership.ts";
-import { type FilePart, importedFields, pairRules, withoutFile, withoutTitle } from "./pairing.ts";
-import { sourceInTree } from "./source_name.ts";
+import {
+  type FilePart,
+  importedFields,
+  pairRules,
+  sourceInTree,
+  withoutFile,
+  withoutTitle,
+} from "./imports.ts";
 
 /** The rule of a section. One section may be found through several files. */
 export interface Followed extends FoundRule {

@@ -1,8 +1,7 @@
 import { LAYER } from "../model/layers.ts";
 import type { AnyRule, RuleFile } from "../model/rule_file.ts";
 import { lacksItsGlobs } from "./followed.ts";
-import { applicabilityOf, formatAt } from "./markdown/applicability.ts";
-import { readFrontMatter } from "./markdown/front_matter.ts";
+import { applicabilityOf, formatAt, readFrontMatter } from "./markdown/front_matter.ts";
 import { readSource } from "./markdown/read_source.ts";
 import type { RuleSet } from "./rule_set.ts";
 import { BeeError } from "../util/errors.ts";

@@ -1,19 +1,48 @@
+import type { Agent } from "../agents/agent.ts";
+import type { NativeLoading } from "../agents/native_loading.ts";
+import type { LineTest } from "../match/regex/pattern.ts";
 import { hasCheck, modeOf } from "../model/checks.ts";
 import type { Config, RuleFolder } from "../model/config.ts";
 import { byRank, newestFirst, type Note, type Rule } from "../model/item.ts";
 import type { AnyRule, RuleFile, Section } from "../model/rule_file.ts";
 import type { Scope } from "../model/scope.ts";
-import { repositoryFiles } from "../project/git.ts";
+import { type GitRunner, repositoryFiles } from "../project/git.ts";
 import type { Workspace } from "../project/workspace.ts";
 import type { Catalog } from "../store/catalog.ts";
+import type { IndexPart } from "../store/item_index.ts";
 import { cached } from "../util/cached.ts";
 import { type Loading, runSync, wait } from "../util/loading.ts";
 import { FileRules, type Followed, sourcesOf } from "./followed.ts";
-import type { Loader } from "./loader.ts";
 import { mayHaveChecks } from "./markdown/check_scan.ts";
 import { foldersOf, RULE_FILE_PATTERNS } from "./markdown/listing.ts";
 import { belongsToOthers } from "./ownership.ts";
 import { type Action, fileHits } from "./triggers.ts";
+
+/**
+ * How a rule set loads files and libraries that are slow to load. The hook's loader
+ * (hook/respond.ts) uses caches, and imports each library only for a call that needs it. The
+ * commands' loader (direct_loader.ts) answers at once.
+ */
+export interface Loader {
+  /** Called before a part of the stored items is used. It may load that part from an index. */
+  prepare(catalog: Catalog, part: IndexPart): void | Promise<void>;
+  /** The rule files of exactly these folders, given from the root. The root has those of `ruleFolders` too. */
+  ruleFiles(
+    workspace: Workspace,
+    folders: readonly string[],
+    ruleFolders: readonly RuleFolder[],
+  ): RuleFile[] | Promise<RuleFile[]>;
+  /** Runs git. In the hook it has a time limit. */
+  git: GitRunner;
+  /** Those of some files, given from the root, that git ignores. */
+  ignored(workspace: Workspace, files: readonly string[]): string[] | Promise<string[]>;
+  /** What an agent loads by itself when it is started in a folder, which is given from the root. */
+  nativeLoading(agent: Agent, root: string, start: string): NativeLoading | Promise<NativeLoading>;
+  /** Compiles a content pattern. Fails for one that cannot be used. */
+  compile(pattern: string): LineTest | Promise<LineTest>;
+  /** The notes that are relevant to a prompt, the best first. */
+  rank(notes: readonly Note[], prompt: string): Note[] | Promise<Note[]>;
+}
 
 /** With the default settings, a command that is run in the home folder must not walk all of it. */
 const MAX_FOLDERS_WITHOUT_GIT = 1000;

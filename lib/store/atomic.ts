@@ -1,8 +1,13 @@
+// Safe writes: the lock, atomic replacement of files, and removal of the temporary files that a
+// killed command leaves under `.bee/`, where git would pick them up.
 import { ensureDirSync } from "@std/fs/ensure-dir";
 import { basename } from "@std/path/posix/basename";
 import { dirname } from "@std/path/posix/dirname";
+import type { Workspace } from "../project/workspace.ts";
+import { asBeeError, BeeError } from "../util/errors.ts";
 import {
   ensureFolder,
+  listFolder,
   realPath,
   removeFile,
   shareLikeHome,
@@ -10,6 +15,56 @@ import {
   writeAll,
 } from "../util/files.ts";
 import { ancestors, pathInside, resolvePath } from "../util/paths.ts";
+import { within } from "../util/timeout.ts";
+import { ReadError } from "./document.ts";
+import { restrictHome } from "./home.ts";
+import { ENTRY_KINDS, type EntryKind } from "./layout.ts";
+import { listNames } from "./migrate.ts";
+import { toBeeError } from "./read_error.ts";
+
+const TIMEOUT_MS = 20_000;
+
+/** Runs a change under the lock, or a dry run without it. It fails only with a `BeeError`. */
+export async function runChange<T>(home: string, dryRun: boolean, work: () => T): Promise<T> {
+  try {
+    return dryRun ? work() : await withLock(home, work);
+  } catch (error) {
+    throw error instanceof ReadError ? toBeeError(error) : asBeeError(error);
+  }
+}
+
+/** Runs `work` under the bee folder's lock, which the system releases when its process dies. */
+async function withLock<T>(home: string, work: () => T): Promise<T> {
+  const path = `${home}/lock`;
+  restrictHome(home);
+  ensureFolder(home, home);
+  const file = openLock(path);
+  shareLikeHome(home, path);
+  const locking = file.lock(true).then(() => true);
+  try {
+    if (await within(TIMEOUT_MS, locking)) return work();
+    throw new BeeError(
+      "locked",
+      `Another process has held ${path} for ${TIMEOUT_MS / 1000} s. Let it end, then try again.`,
+    );
+  } finally {
+    // After a time-out this waits, so that the lock is released as soon as it is acquired.
+    locking.catch(() => {}).then(() => file.close());
+  }
+}
+
+/** Reading is enough to take a lock, and is all that another person's lock file may allow. */
+function openLock(path: string): Deno.FsFile {
+  try {
+    return Deno.openSync(path, { write: true, create: true });
+  } catch (error) {
+    try {
+      return Deno.openSync(path);
+    } catch {
+      throw error;
+    }
+  }
+}
 
 /**
  * Replaces files in order; undefined removes one. All temporary files are written before the first
@@ -46,7 +101,7 @@ export function replaceFiles(
 }
 
 /** Whether a name is that of a temporary file of `replaceFiles`. */
-export function isTemporary(name: string): boolean {
+function isTemporary(name: string): boolean {
   return /^\..+\.json(?:\.\d+\.bak)?\.tmp$/.test(name);
 }
 
@@ -78,4 +133,55 @@ function writeDurably(
     // Only root may give a file to its former owner; anyone else keeps it.
   }
   Deno.chmodSync(file, mode);
+}
+
+/** Removes them for a command that holds no lock. It takes the lock only if there are any. */
+export async function tidyRepository(workspace: Workspace): Promise<void> {
+  if (!workspace.home || leftovers(workspace).length === 0) return;
+  // A command that only reads must work where nothing can be written.
+  await runChange(workspace.home, false, () => removeLeftovers(workspace)).catch(() => {});
+}
+
+/** Removes them. The caller holds the lock, so none belongs to a command that still runs. */
+export function removeLeftovers(workspace: Workspace): void {
+  for (const file of leftovers(workspace)) {
+    try {
+      removeFile(file);
+    } catch {
+      // It is another person's, or the checkout is read-only: no reason to refuse this change.
+    }
+  }
+}
+
+function leftovers(workspace: Workspace): string[] {
+  return sharedFolders(workspace).flatMap(({ path, entries }) =>
+    entries.filter(({ name }) => isTemporary(name)).map(({ name }) => `${path}/${name}`)
+  );
+}
+
+/** A folder of the shared layer, with all that is in it. */
+export interface SharedFolder {
+  path: string;
+  /** Undefined for `.bee` itself. */
+  kind?: EntryKind;
+  entries: Deno.DirEntry[];
+}
+
+/** `.bee` and its folders. Links and unreadable folders are left out: a catalog reports those. */
+export function sharedFolders({ project }: Workspace): SharedFolder[] {
+  const top = listed(resolvePath(project.root, ".bee"));
+  return top.flatMap((folder) => [
+    folder,
+    ...ENTRY_KINDS.flatMap((kind) =>
+      listNames(kind).flatMap((list) => listed(`${folder.path}/${list}`, kind))
+    ),
+  ]);
+}
+
+function listed(path: string, kind?: EntryKind): SharedFolder[] {
+  try {
+    return stat(path, false)?.isDirectory ? [{ path, kind, entries: listFolder(path) }] : [];
+  } catch {
+    return [];
+  }
 }

@@ -5,10 +5,9 @@ import { LAYER, type Layer } from "../model/layers.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { isMissing } from "../util/files.ts";
 import { BUILD, CacheFile, MAX_CACHE } from "./cache.ts";
-import type { Catalog } from "./catalog.ts";
+import { type Catalog, isEntryName } from "./catalog.ts";
 import { personalFiles, sharedPath } from "./layout.ts";
 import { listNames } from "./migrate.ts";
-import { isEntryName } from "./read_layer.ts";
 
 /** The parts of the index. An event loads only those that it can send from. */
 const PARTS = {

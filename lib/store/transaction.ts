@@ -18,15 +18,13 @@ import { hash } from "../util/hash.ts";
 import type { JsonObject } from "../util/json.ts";
 import { counted } from "../util/text.ts";
 import { clearCaches } from "./cache.ts";
-import { Catalog } from "./catalog.ts";
+import { Catalog, readEntries } from "./catalog.ts";
 import type { ReadError } from "./document.ts";
 import { labelProject } from "./known_projects.ts";
 import { type EntryFile, newFile, personalFiles, sharedTarget } from "./layout.ts";
-import { removeLeftovers } from "./leftovers.ts";
-import { runChange } from "./lock.ts";
+import { removeLeftovers, runChange } from "./atomic.ts";
 import { migrateLayer } from "./migrate.ts";
 import { requireReadable } from "./read_error.ts";
-import { readEntries } from "./read_layer.ts";
 import { Rewrite } from "./rewrite.ts";
 
 /** The warnings that come with a command's result. */

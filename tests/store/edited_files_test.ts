@@ -3,7 +3,7 @@ import { typoWarnings } from "../../lib/commands/common/typos.ts";
 import { openWorkspace } from "../../lib/project/workspace.ts";
 import { Catalog } from "../../lib/store/catalog.ts";
 import { describeReadError } from "../../lib/store/read_error.ts";
-import { tidyRepository } from "../../lib/store/leftovers.ts";
+import { tidyRepository } from "../../lib/store/atomic.ts";
 import { items, REAL_PROCESS, test, texts } from "../support/sandbox.ts";
 
 const open = (box) => openWorkspace({ cwd: box.repo, home: box.beeHome });

@@ -2,9 +2,8 @@
 // needs to undo the change.
 import { dirname } from "@std/path/posix/dirname";
 import { requireHome, type Workspace } from "../../project/workspace.ts";
-import { replaceFiles } from "../../store/atomic.ts";
+import { replaceFiles, runChange } from "../../store/atomic.ts";
 import { FORMAT, readDocument } from "../../store/document.ts";
-import { runChange } from "../../store/lock.ts";
 import { BeeError, causeOf } from "../../util/errors.ts";
 import { listFolder, readFile, realPath, stat } from "../../util/files.ts";
 import { dig, isStringList, type JsonObject } from "../../util/json.ts";

@@ -4,14 +4,13 @@ import { compilePatternSync } from "../../match/regex/engine.ts";
 import type { LineTest } from "../../match/regex/pattern.ts";
 import { checksMessage, FINISH, isObligation, modeOf, REGEX_KEYS } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
-import { runGit } from "../../project/git.ts";
+import { GitError, runGit } from "../../project/git.ts";
 import {
   type ComparedFile,
   compareFiles,
   firstBytes,
   isGenerated,
 } from "../../project/git_diff.ts";
-import { GitError } from "../../project/git_query.ts";
 import { type FileChange, GitTree } from "../../project/git_tree.ts";
 import { expandBuiltIns } from "../../rules/built_ins.ts";
 import {

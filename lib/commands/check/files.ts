@@ -10,7 +10,7 @@ import { overrideLocator, overrideOf } from "../../rules/overrides.ts";
 import { storedPatternMistakes } from "../../rules/pattern_mistakes.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { damagedLine, describeReadError } from "../../store/read_error.ts";
-import { readEntries } from "../../store/read_layer.ts";
+import { readEntries } from "../../store/catalog.ts";
 import { pathInside } from "../../util/paths.ts";
 import { listed, shellQuote } from "../../util/text.ts";
 import {

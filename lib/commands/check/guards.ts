@@ -12,9 +12,8 @@ import { folderName, listRuleFolder } from "../../rules/markdown/listing.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { holdsRules } from "../../rules/triggers.ts";
 import { Catalog } from "../../store/catalog.ts";
-import { stat } from "../../util/files.ts";
+import { stat, withTempFolder } from "../../util/files.ts";
 import { resolvePath } from "../../util/paths.ts";
-import { withTempFolder } from "../../util/temp.ts";
 import { summarizeCheck } from "../../rules/describe.ts";
 import type { CheckWarning } from "./result.ts";
 

@@ -3,11 +3,16 @@ import { CHECK_FIELDS, CHECK_KEYS, ELLIPSIS_VERSION, mapChecks } from "../../mod
 import { CONFIG_KEYS, type ConfigKey } from "../../model/config.ts";
 import { LAYER, type Layer } from "../../model/layers.ts";
 import type { Workspace } from "../../project/workspace.ts";
-import type { Catalog } from "../../store/catalog.ts";
+import {
+  type Catalog,
+  isEntryName,
+  readConfig,
+  readEntries,
+  type ReadTarget,
+} from "../../store/catalog.ts";
 import { ENTRY_KINDS, type EntryKind, personalFolders } from "../../store/layout.ts";
-import { sharedFolders } from "../../store/leftovers.ts";
+import { sharedFolders } from "../../store/atomic.ts";
 import { listNames } from "../../store/migrate.ts";
-import { isEntryName, readConfig, readEntries, type ReadTarget } from "../../store/read_layer.ts";
 import { listFolder, realPath } from "../../util/files.ts";
 import { isObject, type JsonObject } from "../../util/json.ts";
 import { nearest } from "../../util/nearest.ts";

@@ -13,7 +13,7 @@ import type { Skipped } from "../../model/rule_file.ts";
 import { authorOf } from "../../project/git.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
-import { sourceName } from "../../rules/source_name.ts";
+import { sourceName } from "../../rules/imports.ts";
 import { Catalog } from "../../store/catalog.ts";
 import { requireReadable } from "../../store/read_error.ts";
 import { transact, type Transaction, type Warned } from "../../store/transaction.ts";

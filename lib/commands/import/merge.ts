@@ -3,9 +3,14 @@ import { modeFields, modeOf } from "../../model/checks.ts";
 import { identity, type Imported, readItem, type Rule } from "../../model/item.ts";
 import { LAYER, type Layer } from "../../model/layers.ts";
 import type { Skipped } from "../../model/rule_file.ts";
-import { pairRules, withoutFile } from "../../rules/pairing.ts";
+import {
+  isOutside,
+  pairRules,
+  sourceFields,
+  sourceName,
+  withoutFile,
+} from "../../rules/imports.ts";
 import { hasLocalName } from "../../rules/ownership.ts";
-import { isOutside, sourceFields, sourceName } from "../../rules/source_name.ts";
 import type { Catalog } from "../../store/catalog.ts";
 import type { Transaction } from "../../store/transaction.ts";
 import { cached } from "../../util/cached.ts";

@@ -14,7 +14,7 @@ import { type Override, readOverride, targetKey } from "../../model/override.ts"
 import type { Skipped } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { readSource } from "../../rules/markdown/read_source.ts";
-import { sourceFields } from "../../rules/source_name.ts";
+import { sourceFields } from "../../rules/imports.ts";
 import { asReadError, parseDocument, ReadError } from "../../store/document.ts";
 import { ENTRY_KINDS } from "../../store/layout.ts";
 import { listNames, upgradeEntry } from "../../store/migrate.ts";

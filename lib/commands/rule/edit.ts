@@ -21,7 +21,7 @@ import type { Scope } from "../../model/scope.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
-import { sourceFields } from "../../rules/source_name.ts";
+import { sourceFields } from "../../rules/imports.ts";
 import type { Warned } from "../../store/transaction.ts";
 import { BeeError } from "../../util/errors.ts";
 import { findRule } from "../common/find_by_id.ts";

@@ -5,7 +5,7 @@ import { LAYERS } from "../../model/layers.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { FoundRule } from "../../rules/followed.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
-import { sourceName } from "../../rules/source_name.ts";
+import { sourceName } from "../../rules/imports.ts";
 import type { Catalog } from "../../store/catalog.ts";
 import { listNames } from "../../store/migrate.ts";
 import { requireReadable } from "../../store/read_error.ts";

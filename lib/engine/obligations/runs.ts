@@ -3,7 +3,7 @@ import { dirname } from "@std/path/posix/dirname";
 import { startsAfter } from "../../match/shell/flow.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { Run, RunPlace, Snapshot } from "../../model/tree_record.ts";
-import { GitError } from "../../project/git_query.ts";
+import { GitError } from "../../project/git.ts";
 import { neededCommands, type RunProblem } from "../../rules/needs.ts";
 import { cached } from "../../util/cached.ts";
 import { hash } from "../../util/hash.ts";

@@ -8,7 +8,7 @@ import { forbiddenContent, isObligation, modeOf } from "../../model/checks.ts";
 import { FORMATS, placementOf } from "../../model/formats.ts";
 import type { AnyRule, RuleFile } from "../../model/rule_file.ts";
 import type { Interests, NestedChecks } from "../../model/tree_record.ts";
-import { GitError, type GitRunner } from "../../project/git_query.ts";
+import { GitError, type GitRunner } from "../../project/git.ts";
 import { concernsFiles, expandBuiltIns, type Expanded } from "../../rules/built_ins.ts";
 import type { FoundRule } from "../../rules/followed.ts";
 import { neededCommands } from "../../rules/needs.ts";

@@ -12,7 +12,7 @@ import {
   type Update,
   type WorkRecords,
 } from "../../model/work_record.ts";
-import { GitError, type GitRunner } from "../../project/git_query.ts";
+import { GitError, type GitRunner } from "../../project/git.ts";
 import { type FileChange, GitTree, type SideOf } from "../../project/git_tree.ts";
 import { appliesTo } from "../../rules/judge.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";

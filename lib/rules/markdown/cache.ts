@@ -5,8 +5,7 @@ import type { Workspace } from "../../project/workspace.ts";
 import { BUILD, CacheFile } from "../../store/cache.ts";
 import { checksum } from "../../util/hash.ts";
 import { type Input, Inputs, MAX_COST, overLimit } from "./inputs.ts";
-import { listRuleFiles } from "./listing.ts";
-import type { ListedFile } from "./walk.ts";
+import { type ListedFile, listRuleFiles } from "./listing.ts";
 
 /** The parsed rule files of one folder, and the inputs that show whether they are still current. */
 interface CachedFolder {

@@ -4,8 +4,7 @@
 import type { RuleFolder } from "../../model/config.ts";
 import { isMarkdown, placementOf } from "../../model/formats.ts";
 import { locate, MAX_COST, MIB } from "./inputs.ts";
-import { boundsOf, listCandidates, listRuleFiles } from "./listing.ts";
-import type { ListedFile } from "./walk.ts";
+import { boundsOf, listCandidates, type ListedFile, listRuleFiles } from "./listing.ts";
 
 const MARKER = /bee(?:\s*[:：]| [a-z-]+=)/i;
 const ENDINGS = "`()<>\"',;";

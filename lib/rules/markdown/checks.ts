@@ -20,7 +20,7 @@ import { shortHash } from "../../util/hash.ts";
 import { nearest } from "../../util/nearest.ts";
 import { concernsFiles } from "../built_ins.ts";
 import { patternMistakes } from "../pattern_mistakes.ts";
-import { inPackage } from "./applicability.ts";
+import { inPackage } from "./front_matter.ts";
 import type { CheckComment } from "./comments.ts";
 import { patternCost } from "./inputs.ts";
 

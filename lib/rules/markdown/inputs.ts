@@ -5,7 +5,7 @@ import type { Applicability, RuleFile } from "../../model/rule_file.ts";
 import { BeeError, causeOf, messageOf } from "../../util/errors.ts";
 import { realPath, stat } from "../../util/files.ts";
 import { pathInside, resolvePath } from "../../util/paths.ts";
-import type { ListedFile } from "./walk.ts";
+import type { ListedFile } from "./listing.ts";
 
 /** A mebibyte. */
 export const MIB = 1024 * 1024;

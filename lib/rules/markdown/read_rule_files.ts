@@ -19,7 +19,7 @@ import {
   type Target,
   unread,
 } from "./inputs.ts";
-import { boundsOf, listRuleFiles } from "./listing.ts";
+import { boundsOf, type ListedFile, listRuleFiles } from "./listing.ts";
 import { sourceText } from "./read_source.ts";
 import {
   type FileWithChecks,
@@ -29,7 +29,6 @@ import {
   type Reference,
 } from "./reader.ts";
 import { toSections, withSharedKeys, withUniqueIds } from "./sections.ts";
-import type { ListedFile } from "./walk.ts";
 import { frontMatterWarnings, textWarnings } from "./warnings.ts";
 
 /** Past this much work for one rule file, no further `@file` is read. */

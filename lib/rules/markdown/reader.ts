@@ -3,11 +3,16 @@
 import type { FrontMatterSpec } from "../../model/formats.ts";
 import type { BadCheck, FileCheck, Skipped } from "../../model/rule_file.ts";
 import { messageOf } from "../../util/errors.ts";
-import { applicabilityOf, type Skip } from "./applicability.ts";
+import {
+  applicabilityOf,
+  type FrontMatter,
+  readFrontMatter,
+  scalar,
+  type Skip,
+} from "./front_matter.ts";
 import { type MarkdownBlock, readBlocks, rejectMergeConflict, withoutMemoryLog } from "./blocks.ts";
 import { readCheckComments } from "./checks.ts";
 import { type CheckComment, takeComments } from "./comments.ts";
-import { type FrontMatter, readFrontMatter, scalar } from "./front_matter.ts";
 import type { Target } from "./inputs.ts";
 import { type Passage, passages } from "./sections.ts";
 import { isLeadIn } from "./split.ts";
