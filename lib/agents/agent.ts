@@ -1,6 +1,7 @@
 import type { Change } from "../match/edits/change.ts";
 import type { Dialect } from "../match/shell/read.ts";
 import type { Config, Delivery, Surface } from "../model/config.ts";
+import type { Rule } from "../model/item.ts";
 import type { JsonObject } from "../util/json.ts";
 import type { NativeLoading, SettingsReader } from "./native_loading.ts";
 import type { Setup } from "./setup.ts";
@@ -84,6 +85,8 @@ export type HookEvent =
     prompt: string;
     /** No person wrote it, so it starts no turn: it is a subagent's task, or a task's result. */
     automatic?: boolean;
+    /** The agent `dropsPromptText`, so this only marks the start of a turn. */
+    takesNoText?: boolean;
     ended?: EndedTask[];
   }
   | ToolEvent
@@ -104,6 +107,8 @@ export interface Origin {
   session?: string;
   /** Where the agent was started, if it says. */
   launchFolder?: string;
+  /** The folder that the call's paths count from, if that is not the payload's `cwd`. */
+  folder?: string;
   /** The kind of subagent, if it is one and says so. */
   subagent?: string;
 }
@@ -150,6 +155,11 @@ export function deliveryFor(agent: Agent, config: Config): Delivery {
   return agent.adaptive ? config.delivery : "fixed";
 }
 
+/** A rule as an agent gets it. If it takes no text on a prompt, `prompt` rules go out at the start. */
+export function withScopeFor<T extends Pick<Rule, "scope">>(agent: Agent, rule: T): T {
+  return agent.dropsPromptText && rule.scope === "prompt" ? { ...rule, scope: "always" } : rule;
+}
+
 /** All that bee knows about one coding agent. */
 export interface Agent {
   /** As in `--agent`, and the name of its program. */
@@ -159,6 +169,8 @@ export interface Agent {
   adaptive: boolean;
   /** Its subagents get the session block at their start. */
   greetsSubagents: boolean;
+  /** It may drop text sent on a prompt, but keeps the session block in every request. */
+  dropsPromptText?: boolean;
   /** Its sandbox keeps the model's commands from writing to the bee folder. */
   sandboxed?: boolean;
   /** The texts of its TOML settings that affect `nativeLoading`. With none, no parser is loaded. */

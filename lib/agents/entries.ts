@@ -10,6 +10,10 @@ export const SH_LINE = { start: "{ : bee; cd /; ", end: "; exit 0; } 2>/dev/null
 /** The same for a line that runs in both sh and PowerShell. */
 export const PORTABLE_LINE = { start: "set \\'' <#'; ", end: "; <#'#>bee" };
 
+/** A plain line has no room for marks. It is Deno or one other program, and the hook's arguments. */
+export const PLAIN_LINE =
+  /^(MALLOC_TOP_PAD_=\d+ DENO_NO_UPDATE_CHECK=1 |& )?('[^']*'|\\.|[^\s'\\])+( run -q --no-config .*)? hook run --agent cursor --results( --project| --home ('[^']*'|\\.|[^\s'\\;])+)?$/;
+
 /** Older versions marked their lines with this comment at the end. */
 const OLD_MARK = " # bee";
 
@@ -22,7 +26,7 @@ export interface HookEntry {
   at: (string | number)[];
 }
 
-/** Every command hook in parsed settings, in groups or, as Copilot allows, flat. */
+/** Every command hook in parsed settings, in groups or, as in Copilot and Cursor, flat. */
 export function hookEntries(settings: unknown): HookEntry[] {
   const hooks = dig(settings, "hooks");
   const entries: HookEntry[] = [];
@@ -67,5 +71,5 @@ export function isMarked(command: string): boolean {
     [SH_LINE, PORTABLE_LINE].some(({ start, end }) =>
       command.startsWith(start) && command.endsWith(end)
     );
-  return hasMarks && command.includes(" hook run ");
+  return command.includes(" hook run ") && (hasMarks || PLAIN_LINE.test(command));
 }

@@ -17,9 +17,9 @@ const KNOWN_EVENTS =
   AfterAgent BeforeTool AfterTool BeforeModel AfterModel PreCompress`;
 
 /** For events that an adapter does not handle: ignores a known one, and throws for an unknown one. */
-export function ignore(payload: JsonObject): undefined {
+export function ignore(payload: JsonObject, known = KNOWN_EVENTS): undefined {
   const name = asString(payload.hook_event_name);
-  if (name && KNOWN_EVENTS.split(/\s+/).includes(name)) return undefined;
+  if (name && known.split(/\s+/).includes(name)) return undefined;
   throw new Error(name && /^\w{1,40}$/.test(name) ? `unknown event ${name}` : "no event named");
 }
 

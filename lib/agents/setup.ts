@@ -23,8 +23,8 @@ export interface BaseSetup {
   /** Whether a call comes from another agent that runs this one's hooks too. */
   isOtherAgent?(payload: JsonObject, env: Env): boolean;
   /**
-   * How to recognise another agent that runs these hooks and treats empty output as a refusal. It
-   * gets `{}`.
+   * How to recognise a caller that may treat empty output as a refusal, which can be another agent
+   * that runs these hooks. It gets `{}`.
    */
   needsJsonReply?: { variable: string; payloadKey: string };
   /** The payload of a session start, which `doctor` uses to test the hook. */
@@ -40,6 +40,8 @@ export interface BaseSetup {
 /** A parsed settings file. */
 export interface SettingsFile {
   file: string;
+  level: Level;
+  text: string;
   settings: JsonObject;
   /** Some hook in it runs bee. */
   containsBee: boolean;
@@ -60,6 +62,12 @@ export interface SettingsSetup extends BaseSetup {
   tomlFile?: string;
   /** The keys that the file must have beside `hooks`. */
   required?: JsonObject;
+  /** Each hook is an entry of its event's list, with its own matcher, and not in a group. */
+  flatEntries?: boolean;
+  /** The agent wraps the line in more shell text, so the line must be one simple command. */
+  plainLine?: boolean;
+  /** `install` fails rather than write a file that the agent would ignore. */
+  refusesIgnoredFile?: boolean;
   /** A comment or a trailing comma silently disables the file. */
   strictJson: boolean;
   /** The same command in two places runs only once. */

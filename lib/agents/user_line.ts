@@ -5,7 +5,7 @@ import { realPath, stat, tryReadText } from "../util/files.ts";
 import type { JsonObject } from "../util/json.ts";
 import { resolvePath } from "../util/paths.ts";
 import { fallsBackToPath, hookEntries, runsBee } from "./entries.ts";
-import type { SettingsSetup } from "./setup.ts";
+import type { SettingsFile, SettingsSetup } from "./setup.ts";
 
 /** Whether the user's settings have a line that the agent runs, and that can start bee. */
 export async function userLineRuns(setup: SettingsSetup): Promise<boolean> {
@@ -23,7 +23,7 @@ export async function userLineRuns(setup: SettingsSetup): Promise<boolean> {
   }
   const tomlText = readTomlBeside(file, setup);
   const toml = tomlText ? (await import("../util/toml.ts")).parseToml(tomlText) : {};
-  const source = { file, settings, containsBee: true, toml };
+  const source: SettingsFile = { file, level: "user", text, settings, containsBee: true, toml };
   const isOff = setup.inspect(source).some(({ code }) =>
     code === "settings_rejected" || code === "hooks_disabled"
   );

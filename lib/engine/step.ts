@@ -5,6 +5,7 @@ import {
   eventTraits,
   type HookEvent,
   type ToolEvent,
+  withScopeFor,
 } from "../agents/agent.ts";
 import type { SizeLimit } from "../agents/size_limit.ts";
 import { forbiddenContent, hasCheck, modeOf } from "../model/checks.ts";
@@ -56,7 +57,10 @@ function decide(
   );
   for (const entry of entriesOf(event, all, delivery)) reply.record(entry);
   const loaded = ruleFiles && loadedOn(event, ruleFiles, reply.context);
-  const candidates = loaded ? withoutImported(reply, all, loaded) : all;
+  const forAgent = agent.dropsPromptText
+    ? { ...all, standing: () => all.standing().map((rule) => withScopeFor(agent, rule)) }
+    : all;
+  const candidates = loaded ? withoutImported(reply, forAgent, loaded) : forAgent;
   if (tool && !passesGates(reply, candidates, tool)) return reply;
   if (loaded?.now.length) reply.record(["loaded", "", loaded.now]);
 
@@ -70,6 +74,7 @@ function decide(
       break;
     }
     case "prompt":
+      if (agent.dropsPromptText) return reply;
       if (reply.context?.sessionOwed) {
         send(reply, sessionOffer(reply, candidates, remember), "session");
       }

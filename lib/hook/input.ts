@@ -53,7 +53,8 @@ export function readPayload(): JsonObject {
   if (length === 0) throw new Error("stdin was empty");
   let payload: unknown;
   try {
-    payload = JSON.parse(new TextDecoder().decode(buffer.subarray(0, length)));
+    // `trimStart` also removes byte order marks. On Windows, Cursor's CLI sends two.
+    payload = JSON.parse(new TextDecoder().decode(buffer.subarray(0, length)).trimStart());
   } catch {
     throw new Error("stdin was not JSON");
   }

@@ -80,8 +80,10 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
   if (setup.isOtherAgent?.(payload, env)) return;
   progress.called = true;
   if (options.unknown) progress.failures.push("the hook line has an unknown flag");
-  const cwd = absolute(asString(payload.cwd ?? payload.directory) ?? processFolder());
   const origin = agent.origin(payload, env);
+  const cwd = absolute(
+    origin.folder ?? asString(payload.cwd ?? payload.directory) ?? processFolder(),
+  );
   const locate = (): Project => progress.project = agentProject(home, cwd, origin.launchFolder);
 
   let event: HookEvent | undefined;

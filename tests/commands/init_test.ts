@@ -83,13 +83,12 @@ test.inProcess("init names Cursor, a fault, and a large file only where it newly
   box.write("AGENTS.md", long.replaceAll("rule", "root"));
   const first = await box.ok(["init", "--agent", "codex"]);
   assert.deepEqual(first.match(/\S+(?= is large)/g), [".cursor/rules/big.mdc"]);
-  assert.doesNotMatch(first, /Cursor|fault/);
+  assert.doesNotMatch(first, /fault/);
 
-  Deno.mkdirSync(`${box.home}/.cursor`);
   box.write("AGENTS.md", "Be brief.\n<!-- bee: oops -->");
   const { code, stdout: again } = await box.bee(["init", "--agent", "codex"]);
   assert.equal(code, 1);
-  assert.match(again, /Cursor gets no hook.*\nThe rule files have 1 fault/);
+  assert.match(again, /The rule files have 1 fault/);
   assert.doesNotMatch(again, /is large/);
 });
 

@@ -2,8 +2,8 @@
 // always exits 0 itself, because agents block on some exit codes, such as a missing program's.
 // In sh it first changes to `/`, because Deno refuses to start in a deleted folder.
 //
-// No line ends in a comment. Cursor also runs Claude Code's line, and may append a here-document or
-// a closing brace to it, which a comment would swallow.
+// Cursor may put a pipe before a line, or a here-document or a closing brace after it. So its own line
+// is one simple command, and no line ends in a comment, since Cursor also runs Claude Code's.
 import { basename } from "@std/path/posix/basename";
 import { absolute, beeHome, env, type Workspace } from "../../project/workspace.ts";
 import { BeeError } from "../../util/errors.ts";
@@ -11,7 +11,7 @@ import { stat } from "../../util/files.ts";
 import { resolvePath } from "../../util/paths.ts";
 import { shellQuote } from "../../util/text.ts";
 import { PORTABLE_LINE, SH_LINE } from "../entries.ts";
-import { type CommandLine, type Level, RESULTS_FLAG } from "../setup.ts";
+import { type CommandLine, type Level, RESULTS_FLAG, type SettingsSetup } from "../setup.ts";
 
 /**
  * Makes glibc grow the heap in one step, so that Deno's copies of the script reuse the same pages.
@@ -19,9 +19,20 @@ import { type CommandLine, type Level, RESULTS_FLAG } from "../setup.ts";
  */
 const TOP_PAD = "MALLOC_TOP_PAD_=16000000";
 
+/** The line for one level of an agent's settings. */
+export function settingsLine(
+  workspace: Workspace,
+  { name, setup }: { name: string; setup: SettingsSetup },
+  level: Level,
+): string {
+  const calls = hookCalls(workspace, name, level);
+  if (setup.plainLine) return plainLine(calls[0]);
+  return hookLine(calls, level, setup.needsJsonReply?.variable);
+}
+
 /**
- * The line for one level of an agent's settings. It is plain sh unless it can reach Windows, as a
- * committed line does through teammates.
+ * A line that tries each call. It is plain sh unless it can reach Windows, as a committed line does
+ * through teammates.
  *
  * @param callerVariable If this variable is set and no call works, the line prints `{}`.
  */
@@ -32,6 +43,16 @@ export function hookLine(
 ): string {
   const canReachWindows = level === "project" || Deno.build.os === "windows";
   return (canReachWindows ? portableLine : shLine)(calls, callerVariable);
+}
+
+/** One simple command. It needs no guard, because its agent blocks only on exit code 2. */
+function plainLine(call: CommandLine): string {
+  if (Deno.build.os !== "windows") return shCommand(call, shellQuote);
+  const [program, ...args] = call.map((word) =>
+    /^[\w:/=.-]+$/.test(word) ? word : `'${word.replace(/['‘’‚‛]/g, "$&$&")}'`
+  );
+  // PowerShell needs `&` before a quoted program. Without it, Git Bash can run the line too.
+  return [program.startsWith("'") ? `& ${program}` : program, ...args].join(" ");
 }
 
 /** People read this line before they approve it, so a test limits its length. */

@@ -100,12 +100,6 @@ export function isPresent(agent: Agent): boolean {
   return (folder !== undefined && stat(folder) !== undefined) || isOnPath(agent.name);
 }
 
-/** The same for Cursor, for which bee has no hook. */
-export function isCursorPresent(): boolean {
-  const home = userHome();
-  return (!!home && !!stat(`${home}/.cursor`)) || ["cursor", "cursor-agent"].some(isOnPath);
-}
-
 /** Whether a program of that name is on PATH. */
 export function isOnPath(name: string): boolean {
   const windows = Deno.build.os === "windows";

@@ -6,7 +6,7 @@ import { host } from "../../util/host.ts";
 import { isObject, type JsonObject } from "../../util/json.ts";
 import { within } from "../../util/timeout.ts";
 import type { Agent } from "../agent.ts";
-import { fallsBackToPath, isMarked, PORTABLE_LINE } from "../entries.ts";
+import { fallsBackToPath, isMarked, PLAIN_LINE, PORTABLE_LINE } from "../entries.ts";
 import { PROBE_LINE, PROBE_VARIABLE, PROBE_VERSION } from "../setup.ts";
 import { reinstall, type TriedLine } from "./installer.ts";
 
@@ -107,7 +107,7 @@ function readProbeReply(
 
 function shellFor(line: string): string[] {
   if (Deno.build.os !== "windows") return ["/bin/sh", "-c"];
-  return line.startsWith(PORTABLE_LINE.start)
+  return line.startsWith(PORTABLE_LINE.start) || PLAIN_LINE.test(line)
     ? ["powershell", "-NoProfile", "-Command"]
     : ["sh", "-c"];
 }

@@ -7,32 +7,35 @@ import type { Catalog } from "../../store/catalog.ts";
 import { listed } from "../../util/text.ts";
 import { agentsInUse } from "./in_use.ts";
 
-/** The agents that one of these rules cannot send back at the end of a turn, with the cures. */
+/** The agents that one of these rules cannot reach at the end of a turn, with the cures. */
 export function finishGaps(
   catalog: Catalog,
   rules: readonly AnyRule[],
   agents: readonly Agent[] = agentsInUse(catalog),
 ): Finding[] {
-  const holding = rules.filter((rule) =>
-    rule.enabled && rule.before.includes(FINISH) && modeOf(rule) !== "remind"
+  const { reminding = [], holding = [] } = Object.groupBy(
+    rules.filter((rule) => rule.enabled && rule.before.includes(FINISH)),
+    (rule) => modeOf(rule) === "remind" ? "reminding" : "holding",
   );
-  if (holding.length === 0) return [];
-  const ids = listed(holding.map(({ id }) => id), 5);
-  return agents.flatMap(({ name, cannotHoldIn }): Finding[] => {
-    if (!cannotHoldIn) return [];
-    const message =
-      `${cannotHoldIn} cannot be held at the end of a turn, so it is not asked for ${ids} then.`;
+  const gap = (agent: string, cause: string, missed: readonly AnyRule[]): Finding[] => {
+    const [first] = missed;
+    if (!first) return [];
+    const ids = listed(missed.map(({ id }) => id), 5);
     return [{
       code: "note",
-      agent: name,
-      message,
-      cure: holding[0].layer === "file"
-        ? `Add before="finish" before="git commit" to the comment at ${holding[0].source}:${
-          holding[0].line
-        }.`
-        : `bee rule edit ${holding[0].id} --before finish --before 'git commit'`,
+      agent,
+      message: `${cause}, so it is not asked for ${ids} then.`,
+      cure: first.layer === "file"
+        ? `Add before="finish" before="git commit" to the comment at ${first.source}:${first.line}.`
+        : `bee rule edit ${first.id} --before finish --before 'git commit'`,
     }];
-  });
+  };
+  return agents.flatMap(({ name, title, cannotHoldIn, dropsPromptText }) => [
+    ...cannotHoldIn
+      ? gap(name, `${cannotHoldIn} cannot be held at the end of a turn`, holding)
+      : [],
+    ...dropsPromptText ? gap(name, `${title} gets no reminder after a turn`, reminding) : [],
+  ]);
 }
 
 /** The same as sentences. */

@@ -1,4 +1,5 @@
 // Warnings about stored rules and notes: damaged files, globs that match nothing, and caps.
+import { withScopeFor } from "../../agents/agent.ts";
 import { AGENTS } from "../../agents/table.ts";
 import { findFixes, SWITCH_TO_ADAPTIVE } from "../../forecast/fixes.ts";
 import { Forecast } from "../../forecast/forecast.ts";
@@ -66,9 +67,9 @@ export function ruleWarnings(workspace: Workspace, rules: readonly Rule[]): stri
     rules.some(({ paths }) => matchPatterns(paths, globPath(path)) !== undefined)
   );
   const forecast = new Forecast(ruleSet, agents, concerned);
-  const withheld = withheldRules(forecast).filter(({ surface, path }) =>
+  const withheld = withheldRules(forecast).filter(({ agent, surface, path }) =>
     rules.some((rule) =>
-      takesSlots(rule) && inScope(rule, surface) &&
+      takesSlots(rule) && inScope(withScopeFor(agent, rule), surface) &&
       (path === undefined || matchPatterns(rule.paths, globPath(path)) !== undefined)
     )
   );

@@ -1,7 +1,7 @@
 // `bee init`: installs the hooks, turns on the recommended settings, and reports what that changes.
 import { type Agent, deliveryFor } from "../../agents/agent.ts";
 import { type Installed, installHooks, isInstalled } from "../../agents/install/install.ts";
-import { isCursorPresent } from "../../agents/install/places.ts";
+import { isPresent } from "../../agents/install/places.ts";
 import { agentNamed, AGENTS } from "../../agents/table.ts";
 import { AGENT_FLAG, type Command, defineCommand } from "../../cli/command.ts";
 import { Forecast } from "../../forecast/forecast.ts";
@@ -58,7 +58,7 @@ export interface Init extends Files {
   gains: Gain[];
   /** How many checks in the rule files run. One that several files lead to counts once. */
   checks: number;
-  /** Cursor was found on this machine. bee has no hook for it. */
+  /** Cursor was found on this machine. */
   foundCursor: boolean;
   /** `suggest` has something to propose. */
   hasSuggestions: boolean;
@@ -123,7 +123,7 @@ export async function init(workspace: Workspace, options: InitOptions = {}): Pro
       summarizeGain(ruleSet, report.files, name, !served.includes(agentNamed(name)))
     ),
     checks: [...ruleSet.all.checks.values()].filter(({ rule }) => rule.enabled).length,
-    foundCursor: isCursorPresent(),
+    foundCursor: isPresent(agentNamed("cursor")),
     hasSuggestions: hasSuggestions(ruleSet),
     settings:
       ([...Object.keys(RECOMMENDED), ...layer === "shared" ? ["agents"] : []] as ConfigKey[])

@@ -30,14 +30,13 @@ export function showInit(screen: Screen, result: Init): void {
 }
 
 function showGains(screen: Screen, result: Init): void {
-  const { gains, files, checks, foundCursor, dryRun } = result;
+  const { gains, files, checks, dryRun } = result;
   for (const gain of gains) {
     const lack = gain.lacking > 0
       ? ` It still lacks rules of ${counted(gain.lacking, "file")}.`
       : "";
     screen.say(`${agentNamed(gain.agent).title} ${describeGain(gain, result)}${lack}`);
   }
-  if (foundCursor) screen.say("Cursor gets no hook: it loads what it did, and no check stops it.");
   if (result.followed && result.privateFiles.length > 0) {
     screen.say(describePrivateFiles(result.privateFiles));
   }

@@ -1,5 +1,5 @@
 // Builds the answer of `bee why <id>`: whether one rule or note is sent on each surface, and why.
-import type { Agent } from "../../agents/agent.ts";
+import { type Agent, withScopeFor } from "../../agents/agent.ts";
 import type { ObligationEffect } from "../../engine/obligations/obligations.ts";
 import { heldBack, wentOut } from "../../engine/reply.ts";
 import {
@@ -130,7 +130,7 @@ export class VerdictBuilder {
 
   #answer(surface: Surface): Answers {
     const { item } = this;
-    if (!isRule(item)) return this.#outOfScope(surface) ?? this.#answerForQueue(item, surface);
+    if (!isRule(item)) return this.#answerByScope(item, surface);
     if (item.layer === "file" && !this.#ruleSet.all.find(item.id)) {
       const message = `It is not used while ruleFiles is ${this.#ruleSet.config.ruleFiles}.`;
       return { fate: "off", message, cure: "bee config set ruleFiles follow" };
@@ -140,7 +140,27 @@ export class VerdictBuilder {
     }
     if (!item.enabled) return this.#disabled(item);
     const forCheck = surface === "write" ? this.#answerForCheck(item) : undefined;
-    return forCheck ?? this.#outOfScope(surface) ?? this.#answerForQueue(item as Item, surface);
+    return forCheck ?? this.#answerByScope(item as Item, surface);
+  }
+
+  #answerByScope(item: Item, surface: Surface): Answers {
+    const answersFor = (one: Item): Answers =>
+      this.#outOfScope(one, surface) ?? this.#answerForQueue(one, surface);
+    const usual = answersFor(item);
+    const differs = this.question.agents.some(({ dropsPromptText }) => dropsPromptText);
+    const concernsPrompts = !isRule(item)
+      ? surface === "prompt"
+      : surface !== "write" && inScope(item, "prompt");
+    if (!differs || !concernsPrompts) return usual;
+    return (agent) => {
+      if (agent.dropsPromptText && surface === "prompt") {
+        return { fate: "scope", message: `${agent.title} takes no text on a prompt.` };
+      }
+      const answers = agent.dropsPromptText && isRule(item)
+        ? answersFor(withScopeFor(agent, item))
+        : usual;
+      return typeof answers === "function" ? answers(agent) : answers;
+    };
   }
 
   #disabled(rule: AnyRule): Answer {
@@ -150,8 +170,7 @@ export class VerdictBuilder {
   }
 
   /** The answer if the item's scope decides it, or if it depends on input that was not given. */
-  #outOfScope(surface: Surface): Answer | undefined {
-    const { item } = this;
+  #outOfScope(item: Item, surface: Surface): Answer | undefined {
     if (isRule(item)) {
       if (!inScope(item, surface)) return { fate: "scope", message: `Its scope is ${item.scope}.` };
     } else if (surface === "prompt") {

@@ -104,7 +104,7 @@ class CallJudge {
       case "prompt":
         yield* this.#tasksEnded(event.ended);
         if (event.automatic) break;
-        yield* this.#betweenTurns("prompt");
+        if (!event.takesNoText) yield* this.#betweenTurns("prompt");
         if (this.#record.isHeld) this.#updates.push(["turn"]);
         break;
       case "tool":

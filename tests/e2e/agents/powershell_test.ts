@@ -2,26 +2,23 @@
 import assert from "node:assert/strict";
 import { hookEntries } from "../../../lib/agents/entries.ts";
 import { AGENTS } from "../../../lib/agents/table.ts";
+import { converse, Cursor } from "../../support/cursor.ts";
 import { installLine, putOnPath, runCopy, sessionStart } from "../../support/lines.ts";
 import { items, readReply, test } from "../../support/sandbox.ts";
 import { CLIENTS_FOLDER } from "./support/clients.ts";
 
 const RULE = "Привет, 世界.";
+// bin/pwsh is a script that needs the usual PATH.
+const PWSH = [`${CLIENTS_FOLDER}/powershell/powershell/pwsh`, "-NoProfile", "-NonInteractive"];
+const OFFLINE = { POWERSHELL_TELEMETRY_OPTOUT: "1", POWERSHELL_UPDATECHECK: "Off" };
 
 async function run(box, line, env = {}, stdin = sessionStart(box)) {
-  // bin/pwsh is a script that needs the usual PATH.
-  const pwsh = [`${CLIENTS_FOLDER}/powershell/powershell/pwsh`, "-NoProfile", "-NonInteractive"];
   // Gemini adds this to every line.
   const command = `${line}; if ($LASTEXITCODE -ne 0) { exit $LASTEXITCODE }`;
   return readReply(
-    await box.run([...pwsh, "-Command", command], {
+    await box.run([...PWSH, "-Command", command], {
       stdin,
-      env: {
-        PATH: `${box.folder}/bin`,
-        POWERSHELL_TELEMETRY_OPTOUT: "1",
-        POWERSHELL_UPDATECHECK: "Off",
-        ...env,
-      },
+      env: { PATH: `${box.folder}/bin`, ...OFFLINE, ...env },
     }),
   );
 }
@@ -46,7 +43,9 @@ async function writtenLine(box, agent, ...flags) {
   return line;
 }
 
-for (const { name } of AGENTS.filter(({ setup }) => setup.kind === "settings")) {
+for (
+  const { name } of AGENTS.filter(({ setup }) => setup.kind === "settings" && !setup.plainLine)
+) {
   test(`${name}'s lines deliver under PowerShell, and exit 0 without bee`, async (box) => {
     await box.add(RULE);
     runCopy(box, "it's ‘a’ $path #> (x)");
@@ -78,17 +77,40 @@ test("Under PowerShell a line falls back only if its program fails, and outlasts
   assert.deepEqual((await run(box, failing, { CURSOR_PROJECT_DIR: box.repo })).reply, {});
 });
 
-test("Claude's line prints {} and logs nothing in Cursor's PowerShell wrapper", async (box) => {
+/** Cursor on Windows, which pipes a file with a byte order mark into the line. */
+function cursorOnWindows(box) {
+  Object.assign(box.env, OFFLINE);
+  const cursor = new Cursor(box, (command, json) => {
+    const file = box.write(`${box.folder}/${crypto.randomUUID()}.json`, json);
+    return [[...PWSH, "-Command", `Get-Content -Raw '${file}' | & { $input | ${command} }`], ""];
+  });
+  cursor.prefix = "\ufeff\ufeff";
+  return cursor;
+}
+
+test("Cursor's line holds a conversation in its PowerShell wrapper", async (box) => {
+  runCopy(box, "it's ‘a’ $path #> (x)");
+  pretendWindows(box);
+  await writtenLine(box, "cursor");
+  await converse(cursorOnWindows(box));
+  await box.ok(["hook", "uninstall"]);
+  assert.deepEqual(
+    Object.keys(box.snapshot(box.home)).filter((file) => /hooks\.json/.test(file)),
+    [],
+  );
+});
+
+test("In Cursor's PowerShell wrapper one line answers, and Claude's logs nothing", async (box) => {
   await box.add(RULE);
   putOnPath(box);
-  const project = await installLine(box, "claude", "--project");
   pretendWindows(box);
-  const user = await installLine(box, "claude");
-  const file = box.write(`${box.folder}/payload.json`, '\ufeff{"cursor_version": "3"}');
+  const cursor = cursorOnWindows(box);
+  for (const flags of [["--project"], []]) await installLine(box, "claude", ...flags);
   const before = box.snapshot();
-  for (const line of [project, user]) {
-    const wrapped = `Get-Content -Raw '${file}' | & { $input | ${line} }`;
-    assert.deepEqual((await run(box, wrapped, { CURSOR_PROJECT_DIR: box.repo }, "")).reply, {});
-  }
+  assert.deepEqual(await cursor.send("session-start"), {});
   assert.deepEqual(box.snapshot(), before);
+  for (const flags of [["--project"], []]) {
+    await installLine(box, "cursor", ...flags);
+    assert.deepEqual(await cursor.rules("session-start"), [RULE]);
+  }
 });

@@ -18,7 +18,7 @@ import {
   reinstall,
   type TriedLine,
 } from "../installer.ts";
-import { hookCalls, hookLine } from "../line.ts";
+import { settingsLine } from "../line.ts";
 import { type AgentFile, settingsFile } from "../places.ts";
 import { notRun, probe, type ProbeResult } from "../probe.ts";
 import { isStrictJson, parseSettings } from "./text.ts";
@@ -34,8 +34,9 @@ export async function examine(
   const findings = inspectSharedFiles(workspace, agent);
   const lines: TriedLine[] = [];
   const entries: PlacedEntry[] = [];
-  for (const { file, level, text } of places) {
-    const inspected = inspectFile(agent, file, text);
+  for (const place of places) {
+    const { file, level } = place;
+    const inspected = inspectFile(agent, place);
     findings.push(...inspected.findings);
     entries.push(...inspected.entries.map((entry) => ({ ...entry, file, level })));
     for (const command of new Set(inspected.entries.map((entry) => entry.command))) {
@@ -65,7 +66,8 @@ export async function examine(
 function inspectSharedFiles({ project }: Workspace, agent: SettingsAgent): Finding[] {
   return (agent.setup.sharedSwitchFiles ?? []).flatMap((name) => {
     const file = resolvePath(project.root, name);
-    return inspectFile(agent, file, tryReadUnlessLinkedOut(project.root, file) ?? "").findings
+    const text = tryReadUnlessLinkedOut(project.root, file) ?? "";
+    return inspectFile(agent, { file, level: "project", text }).findings
       .filter(({ code }) => code === "hooks_disabled");
   });
 }
@@ -75,14 +77,9 @@ function testLine(
   agent: SettingsAgent,
   line: Omit<TriedLine, "works">,
 ): ProbeResult | Promise<ProbeResult> {
-  const { name, setup } = agent;
+  const { name } = agent;
   const { file, level, command } = line;
-  const own = hookLine(
-    hookCalls(workspace, name, "project"),
-    "project",
-    setup.needsJsonReply?.variable,
-  );
-  const harmless = command === own ||
+  const harmless = command === settingsLine(workspace, agent, "project") ||
     /^bee hook run[ \w=-]*$/.test(command);
   if (level === "project" && !harmless) {
     // An old line gets its note in `examine`.
@@ -154,8 +151,7 @@ export function mentionsBee(text: string): boolean {
 /** A file's entries that run bee, and its settings that stop bee's hooks here or in other files. */
 export function inspectFile(
   { title, setup }: SettingsAgent,
-  file: string,
-  text: string,
+  { file, level, text }: AgentFile,
 ): { entries: HookEntry[]; findings: Finding[] } {
   let settings: JsonObject;
   try {
@@ -169,6 +165,8 @@ export function inspectFile(
   const containsBee = entries.length > 0;
   const findings = setup.inspect({
     file,
+    level,
+    text,
     settings,
     containsBee,
     toml: parseToml(readTomlBeside(file, setup)),

@@ -1,10 +1,11 @@
 // Puts bee's entries into the text of an agent's settings, and takes them out again.
 import type { Workspace } from "../../../project/workspace.ts";
+import { BeeError } from "../../../util/errors.ts";
 import { dig, isObject, type JsonObject } from "../../../util/json.ts";
 import { hookEntries, type HookEntry, isOwn } from "../../entries.ts";
 import type { SettingsSetup } from "../../setup.ts";
 import type { Installer } from "../installer.ts";
-import { hookCalls, hookLine } from "../line.ts";
+import { settingsLine } from "../line.ts";
 import { examine, inspectFile, mentionsBee, type SettingsAgent } from "./examine.ts";
 import {
   append,
@@ -19,18 +20,21 @@ import {
 
 /** The installer of an agent that takes shell commands from a JSON file. */
 export function settingsInstaller(workspace: Workspace, agent: SettingsAgent): Installer {
-  const { name, setup } = agent;
+  const { setup } = agent;
   return {
     containsBee: mentionsBee,
     hook(level) {
-      const calls = hookCalls(workspace, name, level);
-      const command = hookLine(calls, level, setup.needsJsonReply?.variable);
+      const command = settingsLine(workspace, agent, level);
       const handler = { type: "command", command, ...setup.fields(level) };
       return Promise.resolve({
         command,
         addTo(file, old) {
           const text = withEntries(file, old ?? "", setup, handler);
-          const { findings } = inspectFile(agent, file, text);
+          const { findings } = inspectFile(agent, { file, level, text });
+          if (setup.refusesIgnoredFile && findings.length > 0) {
+            const causes = findings.map(({ message, cure }) => `${message} ${cure}`).join("\n");
+            throw new BeeError("damaged_file", `${causes}\nNothing was changed.`);
+          }
           if (old === undefined) return { text, findings, kept: [] };
           const isNew = ownEntries(file, old).length === 0;
           return { text, findings, kept: isNew ? preexisting(setup, old) : undefined };
@@ -78,7 +82,10 @@ function withEntries(
   requireType(file, text, ["hooks"], "object");
   for (const [event, matcher] of Object.entries(setup.events)) {
     const path = ["hooks", event];
-    const group: JsonObject = { ...matcher && { matcher }, hooks: [hook] };
+    const group: JsonObject = {
+      ...matcher && { matcher },
+      ...setup.flatEntries ? hook : { hooks: [hook] },
+    };
     if (!nodeAt(text, path)) text = append(text, ["hooks"], [], event);
     requireType(file, text, path, "array");
     const [first, ...copies] = ownEntries(file, text).filter((entry) => entry.event === event);
