@@ -121,14 +121,13 @@ export type {
   FileState,
   VerdictReason,
 } from "./lib/forecast/outcomes.ts";
-export type { Occasion } from "./lib/forecast/forecast.ts";
+export type { Occasion, Shortfall } from "./lib/forecast/forecast.ts";
 export type { Component } from "./lib/engine/lines.ts";
 export type { ObligationEffect } from "./lib/engine/obligations/obligations.ts";
-export type { Shortfall } from "./lib/forecast/shortfalls.ts";
 export type { CheckFields, Mode } from "./lib/model/checks.ts";
 export type { Config, ConfigKey, Delivery, RuleFileUse, Surface } from "./lib/model/config.ts";
 export type { Finding } from "./lib/model/finding.ts";
-export type { Collection, Imported, Item, Items, Note, Rule } from "./lib/model/item.ts";
+export type { Collection, Imported, Item, Items, Note, Rule, Scope } from "./lib/model/item.ts";
 export type { Layer } from "./lib/model/layers.ts";
 export type { Catch, Kind, LogRecord, Reason, WithheldGroup } from "./lib/model/log_record.ts";
 export type { Anchor, Override } from "./lib/model/override.ts";
@@ -139,7 +138,6 @@ export type {
   FollowedRule,
   Skipped,
 } from "./lib/model/rule_file.ts";
-export type { Scope } from "./lib/model/scope.ts";
 export type { Project } from "./lib/project/project.ts";
 export { openWorkspace, type Workspace } from "./lib/project/workspace.ts";
 export type { Warned } from "./lib/store/transaction.ts";

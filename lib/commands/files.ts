@@ -7,14 +7,13 @@ import type { Screen } from "../cli/screen.ts";
 import type { Table } from "../cli/table.ts";
 import { widthOf } from "../cli/width.ts";
 import { findFileCapFixes } from "../forecast/fixes.ts";
-import type { Occasion, OutcomeSummary } from "../forecast/forecast.ts";
+import { listAgents, type Occasion, type OutcomeSummary } from "../forecast/forecast.ts";
 import {
   filesAlone,
   type FileState,
   fileStateFrom,
   ruleFileForecast,
 } from "../forecast/outcomes.ts";
-import { listAgents } from "../forecast/shortfalls.ts";
 import type { Rule } from "../model/item.ts";
 import {
   type BadCheck,

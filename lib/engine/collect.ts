@@ -32,7 +32,7 @@ import { cached } from "../util/cached.ts";
 import { messageOf, unhandled } from "../util/errors.ts";
 import { type Loading, wait } from "../util/loading.ts";
 import { pathInside } from "../util/paths.ts";
-import { type Actions, actionsOf, Projects } from "./actions.ts";
+import { type Actions, actionsOf, activityOf, Projects, type Touch } from "./activity.ts";
 import { denialGuard } from "./denial_guard.ts";
 import type { FileView } from "./file_view.ts";
 import {
@@ -43,7 +43,6 @@ import {
 import type { Work } from "./obligations/watched_tree.ts";
 import { readReach, type RuleFilesInReach } from "./reach.ts";
 import type { CallTimes } from "./reply.ts";
-import { activityOf, type Touch } from "./touches.ts";
 
 /** One call of an agent. */
 export interface AgentCall {

@@ -4,9 +4,8 @@ import type { AnyRule } from "../model/rule_file.ts";
 import type { Hit } from "../rules/triggers.ts";
 import type { Candidates } from "./collect.ts";
 import { hitLines, modeLine, type Purpose } from "./lines.ts";
-import { filesOf, firedOffer } from "./offers.ts";
+import { filesOf, firedOffer, select, type Selection } from "./select.ts";
 import { type ReplyBuilder, wentOut } from "./reply.ts";
-import { select, type Selection } from "./select.ts";
 
 /** The attempts that a rule could stop. One with a trigger stops only what breaks it. */
 function attemptsOf(rule: AnyRule, { hits }: Candidates): Hit[] {

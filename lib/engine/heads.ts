@@ -5,7 +5,7 @@ import type { CommandRun, ShellStep } from "../match/shell/read.ts";
 import type { Head } from "../project/git_folder.ts";
 import { cached } from "../util/cached.ts";
 import { resolvePath } from "../util/paths.ts";
-import type { Projects } from "./actions.ts";
+import type { Projects } from "./activity.ts";
 
 interface Move extends HeadChange {
   run: CommandRun;

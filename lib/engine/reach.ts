@@ -10,7 +10,7 @@ import { sourceInTree } from "../rules/imports.ts";
 import type { TouchedFile } from "../rules/triggers.ts";
 import { type Loading, wait } from "../util/loading.ts";
 import { ancestors, pathInside } from "../util/paths.ts";
-import type { Actions, Projects } from "./actions.ts";
+import type { Actions, Projects } from "./activity.ts";
 import type { AgentCall } from "./collect.ts";
 
 /** The rule files whose sentences may go out on a call. */

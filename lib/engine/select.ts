@@ -1,18 +1,27 @@
+// Chooses the stored items of a block: which are due on each surface, and which of those fit.
 import type { SizeLimit } from "../agents/size_limit.ts";
-import type { Surface } from "../model/config.ts";
-import { type Collection, COLLECTIONS } from "../model/item.ts";
+import { modeOf } from "../model/checks.ts";
+import type { Config, Surface } from "../model/config.ts";
+import { type Collection, COLLECTIONS, inScope, type Note } from "../model/item.ts";
 import type { Reason } from "../model/log_record.ts";
-import type { AnyItem } from "../model/rule_file.ts";
+import type { AnyItem, AnyRule } from "../model/rule_file.ts";
+import { hash } from "../util/hash.ts";
+import type { Candidates } from "./collect.ts";
 import {
+  badCheckLines,
   type Component,
+  damageLines,
   heading,
+  hitLines,
   itemText,
   type Line,
+  missingFolderLines,
   overflowLines,
   type Purpose,
+  REMEMBER_LINE,
   textOf,
 } from "./lines.ts";
-import type { Outcome } from "./reply.ts";
+import { type Outcome, type ReplyBuilder, wentOut } from "./reply.ts";
 
 /** The candidates for one block, each list in the order in which it takes slots. */
 export interface Offer {
@@ -89,4 +98,163 @@ function fill(offer: Offer, { max: room, measure }: SizeLimit): Selection {
   }
   lines.push(...offer.footer);
   return { surface, lines, outcomes, sent };
+}
+
+function capsOf(config: Config, surface: Surface): Offer["caps"] {
+  return { rules: config[`caps.${surface}.rules`], notes: config[`caps.${surface}.notes`] };
+}
+
+/** At a start: the rules of that scope, and the notes that have no path. */
+export function sessionOffer(
+  reply: ReplyBuilder,
+  candidates: Candidates,
+  remember: boolean,
+): Offer {
+  const { config } = candidates;
+  const rules = candidates.standing().filter((rule) => inScope(rule, "session"));
+  return {
+    surface: "session",
+    purpose: "session",
+    queues: {
+      rules: dueRules(reply, rules, config),
+      notes: dueNotes(reply, candidates.startNotes()),
+    },
+    caps: capsOf(config, "session"),
+    files: [],
+    footer: [
+      ...damageLines([...candidates.damaged(), ...candidates.unreadRuleFiles]),
+      ...missingFolderLines(candidates.missingFolders),
+      ...badCheckLines(candidates.badChecks),
+      ...remember ? [REMEMBER_LINE] : [],
+    ],
+  };
+}
+
+/** On a prompt: the rules of that scope, those that missed the start, and the relevant notes. */
+export function promptOffer(reply: ReplyBuilder, candidates: Candidates): Offer {
+  const { config } = candidates;
+  const adaptive = reply.delivery === "adaptive";
+  const caps = capsOf(config, "prompt");
+  const wanted = candidates.standing().filter((rule) => adaptive || inScope(rule, "prompt"));
+  let rules = dueRules(reply, wanted, config);
+  if (!adaptive && reply.blocks.length > 0) {
+    // A rule that the session block of this reply carries gets no second line, but keeps its slot.
+    const sent = new Set(reply.outcomes.filter(wentOut).map(({ item }) => item));
+    const inReply = rules.slice(0, caps.rules).filter((rule) => sent.has(rule));
+    caps.rules -= inReply.length;
+    rules = rules.filter((rule) => !inReply.includes(rule));
+  }
+  return {
+    surface: "prompt",
+    purpose: "prompt",
+    queues: { rules, notes: dueNotes(reply, candidates.relevantNotes) },
+    caps,
+    files: [],
+    footer: reply.blocks.length > 0 ? [] : damageLines(candidates.damaged()),
+  };
+}
+
+/** On a tool call in `adaptive`: the rules of the start that the context has never been sent. */
+export function catchUpOffer({ context }: ReplyBuilder, candidates: Candidates): Offer {
+  const rules = candidates.standing()
+    .filter((rule) => inScope(rule, "session") && !context!.lastSent(rule));
+  const caps = capsOf(candidates.config, "session");
+  return {
+    surface: "session",
+    purpose: "session",
+    queues: { rules, notes: [] },
+    caps,
+    files: [],
+    footer: [],
+  };
+}
+
+/** For what an event fires: closed gates, open gates, the other rules, then the files' notes. */
+export function firedOffer(
+  reply: ReplyBuilder,
+  candidates: Candidates,
+  closed: ReadonlySet<AnyRule> = new Set(),
+): Offer {
+  const { config, fired, hits, written } = candidates;
+  const { context, delivery } = reply;
+  /** A breach is pointed out each time, unless this is the retry that its refusal asked for. */
+  const isUrgent = (rule: AnyRule): boolean =>
+    closed.has(rule) ||
+    hits.get(rule)!.some((hit) => hit.breach && !reply.wasRefused(rule, hit));
+  const isDue = (rule: AnyRule): boolean =>
+    // The sentence of a gate in a rule file goes out with its file.
+    (rule.layer !== "file" || modeOf(rule) === "remind") &&
+    hits.get(rule)!.some(({ breach, early }) => !breach && (!early || delivery === "adaptive"));
+  const slotted = fired.rules.filter((rule) => !(modeOf(rule) === "deny" && closed.has(rule)));
+  const usual = slotted.filter((rule) => !isUrgent(rule) && isDue(rule));
+  const due = dueRules(reply, usual, config);
+  const deferred = [...context?.deferred ?? []].flatMap(([id, files]) =>
+    written.some((file) => files.includes(hash(file))) && candidates.rule(id) || []
+  );
+  const inOrder = delivery === "adaptive"
+    ? [
+      ...slotted.filter(isUrgent),
+      ...due.toSorted((a, b) => +(modeOf(b) !== "remind") - +(modeOf(a) !== "remind")),
+    ]
+    : slotted.filter((rule) => isUrgent(rule) || isDue(rule));
+  const rules = [...new Set([...deferred, ...inOrder])];
+  const notes = dueNotes(reply, fired.notes);
+  const files = deferred.length > 0 ? [...written] : filesOf(candidates, [...rules, ...notes]);
+  const remarks = new Map<AnyItem, string>();
+  for (const { id } of candidates.obligations.unmet.map(([rule]) => rule)) {
+    const rule = rules.find((one) => one.id === id);
+    if (rule) remarks.set(rule, hitLines(id, hits.get(rule)!.filter(({ breach }) => breach)));
+  }
+  return {
+    surface: "write",
+    remarks,
+    purpose: files.length === 0 && remarks.size > 0 && remarks.size === rules.length
+      ? "reminder"
+      : files.length === 0 || files.some((file) => written.includes(file))
+      ? "write"
+      : "early",
+    queues: { rules, notes },
+    caps: capsOf(config, "write"),
+    files,
+    footer: written.length > 0
+      ? damageLines([...candidates.damaged(), ...candidates.unreadRuleFiles])
+      : [],
+  };
+}
+
+/** The files that fired any of the items. */
+export function filesOf({ hits }: Candidates, items: readonly AnyItem[]): string[] {
+  const files = new Set<string>();
+  for (const item of items) for (const { file } of hits.get(item)!) if (file) files.add(file);
+  return [...files];
+}
+
+/**
+ * The rules that are due. In `fixed` that is all of them. In `adaptive` those that the context holds
+ * step out; `prompt` rules go first, then the never sent, then the least recently sent.
+ */
+function dueRules(
+  reply: ReplyBuilder,
+  rules: readonly AnyRule[],
+  config: Config,
+): readonly AnyRule[] {
+  const { context, delivery } = reply;
+  if (delivery === "fixed" || !context) return rules;
+  const due: { rule: AnyRule; order: number }[] = [];
+  for (const rule of rules) {
+    const last = context.lastSent(rule);
+    if (rule.scope === "prompt") due.push({ rule, order: -1 });
+    else if (!last) due.push({ rule, order: 0 });
+    else if (rule.scope !== "session" && context.prompts - last.prompts >= config.repeatEvery) {
+      due.push({ rule, order: last.order });
+    } else reply.reliesOnContext = true;
+  }
+  return due.sort((a, b) => a.order - b.order).map(({ rule }) => rule);
+}
+
+/** The notes that the context has not been sent. */
+function dueNotes(reply: ReplyBuilder, notes: readonly Note[]): readonly Note[] {
+  const due = notes.filter((note) => !reply.context?.lastSent(note));
+  reply.reliesOnContext ||= due.length < notes.length;
+  return due;
 }

@@ -9,9 +9,8 @@ import type { RuleFile, Section } from "../model/rule_file.ts";
 import type { Followed } from "../rules/followed.ts";
 import type { TouchedFile } from "../rules/triggers.ts";
 import { cached } from "../util/cached.ts";
-import type { Loaded } from "./left_to_agent.ts";
+import { leadsTo, type Loaded, loadsItself, otherMainFiles } from "./native_rules.ts";
 import { fileHeading, itemText, type Line, unsentLine } from "./lines.ts";
-import { leadsTo, loadsItself, otherMainFiles } from "./native_rules.ts";
 import type { RuleFilesInReach } from "./reach.ts";
 import type { ReplyBuilder, Status } from "./reply.ts";
 

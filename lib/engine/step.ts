@@ -17,10 +17,18 @@ import { unhandled } from "../util/errors.ts";
 import { hash } from "../util/hash.ts";
 import type { Candidates } from "./collect.ts";
 import { closedGates, countCaught, finishMessage, refusal } from "./gates.ts";
-import { loadedOn, withoutImported } from "./left_to_agent.ts";
-import { catchUpOffer, filesOf, firedOffer, promptOffer, sessionOffer } from "./offers.ts";
+import { loadedOn, withoutImported } from "./native_rules.ts";
+import {
+  catchUpOffer,
+  filesOf,
+  firedOffer,
+  type Offer,
+  promptOffer,
+  select,
+  type Selection,
+  sessionOffer,
+} from "./select.ts";
 import { type Reply, ReplyBuilder, wentOut } from "./reply.ts";
-import { type Offer, select, type Selection } from "./select.ts";
 import { sendFollowed } from "./send_followed.ts";
 
 /**

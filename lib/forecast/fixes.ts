@@ -4,8 +4,7 @@ import { type Config, MAX_FILE_CHARS, SURFACES } from "../model/config.ts";
 import { COLLECTIONS, isRule, type Item } from "../model/item.ts";
 import { LAYER, type Layer } from "../model/layers.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
-import { Forecast, type Withheld } from "./forecast.ts";
-import { isTooLong, listAgents } from "./shortfalls.ts";
+import { Forecast, isTooLong, listAgents, type Withheld } from "./forecast.ts";
 
 /** A shell command, and the items that it gets delivered without losing any other rule. */
 export interface Fix {

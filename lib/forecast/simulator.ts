@@ -1,7 +1,7 @@
 // Simulated conversations, answered by the hook's own `collect` and `step`.
 import { type Agent, eventTraits, type HookEvent, type ToolCall } from "../agents/agent.ts";
 import { afterTool, beforeTool } from "../agents/protocol.ts";
-import { activityOf } from "../engine/touches.ts";
+import { activityOf } from "../engine/activity.ts";
 import type { Change } from "../match/edits/change.ts";
 import { Context } from "../model/context.ts";
 import { RecordsInMemory } from "../model/work_record.ts";

@@ -1,6 +1,7 @@
+// One hook call: reads the flags and the payload, prints the reply, and writes the log.
 import manifest from "../../deno.json" with { type: "json" };
 import { eventTraits, type HookEvent } from "../agents/agent.ts";
-import { PROBE_LINE, PROBE_VARIABLE, PROBE_VERSION } from "../agents/setup.ts";
+import { PROBE_LINE, PROBE_VARIABLE, PROBE_VERSION, RESULTS_FLAG } from "../agents/setup.ts";
 import { agentNamed } from "../agents/table.ts";
 import { userLineRuns } from "../agents/user_line.ts";
 import { textOf } from "../engine/lines.ts";
@@ -10,17 +11,15 @@ import { EMPTY_RECORD, type LogRecord } from "../model/log_record.ts";
 import { findProject, type Project } from "../project/project.ts";
 import { absolute, beeHome, env } from "../project/workspace.ts";
 import { Catalog } from "../store/catalog.ts";
-import { noteCheckout } from "../store/checkout.ts";
+import { appendRecord, noteCheckout } from "../store/log.ts";
 import { ContextFile } from "../store/context_file.ts";
-import { markCall } from "../store/last_call.ts";
-import { appendRecord } from "../store/log.ts";
+import { markCall } from "../store/home.ts";
 import { WorkFiles } from "../store/work_file.ts";
 import { causeOf } from "../util/errors.ts";
-import { writeAll } from "../util/files.ts";
+import { readInto, writeAll } from "../util/files.ts";
 import { hash } from "../util/hash.ts";
 import { host } from "../util/host.ts";
-import { asString, type JsonObject } from "../util/json.ts";
-import { type HookOptions, readOptions, readPayload } from "./input.ts";
+import { asString, isObject, type JsonObject } from "../util/json.ts";
 import { recordsOf } from "./records.ts";
 import { respond } from "./respond.ts";
 
@@ -187,4 +186,63 @@ function log(
   };
   const isNew = records.map((record) => appendRecord(home, { ...common, ...record }))[0];
   if (isNew || records[0].surface === "session") noteCheckout(home, project);
+}
+
+/** The flags of `hook run`. */
+export interface HookOptions {
+  agent?: string;
+  /** The bee folder where `$BEE_HOME` is not set: the one that `hook install` was run with. */
+  home?: string;
+  /** The line is a project-level one. */
+  project: boolean;
+  /** The line is also installed on the events after shell tools. */
+  results: boolean;
+  /** Some word was not understood. */
+  unknown: boolean;
+}
+
+/** Reads the flags by hand: the hook refuses nothing, and loads no argument parser. */
+function readOptions(args: readonly string[]): HookOptions {
+  const options: HookOptions = { project: false, results: false, unknown: false };
+  for (let i = 0; i < args.length; i++) {
+    const [flag, ...inline] = args[i].split("=");
+    if (flag === "--agent" || flag === "--home") {
+      options[flag === "--agent" ? "agent" : "home"] = inline.join("=") || args[++i];
+    } else if (flag === "--project") options.project = true;
+    else if (flag === RESULTS_FLAG) options.results = true;
+    else options.unknown = true;
+  }
+  return options;
+}
+
+const MIB = 1024 * 1024;
+const MAX_BYTES = 32 * MIB;
+/** An oversized payload is read to its end, up to here, so that its writer meets no closed pipe. */
+const MAX_DRAINED = 512 * MIB;
+
+/** Reads the hook's payload from stdin. No error quotes it, since errors go to the log. */
+function readPayload(): JsonObject {
+  let buffer = new Uint8Array(64 * 1024);
+  let length = readInto(host().stdin, buffer);
+  if (length === buffer.length) {
+    // Pages that are never filled cost no memory.
+    const start = buffer;
+    buffer = new Uint8Array(MAX_BYTES + 1);
+    buffer.set(start);
+    length += readInto(host().stdin, buffer.subarray(length));
+  }
+  if (length > MAX_BYTES) {
+    while (length < MAX_DRAINED && readInto(host().stdin, buffer) > 0) length += buffer.length;
+    throw new Error("the payload was over 32 MiB");
+  }
+  if (length === 0) throw new Error("stdin was empty");
+  let payload: unknown;
+  try {
+    // `trimStart` also removes byte order marks. On Windows, Cursor's CLI sends two.
+    payload = JSON.parse(new TextDecoder().decode(buffer.subarray(0, length)).trimStart());
+  } catch {
+    throw new Error("stdin was not JSON");
+  }
+  if (!isObject(payload)) throw new Error("stdin was not a JSON object");
+  return payload;
 }

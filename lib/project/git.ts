@@ -4,7 +4,7 @@ import { BeeError } from "../util/errors.ts";
 import { host } from "../util/host.ts";
 import { resolvePath } from "../util/paths.ts";
 import { shellQuote } from "../util/text.ts";
-import { within } from "../util/timeout.ts";
+import { within } from "../util/loading.ts";
 import { env, type Workspace } from "./workspace.ts";
 
 /** The exit code and output of git. */

@@ -15,7 +15,7 @@ import {
   writeAll,
 } from "../util/files.ts";
 import { ancestors, pathInside, resolvePath } from "../util/paths.ts";
-import { within } from "../util/timeout.ts";
+import { within } from "../util/loading.ts";
 import { ReadError } from "./document.ts";
 import { restrictHome } from "./home.ts";
 import { ENTRY_KINDS, type EntryKind } from "./layout.ts";

@@ -1,6 +1,8 @@
-// Keeps the bee folder private: it holds personal rules and notes, and the paths of every project.
-import { env, expandHome } from "../project/workspace.ts";
-import { stat } from "../util/files.ts";
+// What every hook call does to the bee folder: it keeps the folder private, and records when the
+// agent last called, as the modification time of an empty file.
+import { env, expandHome, userHome } from "../project/workspace.ts";
+import { isMissing, namesIn, openToAppend, stat } from "../util/files.ts";
+import { hash } from "../util/hash.ts";
 
 /**
  * Gives an existing bee folder mode 700, with one `stat` if it has it already. A folder that `BEE_HOME`
@@ -16,4 +18,38 @@ export function restrictHome(home: string): void {
   } catch {
     // The folder is someone else's, or its disk is read-only.
   }
+}
+
+/** Several people may use one bee folder, and each has agents of their own. */
+function markName(agent: string, project?: string): string {
+  return `${agent}-${hash(userHome() ?? "")}${project ? `-${project}` : ""}`;
+}
+
+/**
+ * Records that the agent has called now. It is the one write of every call, so it also keeps the bee
+ * folder private. It never throws: `doctor` tests the bee folder.
+ */
+export function markCall(home: string, agent: string, project: string | undefined): void {
+  restrictHome(home);
+  const [now, name] = [Date.now() / 1000, markName(agent, project)];
+  const touch = (): void => Deno.utimeSync(`${home}/calls/${name}`, now, now);
+  try {
+    try {
+      touch();
+    } catch (error) {
+      if (!isMissing(error)) return;
+      openToAppend(home, `${home}/calls`, name).close();
+      touch();
+    }
+  } catch {
+    // The call goes unrecorded.
+  }
+}
+
+/** When the agent last called, in a project or in any, as an ISO time; null if no call is recorded. */
+export function lastCall(home: string | undefined, agent: string, project?: string): string | null {
+  const wanted = markName(agent, project);
+  return (home ? namesIn(`${home}/calls`) : []).filter(({ name }) => name.startsWith(wanted))
+    .flatMap(({ name }) => stat(`${home}/calls/${name}`)?.mtime?.toISOString() ?? [])
+    .sort().at(-1) ?? null;
 }

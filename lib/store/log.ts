@@ -1,5 +1,7 @@
+// Writes a project's log, and `checkout.json` beside it. The log holds only ids, so that file may be
+// the only record of the project's name and location.
 import { LOG_CEILING, type LogRecord, MAX_RECORDS } from "../model/log_record.ts";
-import { projectFolder } from "../project/project.ts";
+import { type Project, projectFolder } from "../project/project.ts";
 import {
   listFolder,
   openToAppend,
@@ -7,6 +9,7 @@ import {
   removeFile,
   shareLikeHome,
   stat,
+  tryReadText,
   writeAll,
 } from "../util/files.ts";
 
@@ -88,4 +91,30 @@ function removeLeftovers(folder: string): void {
     const written = stat(`${folder}/${name}`)?.mtime?.getTime() ?? Infinity;
     if (Date.now() - written > 60_000) removeFile(`${folder}/${name}`);
   }
+}
+
+type Checkout = Pick<Project, "name" | "root">;
+
+/** What the hook has noted of a project, if that can be read. */
+export function readCheckout(home: string, id: string): Checkout | undefined {
+  try {
+    const { name, root } = JSON.parse(tryReadText(checkoutFile(home, id)) ?? "{}");
+    return typeof name === "string" && typeof root === "string" ? { name, root } : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Notes a checkout beside its project's log. One that still exists stays: a later worktree may soon be gone. */
+export function noteCheckout(home: string, { id, name, root }: Project): void {
+  const known = readCheckout(home, id);
+  if (known && stat(known.root)) return;
+  const path = checkoutFile(home, id);
+  if (stat(path, false)?.isFile === false) return;
+  Deno.writeTextFileSync(path, `${JSON.stringify({ name, root })}\n`);
+  shareLikeHome(home, path);
+}
+
+function checkoutFile(home: string, id: string): string {
+  return `${projectFolder(home, id)}/checkout.json`;
 }

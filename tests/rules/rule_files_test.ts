@@ -4,7 +4,7 @@ import { importFiles } from "../../lib/commands/import/import.ts";
 import { placementOf } from "../../lib/model/formats.ts";
 import { openWorkspace } from "../../lib/project/workspace.ts";
 import { ruleFilesIn } from "../../lib/rules/markdown/cache.ts";
-import { changedSources } from "../../lib/rules/markdown/changed_sources.ts";
+import { changedSources } from "../../lib/rules/import_sources.ts";
 import { readRuleFilesIn } from "../../lib/rules/markdown/read_rule_files.ts";
 import { openRuleSet } from "../../lib/rules/direct_loader.ts";
 import { CacheFile, MAX_CACHE } from "../../lib/store/cache.ts";

@@ -4,7 +4,7 @@ import type { Workspace } from "../../project/workspace.ts";
 import { messageOf } from "../../util/errors.ts";
 import { host } from "../../util/host.ts";
 import { isObject, type JsonObject } from "../../util/json.ts";
-import { within } from "../../util/timeout.ts";
+import { within } from "../../util/loading.ts";
 import type { Agent } from "../agent.ts";
 import { fallsBackToPath, isMarked, PLAIN_LINE, PORTABLE_LINE } from "../entries.ts";
 import { PROBE_LINE, PROBE_VARIABLE, PROBE_VERSION } from "../setup.ts";

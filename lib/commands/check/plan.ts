@@ -1,16 +1,17 @@
 // Plans a start, a prompt and a write to every tracked file: what they withhold, and which of their blocks are too large.
 import type { Agent } from "../../agents/agent.ts";
 import { agentNamed } from "../../agents/table.ts";
-import { Forecast, type SimulatedCall } from "../../forecast/forecast.ts";
-import { tokensOf } from "../../engine/lines.ts";
-import { linesOf, type Outcome, type Reply, withheldItems } from "../../engine/reply.ts";
-import { MAX_SETS, pathItems, pickRepresentatives } from "../../forecast/sample_files.ts";
 import {
   describeShortfall,
   findStarved,
+  Forecast,
   lastShortfalls,
   listAgents,
-} from "../../forecast/shortfalls.ts";
+  type SimulatedCall,
+} from "../../forecast/forecast.ts";
+import { tokensOf } from "../../engine/lines.ts";
+import { linesOf, type Outcome, type Reply, withheldItems } from "../../engine/reply.ts";
+import { MAX_SETS, pathItems, pickRepresentatives } from "../../forecast/sample_files.ts";
 import { type Surface, SURFACES } from "../../model/config.ts";
 import type { FollowedRule } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";

@@ -10,7 +10,7 @@ import {
   REGEX_KEYS,
 } from "../../model/checks.ts";
 import type { Layer } from "../../model/layers.ts";
-import { type Scope, SCOPES } from "../../model/scope.ts";
+import { type Scope, SCOPES } from "../../model/item.ts";
 import { patternMistakes } from "../../rules/pattern_mistakes.ts";
 import { BeeError } from "../../util/errors.ts";
 

@@ -6,7 +6,7 @@ import type { FileWarning, RuleFile } from "../../model/rule_file.ts";
 import { git } from "../../project/git.ts";
 import { userHome } from "../../project/workspace.ts";
 import { type FileRules, sourcesOf } from "../../rules/followed.ts";
-import { changedSources } from "../../rules/markdown/changed_sources.ts";
+import { changedSources } from "../../rules/import_sources.ts";
 import { linesLikeChecks } from "../../rules/markdown/comments.ts";
 import { isOverLimit } from "../../rules/markdown/inputs.ts";
 import { listCandidates, listRuleFolder } from "../../rules/markdown/listing.ts";

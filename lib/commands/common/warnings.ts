@@ -2,21 +2,20 @@
 import { withScopeFor } from "../../agents/agent.ts";
 import { AGENTS } from "../../agents/table.ts";
 import { findFixes, SWITCH_TO_ADAPTIVE } from "../../forecast/fixes.ts";
-import { Forecast } from "../../forecast/forecast.ts";
-import { sampleFiles } from "../../forecast/sample_files.ts";
 import {
   describeShortfall,
+  Forecast,
   isTooLong,
   type Shortfall,
   shortfalls,
   withheldRules,
-} from "../../forecast/shortfalls.ts";
+} from "../../forecast/forecast.ts";
+import { sampleFiles } from "../../forecast/sample_files.ts";
 import { globPath, matchPatterns } from "../../match/glob/match.ts";
 import { globsWithoutMatch } from "../../match/glob/match_many.ts";
 import { hasCheck, modeOf } from "../../model/checks.ts";
-import type { Item, Rule } from "../../model/item.ts";
+import { inScope, type Item, type Rule } from "../../model/item.ts";
 import type { BadCheck } from "../../model/rule_file.ts";
-import { inScope } from "../../model/scope.ts";
 import { repositoryFiles } from "../../project/git.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";

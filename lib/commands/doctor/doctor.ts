@@ -10,7 +10,7 @@ import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { Catalog } from "../../store/catalog.ts";
-import { lastCall } from "../../store/last_call.ts";
+import { lastCall } from "../../store/home.ts";
 import { logFile } from "../../store/log.ts";
 import { logFiles, readLogs } from "../../store/log_reader.ts";
 import { causeOf } from "../../util/errors.ts";

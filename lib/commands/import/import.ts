@@ -5,7 +5,7 @@ import type { Screen } from "../../cli/screen.ts";
 import { type SessionCost, sessionCost } from "../../forecast/cost.ts";
 import { findFixes, SWITCH_TO_ADAPTIVE } from "../../forecast/fixes.ts";
 import { filesAlone, loadsItself, ruleFileForecast } from "../../forecast/outcomes.ts";
-import { findStarved, lastShortfalls, type Shortfall } from "../../forecast/shortfalls.ts";
+import { findStarved, lastShortfalls, type Shortfall } from "../../forecast/forecast.ts";
 import type { Delivery } from "../../model/config.ts";
 import type { Note, Rule } from "../../model/item.ts";
 import type { Layer } from "../../model/layers.ts";

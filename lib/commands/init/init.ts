@@ -4,10 +4,9 @@ import { type Installed, installHooks, isInstalled } from "../../agents/install/
 import { isPresent } from "../../agents/install/places.ts";
 import { agentNamed, AGENTS } from "../../agents/table.ts";
 import { AGENT_FLAG, type Command, defineCommand } from "../../cli/command.ts";
-import { Forecast } from "../../forecast/forecast.ts";
+import { findStarved, Forecast } from "../../forecast/forecast.ts";
 import type { FileState } from "../../forecast/outcomes.ts";
 import { sampleFiles } from "../../forecast/sample_files.ts";
-import { findStarved } from "../../forecast/shortfalls.ts";
 import type { Config, ConfigKey } from "../../model/config.ts";
 import type { Rule } from "../../model/item.ts";
 import { checkLayer, LAYER, type Layer } from "../../model/layers.ts";

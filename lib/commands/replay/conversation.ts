@@ -1,11 +1,10 @@
 // Plays one past conversation through the hook's own `collect` and `step`.
 import { type Agent, eventTraits, type HookEvent, type ToolEvent } from "../../agents/agent.ts";
-import { Projects } from "../../engine/actions.ts";
+import { type Activity, activityOf, Projects } from "../../engine/activity.ts";
 import { type Candidates, collect } from "../../engine/collect.ts";
 import { Heads } from "../../engine/heads.ts";
 import { wentOut } from "../../engine/reply.ts";
 import { step } from "../../engine/step.ts";
-import { type Activity, activityOf } from "../../engine/touches.ts";
 import type { CommandRun } from "../../match/shell/read.ts";
 import { isObligation } from "../../model/checks.ts";
 import { Context } from "../../model/context.ts";

@@ -3,7 +3,7 @@ import { basename } from "@std/path/posix/basename";
 import { dirname } from "@std/path/posix/dirname";
 import type { FilesBefore } from "../../agents/transcript.ts";
 import type { FileView, FolderEntry } from "../../engine/file_view.ts";
-import type { Activity } from "../../engine/touches.ts";
+import type { Activity } from "../../engine/activity.ts";
 import { type Change, splitLines } from "../../match/edits/change.ts";
 import { programName, readArguments } from "../../match/shell/arguments.ts";
 import { newWorkTree } from "../../match/shell/folders.ts";

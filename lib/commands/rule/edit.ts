@@ -15,9 +15,8 @@ import {
   mapChecks,
   watchedCommands,
 } from "../../model/checks.ts";
-import type { Rule } from "../../model/item.ts";
+import type { Rule, Scope } from "../../model/item.ts";
 import type { AnyRule, FollowedRule } from "../../model/rule_file.ts";
-import type { Scope } from "../../model/scope.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";

@@ -1,7 +1,7 @@
 // `bee rule enable` and `disable`
 import { type Command, defineCommand } from "../../cli/command.ts";
 import { type Arrival, arrivalsOf } from "../../forecast/outcomes.ts";
-import { listAgents } from "../../forecast/shortfalls.ts";
+import { listAgents } from "../../forecast/forecast.ts";
 import type { Rule } from "../../model/item.ts";
 import { LAYER } from "../../model/layers.ts";
 import { type Override, type OverrideTarget, targetKey } from "../../model/override.ts";
@@ -10,7 +10,7 @@ import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
 import type { FoundRule } from "../../rules/followed.ts";
 import { anchorOf, currentOverrides, overrideLocator, overrideOf } from "../../rules/overrides.ts";
-import { refusedGlobs } from "../../rules/refused_globs.ts";
+import { refusedGlobs } from "../../rules/import_sources.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { transact, type Transaction, type Warned } from "../../store/transaction.ts";
 import { BeeError } from "../../util/errors.ts";

@@ -10,12 +10,7 @@ import {
 import type { Flags, Values } from "../../cli/flags.ts";
 import { errorText, type Screen } from "../../cli/screen.ts";
 import { type Arrival, type Arrivals, arrivalsOf } from "../../forecast/outcomes.ts";
-import {
-  listAgents,
-  type Shortfall,
-  shortfalls,
-  withheldRules,
-} from "../../forecast/shortfalls.ts";
+import { listAgents, type Shortfall, shortfalls, withheldRules } from "../../forecast/forecast.ts";
 import { globPath, matchPatterns } from "../../match/glob/match.ts";
 import { CHECK_KEYS } from "../../model/checks.ts";
 import { byRank } from "../../model/item.ts";
@@ -24,7 +19,7 @@ import type { AnyRule } from "../../model/rule_file.ts";
 import { searchItems } from "../../notes/rank.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
-import { refusedGlobs } from "../../rules/refused_globs.ts";
+import { refusedGlobs } from "../../rules/import_sources.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { Catalog } from "../../store/catalog.ts";
 import { requireReadable, toBeeError } from "../../store/read_error.ts";

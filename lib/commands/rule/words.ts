@@ -1,7 +1,7 @@
 // A rule's fields in words.
 import { hasCheck, isObligation, modeOf } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
-import type { Scope } from "../../model/scope.ts";
+import type { Scope } from "../../model/item.ts";
 import { describeCheck } from "../../rules/describe.ts";
 import type { Arrival } from "../../forecast/outcomes.ts";
 

@@ -10,9 +10,8 @@ import {
   pickBestFix,
   SWITCH_TO_ADAPTIVE,
 } from "../../forecast/fixes.ts";
-import { Forecast, type Withheld } from "../../forecast/forecast.ts";
+import { Forecast, type Withheld, withheldRules } from "../../forecast/forecast.ts";
 import { sampleFiles } from "../../forecast/sample_files.ts";
-import { withheldRules } from "../../forecast/shortfalls.ts";
 import { PLAIN_PROMPT, Simulator, START } from "../../forecast/simulator.ts";
 import type { Config } from "../../model/config.ts";
 import type { Rule } from "../../model/item.ts";

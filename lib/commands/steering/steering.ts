@@ -1,7 +1,7 @@
 import { AGENTS } from "../../agents/table.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { Catalog } from "../../store/catalog.ts";
-import { lastCall } from "../../store/last_call.ts";
+import { lastCall } from "../../store/home.ts";
 import { logFile } from "../../store/log.ts";
 import { logFiles, readLogs } from "../../store/log_reader.ts";
 import { BeeError } from "../../util/errors.ts";

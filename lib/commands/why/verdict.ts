@@ -8,7 +8,7 @@ import {
   findFixes,
   pickBestFix,
 } from "../../forecast/fixes.ts";
-import { Forecast, type Occasion } from "../../forecast/forecast.ts";
+import { Forecast, isTooLong, listAgents, type Occasion } from "../../forecast/forecast.ts";
 import {
   arrivalFrom,
   effectOf,
@@ -18,7 +18,6 @@ import {
   type VerdictReason,
 } from "../../forecast/outcomes.ts";
 import { sampleFiles } from "../../forecast/sample_files.ts";
-import { isTooLong, listAgents } from "../../forecast/shortfalls.ts";
 import {
   fileEvent,
   PLAIN_PROMPT,
@@ -30,14 +29,13 @@ import {
 import { globPath, matchPatterns } from "../../match/glob/match.ts";
 import { hasCheck, isObligation, type Mode, modeOf, watchedCommands } from "../../model/checks.ts";
 import type { Surface } from "../../model/config.ts";
-import { isRule, type Item, type Note } from "../../model/item.ts";
+import { inScope, isRule, type Item, type Note } from "../../model/item.ts";
 import type { AnyRule, FollowedRule } from "../../model/rule_file.ts";
-import { inScope } from "../../model/scope.ts";
 import { describeCheck } from "../../rules/describe.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { resolveGiven } from "../../util/paths.ts";
 import { shellQuote } from "../../util/text.ts";
-import { refusedGlobs } from "../../rules/refused_globs.ts";
+import { refusedGlobs } from "../../rules/import_sources.ts";
 import {
   contentRulesFor,
   listEffects,

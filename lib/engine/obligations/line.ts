@@ -11,9 +11,8 @@ import type { RunFlaw } from "../../model/work_record.ts";
 import type { SideOf } from "../../project/git_tree.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { pathInside, resolvePath } from "../../util/paths.ts";
-import type { Projects } from "../actions.ts";
+import type { Activity, Projects } from "../activity.ts";
 import { Heads } from "../heads.ts";
-import type { Activity } from "../touches.ts";
 
 /** One command of the line. */
 export interface LineCommand {

@@ -15,7 +15,7 @@ import { neededCommands } from "../../rules/needs.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { type Loading, wait } from "../../util/loading.ts";
 import { ancestors } from "../../util/paths.ts";
-import type { Projects } from "../actions.ts";
+import type { Projects } from "../activity.ts";
 import { checksInFolders } from "../reach.ts";
 
 /** See the top of the file. */

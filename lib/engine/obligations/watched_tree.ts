@@ -17,7 +17,7 @@ import { type FileChange, GitTree, type SideOf } from "../../project/git_tree.ts
 import { appliesTo } from "../../rules/judge.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import type { Loading } from "../../util/loading.ts";
-import type { Projects } from "../actions.ts";
+import type { Projects } from "../activity.ts";
 import { attribute, isStillChanged } from "./attribution.ts";
 import type { TreeChecks } from "./tree_checks.ts";
 

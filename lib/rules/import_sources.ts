@@ -1,16 +1,21 @@
-// Finds the files that were edited after they were imported, by the hashes that their rules store.
+// Reads the source files of imported rules again: to see whether they were edited since the import,
+// and why a rule was imported as disabled.
 import { dirname } from "@std/path/posix/dirname";
-import type { Rule } from "../../model/item.ts";
-import { LAYER } from "../../model/layers.ts";
-import type { Workspace } from "../../project/workspace.ts";
-import { realPath, stat } from "../../util/files.ts";
-import { hash } from "../../util/hash.ts";
-import { isAbsolute, pathInside, resolvePath } from "../../util/paths.ts";
-import { checkAsPart } from "../imports.ts";
-import { formatAt } from "./front_matter.ts";
-import { locate } from "./inputs.ts";
-import { readIncluded, readSource } from "./read_source.ts";
-import { type IncludePolicy, parseRuleFile, readRules } from "./reader.ts";
+import type { Rule } from "../model/item.ts";
+import { LAYER } from "../model/layers.ts";
+import type { AnyRule, RuleFile } from "../model/rule_file.ts";
+import type { Workspace } from "../project/workspace.ts";
+import { BeeError } from "../util/errors.ts";
+import { realPath, stat } from "../util/files.ts";
+import { hash } from "../util/hash.ts";
+import { isAbsolute, pathInside, resolvePath } from "../util/paths.ts";
+import { lacksItsGlobs } from "./followed.ts";
+import { checkAsPart } from "./imports.ts";
+import type { RuleSet } from "./rule_set.ts";
+import { applicabilityOf, formatAt, readFrontMatter } from "./markdown/front_matter.ts";
+import { locate } from "./markdown/inputs.ts";
+import { readIncluded, readSource } from "./markdown/read_source.ts";
+import { type IncludePolicy, parseRuleFile, readRules } from "./markdown/reader.ts";
 
 /** The sources of imported rules that still exist, and were edited since their import. */
 export function changedSources({ project: { root } }: Workspace, rules: readonly Rule[]): string[] {
@@ -75,4 +80,45 @@ function hasChanged(root: string, file: string, own: Rule[], stored: Set<string>
   const modified = stat(file)?.mtime?.toISOString() ?? "";
   if (own.some(({ createdAt }) => createdAt > modified)) return false;
   return [...texts].some((text) => !stored.has(text));
+}
+
+/**
+ * Why a disabled rule cannot be enabled, and what to do: its file meant it for some paths, but no
+ * glob could be used, so it would apply to every task. Undefined for any other rule.
+ */
+export function refusedGlobs(ruleSet: RuleSet, rule: AnyRule): string | undefined {
+  if (rule.enabled) return undefined;
+  const file = ruleSet.all.find(rule.id)?.file ?? importedFile(ruleSet, rule);
+  if (!file || !lacksItsGlobs(file)) return undefined;
+  // A scope or paths that the user gave it stand in for the file's.
+  if (
+    rule.scope !== file.applicability.scope || `${rule.paths}` !== `${file.applicability.paths}`
+  ) {
+    return undefined;
+  }
+  const cure = rule.layer === "file"
+    ? "Fix the glob there."
+    : "Fix it there and import again, or give the rule a --path with bee rule edit.";
+  return `${file.source} has no glob that bee can use. ${file.refusedGlobs.join(" ")} ${cure}`;
+}
+
+/** Reads an imported rule's file, which need not be a followed one. */
+function importedFile({ catalog }: RuleSet, rule: AnyRule): RuleFile | undefined {
+  const source = rule.imported && (rule.imported.via ?? rule.source);
+  if (typeof source !== "string") return undefined;
+  const { root } = catalog.workspace.project;
+  const path = resolvePath(root, source);
+  // A clone's rule must not make bee read outside the repository.
+  if (rule.layer !== "file" && LAYER[rule.layer].committed && !pathInside(root, realPath(path))) {
+    return undefined;
+  }
+  const { spec, folder } = formatAt(root, path);
+  try {
+    const frontMatter = readFrontMatter(readSource(path, source));
+    return { source, ...applicabilityOf(source, frontMatter, spec, folder, () => {}) } as RuleFile;
+  } catch (error) {
+    // The file is gone or unreadable, and the stored rule is all there is.
+    if (error instanceof BeeError) return undefined;
+    throw error;
+  }
 }
