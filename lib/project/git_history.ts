@@ -4,8 +4,8 @@ import { git } from "./git.ts";
 
 /** How far back the history is read. The limit keeps a repository with a million commits quick. */
 const MAX_COMMITS = 5000;
-/** With more paths, a command line may be too long for Windows, and git is no faster for having them. */
-const MAX_PATHSPECS = 200;
+/** With more paths than this, git is faster if it lists everything. */
+const MAX_PATHSPECS = 50;
 /** With no protocol allowed, a partial clone fetches nothing. */
 const OFFLINE = { GIT_ALLOW_PROTOCOL: "", GIT_LITERAL_PATHSPECS: "1" };
 
@@ -19,13 +19,11 @@ export function pathsInCommit(root: string, commit: string, paths: readonly stri
  * Undefined if git cannot tell, as in a clone without trees.
  */
 export function deletedPaths(root: string, paths: readonly string[]): Set<string> | undefined {
-  const hasCommit = (name: string): boolean => !!git(root, ["rev-parse", "--verify", "-q", name]);
-  if (paths.length === 0 || !hasCommit("HEAD")) return new Set();
-  const oldest = `HEAD~${MAX_COMMITS}`;
   // Without rename detection, git reads no file's content.
   const log = "log --first-parent -m --no-renames --no-follow --no-show-signature --diff-filter=D";
-  const range = hasCommit(oldest) ? `${oldest}..HEAD` : "HEAD";
-  return listedAmong(root, [...log.split(" "), "--format=", range], paths);
+  // A shorter history has no such ancestor, and a new branch has no commit at all.
+  const range = ["--ignore-missing", "HEAD", `^HEAD~${MAX_COMMITS}`];
+  return listedAmong(root, [...log.split(" "), "--format=", ...range], paths);
 }
 
 /** Those of `paths` that a git command lists, or lists a file in. */

@@ -49,6 +49,13 @@ test.inProcess("A path that may mean something which exists is not stale", async
   assert.deepEqual(await messages(box), []);
 });
 
+test.inProcess("Many missing paths, or a repository with no commit, give no false warning", async (box) => {
+  box.write("AGENTS.md", Array.from({ length: 80 }, (_, at) => `- See a/${at}.ts\n`).join(""));
+  assert.deepEqual((await box.json(["check"])).warnings, []);
+  await once(box, "a/7.ts", "b/8.ts");
+  assert.deepEqual(await messages(box), ["AGENTS.md:8 names a/7.ts, which was deleted or moved."]);
+});
+
 test.inProcess("A path in a submodule that is not checked out is not stale", async (box) => {
   box.write("AGENTS.md", "See `sdk/api.ts`.\n");
   await once(box, "sdk/api.ts");

@@ -11,6 +11,9 @@ export interface Mention {
 
 /** A longer line is data, not guidance. */
 const MAX_LINE = 2000;
+/** How many characters before and after a name count as its sentence, at most. */
+const REACH = 300;
+const SENTENCE_END = /(?<!e\.g|i\.e)\.\s/;
 const STARTS_BLOCK = /^[\s>]*(?:$|[-*+|] |\d+[.)] |#+ )/;
 const SHELL_FENCE = /[`~]\s*(?:(?:ba|z)?sh|shell|console)?\s*$/;
 /** A whole word, without a line number or an anchor. `dir/*` and `dir/**` name the folder. */
@@ -57,8 +60,8 @@ export function findMentions(text: string): Mention[] {
     const [above, below] = fence ? [commentAbove(lines, at), ""] : paragraphAround(lines, at);
     const isExample = /\bexamples?\b/i.test(heading) || NOT_A_CLAIM.test(proseOf(leadIn));
     for (const { index, ...found } of isExample ? [] : namesIn(line, !!fence)) {
-      const before = `${above} ${line.slice(0, index)}`.split(/(?<!e\.g|i\.e)\.\s/).at(-1)!;
-      const after = `${line.slice(index)} ${below}`.split(/(?<!e\.g|i\.e)\.\s/)[0];
+      const before = `${above} ${line.slice(0, index)}`.slice(-REACH).split(SENTENCE_END).at(-1)!;
+      const after = `${line.slice(index)} ${below}`.slice(0, REACH).split(SENTENCE_END)[0];
       if (NEGATED.test(before) || NOT_A_CLAIM.test(proseOf(before + after))) continue;
       mentions.push({ ...found, line: at + 1 });
     }
