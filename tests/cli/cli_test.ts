@@ -44,7 +44,7 @@ const ERRORS = [
   ["steering --since 2026-02-30", 2, "usage", /2026-02-30/],
   ["steering --log none.jsonl", 1, "not_found", /none.jsonl/],
   ["budget --turns -1", 2, "usage", /from 0 up/],
-  ["budget --agent cursor", 2, "usage", /claude, codex/],
+  ["budget --agent nobody", 2, "usage", /claude, codex/],
   ["config set caps.promt.rules 3", 2, "usage", /caps.prompt.rules/],
   ["config set caps.prompt.rules 1.5", 2, "usage", /whole number/],
   ["config set delivery smart", 2, "usage", /fixed or adaptive/],
