@@ -13,7 +13,7 @@ import type { Project } from "../project/project.ts";
 import { env, userHome, type Workspace } from "../project/workspace.ts";
 import { belongsToOthers } from "../rules/ownership.ts";
 import { RuleSet } from "../rules/rule_set.ts";
-import type { Action, TouchedFile } from "../rules/triggers.ts";
+import type { ProjectActivity, TouchedFile } from "../rules/triggers.ts";
 import { Catalog } from "../store/catalog.ts";
 import { cached } from "../util/cached.ts";
 import { ancestors, MAX_PATH, pathInside, resolveGiven, resolvePath } from "../util/paths.ts";
@@ -47,7 +47,7 @@ const MAX_LOOK_UPS = 200;
 const MAX_WRITES = 1000;
 
 /** What an event does. Reads and names count only if rules go out `early`. */
-export function activityOf(
+export function readActivity(
   event: HookEvent,
   workspace: Workspace,
   files: FileView,
@@ -135,7 +135,7 @@ function linesAddedBy(change: Change, files: FileView, budget: Budget): () => re
 }
 
 /** One action, as the items of each project see it. The agent's own project comes first. */
-export type Actions = Map<RuleSet, Action>;
+export type ActivityByProject = Map<RuleSet, ProjectActivity>;
 
 const PERSONAL_LAYERS = layersBy("readOrder").filter((layer) => !LAYER[layer].committed);
 
@@ -196,16 +196,16 @@ export class Projects {
 }
 
 /** The action as each project sees it. `outer` is a project around the agent's whose rules hold too. */
-export function actionsOf(
+export function splitByProject(
   projects: Projects,
   { touches, runs, steps }: Activity,
   outer?: RuleSet,
-): Actions {
+): ActivityByProject {
   const { own, files } = projects;
   const heads = new Heads(projects, steps);
-  const actions: Actions = new Map([[own, { files: [], runs: [] }]]);
-  const actionOf = (viewer: RuleSet): Action =>
-    cached(actions, viewer, (): Action => ({ files: [], runs: [] }));
+  const byProject: ActivityByProject = new Map([[own, { files: [], runs: [] }]]);
+  const entryFor = (viewer: RuleSet): ProjectActivity =>
+    cached(byProject, viewer, (): ProjectActivity => ({ files: [], runs: [] }));
   for (const { path, deleted, ...touch } of touches) {
     const real = deleted
       ? resolvePath(files.realPath(dirname(path)), basename(path))
@@ -217,7 +217,7 @@ export function actionsOf(
     }
     const head = () => heads.atFile(path);
     for (const [viewer, relative] of views) {
-      actionOf(viewer).files.push({ ...touch, name, relative, path: globPath(relative), head });
+      entryFor(viewer).files.push({ ...touch, name, relative, path: globPath(relative), head });
     }
   }
   for (const [folder, inFolder] of Map.groupBy(runs, (run) => run.folder)) {
@@ -233,7 +233,7 @@ export function actionsOf(
       .map((viewer) => [viewer, undefined] as const);
     for (const [viewer, path] of new Map<RuleSet, string | undefined>([...everywhere, ...views])) {
       for (const run of inFolder) {
-        actionOf(viewer).runs.push({
+        entryFor(viewer).runs.push({
           ...run,
           folder: path?.replace(/\/?x$/, ""),
           hasUnknownFolder: !folder,
@@ -242,7 +242,7 @@ export function actionsOf(
       }
     }
   }
-  return actions;
+  return byProject;
 }
 
 /**

@@ -19,12 +19,12 @@ import type { Compiled } from "../rules/judge.ts";
 import { isOverLimit } from "../rules/markdown/inputs.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import {
-  type Action,
   fileHits,
   type Hit,
   hitsOf,
-  holdsRules,
+  isRuleSource,
   patternsToCompile,
+  type ProjectActivity,
   type TouchedFile,
 } from "../rules/triggers.ts";
 import type { IndexPart } from "../store/item_index.ts";
@@ -32,7 +32,13 @@ import { cached } from "../util/cached.ts";
 import { messageOf, unhandled } from "../util/errors.ts";
 import { type Loading, wait } from "../util/loading.ts";
 import { pathInside } from "../util/paths.ts";
-import { type Actions, actionsOf, activityOf, Projects, type Touch } from "./activity.ts";
+import {
+  type ActivityByProject,
+  Projects,
+  readActivity,
+  splitByProject,
+  type Touch,
+} from "./activity.ts";
 import { denialGuard } from "./denial_guard.ts";
 import type { FileView } from "./file_view.ts";
 import {
@@ -62,8 +68,8 @@ export interface Candidates {
   /** The event plainly brings nothing, so it needs no `step`. */
   idle: boolean;
   /** What the event does, as each project's rules see it. */
-  actions: Actions;
-  watching: Watching;
+  byProject: ActivityByProject;
+  watching: RulesByProject;
   /** The enabled `always`, `session` and `prompt` rules. */
   standing(): readonly Rule[];
   /** The enabled rule with this id, if a file or a command can fire it. */
@@ -99,10 +105,10 @@ export interface Candidates {
 }
 
 /** For each project, the stored rules and the checks that its action may fire. */
-type Watching = ReadonlyMap<RuleSet, readonly AnyRule[]>;
+type RulesByProject = ReadonlyMap<RuleSet, readonly AnyRule[]>;
 
-const CONTENT_CUT = "a call added more text than content rules look at, and the rest passed";
-const FILES_CUT = "the rule files are too many or too large, so some were not read";
+const TOO_MUCH_CONTENT = "a call added more text than content rules look at, and the rest passed";
+const TOO_MANY_FILES = "the rule files are too many or too large, so some were not read";
 
 /** Collects the candidates of a call. It learns about the touched files from `files` alone. */
 export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Loading<Candidates> {
@@ -111,48 +117,48 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   const { catalog, config, loader, workspace } = ruleSet;
   yield* wait(loader.prepare(catalog, "rules"));
   const early = ruleSet.usesRuleFiles || deliveryFor(agent, config) === "adaptive";
-  const activity = activityOf(event, workspace, files, early);
+  const activity = readActivity(event, workspace, files, early);
   const projects = new Projects(ruleSet, files);
   const touches = outsideAgentFolder(activity.touches, agent, workspace);
   // Where an agent does not say in which folder it was started, the call's folder may be a submodule.
   const outer = !origin.launchFolder && activity.runs.length > 0
     ? projects.superproject()
     : undefined;
-  const actions = actionsOf(projects, { ...activity, touches }, outer);
-  const notes = notesFor(event, actions.get(ruleSet)!);
+  const byProject = splitByProject(projects, { ...activity, touches }, outer);
+  const notes = noteIndexFor(event, byProject.get(ruleSet)!);
   if (notes) yield* wait(loader.prepare(catalog, notes));
 
-  const reach = yield* readReach(projects, actions, call);
+  const reach = yield* readReach(projects, byProject, call);
   const { read, ruleFiles } = reach;
   const checksOf = (viewer: RuleSet): AnyRule[] =>
     reach.checks.get(viewer)?.map(({ rule }) => rule) ?? [];
   const filesRead = read.flatMap(({ files }) => files);
-  exemptRuleFiles(actions, filesRead);
+  exemptRuleFiles(byProject, filesRead);
   const watching = new Map<RuleSet, AnyRule[]>();
   const unknownNames: string[] = [];
-  for (const [viewer, action] of actions) {
-    const own = [...viewer.mayFireOn(action), ...checksOf(viewer)];
+  for (const [viewer, seen] of byProject) {
+    const own = [...viewer.mayFireOn(seen), ...checksOf(viewer)];
     const rules = expandBuiltIns(own, (failure) => unknownNames.push(failure));
-    const guard = yield* denialGuard(viewer, action, ruleSet);
+    const guard = yield* denialGuard(viewer, seen, ruleSet);
     watching.set(viewer, guard ? [...rules, guard] : rules);
   }
   const obligations = call.work
     ? yield* judgeObligations(projects, reach, call.work, activity, event)
     : noObligations();
-  const isDenied = activity.changes.length > 0 && (yield* deniesCommand(actions, watching));
+  const isDenied = activity.changes.length > 0 && (yield* deniesCommand(byProject, watching));
   const failures = (isDenied ? [] : activity.exceeded)
     .map((limit) => `a call had too many ${limit}, and the rest passed unchecked`);
   failures.push(...unknownNames, ...obligations.failures);
   if (isDenied) activity.budget.shrink();
-  const compiled = yield* compilePatterns(actions, watching, failures);
-  const { fired, hits } = fire(actions, watching, compiled, obligations);
-  if (activity.budget.wasShort && !isDenied) failures.push(CONTENT_CUT);
-  for (const { skipped = [] } of actions.values()) {
+  const compiled = yield* compilePatterns(byProject, watching, failures);
+  const { fired, hits } = fire(byProject, watching, compiled, obligations);
+  if (activity.budget.wasShort && !isDenied) failures.push(TOO_MUCH_CONTENT);
+  for (const { skipped = [] } of byProject.values()) {
     for (const [{ id }, reason] of skipped) {
       failures.push(`rule ${id}: a command passed unchecked, because ${reason}`);
     }
   }
-  const written = [...new Set([...actions.values()].flatMap(writtenBy).map(({ name }) => name))];
+  const written = [...new Set([...byProject.values()].flatMap(writtenBy).map(({ name }) => name))];
   const isRanked = prompt &&
     catalog.items("notes").length > 0;
   const relevantNotes = isRanked ? yield* wait(loader.rank(catalog.items("notes"), prompt)) : [];
@@ -165,7 +171,7 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
     config,
     idle: (endsTurn || (!!tool && !early)) &&
       written.length + fired.rules.length + obligations.updates.length === 0,
-    actions,
+    byProject,
     watching,
     standing: () => ruleSet.standing(),
     rule: (id) => [...ruleSet.watching(), ...checksOf(ruleSet)].find((rule) => rule.id === id),
@@ -185,7 +191,7 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
     times: call.times,
     damaged: () => [
       ...new Set(
-        [...actions.keys()].flatMap(({ catalog }) => catalog.readErrors.map(({ file }) => file)),
+        [...byProject.keys()].flatMap(({ catalog }) => catalog.readErrors.map(({ file }) => file)),
       ),
     ],
     failures,
@@ -200,7 +206,7 @@ function checksNotRun(files: readonly RuleFile[], namesFiles: boolean): string[]
     );
   const unread = files.filter((file) => file.error && file.bytes === 0 && !isOverLimit(file))
     .slice(0, 3).map(({ source }) => `${source} could not be read, so no check in it ran`);
-  return [...files.some(isOverLimit) ? [FILES_CUT] : [], ...bad, ...namesFiles ? unread : []];
+  return [...files.some(isOverLimit) ? [TOO_MANY_FILES] : [], ...bad, ...namesFiles ? unread : []];
 }
 
 /** An agent's plans and memories in its own folder are no part of any project. */
@@ -212,22 +218,22 @@ function outsideAgentFolder(touches: Touch[], agent: Agent, { project }: Workspa
 }
 
 /** A rule has to be able to name what it forbids, so the new lines of such a file break nothing. */
-function exemptRuleFiles(actions: Actions, ruleFiles: readonly RuleFile[]): void {
-  for (const { files } of actions.values()) {
+function exemptRuleFiles(byProject: ActivityByProject, ruleFiles: readonly RuleFile[]): void {
+  for (const { files } of byProject.values()) {
     for (const file of files) {
-      if (file.added && holdsRules(file.relative, ruleFiles)) file.added = undefined;
+      if (file.added && isRuleSource(file.relative, ruleFiles)) file.added = undefined;
     }
   }
 }
 
 /** The notes that an event can bring. */
-function notesFor({ type }: HookEvent, action: Action): IndexPart | undefined {
+function noteIndexFor({ type }: HookEvent, activity: ProjectActivity): IndexPart | undefined {
   switch (type) {
     case "session":
     case "prompt":
       return "notes";
     case "tool":
-      return writtenBy(action).length > 0 ? "notes with paths" : undefined;
+      return writtenBy(activity).length > 0 ? "notes with paths" : undefined;
     case "reset":
     case "finish":
       return undefined;
@@ -236,17 +242,17 @@ function notesFor({ type }: HookEvent, action: Action): IndexPart | undefined {
   }
 }
 
-function writtenBy({ files }: Action): TouchedFile[] {
+function writtenBy({ files }: ProjectActivity): TouchedFile[] {
   return files.filter(({ how }) => how === "write");
 }
 
 /** Whether a command is denied, whatever the call writes. Such a call does not wait for content rules. */
-function* deniesCommand(actions: Actions, watching: Watching): Loading<boolean> {
-  const commands: Actions = new Map(
-    [...actions].filter(([, { runs }]) => runs.length > 0)
+function* deniesCommand(byProject: ActivityByProject, watching: RulesByProject): Loading<boolean> {
+  const commands: ActivityByProject = new Map(
+    [...byProject].filter(([, { runs }]) => runs.length > 0)
       .map(([ruleSet, { runs }]) => [ruleSet, { files: [], runs }]),
   );
-  const denials: Watching = new Map(
+  const denials: RulesByProject = new Map(
     [...commands.keys()].map((
       one,
     ) => [one, watching.get(one)!.filter((rule) => modeOf(rule) === "deny")]),
@@ -257,14 +263,14 @@ function* deniesCommand(actions: Actions, watching: Watching): Loading<boolean> 
 
 /** A pattern that cannot be used costs only its own rule, and adds a line to `failures`. */
 function* compilePatterns(
-  actions: Actions,
-  watching: Watching,
+  byProject: ActivityByProject,
+  watching: RulesByProject,
   failures: string[],
 ): Loading<Compiled> {
   const compiled = new Map<string, LineTest>();
-  for (const [ruleSet, action] of actions) {
+  for (const [ruleSet, activity] of byProject) {
     for (const rule of watching.get(ruleSet)!) {
-      for (const pattern of patternsToCompile(rule, action)) {
+      for (const pattern of patternsToCompile(rule, activity)) {
         try {
           if (!compiled.has(pattern)) {
             compiled.set(pattern, yield* wait(ruleSet.loader.compile(pattern)));
@@ -280,8 +286,8 @@ function* compilePatterns(
 
 /** What the actions fire, and what is unmet: gates first, then the usual order. */
 function fire(
-  actions: Actions,
-  watching: Watching,
+  byProject: ActivityByProject,
+  watching: RulesByProject,
   compiled: Compiled,
   { unmet }: ObligationResult,
 ): Pick<Candidates, "fired" | "hits"> {
@@ -296,9 +302,9 @@ function fire(
     const before = narrowness.get(item) ?? 0;
     narrowness.set(item, found.reduce((most, hit) => Math.max(most, hit.narrowness), before));
   };
-  for (const [ruleSet, action] of actions) {
-    for (const rule of watching.get(ruleSet)!) add(rules, rule, hitsOf(rule, action, compiled));
-    const written = writtenBy(action);
+  for (const [ruleSet, activity] of byProject) {
+    for (const rule of watching.get(ruleSet)!) add(rules, rule, hitsOf(rule, activity, compiled));
+    const written = writtenBy(activity);
     if (written.length === 0) continue;
     for (const note of ruleSet.pathNotes()) add(notes, note, fileHits(note.paths, written));
   }

@@ -6,7 +6,7 @@ import { modeOf } from "../model/checks.ts";
 import { readItem, type Rule } from "../model/item.ts";
 import type { AnyRule } from "../model/rule_file.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
-import type { Action, RunInProject } from "../rules/triggers.ts";
+import type { ProjectActivity, RunInProject } from "../rules/triggers.ts";
 import type { Loading } from "../util/loading.ts";
 import { pathInside, resolvePath } from "../util/paths.ts";
 
@@ -49,7 +49,7 @@ interface Denial {
  */
 export function* denialGuard(
   ruleSet: RuleSet,
-  { runs }: Action,
+  { runs }: ProjectActivity,
   own: RuleSet,
 ): Loading<Rule | undefined> {
   const risky = runs.flatMap((run) => riskyCommand(run) ?? []);

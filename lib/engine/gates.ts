@@ -4,7 +4,7 @@ import type { AnyRule } from "../model/rule_file.ts";
 import type { Hit } from "../rules/triggers.ts";
 import type { Candidates } from "./collect.ts";
 import { hitLines, modeLine, type Purpose } from "./lines.ts";
-import { filesOf, firedOffer, select, type Selection } from "./select.ts";
+import { filesOf, firedInput, select, type Selection } from "./select.ts";
 import { type ReplyBuilder, wentOut } from "./reply.ts";
 
 /** The attempts that a rule could stop. One with a trigger stops only what breaks it. */
@@ -13,7 +13,7 @@ function attemptsOf(rule: AnyRule, { hits }: Candidates): Hit[] {
 }
 
 /** The rules that would refuse this call. Trying a refused file again opens a path's gate. */
-export function closedGates(reply: ReplyBuilder, candidates: Candidates): Set<AnyRule> {
+export function findBlockingRules(reply: ReplyBuilder, candidates: Candidates): Set<AnyRule> {
   const { context } = reply;
   const closed = new Set<AnyRule>();
   for (const rule of candidates.fired.rules) {
@@ -58,8 +58,11 @@ function isInContext(rule: AnyRule, { context }: ReplyBuilder, candidates: Candi
 }
 
 /** The one message for all that is unmet at the end of a turn, if any of it fits. */
-export function finishMessage(reply: ReplyBuilder, candidates: Candidates): Selection | undefined {
-  const block = reasons(reply, candidates, candidates.fired.rules, "finish");
+export function buildFinishMessage(
+  reply: ReplyBuilder,
+  candidates: Candidates,
+): Selection | undefined {
+  const block = buildReasons(reply, candidates, candidates.fired.rules, "finish");
   return block.sent.length > 0 && block.lines.length > 0 ? block : undefined;
 }
 
@@ -67,17 +70,17 @@ export function finishMessage(reply: ReplyBuilder, candidates: Candidates): Sele
  * The reason for refusing the call, if there is one. A gate that gets no slot refuses nothing, and a
  * rule that denies needs none.
  */
-export function refusal(
+export function buildRefusal(
   reply: ReplyBuilder,
   candidates: Candidates,
   closed: ReadonlySet<AnyRule>,
 ): Selection | undefined {
   if (closed.size === 0) return undefined;
   const denying = [...closed].filter((rule) => modeOf(rule) === "deny");
-  const offer = firedOffer(reply, candidates, closed);
-  const gates = select(offer, reply.limit).sent.filter((rule) => closed.has(rule as AnyRule));
+  const input = firedInput(reply, candidates, closed);
+  const gates = select(input, reply.limit).sent.filter((rule) => closed.has(rule as AnyRule));
   const rules = [...denying, ...gates] as AnyRule[];
-  const block = reasons(reply, candidates, rules, purposeOf(rules, candidates));
+  const block = buildReasons(reply, candidates, rules, purposeOf(rules, candidates));
   // A denial refuses the retry too, so beside one a gate is not used up.
   for (
     const rule of (block.sent as AnyRule[]).filter((rule) =>
@@ -98,7 +101,7 @@ function purposeOf(rules: readonly AnyRule[], { hits }: Candidates): Purpose {
 }
 
 /** A block of the rules that stop something, each with what it matched or needs. */
-function reasons(
+function buildReasons(
   reply: ReplyBuilder,
   candidates: Candidates,
   rules: readonly AnyRule[],

@@ -7,7 +7,7 @@ import { cached } from "../util/cached.ts";
 import { resolvePath } from "../util/paths.ts";
 import type { Projects } from "./activity.ts";
 
-interface Move extends HeadChange {
+interface BranchChange extends HeadChange {
   run: CommandRun;
   step: number;
 }
@@ -18,7 +18,7 @@ const MAX_MOVES = 20;
 /** Nothing is read until a check asks. A `git switch` earlier in the line is taken to succeed. */
 export class Heads {
   readonly #atStart = new Map<string, Head>();
-  #moves?: Move[];
+  #moves?: BranchChange[];
 
   constructor(private readonly projects: Projects, private readonly steps: readonly ShellStep[]) {}
 
@@ -49,7 +49,7 @@ export class Heads {
     ]);
   }
 
-  #allMoves(): Move[] {
+  #allMoves(): BranchChange[] {
     return this.#moves ??= this.steps.flatMap(({ runs }, step) =>
       runs.flatMap((run) => {
         const change = headChange(run);
@@ -58,7 +58,7 @@ export class Heads {
     ).slice(0, MAX_MOVES + 1);
   }
 
-  #after(folder: string, moves: readonly Move[]): Head {
+  #after(folder: string, moves: readonly BranchChange[]): Head {
     const { files } = this.projects;
     const root = this.#rootOf(folder);
     let head = cached(this.#atStart, folder, () => files.headAt(root, folder));

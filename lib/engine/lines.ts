@@ -73,14 +73,14 @@ export function fileHeading({ source, paths }: FollowedRule, prefix = ""): Line 
   const reach = paths.length > 0 ? `, for ${fileList(paths)}` : "";
   return {
     component: "heading",
-    text: `[bee] Rules from ${fileList([placed(prefix, source)])}${reach}:`,
+    text: `[bee] Rules from ${fileList([withPrefix(prefix, source)])}${reach}:`,
   };
 }
 
 /** The lines under a rule that say what broke it, or what it needs. */
 export function hitLines(id: string, hits: readonly Hit[]): string {
-  const cut = (text: string, most: number): string =>
-    text.length > most ? `${text.slice(0, most)}…` : text;
+  const cut = (text: string, max: number): string =>
+    text.length > max ? `${text.slice(0, max)}…` : text;
   const shown = hits.slice(0, 3).map(({ attempt, breach, need }) =>
     need ? `needs you to ${cut(need, 1500)}.` : `matched: ${cut(breach ?? attempt, 300)}`
   );
@@ -101,7 +101,7 @@ export function modeLine(rule: AnyRule): string {
 /** The line that names followed rules that will not be sent, so that the agent can read them. */
 export function unsentLine(rules: readonly FollowedRule[], prefix = ""): Line {
   const places = [...Map.groupBy(rules, ({ source }) => source)].map(([source, own]) =>
-    `${placed(prefix, source)} lines ${own[0].line}-${own.at(-1)!.endLine}`
+    `${withPrefix(prefix, source)} lines ${own[0].line}-${own.at(-1)!.endLine}`
   );
   const text = `[bee] More rules did not fit. Read them yourself: ${fileList(places, 10)}`;
   return { component: "overflow line", text };
@@ -160,11 +160,11 @@ export function tokensOf(lines: readonly Line[]): number {
   return lines.reduce((sum, line) => sum + estimateTokens(`${line.text}\n`), 0);
 }
 
-function placed(prefix: string, source: string): string {
+function withPrefix(prefix: string, source: string): string {
   return isAbsolute(source) ? source : prefix + source;
 }
 
-function fileList(files: readonly string[], most = 5): string {
+function fileList(files: readonly string[], max = 5): string {
   const shorten = (file: string): string => file.length > 200 ? `…${file.slice(-200)}` : file;
-  return escapeControls(listed(files.map(shorten), most));
+  return escapeControls(listed(files.map(shorten), max));
 }

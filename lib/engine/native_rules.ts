@@ -15,7 +15,7 @@ import type { RuleFilesInReach } from "./reach.ts";
 import type { ReplyBuilder } from "./reply.ts";
 
 /** What the agent has of the rule files on one event, by the keys of their sections. */
-export interface Loaded {
+export interface LoadedByAgent {
   native: NativeRules;
   /** It is in the context, or comes with this call. */
   has(key: string): boolean;
@@ -26,11 +26,15 @@ export interface Loaded {
 }
 
 /** What the agent has loaded by itself, up to and with this event. */
-export function loadedOn(event: HookEvent, ruleFiles: RuleFilesInReach, context?: Context): Loaded {
+export function findLoadedByAgent(
+  event: HookEvent,
+  ruleFiles: RuleFilesInReach,
+  context?: Context,
+): LoadedByAgent {
   const { rules, start, subagent, touched, nativeLoading } = ruleFiles;
   const native = new NativeRules(nativeLoading, rules.files, start, subagent);
   const earlier = (key: string): boolean => context?.loaded.has(key) ?? false;
-  const now = new Set(loadedBy(event, native, ruleFiles));
+  const now = new Set(keysLoadedBy(event, native, ruleFiles));
   // An agent keeps the text that it found at its start, so what is edited later is bee's to send.
   const isCurrent = native.loading.rereads || !context?.place;
   const onRead = new Set(native.after(touched.filter(({ how }) => how !== "write"), "read"));
@@ -42,7 +46,7 @@ export function loadedOn(event: HookEvent, ruleFiles: RuleFilesInReach, context?
   };
 }
 
-function loadedBy(
+function keysLoadedBy(
   event: HookEvent,
   native: NativeRules,
   ruleFiles: RuleFilesInReach,
@@ -53,7 +57,7 @@ function loadedBy(
       return native.atStart;
     case "prompt":
       return native.loading.readsMentions
-        ? native.after(mentioned(event.prompt, ruleFiles), "read")
+        ? native.after(mentionedFiles(event.prompt, ruleFiles), "read")
         : [];
     case "tool":
       return native.after(ruleFiles.touched);
@@ -65,7 +69,7 @@ function loadedBy(
 const MAX_MENTIONS = 1000;
 
 /** The touched files that a prompt mentions as `@path` or `@path#L1`. */
-function mentioned(prompt: string, { root, start, touched }: RuleFilesInReach): TouchedFile[] {
+function mentionedFiles(prompt: string, { root, start, touched }: RuleFilesInReach): TouchedFile[] {
   if (touched.length === 0) return [];
   const words = prompt.match(/(?<=(?:^|\s)@)[^\s#]*\w/g)?.slice(0, MAX_MENTIONS) ?? [];
   const paths = new Set(words.map((word) => resolvePath(resolvePath(root, start), word)));
@@ -76,7 +80,7 @@ function mentioned(prompt: string, { root, start, touched }: RuleFilesInReach): 
 export function withoutImported(
   reply: ReplyBuilder,
   candidates: Candidates,
-  loaded: Loaded,
+  loaded: LoadedByAgent,
 ): Candidates {
   const { replaced, copies } = candidates.ruleFiles!.rules;
   if (replaced.size + copies.size === 0) return candidates;
@@ -102,14 +106,14 @@ export function withoutImported(
 }
 
 /** A rule file that the agent loads only after touching a file that it applies to. */
-interface Later {
+interface OnDemandFile {
   file: RuleFile;
   format: NativeFormat;
   keys: string[];
 }
 
 /** Whether `folder` is `to` or one of its ancestors. Both are relative to the root; undefined is above it. */
-export function leadsTo(folder: string | undefined, to: string | undefined): boolean {
+export function isAtOrAbove(folder: string | undefined, to: string | undefined): boolean {
   return folder === undefined ||
     (to !== undefined && (folder === "" || `${to}/`.startsWith(`${folder}/`)));
 }
@@ -118,7 +122,7 @@ export function leadsTo(folder: string | undefined, to: string | undefined): boo
 export class NativeRules {
   /** The sections that it loads at the start. */
   readonly atStart = new Set<string>();
-  readonly #later: Later[] = [];
+  readonly #later: OnDemandFile[] = [];
 
   /** @param start The folder that the agent was started in, from the root; undefined if above it. */
   constructor(
@@ -161,7 +165,7 @@ export class NativeRules {
   }
 
   /** Whether the agent loads this file on demand, and not at the start. */
-  waitsWith(file: RuleFile): boolean {
+  loadsOnDemand(file: RuleFile): boolean {
     return this.#later.some((later) => later.file === file);
   }
 
@@ -169,7 +173,7 @@ export class NativeRules {
   after(touched: readonly TouchedFile[], tool?: NativeTool): string[] {
     return this.#later.filter((later) =>
       touched.some((file) =>
-        later.format.after.includes((tool ?? file.tool)!) && isFor(later, file)
+        later.format.after.includes((tool ?? file.tool)!) && appliesToFile(later, file)
       )
     ).flatMap(({ keys }) => keys);
   }
@@ -191,11 +195,14 @@ function whenLoaded(
 ): "start" | "later" | undefined {
   if (file.forReview) return;
   const rivals = files.filter((other) => format.yieldsTo?.includes(other.format));
-  const ruledOut = rivals.some(({ folder }) => leadsTo(folder, start)) && format.yieldsEverywhere;
+  const ruledOut = rivals.some(({ folder }) => isAtOrAbove(folder, start)) &&
+    format.yieldsEverywhere;
   if (rivals.some(({ folder }) => folder === file.folder) || ruledOut === "for good") return;
   if (format.rootOnly && (file.folder !== "" || start === undefined)) return;
   // Off the path to the start folder, it loads only files below that folder, and only on demand.
-  if (!leadsTo(file.folder, start)) return leadsTo(start, file.folder) ? "later" : undefined;
+  if (!isAtOrAbove(file.folder, start)) {
+    return isAtOrAbove(start, file.folder) ? "later" : undefined;
+  }
   if (hasGlobs(format, file)) return "later";
   return format.atStart && !ruledOut ? "start" : undefined;
 }
@@ -204,8 +211,8 @@ function hasGlobs({ everything }: NativeFormat, { globs }: RuleFile): boolean {
   return globs.length > 0 && !globs.some((glob) => everything?.includes(glob));
 }
 
-function isFor({ file, format }: Later, { relative, path }: TouchedFile): boolean {
-  if (!leadsTo(file.folder, relative)) return false;
+function appliesToFile({ file, format }: OnDemandFile, { relative, path }: TouchedFile): boolean {
+  if (!isAtOrAbove(file.folder, relative)) return false;
   if (!hasGlobs(format, file)) return true;
   if (file.refusedGlobs.length > 0) {
     return matchPatterns(file.applicability.paths, path) !== undefined;

@@ -10,7 +10,7 @@ import { sourceInTree } from "../rules/imports.ts";
 import type { TouchedFile } from "../rules/triggers.ts";
 import { type Loading, wait } from "../util/loading.ts";
 import { ancestors, pathInside } from "../util/paths.ts";
-import type { Actions, Projects } from "./activity.ts";
+import type { ActivityByProject, Projects } from "./activity.ts";
 import type { AgentCall } from "./collect.ts";
 
 /** The rule files whose sentences may go out on a call. */
@@ -43,25 +43,25 @@ export interface Reach {
 /** Reads the rule files of the projects that a call concerns. */
 export function* readReach(
   projects: Projects,
-  actions: Actions,
+  byProject: ActivityByProject,
   call: AgentCall,
 ): Loading<Reach> {
   const { own } = projects;
-  const folders = foldersByProject(actions);
+  const folders = foldersByProject(byProject);
   const reach: Reach = { checks: new Map(), read: [] };
-  const sender = eventTraits(call.event).endsTurn ? undefined : senderOf(own, actions);
+  const sender = eventTraits(call.event).endsTurn ? undefined : chooseSender(own, byProject);
   for (const [ruleSet, ends] of folders) {
     const reader = readerOf(projects, ruleSet);
     let rules: FileRules;
     if (ruleSet === sender) {
-      const { files } = actions.get(sender)!;
+      const { files } = byProject.get(sender)!;
       reach.ruleFiles = yield* readToSend(projects, reader, sender.workspace, ends, files, call);
       rules = reach.ruleFiles.rules;
     } else if (reader.runsChecks) {
       rules = yield* reader.checksIn(foldersDownTo(ends), ruleSet.workspace);
     } else continue;
     reach.read.push(rules);
-    const below = yield* checksInDeletedFolders(projects, ruleSet, actions.get(ruleSet)!.files);
+    const below = yield* checksInDeletedFolders(projects, ruleSet, byProject.get(ruleSet)!.files);
     const added = below.filter(({ rule }) => !rules.checks.has(rule.id));
     reach.checks.set(ruleSet, [...checksOf(rules, ruleSet, projects), ...added]);
   }
@@ -101,9 +101,9 @@ function readerOf({ own }: Projects, ruleSet: RuleSet): RuleSet {
 }
 
 /** For each project: the folders of the touched files and of the commands. */
-function foldersByProject(actions: Actions): Map<RuleSet, string[]> {
+function foldersByProject(byProject: ActivityByProject): Map<RuleSet, string[]> {
   const folders = new Map<RuleSet, string[]>();
-  for (const [ruleSet, { files, runs }] of actions) {
+  for (const [ruleSet, { files, runs }] of byProject) {
     folders.set(ruleSet, [
       ...files.map(({ relative, isFolder }) => isFolder ? relative : dirname(relative)),
       ...runs.map(({ folder }) => folder ?? ""),
@@ -116,8 +116,8 @@ function foldersByProject(actions: Actions): Map<RuleSet, string[]> {
  * Whose sentences go out: those of the worktree of the agent's project that the call touches. If none
  * has any for it, those of another project in which the call writes.
  */
-function senderOf(own: RuleSet, actions: Actions): RuleSet | undefined {
-  const touched = [...actions].filter(([, { files }]) => files.length > 0);
+function chooseSender(own: RuleSet, byProject: ActivityByProject): RuleSet | undefined {
+  const touched = [...byProject].filter(([, { files }]) => files.length > 0);
   const worktree = touched.findLast(([ruleSet]) => isSameProject(ruleSet, own))?.[0];
   if (worktree && own.usesRuleFiles) return worktree;
   const other = touched.find(([ruleSet, { files }]) =>

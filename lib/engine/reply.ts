@@ -19,7 +19,14 @@ import { type Line, textOf } from "./lines.ts";
  * - `skipped`: it stands in a main file that is meant for other agents.
  * - `matched`: its check matched the call. If it also went out, that is another outcome.
  */
-export type Status = "sent" | "refused" | "withheld" | "waiting" | "left" | "skipped" | "matched";
+export type OutcomeStatus =
+  | "sent"
+  | "refused"
+  | "withheld"
+  | "waiting"
+  | "left"
+  | "skipped"
+  | "matched";
 
 /** What became of one rule or note, stored or followed, on one call. */
 export interface Outcome {
@@ -28,7 +35,7 @@ export interface Outcome {
   /** The same for every copy of one text in the rule files. For a stored item, its id. */
   key: string;
   surface: Surface;
-  status: Status;
+  status: OutcomeStatus;
   /** The cap, if it is `withheld` or `waiting`. */
   reason?: Reason;
   /** Its place in the queue, from 1, if it needed a slot. */
@@ -132,7 +139,7 @@ export class ReplyBuilder implements Reply {
   }
 
   /** Says what became of a rule that takes no slot. */
-  report(rule: AnyRule, status: Status, details?: Partial<Outcome>): void {
+  report(rule: AnyRule, status: OutcomeStatus, details?: Partial<Outcome>): void {
     const { surface } = this;
     this.outcomes.push({
       item: rule,

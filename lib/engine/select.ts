@@ -47,32 +47,32 @@ export interface Selection {
 }
 
 /** Fills a block under the caps and the size limit. Items go whole or not at all. */
-export function select(offer: Offer, { max, measure }: SizeLimit): Selection {
+export function select(input: Offer, { max, measure }: SizeLimit): Selection {
   const fits = ({ lines }: Selection): boolean => measure(textOf(lines)) <= max;
   // Most blocks fit, and then no room need be set aside for overflow lines.
-  const whole = fill(offer, { max: max + 1, measure });
+  const whole = fill(input, { max: max + 1, measure });
   if (fits(whole)) return whole;
-  const frame = COLLECTIONS.filter((name) => offer.queues[name].length > 0).flatMap((name) => [
-    heading(name, offer.purpose, offer.files),
-    ...overflowLines(name, offer.queues[name].map((item) => item.id)),
+  const frame = COLLECTIONS.filter((name) => input.queues[name].length > 0).flatMap((name) => [
+    heading(name, input.purpose, input.files),
+    ...overflowLines(name, input.queues[name].map((item) => item.id)),
   ]);
-  frame.push(...offer.footer);
-  const cut = fill(offer, { max: max - measure(textOf(frame)), measure });
+  frame.push(...input.footer);
+  const cut = fill(input, { max: max - measure(textOf(frame)), measure });
   return fits(cut) ? cut : { ...cut, lines: [] };
 }
 
 /** Gives each item in turn a slot, if its line fits what is left of the limit. */
-function fill(offer: Offer, { max: room, measure }: SizeLimit): Selection {
-  const { surface } = offer;
+function fill(input: Offer, { max: room, measure }: SizeLimit): Selection {
+  const { surface } = input;
   const { lines, outcomes, sent }: Selection = { surface, lines: [], outcomes: [], sent: [] };
   for (const collection of COLLECTIONS) {
-    if (offer.queues[collection].length === 0) continue;
-    lines.push(heading(collection, offer.purpose, offer.files));
-    let slots = offer.caps[collection];
+    if (input.queues[collection].length === 0) continue;
+    lines.push(heading(collection, input.purpose, input.files));
+    let slots = input.caps[collection];
     /** Adds an item's line, or says why not. */
     const take = (item: AnyItem): Reason | undefined => {
       if (slots <= 0) return collection === "rules" ? "rule-cap" : "memory-cap";
-      const remark = offer.remarks?.get(item);
+      const remark = input.remarks?.get(item);
       const text = itemText(item.text) + (remark ? `\n${remark}` : "");
       const size = measure(text) + 1;
       if (size > room) return "size-cap";
@@ -88,7 +88,7 @@ function fill(offer: Offer, { max: room, measure }: SizeLimit): Selection {
       return undefined;
     };
     const withheld: string[] = [];
-    offer.queues[collection].forEach((item, index) => {
+    input.queues[collection].forEach((item, index) => {
       const reason = take(item);
       const status = reason ? "withheld" : "sent";
       outcomes.push({ item, collection, key: item.id, surface, status, reason, place: index + 1 });
@@ -96,7 +96,7 @@ function fill(offer: Offer, { max: room, measure }: SizeLimit): Selection {
     });
     if (withheld.length > 0) lines.push(...overflowLines(collection, withheld));
   }
-  lines.push(...offer.footer);
+  lines.push(...input.footer);
   return { surface, lines, outcomes, sent };
 }
 
@@ -105,7 +105,7 @@ function capsOf(config: Config, surface: Surface): Offer["caps"] {
 }
 
 /** At a start: the rules of that scope, and the notes that have no path. */
-export function sessionOffer(
+export function sessionInput(
   reply: ReplyBuilder,
   candidates: Candidates,
   remember: boolean,
@@ -131,7 +131,7 @@ export function sessionOffer(
 }
 
 /** On a prompt: the rules of that scope, those that missed the start, and the relevant notes. */
-export function promptOffer(reply: ReplyBuilder, candidates: Candidates): Offer {
+export function promptInput(reply: ReplyBuilder, candidates: Candidates): Offer {
   const { config } = candidates;
   const adaptive = reply.delivery === "adaptive";
   const caps = capsOf(config, "prompt");
@@ -155,7 +155,7 @@ export function promptOffer(reply: ReplyBuilder, candidates: Candidates): Offer 
 }
 
 /** On a tool call in `adaptive`: the rules of the start that the context has never been sent. */
-export function catchUpOffer({ context }: ReplyBuilder, candidates: Candidates): Offer {
+export function catchUpInput({ context }: ReplyBuilder, candidates: Candidates): Offer {
   const rules = candidates.standing()
     .filter((rule) => inScope(rule, "session") && !context!.lastSent(rule));
   const caps = capsOf(candidates.config, "session");
@@ -170,7 +170,7 @@ export function catchUpOffer({ context }: ReplyBuilder, candidates: Candidates):
 }
 
 /** For what an event fires: closed gates, open gates, the other rules, then the files' notes. */
-export function firedOffer(
+export function firedInput(
   reply: ReplyBuilder,
   candidates: Candidates,
   closed: ReadonlySet<AnyRule> = new Set(),

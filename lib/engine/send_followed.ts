@@ -9,13 +9,13 @@ import type { RuleFile, Section } from "../model/rule_file.ts";
 import type { Followed } from "../rules/followed.ts";
 import type { TouchedFile } from "../rules/triggers.ts";
 import { cached } from "../util/cached.ts";
-import { leadsTo, type Loaded, loadsItself, otherMainFiles } from "./native_rules.ts";
+import { isAtOrAbove, type LoadedByAgent, loadsItself, otherMainFiles } from "./native_rules.ts";
 import { fileHeading, itemText, type Line, unsentLine } from "./lines.ts";
 import type { RuleFilesInReach } from "./reach.ts";
-import type { ReplyBuilder, Status } from "./reply.ts";
+import type { OutcomeStatus, ReplyBuilder } from "./reply.ts";
 
 /** Extra room for the closing line, which lists the rules that did not fit and may grow. */
-const SPARE = 200;
+const SPARE_ROOM = 200;
 
 /** Why a file's rules apply on an event: they hold from the start, or a file of theirs is touched. */
 type Cause = "start" | TouchedFile["how"];
@@ -24,11 +24,11 @@ type Cause = "start" | TouchedFile["how"];
  * Sends the followed rules that fit. The others wait for the next call; those that no call will
  * carry are named by file and lines. Those that only a name has brought go out now or not at all.
  */
-export function sendFollowed(reply: ReplyBuilder, sources: Sources): void {
-  const { queue, hinted, capped } = followedQueue(reply, sources);
+export function sendFollowed(reply: ReplyBuilder, sources: QueueInputs): void {
+  const { queue, hinted, capped } = buildQueue(reply, sources);
   if (queue.length + hinted.length + capped.length === 0) return;
   const { context, surface, limit: { max, measure } } = reply;
-  const linesFor = (one: Followed): Line[] => linesOf(one, sources.ruleFiles.prefix);
+  const linesFor = (one: Followed): Line[] => ruleLines(one, sources.ruleFiles.prefix);
   const oneCall = sources.agent.limit("write").max;
   const { fitting = [], tooLong = [] } = Object.groupBy(
     queue,
@@ -38,7 +38,7 @@ export function sendFollowed(reply: ReplyBuilder, sources: Sources): void {
     unsent.length > 0 ? [unsentLine(unsent.map(({ rule }) => rule), sources.ruleFiles.prefix)] : [];
   // Without a context no rule can wait for a later call, so keep room to list them all as unsent.
   const reserve = sizeOf(naming([...capped, ...context ? tooLong : queue]), measure) +
-    (context ? 0 : SPARE);
+    (context ? 0 : SPARE_ROOM);
   const { lines, sent, rest } = fill([...fitting, ...hinted], linesFor, {
     max: max - reserve,
     measure,
@@ -51,7 +51,7 @@ export function sendFollowed(reply: ReplyBuilder, sources: Sources): void {
   const isNamed = last.length > 0 && sizeOf(last, measure) <= Math.min(reserve, max);
   if (isNamed) lines.push(...last);
   reply.add({ surface, budget: "room", lines });
-  const report = (rules: Followed[], status: Status, reason?: Reason): void =>
+  const report = (rules: Followed[], status: OutcomeStatus, reason?: Reason): void =>
     rules.forEach(({ rule, file, section: { key } }) =>
       reply.report(rule, status, { key, file, reason })
     );
@@ -104,7 +104,7 @@ function sizeOf(lines: readonly Line[], measure: SizeLimit["measure"]): number {
 /** A cache, since a forecast offers the same rule on many calls. */
 const known = new WeakMap<Section, Line[]>();
 
-function linesOf({ rule, section }: Followed, prefix: string): Line[] {
+function ruleLines({ rule, section }: Followed, prefix: string): Line[] {
   return cached(known, section, (): Line[] => [
     fileHeading(rule, prefix),
     { component: "rule files", text: itemText(rule.text), id: rule.id },
@@ -112,18 +112,18 @@ function linesOf({ rule, section }: Followed, prefix: string): Line[] {
 }
 
 /** What the queue is made from. */
-export interface Sources {
+export interface QueueInputs {
   agent: Agent;
   event: HookEvent;
   config: Config;
   ruleFiles: RuleFilesInReach;
-  loaded: Loaded;
+  loaded: LoadedByAgent;
 }
 
 /** The followed rules to send now or soon, those to send only if they fit now, and those over the cap. */
-function followedQueue(
+function buildQueue(
   reply: ReplyBuilder,
-  sources: Sources,
+  sources: QueueInputs,
 ): Record<"queue" | "hinted" | "capped", Followed[]> {
   const { context } = reply;
   const causes = new Map(
@@ -131,7 +131,7 @@ function followedQueue(
   );
   let allowance = sources.config["caps.files.chars"];
   const { queue = [], hinted = [], capped = [] } = Object.groupBy(
-    inOrder(dueNow(reply, sources, causes), causes),
+    sortDue(findDue(reply, sources, causes), causes),
     ({ rule, section, file }) => {
       if (context?.queued.has(rule.id)) return "queue";
       const isAllowed = (allowance -= section.size) >= 0;
@@ -146,7 +146,7 @@ function followedQueue(
 type Causes = ReadonlyMap<RuleFile, Cause | undefined>;
 
 /** The rules that apply, are meant for this agent, and are not in its context. */
-function dueNow(reply: ReplyBuilder, sources: Sources, causes: Causes): Followed[] {
+function findDue(reply: ReplyBuilder, sources: QueueInputs, causes: Causes): Followed[] {
   const { agent, event, config, ruleFiles, loaded } = sources;
   const { context } = reply;
   const { loading } = loaded.native;
@@ -196,12 +196,14 @@ function dueNow(reply: ReplyBuilder, sources: Sources, causes: Causes): Followed
 
 function causeOf(
   file: RuleFile,
-  { ruleFiles: { start, touched }, loaded }: Sources,
+  { ruleFiles: { start, touched }, loaded }: QueueInputs,
 ): Cause | undefined {
   const { scope, paths } = file.applicability;
   const isForFolder = scope === "session" || (file.globs.length === 0 && file.folder !== "") ||
     (paths.length === 1 && paths[0] === `${file.folder}/**`);
-  if (isForFolder && leadsTo(file.folder, start) && !loaded.native.waitsWith(file)) return "start";
+  if (isForFolder && isAtOrAbove(file.folder, start) && !loaded.native.loadsOnDemand(file)) {
+    return "start";
+  }
   const matches = ({ path, tool }: TouchedFile): boolean =>
     tool !== "list" && (scope === "session" || matchPatterns(paths, path) !== undefined);
   const own = touched.filter(matches);
@@ -212,7 +214,7 @@ function causeOf(
  * The files of a write go first, the nearest before the others, and those of a name last. Otherwise
  * smaller files go first. It keeps one copy of each text, preferring one without paths.
  */
-function inOrder(due: readonly Followed[], causes: Causes): Followed[] {
+function sortDue(due: readonly Followed[], causes: Causes): Followed[] {
   const urgencyOf = (file: RuleFile): number =>
     causes.get(file) === "write"
       ? 1 + file.folder.split("/").filter(Boolean).length

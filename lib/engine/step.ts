@@ -16,17 +16,17 @@ import type { AnyItem, AnyRule } from "../model/rule_file.ts";
 import { unhandled } from "../util/errors.ts";
 import { hash } from "../util/hash.ts";
 import type { Candidates } from "./collect.ts";
-import { closedGates, countCaught, finishMessage, refusal } from "./gates.ts";
-import { loadedOn, withoutImported } from "./native_rules.ts";
+import { buildFinishMessage, buildRefusal, countCaught, findBlockingRules } from "./gates.ts";
+import { findLoadedByAgent, withoutImported } from "./native_rules.ts";
 import {
-  catchUpOffer,
+  catchUpInput,
   filesOf,
-  firedOffer,
+  firedInput,
   type Offer,
-  promptOffer,
+  promptInput,
   select,
   type Selection,
-  sessionOffer,
+  sessionInput,
 } from "./select.ts";
 import { type Reply, ReplyBuilder, wentOut } from "./reply.ts";
 import { sendFollowed } from "./send_followed.ts";
@@ -64,7 +64,7 @@ function decide(
     all.times,
   );
   for (const entry of entriesOf(event, all, delivery)) reply.record(entry);
-  const loaded = ruleFiles && loadedOn(event, ruleFiles, reply.context);
+  const loaded = ruleFiles && findLoadedByAgent(event, ruleFiles, reply.context);
   const forAgent = agent.dropsPromptText
     ? { ...all, standing: () => all.standing().map((rule) => withScopeFor(agent, rule)) }
     : all;
@@ -78,15 +78,15 @@ function decide(
       return reply;
     case "session": {
       const hasTheLine = event.resumed && event.history === "kept";
-      send(reply, sessionOffer(reply, candidates, remember && !hasTheLine));
+      send(reply, sessionInput(reply, candidates, remember && !hasTheLine));
       break;
     }
     case "prompt":
       if (agent.dropsPromptText) return reply;
-      if (reply.context?.sessionOwed) {
-        send(reply, sessionOffer(reply, candidates, remember), "session");
+      if (reply.context?.isSessionBlockDue) {
+        send(reply, sessionInput(reply, candidates, remember), "session");
       }
-      send(reply, promptOffer(reply, candidates));
+      send(reply, promptInput(reply, candidates));
       countCaught(reply, candidates);
       sendFired(reply, candidates);
       break;
@@ -96,7 +96,7 @@ function decide(
       break;
     case "finish":
       countCaught(reply, candidates);
-      refuse(reply, finishMessage(reply, candidates));
+      refuse(reply, buildFinishMessage(reply, candidates));
       return reply;
     default:
       unhandled(event);
@@ -139,11 +139,11 @@ function entriesOf(
 function passesGates(reply: ReplyBuilder, candidates: Candidates, event: ToolEvent): boolean {
   if (event.canRefuse) {
     countCaught(reply, candidates);
-    refuse(reply, refusal(reply, candidates, closedGates(reply, candidates)));
+    refuse(reply, buildRefusal(reply, candidates, findBlockingRules(reply, candidates)));
   }
   if (reply.refused || event.canSend) return !reply.refused;
   // This agent takes text only after the write, when the line is no longer new. So its rule is deferred.
-  for (const rule of firedOffer(reply, candidates).queues.rules as AnyRule[]) {
+  for (const rule of firedInput(reply, candidates).queues.rules as AnyRule[]) {
     if (forbiddenContent(rule).length === 0 || !candidates.hits.has(rule)) continue;
     reply.record(["put-by", rule.id, filesOf(candidates, [rule]).map(hash)]);
   }
@@ -157,7 +157,7 @@ function refuse(reply: ReplyBuilder, reason: Selection | undefined): void {
 
 /** Records what the reply has told the agent. What a tool call does counts only if it passes. */
 function recordWork(reply: ReplyBuilder, candidates: Candidates, event: HookEvent): void {
-  const { obligations: { unmet, updates, met }, hits, actions } = candidates;
+  const { obligations: { unmet, updates, met }, hits, byProject } = candidates;
   const isTool = event.type === "tool";
   if (!isTool || !reply.refused) {
     reply.work.push(...updates);
@@ -170,7 +170,7 @@ function recordWork(reply: ReplyBuilder, candidates: Candidates, event: HookEven
     // A forbidden line that has passed, or was reported, is not reported again at a checkpoint.
     const lines = [...hits.values()].flat().flatMap(({ lineKey }) => lineKey ?? []);
     if (lines.length > 0) {
-      const [{ workspace }] = actions.keys();
+      const [{ workspace }] = byProject.keys();
       reply.work.push(["tree", workspace.project.root, ["seen", lines]]);
     }
   }
@@ -185,7 +185,7 @@ function recordWork(reply: ReplyBuilder, candidates: Candidates, event: HookEven
 
 /** Sends what the event fires. What only a name has brought is not withheld if it does not fit. */
 function sendFired(reply: ReplyBuilder, candidates: Candidates): void {
-  const selection = select(firedOffer(reply, candidates), reply.limit);
+  const selection = select(firedInput(reply, candidates), reply.limit);
   const outcomes = selection.outcomes.filter((outcome) =>
     wentOut(outcome) || !candidates.hits.get(outcome.item)?.every(({ isHint }) => isHint)
   );
@@ -194,12 +194,12 @@ function sendFired(reply: ReplyBuilder, candidates: Candidates): void {
 
 /** Sends the rules that missed the start. With none that fits, there is no block at all. */
 function catchUp(reply: ReplyBuilder, candidates: Candidates): void {
-  const selection = select(catchUpOffer(reply, candidates), reply.limit);
+  const selection = select(catchUpInput(reply, candidates), reply.limit);
   if (selection.sent.length > 0) add(reply, selection);
 }
 
-function send(reply: ReplyBuilder, offer: Offer, sentOn?: Surface): void {
-  add(reply, select(offer, reply.limit), sentOn);
+function send(reply: ReplyBuilder, input: Offer, sentOn?: Surface): void {
+  add(reply, select(input, reply.limit), sentOn);
 }
 
 /** Adds a block of stored items, and records those of them that a later step will ask about. */
@@ -210,6 +210,6 @@ function add(reply: ReplyBuilder, selection: Selection, sentOn: Surface = reply.
   const isAskedAbout = (item: AnyItem): boolean =>
     !isRule(item) || reply.delivery === "adaptive" || modeOf(item) !== "remind" || hasCheck(item);
   const remembered = sent.filter(isAskedAbout);
-  const wasOwed = sentOn === "session" && reply.context?.sessionOwed;
-  if (remembered.length > 0 || wasOwed) reply.record(sentEntry(sentOn, remembered));
+  const wasDue = sentOn === "session" && reply.context?.isSessionBlockDue;
+  if (remembered.length > 0 || wasDue) reply.record(sentEntry(sentOn, remembered));
 }

@@ -134,7 +134,7 @@ export function arrivalOf(forecast: Forecast, rule: AnyRule, agent: Agent): Arri
 }
 
 /** Whether an agent loads some of a rule file's text by itself, according to a `ruleFileForecast`. */
-export function loadsItself(forecast: Forecast, agent: Agent, { sections }: RuleFile): boolean {
+export function isLoadedByAgent(forecast: Forecast, agent: Agent, { sections }: RuleFile): boolean {
   return sections.some(({ key }) => arrivalFrom(forecast.summaryOf(agent, key)) === "left");
 }
 

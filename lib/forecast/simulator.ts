@@ -1,7 +1,7 @@
 // Simulated conversations, answered by the hook's own `collect` and `step`.
 import { type Agent, eventTraits, type HookEvent, type ToolCall } from "../agents/agent.ts";
 import { afterTool, beforeTool } from "../agents/protocol.ts";
-import { activityOf } from "../engine/activity.ts";
+import { readActivity } from "../engine/activity.ts";
 import type { Change } from "../match/edits/change.ts";
 import { Context } from "../model/context.ts";
 import { RecordsInMemory } from "../model/work_record.ts";
@@ -102,7 +102,7 @@ export class Simulator {
       this.#collected.clear();
       this.#time++;
     }
-    return activityOf(event, this.ruleSet.workspace, files, false).changes;
+    return readActivity(event, this.ruleSet.workspace, files, false).changes;
   }
 
   /** The replies to a call that the agent retries after each one-time refusal. */

@@ -31,11 +31,11 @@ export interface HookCall {
   contextFile: ContextFile | undefined;
   workFiles: WorkFiles | undefined;
   /** Takes note of a failure that was absorbed. */
-  absorb(failure: string): void;
+  logFailure(failure: string): void;
 }
 
 /** A reply, and when it was decided. Hooks that run at once may log in another order. */
-export interface Answer {
+export interface TimedReply {
   reply: Reply;
   time: Date;
 }
@@ -48,21 +48,21 @@ const MAX_TRIES = 50;
  * context's file fails, the reply is made without it: when in doubt, bee sends and no gate refuses.
  * If the records of changes and runs fail, no obligation is judged.
  */
-export async function respond(call: HookCall): Promise<Answer | undefined> {
-  const { agent, event, origin, catalog, getsResults, absorb } = call;
+export async function respond(call: HookCall): Promise<TimedReply | undefined> {
+  const { agent, event, origin, catalog, getsResults, logFailure } = call;
   let { contextFile, workFiles } = call;
   const readContext = (): Context | undefined => {
     try {
       return contextFile?.read();
     } catch {
-      return void absorb("a context record could not be read");
+      return void logFailure("a context record could not be read");
     }
   };
   const withWorkFiles = <T>(use: (files: WorkFiles) => T): T | undefined => {
     try {
       return workFiles && use(workFiles);
     } catch {
-      absorb("the record of changes and runs could not be used");
+      logFailure("the record of changes and runs could not be used");
       return workFiles = undefined;
     }
   };
@@ -90,12 +90,12 @@ export async function respond(call: HookCall): Promise<Answer | undefined> {
     }));
   const record = (updates: readonly Update[]): void => {
     if (withWorkFiles((files) => files.add(updates)) !== false) return;
-    absorb("the record of a conversation's changes was full, and lost its older half");
+    logFailure("the record of a conversation's changes was full, and lost its older half");
   };
   let candidates = await collectNow();
-  candidates.failures.forEach(absorb);
+  candidates.failures.forEach(logFailure);
   if (isStart) {
-    for (const file of candidates.unreadRuleFiles.slice(0, 3)) absorb(`damaged file ${file}`);
+    for (const file of candidates.unreadRuleFiles.slice(0, 3)) logFailure(`damaged file ${file}`);
   }
   if (candidates.idle) return undefined;
 
@@ -105,7 +105,7 @@ export async function respond(call: HookCall): Promise<Answer | undefined> {
     const time = new Date();
     if (candidates.obligations.unmet.length > 0) {
       // bee asks for a need only if it could also record that the need is met.
-      withWorkFiles((files) => files.proveWritable());
+      withWorkFiles((files) => files.requireWritable());
       if (reply.refused) record(reply.work);
       if (!workFiles) {
         candidates = await collectNow();
@@ -116,7 +116,7 @@ export async function respond(call: HookCall): Promise<Answer | undefined> {
       const isSettled = !context || (reply.entries.length === 0 && !reply.reliesOnContext);
       if (!isSettled && !contextFile!.append(reply.entries)) continue;
     } catch {
-      absorb("a context record could not be written");
+      logFailure("a context record could not be written");
       contextFile = undefined;
       continue;
     }

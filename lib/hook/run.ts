@@ -11,9 +11,9 @@ import { EMPTY_RECORD, type LogRecord } from "../model/log_record.ts";
 import { findProject, type Project } from "../project/project.ts";
 import { absolute, beeHome, env } from "../project/workspace.ts";
 import { Catalog } from "../store/catalog.ts";
-import { appendRecord, noteCheckout } from "../store/log.ts";
+import { appendRecord, recordCheckout } from "../store/log.ts";
 import { ContextFile } from "../store/context_file.ts";
-import { markCall } from "../store/home.ts";
+import { recordCall } from "../store/home.ts";
 import { WorkFiles } from "../store/work_file.ts";
 import { causeOf } from "../util/errors.ts";
 import { readInto, writeAll } from "../util/files.ts";
@@ -24,7 +24,7 @@ import { recordsOf } from "./records.ts";
 import { respond } from "./respond.ts";
 
 /** What is known of a call so far, so that a failure at any point can be logged. */
-interface Progress {
+interface CallState {
   probe: boolean;
   failures: string[];
   /** One for each block that was sent. */
@@ -42,7 +42,7 @@ interface Progress {
 
 /** Runs one hook event from stdin. It never throws, and never writes to stderr. */
 export async function runHook(args: readonly string[]): Promise<void> {
-  const progress: Progress = { probe: false, failures: [], records: [] };
+  const progress: CallState = { probe: false, failures: [], records: [] };
   const options = readOptions(args);
   try {
     await deliver(options, progress);
@@ -62,7 +62,7 @@ export async function runHook(args: readonly string[]): Promise<void> {
   }
 }
 
-async function deliver(options: HookOptions, progress: Progress): Promise<void> {
+async function deliver(options: HookOptions, progress: CallState): Promise<void> {
   progress.probe = env(PROBE_VARIABLE) !== undefined;
   const home = progress.home = beeHome(options.home);
   let payload: JsonObject;
@@ -105,7 +105,7 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
   const catalog = new Catalog({ cwd, launchFolder, home, project: locate() });
   const id = progress.context = origin.conversation && hash(`${agent.name} ${origin.conversation}`);
   const contextFile = home && id && !progress.probe ? new ContextFile(home, id) : undefined;
-  const absorb = (failure: string): void => void progress.failures.push(failure);
+  const logFailure = (failure: string): void => void progress.failures.push(failure);
   const answer = await respond({
     agent,
     event,
@@ -114,11 +114,11 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
     getsResults: options.results,
     contextFile,
     workFiles,
-    absorb,
+    logFailure,
   });
   if (!answer) return;
   const { reply, time } = answer;
-  for (const { file } of catalog.readErrors.slice(0, 3)) absorb(`damaged file ${file}`);
+  for (const { file } of catalog.readErrors.slice(0, 3)) logFailure(`damaged file ${file}`);
 
   const text = [
     textOf(linesOf(reply)),
@@ -130,7 +130,7 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
     else if (text) print(reply.refused ? agent.refuse(text) : agent.reply(payload, text));
     progress.replied = text !== "";
   } catch {
-    absorb("stdout was closed, so the block was not sent");
+    logFailure("stdout was closed, so the block was not sent");
     // The context record wrongly says that the block was sent.
     return contextFile?.remove();
   }
@@ -139,7 +139,7 @@ async function deliver(options: HookOptions, progress: Progress): Promise<void> 
 }
 
 /** Whether the caller treats empty output as a refusal. */
-function needsReply({ agent }: HookOptions, { payload = {} }: Progress): boolean {
+function needsReply({ agent }: HookOptions, { payload = {} }: CallState): boolean {
   const { needsJsonReply } = agentNamed(agent).setup;
   return !!needsJsonReply &&
     (needsJsonReply.payloadKey in payload || !!env(needsJsonReply.variable));
@@ -170,9 +170,9 @@ function processFolder(): string {
 }
 
 function log(
-  { home, agent, called, context, session, project, records, failures }: Progress,
+  { home, agent, called, context, session, project, records, failures }: CallState,
 ): void {
-  if (home && agent && called) markCall(home, agent, project?.id);
+  if (home && agent && called) recordCall(home, agent, project?.id);
   if (failures.length > 0) records[0] = { ...records[0], failures: [...new Set(failures)] };
   if (!home || records.length === 0) return;
   project ??= findProject(home, absolute(processFolder()));
@@ -185,7 +185,7 @@ function log(
     agent: agent ?? EMPTY_RECORD.agent,
   };
   const isNew = records.map((record) => appendRecord(home, { ...common, ...record }))[0];
-  if (isNew || records[0].surface === "session") noteCheckout(home, project);
+  if (isNew || records[0].surface === "session") recordCheckout(home, project);
 }
 
 /** The flags of `hook run`. */

@@ -23,7 +23,7 @@ export type ContextEntry =
 type Sendable = Pick<Item, "id" | "text">;
 
 /** When an item was sent. */
-export interface Sending {
+export interface LastSend {
   surface: string;
   fingerprint: number;
   /** How many prompts the context had seen. */
@@ -36,7 +36,7 @@ export interface Sending {
 export class Context {
   prompts = 0;
   /** The agent took no text when the context was emptied, so the session block is still due. */
-  sessionOwed = false;
+  isSessionBlockDue = false;
   /** The gate rules that a retry has opened. */
   opened = new Set<string>();
   /** Rules that wait for the result of a write, with the hashes of its files. */
@@ -50,7 +50,7 @@ export class Context {
   /** The followed rules that wait for room, each with the folder of its file. */
   queued = new Map<string, string>();
   private refused = new Map<string, number>();
-  private sent = new Map<string, Sending>();
+  private sent = new Map<string, LastSend>();
   private blocks = 0;
 
   /** A context that can go on from here without changing this one. */
@@ -72,7 +72,7 @@ export class Context {
   }
 
   /** When the item was last sent, unless its text has changed since. */
-  lastSent(item: Sendable): Sending | undefined {
+  lastSent(item: Sendable): LastSend | undefined {
     const sending = this.sent.get(item.id);
     return sending && sending.fingerprint === fingerprint(item) ? sending : undefined;
   }
@@ -90,14 +90,14 @@ export class Context {
       case "prompt":
         return void this.prompts++;
       case "session-owed":
-        return void (this.sessionOwed = true);
+        return void (this.isSessionBlockDue = true);
       case "session-dropped":
         for (const [id, { surface }] of this.sent) if (surface === "session") this.sent.delete(id);
         return;
       case "sent": {
         const [, surface, sent] = entry;
         const order = ++this.blocks;
-        if (surface === "session") this.sessionOwed = false;
+        if (surface === "session") this.isSessionBlockDue = false;
         for (const id in sent) {
           this.sent.set(id, { surface, fingerprint: sent[id], prompts: this.prompts, order });
           this.queued.delete(id);

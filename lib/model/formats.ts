@@ -137,7 +137,7 @@ export interface Placement {
 /** The placement of a file by its path from the root; undefined if no agent loads it as rules. */
 export function placementOf(path: string): Placement | undefined {
   const rooted = `/${path}`;
-  if (isPassedOver(path) || isInSkill(path)) return undefined;
+  if (isInSkippedFolder(path) || isInSkill(path)) return undefined;
   for (const format of RULES_FOLDERS) {
     const at = rooted.indexOf(`/${format}/`);
     if (at < 0 || !FORMAT_SPECS[format].holds!.test(rooted.slice(at + format.length + 2))) continue;
@@ -151,7 +151,7 @@ export function placementOf(path: string): Placement | undefined {
 }
 
 /** Whether a path is inside `.git` or `node_modules`, where bee looks for no rule files. */
-export function isPassedOver(path: string): boolean {
+export function isInSkippedFolder(path: string): boolean {
   return `/${path}/`.includes("/.git/") || `/${path}/`.includes("/node_modules/");
 }
 

@@ -119,20 +119,20 @@ export function isRule<T extends Pick<Item, "id">>(item: T): item is T & Omit<Ru
 /** Validates an id. */
 export function readId(id: unknown): string {
   if (typeof id === "string" && ID.test(id)) return id;
-  throw wrong("id", '"id" must be 8 lower-case hex digits in quotes.');
+  throw invalidField("id", '"id" must be 8 lower-case hex digits in quotes.');
 }
 
 function readCommon(fields: JsonObject, layer: Layer): Item {
   const { text, author = "", createdAt = UNDATED } = fields;
   const id = readId(fields.id);
   if (typeof text !== "string" || text.trim() === "") {
-    throw wrong("text", "The text must not be empty.");
+    throw invalidField("text", "The text must not be empty.");
   }
   if (text.length > MAX_TEXT && [...text].length > MAX_TEXT) {
     const message = `A text may have ${grouped(MAX_TEXT)} characters; split this one.`;
     throw new FieldError(["text"], message, "limit");
   }
-  if (typeof author !== "string") throw wrong("author", '"author" must be a string.');
+  if (typeof author !== "string") throw invalidField("author", '"author" must be a string.');
   return {
     id,
     text,
@@ -153,7 +153,7 @@ function allowsOnlyExceptions(fields: JsonObject): boolean {
 function readRule(fields: JsonObject, { id, text, paths, layer, author, createdAt }: Item): Rule {
   const { priority = 0, source, imported } = fields;
   if (typeof priority !== "number" || !Number.isSafeInteger(priority)) {
-    throw wrong("priority", "The priority must be a whole number.");
+    throw invalidField("priority", "The priority must be a whole number.");
   }
   const checks = readChecks(fields);
   const triggered = hasCheck(checks);
@@ -180,18 +180,18 @@ function readRule(fields: JsonObject, { id, text, paths, layer, author, createdA
 function readFlag(fields: JsonObject, key: string, initial: boolean): boolean {
   const { [key]: value = initial } = fields;
   if (typeof value === "boolean") return value;
-  throw wrong(key, `"${key}" must be true or false.`);
+  throw invalidField(key, `"${key}" must be true or false.`);
 }
 
 /** Times are stored in one format, so that they sort as strings. */
 function readTime(value: unknown): string {
   if (typeof value === "string" && CANONICAL_TIME.test(value)) return value;
   const time = typeof value === "string" ? Date.parse(value) : NaN;
-  if (Number.isNaN(time)) throw wrong("createdAt", '"createdAt" must be an ISO date.');
+  if (Number.isNaN(time)) throw invalidField("createdAt", '"createdAt" must be an ISO date.');
   return new Date(time).toISOString();
 }
 
-function wrong(key: string, message: string): FieldError {
+function invalidField(key: string, message: string): FieldError {
   return new FieldError([key], message);
 }
 

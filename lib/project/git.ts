@@ -43,7 +43,7 @@ const TIME_LIMIT_MS = 4000;
  * Deno starts no program with a loader variable such as `LD_LIBRARY_PATH` under `--allow-run=git`.
  * git's own variables could point it at another repository or index than the one that bee asks about.
  */
-const LEFT_OUT = /^(LD_|DYLD_|GIT_(?!CONFIG_|EXEC_PATH$))/;
+const DROPPED_VARIABLES = /^(LD_|DYLD_|GIT_(?!CONFIG_|EXEC_PATH$))/;
 
 /** A runner for one hook call. All its commands share one time limit. */
 export function timedGit(limitMs: number = TIME_LIMIT_MS): GitRunner {
@@ -68,7 +68,9 @@ function start(
   variables?: Record<string, string>,
 ): Deno.ChildProcess {
   const { Command, env } = host();
-  const inherited = Object.entries(env.toObject()).filter(([name]) => !LEFT_OUT.test(name));
+  const inherited = Object.entries(env.toObject()).filter(([name]) =>
+    !DROPPED_VARIABLES.test(name)
+  );
   try {
     return new Command("git", {
       args: ["-C", root, ...SAFE_OPTIONS, ...args],

@@ -13,7 +13,9 @@ export function mergeBase({ project: { root } }: Workspace, ref: string): string
     throw new BeeError("usage", `The base must be a branch, a tag or a commit, not '${ref}'.`);
   }
   const commit = commitOf(root, ref);
-  if (!commit) throw new BeeError("not_found", `git knows no '${ref}' here.\n${toGet(root, ref)}`);
+  if (!commit) {
+    throw new BeeError("not_found", `git knows no '${ref}' here.\n${fetchAdvice(root, ref)}`);
+  }
   // During a merge, the work tree has the lines of what is being merged already.
   const merging = tryReadText(gitPath(root, "MERGE_HEAD"))?.match(/^[0-9a-f]+$/gm) ?? [];
   const base = git(root, ["merge-base", commit, "HEAD", ...merging])?.trim();
@@ -36,7 +38,7 @@ export function isShallow(root: string): boolean {
 }
 
 /** The next step for a name that git does not know. */
-function toGet(root: string, ref: string): string {
+function fetchAdvice(root: string, ref: string): string {
   const remotes = git(root, ["remote"])?.split("\n").filter(Boolean) ?? [];
   const fetched = remotes.map((remote) => `${remote}/${ref}`).find((name) => commitOf(root, name));
   if (fetched) return `Did you mean: --base ${shellQuote(fetched)}`;

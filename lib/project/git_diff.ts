@@ -23,7 +23,7 @@ export interface ComparedFile {
 }
 
 /** What is wanted of each file. Only those files are read. */
-export interface Wanted {
+export interface WantedDetails {
   lines(path: string): boolean;
   /** Whether it is new or moved. */
   moves(path: string): boolean;
@@ -48,7 +48,7 @@ const SAYS_GENERATED =
 export function* compareFiles(
   tree: GitTree,
   changes: readonly FileChange[],
-  wanted: Wanted,
+  wanted: WantedDetails,
 ): Loading<ComparedFile[]> {
   const deleted = changes.filter(({ after }) => !after);
   const present = changes.filter(({ path, before, after }) =>
@@ -64,7 +64,7 @@ export function* compareFiles(
     const diff = diffs.get(path);
     const file = { relative: path, path: globPath(path), isNew: !before && !diff?.movedFrom };
     if (!diff || diff.deleted || !wanted.lines(path)) return file;
-    const lines = gained(diff);
+    const lines = netAddedLines(diff);
     const texts = lines.map(({ text }) => text);
     const lineNumbers = lines.map(({ line }) => line);
     const text = (): string | undefined => tryReadText(`${tree.root}/${path}`);
@@ -102,7 +102,7 @@ function* patchOf(tree: GitTree, changes: readonly FileChange[]): Loading<string
 }
 
 /** The added lines without the moved ones: each removed copy of a line cancels one added copy. */
-function gained({ added, removed }: FileDiff): FileDiff["added"] {
+function netAddedLines({ added, removed }: FileDiff): FileDiff["added"] {
   const lost = new Map<string, number>();
   for (const text of removed.map(plainText)) lost.set(text, (lost.get(text) ?? 0) + 1);
   return added.map(({ line, text }) => ({ line, text: plainText(text) })).filter(({ text }) => {

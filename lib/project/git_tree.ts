@@ -6,26 +6,26 @@ import { resolvePath } from "../util/paths.ts";
 import { GitError, type GitRunner } from "./git.ts";
 
 /** Identifies a file's content, usually by its blob id. Undefined if there is no such file. */
-export type Content = string | undefined;
+export type ContentId = string | undefined;
 
 /** A file, from the root, whose content differs between two states. */
 export interface FileChange {
   path: string;
-  before: Content;
-  after: Content;
+  before: ContentId;
+  after: ContentId;
   /** The new content is only in the work tree, so git has no blob of it. */
   isOnDisk?: boolean;
 }
 
 /** A file that `git status` lists. */
 export interface StatusEntry {
-  inHead: Content;
-  inIndex: Content;
+  inHead: ContentId;
+  inIndex: ContentId;
   onDisk: "as staged" | "changed" | "missing";
 }
 
 /** The answer of `git status`. */
-export interface Status {
+export interface GitStatus {
   /** Undefined on a branch that has no commit yet. */
   head?: string;
   branch?: string;
@@ -60,10 +60,10 @@ const DIFF_TREE = "diff-tree -r -z --root --no-commit-id --no-renames --ignore-s
 /** One look at a work tree. Answers are kept, so make a new one after files may have changed. */
 export class GitTree {
   #filters?: string[];
-  #status?: Status;
+  #status?: GitStatus;
   #folders?: { git: string; objects: string };
-  readonly #hashed = new Map<string, Content>();
-  readonly #blobs = new Map<string, Content>();
+  readonly #hashed = new Map<string, ContentId>();
+  readonly #blobs = new Map<string, ContentId>();
 
   /** @param runsUserFilters Clean filters from the user's own config may run. The repository's never do. */
   constructor(
@@ -105,7 +105,7 @@ export class GitTree {
   }
 
   /** How the index and the work tree differ from `HEAD`. */
-  *status(): Loading<Status> {
+  *status(): Loading<GitStatus> {
     if (this.#status) return this.#status;
     const query = ["config", "--show-scope", "--name-only", "--get-regexp", "^filter\\."];
     const scopes = this.runsUserFilters ? /(?<=^(?:local|worktree)\t).+/gm : /(?<=\t).+/g;
@@ -114,10 +114,10 @@ export class GitTree {
   }
 
   /** The content that some files have in the work tree, ignored files too. */
-  *contents(paths: readonly string[]): Loading<Map<string, Content>> {
+  *contents(paths: readonly string[]): Loading<Map<string, ContentId>> {
     const { head, files } = yield* this.status();
     const committed = yield* this.blobsAt(head, paths.filter((path) => !files.has(path)));
-    const known = (path: string): Content => {
+    const known = (path: string): ContentId => {
       const entry = files.get(path);
       return entry ? entry.onDisk === "as staged" ? entry.inIndex : undefined : committed.get(path);
     };
@@ -142,7 +142,7 @@ export class GitTree {
   }
 
   /** The content that some files have in a commit. */
-  *blobsAt(commit: string | undefined, paths: readonly string[]): Loading<Map<string, Content>> {
+  *blobsAt(commit: string | undefined, paths: readonly string[]): Loading<Map<string, ContentId>> {
     const { head, files } = yield* this.status();
     const listed = (path: string): StatusEntry | undefined =>
       commit === head ? files.get(path) : undefined;
@@ -212,7 +212,7 @@ export class GitTree {
   }
 
   /** The files that an unfinished merge, rebase, cherry-pick or revert brings in. */
-  *broughtIn(): Loading<Set<string>> {
+  *incomingFiles(): Loading<Set<string>> {
     const { head } = yield* this.status();
     const { git } = yield* this.folders();
     const has = (name: string): boolean => stat(`${git}/${name}`) !== undefined;
@@ -284,8 +284,8 @@ export class GitTree {
   }
 }
 
-function parseStatus(output: string): Status {
-  const status: Status = { files: new Map() };
+function parseStatus(output: string): GitStatus {
+  const status: GitStatus = { files: new Map() };
   for (const line of output.split("\0")) {
     const fields = line.split(" ");
     const [kind, state] = fields;
@@ -313,6 +313,6 @@ function parseStatus(output: string): Status {
 }
 
 /** git writes zeros for a file that is not there. */
-function blobId(id: string): Content {
+function blobId(id: string): ContentId {
   return /^0+$/.test(id) ? undefined : id;
 }

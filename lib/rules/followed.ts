@@ -94,7 +94,7 @@ export class FileRules {
         if (section) formerIds.set(section.id, rule.id);
       } else if (section) {
         taken.add(section.id);
-        if (asImported && saysTheSame(rule, section)) this.copies.set(rule.id, section.key);
+        if (asImported && hasSameText(rule, section)) this.copies.set(rule.id, section.key);
       }
     }
     if (!runsChecks) return;
@@ -214,7 +214,7 @@ function followedRule(
 ): FollowedRule {
   const { id, text, scope, source, line, endLine, heading } = found;
   // With no glob that can be used, it would apply to every task.
-  const enabled = (override?.enabled ?? file.applicability.enabled) && !lacksItsGlobs(file);
+  const enabled = (override?.enabled ?? file.applicability.enabled) && !hasNoUsableGlob(file);
   return {
     ...{ id, text, scope, layer: "file", enabled, priority: 0 },
     ...checkSettings(found),
@@ -223,7 +223,7 @@ function followedRule(
 }
 
 /** Whether a file was meant for some paths, but none of its globs can be used. */
-export function lacksItsGlobs({ refusedGlobs, globs, applicability }: RuleFile): boolean {
+export function hasNoUsableGlob({ refusedGlobs, globs, applicability }: RuleFile): boolean {
   const usable = globs.filter((glob) => glob[0] !== "!").length - refusedGlobs.length;
   return refusedGlobs.length > 0 && usable <= 0 && !applicability.enabled;
 }
@@ -242,7 +242,7 @@ function isCheckAsImported(rule: Rule): boolean {
 }
 
 /** Whether a section has a rule's text. Its heading may have been renamed. */
-function saysTheSame({ text, imported }: Rule, section: Section): boolean {
+function hasSameText({ text, imported }: Rule, section: Section): boolean {
   if (section.text === text) return true;
   return (imported!.section === hash("") ? text : withoutTitle(text)) ===
     (section.title === "" ? section.text : withoutTitle(section.text));

@@ -9,7 +9,7 @@ import { BeeError } from "../util/errors.ts";
 import { realPath, stat } from "../util/files.ts";
 import { hash } from "../util/hash.ts";
 import { isAbsolute, pathInside, resolvePath } from "../util/paths.ts";
-import { lacksItsGlobs } from "./followed.ts";
+import { hasNoUsableGlob } from "./followed.ts";
 import { checkAsPart } from "./imports.ts";
 import type { RuleSet } from "./rule_set.ts";
 import { applicabilityOf, formatAt, readFrontMatter } from "./markdown/front_matter.ts";
@@ -89,17 +89,17 @@ function hasChanged(root: string, file: string, own: Rule[], stored: Set<string>
 export function refusedGlobs(ruleSet: RuleSet, rule: AnyRule): string | undefined {
   if (rule.enabled) return undefined;
   const file = ruleSet.all.find(rule.id)?.file ?? importedFile(ruleSet, rule);
-  if (!file || !lacksItsGlobs(file)) return undefined;
+  if (!file || !hasNoUsableGlob(file)) return undefined;
   // A scope or paths that the user gave it stand in for the file's.
   if (
     rule.scope !== file.applicability.scope || `${rule.paths}` !== `${file.applicability.paths}`
   ) {
     return undefined;
   }
-  const cure = rule.layer === "file"
+  const fix = rule.layer === "file"
     ? "Fix the glob there."
     : "Fix it there and import again, or give the rule a --path with bee rule edit.";
-  return `${file.source} has no glob that bee can use. ${file.refusedGlobs.join(" ")} ${cure}`;
+  return `${file.source} has no glob that bee can use. ${file.refusedGlobs.join(" ")} ${fix}`;
 }
 
 /** Reads an imported rule's file, which need not be a followed one. */

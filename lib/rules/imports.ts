@@ -61,7 +61,7 @@ export function pairRules<Part extends FilePart>(
       paired.add(rule);
     }
   };
-  for (const [ofRule, ofPart] of SIGNS) {
+  for (const [ofRule, ofPart] of PAIRING_KEYS) {
     pairBy(
       own,
       (rule) => `${fileOf(rule)} ${ofRule(rule)}`,
@@ -70,7 +70,7 @@ export function pairRules<Part extends FilePart>(
   }
   // A file that was renamed takes its rules along. The rules of a deleted file stay unpaired.
   const isStrict = parts[0]?.applicability !== undefined;
-  for (const [ofRule, ofPart] of SIGNS.slice(0, 2)) {
+  for (const [ofRule, ofPart] of PAIRING_KEYS.slice(0, 2)) {
     pairBy(
       orphans,
       (rule) => `${isStrict && rule.imported?.settings} ${ofRule(rule)}`,
@@ -81,7 +81,7 @@ export function pairRules<Part extends FilePart>(
 }
 
 /** What shows that a rule and a part belong together, the surest first. */
-const SIGNS: [(rule: Rule) => string | undefined, (part: FilePart) => string][] = [
+const PAIRING_KEYS: [(rule: Rule) => string | undefined, (part: FilePart) => string][] = [
   // The same text.
   [({ text }) => text, ({ text }) => text],
   // The text as it was imported: someone has edited the stored rule.

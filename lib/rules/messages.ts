@@ -15,7 +15,7 @@ const GENERATED = [
  * How a message breaks a check, worded to follow "the message"; undefined if it does not. A pattern
  * is tried on the subject and on the whole message, so `^…$` can describe the subject.
  */
-export function messageFault(
+export function messageViolation(
   rule: AnyRule,
   { text, isSignedOff }: { text: string; isSignedOff?: boolean },
   compiled: Compiled,

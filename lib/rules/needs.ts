@@ -27,8 +27,8 @@ export interface Unmet {
   problem?: RunProblem;
 }
 
-const MOST_FILES = 5;
-const MOST_COMMANDS = 4;
+const MAX_FILES = 5;
+const MAX_COMMANDS = 4;
 
 /** The commands of which one must run. */
 export function neededCommands({ needsRun, needsPass }: CheckFields): readonly string[] {
@@ -52,7 +52,7 @@ export function describeMissing(rule: AnyRule, path: string): string {
 export function describeUnmet(rule: AnyRule, unmet: readonly Unmet[], exists = true): string {
   const [{ problem }] = unmet;
   const paths = unmet.filter((one) => one.problem === problem).map(({ path }) => path);
-  const shown = paths.slice(0, MOST_FILES);
+  const shown = paths.slice(0, MAX_FILES);
   const more = shown.length < unmet.length ? " and more" : "";
   if (rule.needsFile.length > 0) {
     const pairs = shown.map((path) => `${anyFile(neededFiles(rule, path))} for the new ${path}`);
@@ -65,7 +65,7 @@ export function describeUnmet(rule: AnyRule, unmet: readonly Unmet[], exists = t
       ? `update ${needed}, which has not changed along with ${files}`
       : `create ${needed}, to go with the change to ${files}`;
   }
-  const commands = neededCommands(rule).flatMap(spellingsOf).slice(0, MOST_COMMANDS)
+  const commands = neededCommands(rule).flatMap(spellingsOf).slice(0, MAX_COMMANDS)
     .map((text) => `\`${text}\``).join(" or ");
   switch (problem) {
     case undefined:

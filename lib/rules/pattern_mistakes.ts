@@ -13,7 +13,7 @@ import type { Rule } from "../model/item.ts";
 import { nearest } from "../util/nearest.ts";
 
 /** Returns what is wrong with a pattern and how to fix it, worded to follow the pattern. */
-type Test = (pattern: string, check: Partial<CheckFields>) => string | undefined;
+type MistakeTest = (pattern: string, check: Partial<CheckFields>) => string | undefined;
 
 const AGENT_TOOL =
   /^(mcp__|(Bash|Read|Write|Edit|MultiEdit|NotebookEdit|WebFetch|WebSearch)(\(|$))/;
@@ -42,8 +42,8 @@ const CHECKPOINT_NAMES: [words: RegExp, value: string][] = [
   ],
 ];
 
-const COMMAND_TESTS: Test[] = [agentTool, regexSyntax, pastedCommand, commaList];
-const TESTS: Partial<Record<CheckKey, Test[]>> = {
+const COMMAND_TESTS: MistakeTest[] = [agentTool, regexSyntax, pastedCommand, commaList];
+const TESTS: Partial<Record<CheckKey, MistakeTest[]>> = {
   use: [unknownName],
   commands: [...COMMAND_TESTS, withoutMessage],
   content: [lineBreak],

@@ -15,7 +15,7 @@ import { FileRules, type Followed, sourcesOf } from "./followed.ts";
 import { mayHaveChecks } from "./markdown/check_scan.ts";
 import { foldersOf, RULE_FILE_PATTERNS } from "./markdown/listing.ts";
 import { belongsToOthers } from "./ownership.ts";
-import { type Action, fileHits } from "./triggers.ts";
+import { fileHits, type ProjectActivity } from "./triggers.ts";
 
 /**
  * How a rule set loads files and libraries that are slow to load. The hook's loader
@@ -138,7 +138,7 @@ export class RuleSet {
   }
 
   /** `watching()` without the path rules that plainly miss an action. A forecast asks about one file often. */
-  mayFireOn({ files, runs }: Action): readonly Rule[] {
+  mayFireOn({ files, runs }: ProjectActivity): readonly Rule[] {
     if (files.length + runs.length === 0) return [];
     const key = files.map(({ relative, tool, isFolder }) =>
       `${relative}\0${tool === "list"}${isFolder}`

@@ -27,7 +27,7 @@ import {
   isExempt,
   judge,
 } from "./judge.ts";
-import { messageFault, subjectOf } from "./messages.ts";
+import { messageViolation, subjectOf } from "./messages.ts";
 
 /** A file that a hook call concerns. */
 export interface TouchedFile extends ChangedFile {
@@ -55,7 +55,7 @@ export interface RunInProject extends CommandRun {
 }
 
 /** What the agent is doing, as the rules of one project see it. */
-export interface Action {
+export interface ProjectActivity {
   files: TouchedFile[];
   runs: RunInProject[];
   /** Collects the rules that could not be applied to it, each with the reason. */
@@ -94,7 +94,7 @@ interface Trigger {
   /** The rule's patterns of this kind; none if it has no such trigger. */
   patterns(rule: AnyRule): readonly string[];
   /** How an action fires a rule that has patterns. */
-  fire(rule: AnyRule, action: Action, compiled: Compiled): Hit[];
+  fire(rule: AnyRule, activity: ProjectActivity, compiled: Compiled): Hit[];
 }
 
 /** One call is judged by this many attempts of a rule, so that its context stays small. */
@@ -104,11 +104,11 @@ const MAX_ATTEMPTS = 100;
 const pathTrigger: Trigger = {
   patterns: (rule) =>
     rule.scope === "file" || (rule.scope === "match" && !hasCheck(rule)) ? rule.paths : [],
-  fire(rule, action, compiled) {
-    const exempts = commandExemption(rule, action, compiled);
+  fire(rule, activity, compiled) {
+    const exempts = commandExemption(rule, activity, compiled);
     return fileHits(
       rule.paths,
-      action.files.filter(({ how, by }) =>
+      activity.files.filter(({ how, by }) =>
         // A check from a comment leaves it to its sentence to go out on a read.
         (how === "write" || rule.scope === "file") &&
         !(by?.length && by.every(exempts))
@@ -154,11 +154,11 @@ export function fileHits(
  */
 const commandTrigger: Trigger = {
   patterns: watchedCommands,
-  fire(rule, action, compiled) {
-    const exempts = commandExemption(rule, action, compiled);
-    const hits = matchingRuns(rule, action).filter(({ written }) => !exempts(written))
+  fire(rule, activity, compiled) {
+    const exempts = commandExemption(rule, activity, compiled);
+    const hits = matchingRuns(rule, activity).filter(({ written }) => !exempts(written))
       .flatMap((run) =>
-        checksMessage(rule) ? messageHits(rule, run, action, compiled) : [commandHit(run)]
+        checksMessage(rule) ? messageHits(rule, run, activity, compiled) : [commandHit(run)]
       );
     return [...new Map(hits.map((hit) => [hit.attempt, hit])).values()].slice(0, MAX_ATTEMPTS);
   },
@@ -169,14 +169,19 @@ function commandHit({ command: { text }, folder }: RunInProject): Hit {
   return { command: text, attempt: text, breach, early: false, narrowness: 0 };
 }
 
-function messageHits(rule: AnyRule, run: RunInProject, action: Action, compiled: Compiled): Hit[] {
+function messageHits(
+  rule: AnyRule,
+  run: RunInProject,
+  activity: ProjectActivity,
+  compiled: Compiled,
+): Hit[] {
   if (!run.message) return [];
   const { text, isSignedOff } = run.message;
   if (text === undefined) {
-    noteSkipped(rule, action, "its message was unknown");
+    recordSkipped(rule, activity, "its message was unknown");
     return [];
   }
-  const fault = messageFault(rule, { text, isSignedOff }, compiled);
+  const fault = messageViolation(rule, { text, isSignedOff }, compiled);
   if (!fault || (matchesCommand("git commit", run.command) && run.head?.().isMerging)) return [];
   const subject = subjectOf(text);
   const shown = subject.slice(0, 80) + (subject === text && subject.length <= 80 ? "" : "…");
@@ -185,26 +190,26 @@ function messageHits(rule: AnyRule, run: RunInProject, action: Action, compiled:
   return [{ ...commandHit(run), attempt: `${run.command.words[0]} ${hash(text)}`, breach }];
 }
 
-function matchingRuns(rule: Expanded, action: Action): RunInProject[] {
+function matchingRuns(rule: Expanded, activity: ProjectActivity): RunInProject[] {
   const [commands, { paths }] = [watchedCommands(rule), rule];
-  return action.runs.filter(({ command, written, folder, hasUnknownFolder }) => {
+  return activity.runs.filter(({ command, written, folder, hasUnknownFolder }) => {
     if (!commands.some((pattern) => matchesCommand(pattern, command))) return false;
     if (rule.written?.test(written) === false) return false;
     if (paths.length === 0) return true;
-    if (hasUnknownFolder) noteSkipped(rule, action, "its folder was unknown");
+    if (hasUnknownFolder) recordSkipped(rule, activity, "its folder was unknown");
     return folder !== undefined && matchesFolder(paths, folder);
   });
 }
 
-function noteSkipped(rule: AnyRule, action: Action, reason: string): void {
-  (action.skipped ??= new Map()).set(rule, reason);
+function recordSkipped(rule: AnyRule, activity: ProjectActivity, reason: string): void {
+  (activity.skipped ??= new Map()).set(rule, reason);
 }
 
 /** `--content`: a line that a call adds matches, in a file that the rule's paths allow. */
 const contentTrigger: Trigger = {
   patterns: forbiddenContent,
-  fire(rule, action, compiled) {
-    const lines = runSync(judge([rule], action.files, { compiled }));
+  fire(rule, activity, compiled) {
+    const lines = runSync(judge([rule], activity.files, { compiled }));
     return lines.filter((one) => !isAllowed(one)).slice(0, MAX_ATTEMPTS)
       .map(({ file, line }) => lineHit(rule, file.name, line!.text));
   },
@@ -223,14 +228,14 @@ export function lineHit({ id }: AnyRule, file: string, line: string): Hit {
  */
 function commandExemption(
   rule: AnyRule,
-  action: Action,
+  activity: ProjectActivity,
   compiled: Compiled,
 ): (written: string) => boolean {
   if (rule.unless.length === 0) return () => false;
   const [known, budget] = [new Map<string, boolean>(), new Budget()];
   return (written) => {
     const result = cached(known, written, () => isExempt(rule, written, compiled, budget));
-    if (budget.wasShort) noteSkipped(rule, action, "it was too long to test for an exception");
+    if (budget.wasShort) recordSkipped(rule, activity, "it was too long to test for an exception");
     return result;
   };
 }
@@ -239,9 +244,9 @@ function commandExemption(
 const joined = new WeakMap<TouchedFile, string>();
 
 /** A rule's regular expressions that an action may match. The others need no regex engine. */
-export function patternsToCompile(rule: AnyRule, action: Action): string[] {
+export function patternsToCompile(rule: AnyRule, activity: ProjectActivity): string[] {
   if (checksMessage(rule)) {
-    const texts = matchingRuns(rule, action)
+    const texts = matchingRuns(rule, activity)
       .flatMap(({ message, written }) =>
         message?.text === undefined ? [] : [message.text, written]
       );
@@ -249,14 +254,14 @@ export function patternsToCompile(rule: AnyRule, action: Action): string[] {
       .filter((pattern) => texts.some((text) => mayMatch(pattern, text)));
   }
   if (rule.content.length + rule.unless.length === 0 || isObligation(rule)) return [];
-  const added = watched(rule, action).filter((file) => file.added!().length > 0)
+  const added = watchedFiles(rule, activity).filter((file) => file.added!().length > 0)
     .map((file) => cached(joined, file, () => file.added!().join("\n")));
   const content = rule.content.filter((pattern) => added.some((text) => mayMatch(pattern, text)));
   if (rule.unless.length === 0) return content;
   const matched = [
     ...content.length > 0 ? added : [],
-    ...new Set(matchingRuns(rule, action).map(({ written }) => written)),
-    ...action.files.flatMap((file) =>
+    ...new Set(matchingRuns(rule, activity).map(({ written }) => written)),
+    ...activity.files.flatMap((file) =>
       file.by && fileHits(pathTrigger.patterns(rule), [file]).length > 0 ? file.by : []
     ),
   ];
@@ -267,13 +272,13 @@ export function patternsToCompile(rule: AnyRule, action: Action): string[] {
 }
 
 /** The written files in which a rule looks for forbidden lines. */
-export function watched(rule: AnyRule, { files }: Action): TouchedFile[] {
+export function watchedFiles(rule: AnyRule, { files }: ProjectActivity): TouchedFile[] {
   if (forbiddenContent(rule).length === 0) return [];
   return files.filter((file) => file.added && appliesTo(rule, file));
 }
 
 /** Whether a file may hold what content rules forbid, because a rule has to be able to name that. */
-export function holdsRules(path: string, ruleFiles: readonly RuleFile[]): boolean {
+export function isRuleSource(path: string, ruleFiles: readonly RuleFile[]): boolean {
   return path.startsWith(".bee/") || placementOf(path) !== undefined ||
     ruleFiles.some(({ sections, checks }) =>
       [...sections, ...checks].some(({ source }) => source === path)
@@ -283,25 +288,27 @@ export function holdsRules(path: string, ruleFiles: readonly RuleFile[]): boolea
 const TRIGGERS: readonly Trigger[] = [pathTrigger, commandTrigger, contentTrigger];
 
 /** Every way in which an action fires a rule. */
-export function hitsOf(rule: AnyRule, action: Action, compiled: Compiled): Hit[] {
-  const hits = triggerHits(rule, action, compiled);
+export function hitsOf(rule: AnyRule, activity: ProjectActivity, compiled: Compiled): Hit[] {
+  const hits = triggerHits(rule, activity, compiled);
   // The branch is looked up only for a call that would fire the rule.
   if (rule.branch.length === 0 || hits.length === 0) return hits;
   const hitsWhere = (isWanted: (branch: string | undefined) => boolean): Hit[] => {
     const keeps = ({ head }: TouchedFile | RunInProject): boolean => isWanted(head?.().branch);
-    const part = { files: action.files.filter(keeps), runs: action.runs.filter(keeps) };
+    const part = { files: activity.files.filter(keeps), runs: activity.runs.filter(keeps) };
     return triggerHits(rule, part, compiled);
   };
   if (hitsWhere((branch) => branch === undefined).length > 0) {
-    noteSkipped(rule, action, "its branch was unknown");
+    recordSkipped(rule, activity, "its branch was unknown");
   }
   return hitsWhere((branch) => appliesOn(rule, branch));
 }
 
-function triggerHits(rule: AnyRule, action: Action, compiled: Compiled): Hit[] {
+function triggerHits(rule: AnyRule, activity: ProjectActivity, compiled: Compiled): Hit[] {
   let hits: Hit[] = [];
   for (const trigger of TRIGGERS) {
-    if (trigger.patterns(rule).length > 0) hits = hits.concat(trigger.fire(rule, action, compiled));
+    if (trigger.patterns(rule).length > 0) {
+      hits = hits.concat(trigger.fire(rule, activity, compiled));
+    }
   }
   return hits;
 }

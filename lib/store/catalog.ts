@@ -37,7 +37,7 @@ import { listNames, upgradeEntry } from "./migrate.ts";
 const CONFIG_ORDER: readonly Layer[] = layersBy("strength");
 
 /** What has been read so far. A catalog's copies share it. */
-interface Loaded {
+interface ReadSoFar {
   items: Partial<Record<Collection, StoredItems<Item>>>;
   settings: Partial<Record<Layer, Partial<Config>>>;
   overrides?: Override[];
@@ -48,7 +48,7 @@ interface Loaded {
 export class Catalog {
   /** The first error in each file read so far. */
   readErrors: ReadError[] = [];
-  #loaded: Loaded = { items: {}, settings: {} };
+  #loaded: ReadSoFar = { items: {}, settings: {} };
   #assumed: Partial<Record<Collection, Item[]>> = {};
   #onTop: Partial<Config> = {};
 

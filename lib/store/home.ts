@@ -29,7 +29,7 @@ function markName(agent: string, project?: string): string {
  * Records that the agent has called now. It is the one write of every call, so it also keeps the bee
  * folder private. It never throws: `doctor` tests the bee folder.
  */
-export function markCall(home: string, agent: string, project: string | undefined): void {
+export function recordCall(home: string, agent: string, project: string | undefined): void {
   restrictHome(home);
   const [now, name] = [Date.now() / 1000, markName(agent, project)];
   const touch = (): void => Deno.utimeSync(`${home}/calls/${name}`, now, now);

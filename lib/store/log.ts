@@ -65,7 +65,7 @@ function trim(
     if (previous < 0) break;
     start = previous;
   }
-  removeLeftovers(folder);
+  removeTrimFiles(folder);
   const temporary = `${folder}/${LOG_NAME}.${Deno.pid}.tmp`;
   try {
     Deno.writeFileSync(temporary, tail.subarray(start + 1, end + 1));
@@ -85,7 +85,7 @@ function readTail(file: Deno.FsFile, size: number, length: number): Uint8Array {
 }
 
 /** Removes what a hook that was killed in a trim left behind. */
-function removeLeftovers(folder: string): void {
+function removeTrimFiles(folder: string): void {
   for (const { name } of listFolder(folder)) {
     if (!name.startsWith(LOG_NAME) || !name.endsWith(".tmp")) continue;
     const written = stat(`${folder}/${name}`)?.mtime?.getTime() ?? Infinity;
@@ -106,7 +106,7 @@ export function readCheckout(home: string, id: string): Checkout | undefined {
 }
 
 /** Notes a checkout beside its project's log. One that still exists stays: a later worktree may soon be gone. */
-export function noteCheckout(home: string, { id, name, root }: Project): void {
+export function recordCheckout(home: string, { id, name, root }: Project): void {
   const known = readCheckout(home, id);
   if (known && stat(known.root)) return;
   const path = checkoutFile(home, id);

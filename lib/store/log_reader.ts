@@ -47,7 +47,7 @@ export function readLogs(files: readonly string[]): Log {
       // One file may hold a line several times, and each of those counts.
       const [same, earlier] = [cached(byLine, line, () => []), inFile.get(line) ?? 0];
       inFile.set(line, earlier + 1);
-      if (!same[earlier]) records.push(same[earlier] = { ...tidied(record), logs: [] });
+      if (!same[earlier]) records.push(same[earlier] = { ...normalizeRecord(record), logs: [] });
       same[earlier].logs.push(file);
     }
   }
@@ -58,7 +58,7 @@ export function readLogs(files: readonly string[]): Log {
 }
 
 /** A collected log may use another time format, or hold anything where a count belongs. */
-function tidied(record: LogRecord): LogRecord {
+function normalizeRecord(record: LogRecord): LogRecord {
   const count = (value?: number): number => Number.isSafeInteger(value) ? Math.max(0, value!) : 0;
   return {
     ...record,

@@ -139,7 +139,7 @@ export class WorkFiles implements WorkRecords {
   }
 
   /** Throws unless every record that was read can also be written. */
-  proveWritable(): void {
+  requireWritable(): void {
     for (const journal of [this.#journal, ...this.#treeJournals.values()]) journal.append([]);
   }
 

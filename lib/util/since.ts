@@ -11,10 +11,10 @@ export function parseSince(text: string, now: Date): Date {
   }
   const day = ISO.exec(text)?.[1];
   // A time without a zone is in UTC, as a date is and as every time that bee shows.
-  const moment = new Date(/[T ][\d:.]+$/.test(text) ? `${text}Z` : text);
+  const time = new Date(/[T ][\d:.]+$/.test(text) ? `${text}Z` : text);
   // Date turns 30 February into a day in March.
-  if (day && !Number.isNaN(moment.getTime()) && new Date(day).toJSON()?.startsWith(day)) {
-    return moment;
+  if (day && !Number.isNaN(time.getTime()) && new Date(day).toJSON()?.startsWith(day)) {
+    return time;
   }
   throw new BeeError(
     "usage",

@@ -92,10 +92,10 @@ export function counted(count: number, noun: string): string {
   return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-/** The first `most` entries, then how many more there are. */
-export function listed(entries: readonly string[], most: number): string {
-  const rest = entries.length - most;
-  return entries.slice(0, most).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
+/** The first `max` entries, then how many more there are. */
+export function listed(entries: readonly string[], max: number): string {
+  const rest = entries.length - max;
+  return entries.slice(0, max).join(", ") + (rest > 0 ? ` and ${rest} more` : "");
 }
 
 /** One word of a POSIX shell command, quoted only if it has to be. */

@@ -22,7 +22,7 @@ import {
   type Violation,
 } from "../../rules/judge.ts";
 import { describeMissing, isCommitPattern, neededCommands } from "../../rules/needs.ts";
-import { holdsRules } from "../../rules/triggers.ts";
+import { isRuleSource } from "../../rules/triggers.ts";
 import { BeeError } from "../../util/errors.ts";
 import { type Loading, runSync } from "../../util/loading.ts";
 import { encodingOf } from "../../util/text.ts";
@@ -73,7 +73,7 @@ function* judgeRange(subject: Subject, tree: GitTree, range: Range): Loading<Res
   const files = yield* compareFiles(tree, changes, {
     lines: (path) =>
       rules.some((rule) => watchesLines(rule, path)) &&
-      !holdsRules(path, ruleSet.following.all.files),
+      !isRuleSource(path, ruleSet.following.all.files),
     moves: () => rules.some(({ needsFile }) => needsFile.length > 0),
   });
   ruleSet.workspace.onProgress?.("Checking the changes");
@@ -114,8 +114,11 @@ function* judgeRange(subject: Subject, tree: GitTree, range: Range): Loading<Res
 
 /** What an unfinished merge or rebase brings in is nobody's change. */
 function* stagedChanges(tree: GitTree): Loading<FileChange[]> {
-  const broughtIn = yield* tree.broughtIn();
-  return yield* tree.uncommitted((path) => broughtIn.has(path) ? undefined : "index", () => false);
+  const incomingFiles = yield* tree.incomingFiles();
+  return yield* tree.uncommitted(
+    (path) => incomingFiles.has(path) ? undefined : "index",
+    () => false,
+  );
 }
 
 function isDenial(rule: AnyRule): boolean {

@@ -7,7 +7,7 @@ import type { GitTree } from "../../project/git_tree.ts";
 import { readHead } from "../../project/git_folder.ts";
 import { env } from "../../project/workspace.ts";
 import { appliesOn, type Compiled } from "../../rules/judge.ts";
-import { messageFault } from "../../rules/messages.ts";
+import { messageViolation } from "../../rules/messages.ts";
 import { isCommitPattern } from "../../rules/needs.ts";
 import type { Loading } from "../../util/loading.ts";
 import { listed } from "../../util/text.ts";
@@ -73,7 +73,7 @@ export function* judgeCommits(
     ([, commit, written]) => {
       const text = cleanMessage(written);
       return anywhere.flatMap((rule): Judged[] => {
-        const fault = messageFault(rule, { text }, compiled);
+        const fault = messageViolation(rule, { text }, compiled);
         if (!fault) return [];
         const { id } = rule;
         const message = `The message of ${commit} ${fault}, and so breaks ${id}: ${

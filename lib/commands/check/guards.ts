@@ -10,7 +10,7 @@ import { openRuleSet } from "../../rules/direct_loader.ts";
 import { appliesTo, type ChangedFile } from "../../rules/judge.ts";
 import { folderName, listRuleFolder } from "../../rules/markdown/listing.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
-import { holdsRules } from "../../rules/triggers.ts";
+import { isRuleSource } from "../../rules/triggers.ts";
 import { Catalog } from "../../store/catalog.ts";
 import { stat, withTempFolder } from "../../util/files.ts";
 import { resolvePath } from "../../util/paths.ts";
@@ -50,7 +50,7 @@ export function changedChecks(
   commit: string,
   changed: readonly string[],
 ): ChangedCheck[] {
-  if (!changed.some((path) => isMarkdown(path) || holdsRules(path, []))) return [];
+  if (!changed.some((path) => isMarkdown(path) || isRuleSource(path, []))) return [];
   const [before, team] = [checksAt(workspace, commit, changed), teamRules(workspace)];
   // A branch that sets `ruleFiles` to `off` switches their checks off in the hook.
   const checks = (before.runsChecks ? team : team.following).checks();

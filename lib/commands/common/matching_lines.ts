@@ -10,7 +10,7 @@ import { repositoryFiles } from "../../project/git.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { expandBuiltIns } from "../../rules/built_ins.ts";
 import { appliesTo, type Compiled, isAllowed, judge } from "../../rules/judge.ts";
-import { holdsRules } from "../../rules/triggers.ts";
+import { isRuleSource } from "../../rules/triggers.ts";
 import { BeeError } from "../../util/errors.ts";
 import { stat, tryReadText } from "../../util/files.ts";
 import { runSync } from "../../util/loading.ts";
@@ -69,7 +69,7 @@ export function matchingLines(
     const own = [...searches.values()].filter(({ checks }) =>
       checks.some((rule) => appliesTo(rule, { path }))
     );
-    if (own.length === 0 || holdsRules(relative, ruleFiles)) continue;
+    if (own.length === 0 || isRuleSource(relative, ruleFiles)) continue;
     const absolute = `${workspace.project.root}/${relative}`;
     const info = stat(absolute, false);
     let text: string | undefined;

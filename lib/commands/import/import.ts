@@ -4,7 +4,7 @@ import { type Command, defineCommand, LAYER_FLAGS } from "../../cli/command.ts";
 import type { Screen } from "../../cli/screen.ts";
 import { type SessionCost, sessionCost } from "../../forecast/cost.ts";
 import { findFixes, SWITCH_TO_ADAPTIVE } from "../../forecast/fixes.ts";
-import { filesAlone, loadsItself, ruleFileForecast } from "../../forecast/outcomes.ts";
+import { filesAlone, isLoadedByAgent, ruleFileForecast } from "../../forecast/outcomes.ts";
 import { findStarved, lastShortfalls, type Shortfall } from "../../forecast/forecast.ts";
 import type { Delivery } from "../../model/config.ts";
 import type { Note, Rule } from "../../model/item.ts";
@@ -116,7 +116,7 @@ function withLoaders(catalog: Catalog, sources: ParsedRules["sources"]): Import[
   const byPath = new Map(ruleSet.all.files.map((file) => [resolvePath(root, file.source), file]));
   return sources.map(({ source, file, tool }) => {
     const found = byPath.get(file) ?? byPath.get(realPath(file));
-    const titles = AGENTS.filter((agent) => found && loadsItself(forecast, agent, found))
+    const titles = AGENTS.filter((agent) => found && isLoadedByAgent(forecast, agent, found))
       .map(({ title }) => title);
     return { source, loadedBy: titles.length === 0 && tool ? [tool] : titles };
   });

@@ -8,7 +8,12 @@ import { repositoryFiles } from "../../project/git.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { formatAt } from "../../rules/markdown/front_matter.ts";
 import { locate } from "../../rules/markdown/inputs.ts";
-import { type Entry, filesBelow, foldersOf, listCandidates } from "../../rules/markdown/listing.ts";
+import {
+  type DiskEntry,
+  filesBelow,
+  foldersOf,
+  listCandidates,
+} from "../../rules/markdown/listing.ts";
 import { readIncluded, readSource } from "../../rules/markdown/read_source.ts";
 import { type IncludePolicy, parseRuleFile, readRules } from "../../rules/markdown/reader.ts";
 import { belongsToOthers, hasLocalName, isPrivateFile } from "../../rules/ownership.ts";
@@ -28,7 +33,7 @@ export function chooseFiles(
 ): { paths: string[]; skipped: Skipped[] } {
   const { cwd, project: { root } } = git.workspace;
   const skipped: Skipped[] = [];
-  const choose = (entries: Entry[], launchFolder: string): string[] =>
+  const choose = (entries: DiskEntry[], launchFolder: string): string[] =>
     entries.flatMap((entry) => {
       const path = resolvePath(root, entry.source);
       const source = pathInside(root, path) ?? path;
@@ -60,7 +65,7 @@ export function chooseFiles(
   return { paths, skipped };
 }
 
-function unreadable({ real, refusal }: Entry, source: string): string | undefined {
+function unreadable({ real, refusal }: DiskEntry, source: string): string | undefined {
   if (refusal) return `It ${refusal}.`;
   if (!placementOf(source) && RULES_FOLDERS.some((name) => `/${source}`.includes(`/${name}/`))) {
     return "Its agent does not load such a file as a rule. To import it, name it.";

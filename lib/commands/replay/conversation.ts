@@ -1,6 +1,6 @@
 // Plays one past conversation through the hook's own `collect` and `step`.
 import { type Agent, eventTraits, type HookEvent, type ToolEvent } from "../../agents/agent.ts";
-import { type Activity, activityOf, Projects } from "../../engine/activity.ts";
+import { type Activity, Projects, readActivity } from "../../engine/activity.ts";
 import { type Candidates, collect } from "../../engine/collect.ts";
 import { Heads } from "../../engine/heads.ts";
 import { wentOut } from "../../engine/reply.ts";
@@ -11,7 +11,7 @@ import { Context } from "../../model/context.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { RecordsInMemory } from "../../model/work_record.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
-import { type Hit, watched } from "../../rules/triggers.ts";
+import { type Hit, watchedFiles } from "../../rules/triggers.ts";
 import { cached } from "../../util/cached.ts";
 import { runSync } from "../../util/loading.ts";
 import { MAX_PATH, resolveGiven, resolvePath } from "../../util/paths.ts";
@@ -91,7 +91,7 @@ export class Conversation {
     // A read breaks no check, and most calls are reads.
     const isRead = !tool.call.shell && !tool.call.writes?.length;
     files.addFolder(files.realPath(cwd));
-    const activity = isRead ? undefined : activityOf(event, ruleSet.workspace, files, false);
+    const activity = isRead ? undefined : readActivity(event, ruleSet.workspace, files, false);
     const counter = this.#isCallOutside(tool, cwd, activity) ? "outsideCalls" : "calls";
     return { ...activity ? this.#judge(call, event, ruleSet, activity) : NOTHING, counter };
   }
@@ -177,11 +177,11 @@ export class Conversation {
       if (certain.length > 0) hits.set(rule, certain);
       else hits.delete(rule);
     }
-    const action = all.actions.get(ruleSet)!;
+    const activity = all.byProject.get(ruleSet)!;
     const unjudged = all.watching.get(ruleSet)!.filter((rule) =>
       !hits.has(rule) &&
-      (action.skipped?.has(rule) || all.hits.get(rule)?.some(mayBeOldLine) ||
-        watched(rule, action).some(({ name }) => files.isNewTextUnknown(name)))
+      (activity.skipped?.has(rule) || all.hits.get(rule)?.some(mayBeOldLine) ||
+        watchedFiles(rule, activity).some(({ name }) => files.isNewTextUnknown(name)))
     );
     const fired = { ...all.fired, rules: all.fired.rules.filter((rule) => hits.has(rule)) };
     return { candidates: { ...all, hits, fired }, unjudged };

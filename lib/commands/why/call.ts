@@ -21,7 +21,7 @@ import type { Workspace } from "../../project/workspace.ts";
 import type { FileRules } from "../../rules/followed.ts";
 import { appliesOn, obligingFiles } from "../../rules/judge.ts";
 import { RuleSet } from "../../rules/rule_set.ts";
-import { watched } from "../../rules/triggers.ts";
+import { watchedFiles } from "../../rules/triggers.ts";
 import { cached } from "../../util/cached.ts";
 import type { Loading } from "../../util/loading.ts";
 import { resolveGiven } from "../../util/paths.ts";
@@ -154,9 +154,9 @@ function listOrder({ place, status }: Outcome): number {
 
 /** The content rules that look at the lines which a write adds. */
 export function contentRulesFor(ruleSet: RuleSet, agent: Agent, write: SimulatedEvent): AnyRule[] {
-  const { actions, watching } = new Simulator(ruleSet, agent).collect(write);
-  return [...actions].flatMap(([viewer, action]) =>
-    watching.get(viewer)!.filter((rule) => watched(rule, action).length > 0)
+  const { byProject, watching } = new Simulator(ruleSet, agent).collect(write);
+  return [...byProject].flatMap(([viewer, activity]) =>
+    watching.get(viewer)!.filter((rule) => watchedFiles(rule, activity).length > 0)
   );
 }
 
@@ -167,9 +167,9 @@ export function listObligationEffects(
   event: SimulatedEvent,
 ): [AnyRule, ObligationEffect][] {
   const simulator = new Simulator(new WithNestedObligations(ruleSet), agent);
-  const { obligations, actions } = simulator.collect(event);
-  const files = [...actions.values()].flatMap(({ files }) => files);
-  const parts = [...files, ...[...actions.values()].flatMap(({ runs }) => runs)];
+  const { obligations, byProject } = simulator.collect(event);
+  const files = [...byProject.values()].flatMap(({ files }) => files);
+  const parts = [...files, ...[...byProject.values()].flatMap(({ runs }) => runs)];
   const hasLines = files.some(({ added }) => added?.().length);
   return [...obligations.effects].filter(([rule, effect]) => {
     if (!parts.some(({ head }) => appliesOn(rule, head?.().branch))) return false;

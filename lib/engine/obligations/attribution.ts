@@ -44,7 +44,7 @@ export function* attribute(evidence: Evidence): Loading<Attribution> {
   const paths = [...new Set([...candidates.keys(), ...[...done].filter(isWanted)])];
   const [contents, inHead] = [yield* git.contents(paths), yield* git.blobsAt(head, paths)];
   const writing = periods.filter(({ mayWrite }) => mayWrite);
-  const broughtIn = writing.length > 0 ? yield* git.broughtIn() : new Set();
+  const incomingFiles = writing.length > 0 ? yield* git.incomingFiles() : new Set();
   const inCommit = new Set(byCalls.map(({ path }) => path));
 
   const found: Attribution = {
@@ -64,7 +64,7 @@ export function* attribute(evidence: Evidence): Loading<Attribution> {
     const isFresh = after !== theirs && !known?.left.includes(after);
     const write = work.unattributed.get(path);
     const wasScriptFirst = !!write && isDuring(writing, write.changedAt);
-    const byScript = !!candidate && isFresh && !broughtIn.has(path) &&
+    const byScript = !!candidate && isFresh && !incomingFiles.has(path) &&
       (wasScriptFirst || changedDuring(writing, path, evidence));
     // A move of a whole folder shows only the folder.
     const byTool = ancestors(path).some((one) => done.has(one));

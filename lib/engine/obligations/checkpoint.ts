@@ -4,7 +4,7 @@ import type { LineTest } from "../../match/regex/pattern.ts";
 import { mayMatch } from "../../match/regex/pretest.ts";
 import { Budget } from "../../match/budget.ts";
 import { modeOf } from "../../model/checks.ts";
-import { isPassedOver } from "../../model/formats.ts";
+import { isInSkippedFolder } from "../../model/formats.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { MISSING } from "../../model/work_record.ts";
 import { compareFiles, isGenerated } from "../../project/git_diff.ts";
@@ -17,7 +17,7 @@ import {
   obligingFiles,
 } from "../../rules/judge.ts";
 import { describeUnmet, neededCommands, type Unmet } from "../../rules/needs.ts";
-import { type Hit, holdsRules, lineHit } from "../../rules/triggers.ts";
+import { type Hit, isRuleSource, lineHit } from "../../rules/triggers.ts";
 import { BeeError } from "../../util/errors.ts";
 import { hash } from "../../util/hash.ts";
 import { type Loading, wait } from "../../util/loading.ts";
@@ -160,7 +160,7 @@ export class Checkpoint {
     if (rule.content.length === 0) return changes;
     const { git, root, ruleSet, checks, call: { projects: { files: view } } } = this.tree;
     const kept = changes.filter(({ path, after, isMerged }) =>
-      after && !isMerged && !holdsRules(path, checks.files)
+      after && !isMerged && !isRuleSource(path, checks.files)
     );
     // git has not seen what the line itself writes, so it compares what is on disk now.
     const visible = (yield* this.changes()).flatMap((change) =>
@@ -276,7 +276,7 @@ export class Checkpoint {
         const path = folder + name;
         if (!isDirectory) {
           if (matchPatterns(globs, globPath(path)) !== undefined) found.push(path);
-        } else if (!isPassedOver(name) && mayMatchInside(globs, globPath(path))) {
+        } else if (!isInSkippedFolder(name) && mayMatchInside(globs, globPath(path))) {
           folders.push(`${path}/`);
         }
       }
@@ -298,7 +298,7 @@ export class Checkpoint {
       changes.filter(({ path, after, isOnDisk }) => {
         const patterns = rules.filter((rule) => appliesTo(rule, { path: globPath(path) }))
           .flatMap(({ content }) => content);
-        if (!after || patterns.length === 0 || holdsRules(path, tree.checks.files)) return false;
+        if (!after || patterns.length === 0 || isRuleSource(path, tree.checks.files)) return false;
         const isOnlyStaged = !isOnDisk && listed.get(path)?.onDisk !== "as staged";
         const text = isOnlyStaged ? undefined : projects.files.read(`${root}/${path}`);
         return (text === undefined || patterns.some((pattern) => mayMatch(pattern, text))) &&

@@ -5,7 +5,7 @@ import { decidesExitStatus, runsInBackground, startsAfter } from "../../match/sh
 import { type GitAction, gitAction, type GitScope } from "../../match/shell/git.ts";
 import type { CommandRun } from "../../match/shell/read.ts";
 import { doesNoWork, matchTask, mayWriteFiles, packageFilters } from "../../match/shell/tasks.ts";
-import { isPassedOver } from "../../model/formats.ts";
+import { isInSkippedFolder } from "../../model/formats.ts";
 import type { RunPlace, RunStart } from "../../model/tree_record.ts";
 import type { RunFlaw } from "../../model/work_record.ts";
 import type { SideOf } from "../../project/git_tree.ts";
@@ -90,7 +90,7 @@ export class Line {
           : files.realPath(written);
         const project = projects.rulesAt(dirname(real));
         const path = project && pathInside(project.workspace.project.root, real);
-        if (!path || isPassedOver(path)) continue;
+        if (!path || isInSkippedFolder(path)) continue;
         const isMoved = moves || !!movedFrom;
         this.writes.push({ project, path, step, isDeleted, isMoved, added: added.get(written) });
       }

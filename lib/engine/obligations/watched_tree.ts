@@ -227,16 +227,16 @@ export class WatchedTree {
       });
     }
     const { git, own, filtered } = this.#inspected;
-    const broughtIn = yield* git.broughtIn();
+    const incomingFiles = yield* git.incomingFiles();
     const changes = yield* git.uncommitted((path, entry) => {
-      if (broughtIn.has(path) && !own.has(path)) return undefined;
+      if (incomingFiles.has(path) && !own.has(path)) return undefined;
       const side = sideOf(path, entry);
       return side && filtered.has(path) ? "index" : side;
     }, (path) => this.isWanted(path));
     const ignored = (yield* this.ownChanges()).filter(({ isIgnored }) => isIgnored);
     return [
       ...changes.filter(({ path, after }) => !after || this.isWanted(path))
-        .map((change) => ({ ...change, isMerged: broughtIn.has(change.path) })),
+        .map((change) => ({ ...change, isMerged: incomingFiles.has(change.path) })),
       ...ignored,
     ];
   }

@@ -14,7 +14,7 @@ export interface CheckComment {
 }
 
 /** Something that looks like such a comment, but may be inside code. */
-interface Candidate extends Omit<CheckComment, "sentence"> {
+interface PossibleComment extends Omit<CheckComment, "sentence"> {
   start: number;
   end: number;
 }
@@ -73,8 +73,8 @@ function lineCounter(text: string): (offset: number) => number {
   };
 }
 
-function findCandidates(text: string): Candidate[] {
-  const found: Candidate[] = [];
+function findCandidates(text: string): PossibleComment[] {
+  const found: PossibleComment[] = [];
   const lineAt = lineCounter(text);
   for (const { 0: opening, index: start } of text.matchAll(OPENING)) {
     const from = ENDING.lastIndex = start + opening.length;
@@ -94,7 +94,7 @@ function findCandidates(text: string): Candidate[] {
 }
 
 /** A line that had only a comment is left empty, without the marks of a block quote. */
-function withoutComments(text: string, comments: readonly Candidate[]): string {
+function withoutComments(text: string, comments: readonly PossibleComment[]): string {
   const lines = replaceParts(text, comments, ({ line, endLine }) => "\n".repeat(endLine - line))
     .split("\n");
   for (const line of new Set(comments.map(({ line }) => line))) {
@@ -105,8 +105,8 @@ function withoutComments(text: string, comments: readonly Candidate[]): string {
 
 function replaceParts(
   text: string,
-  parts: readonly Candidate[],
-  replace: (part: Candidate, index: number) => string,
+  parts: readonly PossibleComment[],
+  replace: (part: PossibleComment, index: number) => string,
 ): string {
   const pieces = parts.map((part, index) =>
     text.slice(parts[index - 1]?.end ?? 0, part.start) + replace(part, index)

@@ -120,7 +120,11 @@ export function patternCost(patterns: readonly string[]): number {
 }
 
 /** A rule file that could not be read. */
-export function unread({ source, format, folder }: ListedFile, error: string, bytes = 0): RuleFile {
+export function unreadFile(
+  { source, format, folder }: ListedFile,
+  error: string,
+  bytes = 0,
+): RuleFile {
   const applicability: Applicability = { scope: "session", paths: [], enabled: false };
   const nothing = {
     globs: [],
@@ -136,7 +140,7 @@ export function unread({ source, format, folder }: ListedFile, error: string, by
 
 /** A rule file that comes after `MAX_COST`. */
 export function overLimit(found: ListedFile): RuleFile {
-  return unread(
+  return unreadFile(
     found,
     `${found.source} was not read: ${OVER_LIMIT}.`,
   );

@@ -6,7 +6,7 @@ import {
   FORMATS,
   isHidden,
   isInSkill,
-  isPassedOver,
+  isInSkippedFolder,
   type Placement,
   placementOf,
   RULES_FOLDERS,
@@ -17,7 +17,7 @@ import { pathInside, resolveGiven, resolvePath } from "../../util/paths.ts";
 import { grouped } from "../../util/text.ts";
 
 /** A file, or else a folder that could not be listed. */
-export interface Entry {
+export interface DiskEntry {
   /** The name by which it was found. */
   source: string;
   /** Its absolute path, with links resolved. */
@@ -28,19 +28,19 @@ export interface Entry {
 }
 
 /** An entry whose path is that of a rule file. */
-export interface ListedFile extends Entry, Placement {
+export interface ListedFile extends DiskEntry, Placement {
   /** The folder of `ruleFolders` that holds it, or that it is. */
-  within?: Pick<Entry, "source" | "real">;
+  within?: Pick<DiskEntry, "source" | "real">;
 }
 
 const MAX_ENTRIES = 10_000;
 
 /** Everything below a folder, in order, through the links that stay inside `bounds`. */
-export function filesBelow(bounds: string, start: Entry): Entry[] {
-  const found: Entry[] = [];
+export function filesBelow(bounds: string, start: DiskEntry): DiskEntry[] {
+  const found: DiskEntry[] = [];
   const seen = new Set<string>();
   let left = MAX_ENTRIES;
-  const visit = (entry: Entry): void => {
+  const visit = (entry: DiskEntry): void => {
     if (!entry.isFolder || entry.refusal) return void found.push(entry);
     if (seen.has(entry.real)) return;
     seen.add(entry.real);
@@ -48,7 +48,7 @@ export function filesBelow(bounds: string, start: Entry): Entry[] {
     const children = namesIn(entry.real, () => refuse("is a folder that cannot be listed"));
     for (const child of children.sort((a, b) => a.name < b.name ? -1 : 1)) {
       if (left-- <= 0) return;
-      if (!isPassedOver(child.name)) visit(entryOf(bounds, entry, child));
+      if (!isInSkippedFolder(child.name)) visit(entryOf(bounds, entry, child));
     }
   };
   visit(start);
@@ -57,7 +57,7 @@ export function filesBelow(bounds: string, start: Entry): Entry[] {
 }
 
 /** A child of a folder. A link must lead to something inside `bounds`. */
-function entryOf(bounds: string, parent: Entry, child: Deno.DirEntry): Entry {
+function entryOf(bounds: string, parent: DiskEntry, child: Deno.DirEntry): DiskEntry {
   const source = parent.source ? `${parent.source}/${child.name}` : child.name;
   const path = `${parent.real}/${child.name}`;
   if (!child.isSymlink) {
@@ -104,7 +104,7 @@ export function listRuleFiles(
 
 /** Like `listRuleFiles`, but also lists the files in rules folders that no agent loads. */
 export function listCandidates(root: string, folder: string): ListedFile[] {
-  if (isPassedOver(folder) || isInSkill(`${folder}/`)) return [];
+  if (isInSkippedFolder(folder) || isInSkill(`${folder}/`)) return [];
   const path = folder ? `${root}/${folder}` : root;
   const children = namesIn(path);
   const present = children.filter(({ name }) => FIRST_NAMES.has(name));
@@ -112,7 +112,7 @@ export function listCandidates(root: string, folder: string): ListedFile[] {
   const top = { source: folder, real: folder ? realPath(path) : root, isFolder: true };
   if (top.real !== root && !pathInside(root, top.real)) return [];
 
-  const entries = new Map<string, Entry>();
+  const entries = new Map<string, DiskEntry>();
   for (const child of present) {
     const entry = entryOf(root, top, child);
     entries.set(child.name, entry);
@@ -146,11 +146,11 @@ export const RULE_FILE_PATTERNS: readonly string[] = [
   ...RULES_FOLDERS.map((format) => `**/${format}/**`),
 ];
 
-/** The folders that may have rule files, judging by git's file list, shallowest first. Without git, up to about `most` of all folders. */
+/** The folders that may have rule files, judging by git's file list, shallowest first. Without git, up to about `max` of all folders. */
 export function foldersOf(
   root: string,
   files: readonly string[] | undefined,
-  most: number = Infinity,
+  max: number = Infinity,
 ): string[] {
   const folders = new Set([""]);
   const names = [...FIRST_NAMES].map((name) => name.replaceAll(".", "\\.")).join("|");
@@ -159,9 +159,9 @@ export function foldersOf(
     for (let found; (found = firstName.exec(file));) folders.add(file.slice(0, found.index));
   }
   for (const folder of files ? [] : folders) {
-    if (folders.size >= most) break;
+    if (folders.size >= max) break;
     for (const { name, isDirectory } of namesIn(`${root}/${folder}`)) {
-      if (isDirectory && !isPassedOver(name)) folders.add(folder ? `${folder}/${name}` : name);
+      if (isDirectory && !isInSkippedFolder(name)) folders.add(folder ? `${folder}/${name}` : name);
     }
   }
   const depth = (folder: string): number => folder.split("/").length;
@@ -172,7 +172,7 @@ export function foldersOf(
 export function listRuleFolder(root: string, { path, committed }: RuleFolder): ListedFile[] {
   const source = folderName(root, path);
   const within = { source, real: realPath(resolvePath(root, source)) };
-  const listed = (entry: Entry): ListedFile => ({
+  const listed = (entry: DiskEntry): ListedFile => ({
     ...entry,
     format: "ruleFolders",
     folder: "",

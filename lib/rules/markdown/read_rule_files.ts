@@ -17,7 +17,7 @@ import {
   overLimit,
   patternCost,
   type Target,
-  unread,
+  unreadFile,
 } from "./inputs.ts";
 import { boundsOf, type ListedFile, listRuleFiles } from "./listing.ts";
 import { sourceText } from "./read_source.ts";
@@ -60,7 +60,7 @@ export function readRuleFiles(listed: readonly ListedFile[], inputs: Inputs): Ru
   return withSharedKeys(listed.map((found) => {
     const { source, refusal, within } = found;
     if (!refusal) return inputs.cost < MAX_COST ? readRuleFile(found, inputs) : overLimit(found);
-    const file = unread(found, `${source} ${refusal}.`);
+    const file = unreadFile(found, `${source} ${refusal}.`);
     return source === within?.source ? { ...file, isMissingFolder: true } : file;
   }));
 }
@@ -98,7 +98,7 @@ function readRuleFile(found: ListedFile, inputs: Inputs): RuleFile {
     const cause = error instanceof BeeError ? "" : `${source} cannot be read: `;
     policy.onError(error, { file: real });
     return {
-      ...unread(found, cause + messageOf(error), policy.bytes.get(real)?.length),
+      ...unreadFile(found, cause + messageOf(error), policy.bytes.get(real)?.length),
       ...error instanceof LineError && { errorLine: error.line },
       badChecks: policy.lostChecks,
     };
