@@ -6,6 +6,7 @@ import {
   addTriggers,
   BREACH,
   BROAD_PROMPT,
+  CHECK_PAIRS,
   fillLog,
   fillStore,
   PROMPT,
@@ -143,6 +144,34 @@ function content(): void {
   row(...compare(scratch, [emptyScript(scratch, line), ...writes], FEW_RUNS));
 }
 
+/** The same calls under ten built-in checks, and under ten hand-written ones. */
+function builtIns(): void {
+  using builtIn = new Scratch();
+  using written = new Scratch();
+  const shell = (command: string): object => (
+    { hook_event_name: "PreToolUse", tool_name: "Bash", tool_input: { command } }
+  );
+  const code = Array.from({ length: 200 }, (_, n) => `const line${n}: number = ${n};\n`).join("");
+  const [mine, others] = [builtIn, written].map((scratch) => {
+    const comments = Object.entries(CHECK_PAIRS).map(([name, keys]) =>
+      `- Keep to ${name}.\n  <!-- bee: ${scratch === builtIn ? `use="${name}"` : keys} deny -->\n`
+    );
+    Deno.writeTextFileSync(`${scratch.repo}/AGENTS.md`, comments.join(""));
+    const line = scratch.installHook();
+    const payloads = [
+      { hook_event_name: "UserPromptSubmit", prompt: PROMPT },
+      shell("git status --short && pnpm test"),
+      write(scratch, code),
+      shell("git push -f"),
+      write(scratch, `${code}let total: any;\n`),
+    ];
+    for (const refused of payloads.slice(-2)) expect(scratch, scratch.feed(line, refused), "deny");
+    return payloads.map((payload) => ({ scratch, subject: () => scratch.feed(line, payload) }));
+  });
+  head("% slower than hand-written", "Prompt", "Shell line", "Write", "Refused command", "Refused write");
+  row("10 built-in checks", ...mine.map((call, index) => difference(call, others[index], RUNS)));
+}
+
 /** The executable of `tools/compile.ts`, against the same empty script. */
 function compiled(): void {
   head("Compiled", "Empty script", "Session", "Prompt", "Write", "Broad prompt");
@@ -241,6 +270,7 @@ const TABLES: Record<string, () => void> = {
   cold,
   content,
   obligations: () => obligationTables(RUNS, OTHER),
+  builtins: builtIns,
   compiled,
   large,
   scale,

@@ -115,3 +115,17 @@ export function fillLog(scratch: Scratch, bytes: number): void {
   const record = `${Deno.readTextFileSync(path).trimEnd().split("\n").at(-1)}\n`;
   Deno.writeTextFileSync(path, record.repeat(Math.floor(bytes / record.length)));
 }
+
+/** Ten built-in checks, each with what a person might write in its place. */
+export const CHECK_PAIRS: Readonly<Record<string, string>> = {
+  "conventional-commits": String.raw`needs-message="^(feat|fix|docs|test|chore)(\(.+\))?!?: "`,
+  "only-pnpm": 'command="npm {install,i,ci,run}" command="yarn"',
+  "no-any": String.raw`path="*.ts" content=":\s*any\b" content="\bas any\b"`,
+  "no-debug-print": String.raw`path="*.ts" content="console\.log\("`,
+  "no-lint-suppression": 'path="*.ts" content="@ts-ignore|eslint-disable"',
+  "no-secrets": 'content="BEGIN [A-Z ]*PRIVATE KEY"',
+  "no-release": 'command="{npm,pnpm} publish" command="git push --tags"',
+  "no-skip-hooks": 'command="git {commit,push} --no-verify"',
+  "no-force-push": 'command="git push {--force,-f}"',
+  "no-destructive-git": 'command="git reset --hard" command="git clean -f"',
+};

@@ -30,6 +30,7 @@ const ITEMS = Array.from({ length: 40 }, (_, n) => ({
 const TRIGGERS = [
   { id: "aaaaaaaa", text: "No force.", commands: ["git push --force"] },
   { id: "bbbbbbbb", text: "No console.", content: ["console\\.\\w+"] },
+  { id: "eeeeeeee", text: "Take care.", use: ["no-any", "no-release"] },
 ];
 
 const OBLIGATIONS = [
@@ -39,7 +40,7 @@ const OBLIGATIONS = [
 
 /** A few personal items, and in `team` enough shared ones for an index, with every feature on. */
 const FILES: Record<string, string | object> = {
-  "bee/global/rules.json": { version: 3, rules: [...ITEMS, ...TRIGGERS, ...OBLIGATIONS] },
+  "bee/global/rules.json": { version: 4, rules: [...ITEMS, ...TRIGGERS, ...OBLIGATIONS] },
   "bee/global/notes.json": { notes: ITEMS },
   "bee/global/config.json": { version: 1, delivery: "fixed" },
   "team/.bee/config.json": { version: 1, delivery: "adaptive", ruleFiles: "follow" },

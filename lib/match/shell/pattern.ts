@@ -25,6 +25,8 @@ const MAX_LATER_OPERANDS = 8;
 const BUNDLES_OPTIONS = ["cp", "docker", "git", "rm"];
 const MESSAGE_OPTION = /^(git commit (-m|--message|--trailer)|gh pr (-t|-b|--title|--body))$/;
 
+const PLAIN_START = /^(\w[\w.-]*)(?: (\w[\w.:-]*))?(?= |$)/;
+
 const alternatives = new Map<string, Alternative[]>();
 const commandWords = new WeakMap<SimpleCommand, Word[]>();
 const commandArguments = new WeakMap<Word[], Arguments>();
@@ -36,7 +38,7 @@ export function validateCommandPattern(pattern: string): void {
 
 /** Whether a valid `--command` pattern matches one simple command. Asking for help never matches. */
 export function matchesCommand(pattern: string, command: SimpleCommand): boolean {
-  if (namesOtherProgram(pattern, command.words[0] ?? "")) return false;
+  if (namesOtherCommand(pattern, command.words)) return false;
   const words = cached(commandWords, command, () => command.words.map((text) => plainWord(text)));
   return alternativesOf(pattern).some((wanted) =>
     (wanted.behindRunner ? unwrapRunners(words) : [words]).some((layer) => {
@@ -117,10 +119,11 @@ function matchesAt(wanted: Glob[], given: Word[], start: number): boolean {
     wanted.every(({ test }, at) => test(given[start + at].text));
 }
 
-/** A fast path: most patterns start with the name of another program, and need no parsing. */
-function namesOtherProgram(pattern: string, first: string): boolean {
-  const plain = /^\w[\w.-]*(?= |$)/.exec(pattern)?.[0];
-  return plain !== undefined && plain !== baseName(first) && plain !== programName(first);
+/** A fast path: most patterns start with another program or subcommand, and need no parsing. */
+function namesOtherCommand(pattern: string, words: readonly string[]): boolean {
+  const start = PLAIN_START.exec(pattern);
+  return !!start &&
+    (!words[0]?.includes(start[1]) || (start[2] !== undefined && !words.includes(start[2])));
 }
 
 function alternativesOf(pattern: string): Alternative[] {
