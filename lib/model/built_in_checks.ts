@@ -9,6 +9,8 @@ export interface InternalKeys {
   files?: RegExp;
   /** A command must match this as it is written, with its variables and the values of its options. */
   written?: RegExp;
+  /** The parts of a line that content patterns do not see. It has the flag `g`. */
+  hides?: RegExp;
   /** The parts of a file whose lines are not checked. It has the flag `g`. */
   skips?: RegExp;
   /** A commit must not add any of the files. */
@@ -39,13 +41,11 @@ function except(others: string, { source }: RegExp): RegExp {
   return new RegExp(`^(?!.*(?:${others})).*${source}`);
 }
 
-// The start of a line, up to any point that is outside strings and comments.
-const STRINGS = String.raw`"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'`;
-const JS_CODE = `^(?:[^"'\`/]|/[^/*]|/\\*.*\\*/|${STRINGS}|\`[^\`]*\`)*`;
-const GO_RUST_CODE = String.raw`^(?:[^"/]|/[^/*]|"(?:[^"\\]|\\.)*")*`;
-const SCRIPT_CODE = `^(?:[^"'#\`]|${STRINGS})*`;
-/** A further line of a block comment. */
-const IN_COMMENT = [String.raw`^\s*\* `];
+// Strings and comments. One that is not closed runs to the end of the line.
+const STRINGS = /"(?:[^"\\]+|\\.)*"?|'(?:[^'\\]+|\\.)*'?|`[^`]*`?/g;
+const JS_TEXT = new RegExp(String.raw`${STRINGS.source}|//.*|/\*.*?(?:\*/|$)|^\s*\* .*`, "g");
+/** Here a single quote may start a lifetime. */
+const GO_RUST_TEXT = /'"'|"(?:[^"\\]+|\\.)*"?|\/\/.*/g;
 
 const DRY_RUN = "--dry-run";
 const GLOBAL = String.raw` (?:-g|--global)\b`;
@@ -126,10 +126,9 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
     checks: [{
       files: TS,
       content: [
-        JS_CODE + String.raw`(?:[:,|&=>] any\b|[:<[]any\b|\bas any\b|\bextends any\b)` +
-        String.raw` *(?:[^\w\s(.:'"]|$|as\b)`,
+        String.raw`(?:[:,|&=>] any\b|[:<[]any\b|\bas any\b|\bextends any\b) *(?:[^\w\s(.:]|$|as\b)`,
       ],
-      unless: IN_COMMENT,
+      hides: JS_TEXT,
     }],
   },
   "no-debug-print": {
@@ -137,8 +136,10 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
     checks: [
       {
         files: except(PRINTERS, JS),
-        content: [String.raw`${JS_CODE}\bconsole\.(?:log|debug)\(`],
-        unless: IN_COMMENT,
+        content: [String.raw`\bconsole\.(?:log|debug)\(`],
+        hides: JS_TEXT,
+        // A template of several lines is often a sample program.
+        skips: /[=(:] ?`\n[^`]*`/g,
       },
       { files: JS, content: [String.raw`^\s*debugger\b;?\s*$`] },
       {
@@ -151,7 +152,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
         files: PYTHON,
         content: [String.raw`^\s*(?:breakpoint\(\)|(?:import i?pdb; *)?i?pdb\.set_trace\()`],
       },
-      { files: RUST, content: [String.raw`${GO_RUST_CODE}\bdbg!\(`] },
+      { files: RUST, content: [String.raw`\bdbg!\(`], hides: GO_RUST_TEXT },
       { files: GO, content: [String.raw`^\s*println\(`] },
       { files: RUBY, content: [String.raw`^\s*(?:binding\.(?:pry|irb)|byebug|debugger)\s*$`] },
     ],
@@ -162,21 +163,22 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
       {
         files: JS,
         content: [
-          JS_CODE + String.raw`(?:/[/*]|<!--)\s*` +
+          String.raw`(?:/[/*]|<!--)\s*` +
           "(?:@ts-ignore|@ts-nocheck|eslint-disable|oxlint-disable|biome-ignore|deno-lint-ignore)",
         ],
-        unless: IN_COMMENT,
+        hides: STRINGS,
       },
       {
         files: PYTHON,
         content: [
-          SCRIPT_CODE + String.raw`#(?:.*#)? *(?:noqa\b|(?:ruff|flake8): noqa|pylint: disable|` +
+          String.raw`# *(?:noqa\b|(?:ruff|flake8): noqa|pylint: disable|` +
           String.raw`(?:type|pyright|ty): ?ignore\b)`,
         ],
+        hides: STRINGS,
       },
-      { files: GO, content: [String.raw`${GO_RUST_CODE}// ?(?:nolint\b|lint:ignore )`] },
+      { files: GO, content: [String.raw`// ?(?:nolint\b|lint:ignore )`], hides: STRINGS },
       { files: RUST, content: [String.raw`^\s*#!?\[allow\(`] },
-      { files: RUBY, content: [String.raw`${SCRIPT_CODE}# *rubocop:disable\b`] },
+      { files: RUBY, content: [String.raw`# *rubocop:disable\b`], hides: STRINGS },
     ],
   },
   "no-panic": {
@@ -184,12 +186,17 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
     checks: [
       {
         files: except(`${TESTS}|${SCRIPTS}`, RUST),
-        content: [String.raw`${GO_RUST_CODE}(?:\.unwrap\(\)|\bpanic!\()`],
+        content: [String.raw`\.unwrap\(\)`, String.raw`\bpanic!\(`],
+        hides: GO_RUST_TEXT,
         // Rust keeps unit tests at the end of the file that they test.
         skips:
           /#\[(?:cfg\((?:all\()?test\b.{0,80}\n(?:.*\n){0,2}.*\bmod \w+ \{|(?:\w+::)?test\b)[^]*/g,
       },
-      { files: except(`${TESTS}|${SCRIPTS}`, GO), content: [String.raw`${GO_RUST_CODE}\bpanic\(`] },
+      {
+        files: except(`${TESTS}|${SCRIPTS}`, GO),
+        content: [String.raw`\bpanic\(`],
+        hides: GO_RUST_TEXT,
+      },
     ],
   },
   "no-focused-tests": {

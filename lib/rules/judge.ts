@@ -128,7 +128,8 @@ function matchingLines<File extends ChangedFile>(
     if (budget?.spend(lines.length * rule.content.length * STEPS_A_LINE) === false) continue;
     let skipped: Set<string> | undefined;
     lines.forEach((text, index) => {
-      if (!tests.some((test) => test(text, budget))) return;
+      const visible = rule.hides ? text.replace(rule.hides, '""') : text;
+      if (!tests.some((test) => test(visible, budget))) return;
       if (isExempt(rule, text, compiled, budget)) return;
       if (rule.skips && (skipped ??= linesIn(rule.skips, file)).has(text)) return;
       violations.push({ rule, file, line: { text, index } });

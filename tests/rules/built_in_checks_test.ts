@@ -37,6 +37,18 @@ Deno.test("Every pattern of a built-in check is one that a user could write", ()
   }
 });
 
+Deno.test("The internal patterns finish on long and awkward text", () => {
+  const patterns = Object.values(BUILT_IN_CHECKS).flatMap(({ checks }) => checks)
+    .flatMap(({ hides, skips, written }) => [hides, skips, written].filter(Boolean));
+  const units = ['"', '\\"', '"\\', "a", " ", "/*", "'''a", "#[cfg(test ", "push -a ", "A=1 ", "\n"];
+  for (const pattern of new Set(patterns)) {
+    for (const unit of units) {
+      const text = `git push "${unit.repeat(200_000)}\\`;
+      assert.doesNotThrow(() => text.match(pattern), `${pattern} on ${unit}`);
+    }
+  }
+});
+
 test.inProcess("path, unless, branch and the mode narrow a built-in check", async (box) => {
   box.write(
     "AGENTS.md",
