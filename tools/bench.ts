@@ -168,7 +168,14 @@ function builtIns(): void {
     for (const refused of payloads.slice(-2)) expect(scratch, scratch.feed(line, refused), "deny");
     return payloads.map((payload) => ({ scratch, subject: () => scratch.feed(line, payload) }));
   });
-  head("% slower than hand-written", "Prompt", "Shell line", "Write", "Refused command", "Refused write");
+  head(
+    "% slower than hand-written",
+    "Prompt",
+    "Shell line",
+    "Write",
+    "Refused command",
+    "Refused write",
+  );
   row("10 built-in checks", ...mine.map((call, index) => difference(call, others[index], RUNS)));
 }
 

@@ -125,6 +125,23 @@ test.inProcess("given lines set up an obligation, up to the next empty line", as
   );
 });
 
+test.inProcess("A case's branch is the given one, whatever is checked out", async (box) => {
+  box.write(
+    "AGENTS.md",
+    `- Work on a branch.\n  <!-- bee: command="git commit" branch="main" -->
+- No WIP.\n  <!-- bee: message="(?m)^WIP" -->\n`,
+  );
+  await assertCases(
+    box,
+    `allow  $ git commit -m Fix
+     refuse $ git commit -m Fix -m WIP
+
+     given  branch main
+     refuse $ git commit -m Fix
+     allow  $ git switch -c fix && git commit -m Fix`,
+  );
+});
+
 test.inProcess("A file of cases is read as people type it", async (box) => {
   box.write("AGENTS.md", RULES);
   const lines = [

@@ -40,7 +40,19 @@ Deno.test("Every pattern of a built-in check is one that a user could write", ()
 Deno.test("The internal patterns finish on long and awkward text", () => {
   const patterns = Object.values(BUILT_IN_CHECKS).flatMap(({ checks }) => checks)
     .flatMap(({ hides, skips, written }) => [hides, skips, written].filter(Boolean));
-  const units = ['"', '\\"', '"\\', "a", " ", "/*", "'''a", "#[cfg(test ", "push -a ", "A=1 ", "\n"];
+  const units = [
+    '"',
+    '\\"',
+    '"\\',
+    "a",
+    " ",
+    "/*",
+    "'''a",
+    "#[cfg(test ",
+    "push -a ",
+    "A=1 ",
+    "\n",
+  ];
   for (const pattern of new Set(patterns)) {
     for (const unit of units) {
       const text = `git push "${unit.repeat(200_000)}\\`;
@@ -58,6 +70,7 @@ test.inProcess("path, unless, branch and the mode narrow a built-in check", asyn
       'use="only-pnpm" path="web/**"',
       'use="no-force-push" branch="main,release/*"',
       'use="no-commit-on-main" branch="develop"',
+      'use="conventional-commits" unless="^wip: " branch="docs"',
       'use="no-release" use="no-dev-server" no-gate',
     ].map(comment).join(""),
   );
@@ -83,6 +96,8 @@ test.inProcess("path, unless, branch and the mode narrow a built-in check", asyn
      refuse $ git switch release/1 && git push -f
      refuse $ git switch develop && git commit -m x
      allow  $ git switch main && git commit -m x
+     refuse $ git switch docs && git commit -m "later: a"
+     allow  $ git switch docs && git commit -m "wip: a"
      remind $ npm publish
      remind $ npm run dev
      refuse $ cd api && pip install x

@@ -32,6 +32,7 @@ import type { Surface } from "../../model/config.ts";
 import { inScope, isRule, type Item, type Note } from "../../model/item.ts";
 import type { AnyRule, FollowedRule } from "../../model/rule_file.ts";
 import { describeCheck } from "../../rules/describe.ts";
+import { expandBuiltIns } from "../../rules/built_ins.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { resolveGiven } from "../../util/paths.ts";
 import { shellQuote } from "../../util/text.ts";
@@ -351,14 +352,16 @@ export class VerdictBuilder {
     }
     if (write && content !== undefined) return tryCall("write", write);
     if (write && rule.scope === "file") return undefined;
-    const isElsewhere = write && rule.content.length > 0 && rule.paths.length > 0 &&
+    const checks = expandBuiltIns([rule]);
+    const isElsewhere = write && checks.some(({ content }) => content.length > 0) &&
+      (rule.paths.length > 0 || rule.use.length > 0) &&
       !agents.some((agent) =>
         contentRulesFor(ruleSet, agent, write).some(({ id }) => id === rule.id)
       );
     if (isElsewhere) {
       return { fate: "no-match", message: `It needs ${needs}, and ${path} is not there.` };
     }
-    const flags = watchedCommands(rule).length > 0
+    const flags = checks.every((one) => watchedCommands(one).length > 0)
       ? "--command LINE"
       : "--path FILE --content LINE";
     return { fate: "needs-match", message: `It needs ${needs}. Try one with ${flags}.` };
