@@ -36,17 +36,17 @@ export interface Activity {
   /** For the content rules. */
   budget: Budget;
   runs: CommandRun[];
-  /** Its writes and commands in their order. A call of any tool but the shell is one step. */
+  /** Its writes and commands, in order. A call of any tool other than the shell is one step. */
   steps: ShellStep[];
-  /** The limits that it exceeded, each worded to follow "too many". What lay past them was not seen. */
+  /** The limits that it exceeded, each worded to follow "too many". Anything beyond them was not checked. */
   exceeded: string[];
 }
 
 const MAX_LOOK_UPS = 200;
-/** Of one patch. Each file may cost a search for its repository and its rule files. */
+/** Per patch. Each file may cost a search for its repository and its rule files. */
 const MAX_WRITES = 1000;
 
-/** What an event does. Reads and names count only if rules go out `early`. */
+/** Works out what an event does. Files that are only read or named count only with `early`. */
 export function readActivity(
   event: HookEvent,
   workspace: Workspace,
@@ -123,7 +123,7 @@ function callOf(event: HookEvent): ToolCall {
   }
 }
 
-/** The paths that some names may mean, from any of some folders. */
+/** Resolves each name against each folder. */
 function pathsFrom(folders: readonly string[], names: readonly string[]): string[] {
   const paths = names.flatMap((name) => folders.map((folder) => resolveGiven(folder, name)));
   return [...new Set(paths)].slice(0, MAX_LOOK_UPS);
@@ -134,12 +134,12 @@ function linesAddedBy(change: Change, files: FileView, budget: Budget): () => re
   return () => lines ??= addedLines(change, () => files.read(change.path), budget);
 }
 
-/** One action, as the items of each project see it. The agent's own project comes first. */
+/** An event's activity as each project sees it. The agent's own project comes first. */
 export type ActivityByProject = Map<RuleSet, ProjectActivity>;
 
 const PERSONAL_LAYERS = layersBy("readOrder").filter((layer) => !LAYER[layer].committed);
 
-/** Finds the project of each folder that one call concerns, and opens its rules once. */
+/** Finds the project of each folder that a call touches, and opens each project's rules once. */
 export class Projects {
   readonly #holders = new Map<string, Project>();
   readonly #ruleSets: Map<string, RuleSet>;
@@ -175,7 +175,7 @@ export class Projects {
     return outer?.workspace.project.id === id ? undefined : outer;
   }
 
-  /** Outside git, the folder that the agent works in is a project with all that is below it. */
+  /** Outside git, the agent's working folder and everything below it count as one project. */
   #inOwnFolder(folder: string): RuleSet | undefined {
     return pathInside(this.own.workspace.project.root, folder) ? this.own : undefined;
   }
@@ -195,7 +195,7 @@ export class Projects {
   }
 }
 
-/** The action as each project sees it. `outer` is a project around the agent's whose rules hold too. */
+/** Splits an activity by project. `outer` is an enclosing project whose rules also apply. */
 export function splitByProject(
   projects: Projects,
   { touches, runs, steps }: Activity,
@@ -221,11 +221,11 @@ export function splitByProject(
     }
   }
   for (const [folder, inFolder] of Map.groupBy(runs, (run) => run.folder)) {
-    // A folder is seen as a file directly in it would be.
+    // A folder belongs to the same projects as a file directly inside it.
     const views = folder
       ? viewsOf(projects, `${folder}/x`, `${files.realPath(folder)}/x`, outer)
       : [];
-    // A project's rules follow the agent everywhere but into another repository.
+    // A project's command rules apply in every folder, except inside another repository.
     const isElsewhere = !!folder && files.isFolder(folder) &&
       projects.holderOf(files.realPath(folder)).kind === "git" &&
       projects.holderOf(files.realPath(folder)).id !== own.workspace.project.id;
@@ -246,8 +246,8 @@ export function splitByProject(
 }
 
 /**
- * Who looks at a path, each with the path from its own root: the agent's project if the path lies
- * under its root, and the repository that holds it.
+ * The projects whose rules apply to a path, each with the path relative to its root: the agent's
+ * project if the path is under its root, and the repository that contains the path.
  */
 function viewsOf(
   projects: Projects,
@@ -277,7 +277,7 @@ function viewsOf(
   return views;
 }
 
-/** A path from the project's root with its links left as they are, but for those that lead there. */
+/** A path relative to the root. Only the links that lead to the root itself are resolved. */
 function asWritten({ root }: Project, path: string, files: FileView): string | undefined {
   const alias = (): string =>
     ancestors(path).findLast((folder) => files.realPath(folder) === root) ?? root;

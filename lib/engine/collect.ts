@@ -1,4 +1,5 @@
-// The first half of every call, real or simulated: what could go out on an event, before any cap.
+// The first half of every call, real or simulated: finds the items that an event could send, before
+// any cap applies.
 import {
   type Agent,
   deliveryFor,
@@ -62,10 +63,10 @@ export interface AgentCall {
   times?: CallTimes;
 }
 
-/** What could go out on one event, each list in the order in which it takes slots. */
+/** The items that one event could send. Each list is in priority order. */
 export interface Candidates {
   config: Config;
-  /** The event plainly brings nothing, so it needs no `step`. */
+  /** There is nothing to send or record, so `step` can be skipped. */
   idle: boolean;
   /** What the event does, as each project's rules see it. */
   byProject: ActivityByProject;
@@ -82,9 +83,9 @@ export interface Candidates {
   fired: { rules: readonly AnyRule[]; notes: readonly Note[] };
   /** How the event fires each of those. */
   hits: ReadonlyMap<AnyItem, readonly Hit[]>;
-  /** The files that the event writes, by the names to show. */
+  /** The display names of the files that the event writes. */
   written: readonly string[];
-  /** What the event means for the obligations. Those that it raises are among `fired`. */
+  /** What the event means for the obligations. Those that it reports are also in `fired`. */
   obligations: ObligationResult;
   /** Undefined if no rule file is followed or was imported. */
   ruleFiles?: RuleFilesInReach;
@@ -100,11 +101,11 @@ export interface Candidates {
   times?: CallTimes;
   /** The stored files that could not be read. */
   damaged(): string[];
-  /** A line for each rule whose pattern could not be used, and one if some text was too much. */
+  /** Log messages about checks that could not run, or ran on only part of the call. */
   failures: readonly string[];
 }
 
-/** For each project, the stored rules and the checks that its action may fire. */
+/** For each project, the stored rules and the checks that its activity may fire. */
 type RulesByProject = ReadonlyMap<RuleSet, readonly AnyRule[]>;
 
 const TOO_MUCH_CONTENT = "a call added more text than content rules look at, and the rest passed";
@@ -198,7 +199,7 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   };
 }
 
-/** What the log says of the checks that could not be read. */
+/** Log messages for the checks that could not be read. */
 function checksNotRun(files: readonly RuleFile[], namesFiles: boolean): string[] {
   const bad = files.flatMap(({ badChecks }) => badChecks).slice(0, 3)
     .map(({ source, line }) =>
@@ -209,7 +210,7 @@ function checksNotRun(files: readonly RuleFile[], namesFiles: boolean): string[]
   return [...files.some(isOverLimit) ? [TOO_MANY_FILES] : [], ...bad, ...namesFiles ? unread : []];
 }
 
-/** An agent's plans and memories in its own folder are no part of any project. */
+/** The plans and memories in an agent's own folder do not belong to any project. */
 function outsideAgentFolder(touches: Touch[], agent: Agent, { project }: Workspace): Touch[] {
   if (touches.length === 0) return touches;
   const folder = agentFolder(agent);
@@ -217,7 +218,7 @@ function outsideAgentFolder(touches: Touch[], agent: Agent, { project }: Workspa
   return holdsProject ? touches : touches.filter(({ path }) => !pathInside(folder, path));
 }
 
-/** A rule has to be able to name what it forbids, so the new lines of such a file break nothing. */
+/** A rule must be able to quote what it forbids, so content checks skip rule files. */
 function exemptRuleFiles(byProject: ActivityByProject, ruleFiles: readonly RuleFile[]): void {
   for (const { files } of byProject.values()) {
     for (const file of files) {
@@ -226,7 +227,7 @@ function exemptRuleFiles(byProject: ActivityByProject, ruleFiles: readonly RuleF
   }
 }
 
-/** The notes that an event can bring. */
+/** The part of the note index that an event needs. */
 function noteIndexFor({ type }: HookEvent, activity: ProjectActivity): IndexPart | undefined {
   switch (type) {
     case "session":
@@ -246,7 +247,7 @@ function writtenBy({ files }: ProjectActivity): TouchedFile[] {
   return files.filter(({ how }) => how === "write");
 }
 
-/** Whether a command is denied, whatever the call writes. Such a call does not wait for content rules. */
+/** Whether a command is denied outright. If so, little time is spent on content checks. */
 function* deniesCommand(byProject: ActivityByProject, watching: RulesByProject): Loading<boolean> {
   const commands: ActivityByProject = new Map(
     [...byProject].filter(([, { runs }]) => runs.length > 0)
@@ -261,7 +262,7 @@ function* deniesCommand(byProject: ActivityByProject, watching: RulesByProject):
   return fire(commands, denials, compiled, noObligations()).fired.rules.length > 0;
 }
 
-/** A pattern that cannot be used costs only its own rule, and adds a line to `failures`. */
+/** An invalid pattern disables only its own rule, and adds a line to `failures`. */
 function* compilePatterns(
   byProject: ActivityByProject,
   watching: RulesByProject,
@@ -284,7 +285,7 @@ function* compilePatterns(
   return compiled;
 }
 
-/** What the actions fire, and what is unmet: gates first, then the usual order. */
+/** The rules and notes that fire, and the unmet obligations. Blocking rules come first. */
 function fire(
   byProject: ActivityByProject,
   watching: RulesByProject,
@@ -294,7 +295,7 @@ function fire(
   const hits = new Map<AnyItem, Hit[]>();
   const narrowness = new Map<AnyItem, number>();
   const [rules, notes] = [new Map<string, AnyRule>(), new Map<string, Note>()];
-  /** An item that several projects see, as a global one, fires once. */
+  /** An item that several projects share, such as a global one, fires once. */
   const add = <T extends AnyItem>(byId: Map<string, T>, candidate: T, found: Hit[]): void => {
     if (found.length === 0) return;
     const item = cached(byId, candidate.id, () => candidate);

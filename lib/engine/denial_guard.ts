@@ -42,7 +42,7 @@ interface Denial {
 }
 
 /**
- * The guard, for those commands of an action that would switch off a denial; undefined if none would.
+ * The guard, for the commands that would switch off a denial; undefined if none would.
  *
  * @param ruleSet The rules of the project in which the commands run.
  * @param own The rules of the agent's project.

@@ -9,7 +9,7 @@ import { ancestors } from "../util/paths.ts";
 /** A name in a folder. */
 export type FolderEntry = Pick<Deno.DirEntry, "name" | "isDirectory">;
 
-/** All that `collect` may ask about the files that an event touches. Paths are absolute. */
+/** The only way in which `collect` reads the files that an event touches. Paths are absolute. */
 export interface FileView {
   isFile(path: string): boolean;
   isFolder(path: string): boolean;
@@ -21,7 +21,7 @@ export interface FileView {
   changedAt(path: string): number;
   /** A file's text, if it is known. */
   read(path: string): string | undefined;
-  /** The lines that a file has gained since a version. Only a view of the past knows them without git. */
+  /** The lines that a file has gained since a version. Only replay's view knows this without git. */
   linesAddedSince?(path: string, version: Version): readonly string[] | undefined;
   /** A path with its links resolved. It need not exist. */
   realPath(path: string): string;
@@ -31,7 +31,7 @@ export interface FileView {
   headAt(root: string, folder: string): Head;
 }
 
-/** A larger file counts as empty, rather than be read to see which lines are new. */
+/** A larger file is not read to see which lines are new: it counts as empty. */
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
 /** The version of a larger file is its size and time. */
 const MAX_HASHED_BYTES = 256 * 1024;

@@ -1,4 +1,4 @@
-// Which rules stop a tool call, or the end of a turn.
+// Decides which rules block a tool call or the end of a turn.
 import { hasCheck, modeOf } from "../model/checks.ts";
 import type { AnyRule } from "../model/rule_file.ts";
 import type { Hit } from "../rules/triggers.ts";
@@ -7,12 +7,12 @@ import { hitLines, modeLine, type Purpose } from "./lines.ts";
 import { filesOf, firedInput, select, type Selection } from "./select.ts";
 import { type ReplyBuilder, wentOut } from "./reply.ts";
 
-/** The attempts that a rule could stop. One with a trigger stops only what breaks it. */
+/** The attempts that a rule could block. A rule with a check blocks only its violations. */
 function attemptsOf(rule: AnyRule, { hits }: Candidates): Hit[] {
   return hits.get(rule)!.filter(({ early, breach }) => !early && (breach || !hasCheck(rule)));
 }
 
-/** The rules that would refuse this call. Trying a refused file again opens a path's gate. */
+/** The rules that would refuse this call. A path-only gate stays open after its first retry. */
 export function findBlockingRules(reply: ReplyBuilder, candidates: Candidates): Set<AnyRule> {
   const { context } = reply;
   const closed = new Set<AnyRule>();
@@ -57,7 +57,7 @@ function isInContext(rule: AnyRule, { context }: ReplyBuilder, candidates: Candi
     ));
 }
 
-/** The one message for all that is unmet at the end of a turn, if any of it fits. */
+/** One message for all the obligations that are unmet at the end of a turn, if any fits. */
 export function buildFinishMessage(
   reply: ReplyBuilder,
   candidates: Candidates,
@@ -67,8 +67,8 @@ export function buildFinishMessage(
 }
 
 /**
- * The reason for refusing the call, if there is one. A gate that gets no slot refuses nothing, and a
- * rule that denies needs none.
+ * The reason for refusing the call, if there is one. A gate refuses only if it fits under the cap.
+ * A denial refuses regardless.
  */
 export function buildRefusal(
   reply: ReplyBuilder,
@@ -81,7 +81,7 @@ export function buildRefusal(
   const gates = select(input, reply.limit).sent.filter((rule) => closed.has(rule as AnyRule));
   const rules = [...denying, ...gates] as AnyRule[];
   const block = buildReasons(reply, candidates, rules, purposeOf(rules, candidates));
-  // A denial refuses the retry too, so beside one a gate is not used up.
+  // A denial will refuse the retry too, so a gate that fires with it has not had its one refusal yet.
   for (
     const rule of (block.sent as AnyRule[]).filter((rule) =>
       modeOf(rule) === "deny" || denying.length === 0
@@ -100,7 +100,7 @@ function purposeOf(rules: readonly AnyRule[], { hits }: Candidates): Purpose {
   return isDenial ? "denial" : rules.some(hasCheck) ? "breach" : "refusal";
 }
 
-/** A block of the rules that stop something, each with what it matched or needs. */
+/** A block with the rules that refuse the call, each with what it matched or needs. */
 function buildReasons(
   reply: ReplyBuilder,
   candidates: Candidates,

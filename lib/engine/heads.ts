@@ -15,7 +15,7 @@ interface BranchChange extends HeadChange {
 /** After more changes of branch in one line, the branch counts as unknown. */
 const MAX_MOVES = 20;
 
-/** Nothing is read until a check asks. A `git switch` earlier in the line is taken to succeed. */
+/** Nothing is read until a check asks. An earlier `git switch` in the line is assumed to succeed. */
 export class Heads {
   readonly #atStart = new Map<string, Head>();
   #moves?: BranchChange[];

@@ -1,5 +1,5 @@
-// The words of a block. Only bee's own lines start without `- ` or `  |`, so no stored text can pass
-// for a heading or an overflow line.
+// The text that the agent gets. Only bee's own lines start without `- ` or `  |`, so no stored text
+// can pass for a heading or an overflow line.
 import { FINISH_MARK } from "../agents/protocol.ts";
 import { modeOf } from "../model/checks.ts";
 import type { Surface } from "../model/config.ts";
@@ -77,7 +77,7 @@ export function fileHeading({ source, paths }: FollowedRule, prefix = ""): Line 
   };
 }
 
-/** The lines under a rule that say what broke it, or what it needs. */
+/** The lines under a rule that say what it matched, or what it requires. */
 export function hitLines(id: string, hits: readonly Hit[]): string {
   const cut = (text: string, max: number): string =>
     text.length > max ? `${text.slice(0, max)}…` : text;
@@ -113,12 +113,12 @@ export const REMEMBER_LINE: Line = {
   text: '[bee] To keep a fact for later conversations, run: bee memory add "<the fact>"',
 };
 
-/** An item's text as it stands in a block. */
+/** An item's text as it appears in a block. */
 export function itemText(text: string): string {
   return `- ${safeLines(text).join("\n  | ")}`;
 }
 
-/** The line that names what was held back, and before it one that says how to read such a rule. */
+/** The line that lists the withheld items, preceded for rules by a hint on how to read them. */
 export function overflowLines(collection: Collection, ids: string[]): Line[] {
   const what = `${ids.length} more ${NOUN[collection]}(s)`;
   const text = `… ${what} over the per-turn budget: ${listed(ids, NAMED_IDS)}`;
@@ -126,14 +126,14 @@ export function overflowLines(collection: Collection, ids: string[]): Line[] {
     .map((text) => ({ component: "overflow line", text }));
 }
 
-/** The line that says that some files could not be read, if any could not. */
+/** A warning about the files that could not be read, if there are any. */
 export function damageLines(files: readonly string[]): Line[] {
   if (files.length === 0) return [];
   const text = `[bee] Damaged and not fully read: ${fileList(files)}. Run \`bee doctor\`.`;
   return [{ component: "damage line", text }];
 }
 
-/** The line that says that some folders of `ruleFolders` give no rules, if any gives none. */
+/** A warning about the entries of `ruleFolders` that have no rules, if there are any. */
 export function missingFolderLines(folders: readonly string[]): Line[] {
   if (folders.length === 0) return [];
   const text = `[bee] Rule folders that are missing or unusable, so their rules are off: ${
@@ -142,7 +142,7 @@ export function missingFolderLines(folders: readonly string[]): Line[] {
   return [{ component: "damage line", text }];
 }
 
-/** The line that says that some checks could not be read, if any could not. */
+/** A warning about the checks that could not be read, if there are any. */
 export function badCheckLines(checks: readonly BadCheck[]): Line[] {
   if (checks.length === 0) return [];
   const places = fileList([...new Set(checks.map(({ source, line }) => `${source}:${line}`))]);

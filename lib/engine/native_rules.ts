@@ -14,7 +14,7 @@ import type { Candidates } from "./collect.ts";
 import type { RuleFilesInReach } from "./reach.ts";
 import type { ReplyBuilder } from "./reply.ts";
 
-/** What the agent has of the rule files on one event, by the keys of their sections. */
+/** The sections of rule files that the agent has loaded by itself, by their keys. */
 export interface LoadedByAgent {
   native: NativeRules;
   /** It is in the context, or comes with this call. */
@@ -25,7 +25,7 @@ export interface LoadedByAgent {
   now: string[];
 }
 
-/** What the agent has loaded by itself, up to and with this event. */
+/** What the agent has loaded by itself, up to and including this event. */
 export function findLoadedByAgent(
   event: HookEvent,
   ruleFiles: RuleFilesInReach,
@@ -35,7 +35,7 @@ export function findLoadedByAgent(
   const native = new NativeRules(nativeLoading, rules.files, start, subagent);
   const earlier = (key: string): boolean => context?.loaded.has(key) ?? false;
   const now = new Set(keysLoadedBy(event, native, ruleFiles));
-  // An agent keeps the text that it found at its start, so what is edited later is bee's to send.
+  // Most agents keep the text that they read at the start, so bee must send later edits.
   const isCurrent = native.loading.rereads || !context?.place;
   const onRead = new Set(native.after(touched.filter(({ how }) => how !== "write"), "read"));
   return {
@@ -118,7 +118,7 @@ export function isAtOrAbove(folder: string | undefined, to: string | undefined):
     (to !== undefined && (folder === "" || `${to}/`.startsWith(`${folder}/`)));
 }
 
-/** The sections that an agent brings into one context without bee, by their keys. */
+/** The sections that an agent loads into one conversation without bee, by their keys. */
 export class NativeRules {
   /** The sections that it loads at the start. */
   readonly atStart = new Set<string>();
@@ -179,7 +179,7 @@ export class NativeRules {
   }
 }
 
-/** Whether an agent loads a section's file by itself, on some occasion. */
+/** Whether an agent ever loads a section's file by itself. */
 export function loadsItself(loading: NativeLoading, file: RuleFile, section: Section): boolean {
   const format = loading.formats[file.format];
   if (loading.excludes?.(file.source) || loading.excludes?.(section.source)) return false;
@@ -227,8 +227,9 @@ function appliesToFile({ file, format }: OnDemandFile, { relative, path }: Touch
 }
 
 /**
- * The main files that an agent does not get, since it gets another of the same folder. Main files are
- * often the same guidance, written for different agents. One that only points to another stands for that one.
+ * The main files that are not sent to an agent, because it gets another one from the same folder.
+ * Main files are often the same guidance, written for different agents. One that only points to
+ * another stands for that one.
  */
 export function otherMainFiles(
   { formats }: NativeLoading,

@@ -13,7 +13,7 @@ import { ancestors, pathInside } from "../util/paths.ts";
 import type { ActivityByProject, Projects } from "./activity.ts";
 import type { AgentCall } from "./collect.ts";
 
-/** The rule files whose sentences may go out on a call. */
+/** The rule files whose text may be sent on a call. */
 export interface RuleFilesInReach {
   rules: FileRules;
   /** The real path of the work tree that the agent works in, or of another project's. */
@@ -30,11 +30,11 @@ export interface RuleFilesInReach {
   nativeLoading: NativeLoading;
 }
 
-/** What the rule files hold for one call. */
+/** The rule files and checks that are in reach of one call. */
 export interface Reach {
   /** The checks that are switched on, for each project that runs those of its rule files. */
   checks: Map<RuleSet, FoundRule[]>;
-  /** All that was read, a project at a time. */
+  /** Everything that was read, with one entry per project. */
   read: FileRules[];
   /** Undefined if no rule file is followed or was imported. */
   ruleFiles?: RuleFilesInReach;
@@ -95,7 +95,7 @@ export function runsChecksIn(projects: Projects, ruleSet: RuleSet): boolean {
   return readerOf(projects, ruleSet).runsChecks;
 }
 
-/** Every worktree of the agent's project goes by the agent's settings. */
+/** Every worktree of the agent's project uses that project's settings. */
 function readerOf({ own }: Projects, ruleSet: RuleSet): RuleSet {
   return isSameProject(ruleSet, own) ? own : ruleSet;
 }
@@ -113,8 +113,8 @@ function foldersByProject(byProject: ActivityByProject): Map<RuleSet, string[]> 
 }
 
 /**
- * Whose sentences go out: those of the worktree of the agent's project that the call touches. If none
- * has any for it, those of another project in which the call writes.
+ * The project whose rule files are sent: the touched worktree of the agent's project, or else
+ * another project that follows its rule files and in which the call writes.
  */
 function chooseSender(own: RuleSet, byProject: ActivityByProject): RuleSet | undefined {
   const touched = [...byProject].filter(([, { files }]) => files.length > 0);
@@ -162,7 +162,7 @@ function* readToSend(
   };
 }
 
-/** A repository inside this one that runs its own checks has them already. */
+/** The enabled checks, except those of a nested repository that runs them itself. */
 function checksOf(rules: FileRules, ruleSet: RuleSet, projects: Projects): FoundRule[] {
   const { root } = ruleSet.workspace.project;
   return [...rules.checks.values()].filter(({ rule, file: { folder } }) => {
@@ -175,7 +175,7 @@ function isSameProject(a: RuleSet, b: RuleSet): boolean {
   return a.workspace.project.id === b.workspace.project.id;
 }
 
-/** A rule that is not for some paths may have been imported from a file in any folder. */
+/** The source folders of imported rules without paths, which apply whatever the call touches. */
 function importFolders({ catalog, workspace }: RuleSet): string[] {
   return catalog.items("rules").flatMap((rule) => {
     if (!rule.imported || rule.scope === "file") return [];

@@ -13,11 +13,11 @@ import { type Line, textOf } from "./lines.ts";
  * What became of an item on one call.
  * - `sent`: it is in the reply.
  * - `refused`: it is in the reply, as the reason for refusing the call.
- * - `withheld`: a cap held it back.
+ * - `withheld`: it did not fit under a cap.
  * - `waiting`: it is a followed rule, and is sent with a later call.
  * - `left`: the agent loads that text by itself.
- * - `skipped`: it stands in a main file that is meant for other agents.
- * - `matched`: its check matched the call. If it also went out, that is another outcome.
+ * - `skipped`: it is in a main file that is meant for other agents.
+ * - `matched`: its check matched the call. If it was also sent, that is a second outcome.
  */
 export type OutcomeStatus =
   | "sent"
@@ -42,11 +42,11 @@ export interface Outcome {
   place?: number;
   /** For a followed rule, the rule file through which it was found. */
   file?: RuleFile;
-  /** The agent has a main file of its own beside that one. */
+  /** The agent has its own main file in the same folder. */
   hasOwnFile?: boolean;
   /** Its file is private, and the agent does not load it. */
   isPrivate?: boolean;
-  /** If it is `matched`, what the log says of that. */
+  /** For `matched`, the entry for the log. */
   catch?: Catch;
 }
 
@@ -58,7 +58,7 @@ export interface Block {
   lines: Line[];
 }
 
-/** What one hook call comes to. */
+/** The result of one hook call. */
 export interface Reply {
   blocks: Block[];
   outcomes: Outcome[];
@@ -67,7 +67,7 @@ export interface Reply {
   refused: boolean;
   /** Something was left out because the context already holds it. */
   reliesOnContext: boolean;
-  /** What must be added to the context, for the reply to stand. */
+  /** What must be added to the context before the reply is printed. */
   entries: ContextEntry[];
   /** What must be added to the records of changes and runs. */
   work: Update[];
@@ -106,10 +106,10 @@ export interface CallTimes {
   judged: number;
 }
 
-/** A refusal that seems to lie further ahead of a call's start only shows that the clock was set back. */
+/** If a refusal is dated more than this after a call's start, the clock was set back. */
 const MAX_CALL_MS = 10_000;
 
-/** A reply in the making. Its blocks share one size limit. */
+/** Builds a reply. Its blocks share one size limit. */
 export class ReplyBuilder implements Reply {
   readonly blocks: Block[] = [];
   readonly outcomes: Outcome[] = [];
@@ -119,7 +119,7 @@ export class ReplyBuilder implements Reply {
   reliesOnContext = false;
 
   /**
-   * @param surface That of the event.
+   * @param surface The event's surface.
    * @param context A copy that the builder may change.
    * @param limit The room that is left.
    */
@@ -138,7 +138,7 @@ export class ReplyBuilder implements Reply {
     this.context.apply(entry);
   }
 
-  /** Says what became of a rule that takes no slot. */
+  /** Records the outcome of a rule that takes no slot. */
   report(rule: AnyRule, status: OutcomeStatus, details?: Partial<Outcome>): void {
     const { surface } = this;
     this.outcomes.push({

@@ -23,7 +23,7 @@ import {
 } from "./lines.ts";
 import { type Outcome, type ReplyBuilder, wentOut } from "./reply.ts";
 
-/** The candidates for one block, each list in the order in which it takes slots. */
+/** What one block is made from. Each queue is in priority order. */
 export interface Offer {
   surface: Surface;
   purpose: Purpose;
@@ -31,7 +31,7 @@ export interface Offer {
   caps: Record<Collection, number>;
   /** The files concerned, for the heading. */
   files: string[];
-  /** A line of bee's that goes under some of the items. */
+  /** Extra lines to show under some of the items. */
   remarks?: ReadonlyMap<AnyItem, string>;
   /** The lines that end the block. */
   footer: Line[];
@@ -46,10 +46,10 @@ export interface Selection {
   sent: AnyItem[];
 }
 
-/** Fills a block under the caps and the size limit. Items go whole or not at all. */
+/** Fills a block under the caps and the size limit. An item is never truncated. */
 export function select(input: Offer, { max, measure }: SizeLimit): Selection {
   const fits = ({ lines }: Selection): boolean => measure(textOf(lines)) <= max;
-  // Most blocks fit, and then no room need be set aside for overflow lines.
+  // Most blocks fit, and then no room has to be reserved for overflow lines.
   const whole = fill(input, { max: max + 1, measure });
   if (fits(whole)) return whole;
   const frame = COLLECTIONS.filter((name) => input.queues[name].length > 0).flatMap((name) => [
@@ -138,7 +138,7 @@ export function promptInput(reply: ReplyBuilder, candidates: Candidates): Offer 
   const wanted = candidates.standing().filter((rule) => adaptive || inScope(rule, "prompt"));
   let rules = dueRules(reply, wanted, config);
   if (!adaptive && reply.blocks.length > 0) {
-    // A rule that the session block of this reply carries gets no second line, but keeps its slot.
+    // A rule that is already in this reply's session block is not repeated, but still uses a slot.
     const sent = new Set(reply.outcomes.filter(wentOut).map(({ item }) => item));
     const inReply = rules.slice(0, caps.rules).filter((rule) => sent.has(rule));
     caps.rules -= inReply.length;
@@ -169,7 +169,7 @@ export function catchUpInput({ context }: ReplyBuilder, candidates: Candidates):
   };
 }
 
-/** For what an event fires: closed gates, open gates, the other rules, then the files' notes. */
+/** What an event fires: gates that block, other gates, the other rules, then the files' notes. */
 export function firedInput(
   reply: ReplyBuilder,
   candidates: Candidates,
@@ -177,12 +177,12 @@ export function firedInput(
 ): Offer {
   const { config, fired, hits, written } = candidates;
   const { context, delivery } = reply;
-  /** A breach is pointed out each time, unless this is the retry that its refusal asked for. */
+  /** A violation is reported every time, except on the retry after its refusal. */
   const isUrgent = (rule: AnyRule): boolean =>
     closed.has(rule) ||
     hits.get(rule)!.some((hit) => hit.breach && !reply.wasRefused(rule, hit));
   const isDue = (rule: AnyRule): boolean =>
-    // The sentence of a gate in a rule file goes out with its file.
+    // The sentence of a gate in a rule file is sent with the rest of that file.
     (rule.layer !== "file" || modeOf(rule) === "remind") &&
     hits.get(rule)!.some(({ breach, early }) => !breach && (!early || delivery === "adaptive"));
   const slotted = fired.rules.filter((rule) => !(modeOf(rule) === "deny" && closed.has(rule)));
@@ -230,8 +230,9 @@ export function filesOf({ hits }: Candidates, items: readonly AnyItem[]): string
 }
 
 /**
- * The rules that are due. In `fixed` that is all of them. In `adaptive` those that the context holds
- * step out; `prompt` rules go first, then the never sent, then the least recently sent.
+ * The rules that are due. In `fixed` that is all of them. In `adaptive`, recently sent rules are
+ * left out, and the order is: `prompt` rules, rules that were never sent, then the least recently
+ * sent.
  */
 function dueRules(
   reply: ReplyBuilder,

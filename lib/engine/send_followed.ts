@@ -17,12 +17,13 @@ import type { OutcomeStatus, ReplyBuilder } from "./reply.ts";
 /** Extra room for the closing line, which lists the rules that did not fit and may grow. */
 const SPARE_ROOM = 200;
 
-/** Why a file's rules apply on an event: they hold from the start, or a file of theirs is touched. */
+/** Why a rule file applies: from the start, or because a matching file is touched. */
 type Cause = "start" | TouchedFile["how"];
 
 /**
- * Sends the followed rules that fit. The others wait for the next call; those that no call will
- * carry are named by file and lines. Those that only a name has brought go out now or not at all.
+ * Sends the followed rules that fit. The others wait for the next call, and those that will never
+ * be sent are listed by file and lines. Rules for a file that was only named are sent now or not at
+ * all.
  */
 export function sendFollowed(reply: ReplyBuilder, sources: QueueInputs): void {
   const { queue, hinted, capped } = buildQueue(reply, sources);
@@ -74,7 +75,7 @@ export function sendFollowed(reply: ReplyBuilder, sources: QueueInputs): void {
   }
 }
 
-/** A file's rules go in their order, so after one that does not fit, the rest of that file waits. */
+/** A file's rules are sent in order, so after one that does not fit, the rest of that file waits. */
 function fill(
   queue: readonly Followed[],
   linesFor: (one: Followed) => Line[],
@@ -142,7 +143,7 @@ function buildQueue(
   return { queue, hinted, capped };
 }
 
-/** Each rule file in reach, and why it applies. */
+/** Each rule file that was read, and why it applies. */
 type Causes = ReadonlyMap<RuleFile, Cause | undefined>;
 
 /** The rules that apply, are meant for this agent, and are not in its context. */
@@ -182,7 +183,7 @@ function findDue(reply: ReplyBuilder, sources: QueueInputs, causes: Causes): Fol
   if (eventTraits(event).forked) {
     reply.record(sentEntry("fork", wanted.map(({ rule }) => rule)));
   }
-  // Where bee cannot see a compaction, it cannot count on an old send.
+  // If bee cannot see compactions, a rule that was sent long ago may be gone.
   const lasts = agent.adaptive ? Infinity : config.repeatEvery;
   const sent = new Set(
     wanted.filter(({ rule }) =>
@@ -211,8 +212,9 @@ function causeOf(
 }
 
 /**
- * The files of a write go first, the nearest before the others, and those of a name last. Otherwise
- * smaller files go first. It keeps one copy of each text, preferring one without paths.
+ * Rule files for a written file come first, the deepest one first, and those for a file that was
+ * only named come last. Ties go to the smaller file. It keeps one copy of each text, preferring one
+ * without paths.
  */
 function sortDue(due: readonly Followed[], causes: Causes): Followed[] {
   const urgencyOf = (file: RuleFile): number =>

@@ -135,7 +135,7 @@ function entriesOf(
   }
 }
 
-/** Holds a tool call against the gates, and says whether the reply goes on to carry other text. */
+/** Refuses a tool call if a rule blocks it. Returns whether the reply may carry other text. */
 function passesGates(reply: ReplyBuilder, candidates: Candidates, event: ToolEvent): boolean {
   if (event.canRefuse) {
     countCaught(reply, candidates);
@@ -155,7 +155,7 @@ function refuse(reply: ReplyBuilder, reason: Selection | undefined): void {
   if (reason) add(reply, reason);
 }
 
-/** Records what the reply has told the agent. What a tool call does counts only if it passes. */
+/** Records what the reply has told the agent. A refused tool call changes nothing. */
 function recordWork(reply: ReplyBuilder, candidates: Candidates, event: HookEvent): void {
   const { obligations: { unmet, updates, met }, hits, byProject } = candidates;
   const isTool = event.type === "tool";
@@ -183,7 +183,7 @@ function recordWork(reply: ReplyBuilder, candidates: Candidates, event: HookEven
   if (!isTool && reply.refused) reply.work.push(["held"]);
 }
 
-/** Sends what the event fires. What only a name has brought is not withheld if it does not fit. */
+/** Sends what the event fires. A rule for a file that was only named does not count as withheld. */
 function sendFired(reply: ReplyBuilder, candidates: Candidates): void {
   const selection = select(firedInput(reply, candidates), reply.limit);
   const outcomes = selection.outcomes.filter((outcome) =>
@@ -192,7 +192,7 @@ function sendFired(reply: ReplyBuilder, candidates: Candidates): void {
   add(reply, { ...selection, outcomes });
 }
 
-/** Sends the rules that missed the start. With none that fits, there is no block at all. */
+/** Sends the rules that missed the start. If none fits, no block is added. */
 function catchUp(reply: ReplyBuilder, candidates: Candidates): void {
   const selection = select(catchUpInput(reply, candidates), reply.limit);
   if (selection.sent.length > 0) add(reply, selection);
@@ -202,7 +202,7 @@ function send(reply: ReplyBuilder, input: Offer, sentOn?: Surface): void {
   add(reply, select(input, reply.limit), sentOn);
 }
 
-/** Adds a block of stored items, and records those of them that a later step will ask about. */
+/** Adds a block of stored items, and records those that a later call needs to know about. */
 function add(reply: ReplyBuilder, selection: Selection, sentOn: Surface = reply.surface): void {
   const { surface, lines, outcomes, sent } = selection;
   reply.add({ surface, budget: "slots", lines });

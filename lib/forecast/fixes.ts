@@ -6,7 +6,7 @@ import { LAYER, type Layer } from "../model/layers.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import { Forecast, isTooLong, listAgents, type Withheld } from "./forecast.ts";
 
-/** A shell command, and the items that it gets delivered without losing any other rule. */
+/** A shell command, and the items that are sent after it. No other rule is lost. */
 export interface Fix {
   command: string;
   /** The `key` of each item's outcomes. For a stored item, that is its id. */

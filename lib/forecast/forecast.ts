@@ -31,7 +31,7 @@ export interface Sample {
   occasion?: FileOccasion;
 }
 
-/** The agent and the call in a forecast that an outcome belongs to. */
+/** The simulated agent and call that an outcome belongs to. */
 export interface Scene {
   agent: Agent;
   /** The kind of subagent, if it is one. */
@@ -52,7 +52,7 @@ export interface SimulatedCall extends Scene {
   reply: Reply;
 }
 
-/** All the outcomes of one text of the rule files, with one agent. */
+/** All the outcomes of one rule file section, for one agent. */
 export interface OutcomeSummary {
   /** When the agent loads it by itself. */
   left: Set<Occasion>;
@@ -60,7 +60,7 @@ export interface OutcomeSummary {
   sent: Set<Occasion>;
   /** Set if bee withholds it somewhere, and never sends it. */
   withheld?: Withheld;
-  /** The rule files whose copy of it is not for this agent, which has a main file of its own or must not get a private one. */
+  /** The rule files whose copy is not sent: the agent has its own main file, or the file is private. */
   notFrom: Set<string>;
   /** One of those files is private. */
   isPrivate?: boolean;

@@ -48,7 +48,7 @@ export type VerdictReason =
   | "own-file"
   | "private";
 
-/** Anything that can become of an item. */
+/** Every result that a report can show for an item. */
 export type Fate =
   | Exclude<Effect, "watches" | ObligationEffect>
   | Arrival
@@ -84,8 +84,8 @@ export function arrivalFrom(
 }
 
 /**
- * A file's state with one agent, from the outcomes of its texts. bee has a part in it if it sends some
- * of them, or would but for a cap.
+ * A file's state with one agent, from the outcomes of its texts. bee counts as a sender if it sends
+ * some of them, or if only a cap prevents that.
  */
 export function fileStateFrom(
   summaries: readonly OutcomeSummary[],
@@ -96,7 +96,7 @@ export function fileStateFrom(
   return isSent || isCapped ? "bee" : "off";
 }
 
-/** The fields of a verdict that follow from a fate. `sent` is null if it depends on the input. */
+/** The fields of a `why` verdict for a result. `sent` is null if it depends on the input. */
 export function verdictFields(fate: Fate): { sent: boolean | null; reason?: VerdictReason } {
   switch (fate) {
     case "sent":

@@ -13,7 +13,7 @@ const MATCH_BUDGET = 500_000;
 /** Overlapping globs can give nearly every file a set of items of its own. Up to this many sets are all tried. */
 export const MAX_SETS = 500;
 
-/** How much an item loads a block: in slots, in characters of stored items, and in all characters. */
+/** How much of a block an item uses: in slots, in characters of stored items, and in all characters. */
 const LOADS: ((item: AnyItem) => number)[] = [
   (item) => item.layer !== "file" && isRule(item) ? 1 : 0,
   (item) => item.layer !== "file" ? item.text.length : 0,

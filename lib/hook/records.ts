@@ -1,4 +1,4 @@
-// What the log says of a reply.
+// Turns a reply into log records.
 import { tokensOf } from "../engine/lines.ts";
 import { heldBack, type Outcome, type Reply, wentOut } from "../engine/reply.ts";
 import { SURFACES } from "../model/config.ts";

@@ -19,7 +19,7 @@ import type { WorkFiles } from "../store/work_file.ts";
 import { host } from "../util/host.ts";
 import { runAsync } from "../util/loading.ts";
 
-/** One hook call, understood. */
+/** One parsed hook call. */
 export interface HookCall {
   agent: Agent;
   event: HookEvent;
@@ -30,7 +30,7 @@ export interface HookCall {
   /** Undefined where there is no conversation id or no bee folder. */
   contextFile: ContextFile | undefined;
   workFiles: WorkFiles | undefined;
-  /** Takes note of a failure that was absorbed. */
+  /** Logs a failure that did not stop the call. */
   logFailure(failure: string): void;
 }
 
@@ -40,11 +40,11 @@ export interface TimedReply {
   time: Date;
 }
 
-/** Each try lets at least one of the hooks that run at the same moment through. */
+/** On each try, at least one of the concurrent hooks succeeds. */
 const MAX_TRIES = 50;
 
 /**
- * The reply to a call, if it needs one. The context knows of it by the time this returns. If the
+ * The reply to a call, if it needs one. It is recorded in the context before this returns. If the
  * context's file fails, the reply is made without it: when in doubt, bee sends and no gate refuses.
  * If the records of changes and runs fail, no obligation is judged.
  */
@@ -104,7 +104,7 @@ export async function respond(call: HookCall): Promise<TimedReply | undefined> {
     const reply = step(agent, candidates, context, event);
     const time = new Date();
     if (candidates.obligations.unmet.length > 0) {
-      // bee asks for a need only if it could also record that the need is met.
+      // Require something only if bee would be able to record that it was done.
       withWorkFiles((files) => files.requireWritable());
       if (reply.refused) record(reply.work);
       if (!workFiles) {
@@ -127,7 +127,7 @@ export async function respond(call: HookCall): Promise<TimedReply | undefined> {
 
 const HOUR_MS = 3_600_000;
 
-/** The hook's loader. It writes caches only with `keep`. */
+/** The hook's loader. It writes caches only if `keep` is set. */
 function hookLoader(keep: boolean): Loader {
   const git = timedGit();
   return {

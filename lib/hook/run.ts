@@ -58,7 +58,7 @@ export async function runHook(args: readonly string[]): Promise<void> {
   try {
     if (!progress.probe) log(progress);
   } catch {
-    // There is nowhere left to say so; `doctor` tests the log.
+    // There is nowhere left to report this. `doctor` tests the log.
   }
 }
 
@@ -217,7 +217,7 @@ function readOptions(args: readonly string[]): HookOptions {
 
 const MIB = 1024 * 1024;
 const MAX_BYTES = 32 * MIB;
-/** An oversized payload is read to its end, up to here, so that its writer meets no closed pipe. */
+/** An oversized payload is drained up to this size, so that the agent gets no broken pipe. */
 const MAX_DRAINED = 512 * MIB;
 
 /** Reads the hook's payload from stdin. No error quotes it, since errors go to the log. */

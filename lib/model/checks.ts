@@ -69,7 +69,7 @@ interface CheckField {
 
 /** The table of fields. */
 export const CHECK_FIELDS = {
-  // Not validated on reading: a name from a newer bee must cost only its own rule.
+  // Not validated on reading: a name from a newer bee must disable only its own rule.
   use: {
     role: "trigger",
     syntax: "name",
@@ -240,7 +240,7 @@ export const NEWEST_VERSION: number = Math.max(
 /** From this version on, a command pattern may have the wildcard `...`, and `paths` beside it. */
 export const ELLIPSIS_VERSION = 3;
 const DENY_VERSION = 2;
-/** From this version on, `content` may stand beside a need. */
+/** From this version on, an obligation may have `content`. */
 const CONDITIONAL_NEED_VERSION = 4;
 
 /** The value of `before` that means the end of the agent's turn. */
@@ -276,7 +276,7 @@ export function watchedCommands(rule: CheckFields): string[] {
   return rule.commands.length === 0 && checksMessage(rule) ? ["git commit"] : rule.commands;
 }
 
-/** The patterns of the lines that a rule forbids. Beside a need, `content` only says when that applies. */
+/** The patterns of the lines that a rule forbids. In an obligation, `content` only says when it applies. */
 export function forbiddenContent(rule: CheckFields): string[] {
   return rule.content.length > 0 && isObligation(rule) ? [] : rule.content;
 }
@@ -286,7 +286,7 @@ export function hasTrigger(rule: CheckFields): boolean {
   return hasAny(rule, TRIGGER_KEYS);
 }
 
-/** Whether a change to a rule's paths needs something more. */
+/** Whether a change to a rule's paths requires a run, another change or another file. */
 export function isObligation(rule: CheckFields): boolean {
   return hasAny(rule, NEEDS);
 }

@@ -15,7 +15,7 @@ export type ContextEntry =
   // A rule that is deferred to the result of a write.
   | ["put-by", rule: string, files: string[]]
   | ["place", start: string, subagent: string[]]
-  // The sections of rule files are known by their keys.
+  // Sections of rule files are identified by their keys.
   | ["loaded", "", keys: string[]]
   | ["capped", "", keys: string[]]
   | ["queued", folder: string, rules: string[]];
@@ -32,7 +32,7 @@ export interface LastSend {
   order: number;
 }
 
-/** What one conversation has been sent: the sum of its entries. */
+/** What one conversation has been sent, built by applying its entries in order. */
 export class Context {
   prompts = 0;
   /** The agent took no text when the context was emptied, so the session block is still due. */
@@ -45,7 +45,7 @@ export class Context {
   place?: { start: string; subagent?: string };
   /** The sections that the agent has loaded by itself, at the start or since. */
   loaded = new Set<string>();
-  /** The sections that a block named instead of sending them. */
+  /** The sections that were listed as unsent, because they were over a limit. */
   capped = new Set<string>();
   /** The followed rules that wait for room, each with the folder of its file. */
   queued = new Map<string, string>();
@@ -53,7 +53,7 @@ export class Context {
   private sent = new Map<string, LastSend>();
   private blocks = 0;
 
-  /** A context that can go on from here without changing this one. */
+  /** An independent copy. */
   copy(): Context {
     return Object.assign(new Context(), this, {
       opened: new Set(this.opened),
@@ -144,7 +144,7 @@ export function isContextEntry(value: unknown): value is ContextEntry {
 /** The same rule is asked about several times in a call, and on many calls of a forecast. */
 const fingerprints = new WeakMap<Sendable, number>();
 
-/** Tells an edited text from the one that was sent. */
+/** A hash that shows whether a text was edited after it was sent. */
 function fingerprint(item: Sendable): number {
   return cached(fingerprints, item, () => hash32(item.text));
 }

@@ -143,7 +143,7 @@ function readCommon(fields: JsonObject, layer: Layer): Item {
   };
 }
 
-/** Beside commands or a built-in check, `!apps/**` by itself means everywhere else. */
+/** With commands or a built-in check, `!apps/**` by itself means everywhere else. */
 function allowsOnlyExceptions(fields: JsonObject): boolean {
   const { use, commands, message, needsMessage, content, scope } = fields;
   return [use, commands, message, needsMessage].some((patterns) => (patterns as [])?.length) &&

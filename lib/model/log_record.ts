@@ -35,7 +35,7 @@ export interface Catch {
   afterSent: boolean;
   /** The same attempt had been refused before. */
   retried: boolean;
-  /** The call met a need that bee had raised. */
+  /** The call met an obligation that bee had reported. */
   met?: true;
   /** For a check in a rule file, that file's `ruleFileId`. Editing a pattern changes only `id`. */
   file?: string;

@@ -73,7 +73,7 @@ export type TreeEntry =
   /** The agent has been told of these forbidden lines. */
   | ["seen", lineKeys: string[]];
 
-/** The sum of a work tree's entries. */
+/** The state of a work tree, built by applying its entries in order. */
 export class TreeRecord {
   /** The oldest first. */
   readonly runs: Run[] = [];
@@ -99,7 +99,7 @@ export class TreeRecord {
     return all;
   }
 
-  /** Takes in one more entry. */
+  /** Applies one more entry. */
   apply(entry: TreeEntry): void {
     const order = ++this.#order;
     switch (entry[0]) {

@@ -118,7 +118,7 @@ export class TreeWork {
   }
 }
 
-/** The sum of a conversation's entries. */
+/** The state of a conversation, built by applying its entries in order. */
 export class WorkRecord {
   /** When the record began, in ms. */
   began?: number;
@@ -137,7 +137,7 @@ export class WorkRecord {
   /** How many entries there are. */
   order = 0;
 
-  /** Takes in one more entry. */
+  /** Applies one more entry. */
   apply(entry: WorkEntry): void {
     const order = ++this.order;
     switch (entry[0]) {

@@ -164,7 +164,7 @@ export function repositoryFiles(
   return listing?.split("\0").filter((path, at, all) => path !== "" && path !== all[at - 1]);
 }
 
-/** Why `repositoryFiles` gives nothing, and the cure, for a command that cannot do without. */
+/** The error for a command that needs `repositoryFiles`: why there are none, and the fix. */
 export function noGitError({ project: { kind, root } }: Workspace, command: string): BeeError {
   const error = (cause: string): BeeError => new BeeError("no_git", `${command} needs ${cause}`);
   if (kind !== "git") {

@@ -7,7 +7,7 @@ import type { Workspace } from "./workspace.ts";
 /** How to get the whole history. */
 export const UNSHALLOW = "git fetch --unshallow (in GitHub Actions, check out with fetch-depth: 0)";
 
-/** The commit at which HEAD parted from `ref`. Throws with what to fetch if git cannot tell. */
+/** The merge base of HEAD and `ref`. If git cannot find it, the error says what to fetch. */
 export function mergeBase({ project: { root } }: Workspace, ref: string): string {
   if (ref === "" || ref.startsWith("-")) {
     throw new BeeError("usage", `The base must be a branch, a tag or a commit, not '${ref}'.`);

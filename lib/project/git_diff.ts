@@ -13,16 +13,16 @@ export interface ComparedFile {
   path: GlobPath;
   /** It was created, and not moved here. */
   isNew: boolean;
-  /** The lines of which it has more copies than before, and the number of each. */
+  /** Its added lines, without those that only moved, and their line numbers. */
   added?(): readonly string[];
   lineNumbers?: readonly number[];
   /** Its text in the work tree. */
   text?(): string | undefined;
-  /** Its lines were wanted, but git takes it for binary. */
+  /** Its lines were requested, but git treats it as binary. */
   isBinary?: boolean;
 }
 
-/** What is wanted of each file. Only those files are read. */
+/** Which details are needed for which files. Other files are not read. */
 export interface WantedDetails {
   lines(path: string): boolean;
   /** Whether it is new or moved. */

@@ -9,13 +9,13 @@ const MAX_PATHSPECS = 50;
 /** With no protocol allowed, a partial clone fetches nothing. */
 const OFFLINE = { GIT_ALLOW_PROTOCOL: "", GIT_LITERAL_PATHSPECS: "1" };
 
-/** Those of some files and folders, given from the root, that a commit has. */
+/** Which of these files and folders, relative to the root, a commit contains. */
 export function pathsInCommit(root: string, commit: string, paths: readonly string[]): Set<string> {
   return listedAmong(root, ["ls-tree", "-r", "--full-tree", commit], paths) ?? new Set();
 }
 
 /**
- * Those of some files and folders of which the current branch has deleted or moved something.
+ * Which of these files and folders the current branch has deleted or moved, in whole or in part.
  * Undefined if git cannot tell, as in a clone without trees.
  */
 export function deletedPaths(root: string, paths: readonly string[]): Set<string> | undefined {
@@ -26,7 +26,7 @@ export function deletedPaths(root: string, paths: readonly string[]): Set<string
   return listedAmong(root, [...log.split(" "), "--format=", ...range], paths);
 }
 
-/** Those of `paths` that a git command lists, or lists a file in. */
+/** The `paths` that a git command lists, or that contain a file which it lists. */
 function listedAmong(
   root: string,
   [command, ...args]: string[],

@@ -1,5 +1,5 @@
-// What git knows about one work tree. The hook and `check` read it through the same questions, and
-// none of them changes the repository.
+// What git knows about one work tree. The hook and `check` use the same queries, and none of them
+// changes the repository.
 import { stat } from "../util/files.ts";
 import { type Loading, wait } from "../util/loading.ts";
 import { resolvePath } from "../util/paths.ts";
@@ -46,7 +46,7 @@ const DEFAULT_BRANCHES = ["main", "master", "trunk", "develop"];
 const SETTINGS = ["core.attributesFile=", "core.fileMode=false", "core.safecrlf=false"];
 const VARIABLES = {
   BEE_EMPTY: "",
-  // Every path stands for itself, whatever the user's variables say.
+  // Paths are literal, whatever the user's environment says.
   GIT_LITERAL_PATHSPECS: "1",
   GIT_GLOB_PATHSPECS: "0",
   GIT_NOGLOB_PATHSPECS: "0",
@@ -57,7 +57,7 @@ const STATUS = "status --porcelain=v2 -z --branch --no-ahead-behind --untracked-
 const DIFF_TREE = "diff-tree -r -z --root --no-commit-id --no-renames --ignore-submodules=all"
   .split(" ");
 
-/** One look at a work tree. Answers are kept, so make a new one after files may have changed. */
+/** A view of a work tree. It caches its answers, so create a new one after files may have changed. */
 export class GitTree {
   #filters?: string[];
   #status?: GitStatus;
@@ -136,7 +136,7 @@ export class GitTree {
       const ids = (yield* this.askInParts(["hash-object", "--"], plain)).split("\n");
       plain.forEach((path, at) => this.#hashed.set(path, ids[at]));
     } catch (error) {
-      // One file that cannot be read fails them all. Their sizes and times still tell a change.
+      // One file that cannot be read fails them all. Their sizes and times still reveal a change.
       if (!(error instanceof GitError && error.detail)) throw error;
     }
   }
@@ -254,7 +254,7 @@ export class GitTree {
     return [...tracked.filter((path) => path && !files.has(path)), ...files.keys()].filter(isThere);
   }
 
-  /** Those of the paths that git ignores. They need not exist. */
+  /** Which of these paths git ignores. They need not exist. */
   *ignored(paths: readonly string[]): Loading<Set<string>> {
     if (paths.length === 0) return new Set();
     // It refuses literal pathspecs, and `-z` without stdin.
@@ -264,7 +264,7 @@ export class GitTree {
     return new Set(listing.split("\n").map((path) => path.slice(2)));
   }
 
-  /** Those of the paths that go through a clean filter, without which their content means nothing to git. */
+  /** Which of these paths have a clean filter. git cannot compare their content without running it. */
   *filtered(paths: readonly string[]): Loading<Set<string>> {
     if (!this.#filters?.length) return new Set();
     const listing = yield* this.askInParts(["check-attr", "-z", "filter", "--"], paths);

@@ -11,7 +11,7 @@ import { env, expandHome } from "./workspace.ts";
 const PATHS_PER_COMMAND = 200;
 
 /**
- * Those of some files, given from the root, that git ignores and does not track. Where git gives no
+ * Which of these files, relative to the root, git ignores and does not track. Where git gives no
  * answer, as for a nested repository or when it cannot be started, the ignore files decide.
  */
 export function* ignoredFiles(

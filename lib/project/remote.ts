@@ -1,6 +1,6 @@
 import { resolvePath } from "../util/paths.ts";
 
-/** How nearly every remote is written. It spares the hook compiling the other patterns. */
+/** How nearly every remote is written. For these, the hook need not compile the other patterns. */
 const USUAL = /^(?:git@([\w.-]+):|https:\/\/([\w.-]+)\/)([\w-]+(?:\/[\w-]+)*)(?:\.git)?$/;
 
 /**
@@ -68,7 +68,7 @@ function github(host: string, path: string[]): string[] | undefined {
 }
 
 function azure(name: string): string[] | undefined {
-  // Spares the hook compiling the patterns.
+  // Saves the hook from compiling the patterns.
   if (!name.includes("azure") && !name.includes("visualstudio")) return undefined;
   const match =
     /^(?:ssh\.dev\.azure|vs-ssh\.visualstudio)\.com\/v3\/([^/]+)\/([^/]+)\/([^/]+)$/.exec(name) ??

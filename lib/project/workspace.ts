@@ -16,7 +16,7 @@ export interface Workspace {
   project: Project;
   /** Which rule files the commands see, by their paths from the root. Without it, all. */
   sees?: (source: string) => boolean;
-  /** Is told what a long command is doing, and an empty text when that part is over. */
+  /** Receives the progress of a long command, and "" when that part is done. */
   onProgress?: (text: string) => void;
 }
 
@@ -31,7 +31,7 @@ export function userHome(): string | undefined {
   return home && absolute(home);
 }
 
-/** A path made absolute against the process's folder, which is looked at only if need be. */
+/** A path made absolute against the process's folder, which is read only if needed. */
 export function absolute(path: string): string {
   return resolvePath(path[0] === "/" ? "/" : resolvePath(host().cwd()), path);
 }
@@ -56,7 +56,7 @@ export function openWorkspace(options: { cwd?: string; home?: string } = {}): Wo
   return { cwd, home, project: findProject(home, cwd) };
 }
 
-/** The bee folder, for work that cannot do without one. */
+/** The bee folder. Throws if there is none. */
 export function requireHome({ home }: Workspace): string {
   if (home) return home;
   throw new BeeError("no_home", "Neither HOME nor BEE_HOME is set: set BEE_HOME to a folder.");

@@ -1,4 +1,4 @@
-// How commands get a rule set: with every library at hand, and no cache on disk.
+// Opens a rule set for a command: every library is loaded up front, and no disk cache is used.
 import type { Agent } from "../agents/agent.ts";
 import { type NativeLoading, settingsReader } from "../agents/native_loading.ts";
 import { compilePatternSync } from "../match/regex/engine.ts";

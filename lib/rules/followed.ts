@@ -1,4 +1,4 @@
-// Makes rules of the rule files' sections, and applies overrides and earlier imports to them.
+// Turns the sections of rule files into rules, and applies overrides and earlier imports to them.
 import { hasCheck, mapChecks, modeFields, modeOf } from "../model/checks.ts";
 import { type Rule, UNDATED } from "../model/item.ts";
 import type { Override } from "../model/override.ts";
@@ -40,16 +40,16 @@ export interface FoundRule {
   file: RuleFile;
 }
 
-/** What a `FileRules` knows beside its files. */
+/** The other inputs of `FileRules`. */
 interface FileRulesOptions {
   /** The files that git ignores. */
   ignored?: ReadonlySet<string>;
   others?: readonly RuleFile[];
-  /** Keeps the rules that nothing stored changes, for other sets of the same files. */
+  /** Caches the rules that no override or import affects, for other sets of the same files. */
   shared?: Map<Section, Followed>;
 }
 
-/** The rules of some rule files, beside a catalog's stored rules. */
+/** The rules of some rule files, after a catalog's overrides and imports are applied. */
 export class FileRules {
   /** None unless the files are followed. */
   readonly followed: Followed[] = [];
@@ -213,7 +213,7 @@ function followedRule(
   formerId?: string,
 ): FollowedRule {
   const { id, text, scope, source, line, endLine, heading } = found;
-  // With no glob that can be used, it would apply to every task.
+  // Without a usable glob it would apply to every task, so it stays disabled.
   const enabled = (override?.enabled ?? file.applicability.enabled) && !hasNoUsableGlob(file);
   return {
     ...{ id, text, scope, layer: "file", enabled, priority: 0 },
@@ -234,7 +234,7 @@ function isAsImported({ text, scope, paths, enabled, imported }: Rule, section?:
     (section?.text === text || hash(text) === imported!.text);
 }
 
-/** The same for a rule that was made of a check. */
+/** The same for a rule that was imported from a check. */
 function isCheckAsImported(rule: Rule): boolean {
   const fields = importedFields(rule);
   return hash(JSON.stringify(fields)) === rule.imported!.settings && fields.scope === rule.scope &&

@@ -90,7 +90,7 @@ export function refusedGlobs(ruleSet: RuleSet, rule: AnyRule): string | undefine
   if (rule.enabled) return undefined;
   const file = ruleSet.all.find(rule.id)?.file ?? importedFile(ruleSet, rule);
   if (!file || !hasNoUsableGlob(file)) return undefined;
-  // A scope or paths that the user gave it stand in for the file's.
+  // A scope or paths that the user set replace those of the file.
   if (
     rule.scope !== file.applicability.scope || `${rule.paths}` !== `${file.applicability.paths}`
   ) {

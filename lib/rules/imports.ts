@@ -68,7 +68,7 @@ export function pairRules<Part extends FilePart>(
       (part) => `${fileOfPart(part)} ${ofPart(part)}`,
     );
   }
-  // A file that was renamed takes its rules along. The rules of a deleted file stay unpaired.
+  // The rules of a renamed file move with it. The rules of a deleted file stay unpaired.
   const isStrict = parts[0]?.applicability !== undefined;
   for (const [ofRule, ofPart] of PAIRING_KEYS.slice(0, 2)) {
     pairBy(
@@ -80,7 +80,7 @@ export function pairRules<Part extends FilePart>(
   return pairs;
 }
 
-/** What shows that a rule and a part belong together, the surest first. */
+/** The keys by which a rule is paired with a part, the most reliable first. */
 const PAIRING_KEYS: [(rule: Rule) => string | undefined, (part: FilePart) => string][] = [
   // The same text.
   [({ text }) => text, ({ text }) => text],
@@ -92,12 +92,12 @@ const PAIRING_KEYS: [(rule: Rule) => string | undefined, (part: FilePart) => str
   [({ text }) => withoutTitle(text), ({ text }) => withoutTitle(text)],
 ];
 
-/** A rule's text without its first line, which is the headings that it stood under. */
+/** A rule's text without its first line, which holds its headings. */
 export function withoutTitle(text: string): string {
   return text.slice(text.indexOf("\n") + 1);
 }
 
-/** Those of some imported rules whose file no longer exists. */
+/** The imported rules whose file no longer exists. */
 export function withoutFile(root: string, rules: readonly Rule[]): Rule[] {
   const isGone = new Map<string, boolean>();
   return rules.filter(({ source }) =>
@@ -123,8 +123,9 @@ export function checkAsPart(
 const LATER_KEYS = CHECK_KEYS.filter((key) => CHECK_FIELDS[key].version > 3);
 
 /**
- * Those fields of a rule. A stored rule with only paths has the scope `file`. Their JSON is hashed into
- * `imported.settings`, so a later key is undefined unless it is used: adding one must change no hash.
+ * The fields that an import sets. A stored rule with only paths has the scope `file`. Their JSON is
+ * hashed into `imported.settings`, so a later key is undefined unless it is used: adding one must
+ * change no hash.
  */
 export function importedFields(
   rule: CheckSettings & { enabled: boolean },

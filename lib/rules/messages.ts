@@ -4,7 +4,7 @@ import { mayMatch } from "../match/regex/pretest.ts";
 import type { AnyRule } from "../model/rule_file.ts";
 import { type Compiled, isExempt } from "./judge.ts";
 
-/** The messages that git words itself. The group is the word that marks one. */
+/** The messages that git generates. The group is the word that marks one. */
 const GENERATED = [
   /^(fixup|squash|amend)! /,
   /^(Merge) (branch|branches|commit|tag|remote-tracking branch|pull request) /,
@@ -22,7 +22,7 @@ export function messageViolation(
 ): string | undefined {
   const budget = new Budget();
   const texts = [...new Set([subjectOf(text), text])];
-  /** Undefined if the pattern could not be compiled or afforded. */
+  /** Undefined if the pattern is invalid or over the work limit. */
   const matches = (pattern: string): boolean | undefined => {
     const results = texts.map((one) =>
       mayMatch(pattern, one) && compiled.get(pattern)?.(one, budget)

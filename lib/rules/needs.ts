@@ -1,11 +1,11 @@
-// What an obligation needs, and how to tell the agent.
+// Describes what an obligation requires, in the words that the agent gets.
 import { plainWord } from "../match/shell/syntax.ts";
 import { matchesCheckpoint, spellingsOf } from "../match/shell/tasks.ts";
 import type { CheckFields } from "../model/checks.ts";
 import type { AnyRule } from "../model/rule_file.ts";
 import { neededFiles } from "./judge.ts";
 
-/** Why a run of the needed command does not count, by the words that say so. */
+/** The reasons why a run of the required command does not count, each with its message. */
 const RUN_PROBLEMS = {
   "no work": "only printed help or was a dry run",
   background: "was in the background, and you have not been told that it ended",
@@ -41,7 +41,7 @@ export function isCommitPattern(pattern: string): boolean {
   return matchesCheckpoint(pattern, { words, folder: undefined });
 }
 
-/** What one changed file lacks, as a thing to do. */
+/** What one changed file still requires, as an instruction. */
 export function describeMissing(rule: AnyRule, path: string): string {
   return rule.needsChange.length > 0
     ? `change ${anyFile(rule.needsChange)} too`

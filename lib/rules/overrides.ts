@@ -1,5 +1,6 @@
-// Which followed rule an override means. A rule's id comes from its place under its heading, so an
-// edit can hand the id to another text. An override therefore also remembers the text.
+// Finds the followed rule that an override refers to. A rule's id comes from its place under its
+// heading, so after an edit the id may belong to another text. An override therefore also remembers
+// the text.
 import type { Anchor, Override } from "../model/override.ts";
 import { type RuleFile, type Section, sectionsIn } from "../model/rule_file.ts";
 import { hash } from "../util/hash.ts";
@@ -29,7 +30,7 @@ export function overrideLocator(
   const checks = new Set(files.flatMap(({ checks }) => checks.map(({ id }) => id)));
   const byText = new Map(sections.map((section) => [textHash(section), section]));
   return ({ id, textHash, siblingsHash }) => {
-    // A check's id comes from its values, so it needs no other sign.
+    // A check's id comes from its values, so the id alone identifies it.
     if (checks.has(id!)) return id;
     const inPlace = byId.get(id!);
     // Version 0.2 stored only the id.

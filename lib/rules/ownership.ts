@@ -1,4 +1,4 @@
-// Whose rules a file holds: the project's, one person's, or those of a dependency.
+// Decides whether a rule file belongs to the project, to one person, or to a dependency.
 import type { RuleFolder } from "../model/config.ts";
 import { matchesIgnoreFiles } from "../project/ignored.ts";
 import type { Workspace } from "../project/workspace.ts";
@@ -37,7 +37,7 @@ export function belongsToOthers(
 
 /** Whether a rule file is one person's: it has a local name, or git ignores it. */
 export function isPrivateFile(source: string, ignored: ReadonlySet<string>): boolean {
-  // A package that the project's own file includes is ignored, but no secret.
+  // git also ignores a dependency that the project's own file includes, but that is not private.
   return hasLocalName(source) ||
     (ignored.has(source) && !ancestors(source).some((path) => VENDORED.test(path)));
 }

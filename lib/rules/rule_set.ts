@@ -33,7 +33,7 @@ export interface Loader {
   ): RuleFile[] | Promise<RuleFile[]>;
   /** Runs git. In the hook it has a time limit. */
   git: GitRunner;
-  /** Those of some files, given from the root, that git ignores. */
+  /** Which of these files, relative to the root, git ignores. */
   ignored(workspace: Workspace, files: readonly string[]): string[] | Promise<string[]>;
   /** What an agent loads by itself when it is started in a folder, which is given from the root. */
   nativeLoading(agent: Agent, root: string, start: string): NativeLoading | Promise<NativeLoading>;
@@ -95,7 +95,7 @@ export class RuleSet {
     return this.#ruleFolders ??= this.runsChecks ? this.catalog.ruleFolders() : [];
   }
 
-  /** Whether rule files bear on delivery at all: they are followed, or a rule was imported from one. */
+  /** Whether rule files affect delivery: they are followed, or a rule was imported from one. */
   get usesRuleFiles(): boolean {
     return this.#usesRuleFiles ??= this.follows ||
       this.catalog.items("rules").some(({ imported }) => imported);
@@ -137,7 +137,7 @@ export class RuleSet {
       .filter((rule) => rule.enabled && (rule.paths.length > 0 || hasCheck(rule)));
   }
 
-  /** `watching()` without the path rules that plainly miss an action. A forecast asks about one file often. */
+  /** `watching()` without the path rules that cannot match. It is cached, since forecasts repeat files. */
   mayFireOn({ files, runs }: ProjectActivity): readonly Rule[] {
     if (files.length + runs.length === 0) return [];
     const key = files.map(({ relative, tool, isFolder }) =>
@@ -188,7 +188,7 @@ export class RuleSet {
     return rules;
   }
 
-  /** The ignored ones of some rule files and of the files that they include, where that matters. */
+  /** Which of these rule files and their includes git ignores. git is asked only where it matters. */
   *#ignoredAmong(files: readonly RuleFile[], tree: Workspace): Loading<Set<string>> {
     const relevant = files.filter(({ format, folder }) =>
       format !== "ruleFolders" && (this.follows || folder !== "")
@@ -256,7 +256,7 @@ export class RuleSet {
     return this.#following ??= this.follows ? this : this.with({ config: { ruleFiles: "follow" } });
   }
 
-  /** The stored rules that count: not the imported ones that a followed file stands in for. */
+  /** The stored rules, except the imported ones that a followed file replaces. */
   stored(): Rule[] {
     return this.catalog.items("rules").filter(({ id }) => !this.all.replaced.has(id));
   }
@@ -290,7 +290,7 @@ export class RuleSet {
     return { on: checks.filter(isOn), off: checks.filter((rule) => !isOn(rule)) };
   }
 
-  /** The stored rules that count, then the followed rules in the order of their files. */
+  /** The rules of `stored()`, then the followed rules in the order of their files. */
   rules(): AnyRule[] {
     return [...this.stored(), ...this.all.rules()];
   }

@@ -62,13 +62,13 @@ export interface ProjectActivity {
   skipped?: Map<AnyRule, string>;
 }
 
-/** One way in which an action makes a rule fire. */
+/** One match between a rule and an activity. */
 export interface Hit {
   /** The file concerned, if there is one. */
   file?: string;
   /** The command concerned, if there is one. */
   command?: string;
-  /** Tells this attempt from others. A gate lets an attempt pass that it has refused before. */
+  /** Identifies this attempt. A gate allows an attempt that it has already refused once. */
   attempt: string;
   /** Other attempts that count as refused along with this one. */
   covers?: string[];
@@ -77,8 +77,8 @@ export interface Hit {
   /** The file is only named, so a rule that does not fit waits for a read or a write. */
   isHint?: boolean;
   /**
-   * The command or the line that breaks the rule. Such an attempt is judged by itself, where trying
-   * one file again opens a path's gate for all.
+   * The command or line that breaks the rule. Each of these is refused separately, whereas a
+   * path-only gate opens for all files after one retry.
    */
   breach?: string;
   /** For an obligation, what the agent has to do. */
@@ -93,14 +93,17 @@ export interface Hit {
 interface Trigger {
   /** The rule's patterns of this kind; none if it has no such trigger. */
   patterns(rule: AnyRule): readonly string[];
-  /** How an action fires a rule that has patterns. */
+  /** The hits of a rule that has such patterns. */
   fire(rule: AnyRule, activity: ProjectActivity, compiled: Compiled): Hit[];
 }
 
-/** One call is judged by this many attempts of a rule, so that its context stays small. */
+/** The most hits of one rule that count in one call. The limit keeps the context file small. */
 const MAX_ATTEMPTS = 100;
 
-/** `--path`: a matching file is written, read or named. Beside another check, paths only narrow it. */
+/**
+ * `--path`: a matching file is written, read or named. If the rule has another check, paths only
+ * narrow that.
+ */
 const pathTrigger: Trigger = {
   patterns: (rule) =>
     rule.scope === "file" || (rule.scope === "match" && !hasCheck(rule)) ? rule.paths : [],
@@ -109,7 +112,7 @@ const pathTrigger: Trigger = {
     return fileHits(
       rule.paths,
       activity.files.filter(({ how, by }) =>
-        // A check from a comment leaves it to its sentence to go out on a read.
+        // A check from a comment ignores reads: its sentence is sent with its rule file.
         (how === "write" || rule.scope === "file") &&
         !(by?.length && by.every(exempts))
       ),
@@ -243,7 +246,7 @@ function commandExemption(
 /** Each file's added lines as one text, which every content rule searches. */
 const joined = new WeakMap<TouchedFile, string>();
 
-/** A rule's regular expressions that an action may match. The others need no regex engine. */
+/** A rule's regular expressions that an activity may match. The others need no regex engine. */
 export function patternsToCompile(rule: AnyRule, activity: ProjectActivity): string[] {
   if (checksMessage(rule)) {
     const texts = matchingRuns(rule, activity)
@@ -277,7 +280,7 @@ export function watchedFiles(rule: AnyRule, { files }: ProjectActivity): Touched
   return files.filter((file) => file.added && appliesTo(rule, file));
 }
 
-/** Whether a file may hold what content rules forbid, because a rule has to be able to name that. */
+/** Whether a file holds rules. Content checks skip it, since a rule must be able to quote what it forbids. */
 export function isRuleSource(path: string, ruleFiles: readonly RuleFile[]): boolean {
   return path.startsWith(".bee/") || placementOf(path) !== undefined ||
     ruleFiles.some(({ sections, checks }) =>
@@ -287,7 +290,7 @@ export function isRuleSource(path: string, ruleFiles: readonly RuleFile[]): bool
 
 const TRIGGERS: readonly Trigger[] = [pathTrigger, commandTrigger, contentTrigger];
 
-/** Every way in which an action fires a rule. */
+/** Every match between a rule and an activity. */
 export function hitsOf(rule: AnyRule, activity: ProjectActivity, compiled: Compiled): Hit[] {
   const hits = triggerHits(rule, activity, compiled);
   // The branch is looked up only for a call that would fire the rule.

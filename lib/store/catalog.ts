@@ -80,7 +80,7 @@ export class Catalog {
     this.#assumed[collection] = items;
   }
 
-  /** The files that hold each stored item, the one that counts first. */
+  /** The files that hold each stored item, starting with the one that takes effect. */
   holders(collection: Collection): Map<string, EntryFile[]> {
     const { items, files, copies } = this.stored(collection);
     const byId = new Map(items.map(({ id }, index) => [id, [files[index]]]));

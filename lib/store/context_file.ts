@@ -99,7 +99,7 @@ export class ContextFile {
   }
 }
 
-/** The folder of what bee keeps about conversations. */
+/** The folder that holds the state of conversations. */
 export function contextFolder(home: string): string {
   return `${home}/contexts`;
 }

@@ -95,7 +95,7 @@ function removeTrimFiles(folder: string): void {
 
 type Checkout = Pick<Project, "name" | "root">;
 
-/** What the hook has noted of a project, if that can be read. */
+/** The project's name and location as the hook recorded them, if they can be read. */
 export function readCheckout(home: string, id: string): Checkout | undefined {
   try {
     const { name, root } = JSON.parse(tryReadText(checkoutFile(home, id)) ?? "{}");
@@ -105,7 +105,10 @@ export function readCheckout(home: string, id: string): Checkout | undefined {
   }
 }
 
-/** Notes a checkout beside its project's log. One that still exists stays: a later worktree may soon be gone. */
+/**
+ * Records where a project is checked out. An existing checkout is kept, since a later worktree may
+ * be temporary.
+ */
 export function recordCheckout(home: string, { id, name, root }: Project): void {
   const known = readCheckout(home, id);
   if (known && stat(known.root)) return;

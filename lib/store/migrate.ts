@@ -51,7 +51,10 @@ export interface Migration {
   workspace: Workspace;
   rewrite: Rewrite;
   readErrors: readonly ReadError[];
-  /** The files that hold each rule, the one that counts first. It is updated for the rules that move. */
+  /**
+   * The files that hold each rule, starting with the one that takes effect. It is updated for the
+   * rules that move.
+   */
   holders: Map<string, EntryFile[]>;
 }
 

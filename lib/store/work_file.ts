@@ -32,7 +32,7 @@ class Journal<Entry> {
     return this.#text ??= stat(this.#path)?.isFile ? Deno.readTextFileSync(this.#path) : "";
   }
 
-  /** Gives each entry to `take`. A torn line is skipped, and so is an entry that `take` cannot use. */
+  /** Calls `take` with each entry. A torn line is skipped, and so is an entry that `take` cannot use. */
   read(take: (entry: Entry, time: number) => void): void {
     for (const line of this.text.split("\n")) {
       const values = line === "" ? [] : parseLine(line);
@@ -47,7 +47,7 @@ class Journal<Entry> {
     }
   }
 
-  /** Adds entries in one write. Gives false if the older half of the file had to be dropped. */
+  /** Adds entries in one write. Returns false if the older half of the file had to be dropped. */
   append(entries: readonly Entry[]): boolean {
     // The first line break ends any torn line.
     const line = new TextEncoder().encode(`\n${JSON.stringify([Date.now(), ...entries])}\n`);
@@ -124,7 +124,7 @@ export class WorkFiles implements WorkRecords {
       : undefined;
   }
 
-  /** Stores some updates. Gives false if the conversation's record was full, and lost its older half. */
+  /** Stores some updates. Returns false if the conversation's record was full, and lost its older half. */
   add(updates: readonly Update[]): boolean {
     const own: WorkEntry[] = [];
     const byTree = new Map<string, TreeEntry[]>();
@@ -133,7 +133,7 @@ export class WorkFiles implements WorkRecords {
       else if (update[0] === "nested") this.#saveNested(update[1], update[2]);
       else own.push(update);
     }
-    // A work tree's oldest runs and writes matter no more, so dropping them is no loss.
+    // A work tree's oldest runs and writes no longer matter, so they can be dropped.
     for (const [root, entries] of byTree) this.#treeJournal(root).append(entries);
     return own.length === 0 || this.#journal.append(own);
   }
