@@ -15,6 +15,7 @@ import { compare, difference, emptyScript, head, row, type Subject } from "./ben
 import { obligationTables } from "./bench_obligations.ts";
 import { scaleRows } from "./bench_scale.ts";
 import { replayTable } from "./bench_replay.ts";
+import { statusRows } from "./bench_status.ts";
 import { Scratch } from "./scratch.ts";
 
 const RUNS = Number(Deno.args[0] ?? 41);
@@ -265,8 +266,7 @@ function compareBuilds(
   return mine.map((call, index) => difference(call, others[index], RUNS));
 }
 
-function scale(): void {
-  const rows = scaleRows(OTHER);
+function table(rows: Generator<string[]>): void {
   head(...rows.next().value);
   for (const cells of rows) row(...cells);
 }
@@ -280,7 +280,8 @@ const TABLES: Record<string, () => void> = {
   builtins: builtIns,
   compiled,
   large,
-  scale,
+  scale: () => table(scaleRows(OTHER)),
+  status: () => table(statusRows()),
   replay: () => replayTable(RUNS),
   against,
   defaults,

@@ -118,6 +118,7 @@ test.inProcess("A script or a target that no manifest defines is stale, in a tex
     `Rule ${id} names the script 'gone', which no package.json defines.`,
     "AGENTS.md:5 names the target 'verify', which no makefile defines.",
   ]);
+  assert.equal((await box.ok(["check"])).match(/^stale_reference: .* names /gm).length, 6);
 });
 
 test.inProcess("A target counts as defined where the makefiles do not show all targets", async (box) => {

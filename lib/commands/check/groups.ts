@@ -25,6 +25,8 @@ export const ABOUT_PATH: readonly Remark["code"][] = [
 
 const MOST_WORDS = 5;
 const MOST_PLACES = 10;
+/** Each stale reference needs an edit of its own, so more of them are shown. */
+const MOST_STALE = 25;
 
 /** The remarks in groups, in the order of their first members. */
 export function groupAlike(remarks: readonly Remark[]): Group[] {
@@ -48,9 +50,10 @@ export function groupAlike(remarks: readonly Remark[]): Group[] {
   });
 }
 
-/** As `groupAlike`, with one last group of each code for all that are past the first `most`. */
-export function firstGroups(remarks: readonly Remark[], most: number): Group[] {
+/** As `groupAlike`, with one last group of each code for all that are past the first `limit`. */
+export function firstGroups(remarks: readonly Remark[], limit: number): Group[] {
   return [...Map.groupBy(groupAlike(remarks), ({ code }) => code)].flatMap(([code, groups]) => {
+    const most = code === "stale_reference" ? MOST_STALE : limit;
     if (groups.length <= most + 1) return groups;
     const members = groups.slice(most).flatMap(({ members }) => members);
     const message = `And ${grouped(members.length)} more, which --json lists.`;
