@@ -4,7 +4,7 @@ import { agentNamed } from "../agents/table.ts";
 import { AGENT_FLAG, type Command, defineCommand } from "../cli/command.ts";
 import type { Screen } from "../cli/screen.ts";
 import { type Component, textOf, tokensOf } from "../engine/lines.ts";
-import { linesOf, type Reply, wentOut, withheldItems } from "../engine/reply.ts";
+import { linesOf, type Reply, wasSent, withheldItems } from "../engine/reply.ts";
 import {
   loadedByAgent,
   type SessionPlan,
@@ -181,7 +181,7 @@ function surfaceBudget(
     +!!a.file - +!!b.file || COLLECTIONS.indexOf(a.collection) - COLLECTIONS.indexOf(b.collection)
   );
   const sent = COLLECTIONS.flatMap((name) =>
-    outcomes.filter((one) => one.collection === name && wentOut(one))
+    outcomes.filter((one) => one.collection === name && wasSent(one))
   );
   const use = (name: Collection): { used: number; cap: number } => ({
     used:

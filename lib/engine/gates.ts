@@ -5,7 +5,7 @@ import type { Hit } from "../rules/triggers.ts";
 import type { Candidates } from "./collect.ts";
 import { hitLines, modeLine, type Purpose } from "./lines.ts";
 import { filesOf, firedInput, select, type Selection } from "./select.ts";
-import { type ReplyBuilder, wentOut } from "./reply.ts";
+import { type ReplyBuilder, wasSent } from "./reply.ts";
 
 /** The attempts that a rule could block. A rule with a check blocks only its violations. */
 function attemptsOf(rule: AnyRule, { hits }: Candidates): Hit[] {
@@ -127,6 +127,6 @@ function buildReasons(
     remarks: new Map(rules.map((rule) => [rule, remarkOn(rule)])),
     footer: [],
   }, reply.limit);
-  for (const outcome of block.outcomes.filter(wentOut)) outcome.status = "refused";
+  for (const outcome of block.outcomes.filter(wasSent)) outcome.status = "refused";
   return block;
 }

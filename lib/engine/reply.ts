@@ -79,12 +79,12 @@ export function linesOf({ blocks }: Reply): Line[] {
 }
 
 /** Whether an outcome's item is in the text of the reply. */
-export function wentOut({ status }: Outcome): boolean {
+export function wasSent({ status }: Outcome): boolean {
   return status === "sent" || status === "refused";
 }
 
 /** Whether an outcome's item was due, but is not in the reply. */
-export function heldBack({ status }: Outcome): boolean {
+export function isWithheldOrWaiting({ status }: Outcome): boolean {
   return status === "withheld" || status === "waiting";
 }
 

@@ -21,10 +21,10 @@ import {
   REMEMBER_LINE,
   textOf,
 } from "./lines.ts";
-import { type Outcome, type ReplyBuilder, wentOut } from "./reply.ts";
+import { type Outcome, type ReplyBuilder, wasSent } from "./reply.ts";
 
 /** What one block is made from. Each queue is in priority order. */
-export interface Offer {
+export interface BlockInput {
   surface: Surface;
   purpose: Purpose;
   queues: Record<Collection, readonly AnyItem[]>;
@@ -47,7 +47,7 @@ export interface Selection {
 }
 
 /** Fills a block under the caps and the size limit. An item is never truncated. */
-export function select(input: Offer, { max, measure }: SizeLimit): Selection {
+export function select(input: BlockInput, { max, measure }: SizeLimit): Selection {
   const fits = ({ lines }: Selection): boolean => measure(textOf(lines)) <= max;
   // Most blocks fit, and then no room has to be reserved for overflow lines.
   const whole = fill(input, { max: max + 1, measure });
@@ -62,7 +62,7 @@ export function select(input: Offer, { max, measure }: SizeLimit): Selection {
 }
 
 /** Gives each item in turn a slot, if its line fits what is left of the limit. */
-function fill(input: Offer, { max: room, measure }: SizeLimit): Selection {
+function fill(input: BlockInput, { max: room, measure }: SizeLimit): Selection {
   const { surface } = input;
   const { lines, outcomes, sent }: Selection = { surface, lines: [], outcomes: [], sent: [] };
   for (const collection of COLLECTIONS) {
@@ -100,7 +100,7 @@ function fill(input: Offer, { max: room, measure }: SizeLimit): Selection {
   return { surface, lines, outcomes, sent };
 }
 
-function capsOf(config: Config, surface: Surface): Offer["caps"] {
+function capsOf(config: Config, surface: Surface): BlockInput["caps"] {
   return { rules: config[`caps.${surface}.rules`], notes: config[`caps.${surface}.notes`] };
 }
 
@@ -109,7 +109,7 @@ export function sessionInput(
   reply: ReplyBuilder,
   candidates: Candidates,
   remember: boolean,
-): Offer {
+): BlockInput {
   const { config } = candidates;
   const rules = candidates.standing().filter((rule) => inScope(rule, "session"));
   return {
@@ -131,7 +131,7 @@ export function sessionInput(
 }
 
 /** On a prompt: the rules of that scope, those that missed the start, and the relevant notes. */
-export function promptInput(reply: ReplyBuilder, candidates: Candidates): Offer {
+export function promptInput(reply: ReplyBuilder, candidates: Candidates): BlockInput {
   const { config } = candidates;
   const adaptive = reply.delivery === "adaptive";
   const caps = capsOf(config, "prompt");
@@ -139,7 +139,7 @@ export function promptInput(reply: ReplyBuilder, candidates: Candidates): Offer 
   let rules = dueRules(reply, wanted, config);
   if (!adaptive && reply.blocks.length > 0) {
     // A rule that is already in this reply's session block is not repeated, but still uses a slot.
-    const sent = new Set(reply.outcomes.filter(wentOut).map(({ item }) => item));
+    const sent = new Set(reply.outcomes.filter(wasSent).map(({ item }) => item));
     const inReply = rules.slice(0, caps.rules).filter((rule) => sent.has(rule));
     caps.rules -= inReply.length;
     rules = rules.filter((rule) => !inReply.includes(rule));
@@ -155,7 +155,7 @@ export function promptInput(reply: ReplyBuilder, candidates: Candidates): Offer 
 }
 
 /** On a tool call in `adaptive`: the rules of the start that the context has never been sent. */
-export function catchUpInput({ context }: ReplyBuilder, candidates: Candidates): Offer {
+export function catchUpInput({ context }: ReplyBuilder, candidates: Candidates): BlockInput {
   const rules = candidates.standing()
     .filter((rule) => inScope(rule, "session") && !context!.lastSent(rule));
   const caps = capsOf(candidates.config, "session");
@@ -174,7 +174,7 @@ export function firedInput(
   reply: ReplyBuilder,
   candidates: Candidates,
   closed: ReadonlySet<AnyRule> = new Set(),
-): Offer {
+): BlockInput {
   const { config, fired, hits, written } = candidates;
   const { context, delivery } = reply;
   /** A violation is reported every time, except on the retry after its refusal. */

@@ -19,16 +19,16 @@ import type { Candidates } from "./collect.ts";
 import { buildFinishMessage, buildRefusal, countCaught, findBlockingRules } from "./gates.ts";
 import { findLoadedByAgent, withoutImported } from "./native_rules.ts";
 import {
+  type BlockInput,
   catchUpInput,
   filesOf,
   firedInput,
-  type Offer,
   promptInput,
   select,
   type Selection,
   sessionInput,
 } from "./select.ts";
-import { type Reply, ReplyBuilder, wentOut } from "./reply.ts";
+import { type Reply, ReplyBuilder, wasSent } from "./reply.ts";
 import { sendFollowed } from "./send_followed.ts";
 
 /**
@@ -175,7 +175,7 @@ function recordWork(reply: ReplyBuilder, candidates: Candidates, event: HookEven
     }
   }
   for (const [{ id }, { need }] of unmet) {
-    if (!need || !reply.outcomes.some((outcome) => outcome.key === id && wentOut(outcome))) {
+    if (!need || !reply.outcomes.some((outcome) => outcome.key === id && wasSent(outcome))) {
       continue;
     }
     reply.work.push(["raised", id, isTool ? "command" : "finish"]);
@@ -187,7 +187,7 @@ function recordWork(reply: ReplyBuilder, candidates: Candidates, event: HookEven
 function sendFired(reply: ReplyBuilder, candidates: Candidates): void {
   const selection = select(firedInput(reply, candidates), reply.limit);
   const outcomes = selection.outcomes.filter((outcome) =>
-    wentOut(outcome) || !candidates.hits.get(outcome.item)?.every(({ isHint }) => isHint)
+    wasSent(outcome) || !candidates.hits.get(outcome.item)?.every(({ isHint }) => isHint)
   );
   add(reply, { ...selection, outcomes });
 }
@@ -198,7 +198,7 @@ function catchUp(reply: ReplyBuilder, candidates: Candidates): void {
   if (selection.sent.length > 0) add(reply, selection);
 }
 
-function send(reply: ReplyBuilder, input: Offer, sentOn?: Surface): void {
+function send(reply: ReplyBuilder, input: BlockInput, sentOn?: Surface): void {
   add(reply, select(input, reply.limit), sentOn);
 }
 

@@ -7,7 +7,7 @@ import { loadsItself, NativeRules } from "../engine/native_rules.ts";
 import { runSync, wait } from "../util/loading.ts";
 import { estimateTokens } from "../util/tokens.ts";
 import { tokensOf } from "../engine/lines.ts";
-import { heldBack, linesOf, wentOut } from "../engine/reply.ts";
+import { isWithheldOrWaiting, linesOf, wasSent } from "../engine/reply.ts";
 import { fileEvent, promptEvent, type SimulatedEvent, Simulator, START } from "./simulator.ts";
 
 /** The cost of a whole conversation in one delivery mode. */
@@ -54,8 +54,8 @@ export function simulateSession(
     for (const reply of simulator.attempt(event)) {
       tokens += tokensOf(linesOf(reply));
       for (const outcome of reply.outcomes.filter(({ collection }) => collection === "rules")) {
-        if (wentOut(outcome)) sent.add(outcome.item.id);
-        else if (heldBack(outcome)) withheld.add(outcome.item.id);
+        if (wasSent(outcome)) sent.add(outcome.item.id);
+        else if (isWithheldOrWaiting(outcome)) withheld.add(outcome.item.id);
       }
     }
   };

@@ -2,7 +2,7 @@
 // here.
 import { type Agent, eventTraits } from "../agents/agent.ts";
 import { heading, itemText } from "../engine/lines.ts";
-import { heldBack, type Outcome, type Reply, wentOut } from "../engine/reply.ts";
+import { isWithheldOrWaiting, type Outcome, type Reply, wasSent } from "../engine/reply.ts";
 import { globPath, matchPatterns } from "../match/glob/match.ts";
 import type { Surface } from "../model/config.ts";
 import { inScope, isRule, type Item, type Rule } from "../model/item.ts";
@@ -141,7 +141,7 @@ export class Forecast {
         for (const outcome of outcomes) {
           // In fixed delivery a stored item is due on each surface, even if another one has sent
           // it.
-          if (wentOut(outcome) && (delivery === "adaptive" || outcome.file)) {
+          if (wasSent(outcome) && (delivery === "adaptive" || outcome.file)) {
             arrived.add(outcome.key);
           }
           if (occasion && "source" in outcome.item) this.#addToSummary(outcome, scene, occasion);
@@ -152,7 +152,7 @@ export class Forecast {
     const first = events.map(attempt);
     let last = first;
     const held = first.flatMap(finalOutcomes).filter((one) =>
-      one.collection === "rules" && heldBack(one)
+      one.collection === "rules" && isWithheldOrWaiting(one)
     );
     // Once a followed rule is known to be sent on this occasion, more turns would tell nothing new.
     const isOpen = ({ file, key }: Outcome): boolean =>
@@ -187,7 +187,7 @@ export class Forecast {
     const summary = this.summaryOf(scene.agent, outcome.key);
     if (outcome.hasOwnFile || outcome.isPrivate) summary.notFrom.add(outcome.file!.source);
     summary.isPrivate ||= outcome.isPrivate;
-    if (wentOut(outcome)) {
+    if (wasSent(outcome)) {
       summary.sent.add(occasion);
       summary.withheld = undefined;
     } else if (outcome.status === "left") {

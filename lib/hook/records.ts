@@ -1,6 +1,6 @@
 // Turns a reply into log records.
 import { tokensOf } from "../engine/lines.ts";
-import { heldBack, type Outcome, type Reply, wentOut } from "../engine/reply.ts";
+import { isWithheldOrWaiting, type Outcome, type Reply, wasSent } from "../engine/reply.ts";
 import { SURFACES } from "../model/config.ts";
 import { type Collection, COLLECTIONS } from "../model/item.ts";
 import {
@@ -23,8 +23,8 @@ export function recordsOf({ blocks, outcomes, delivery, refused }: Reply): Parti
     const catches: Catch[] = [];
     for (const outcome of outcomes) {
       if (outcome.surface !== surface) continue;
-      if (heldBack(outcome)) held[outcome.collection].push(outcome);
-      else if (wentOut(outcome)) sent[outcome.collection].push(outcome.item.id);
+      if (isWithheldOrWaiting(outcome)) held[outcome.collection].push(outcome);
+      else if (wasSent(outcome)) sent[outcome.collection].push(outcome.item.id);
       else if (outcome.catch) catches.push({ ...outcome.catch, file: fileOf(outcome) });
     }
     const withheld = COLLECTIONS.flatMap((name) => groupsOf(name, held[name]));

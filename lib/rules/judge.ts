@@ -1,5 +1,6 @@
-// Does this change break a check? The hook, `check` and `rule add` all ask here, so they agree.
-import type { Budget } from "../match/budget.ts";
+// Decides whether a change or a commit message breaks a check. The hook, `check` and `rule add`
+// all use this module, so they agree.
+import { Budget } from "../match/budget.ts";
 import { plainText, splitLines } from "../match/edits/change.ts";
 import {
   escapeGlob,
@@ -33,8 +34,8 @@ export interface ChangedFile {
 /** The tests of the regular expressions that the changes may match. */
 export type Compiled = ReadonlyMap<string, LineTest>;
 
-/** What there is to know beside the changes. Each list is asked for only if it decides a verdict. */
-export interface Surroundings {
+/** What `judge` needs besides the changes. Each list is loaded only if a verdict depends on it. */
+export interface JudgeInputs {
   compiled: Compiled;
   /** Other changed files that meet a `needs-change`, such as those of the branch's earlier commits. */
   alsoChanged?(): Loading<readonly string[]>;
@@ -62,7 +63,7 @@ const [DIR, NAME] = ["\x01", "\x02"];
 export function* judge<File extends ChangedFile>(
   rules: readonly Expanded[],
   changes: readonly File[],
-  surroundings: Surroundings,
+  surroundings: JudgeInputs,
 ): Loading<Violation<File>[]> {
   const violations: Violation<File>[][] = [];
   for (const rule of rules) {
@@ -150,7 +151,7 @@ export function isAllowed({ rule, line }: Violation): boolean {
   return line.text.includes(rule.id) || (!!other && line.text.includes(other));
 }
 
-/** Whether an `unless` matches. One that could not be compiled or afforded exempts what it may match. */
+/** Whether an `unless` matches. One that is invalid or over the work limit exempts whatever it might match. */
 export function isExempt(
   { unless }: AnyRule,
   text: string,
@@ -165,7 +166,7 @@ export function isExempt(
 function* hasNeededChange(
   { needsChange }: AnyRule,
   changes: readonly ChangedFile[],
-  { alsoChanged }: Surroundings,
+  { alsoChanged }: JudgeInputs,
 ): Loading<boolean> {
   const isNeeded = (path: GlobPath): boolean => matchPatterns(needsChange, path) !== undefined;
   return changes.some(({ path }) => isNeeded(path)) ||
@@ -175,7 +176,7 @@ function* hasNeededChange(
 function* withoutNeededFile<File extends ChangedFile>(
   rule: AnyRule,
   files: readonly File[],
-  { allFiles }: Surroundings,
+  { allFiles }: JudgeInputs,
 ): Loading<File[]> {
   if (rule.needsFile.length === 0 || !allFiles) return [];
   const anyName = rule.needsFile.map((template) => fillTemplate(template, "**", "*"));
@@ -195,7 +196,7 @@ function* withoutNeededFile<File extends ChangedFile>(
   );
   return created.filter(({ relative }) => {
     const { dir, name } = partsOf(relative.toLowerCase());
-    // Most templates spell out a few paths, which spares making a glob for each new file.
+    // Most templates expand to a few literal paths, which avoids compiling a glob per new file.
     const fill = (path: string): string =>
       path.toLowerCase().split(dir ? DIR : `${DIR}/`).join(dir).split(NAME).join(name);
     if (spelled.some((path) => byPath.has(fill(path)))) return false;
@@ -208,7 +209,7 @@ function hasMatch(globs: readonly string[], paths: readonly string[]): boolean {
   try {
     return paths.some((path) => matchPatterns(globs, globPath(path)) !== undefined);
   } catch {
-    // With the new file's name in it, the glob is too long. In doubt, the need is met.
+    // With the new file's name in it, the glob is too long. Assume that the file exists.
     return true;
   }
 }
@@ -231,4 +232,49 @@ function partsOf(path: string): { dir: string; name: string } {
     dir: path.slice(0, Math.max(0, slash)),
     name: path.slice(slash + 1, dot > slash + 1 ? dot : undefined),
   };
+}
+
+/** The messages that git generates. The group is the word that marks one. */
+const GENERATED = [
+  /^(fixup|squash|amend)! /,
+  /^(Merge) (branch|branches|commit|tag|remote-tracking branch|pull request) /,
+  /^(Revert|Reapply) ".*"\n\nThis reverts commit /,
+];
+
+/**
+ * How a message breaks a check, worded to follow "the message"; undefined if it does not. A pattern
+ * is tried on the subject and on the whole message, so `^…$` can describe the subject.
+ */
+export function messageViolation(
+  rule: AnyRule,
+  { text, isSignedOff }: { text: string; isSignedOff?: boolean },
+  compiled: Compiled,
+): string | undefined {
+  const budget = new Budget();
+  const texts = [...new Set([subjectOf(text), text])];
+  /** Undefined if the pattern is invalid or over the work limit. */
+  const matches = (pattern: string): boolean | undefined => {
+    const results = texts.map((one) =>
+      mayMatch(pattern, one) && compiled.get(pattern)?.(one, budget)
+    );
+    return results.includes(true) || (results.includes(undefined) ? undefined : false);
+  };
+  if (texts.some((one) => isExempt(rule, one, compiled, budget))) return undefined;
+  const marker = GENERATED.map((form) => form.exec(text)?.[1]).find(Boolean);
+  const forbidden = rule.message.find((pattern) =>
+    (!marker || pattern.includes(marker)) && matches(pattern)
+  );
+  if (forbidden) return `matches /${forbidden}/`;
+  const isLacking = !marker && rule.needsMessage.length > 0 &&
+    rule.needsMessage.every((pattern) =>
+      !(isSignedOff && /signed-off-by/i.test(pattern)) && matches(pattern) === false
+    );
+  return isLacking
+    ? `does not match ${rule.needsMessage.map((pattern) => `/${pattern}/`).join(" or ")}`
+    : undefined;
+}
+
+/** The first line of a message. */
+export function subjectOf(message: string): string {
+  return message.split("\n", 1)[0];
 }

@@ -26,8 +26,9 @@ import {
   isAllowed,
   isExempt,
   judge,
+  messageViolation,
+  subjectOf,
 } from "./judge.ts";
-import { messageViolation, subjectOf } from "./messages.ts";
 
 /** A file that a hook call concerns. */
 export interface TouchedFile extends ChangedFile {

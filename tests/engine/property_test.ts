@@ -2,7 +2,7 @@ import { claude } from "../../lib/agents/claude/adapter.ts";
 import assert from "node:assert/strict";
 import { bytes, characters, escapedCharacters } from "../../lib/agents/size_limit.ts";
 import { textOf } from "../../lib/engine/lines.ts";
-import { heldBack, linesOf, wentOut } from "../../lib/engine/reply.ts";
+import { isWithheldOrWaiting, linesOf, wasSent } from "../../lib/engine/reply.ts";
 import { DEFAULTS } from "../../lib/model/config.ts";
 import { Context } from "../../lib/model/context.ts";
 import {
@@ -83,13 +83,13 @@ Deno.test("Every candidate is sent, withheld or known, and no block passes its l
       assert.deepEqual(context, before);
 
       const ids = (test) => reply.outcomes.filter(test).map(({ item }) => item.id);
-      const [sent, withheld] = [ids(wentOut), ids(heldBack)];
+      const [sent, withheld] = [ids(wasSent), ids(isWithheldOrWaiting)];
       assert.ok(limit.measure(textOf(linesOf(reply))) <= limit.max);
       assert.deepEqual(linesOf(reply).flatMap(({ id }) => id ?? []), sent);
       for (const block of reply.blocks) {
         for (const name of ["rules", "notes"]) {
           const own = ids((one) =>
-            wentOut(one) && one.surface === block.surface && one.collection === name
+            wasSent(one) && one.surface === block.surface && one.collection === name
           );
           assert.ok(own.length <= config[`caps.${block.surface}.${name}`]);
         }
@@ -100,7 +100,7 @@ Deno.test("Every candidate is sent, withheld or known, and no block passes its l
       const known = [...rules.filter(({ scope }) => scopes.includes(scope)), ...notes]
         .filter(({ id }) => !all.includes(id));
       // A refusal carries only its gates; the rest are decided when the write is tried again.
-      if (reply.refused) assert.ok(reply.outcomes.filter(wentOut).every(({ item }) => item.gate));
+      if (reply.refused) assert.ok(reply.outcomes.filter(wasSent).every(({ item }) => item.gate));
       else assert.deepEqual(known.filter((item) => !context.lastSent(item)), []);
       for (const [name, list] of Object.entries({ sent, withheld, known })) {
         seen[name] += list.length;

@@ -2,7 +2,7 @@ import type { Agent } from "../../agents/agent.ts";
 import { COLLECTIONS } from "../../model/item.ts";
 import { LAYER } from "../../model/layers.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
-import { mergeBase } from "../../project/git_base.ts";
+import { mergeBase } from "../../project/git_history.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import type { Catalog } from "../../store/catalog.ts";

@@ -3,7 +3,7 @@ import { type Agent, eventTraits, type HookEvent, type ToolEvent } from "../../a
 import { type Activity, Projects, readActivity } from "../../engine/activity.ts";
 import { type Candidates, collect } from "../../engine/collect.ts";
 import { Heads } from "../../engine/heads.ts";
-import { wentOut } from "../../engine/reply.ts";
+import { wasSent } from "../../engine/reply.ts";
 import { step } from "../../engine/step.ts";
 import type { CommandRun } from "../../match/shell/read.ts";
 import { isObligation } from "../../model/checks.ts";
@@ -198,7 +198,7 @@ export class Conversation {
     this.#records.add(reply.work.filter((update) => !own.has(update)));
     for (const outcome of reply.outcomes) {
       const hits = candidates.hits.get(outcome.item);
-      if (hits && (wentOut(outcome) || outcome.catch?.caught)) {
+      if (hits && (wasSent(outcome) || outcome.catch?.caught)) {
         fired.set(outcome.item as AnyRule, hits[0]);
       }
     }

@@ -1,6 +1,6 @@
 // Finds the starved rules in a log, and a fix for each under today's rules and settings.
 import type { Agent } from "../../agents/agent.ts";
-import { wentOut } from "../../engine/reply.ts";
+import { wasSent } from "../../engine/reply.ts";
 import { type SessionCost, sessionCost } from "../../forecast/cost.ts";
 import {
   adviseWithoutFix,
@@ -260,7 +260,7 @@ function sentWithin(ruleSet: RuleSet, agent: Agent, calls: number): Set<string> 
   const simulator = new Simulator(ruleSet, agent);
   const events = [START, ...Array.from({ length: calls - 1 }, () => PLAIN_PROMPT)];
   return new Set(
-    events.flatMap((event) => simulator.take(event).outcomes.filter(wentOut))
+    events.flatMap((event) => simulator.take(event).outcomes.filter(wasSent))
       .map(({ item }) => item.id),
   );
 }

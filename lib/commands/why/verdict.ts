@@ -1,7 +1,7 @@
 // Builds the answer of `bee why <id>`: whether one rule or note is sent on each surface, and why.
 import { type Agent, withScopeFor } from "../../agents/agent.ts";
 import type { ObligationEffect } from "../../engine/obligations/obligations.ts";
-import { heldBack, wentOut } from "../../engine/reply.ts";
+import { isWithheldOrWaiting, wasSent } from "../../engine/reply.ts";
 import {
   adviseWithoutFix,
   findFileCapFixes,
@@ -218,7 +218,7 @@ export class VerdictBuilder {
         const message = "It is left to the agent, which loads its file.";
         return { fate: "left", arrives: true, message };
       }
-      const outcome = own.findLast(wentOut) ?? own.findLast(heldBack);
+      const outcome = own.findLast(wasSent) ?? own.findLast(isWithheldOrWaiting);
       if (!outcome) {
         const message = simulator.collect(event).written.length === 0
           ? `${path} is in ${agent.title}'s own folder, where no rule applies.`

@@ -1,8 +1,7 @@
 // Which of the paths that rules mention were once tracked, and are gone.
 import { baseName } from "../../../match/shell/arguments.ts";
 import { sparseFiles } from "../../../project/git.ts";
-import { isShallow } from "../../../project/git_base.ts";
-import { deletedPaths, pathsInCommit } from "../../../project/git_history.ts";
+import { deletedPaths, isShallow, pathsInCommit } from "../../../project/git_history.ts";
 import { matchesIgnoreFiles } from "../../../project/ignored.ts";
 import type { Workspace } from "../../../project/workspace.ts";
 import { stat } from "../../../util/files.ts";

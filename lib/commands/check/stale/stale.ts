@@ -4,7 +4,7 @@ import { spellingsOf } from "../../../match/shell/tasks.ts";
 import { isMarkdown } from "../../../model/formats.ts";
 import { LAYER } from "../../../model/layers.ts";
 import { type AnyRule, sectionsIn } from "../../../model/rule_file.ts";
-import { UNSHALLOW } from "../../../project/git_base.ts";
+import { UNSHALLOW } from "../../../project/git_history.ts";
 import { readSource } from "../../../rules/markdown/read_source.ts";
 import { neededCommands } from "../../../rules/needs.ts";
 import type { RuleSet } from "../../../rules/rule_set.ts";
