@@ -126,7 +126,9 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
     checks: [{
       files: TS,
       content: [
-        String.raw`(?:[:,|&=>] any\b|[:<[]any\b|\bas any\b|\bextends any\b) *(?:[^\w\s(.:]|$|as\b)`,
+        String
+          .raw`(?:[:=>] any\b|[:<[]any\b| [|&] any\b|\bas any\b|\bextends any\b) *(?:[^\w\s(.:]|$|as\b)`,
+        String.raw`, any[>,?[\]]`,
       ],
       hides: JS_TEXT,
     }],
@@ -253,7 +255,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
       },
       {
         commands: [...PIP_INSTALL, "uv pip install"].map((install) => `${install} *`),
-        unless: [DRY_RUN, String.raw` (?:-[re]\b|--requirement|--editable|["']?\.)| pip$`],
+        unless: [DRY_RUN, String.raw` (?:-[qU]*[re]\b|--requirement|--editable|["']?\.)| pip$`],
       },
     ],
   },
@@ -328,12 +330,15 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
           "git checkout {-f,--force,... .}",
           "git switch {-f,--force,--discard-changes}",
           "git stash clear",
-          "git branch {-D,--delete --force}",
+          "git branch {-D,-d -f,--delete --force}",
         ],
       },
       { commands: ["git clean {-f,--force}"], unless: [DRY_RUN, String.raw` -[a-zA-Z]*n`] },
       // With only --staged, it keeps the files as they are.
-      { commands: ["git restore ... ."], written: /^(?!.* (?:--staged|-S) )| (?:--worktree|-W) / },
+      {
+        commands: ["git restore ... ."],
+        written: /^(?!.* (?:--staged|-S)\b)| (?:--worktree|-W)\b/,
+      },
     ],
   },
   "no-commit-on-main": {
