@@ -56,14 +56,14 @@ export function heading(collection: Collection, purpose: Purpose, files: string[
       "Nothing was run or written yet. Read these rules, then correct the call, or repeat it unchanged if they allow it:",
     denial:
       "Nothing was run or written, and the same call will be refused again. Follow these rules, or ask the user if their request needs this call:",
-    reminder: `${title} whose need is not met yet:`,
+    reminder: `${title} that are not satisfied yet:`,
     need:
-      "Nothing was run. Do what these rules need first, then run the command again. If one does not apply, repeat the command unchanged:",
+      "Nothing was run. Do what these rules require first, then run the command again. If one does not apply, repeat the command unchanged:",
     "need that denies":
-      "Nothing was run, and the command will be refused until you do what these rules need. If you cannot, ask the user:",
+      "Nothing was run, and the command will be refused until you do what these rules require. If you cannot, ask the user:",
     finish: `${
       FINISH_MARK.replace("[bee] ", "")
-    }: do what these rules need, or say why one does not apply. Then give your final answer again, in full:`,
+    }: do what these rules require, or say why one does not apply. Then give your final answer again, in full:`,
   }[purpose];
   return { component: "heading", text: `[bee] ${text}` };
 }
@@ -91,10 +91,8 @@ export function hitLines(id: string, hits: readonly Hit[]): string {
 /** In a refusal that has a denial and a gate, the line that says which one a rule is. */
 export function modeLine(rule: AnyRule): string {
   const { id } = rule;
-  return `[bee] Rule ${id} is ${
-    modeOf(rule) === "deny"
-      ? "a denial: it refuses every time"
-      : "a gate: it refuses once, so that you read it"
+  return `[bee] Rule ${id} ${
+    modeOf(rule) === "deny" ? "always blocks" : "blocks once, so that you read it"
   }.`;
 }
 
@@ -136,7 +134,7 @@ export function damageLines(files: readonly string[]): Line[] {
 /** A warning about the entries of `ruleFolders` that have no rules, if there are any. */
 export function missingFolderLines(folders: readonly string[]): Line[] {
   if (folders.length === 0) return [];
-  const text = `[bee] Rule folders that are missing or unusable, so their rules are off: ${
+  const text = `[bee] These rule folders are missing or unusable, so their rules do not apply: ${
     fileList(folders)
   }. Run \`bee doctor\`.`;
   return [{ component: "damage line", text }];
@@ -146,7 +144,7 @@ export function missingFolderLines(folders: readonly string[]): Line[] {
 export function badCheckLines(checks: readonly BadCheck[]): Line[] {
   if (checks.length === 0) return [];
   const places = fileList([...new Set(checks.map(({ source, line }) => `${source}:${line}`))]);
-  const text = `[bee] Checks that cannot be read, and so are off: ${places}. Run \`bee check\`.`;
+  const text = `[bee] These checks are invalid and do not run: ${places}. Run \`bee check\`.`;
   return [{ component: "damage line", text }];
 }
 

@@ -125,7 +125,7 @@ export function adviseWithoutFix(own: readonly Withheld[]): string {
   if (agents.length > 0) {
     return `The text is too long for ${listAgents(agents)}: shorten or split it.`;
   }
-  return "bee found no setting that makes room without costing another rule: " +
+  return "bee found no setting that makes room without displacing another rule: " +
     "shorten some rules, remove some, or limit some to their paths.";
 }
 

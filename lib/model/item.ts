@@ -270,7 +270,7 @@ function checkScope(rule: Rule): void {
   if (besideUse) {
     throw new FieldError(
       [besideUse],
-      `A built-in check cannot go with --${CHECK_FIELDS[besideUse].flag}. Make two rules.`,
+      `A built-in check cannot be combined with --${CHECK_FIELDS[besideUse].flag}. Make two rules.`,
     );
   }
   if (scope === "match" && !hasCheck(rule)) {
@@ -279,7 +279,7 @@ function checkScope(rule: Rule): void {
   if (rule.unless.length > 0 && !hasTrigger(rule) && (paths.length === 0 || isObligation(rule))) {
     throw new FieldError(
       ["unless"],
-      "An --unless needs a --command, a --content or a --path, and beside a need a --content.",
+      "An --unless needs a --command, a --content or a --path. In an obligation, it needs a --content.",
     );
   }
   if (rule.branch.length > 0 && paths.length === 0 && !hasCheck(rule)) {
@@ -291,7 +291,7 @@ function checkScope(rule: Rule): void {
   if (checksMessage(rule) && (rule.content.length > 0 || isObligation(rule))) {
     throw new FieldError(
       [rule.message.length > 0 ? "message" : "needsMessage"],
-      "A check of a message cannot go with --content or with another need. Make two rules.",
+      "A message check cannot be combined with --content or with an obligation. Make two rules.",
     );
   }
   if (rule.before.length > 0) return checkObligation(rule);
@@ -299,7 +299,7 @@ function checkScope(rule: Rule): void {
     if (scope === "file") throw new FieldError(["scope"], "Scope file needs a --path GLOB.");
     const mode = modeOf(rule);
     if (mode !== "remind" && !hasCheck(rule)) {
-      const name = mode === "deny" ? "A rule that denies" : "A gate";
+      const name = mode === "deny" ? "A rule that always blocks" : "A rule that blocks once";
       throw new FieldError(
         [mode],
         `${name} needs a --path GLOB, a --command PATTERN or a --content REGEX.`,
@@ -308,7 +308,7 @@ function checkScope(rule: Rule): void {
   } else if (scope !== "file" && !hasTrigger(rule)) {
     throw new FieldError(
       ["scope"],
-      `A path means scope file: leave out the path, or scope ${scope}.`,
+      `A rule with a path has scope file: remove the path, or remove scope ${scope}.`,
     );
   }
 }
@@ -319,25 +319,27 @@ function checkObligation(rule: Rule): void {
   if (!need) {
     throw new FieldError(
       ["before"],
-      "A --before needs a --needs-run, --needs-change or --needs-file.",
+      "A --before needs a --needs-run, --needs-pass, --needs-change or --needs-file.",
     );
   }
   if (other) {
     throw new FieldError(
       [other],
-      `A rule has one kind of need: make one rule for ${flag(need)}, and one for ${flag(other)}.`,
+      `A rule can have only one kind of requirement: make one rule for ${flag(need)}, and one for ${
+        flag(other)
+      }.`,
     );
   }
   if (rule.commands.length > 0) {
     throw new FieldError(
       [need],
-      `${flag(need)} cannot go with --command. To check it at a command, use --before.`,
+      `${flag(need)} cannot be combined with --command. To check it at a command, use --before.`,
     );
   }
   if (rule.paths.length === 0) {
     throw new FieldError(
       [need],
-      `${flag(need)} needs a --path GLOB, for the files whose change calls for it ('**' for all).`,
+      `${flag(need)} needs a --path GLOB, to say which changes require it ('**' for all).`,
     );
   }
 }

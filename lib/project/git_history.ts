@@ -16,7 +16,7 @@ export function mergeBase({ project: { root } }: Workspace, ref: string): string
   }
   const commit = commitOf(root, ref);
   if (!commit) {
-    throw new BeeError("not_found", `git knows no '${ref}' here.\n${fetchAdvice(root, ref)}`);
+    throw new BeeError("not_found", `git cannot find '${ref}'.\n${fetchAdvice(root, ref)}`);
   }
   // During a merge, the work tree has the lines of what is being merged already.
   const merging = tryReadText(gitPath(root, "MERGE_HEAD"))?.match(/^[0-9a-f]+$/gm) ?? [];
@@ -25,7 +25,7 @@ export function mergeBase({ project: { root } }: Workspace, ref: string): string
   throw new BeeError(
     "not_found",
     isShallow(root)
-      ? `This clone is shallow, and ends before HEAD meets '${ref}'.\nFetch the rest: ${UNSHALLOW}`
+      ? `This clone is shallow, so git cannot find where HEAD branched from '${ref}'.\nFetch the rest: ${UNSHALLOW}`
       : `HEAD and '${ref}' have no commit in common. Give the branch that this work started from.`,
   );
 }

@@ -45,7 +45,7 @@ async function withLock<T>(home: string, work: () => T): Promise<T> {
     if (await within(TIMEOUT_MS, locking)) return work();
     throw new BeeError(
       "locked",
-      `Another process has held ${path} for ${TIMEOUT_MS / 1000} s. Let it end, then try again.`,
+      `Another process has held ${path} for ${TIMEOUT_MS / 1000} s. Wait for it, then try again.`,
     );
   } finally {
     // After a time-out this waits, so that the lock is released as soon as it is acquired.

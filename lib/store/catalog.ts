@@ -205,7 +205,7 @@ function isSamePlace(a: EntryFile, b: EntryFile): boolean {
 }
 
 function usedTwice(id: string, winner: EntryFile): string {
-  return `The id ${id} is used twice; the one that counts is in ${winner.path}.`;
+  return `The id ${id} is used twice; bee uses the one in ${winner.path}.`;
 }
 
 /** The workspace to read, and the list that collects errors. A `Catalog` is one. */

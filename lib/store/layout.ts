@@ -100,12 +100,16 @@ export function newFile(
   }
   const path = `${sharedTarget(workspace, kind)}/${name}.json`;
   if (stat(path, false)) {
-    throw new ReadError(path, `It does not hold ${name}, as its name says.`, null);
+    throw new ReadError(path, `It is named after ${name}, but holds something else.`, null);
   }
   return { path, layer, kind, list: kind };
 }
 
 /** The error for something under `.bee/` that is not a plain file or folder. */
 export function notPlain(path: string, wanted: "file" | "folder"): ReadError {
-  return new ReadError(path, `It must be a plain ${wanted}: bee follows no link under .bee.`, null);
+  return new ReadError(
+    path,
+    `It must be a plain ${wanted}: bee does not follow links under .bee.`,
+    null,
+  );
 }

@@ -43,8 +43,8 @@ test.inProcess("Flags that make no obligation are refused with the cause", async
   const wrong = [
     [["--needs-run", "x"], /needs a --path/],
     [["--path", "a", "--before", "git commit"], /--before needs a --needs-run/],
-    [["--path", "a", "--needs-run", "x", "--needs-file", "y"], /one kind of need/],
-    [["--path", "a", "--needs-run", "x", "--message", "y"], /cannot go with/],
+    [["--path", "a", "--needs-run", "x", "--needs-file", "y"], /one kind of requirement/],
+    [["--path", "a", "--needs-run", "x", "--message", "y"], /cannot be combined with/],
     [["--path", "a", "--needs-run", "a && b"], /has a &/],
     [["--path", "a", "--needs-file", "{folder}/x"], /only \{dir\} and \{name\}/],
     [["--path", "a", "--needs-change", "[a"], /\[a/],

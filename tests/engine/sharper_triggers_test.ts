@@ -112,7 +112,7 @@ test.inProcess("A refusal says which rule denies, and does not use up a gate", a
   const gate = await box.add("Careful.", "--command", "git commit");
   const talk = new Talk(box);
   const { text } = await talk.shell("git commit && git push");
-  assert.match(text, new RegExp(`${denial.id} is a denial.*${gate.id} is a gate`, "s"));
+  assert.match(text, new RegExp(`${denial.id} always blocks.*${gate.id} blocks once`, "s"));
   assert.deepEqual(items((await talk.shell("git commit")).text), ["Careful."]);
   assert.ok(!(await talk.shell("git commit")).refused);
 });

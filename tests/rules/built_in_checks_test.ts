@@ -134,7 +134,7 @@ test.inProcess("A wrong name or another pattern beside it is an error", async (b
   assert.deepEqual(findings.map(({ code }) => code), ["bad_check", "bad_check", "bad_check"]);
   assert.match(findings[0].message, /write 'no-force-push'/);
   assert.match(findings[1].message, /conventional-commits, signed-off/);
-  assert.match(findings[2].message, /cannot go with content=/);
+  assert.match(findings[2].message, /cannot be combined with content=/);
   const { error } = await box.json(["rule", "add", "No.", "--use", "no-anny"]);
   assert.match(error.message, /write 'no-any'/);
 });

@@ -156,7 +156,7 @@ test("A comment that cannot be read gives its line and the fix, and costs only i
       ['path="src\\gen\\**" deny -->', /separate folders with \//],
       ['command="git push –force" -->', /long dash/],
       ['command="git commit -m “wip”" -->', /curly quote: write/],
-      ['content="a\u00a0b" -->', /cannot be seen: retype it, or write \\x\{a0\}/],
+      ['content="a\u00a0b" -->', /invisible character: retype it, or write \\x\{a0\}/],
       ['command="rm\\s+-rf" -->', /as in a regular expression/],
       ['command="git commit -m feat:*" -->', / message="…".* needs-message="…"/],
       ['command="git -C web push" -->', /would match every value.*unless="…"/],

@@ -158,7 +158,7 @@ test("What cannot be read costs only itself", async (box) => {
     /conflict.md:2 .*conflict/,
     /^$/,
     /25,000 lines/,
-    /nowhere/,
+    /broken link/,
     /out of the/,
     /plain/,
     /hidden/,

@@ -76,7 +76,7 @@ test.inProcess("Of two files with one id the original wins, and both are named",
     const file = box.write(`.bee/rules/${copy}`, rule({ text: "Copy." }));
     assert.deepEqual(texts(load(box).items("rules")), ["Ours."]);
     assert.deepEqual(damage(box), [
-      `rules/${copy}:2: The id aaaaaaaa is used twice; the one that counts is in rules/aaaaaaaa.json.`,
+      `rules/${copy}:2: The id aaaaaaaa is used twice; bee uses the one in rules/aaaaaaaa.json.`,
     ]);
     await Deno.remove(file);
   }

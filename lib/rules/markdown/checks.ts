@@ -180,7 +180,7 @@ function readKeys(body: string): { values: KeyValues; mode: Mode } {
     const next = text[pair.lastIndex] ?? " ";
     if (/^[,;](\s|$)/.test(text.slice(pair.lastIndex, pair.lastIndex + 2))) {
       throw badInput(
-        `Only a space stands between keys: remove the ${next} after the value of ${key}.`,
+        `Separate keys with spaces only: remove the ${next} after the value of ${key}.`,
       );
     }
     if (/\S/.test(next)) throw strayQuote(key, value);
@@ -206,7 +206,7 @@ function cleanValue(key: string, field: "paths" | CheckKey, value: string): stri
     const code = /[\xa0\u202f\xad\u200b\u2060\ufeff]/.exec(value)?.[0].charCodeAt(0).toString(16);
     if (!code) return value;
     throw badInput(
-      `The value of ${key} has a character that cannot be seen: retype it, or write \\x{${code}}.`,
+      `The value of ${key} has an invisible character: retype it, or write \\x{${code}}.`,
     );
   }
   if (syntax === "glob") {
@@ -249,7 +249,7 @@ function strayQuote(key: string, value: string): BeeError {
   return badInput(
     /\s[\w-]+=$/.test(value.slice(-40))
       ? `The value of ${key} lacks its closing quote: add it before the next key.`
-      : `The value of ${key} has a quote too many. To put " in a value, write the value in '…'.`,
+      : `The value of ${key} has an extra quote. To put " in a value, write the value in '…'.`,
   );
 }
 

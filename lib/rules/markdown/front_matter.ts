@@ -205,7 +205,7 @@ function skipUnusedKeys({ fields }: FrontMatter, spec: FrontMatterSpec, skip: Sk
   const { globKeys = [], modeKeys = [], excludeKey, tool } = spec;
   for (const [key, { written, line }] of fields) {
     if (["description", excludeKey, ...globKeys, ...modeKeys].includes(key)) continue;
-    const why = tool ? `does not tell ${tool} when to load this file` : "is of no use to bee";
+    const why = tool ? `does not tell ${tool} when to load this file` : "is not used by bee";
     skip(line, `The front matter key "${written}" ${why}.`);
   }
 }

@@ -23,7 +23,7 @@ export interface DiskEntry {
   /** Its absolute path, with links resolved. */
   real: string;
   isFolder: boolean;
-  /** Why it must not be read, worded to follow its name: "is a link that leads nowhere". */
+  /** Why it must not be read, worded to follow its name: "is a broken link". */
   refusal?: string;
 }
 
@@ -67,7 +67,7 @@ function entryOf(bounds: string, parent: DiskEntry, child: Deno.DirEntry): DiskE
   const isFolder = info?.isDirectory ?? false;
   const inside = real === bounds ? "" : pathInside(bounds, real);
   let refusal: string | undefined;
-  if (!info) refusal = "is a link that leads nowhere";
+  if (!info) refusal = "is a broken link";
   else if (inside === undefined) refusal = "is a link out of the repository, so it was not read";
   // Zed's `.rules` is a common target.
   else if (isHidden(`/${inside}${isFolder ? "/" : ""}`) && inside !== ".rules") {
@@ -185,7 +185,7 @@ export function listRuleFolder(root: string, { path, committed }: RuleFolder): L
     return refused("is outside the repository, which a shared entry must not be");
   }
   const info = stat(within.real);
-  if (!info?.isDirectory) return refused(info ? "is no folder" : "is missing");
+  if (!info?.isDirectory) return refused(info ? "is not a folder" : "is missing");
   const files = filesBelow(boundsOf(root, within), { ...within, isFolder: true }).map(listed);
   // A submodule that was not fetched is an empty folder.
   return files.some(isFollowed) ? files : refused("holds no rule file");

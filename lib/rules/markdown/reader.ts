@@ -194,7 +194,7 @@ function readMarkdown(name: string, text: string, follow: Follow, skip: Skip): D
     withoutMemoryLog(frontMatter.body, (line) => skip(line, "claude-mem's log is not a rule.")),
   );
   const body = readBlocks(name, rest).filter((block, at, all) => {
-    if (block.type === "comment") skip(block.line, "An HTML comment is not for the model.");
+    if (block.type === "comment") skip(block.line, "HTML comments are not sent to the agent.");
     // A block of only `@file` references is dropped, unless a lead-in introduces it.
     return block.type !== "comment" &&
       (!followReferences(block, followed, follow) || isLeadIn(all[at - 1]));

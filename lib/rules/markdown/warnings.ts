@@ -93,9 +93,9 @@ function wrongKeys(frontMatter: FrontMatter, spec: FrontMatterSpec): Mistake[] {
     // `nearest` also completes a word, and `file` or `apply` would be such a start.
     const meant = nearest(key, KEYS.filter(({ length }) => length <= key.length + 2)) ?? "";
     if (GLOB_KEYS.includes(meant) && !isScoped && hasGlobs([key])) {
-      return warning("its globs count for nothing", globKeys[0]);
+      return warning("its globs are ignored", globKeys[0]);
     }
-    if (modeKeys.includes(meant) && !hasMode) return warning("it counts for nothing", meant);
+    if (modeKeys.includes(meant) && !hasMode) return warning("it is ignored", meant);
     const isManual = MODE_KEYS.includes(meant) &&
       /^(manual|model_decision)$/.test(keyword(frontMatter, key));
     return isManual && !hasMode ? warning("the file is not manual", modeKeys[0]) : [];
