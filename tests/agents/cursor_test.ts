@@ -172,13 +172,14 @@ test.inProcess("bee sends Cursor only the rule files that it does not load, as f
   };
   for (const [file, [head]] of Object.entries(whoBrings)) box.write(file, `${head}Obey ${file}`);
   await box.ok(["init", "--agent", "cursor"]);
+  await box.add("Stored.");
   const { files } = await box.json(["files"]);
   assert.deepEqual(
     Object.fromEntries(files.map(({ source, agents }) => [source, agents.cursor])),
     Object.fromEntries(Object.entries(whoBrings).map(([file, [, who]]) => [file, who])),
   );
   const cursor = new Cursor(box);
-  const atStart = ["Obey .cursor/rules/bare.mdc", "Obey .cursor/rules/folder/RULE.md"];
+  const atStart = ["Obey .cursor/rules/bare.mdc", "Obey .cursor/rules/folder/RULE.md", "Stored."];
   assert.deepEqual((await cursor.rules("session-start")).sort(), atStart);
   assert.deepEqual(await cursor.rules("post-write"), ["Obey .claude/rules/src.md"]);
   assert.deepEqual(await cursor.rules("post-write"), []);
@@ -209,6 +210,9 @@ test.inProcess("Install keeps Cursor's other hooks, and uninstall restores the f
     assert.equal(JSON.parse(box.read(file)).version, 1);
     await box.ok(["hook", "uninstall", ...flags]);
     assert.ok(!existsSync(file));
+    box.write(file, '{"hooks": {}}');
+    await box.ok([...INSTALL, ...flags]);
+    assert.equal(JSON.parse(box.read(file)).version, 1);
   }
 });
 
