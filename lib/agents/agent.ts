@@ -121,10 +121,14 @@ export interface EventTraits {
   isStart: boolean;
   /** The agent is about to stop. A reply sends it back to work, and carries no rule file text. */
   endsTurn: boolean;
+  /** At the end of a turn, the agent may be sent back to work. */
+  canHold?: boolean;
   forked?: boolean;
   cleared?: boolean;
   /** The text of a prompt. */
   prompt?: string;
+  /** The background commands whose end a prompt reports. */
+  ended?: EndedTask[];
   tool?: ToolEvent;
 }
 
@@ -140,13 +144,15 @@ export function eventTraits(event: HookEvent): EventTraits {
     }
     case "reset":
       return { surface: "session", isStart: false, endsTurn: false, cleared: event.cleared };
-    case "prompt":
-      return { surface: "prompt", isStart: false, endsTurn: false, prompt: event.prompt };
+    case "prompt": {
+      const { prompt, ended } = event;
+      return { surface: "prompt", isStart: false, endsTurn: false, prompt, ended };
+    }
     case "tool":
       return { surface: "write", isStart: false, endsTurn: false, tool: event };
     case "finish":
       // The log format has no surface for the end of a turn.
-      return { surface: "write", isStart: false, endsTurn: true };
+      return { surface: "write", isStart: false, endsTurn: true, canHold: event.canHold };
   }
 }
 

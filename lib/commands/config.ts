@@ -10,14 +10,14 @@ import {
 } from "../model/config.ts";
 import { checkLayer, LAYER, type Layer, LAYERS } from "../model/layers.ts";
 import type { Workspace } from "../project/workspace.ts";
-import { folderName, isInRepository, listRuleFolder } from "../rules/markdown/listing.ts";
+import { folderName, listRuleFolder } from "../rules/markdown/listing.ts";
 import { Catalog } from "../store/catalog.ts";
 import { requireReadable } from "../store/read_error.ts";
 import { transact, type Warned } from "../store/transaction.ts";
 import { BeeError } from "../util/errors.ts";
 import { realPath } from "../util/files.ts";
 import { nearest } from "../util/nearest.ts";
-import { resolveGiven, resolvePath } from "../util/paths.ts";
+import { isWithin, resolveGiven, resolvePath } from "../util/paths.ts";
 import { agentsInUse } from "./common/in_use.ts";
 
 /** The effective settings, and the layer that decides each. */
@@ -107,7 +107,7 @@ function toStoredFolders(
       folderName(root, path[0] === "~" ? path : resolveGiven(realPath(cwd), path)),
     );
     const real = realPath(absolute);
-    if (LAYER[layer].committed && !isInRepository(root, real)) {
+    if (LAYER[layer].committed && !isWithin(root, real)) {
       throw new BeeError(
         "usage",
         `${path} leads out of the repository, so it cannot be shared. Add the rules as a submodule or a package, or use --global.`,
@@ -117,7 +117,7 @@ function toStoredFolders(
     // The repository itself may have been named through a link.
     return folderName(
       root,
-      [absolute, real].find((one) => isInRepository(root, one)) ?? absolute,
+      [absolute, real].find((one) => isWithin(root, one)) ?? absolute,
     ) || ".";
   });
 }

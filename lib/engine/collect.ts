@@ -12,7 +12,7 @@ import type { LineTest } from "../match/regex/pattern.ts";
 import { modeOf } from "../model/checks.ts";
 import type { Config } from "../model/config.ts";
 import type { Context } from "../model/context.ts";
-import { byRank, newestFirst, type Note, type Rule } from "../model/item.ts";
+import { blockingFirst, byRank, newestFirst, type Note, type Rule } from "../model/item.ts";
 import type { AnyItem, AnyRule, BadCheck, RuleFile, Section } from "../model/rule_file.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { expandBuiltIns } from "../rules/built_ins.ts";
@@ -312,9 +312,7 @@ function fire(
   for (const [rule, hit] of unmet) add(rules, rule, [hit]);
   return {
     fired: {
-      rules: [...rules.values()].sort((a, b) =>
-        +(modeOf(b) !== "remind") - +(modeOf(a) !== "remind") || byRank(a, b, narrowness)
-      ),
+      rules: [...rules.values()].sort((a, b) => blockingFirst(a, b) || byRank(a, b, narrowness)),
       notes: newestFirst([...notes.values()]),
     },
     hits,

@@ -8,7 +8,7 @@ import type { AnyRule } from "../model/rule_file.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import type { ProjectActivity, RunInProject } from "../rules/triggers.ts";
 import type { Loading } from "../util/loading.ts";
-import { pathInside, resolvePath } from "../util/paths.ts";
+import { isWithin, resolvePath } from "../util/paths.ts";
 
 /** The guard's id in the log. */
 export const GUARD_ID = "bee00000";
@@ -106,7 +106,7 @@ function weakens(command: RiskyCommand, denial: Denial, ruleSet: RuleSet): boole
   }
   const named = [resolvePath(root, folder), root].map((base) => resolvePath(base, source));
   return sources.map((file) => resolvePath(root, file)).some((file) =>
-    named.some((path) => path === file || pathInside(path, file))
+    named.some((path) => isWithin(path, file))
   );
 }
 

@@ -2,7 +2,7 @@
 import type { SizeLimit } from "../agents/size_limit.ts";
 import { modeOf } from "../model/checks.ts";
 import type { Config, Surface } from "../model/config.ts";
-import { type Collection, COLLECTIONS, inScope, type Note } from "../model/item.ts";
+import { blockingFirst, type Collection, COLLECTIONS, inScope, type Note } from "../model/item.ts";
 import type { Reason } from "../model/log_record.ts";
 import type { AnyItem, AnyRule } from "../model/rule_file.ts";
 import { hash } from "../util/hash.ts";
@@ -194,7 +194,7 @@ export function firedInput(
   const inOrder = delivery === "adaptive"
     ? [
       ...slotted.filter(isUrgent),
-      ...due.toSorted((a, b) => +(modeOf(b) !== "remind") - +(modeOf(a) !== "remind")),
+      ...due.toSorted(blockingFirst),
     ]
     : slotted.filter((rule) => isUrgent(rule) || isDue(rule));
   const rules = [...new Set([...deferred, ...inOrder])];

@@ -158,8 +158,8 @@ function refuse(reply: ReplyBuilder, reason: Selection | undefined): void {
 /** Records what the reply has told the agent. A refused tool call changes nothing. */
 function recordWork(reply: ReplyBuilder, candidates: Candidates, event: HookEvent): void {
   const { obligations: { unmet, updates, met }, hits, byProject } = candidates;
-  const isTool = event.type === "tool";
-  if (!isTool || !reply.refused) {
+  const { tool, endsTurn } = eventTraits(event);
+  if (!tool || !reply.refused) {
     reply.work.push(...updates);
     for (const rule of met) {
       reply.report(rule, "matched", {
@@ -178,9 +178,9 @@ function recordWork(reply: ReplyBuilder, candidates: Candidates, event: HookEven
     if (!need || !reply.outcomes.some((outcome) => outcome.key === id && wasSent(outcome))) {
       continue;
     }
-    reply.work.push(["raised", id, isTool ? "command" : "finish"]);
+    reply.work.push(["raised", id, tool ? "command" : "finish"]);
   }
-  if (!isTool && reply.refused) reply.work.push(["held"]);
+  if (endsTurn && reply.refused) reply.work.push(["held"]);
 }
 
 /** Sends what the event fires. A rule for a file that was only named does not count as withheld. */

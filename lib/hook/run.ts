@@ -147,10 +147,11 @@ function needsReply({ agent }: HookOptions, { payload = {} }: CallState): boolea
 
 /** Whether an event only reports the end of calls that bee has not recorded. Most such events do. */
 function reportsNothing(event: HookEvent, files?: WorkFiles): boolean {
-  if (event.type !== "tool" || event.canRefuse || event.canSend) return false;
+  const { tool } = eventTraits(event);
+  if (!tool || tool.canRefuse || tool.canSend) return false;
   if (!files) return true;
-  const tasks = event.ended?.map(({ id }) => taskKey(files.id, id)) ?? [];
-  return ![callKey(files.id, event), ...tasks].some((key) => files.mentions(key));
+  const tasks = tool.ended?.map(({ id }) => taskKey(files.id, id)) ?? [];
+  return ![callKey(files.id, tool), ...tasks].some((key) => files.mentions(key));
 }
 
 function print(message: JsonObject): void {

@@ -234,6 +234,11 @@ export function byRank(a: AnyRule, b: AnyRule, literals?: ReadonlyMap<AnyItem, n
     byAge(a, b);
 }
 
+/** Sorts the rules that block before those that only remind. */
+export function blockingFirst(a: AnyRule, b: AnyRule): number {
+  return +(modeOf(b) !== "remind") - +(modeOf(a) !== "remind");
+}
+
 /** A check in a rule file is committed, as a shared rule is. */
 function capOrder({ layer }: AnyRule): number {
   return LAYER[layer === "file" ? "shared" : layer].capOrder;

@@ -1,6 +1,6 @@
 import { realPath, stat } from "../util/files.ts";
 import { hash } from "../util/hash.ts";
-import { ancestors, pathInside } from "../util/paths.ts";
+import { ancestors, isWithin } from "../util/paths.ts";
 import { findWorkTree } from "./git_folder.ts";
 import { hostNames, normalizeRemote } from "./remote.ts";
 
@@ -28,7 +28,7 @@ export function projectFolder(home: string, id: string): string {
 
 /** Whether a real folder lies in a project's own work tree, and not in one nested there. */
 export function isInWorkTree({ kind, root }: Project, folder: string): boolean {
-  if (kind !== "git" || (folder !== root && !pathInside(root, folder))) return false;
+  if (kind !== "git" || !isWithin(root, folder)) return false;
   return !ancestors(folder).some((path) => path.length > root.length && stat(`${path}/.git`));
 }
 

@@ -42,7 +42,7 @@ export function describeCheck(rule: Checked, quote: Quote = plain): string {
 }
 
 /** What an obligation requires and when, as in "run make lint before git commit". */
-export function describeRequirement(rule: CheckFields, quote: Quote = plain): string {
+function describeRequirement(rule: CheckFields, quote: Quote = plain): string {
   const checkpoints = rule.before
     .map((pattern) => pattern === FINISH ? "the end of the turn" : quote(pattern, "before"));
   return [

@@ -42,9 +42,12 @@ function hasSourceFile(root: string, { source = "", layer }: Rule): boolean {
   // In the global layer, a relative name may be that of any project's file.
   if (LAYER[layer].everyProject && !isAbsolute(source)) return false;
   const file = resolvePath(root, source);
-  // A committed rule must not make bee read a file outside the repository.
-  if (LAYER[layer].committed && !pathInside(root, realPath(file))) return false;
-  return stat(file)?.isFile ?? false;
+  return mayRead(root, file, layer) && !!stat(file)?.isFile;
+}
+
+/** A committed rule must not make bee read a file outside the repository. */
+function mayRead(root: string, file: string, layer: AnyRule["layer"]): boolean {
+  return layer === "file" || !LAYER[layer].committed || !!pathInside(root, realPath(file));
 }
 
 function hasChanged(root: string, file: string, own: Rule[], stored: Set<string>): boolean {
@@ -108,10 +111,7 @@ function importedFile({ catalog }: RuleSet, rule: AnyRule): RuleFile | undefined
   if (typeof source !== "string") return undefined;
   const { root } = catalog.workspace.project;
   const path = resolvePath(root, source);
-  // A clone's rule must not make bee read outside the repository.
-  if (rule.layer !== "file" && LAYER[rule.layer].committed && !pathInside(root, realPath(path))) {
-    return undefined;
-  }
+  if (!mayRead(root, path, rule.layer)) return undefined;
   const { spec, folder } = formatAt(root, path);
   try {
     const frontMatter = readFrontMatter(readSource(path, source));

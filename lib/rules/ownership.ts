@@ -3,7 +3,7 @@ import type { RuleFolder } from "../model/config.ts";
 import { matchesIgnoreFiles } from "../project/ignored.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { realPath } from "../util/files.ts";
-import { ancestors, pathInside, resolvePath } from "../util/paths.ts";
+import { ancestors, isWithin, pathInside, resolvePath } from "../util/paths.ts";
 import { folderName } from "./markdown/listing.ts";
 
 const VENDORED =
@@ -26,12 +26,12 @@ export function belongsToOthers(
     return !!inside && matchesIgnoreFiles(root, `${inside}/x`);
   };
   const foreign = ancestors(folder).findLast((path) =>
-    !holds(path, root) && (VENDORED.test(path) || isIgnored(path))
+    !isWithin(path, root) && (VENDORED.test(path) || isIgnored(path))
   );
-  return foreign !== undefined && !holds(foreign, realPath(launchFolder)) &&
+  return foreign !== undefined && !isWithin(foreign, realPath(launchFolder)) &&
     !ruleFolders.some(({ path }) => {
       const named = resolvePath(root, folderName(root, path));
-      return holds(foreign, named) && holds(named, folder);
+      return isWithin(foreign, named) && isWithin(named, folder);
     });
 }
 
@@ -45,8 +45,4 @@ export function isPrivateFile(source: string, ignored: ReadonlySet<string>): boo
 /** Whether a file is named as `CLAUDE.local.md` is. */
 export function hasLocalName(source: string): boolean {
   return /\.local\.(\w+\.)?\w+$/.test(source);
-}
-
-function holds(folder: string, path: string): boolean {
-  return folder === path || pathInside(folder, path) !== undefined;
 }

@@ -11,7 +11,6 @@ const SYNONYMS = new Map(Object.entries({
   find: "search",
   note: "memory",
   notes: "memory",
-  status: "doctor",
   setup: "init",
 }));
 

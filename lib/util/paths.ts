@@ -45,6 +45,11 @@ export function pathInside(root: string, path: string): string | undefined {
   return same && path.length > prefix.length ? path.slice(prefix.length) : undefined;
 }
 
+/** Whether a path is the folder itself or inside it. */
+export function isWithin(folder: string, path: string): boolean {
+  return path === folder || pathInside(folder, path) !== undefined;
+}
+
 /** An absolute path and each folder above it, nearest first. */
 export function ancestors(path: string): string[] {
   const found = [path];

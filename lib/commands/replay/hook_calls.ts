@@ -1,5 +1,5 @@
 // Turns a session's transcript events into the calls that its hook would have received.
-import type { Agent, HookEvent, ToolEvent } from "../../agents/agent.ts";
+import { type Agent, eventTraits, type HookEvent, type ToolEvent } from "../../agents/agent.ts";
 import { afterTool, beforeTool, finish, prompt } from "../../agents/protocol.ts";
 import type {
   CallEvent,
@@ -122,9 +122,10 @@ export function* hookCallsOf(
           break;
         }
         const notice = readPayload(agent, payload);
-        if (notice?.type !== "prompt" || !notice.ended?.length) break;
+        const ended = notice && eventTraits(notice).ended;
+        if (!notice || !ended?.length) break;
         for (const [id, taskId] of background) {
-          if (notice.ended.some((task) => task.id === id || task.id === taskId)) {
+          if (ended.some((task) => task.id === id || task.id === taskId)) {
             background.delete(id);
           }
         }
@@ -143,7 +144,7 @@ function eventAfter(
 ): ToolEvent | undefined {
   if (call.writes?.length || call.reads) return undefined;
   const read = payload && readPayload(agent, { ...payload, tool_name: name, tool_input: input });
-  const { result = call.shell && shell, ended } = read?.type === "tool" ? read : {};
+  const { result = call.shell && shell, ended } = (read && eventTraits(read).tool) ?? {};
   return result || ended ? { ...afterTool(call), id, result, ended } : undefined;
 }
 

@@ -1,5 +1,5 @@
 // Which checkpoints of a past conversation count for an obligation, and which can be judged.
-import type { HookEvent } from "../../agents/agent.ts";
+import { eventTraits, type HookEvent } from "../../agents/agent.ts";
 import type { ObligationResult } from "../../engine/obligations/obligations.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 
@@ -14,12 +14,12 @@ export class Occasions {
 
   /** The obligations for which an event is a checkpoint after a matching change. */
   at(
-    { type }: HookEvent,
+    event: HookEvent,
     { verdicts, unmet }: ObligationResult,
   ): Record<"judged" | "unjudged", AnyRule[]> {
     const found = { judged: new Set<AnyRule>(), unjudged: new Set<AnyRule>() };
     for (const { rule, hits, latestChange, isUnjudged } of verdicts) {
-      const key = `${rule.id} ${type === "tool"}`;
+      const key = `${rule.id} ${!!eventTraits(event).tool}`;
       const isTold = unmet.some(([other]) => other === rule);
       // An unmet need that the agent is not told of now is counted when it is.
       if (hits.length > 0 ? !isTold : latestChange <= (this.#counted.get(key) ?? 0)) continue;

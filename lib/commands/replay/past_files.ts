@@ -14,7 +14,7 @@ import type { Head } from "../../project/git_folder.ts";
 import type { Project } from "../../project/project.ts";
 import type { Hit } from "../../rules/triggers.ts";
 import { cached } from "../../util/cached.ts";
-import { pathInside, resolvePath } from "../../util/paths.ts";
+import { isWithin, pathInside, resolvePath } from "../../util/paths.ts";
 import { PastBranches } from "./past_branches.ts";
 
 interface KnownFile {
@@ -232,11 +232,6 @@ function editedPart({ content, edits = [] }: Change, text: string | undefined): 
   if (at < 0) return text;
   const start = at > 0 ? text.lastIndexOf("\n", at - 1) + 1 : 0;
   return text.slice(start, text.indexOf("\n", at + edit.old.length) + 1 || undefined);
-}
-
-/** Whether a path is the folder itself or inside it. */
-export function isWithin(folder: string, path: string): boolean {
-  return path === folder || pathInside(folder, path) !== undefined;
 }
 
 /** Whether a command may write files that its line does not show, as a package manager does. */

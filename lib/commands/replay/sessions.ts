@@ -14,9 +14,8 @@ import { BeeError } from "../../util/errors.ts";
 import { namesIn, realPath, stat } from "../../util/files.ts";
 import { asString } from "../../util/json.ts";
 import { readJsonLines } from "../../util/json_lines.ts";
-import { MAX_PATH, pathInside, resolveGiven, resolvePath } from "../../util/paths.ts";
+import { isWithin, MAX_PATH, pathInside, resolveGiven, resolvePath } from "../../util/paths.ts";
 import { counted } from "../../util/text.ts";
-import { isWithin } from "./past_files.ts";
 
 /** One transcript. */
 export interface TranscriptFile extends TranscriptHeader {

@@ -13,7 +13,7 @@ import {
 } from "../../model/formats.ts";
 import { expandHome } from "../../project/workspace.ts";
 import { namesIn, realPath, stat } from "../../util/files.ts";
-import { pathInside, resolveGiven, resolvePath } from "../../util/paths.ts";
+import { isWithin, pathInside, resolveGiven, resolvePath } from "../../util/paths.ts";
 import { grouped } from "../../util/text.ts";
 
 /** A file, or else a folder that could not be listed. */
@@ -110,7 +110,7 @@ export function listCandidates(root: string, folder: string): ListedFile[] {
   const present = children.filter(({ name }) => FIRST_NAMES.has(name));
   if (present.length === 0 || isSkill(folder, children)) return [];
   const top = { source: folder, real: folder ? realPath(path) : root, isFolder: true };
-  if (top.real !== root && !pathInside(root, top.real)) return [];
+  if (!isWithin(root, top.real)) return [];
 
   const entries = new Map<string, DiskEntry>();
   for (const child of present) {
@@ -181,7 +181,7 @@ export function listRuleFolder(root: string, { path, committed }: RuleFolder): L
   const refused = (cause: string): ListedFile[] => [
     listed({ ...within, isFolder: true, refusal: `is named in ruleFolders, but ${cause}` }),
   ];
-  if (committed && !isInRepository(root, within.real)) {
+  if (committed && !isWithin(root, within.real)) {
     return refused("is outside the repository, which a shared entry must not be");
   }
   const info = stat(within.real);
@@ -197,14 +197,9 @@ export function folderName(root: string, path: string): string {
   return whole === root ? "" : pathInside(root, whole) ?? whole;
 }
 
-/** Whether a real path is the root, or lies below it. */
-export function isInRepository(root: string, real: string): boolean {
-  return real === root || pathInside(root, real) !== undefined;
-}
-
 /** The folder that a rule file's links and `@file` references must stay in. */
 export function boundsOf(root: string, within: ListedFile["within"]): string {
-  return !within || isInRepository(root, within.real) ? root : within.real;
+  return !within || isWithin(root, within.real) ? root : within.real;
 }
 
 /** Whether an entry in a folder of `ruleFolders` is Markdown that is meant as rules. */
