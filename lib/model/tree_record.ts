@@ -23,6 +23,13 @@ export interface RunStart extends RunPlace {
   decidesStatus: boolean;
   /** A later `git commit` of the line starts only if it succeeds. */
   guardsCommit: boolean;
+  /**
+   * Whether a failure of the line is its own. That is `likely` if another command may have failed
+   * instead, and `unclear` if that is a later test, linter or build.
+   */
+  blame: "certain" | "likely" | "unclear";
+  /** Nothing earlier in the line can write, so it saw the content that the line found. */
+  isFirstWriter: boolean;
   /** Nothing later in the line can write, so it saw the content that the line leaves. */
   isLastWriter: boolean;
   /** It counts only once the agent has reported its end. */
@@ -87,6 +94,12 @@ export class TreeRecord {
   /** The runs of a call that has not ended. */
   runsOf(call: string): readonly Run[] {
     return this.#unfinished.get(call) ?? [];
+  }
+
+  /** The writes of a file since an entry, the oldest first. */
+  writesAfter(path: string, order: number): TreeWrite[] {
+    const writes = this.writes.get(path) ?? [];
+    return writes.slice(writes.findLastIndex((write) => write.order <= order) + 1);
   }
 
   /** A file's content, and what it was before each formatting by `git commit`. */

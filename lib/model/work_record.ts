@@ -34,7 +34,7 @@ export interface ShellCall {
   start: number;
   /** The work trees that it concerns. */
   roots: string[];
-  /** It may write files, other than by git. */
+  /** It may edit sources. Tests, linters, builds and what git swaps in do not count. */
   mayWrite: boolean;
   commits: boolean;
   reminders?: Reminder[];
@@ -215,7 +215,7 @@ export class WorkRecord {
     if (!call) return;
     const { start, mayWrite, commits, roots, inBackground } = call;
     // While a background task runs, the conversation may be idle and a person may be editing.
-    if (!inBackground && (mayWrite || commits)) {
+    if (!inBackground) {
       this.isUnsettled = true;
       for (const root of roots) this.#tree(root).periods.push({ start, end, mayWrite, commits });
     }

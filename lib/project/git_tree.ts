@@ -1,6 +1,6 @@
 // What git knows about one work tree. The hook and `check` use the same queries, and none of them
 // changes the repository.
-import { stat } from "../util/files.ts";
+import { stat, tryReadText } from "../util/files.ts";
 import { type Loading, wait } from "../util/loading.ts";
 import { resolvePath } from "../util/paths.ts";
 import { GitError, type GitRunner } from "./git.ts";
@@ -220,9 +220,13 @@ export class GitTree {
     const isRebasing = has("rebase-merge") || has("rebase-apply");
     const picked = ["CHERRY_PICK_HEAD", "REVERT_HEAD", ...isRebasing ? ["REBASE_HEAD"] : []];
     const commits = picked.filter(has).slice(0, 1);
-    if (head && has("MERGE_HEAD")) {
-      const base = (yield* this.ask(["merge-base", head, "MERGE_HEAD"], {}, 1)).trim();
-      commits.splice(0, 1, base || head, "MERGE_HEAD");
+    // `git merge --squash` leaves no `MERGE_HEAD`, only a message that lists the newest commit first.
+    const merged = has("MERGE_HEAD")
+      ? "MERGE_HEAD"
+      : /^commit ([0-9a-f]+)$/m.exec(tryReadText(`${git}/SQUASH_MSG`) ?? "")?.[1];
+    if (head && merged) {
+      const base = (yield* this.ask(["merge-base", head, merged], {}, 1)).trim();
+      commits.splice(0, 1, base || head, merged);
     }
     const changes = commits.length > 0 ? yield* this.committed(...commits) : [];
     return new Set(changes.map(({ path }) => path));

@@ -13,13 +13,15 @@ const RUN_PROBLEMS = {
   "other tree": "was in another work tree",
   "other package": "was in another package",
   "not started": "never started, or has not ended",
+  "later writer": "was followed by a command that may have changed the files: run it last",
+  "concurrent edit": "was still running when another call changed the files",
   "not required": "does not have to pass for this command to start: join the two with &&",
   "result hidden": "hid its exit status: run it without a pipe, and with no ; or || after it",
   "no result": "reported no exit status: run it in your own shell tool",
 } as const;
 
 /** Why a changed file is not covered by a run. */
-export type RunProblem = keyof typeof RUN_PROBLEMS | "not run" | "failed";
+export type RunProblem = keyof typeof RUN_PROBLEMS | "not run" | "failed" | "line failed";
 
 /** A changed file whose need is not met. */
 export interface Unmet {
@@ -74,7 +76,10 @@ export function describeUnmet(rule: AnyRule, unmet: readonly Unmet[], exists = t
         rule.needsPass.length > 0 ? " without a pipe" : ""
       }, which has not run since the last change to ${files}`;
     case "failed":
-      return `get ${commands} to pass: its line failed after the last change to ${files}`;
+      return `get ${commands} to pass: it failed after the last change to ${files}`;
+    case "line failed":
+      return `get ${commands} to pass: its line failed after the last change to ${files}. ` +
+        "If another command of that line failed, run this one by itself";
     default:
       return `run ${commands} for the change to ${files}. The last run does not count, because it ${
         RUN_PROBLEMS[problem]

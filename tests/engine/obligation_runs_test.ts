@@ -31,7 +31,7 @@ for (const agent of ["claude", "gemini", "copilot", "qwen"]) {
     );
     box.write("broken");
     await talk.run("make test");
-    assert.match(await talk.reason(), /get `make test` to pass: its line failed after .* a\.ts/);
+    assert.match(await talk.reason(), /get `make test` to pass: it failed after .* a\.ts/);
     assert.equal((await box.json(["steering"])).caught[0].met, 0);
     await talk.run("rm broken && make test");
     assert.equal((await talk.run("git commit -am x")).code, 0);
@@ -50,7 +50,7 @@ test.inProcess("A run that did no work, ran elsewhere or saw other content does 
     [{ shown: "cd ../other && make test" }, /another work tree/],
     ["git stash && make test; git stash pop", /such as a stash/],
     [["git stash && make test", "git stash pop"], /has not run since/],
-    [{ shown: "make test && prettier --write a.ts", really: "echo >>a.ts" }, /has not run since/],
+    [{ shown: "make test && prettier --write a.ts", really: "echo >>a.ts" }, /run it last/],
     [["make test", "find . -name a.ts -exec sed -i s/e/E/ {} +"], /has not run since/],
     [["make test", "echo a.ts | xargs sed -i s/e/E/"], /has not run since/],
     [["make test", 'for f in *.ts; do echo >>"$f"; done'], /a\.ts, b\.ts/],
@@ -64,7 +64,10 @@ test.inProcess("A run covers the content that it leaves, however it is spelled",
     ["make test"],
     [{ shown: "make test", really: "echo formatted >>a.ts" }],
     [{ shown: "make test && prettier --write a.ts", really: "touch a.ts" }],
+    [{ shown: "./format && make test && cargo clippy && npm run build", really: "echo >>a.ts" }],
     [["make test", "git stash", "git stash pop"]],
+    [["make test && git stash", "git stash pop"]],
+    ["git checkout b.ts && make test && git restore README.md"],
     [["make test", "cp a.ts ../kept", "echo more >>a.ts", "cp ../kept a.ts"]],
     [["make test", "git commit -am x", "git reset --soft HEAD~1"]],
     [["touch broken", "make test | cat", "rm broken"]],
@@ -72,6 +75,34 @@ test.inProcess("A run covers the content that it leaves, however it is spelled",
     [{ shown: 'cd "$somewhere" && make test' }],
     ["mkdir -p docs && cd docs && make -f ../Makefile test"],
   ]);
+});
+
+test.inProcess("A failed line counts against a run unless another command is as likely the cause", async (box) => {
+  const talk = await workOn(box, TEST);
+  const failing = (shown) => ({ shown, really: "false" });
+  await assertReasons(talk, [
+    [failing("cd . && timeout 9 make test"), /it failed/],
+    [failing("make test && git add -A && git commit"), /run this one by itself/],
+    [["make test | cat", failing("make lint && make test")], /its line failed/],
+    [["make test", failing("make test && git commit -a")]],
+    [["make test", failing("make lint && make test")]],
+    [failing("make test && make lint")],
+    [[failing("make test"), failing("make test && make lint")], /it failed/],
+  ]);
+  box.write("AGENTS.md", `Rule.\n<!-- bee: ${need("make test", "needs-pass")} -->\n`);
+  await assertReasons(talk, [[failing("make test && make lint"), /its line failed/]]);
+});
+
+test.inProcess("A package's run still counts after many runs and commits in others", async (box) => {
+  const names = [..."abcdef"];
+  const manifests = Object.fromEntries(names.map((name) => [`${name}/package.json`, "{}"]));
+  const talk = await workOn(box, 'path="*.ts" needs-run="make test"', manifests);
+  for (const name of names) {
+    await talk.edit(`${name}/a.ts`);
+    await talk.run(`cd ${name} && ${"make test; ".repeat(12)}`, "true");
+    await box.commit();
+  }
+  assert.equal(await talk.finish(), "");
 });
 
 test.inProcess("A run in a package counts for that package, unless the need names its place", async (box) => {
@@ -131,7 +162,7 @@ test.inProcess("needs-pass accepts only a success that bee has seen", async (box
     ["make test; echo done", /hid its exit status/],
     ["make test && echo done"],
     [["make test", "make test | cat"]],
-    [["make test", "touch broken", "make test", "rm broken"], /its line failed/],
+    [["make test", "touch broken", "make test", "rm broken"], /it failed/],
     // The commit shows that the test passed, though the line failed.
     [["make test && git commit -am x && false", "git reset --soft HEAD~1"]],
   ]);
@@ -146,7 +177,7 @@ test.inProcess("A run counts once the agent is told of its end, for what nobody 
   const { end } = await talk.begin("make test");
   await talk.subagent().edit("b.ts");
   await end();
-  assert.match(await talk.reason(), /change to b\.ts\.$/);
+  assert.match(await talk.reason(), /change to b\.ts\. .*still running when another call/);
 
   for (const [status, code, expected] of [["failed", 2, /failed/], ["completed", 0, /^$/]]) {
     const { id, end } = await talk.begin("make test", { run_in_background: true });
@@ -199,7 +230,7 @@ test.inProcess("A run stays valid through what a git hook formats", async (box) 
   Deno.chmodSync(box.write(".git/hooks/pre-commit", hook), 0o755);
   await talk.edit("a.ts");
   await talk.run("make test");
-  assert.equal((await talk.run("git commit -am x")).code, 1);
+  assert.equal((await talk.run("make build; git checkout -b new && git commit -am x")).code, 1);
   assert.equal((await talk.run("git commit -am x")).code, 0);
 });
 

@@ -31,6 +31,19 @@ test.inProcess("At a commit, the files that it would change count, whoever edite
     "rm new.ts && git add -A && git commit": "a.ts b.ts src/d.ts",
     "echo >build/y.ts && git add -A && git commit": "a.ts b.ts new.ts src/d.ts",
     "git rm -q c.ts && git commit": "a.ts c.ts",
+    "git rm -rf src && git commit": "a.ts src/d.ts",
+    "git reset && git add README.md && git commit": "",
+    "git reset HEAD -- $FILES && git commit": "a.ts",
+    "git restore --staged a.ts && git commit": "",
+    "git restore --staged a.ts && git commit -a": "a.ts b.ts src/d.ts",
+    "git add -A && git reset src b.ts && git commit": "a.ts new.ts",
+    "git add -A && git rm --cached new.ts && git commit -a": "a.ts b.ts src/d.ts",
+    "git add -A -- . ':!src' ':(exclude)new.ts' && git commit": "a.ts b.ts",
+    "git restore . && git add -A && git commit": "a.ts new.ts",
+    "git checkout HEAD -- a.ts b.ts && git commit -a": "src/d.ts",
+    "git checkout b.ts && echo >>b.ts && git commit -a": "a.ts b.ts src/d.ts",
+    "git checkout src && git commit -a": "a.ts b.ts src/d.ts",
+    "echo 'new*' >>.gitignore && git add -A && git commit": "a.ts b.ts src/d.ts",
   };
   for (const [line, files] of Object.entries(lines)) {
     assert.equal(filesIn(await talk.reason(line)), files, line);
@@ -89,6 +102,12 @@ test.inProcess("At the end of a turn, only what this conversation changed counts
     "a person, during a read": ["", async (talk) => {
       await talk.run("./other");
       await talk.run("cat a.ts", "echo >>a.ts");
+    }],
+    "a person, during a build": ["", (talk) => talk.run("make build", "echo >>a.ts")],
+    "a linter that fixes the conversation's file": ["a.ts", async (talk) => {
+      await talk.edit("a.ts");
+      await talk.finish({ last_assistant_message: "Shall I?" });
+      await talk.run("make lint", "echo >>a.ts");
     }],
     "a person, between two scripts": ["", async (talk) => {
       await talk.run("./other");
@@ -216,6 +235,14 @@ test.inProcess("A needed change is in the commit, on the branch, or in the conve
   await talk.edit("a.ts");
   assert.deepEqual([await talk.refuses(), await new Working(box).refuses()], [false, true]);
 
+  assert.ok(!await new Working(box).refuses("git commit -a --amend"));
+  assert.match(
+    await new Working(box).reason("./note && git commit -a"),
+    /a\.ts\. If this line does that, run `git commit` separately\.$/,
+  );
+  const twoCommits = "echo >>CHANGES && git commit CHANGES && git commit a.ts";
+  assert.ok(!await new Working(box).refuses(twoCommits));
+
   const other = new Working(box);
   await other.run("git switch -c work && touch CHANGES");
   assert.ok(await other.refuses());
@@ -296,6 +323,19 @@ test.inProcess("In a merge, only a conflict that the conversation resolves is it
     "a.ts",
   ]);
 });
+
+for (const option of ["--no-commit", "--squash"]) {
+  test.inProcess(`What git merge ${option} brings in is nobody's change`, async (box) => {
+    const talk = await workOn(box, `${AT_COMMIT} deny`, { "a.ts": "1\n2\n3\n4\n" });
+    const theirs = "git switch -qc theirs; sed -i s/1/x/ a.ts; git commit -am x; git switch main";
+    await box.must(["sh", "-c", theirs]);
+    await talk.run("sed -i s/4/y/ a.ts && make test && git commit -am x");
+    assert.equal((await talk.run(`git merge ${option} theirs`)).code, 0);
+    assert.equal(await talk.reason(), "");
+    await talk.edit("a.ts");
+    assert.equal(filesIn(await talk.reason()), "a.ts");
+  });
+}
 
 test.inProcess("Without obligations or content checks, a write and a script record nothing", async (box) => {
   const talk = await workOn(box, 'command="npm install"');

@@ -25,7 +25,7 @@ Deno.test("git add, rm and mv stage the files that they name", () => {
       ["git add -p", "unknown"],
       ['git add "$F"', "unknown"],
       ["git add a.{ts,js}", "unknown"],
-      ["git add . ':!a'", "unknown"],
+      ["git add . ':(glob)a'", "unknown"],
       ["ls | xargs git add", "unknown"],
       ["find . -exec git add {} +", "unknown"],
       ["cd $X && git add a", "unknown"],

@@ -5,6 +5,7 @@ import {
   matchesCheckpoint,
   matchTask,
   mayWriteFiles,
+  onlyChecks,
   packageFilters,
   spellingsOf,
   validateTaskPattern,
@@ -126,6 +127,17 @@ Deno.test("Only commands that are known to write nothing are taken to write noth
     "make ¦ sed -ni p a ¦ find . -delete ¦ xargs sed -i s/a/b/ ¦ git stash ¦ git apply a ¦ " +
       "sh x.sh ¦ sort -o a a ¦ gh pr checkout 1 ¦ scripts/test",
     "cd a && /bin/cat b | grep c | tail ¦ sed -n 1p a ¦ find . -name a ¦ sudo ls ¦ sh -c 'echo a' ¦ " +
-      "git add -A && git commit -m x && git push ¦ git stash list ¦ gh pr create ¦ awk '{print $1}'",
+      "git add -A && git commit -m x && git push ¦ git stash list ¦ git checkout -b x ¦ git reset ¦ " +
+      "gh pr create ¦ awk '{print $1}'",
+  );
+});
+
+Deno.test("Tests, linters and builds are told from commands that rewrite sources", () => {
+  assertSplits(
+    onlyChecks,
+    "make test ¦ npm run test:unit ¦ cargo clippy ¦ uv run pytest tests/fixtures ¦ npx tsc ¦ " +
+      "go vet ./... ¦ scripts/lint.sh ¦ python -m pytest",
+    "npm run lint:fix ¦ biome check --write ¦ npx jest -u ¦ make fmt test ¦ prettier . ¦ " +
+      "rm -r build ¦ sed -i s/a/b/ test.ts ¦ git checkout test ¦ npm i vitest ¦ ./migrate",
   );
 });

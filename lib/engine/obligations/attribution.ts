@@ -44,8 +44,7 @@ export function* attribute(evidence: Evidence): Loading<Attribution> {
   const paths = [...new Set([...candidates.keys(), ...[...done].filter(isWanted)])];
   const [contents, inHead] = [yield* git.contents(paths), yield* git.blobsAt(head, paths)];
   const writing = periods.filter(({ mayWrite }) => mayWrite);
-  const incomingFiles = writing.length > 0 ? yield* git.incomingFiles() : new Set();
-  const inCommit = new Set(byCalls.map(({ path }) => path));
+  const incomingFiles = periods.length > 0 ? yield* git.incomingFiles() : new Set();
 
   const found: Attribution = {
     head,
@@ -53,7 +52,7 @@ export function* attribute(evidence: Evidence): Loading<Attribution> {
     writes: isIdle ? writes.map(({ path }) => path) : [...done],
     own: [],
     others: [],
-    committed: [...inCommit],
+    committed: [...new Set(byCalls.map(({ path }) => path))],
   };
   for (const path of paths) {
     const after = contents.get(path) ?? null;
@@ -64,14 +63,12 @@ export function* attribute(evidence: Evidence): Loading<Attribution> {
     const isFresh = after !== theirs && !known?.left.includes(after);
     const write = work.unattributed.get(path);
     const wasScriptFirst = !!write && isDuring(writing, write.changedAt);
-    const byScript = !!candidate && isFresh && !incomingFiles.has(path) &&
-      (wasScriptFirst || changedDuring(writing, path, evidence));
+    // During a test, a linter or a commit, a change of any other file is more likely a person's.
+    const byCommand = !!candidate && isFresh && !incomingFiles.has(path) &&
+      (wasScriptFirst || changedDuring(known || write ? periods : writing, path, evidence));
     // A move of a whole folder shows only the folder.
     const byTool = ancestors(path).some((one) => done.has(one));
-    // A git hook may have formatted it.
-    const byCommit = !!known && inCommit.has(path) && isFresh &&
-      changedDuring(periods, path, evidence);
-    if (!byScript && !byTool && !byCommit) {
+    if (!byCommand && !byTool) {
       if (isFresh && listed.has(path)) found.others.push([path, after]);
       continue;
     }
@@ -83,7 +80,7 @@ export function* attribute(evidence: Evidence): Loading<Attribution> {
       isIgnored: isUnlisted || undefined,
     };
     // In a file that someone else had changed before, the new lines may be theirs.
-    const hasUnseenLines = byScript && theirs === blob;
+    const hasUnseenLines = byCommand && theirs === blob;
     const unseenSince = first.unseenSince === undefined && hasUnseenLines
       ? blob
       : first.unseenSince;

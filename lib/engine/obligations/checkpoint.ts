@@ -22,6 +22,7 @@ import { BeeError } from "../../util/errors.ts";
 import { hash } from "../../util/hash.ts";
 import { type Loading, wait } from "../../util/loading.ts";
 import { pathInside } from "../../util/paths.ts";
+import type { LineWrite } from "./line.ts";
 import { type AtCommand, uncovered } from "./runs.ts";
 import type { Change, WatchedTree } from "./watched_tree.ts";
 
@@ -44,7 +45,7 @@ const MAX_LINES = 100;
 /** How many names a search without git may look at. One that is cut short finds its file. */
 const MAX_SEARCHED = 10_000;
 
-/** See the top of the file. Use it inside the tree's `withGit`. */
+/** Judges checks against one set of changes. Use it inside the tree's `withGit`. */
 export class Checkpoint {
   #changes?: Change[];
   #onBranch?: string[];
@@ -67,11 +68,8 @@ export class Checkpoint {
       ? yield* tree.commitChanges(selection.sideOf, selection.isShown)
       : yield* tree.ownChanges();
     const changes = new Map(earlier.map((change) => [change.path, change]));
-    const writes =
-      at?.line.writes.filter(({ project, step }) =>
-        project === tree.ruleSet && step < at.command.step
-      ) ?? [];
     const { git } = tree;
+    const writes = yield* this.#writesInLine();
     const paths = writes.map(({ path }) => path);
     const status = git && (yield* git.status());
     const inHead = git && (yield* git.blobsAt(status!.head, paths));
@@ -89,21 +87,32 @@ export class Checkpoint {
       const isTaken = !selection || isIgnored || selection.sideOf(path, entry) === "disk" ||
         (!git && !selection.isShown);
       if (!isTaken) continue;
-      for (const [other, change] of isDeleted ? changes : []) {
+      const mayBeFolder = isDeleted && !before && !known;
+      for (const [other, change] of mayBeFolder ? changes : []) {
         if (pathInside(path, other) && !change.before) changes.delete(other);
       }
       const isNew = !before && !isMoved && !isDeleted && known?.isNew !== false;
+      const after = isDeleted ? undefined : "written";
       if (isDeleted && !before) changes.delete(path);
-      else {changes.set(path, {
-          path,
-          before,
-          after: isDeleted ? undefined : "written",
-          isNew,
-          isIgnored,
-          step,
-        });}
+      else changes.set(path, { path, before, after, isNew, isIgnored, step });
     }
     return this.#changes = [...changes.values()];
+  }
+
+  /** The writes before this command. Deleting a folder deletes each file that git knows in it. */
+  *#writesInLine(): Loading<LineWrite[]> {
+    const { at, tree: { git, root, ruleSet, call } } = this;
+    const writes = at?.line.writesBefore(at.command, ruleSet) ?? [];
+    const deletesFolder = ({ path, isDeleted }: LineWrite): boolean =>
+      isDeleted && call.projects.files.isFolder(`${root}/${path}`);
+    if (!git || !writes.some(deletesFolder)) return writes;
+    const all = this.#allFiles ??= yield* git.files();
+    return writes.flatMap((write) => {
+      const inside = deletesFolder(write)
+        ? all.filter((path) => path.startsWith(`${write.path}/`) && this.tree.isWanted(path))
+        : [];
+      return [write, ...inside.map((path) => ({ ...write, path }))];
+    });
   }
 
   /** Judges an obligation. `name` is the `before` value that makes this its checkpoint. */
@@ -133,11 +142,17 @@ export class Checkpoint {
     const [attempt, ...covers] = this.#states(rule, changes, unmet).map((one) =>
       `${name} ${one}${where}`
     );
-    const need = describeUnmet(rule, unmet, exists !== false) + where;
+    const need = describeUnmet(rule, unmet, exists !== false) + where +
+      (this.#mayBeMetInLine(rule) ? `. If this line does that, run \`${name}\` separately` : "");
     return {
       ...verdict,
       hits: [{ attempt, covers, breach: attempt, need, early: false, narrowness: 0 }],
     };
+  }
+
+  /** Whether a script that comes earlier in the line may write the needed file. */
+  #mayBeMetInLine(rule: AnyRule): boolean {
+    return neededCommands(rule).length === 0 && !!this.at?.line.mayWrite(this.at.command.step);
   }
 
   #isOnBranch(rule: AnyRule): boolean {
@@ -206,7 +221,7 @@ export class Checkpoint {
       : changes.filter(({ step }) => step === undefined);
     const state = `${earlier.map(({ path, after }) => `${path} ${after}`).sort()}`;
     const states = [state + inLine, state];
-    const hasFailed = unmet.some(({ problem }) => problem === "failed");
+    const hasFailed = unmet.some(({ problem }) => problem?.endsWith("failed"));
     return [...new Set([...hasFailed ? states.map((one) => `failed ${one}`) : [], ...states])].map(
       hash,
     );
@@ -242,7 +257,9 @@ export class Checkpoint {
     const { tree } = this;
     const paths = this.#onBranch ??= [
       ...yield* tree.changedOnBranch(),
-      ...this.#isCommit ? [] : tree.uncommitted().map(({ path }) => path),
+      ...(this.#isCommit ? yield* this.#justCommitted() : tree.uncommitted()).map(({ path }) =>
+        path
+      ),
     ];
     const { began } = tree.call.work.records.conversation();
     if (tree.git || began === undefined) return paths;
@@ -252,14 +269,25 @@ export class Checkpoint {
     return [...paths, ...found.filter((path) => files.changedAt(`${tree.root}/${path}`) > began)];
   }
 
+  /** What the line has committed before this commit, and what the commit that it amends changed. */
+  *#justCommitted(): Loading<Change[]> {
+    const { tree } = this;
+    const { line, command: { git: action, index } } = this.at!;
+    const head = action?.kind === "commit" && action.amend && tree.git &&
+      (yield* tree.git.status()).head;
+    let changes: Change[] = head ? yield* tree.git!.committed(head) : [];
+    for (const command of line.gitCommands(tree.ruleSet, "commit")) {
+      if (command.index >= index) break;
+      changes = changes.concat(yield* new Checkpoint(tree, { line, command }).changes());
+    }
+    return changes;
+  }
+
   /** The files that exist once the line has got this far, at least those that may match. Undefined if unknown. */
   *#files(globs: readonly string[]): Loading<string[] | undefined> {
     const { git } = this.tree;
     const found = git ? this.#allFiles ??= yield* git.files() : this.#search(globs);
-    const written =
-      this.at?.line.writes.filter(({ project, step, isDeleted }) =>
-        project === this.tree.ruleSet && step < this.at!.command.step && !isDeleted
-      ) ?? [];
+    const written = (yield* this.#writesInLine()).filter(({ isDeleted }) => !isDeleted);
     return found && [...found, ...written.map(({ path }) => path)];
   }
 

@@ -1,10 +1,17 @@
 // What one tool call shows about a work tree, in the order of its shell line.
 import { basename } from "@std/path/posix/basename";
 import { dirname } from "@std/path/posix/dirname";
+import { globPath, matchPatterns } from "../../match/glob/match.ts";
 import { decidesExitStatus, runsInBackground, startsAfter } from "../../match/shell/flow.ts";
-import { type GitAction, gitAction, type GitScope } from "../../match/shell/git.ts";
+import { type GitAction, gitAction } from "../../match/shell/git.ts";
 import type { CommandRun } from "../../match/shell/read.ts";
-import { doesNoWork, matchTask, mayWriteFiles, packageFilters } from "../../match/shell/tasks.ts";
+import {
+  doesNoWork,
+  matchTask,
+  mayWriteFiles,
+  onlyChecks,
+  packageFilters,
+} from "../../match/shell/tasks.ts";
 import { isInSkippedFolder } from "../../model/formats.ts";
 import type { RunPlace, RunStart } from "../../model/tree_record.ts";
 import type { RunFlaw } from "../../model/work_record.ts";
@@ -45,10 +52,17 @@ export interface NeededCommand extends LineCommand {
   flaw?: RunFlaw;
 }
 
+type Outlook = Pick<
+  RunStart,
+  "decidesStatus" | "guardsCommit" | "blame" | "isFirstWriter" | "isLastWriter"
+>;
+
+/** A line of `.gitignore` that means the same as a glob of bee's. */
+const PLAIN_IGNORE = /^!?\/?(\.?[\w*-][\w*.-]*\/?)$|^!?\/?([\w-][\w.-]*\/)+\.?[\w*-][\w*.-]*\/?$/;
 const MOVE = /^(mv|move-item|rename-item)$/i;
 const ANYWHERE: RunPlace = { folder: "", filters: [] };
 
-/** See the top of the file. A call of any other tool than a shell is one step with only writes. */
+/** The commands and writes of a tool call. For a tool that is no shell, it has one step of writes. */
 export class Line {
   readonly commands: LineCommand[] = [];
   readonly writes: LineWrite[] = [];
@@ -97,14 +111,22 @@ export class Line {
     });
   }
 
-  /** Whether something from a command on may write files. What git swaps in counts only with `orSwitch`. */
-  mayWrite(from = 0, orSwitch = false): boolean {
-    const firstStep = this.commands[from]?.step ?? (from === 0 ? 0 : Infinity);
-    const ownStep = this.commands[from - 1]?.step ?? -1;
-    return this.writes.some(({ step }) => step >= firstStep && step > ownStep) ||
-      this.commands.slice(from).some(({ run, git }) =>
-        git?.kind === "switch" ? orSwitch : mayWriteFiles(run)
+  /** Whether it starts a program that may write any file at all, such as a build. */
+  get runsPrograms(): boolean {
+    return this.commands.some(({ run, git }) => git?.kind !== "switch" && mayWriteFiles(run));
+  }
+
+  /** Whether it may edit sources before a step, or anywhere. What git swaps in does not count. */
+  mayWrite(end = Infinity): boolean {
+    return this.writes.some(({ step }) => step < end) ||
+      this.commands.some(({ run, step, git }) =>
+        step < end && git?.kind !== "switch" && mayEditSources(run)
       );
+  }
+
+  /** The writes to a project that come before a command. */
+  writesBefore(command: LineCommand, project: RuleSet): LineWrite[] {
+    return this.writes.filter((write) => write.project === project && write.step < command.step);
   }
 
   /** The commands that do something to the repository of a project. */
@@ -120,7 +142,10 @@ export class Line {
         const match = matchTask(pattern, command.run);
         if (!match) return [];
         const switches = commands.filter(({ git }) => git?.kind === "switch");
-        const isSetAside = switches.some(({ index }) => index < command.index) &&
+        // Changes that a `git restore` has discarded do not come back.
+        const isSetAside = switches.some(({ index, git }) =>
+          index < command.index && !git!.scope
+        ) &&
           switches.some(({ index }) => index > command.index);
         const flaw = doesNoWork(command.run, pattern)
           ? "no work"
@@ -151,15 +176,23 @@ export class Line {
     return holder?.id !== id && (namesPlace || pathInside(folder, root)) ? ANYWHERE : undefined;
   }
 
-  /** What the line shows of how a needed command will end. */
-  outlookOf(
-    { run, index }: LineCommand,
-  ): Pick<RunStart, "decidesStatus" | "guardsCommit" | "isLastWriter"> {
+  /** What the line shows of how a needed command will end, and of the content that it will see. */
+  outlookOf({ run, index, step }: LineCommand): Outlook {
+    const earlier = this.commands.filter((one) => one.step < step);
+    const later = this.commands.slice(index + 1);
+    const isAlone = later.every((one) => one.step === step) &&
+      !earlier.some((one) => mayWriteFiles(one.run));
+    const checksAgain = later.some((one) => one.step > step && onlyChecks(one.run));
     return {
       decidesStatus: decidesExitStatus(run),
-      guardsCommit: this.commands.slice(index + 1)
-        .some((later) => later.git?.kind === "commit" && startsAfter(run, later.run) === "success"),
-      isLastWriter: !this.mayWrite(index + 1, true),
+      guardsCommit: later.some((one) =>
+        one.git?.kind === "commit" && startsAfter(run, one.run) === "success"
+      ),
+      blame: isAlone ? "certain" : checksAgain ? "unclear" : "likely",
+      isFirstWriter: !this.writes.some((write) => write.step < step) &&
+        !earlier.some((one) => mayEditSources(one.run)),
+      isLastWriter: !this.writes.some((write) => write.step > step) &&
+        !later.some((one) => mayEditSources(one.run)),
     };
   }
 
@@ -167,25 +200,55 @@ export class Line {
   selectionOf(commit: LineCommand): { sideOf: SideOf; isShown: boolean } {
     const { git, project, index } = commit;
     if (git?.kind !== "commit") throw new Error("the command is no commit");
-    const adds = this.gitCommands(project!, "add").filter((add) => add.index < index)
-      .map((add) => this.#scopeTest(add));
-    const own = this.#scopeTest(commit);
+    const staging = this.commands.slice(0, index).flatMap((command) => {
+      const { git } = command;
+      if (command.project !== project || !git?.scope || git.kind === "commit") return [];
+      // Where the line does not show which files, all are taken to be staged and none to be dropped.
+      if (git.kind !== "add" && git.scope.files === "unknown") return [];
+      return { git, step: command.step, covers: this.#scopeTest(command) };
+    });
+    const lastWrites = new Map(this.writesBefore(commit, project!).map((one) => [one.path, one]));
+    const takesFromDisk = this.#scopeTest(commit);
     const sideOf: SideOf = (path, { inHead, inIndex }) => {
-      const isAdded = adds.some((takes) => takes(path, !!inIndex));
-      if (own(path, isAdded || !!(inIndex ?? inHead))) return "disk";
-      return !git.includesIndex ? undefined : isAdded ? "disk" : "index";
+      // What the index and the work tree hold after each command. Undefined is the version in `HEAD`.
+      let staged: ReturnType<SideOf> = "index";
+      let onDisk: ReturnType<SideOf> = "disk";
+      const isTracked = (): boolean => staged === "disk" || !!((staged && inIndex) ?? inHead);
+      for (const { git, step, covers } of staging) {
+        if (!covers(path, isTracked())) continue;
+        if (git.kind === "add") staged = onDisk;
+        else if (git.kind === "unstage" || git.unstages) staged = undefined;
+        const isRewritten = (lastWrites.get(path)?.step ?? -1) > step;
+        if (git.kind === "switch" && isTracked() && !isRewritten) onDisk = staged;
+      }
+      if (takesFromDisk(path, isTracked())) return onDisk;
+      return git.includesIndex ? staged : undefined;
     };
-    return { sideOf, isShown: adds.length > 0 || !git.includesIndex };
+    return { sideOf, isShown: staging.some(({ git }) => git.kind === "add") || !git.includesIndex };
   }
 
-  #scopeTest({ git, project }: LineCommand): (path: string, isTracked: boolean) => boolean {
-    const { files, pathspecs } = (git as { scope: GitScope }).scope;
-    const { root } = project!.workspace.project;
-    const tests = pathspecs.map((spec) => pathspecTest(this.projects.files.realPath(spec)));
+  /** A test of whether a git command applies to a file. */
+  #scopeTest(command: LineCommand): (path: string, isTracked: boolean) => boolean {
+    const { files, pathspecs, excluded = [] } = command.git!.scope!;
+    const { root } = command.project!.workspace.project;
+    const [includes, excludes] = [pathspecs, excluded].map((specs) =>
+      specs.map((spec) => pathspecTest(this.projects.files.realPath(spec)))
+    );
+    // git has not yet seen what the line adds to `.gitignore`.
+    const ignored = this.writesBefore(command, command.project!)
+      .flatMap(({ path, added }) => path === ".gitignore" && added?.() || [])
+      .filter((line) => PLAIN_IGNORE.test(line));
     return (path, isTracked) =>
-      files !== "none" && (files !== "tracked" || isTracked) &&
-      (tests.length === 0 || tests.some((test) => test(`${root}/${path}`)));
+      files !== "none" &&
+      (isTracked ||
+        (files !== "tracked" && matchPatterns(ignored, globPath(path)) === undefined)) &&
+      (includes.length === 0 || includes.some((test) => test(`${root}/${path}`))) &&
+      !excludes.some((test) => test(`${root}/${path}`));
   }
+}
+
+function mayEditSources(run: CommandRun): boolean {
+  return mayWriteFiles(run) && !onlyChecks(run);
 }
 
 /** A pathspec names a file or a folder. With wildcards, its literal start and end have to do. */

@@ -176,10 +176,11 @@ class CallJudge {
       if (project && git?.kind === "commit") yield* this.#search(project, TRUSTED_MS.commit);
     }
     const mayWrite = commands.length > 0 && line.mayWrite();
+    const runsPrograms = mayWrite || line.runsPrograms;
     const trees = yield* this.#treesOf(
       [...[...writes, ...commands].map(({ project }) => project), commands[0] && projects.own],
       // A script or a needed command may also reach the other work trees of the conversation.
-      mayWrite ? this.#record.trees.keys() : [],
+      runsPrograms ? this.#record.trees.keys() : [],
     );
     const key = callKey(work.conversation, event);
     const reminders: Reminder[] = [];
@@ -198,7 +199,7 @@ class CallJudge {
       this.#noteEffects(tree, line);
     }
     const commits = commands.some(({ git }) => git?.kind === "commit");
-    if (trees.length === 0 || !(mayWrite || commits || hasRuns || reminders.length > 0)) return;
+    if (trees.length === 0 || !(runsPrograms || commits || hasRuns || reminders.length > 0)) return;
     const call: ShellCall = {
       start: work.time,
       roots: trees.map(({ root }) => root),
@@ -309,17 +310,20 @@ class CallJudge {
     let isSettled = true;
     for (const tree of yield* this.#treesOf([], record.trees.keys())) {
       const mayRemind = tree.interests.reminds || [...record.raised.values()].some(Boolean);
-      if (moment === "prompt" && !mayRemind) isSettled = false;
-      else {for (const verdict of yield* this.#atFinish(tree)) {
-          const { rule, hits, latestUnmet } = verdict;
-          const raisedAt = isObligation(rule) ? record.raised.get(rule.id) : undefined;
-          const isQuiet = modeOf(rule) === "remind" || (modeOf(rule) === "gate" && !!raisedAt);
-          const isNews = hits.length > 0 && (!raisedAt || latestUnmet > raisedAt);
-          const isNow = moment === (isQuiet ? "prompt" : "hold");
-          if (isObligation(rule)) this.#count(verdict);
-          if (isNews && isNow) this.#tell(rule, hits);
-          else if (isNews) isSettled = false;
-        }}
+      if (moment === "prompt" && !mayRemind) {
+        isSettled = false;
+        continue;
+      }
+      for (const verdict of yield* this.#atFinish(tree)) {
+        const { rule, hits, latestUnmet } = verdict;
+        const raisedAt = isObligation(rule) ? record.raised.get(rule.id) : undefined;
+        const isQuiet = modeOf(rule) === "remind" || (modeOf(rule) === "gate" && !!raisedAt);
+        const isNews = hits.length > 0 && (!raisedAt || latestUnmet > raisedAt);
+        const isNow = moment === (isQuiet ? "prompt" : "hold");
+        if (isObligation(rule)) this.#count(verdict);
+        if (isNews && isNow) this.#tell(rule, hits);
+        else if (isNews) isSettled = false;
+      }
     }
     if (isSettled) this.#updates.push(["settled"]);
   }

@@ -22,7 +22,7 @@ export interface AtCommand {
 const MANIFESTS = ("package.json deno.json deno.jsonc Cargo.toml go.mod pyproject.toml setup.py " +
   "pom.xml build.gradle build.gradle.kts Gemfile composer.json mix.exs pubspec.yaml Package.swift")
   .split(" ");
-/** Older runs are not looked at. Each other commit among them costs a question to git. */
+/** How far back to look at the runs in each place. Each commit among them costs a question to git. */
 const MAX_RUNS = 50;
 const MAX_COMMITS = 4;
 
@@ -33,75 +33,117 @@ export function* uncovered(
   changes: readonly Change[],
   at?: AtCommand,
 ): Loading<Map<Change, RunProblem>> {
-  const patterns = neededCommands(rule);
-  const needsPass = rule.needsPass.length > 0;
-  const packages = new Packages(tree);
-  const open = new Set(changes);
-  const problems = new Map<Change, RunProblem>();
-  /** The latest run that comes close says what is wrong. */
-  const note = (files: Iterable<Change>, problem: RunProblem): void => {
-    for (const file of files) cached(problems, file, () => problem);
-  };
-  const inPackage = (place: RunPlace): Change[] => {
-    const { inside = [], outside = [] } = Object.groupBy(
-      open,
-      ({ path }) => packages.reaches(place, path) ? "inside" : "outside",
-    );
-    note(outside.filter(({ step }) => at || step === undefined), "other package");
-    return inside;
-  };
-
-  for (const needed of at?.line.needed(patterns, tree.ruleSet, at.command.index).reverse() ?? []) {
-    const order = startsAfter(needed.run, at!.command.run);
-    const problem = needed.flaw ??
-      (!needed.place
-        ? "other tree"
-        : order === "failure" || (order === "either" && needsPass && seesResults(tree))
-        ? "not required"
-        : undefined);
-    if (problem) note(open, problem);
-    else {for (const file of inPackage(needed.place!)) {
-        if ((file.step ?? -1) <= needed.step) open.delete(file);
-        else note([file], "not run");
-      }}
-  }
-
-  const needs = patterns.map(hash);
-  const { tried } = tree.call.work.records.conversation();
-  const [last] = needs.flatMap((need) => tried.get(need) ?? []).sort((a, b) => b.order - a.order);
-  if (last && (last.flaw || last.root !== tree.root)) note(open, last.flaw ?? "other tree");
-  const failed = new Set<Change>();
-  const commits = new Set<string | undefined>();
-  for (
-    const run of tree.record.runs.filter(({ need }) => needs.includes(need)).slice(-MAX_RUNS)
-      .reverse()
-  ) {
-    if (open.size === 0) break;
-    const files = inPackage(run).filter(({ step }) => step === undefined);
-    if (run.awaitsResult && !run.end) {
-      note(files, run.inBackground ? "background" : "not started");
-      continue;
-    }
-    if (files.length === 0) continue;
-    if (commits.add(run.end?.snapshot?.head).size > MAX_COMMITS) break;
-    const seen = yield* seenBy(run, files, tree);
-    const result = resultOf(run);
-    if (needsPass && result !== "success" && result !== "failure") note(seen, result);
-    else {for (const file of seen) {
-        open.delete(file);
-        if (result === "failure") failed.add(file);
-      }}
-    note(files, "not run");
-  }
+  const coverage = new Coverage(tree, rule, changes);
+  if (at) coverage.addLine(at);
+  yield* coverage.addRecordedRuns();
   return new Map(
-    changes.flatMap((file): [Change, RunProblem][] =>
-      failed.has(file)
-        ? [[file, "failed"]]
-        : open.has(file)
-        ? [[file, problems.get(file) ?? "not run"]]
-        : []
-    ),
+    changes.filter((file) => coverage.isUnmet(file)).map((
+      file,
+    ) => [file, coverage.problemOf(file)]),
   );
+}
+
+/** Goes through the runs for one rule, the latest first, until each changed file has its answer. */
+class Coverage {
+  readonly #packages: Packages;
+  readonly #needsPass: boolean;
+  /** The files that no run has passed or certainly failed on. */
+  readonly #open: Set<Change>;
+  readonly #failed = new Set<Change>();
+  /** The files whose latest run was in a failed line. Only an earlier, certain result overrules that. */
+  readonly #inFailedLine = new Map<Change, Run["blame"]>();
+  readonly #problems = new Map<Change, RunProblem>();
+
+  constructor(readonly tree: WatchedTree, readonly rule: AnyRule, changes: readonly Change[]) {
+    this.#packages = new Packages(tree);
+    this.#needsPass = rule.needsPass.length > 0;
+    this.#open = new Set(changes);
+  }
+
+  isUnmet(file: Change): boolean {
+    const isExcused = !this.#needsPass && this.#inFailedLine.get(file) === "unclear";
+    return this.#failed.has(file) || (this.#open.has(file) && !isExcused);
+  }
+
+  problemOf(file: Change): RunProblem {
+    if (this.#failed.has(file)) return "failed";
+    return this.#inFailedLine.has(file) ? "line failed" : this.#problems.get(file) ?? "not run";
+  }
+
+  /** Takes in the needed commands that come before the checkpoint in its own line. */
+  addLine({ line, command }: AtCommand): void {
+    const commands = line.needed(neededCommands(this.rule), this.tree.ruleSet, command.index);
+    for (const { run, flaw, place, step } of commands.reverse()) {
+      const order = startsAfter(run, command.run);
+      const mayHaveFailed = order === "failure" ||
+        (order === "either" && this.#needsPass && seesResults(this.tree));
+      if (flaw || !place || mayHaveFailed) {
+        this.#note(this.#open, flaw ?? (place ? "not required" : "other tree"));
+        continue;
+      }
+      const files = this.#reachedFrom(place);
+      for (const file of files) if ((file.step ?? -1) <= step) this.#open.delete(file);
+      this.#note(files, "not run");
+    }
+  }
+
+  /** Takes in the runs of earlier calls. */
+  *addRecordedRuns(): Loading<void> {
+    const { root, record: { runs }, call: { work } } = this.tree;
+    const needs = neededCommands(this.rule).map(hash);
+    const { tried } = work.records.conversation();
+    const [last] = needs.flatMap((need) => tried.get(need) ?? []).sort((a, b) => b.order - a.order);
+    if (last && (last.flaw || last.root !== root)) {
+      this.#note(this.#open, last.flaw ?? "other tree");
+    }
+
+    const byPlace = new Map<string, { runs: number; commits: Set<string | undefined> }>();
+    for (let at = runs.length - 1; at >= 0 && this.#open.size > 0; at--) {
+      const run = runs[at];
+      if (!needs.includes(run.need)) continue;
+      const place = `${run.folder} ${run.filters}`;
+      const seen = cached(byPlace, place, () => ({ runs: 0, commits: new Set<string>() }));
+      if (++seen.runs > MAX_RUNS) continue;
+      if (seen.commits.add(run.end?.snapshot?.head).size <= MAX_COMMITS) yield* this.#addRun(run);
+    }
+  }
+
+  *#addRun(run: Run): Loading<void> {
+    const files = this.#reachedFrom(run).filter(({ step }) => step === undefined);
+    if (files.length === 0) return;
+    if (run.awaitsResult && !run.end) {
+      return this.#note(files, run.inBackground ? "background" : "not started");
+    }
+    const result = resultOf(run);
+    for (const [file, sight] of yield* sightOf(run, files, this.tree)) {
+      if (sight !== "seen") this.#note([file], sight);
+      else if (result === "success") this.#open.delete(file);
+      else if (result === "failure") this.#addFailure(file, run);
+      else if (this.#needsPass || this.#inFailedLine.has(file)) this.#note([file], result);
+      else this.#open.delete(file);
+    }
+  }
+
+  #addFailure(file: Change, { blame }: Run): void {
+    if (blame !== "certain") return void cached(this.#inFailedLine, file, () => blame);
+    this.#open.delete(file);
+    this.#failed.add(file);
+  }
+
+  /** The open files that a run in some place can cover. */
+  #reachedFrom(place: RunPlace): Change[] {
+    const { inside = [], outside = [] } = Object.groupBy(
+      this.#open,
+      ({ path }) => this.#packages.reaches(place, path) ? "inside" : "outside",
+    );
+    this.#note(outside, "other package");
+    return inside;
+  }
+
+  /** The latest run says what is wrong, so the first problem noted for a file stays. */
+  #note(files: Iterable<Change>, problem: RunProblem): void {
+    for (const file of files) cached(this.#problems, file, () => problem);
+  }
 }
 
 /** Without results, as under an older hook line, `needs-pass` acts as `needs-run`. */
@@ -117,28 +159,37 @@ function resultOf(
   return !decidesStatus ? "result hidden" : end.status === "unknown" ? "no result" : end.status;
 }
 
-/** Those of the files whose present content a run saw. */
-function* seenBy(run: Run, files: readonly Change[], tree: WatchedTree): Loading<Change[]> {
+/** Whether a run saw the present content of a file, and if not, why. */
+type Sight = "seen" | "not run" | "later writer" | "concurrent edit";
+
+function* sightOf(
+  run: Run,
+  files: readonly Change[],
+  tree: WatchedTree,
+): Loading<[Change, Sight][]> {
   const { git, record } = tree;
   const { end, before } = run;
   if (!git || !end?.snapshot) {
-    return files.filter(({ path }) => {
-      const next = record.writes.get(path)?.find(({ order }) => order > run.order);
-      return !next || next.before === tree.versionOf(path);
+    return files.map((file) => {
+      const [next] = record.writesAfter(file.path, run.order);
+      return [file, !next || next.before === tree.versionOf(file.path) ? "seen" : "not run"];
     });
   }
   const paths = files.map(({ path }) => path);
   const now = yield* git.contents(paths);
   const atEnd = yield* contentsIn(end.snapshot, paths, tree);
   const atStart = before && (yield* contentsIn(before, paths, tree));
-  const isLast = run.isLastWriter || !atStart;
   const meanwhile = new Set(end.meanwhile);
-  return files.filter(({ path }) => {
+  const sightOfPath = (path: string): Sight => {
     const same = record.equivalents(path, now.get(path) ?? null);
     const had = (contents?: Map<string, string | null>): boolean =>
       !!contents?.has(path) && same.has(contents.get(path)!);
-    return had(atEnd) && ((isLast && !meanwhile.has(path)) || had(atStart));
-  });
+    if (had(atStart) && (run.isFirstWriter || had(atEnd))) return "seen";
+    if (!had(atEnd)) return "not run";
+    if (meanwhile.has(path)) return "concurrent edit";
+    return run.isLastWriter || !atStart ? "seen" : "later writer";
+  };
+  return files.map((file) => [file, sightOfPath(file.path)]);
 }
 
 /** The content of some files in a snapshot. It has none of those whose commit is gone. */

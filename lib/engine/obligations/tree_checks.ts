@@ -18,7 +18,7 @@ import { ancestors } from "../../util/paths.ts";
 import type { Projects } from "../activity.ts";
 import { checksInFolders } from "../reach.ts";
 
-/** See the top of the file. */
+/** The obligations and content checks of one work tree. Nested rule files are read on demand. */
 export class TreeChecks {
   /** Set if the list of folders is to be stored anew. */
   changed?: NestedChecks;

@@ -73,7 +73,7 @@ interface Inspection {
   committed: string[];
 }
 
-/** See the top of the file. Each question is asked of git at most once. */
+/** A work tree with its checks and its changes. Each question is asked of git at most once. */
 export class WatchedTree {
   readonly root: string;
   #inspection?: Inspection | "failed";
@@ -136,7 +136,11 @@ export class WatchedTree {
     );
     const changes = all.filter(({ path }) => !filtered.has(path));
     const found = yield* attribute({
-      ...{ git, work, changes, isWanted, isIdle: call.isIdle },
+      git,
+      work,
+      changes,
+      isWanted,
+      isIdle: call.isIdle,
       files: call.projects.files,
       conversation: call.work.conversation,
       record: () => this.record,
@@ -226,18 +230,19 @@ export class WatchedTree {
           !isIndexKnown;
       });
     }
-    const { git, own, filtered } = this.#inspected;
+    const { git, filtered } = this.#inspected;
+    const own = yield* this.ownChanges();
+    const ownPaths = new Set(own.map(({ path }) => path));
     const incomingFiles = yield* git.incomingFiles();
     const changes = yield* git.uncommitted((path, entry) => {
-      if (incomingFiles.has(path) && !own.has(path)) return undefined;
+      if (incomingFiles.has(path) && !ownPaths.has(path)) return undefined;
       const side = sideOf(path, entry);
       return side && filtered.has(path) ? "index" : side;
     }, (path) => this.isWanted(path));
-    const ignored = (yield* this.ownChanges()).filter(({ isIgnored }) => isIgnored);
     return [
       ...changes.filter(({ path, after }) => !after || this.isWanted(path))
         .map((change) => ({ ...change, isMerged: incomingFiles.has(change.path) })),
-      ...ignored,
+      ...own.filter(({ isIgnored }) => isIgnored),
     ];
   }
 

@@ -5,20 +5,23 @@ import type { CommandRun } from "./read.ts";
 import { unwrapRunners } from "./runners.ts";
 import type { Word } from "./syntax.ts";
 
-/** The files of the work tree that a command stages. */
+/** The files of the work tree that a command stages, unstages or restores. */
 export interface GitScope {
   /** `all` includes untracked files. `unknown` is for a line that does not show which. */
   files: "none" | "tracked" | "all" | "unknown";
   /** Absolute paths or globs that narrow `files`. Empty for the whole work tree. */
   pathspecs: string[];
+  /** The same for what it leaves out, as with `:!docs`. */
+  excluded?: string[];
 }
 
 /** What a git command does. `switch` may replace the work tree's content, or move HEAD. */
 export type GitAction =
   | { kind: "add"; scope: GitScope }
   | { kind: "commit"; scope: GitScope; includesIndex: boolean; amend: boolean }
-  | { kind: "unstage" }
-  | { kind: "switch" };
+  | { kind: "unstage"; scope: GitScope }
+  /** With a scope, it only discards the unstaged changes of those files, or with `unstages`, all. */
+  | { kind: "switch"; scope?: GitScope; unstages?: boolean };
 
 /** The options that take a value, beside those of `VALUE_OPTIONS`. */
 const VALUED: Readonly<Record<string, string>> = {
@@ -35,7 +38,8 @@ const STASH_QUERIES = ["list", "show", "drop", "clear", "create", "store"];
 const INTERACTIVE = ["-p", "--patch", "--interactive", "--pathspec-from-file"];
 const UNKNOWN: GitScope = { files: "unknown", pathspecs: [] };
 const SWITCH: GitAction = { kind: "switch" };
-const UNSTAGE: GitAction = { kind: "unstage" };
+const EXCLUDING = /^:([!^]|\(exclude\))/;
+const LIKE_PATH = /(\.[a-z]\w*|[./*])$/i;
 
 /** The subcommand of a git command, also behind a runner, and the arguments after it. */
 export function gitSubcommand(command: Word[]): { name: string; args: Arguments } | undefined {
@@ -59,6 +63,11 @@ export function gitAction(run: CommandRun): GitAction | undefined {
   const { operands } = args;
   const add = (scope: GitScope): GitAction | undefined =>
     has("-n") ? undefined : { kind: "add", scope };
+  const startsWithHead = /^(HEAD|@)$/.test(operands[0]?.text);
+  const named = (): GitScope =>
+    has(...INTERACTIVE)
+      ? UNKNOWN
+      : scopeOf("all", run, { ...args, operands: operands.slice(startsWithHead ? 1 : 0) });
   switch (name) {
     case "add":
     case "stage": {
@@ -67,7 +76,7 @@ export function gitAction(run: CommandRun): GitAction | undefined {
       return add(scopeOf(has("-u", "--update") ? "tracked" : isAll ? "all" : "none", run, args));
     }
     case "rm":
-      if (has("--cached")) return has("-n") ? undefined : UNSTAGE;
+      if (has("--cached")) return has("-n") ? undefined : { kind: "unstage", scope: named() };
       return add(has(...INTERACTIVE) ? UNKNOWN : scopeOf("tracked", run, args));
     case "mv":
       return add(scopeOf("all", run, args));
@@ -86,14 +95,26 @@ export function gitAction(run: CommandRun): GitAction | undefined {
       return { kind: "commit", scope, includesIndex, amend: has("--amend") };
     }
     case "reset":
-      return has("--hard", "--soft", "--merge", "--keep") || namesCommit(args) ? SWITCH : UNSTAGE;
-    case "restore":
-      return has("-S", "--staged") && !has("-W", "--worktree") ? UNSTAGE : SWITCH;
+      return has("--hard", "--soft", "--merge", "--keep") || namesCommit(args)
+        ? SWITCH
+        : { kind: "unstage", scope: named() };
+    case "restore": {
+      const unstages = has("-S", "--staged");
+      if (unstages && !has("-W", "--worktree")) return { kind: "unstage", scope: named() };
+      return has("-s", "--source", "--ours", "--theirs")
+        ? SWITCH
+        : { kind: "switch", scope: named(), unstages };
+    }
     case "checkout":
     case "switch": {
       const staysAtHead = has(...VALUED[name].split(" ")) && !has("-f", "--force") &&
         operands.every(({ text }) => text === "HEAD");
-      return staysAtHead ? undefined : SWITCH;
+      if (staysAtHead) return undefined;
+      const first = operands[startsWithHead ? 1 : 0];
+      const discards = name === "checkout" && first &&
+        args.options.every(({ text }) => /^(--|-q|--quiet)$/.test(text)) &&
+        (run.words[run.words.indexOf(first) - 1]?.text === "--" || LIKE_PATH.test(first.text));
+      return discards ? { kind: "switch", scope: named(), unstages: startsWithHead } : SWITCH;
     }
     case "stash":
       return STASH_QUERIES.includes(operands[0]?.text) ? undefined : SWITCH;
@@ -152,7 +173,7 @@ export function headChange(run: CommandRun): HeadChange | undefined {
 function namesCommit(args: Arguments): boolean {
   const [first, second] = args.operands;
   return first !== undefined && !second && !findOption(args, "--") &&
-    !/^(HEAD|@)$|(\.[a-z]\w*|[./*])$/i.test(first.text);
+    !/^(HEAD|@)$/.test(first.text) && !LIKE_PATH.test(first.text);
 }
 
 function scopeOf(files: GitScope["files"], run: CommandRun, { operands }: Arguments): GitScope {
@@ -161,8 +182,12 @@ function scopeOf(files: GitScope["files"], run: CommandRun, { operands }: Argume
   if (operands.every(({ text }) => text === ":/")) return { files, pathspecs: [] };
   // A leading `:` starts git's own pathspec syntax, and the shell expands `~` and braces.
   const isPlain = operands.every(({ text, dynamic, quoted }) =>
-    !dynamic && text[0] !== ":" && (quoted || !/^~|\{/.test(text))
+    !dynamic && (text[0] !== ":" || EXCLUDING.test(text)) && (quoted || !/^~|\{/.test(text))
   );
   if (!isPlain || folder === undefined) return UNKNOWN;
-  return { files, pathspecs: operands.map(({ text }) => resolvePath(folder, text)) };
+  const paths = (isExcluded: boolean): string[] =>
+    operands.filter(({ text }) => EXCLUDING.test(text) === isExcluded)
+      .map(({ text }) => resolvePath(folder, text.replace(EXCLUDING, "")));
+  const excluded = paths(true);
+  return { files, pathspecs: paths(false), ...excluded.length > 0 && { excluded } };
 }

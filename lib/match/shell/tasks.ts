@@ -2,7 +2,7 @@
 import { cached } from "../../util/cached.ts";
 import { baseName, findOption, programName, readArguments } from "./arguments.ts";
 import { type Place, placesOf } from "./folders.ts";
-import { gitSubcommand } from "./git.ts";
+import { gitAction, gitSubcommand } from "./git.ts";
 import {
   type Alternative,
   argumentsOf,
@@ -52,6 +52,8 @@ const READ_ONLY_GIT = names(
     "ls-remote ls-tree merge-base push reflog remote rev-list rev-parse shortlog show show-ref " +
     "status symbolic-ref tag",
 );
+/** These write files only in the forms that `gitAction` calls a switch. */
+const MAY_SWITCH = names("checkout reset restore stash switch");
 const PACKAGE_MANAGERS = names(
   "apk apt apt-get brew bun bundle cargo composer conda deno dnf gem go mise npm pdm pip pipenv " +
     "pipx pixi pnpm poetry rustup uv yarn",
@@ -86,6 +88,11 @@ const NO_WORK_OPTIONS: Readonly<Record<string, string>> = {
 };
 /** For these, `--dry-run` is how they check files. */
 const CHECKS_BY_DRY_RUN = names("clang-format php-cs-fixer rector");
+/** The usual names of programs, subcommands and scripts that check a project. */
+const CHECKING =
+  /^(tests?|lint|check|type-?check|build|verify|vet|clippy|pytest|vitest|jest|rspec|phpunit|tsc|mypy|pyright|eslint)\b/;
+/** A word that makes such a command rewrite files, as in `lint:fix` or `jest -u`. */
+const REWRITING = /\b(fix|write|apply|format|fmt|gen|generate|codegen)\b|\bupdate|^-[uw]$/;
 /** An unknown runner's own words come first, so the program is looked for only this far. */
 const MAX_RUNNER_WORDS = 32;
 const MAX_SEARCHED_WORDS = 256;
@@ -165,12 +172,13 @@ export function packageFilters(run: Run): string[] {
  * False only for a command that is known to leave the work tree's files alone. The targets of
  * redirections and of `tee` are in its step's `writes`.
  */
-export function mayWriteFiles({ words }: Run): boolean {
+export function mayWriteFiles(run: CommandRun): boolean {
+  const { words } = run;
   if (onlyStartsOthers(words)) return false;
   const git = gitSubcommand(words);
   if (git) {
-    const isQuery = git.name === "stash" && /^(list|show)$/.test(git.args.operands[0]?.text);
-    return !(READ_ONLY_GIT.has(git.name) || isQuery) || !!findOption(git.args, "--output");
+    return !(READ_ONLY_GIT.has(git.name) || MAY_SWITCH.has(git.name)) ||
+      gitAction(run)?.kind === "switch" || !!findOption(git.args, "--output");
   }
   const program = systemProgram(words[0].text);
   const has = (pattern: RegExp): boolean => words.slice(1).some(({ text }) => pattern.test(text));
@@ -189,6 +197,15 @@ export function mayWriteFiles({ words }: Run): boolean {
     default:
       return !READ_ONLY.has(program);
   }
+}
+
+/** Whether a command, to go by its name, runs tests, a linter or a build, and so leaves the sources alone. */
+export function onlyChecks({ words }: Run): boolean {
+  const layers = unwrapRunners(words);
+  const command = layers.at(-1)!;
+  const names = [command[0], ...argumentsOf(command).operands.slice(0, 2)];
+  return names.some(({ text }) => CHECKING.test(baseName(text))) && !onlyMentions(layers) &&
+    !words.some(({ text }) => REWRITING.test(baseName(text)));
 }
 
 /** A program's name in lower case, or "" for a project's own script, such as `./scripts/test`. */
