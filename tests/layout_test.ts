@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { requireFreshBuild } from "./support/build.ts";
 import { checkBuild, IMPORT_FLAGS, ROOT, SCRIPT, test } from "./support/sandbox.ts";
 
@@ -156,4 +157,20 @@ Deno.test("Only the code that reads or writes JSON or flags uses gate and deny; 
   );
   assert.ok(users.includes("lib/model/checks.ts"));
   assert.deepEqual(users.filter((file) => !allowed.test(file)), []);
+});
+
+Deno.test("Every file that docs/architecture.md names exists, and has the names that it is said to have", () => {
+  const page = Deno.readTextFileSync(`${ROOT}/docs/architecture.md`);
+  // A bare `adapter.ts` stands for that file of any agent.
+  const find = (path) =>
+    ["", "lib/", "lib/agents/claude/"].map((folder) => `${ROOT}/${folder}${path}`).find(existsSync);
+  const paths = page.match(/(?<=`)(?:[\w.]+\/[\w./]*|\w+\.ts)(?=`)/g);
+  assert.ok(paths.length > 100);
+  assert.deepEqual(paths.filter((path) => !find(path)), []);
+  const names = [...page.matchAll(/`(\w+)`\s+in\s+`([\w/]+\.ts)`/g)];
+  assert.ok(names.length > 10);
+  for (const [, name, path] of names) {
+    const declared = new RegExp(`(function\\*?|class|interface|type|const) ${name}\\b|\\b${name}:`);
+    assert.ok(declared.test(Deno.readTextFileSync(find(path))), `${path} has no ${name}`);
+  }
 });
