@@ -6,7 +6,7 @@ import type { CheckFields } from "./checks.ts";
 /** Conditions that only a built-in check can have. */
 export interface InternalKeys {
   /** Narrows the rule's own paths. It is tested on a path in lower case. */
-  files?: RegExp;
+  files?: Pick<RegExp, "test">;
   /** A command must match this as it is written, with its variables and the values of its options. */
   written?: RegExp;
   /** The parts of a line that content patterns do not see. It has the flag `g`. */
@@ -29,16 +29,16 @@ export interface BuiltInCheck {
 const JS = /\.(?:[cm]?[jt]sx?|vue|svelte|astro)$/;
 const TS = /\.(?:[cm]?ts|tsx|vue|svelte|astro)$/;
 const [PYTHON, GO, RUST, RUBY] = [/\.pyi?$/, /\.go$/, /\.rs$/, /\.rb$/];
-const TESTS = String.raw`(?:^|[/_.-])(?:tests?|specs?|e2e|test(?:data|ing|_?utils?|_?helpers?)|` +
-  String.raw`conftest|fixtures?|mocks?)[/_.-]`;
+const TESTS =
+  /(?:^|[/_.-])(?:tests?|specs?|e2e|test(?:data|ing|_?utils?|_?helpers?)|conftest|fixtures?|mocks?)[/_.-]/;
 /** Code that is not shipped. */
-const SCRIPTS = String.raw`(?:^|/)(?:scripts?|examples?|bench(?:es|marks?)?)/|(?:^|/)build\.rs$`;
-/** Code whose job is to print. */
-const PRINTERS = String.raw`${SCRIPTS}|(?:^|/)(?:bin/|fixtures/|logger\.|__main__\.)|\.stories\.`;
+const SCRIPTS = /(?:^|\/)(?:(?:scripts?|examples?|bench(?:es|marks?)?)\/|build\.rs$)/;
+/** Other code whose job is to print. */
+const PRINTERS = /(?:^|\/)(?:bin\/|fixtures\/|logger\.|__main__\.)|\.stories\./;
 
-/** The files of a kind, apart from those whose path matches `others`. */
-function except(others: string, { source }: RegExp): RegExp {
-  return new RegExp(`^(?!.*(?:${others})).*${source}`);
+/** The files of a kind, apart from some. A pattern is compiled only if a path gets as far as it. */
+function except(kind: RegExp, ...others: RegExp[]): InternalKeys["files"] {
+  return { test: (path) => kind.test(path) && !others.some((other) => other.test(path)) };
 }
 
 // Strings and comments. One that is not closed runs to the end of the line.
@@ -137,7 +137,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
     text: "Leave no debug output or breakpoint in the code.",
     checks: [
       {
-        files: except(PRINTERS, JS),
+        files: except(JS, SCRIPTS, PRINTERS),
         content: [String.raw`\bconsole\.(?:log|debug)\(`],
         hides: JS_TEXT,
         // A template of several lines is often a sample program.
@@ -145,7 +145,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
       },
       { files: JS, content: [String.raw`^\s*debugger\b;?\s*$`] },
       {
-        files: except(PRINTERS, PYTHON),
+        files: except(PYTHON, SCRIPTS, PRINTERS),
         content: [String.raw`^\s*print\(`],
         unless: ["file="],
         skips: /("""|''')[^]*?\1/g,
@@ -187,7 +187,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
     text: "Return an error, and do not panic outside tests.",
     checks: [
       {
-        files: except(`${TESTS}|${SCRIPTS}`, RUST),
+        files: except(RUST, TESTS, SCRIPTS),
         content: [String.raw`\.unwrap\(\)`, String.raw`\bpanic!\(`],
         hides: GO_RUST_TEXT,
         // Rust keeps unit tests at the end of the file that they test.
@@ -195,7 +195,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
           /#\[(?:cfg\((?:all\()?test\b.{0,80}\n(?:.*\n){0,2}.*\bmod \w+ \{|(?:\w+::)?test\b)[^]*/g,
       },
       {
-        files: except(`${TESTS}|${SCRIPTS}`, GO),
+        files: except(GO, TESTS, SCRIPTS),
         content: [String.raw`\bpanic\(`],
         hides: GO_RUST_TEXT,
       },
@@ -219,7 +219,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
     text: "Keep private keys, tokens and .env files out of the repository.",
     checks: [
       {
-        files: except(String.raw`${TESTS}|(?:^|/)\.env(?:$|.*\.local$)`, /$/),
+        files: except(/^/, TESTS, /(?:^|\/)\.env(?:$|.*\.local$)/),
         content: [
           String.raw`^\s*-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----\s*$`,
           String.raw`PRIVATE KEY-----\\n[\w+/]{60}`,
@@ -230,8 +230,9 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
       },
       {
         files: except(
-          `${TESTS}|examples?/`,
           /(?<![^/])(?:\.env(?:(?:\.\w+)?\.local)?|id_rsa|id_ed25519)$/,
+          TESTS,
+          SCRIPTS,
         ),
         forbidsFiles: true,
       },
