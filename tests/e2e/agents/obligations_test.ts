@@ -91,7 +91,9 @@ for (const [agent, { shell }] of Object.entries(CLIENTS)) {
     ];
     const requests = inLane(await converse(box, agent, [...lines.map(shell), DONE]));
     assert.deepEqual(
-      requests.map((request) => counts(request, "has not run since", "its line failed").join()),
+      requests.map((request) =>
+        counts(request, "has not run since", "failed after the last change").join()
+      ),
       ["0,0", "0,0", "1,0", "1,0", "1,1", "1,1", "1,1", "1,1"],
     );
     assert.equal(await commits(box), "passing");
