@@ -11,7 +11,7 @@ import { isAbsolute } from "../util/paths.ts";
 import { escapeControls, listed, safeLines } from "../util/text.ts";
 import { estimateTokens } from "../util/tokens.ts";
 
-/** What a line of a block is, for `budget`. */
+/** The kind of a line in a block, as `budget` reports it. */
 export type Component =
   | "heading"
   | `${Layer} rules`
@@ -134,7 +134,7 @@ export function damageLines(files: readonly string[]): Line[] {
 /** A warning about the entries of `ruleFolders` that have no rules, if there are any. */
 export function missingFolderLines(folders: readonly string[]): Line[] {
   if (folders.length === 0) return [];
-  const text = `[bee] These rule folders are missing or unusable, so their rules do not apply: ${
+  const text = `[bee] Rule folders are missing or unusable, so their rules do not apply: ${
     fileList(folders)
   }. Run \`bee doctor\`.`;
   return [{ component: "damage line", text }];

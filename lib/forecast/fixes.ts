@@ -129,7 +129,7 @@ export function adviseWithoutFix(own: readonly Withheld[]): string {
     "shorten some rules, remove some, or limit some to their paths.";
 }
 
-/** The agents whose size limit an item's text is over all by itself. */
+/** The agents for which an item's text alone is over the size limit. */
 function agentsOverLimit(own: readonly Withheld[]): Agent[] {
   const over = own.filter(({ item, agent, surface }) => isTooLong(item as Item, agent, surface));
   return [...new Set(over.map(({ agent }) => agent))];

@@ -293,7 +293,7 @@ export function listAgents(agents: readonly Agent[]): string {
   return agents.map(({ title }) => title).join(", ").replace(/, (?!.*, )/, " and ");
 }
 
-/** Whether an item's text is over an agent's size limit all by itself. */
+/** Whether an item's text alone is over an agent's size limit. */
 export function isTooLong({ text }: Item, agent: Agent, surface: Surface = "session"): boolean {
   const { measure, max } = agent.limit(surface);
   return measure(`${heading("rules", "session", []).text}\n${itemText(text)}`) > max;

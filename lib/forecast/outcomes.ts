@@ -72,7 +72,7 @@ export function effectOf({ item, status, reason }: Outcome): Effect & Fate | und
   }
 }
 
-/** What all the outcomes of one text add up to; undefined if it was never due. */
+/** Sums up the outcomes of one section; undefined if it was never due. */
 export function arrivalFrom(
   { left, sent, withheld, notFrom, isPrivate }: OutcomeSummary,
 ): Arrival | undefined {

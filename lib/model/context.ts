@@ -28,7 +28,7 @@ export interface LastSend {
   fingerprint: number;
   /** How many prompts the context had seen. */
   prompts: number;
-  /** Rises with each block. */
+  /** Increases with each block that is sent. */
   order: number;
 }
 

@@ -17,7 +17,7 @@ export interface LayerSpec {
   strength: number;
   /** The flag that selects this layer. */
   flag: string;
-  /** Who sees its items, as a sentence. */
+  /** A sentence that says who sees its items. */
   audience(project: string): string;
 }
 

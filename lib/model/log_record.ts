@@ -19,7 +19,7 @@ export interface WithheldGroup {
   reason: Reason;
   /** In the order in which they waited. */
   ids: string[];
-  /** How many more there were than the log names. */
+  /** How many more there were than `ids` lists. */
   more?: number;
   /** They are followed rules, and wait for a later call. */
   waiting?: true;

@@ -39,7 +39,7 @@ export interface RunStart extends RunPlace {
 
 /** How a line with needed commands ended. */
 export interface LineEnd {
-  /** `unavailable` means that bee could not have learnt the status of any command. */
+  /** `unavailable` means that the agent reports no exit status at all. */
   status: "success" | "failure" | "unknown" | "unavailable";
   hasCommitted: boolean;
   /** Missing where git gave no answer. */
@@ -77,7 +77,7 @@ export type TreeEntry =
   | ["ended", call: string, end: LineEnd]
   /** `git commit` has changed these files, as a formatting git hook does. */
   | ["reformatted", files: Reformatting[]]
-  /** The agent has been told of these forbidden lines. */
+  /** These forbidden lines have been reported to the agent. */
   | ["seen", lineKeys: string[]];
 
 /** The state of a work tree, built by applying its entries in order. */
@@ -144,7 +144,7 @@ export class TreeRecord {
   }
 }
 
-/** What some checks wait for. It is enough to tell whether a call concerns them. */
+/** The commands and events that some checks wait for: enough to tell whether a call affects them. */
 export interface Interests {
   /** The patterns of their needed commands, and their `before` values. */
   needs: string[];

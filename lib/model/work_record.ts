@@ -4,7 +4,7 @@ import { cached } from "../util/cached.ts";
 import { unhandled } from "../util/errors.ts";
 import { type NestedChecks, type TreeEntry, TreeRecord } from "./tree_record.ts";
 
-/** Tells one content of a file from another without git. It cannot be compared with a blob id. */
+/** Identifies a file's content without git. It cannot be compared with a blob id. */
 export type Version = string;
 /** The version of a file that does not exist. */
 export const MISSING: Version = "";
@@ -56,7 +56,7 @@ export interface OwnChange {
   isIgnored?: boolean;
 }
 
-/** What git's answer has shown about who changed which file. */
+/** Who changed which file, as worked out from `git status`. */
 export interface Attribution {
   head?: string;
   /** The end of the last shell call that it covers. */
@@ -84,16 +84,16 @@ export type WorkEntry =
   | ["returned", call: string, time: number, task?: string]
   /** A command that matches the need with this hash was started in some folder. */
   | ["tried", need: string, root: string, flaw?: RunFlaw]
-  /** bee has told the agent of this rule's need: at a command, or about a whole turn. */
+  /** bee has reported this obligation to the agent, at a command or at the end of a turn. */
   | ["raised", rule: string, at: "command" | "finish"]
   | ["met", rule: string]
-  /** The end of a turn has left nothing to tell the agent. */
+  /** The turn ended with nothing left to report. */
   | ["settled"]
   /** The agent was sent back to work, and a person's prompt has started the next turn. */
   | ["held"]
   | ["turn"];
 
-/** Something to add to the records: those of the conversation, or those of a work tree. */
+/** An entry for the record of the conversation, or for that of a work tree. */
 export type Update =
   | WorkEntry
   | ["tree", root: string, entry: TreeEntry]
@@ -125,14 +125,14 @@ export class WorkRecord {
   readonly trees = new Map<string, TreeWork>();
   /** The calls that have not ended, by their keys and by those of their background tasks. */
   readonly calls = new Map<string, ShellCall & { key: string; inBackground?: boolean }>();
-  /** The last try at each need. */
+  /** The latest attempt to run each required command. */
   readonly tried = new Map<string, { root: string; flaw?: RunFlaw; order: number }>();
   /** The rules that were raised and are not met yet, with the order of the last raise at the end of a turn. */
   readonly raised = new Map<string, number | undefined>();
   /** Something has happened that the end of a turn has yet to judge, or to tell. */
   isUnsettled = false;
   isHeld = false;
-  /** The hook is evidently told how shell calls end. */
+  /** The hook has received the result of a shell call, so it can expect others. */
   hasResults = false;
   /** How many entries there are. */
   order = 0;

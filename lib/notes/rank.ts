@@ -19,7 +19,7 @@ const K1 = 1.2;
 const B = 0.75;
 /** In words. It stands in for BM25's mean length, so that only the notes that match are measured. */
 const USUAL_LENGTH = 20;
-/** In a search, grammar and small talk match, but do little more than break ties. */
+/** In a search, stopwords match, but do little more than break ties. */
 const STOPWORD_WEIGHT = 0.01;
 /** The number of terms above which a prompt is long. The two thresholds in `rankNotes` meet here. */
 const LONG_PROMPT = 60;

@@ -14,7 +14,7 @@ import { isUnspacedText } from "./words.ts";
 /** The weight of a term that a note shares with the prompt. */
 export const WEIGHT = { everyday: 0.6, common: 1, uncommon: 1.25, rare: 3 } as const;
 
-/** The words that are neither grammar nor small talk. */
+/** The words that are not stopwords. */
 export function meaningfulWords(words: readonly string[]): string[] {
   const long = words.filter((word) => word.length > 1 || isUnspacedText(word));
   const unlisted = long.filter((word) => !has(STOPWORDS, word) && !isJapaneseGrammar(word));

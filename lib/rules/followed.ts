@@ -25,12 +25,12 @@ import {
   withoutTitle,
 } from "./imports.ts";
 
-/** The rule of a section. One section may be found through several files. */
+/** The rule made from a section. One section may be found through several files. */
 export interface Followed extends FoundRule {
   section: Section;
-  /** It was enabled or imported, so it goes even to an agent that has a main file of its own. */
+  /** It was enabled or imported, so it is sent even to an agent that has its own main file. */
   toAll: boolean;
-  /** It is one person's and was not enabled, so it goes only to agents that load its file. */
+  /** It is private and was not enabled, so it is sent only to agents that load its file. */
   isPrivate: boolean;
 }
 
@@ -146,7 +146,7 @@ export class FileRules {
     return this.byId.get(id) ?? this.checks.get(id);
   }
 
-  /** Whether a file is one person's, so that teammates do not have it. */
+  /** Whether a file is private, so that teammates do not have it. */
   isPrivate(source: string): boolean {
     return isPrivateFile(source, this.#ignored);
   }

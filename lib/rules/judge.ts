@@ -214,7 +214,7 @@ function hasMatch(globs: readonly string[], paths: readonly string[]): boolean {
   }
 }
 
-/** A rule's `needs-file` patterns for one new file. */
+/** A rule's `needs-file` patterns, filled in for one new file. */
 export function neededFiles(
   { needsFile }: AnyRule,
   path: string,

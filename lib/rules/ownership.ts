@@ -35,7 +35,7 @@ export function belongsToOthers(
     });
 }
 
-/** Whether a rule file is one person's: it has a local name, or git ignores it. */
+/** Whether a rule file is private: it has a local name, or git ignores it. */
 export function isPrivateFile(source: string, ignored: ReadonlySet<string>): boolean {
   // git also ignores a dependency that the project's own file includes, but that is not private.
   return hasLocalName(source) ||

@@ -251,7 +251,7 @@ export class RuleSet {
     );
   }
 
-  /** The same rules as they are with the rule files followed, whether or not they are. */
+  /** This rule set as it would be with `ruleFiles` set to `follow`. */
   get following(): RuleSet {
     return this.#following ??= this.follows ? this : this.with({ config: { ruleFiles: "follow" } });
   }
@@ -274,7 +274,7 @@ export class RuleSet {
     );
   }
 
-  /** The enabled rules, stored or followed, that watch for something or deny a write. */
+  /** The enabled rules, stored or followed, that have a check or always block a write. */
   checks(): AnyRule[] {
     return this.rules().filter((rule) =>
       rule.enabled && (rule.scope === "match" || modeOf(rule) === "deny" || hasCheck(rule))
@@ -296,7 +296,7 @@ export class RuleSet {
   }
 }
 
-/** Whether a rule checks or blocks anything, as opposed to only being sent. */
+/** Whether a rule checks or blocks anything, rather than only being sent. */
 export function isCheck(rule: AnyRule): boolean {
   return rule.scope === "match" || modeOf(rule) !== "remind" || hasCheck(rule);
 }

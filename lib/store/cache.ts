@@ -3,7 +3,7 @@ import { userHome } from "../project/workspace.ts";
 import { ensureFolder, listFolder, namesIn, removeFile, stat, writeAll } from "../util/files.ts";
 import { checksum, hash } from "../util/hash.ts";
 
-/** The limits of one kind of cache. Past either, the oldest files go until it is at half. */
+/** The limits of one kind of cache. Past either, the oldest files are deleted until it is half full. */
 export const MAX_CACHE = { files: 512, bytes: 64 * 1024 * 1024 } as const;
 
 /** A hash of all the code in the built script, which `tools/join.ts` sets. The sources have none. */

@@ -18,7 +18,7 @@ const MAX_BYTES = 256 * 1024;
  *
  * Hooks run in parallel and take no lock, so a line is `[number, writer, ...entries]`, and counts
  * only if it is the first with that number. A hook whose line came second reads again. A line may
- * also be a bare entry, which always counts.
+ * also be a single entry without a number, which is always applied.
  */
 export class ContextFile {
   readonly #folder: string;
@@ -44,7 +44,7 @@ export class ContextFile {
     }
     const context = new Context();
     [this.#bytes, this.#writers] = [text.length, []];
-    // Forgetting only makes bee send again, so a file that has grown large is reset.
+    // Losing the context only makes bee resend rules, so a file that has grown large is reset.
     if (text.length > MAX_BYTES) this.remove();
     else for (const line of text.split("\n")) this.take(parseLine(line), context);
     return context;
@@ -52,7 +52,7 @@ export class ContextFile {
 
   /**
    * Adds entries in one write, unless another hook has added some since `read`: then it returns false.
-   * With no entry, it only proves that the file can be written.
+   * With no entries, it only tests that the file is writable.
    */
   append(entries: readonly ContextEntry[]): boolean {
     if (entries[0]?.[0] === "emptied") this.remove();

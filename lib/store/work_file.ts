@@ -138,7 +138,7 @@ export class WorkFiles implements WorkRecords {
     return own.length === 0 || this.#journal.append(own);
   }
 
-  /** Throws unless every record that was read can also be written. */
+  /** Throws unless every record that was read is writable. */
   requireWritable(): void {
     for (const journal of [this.#journal, ...this.#treeJournals.values()]) journal.append([]);
   }

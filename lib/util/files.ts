@@ -9,7 +9,7 @@ export function isMissing(error: unknown): boolean {
   return error instanceof Deno.errors.NotFound || code === "ENOTDIR";
 }
 
-/** What is at a path, or undefined if nothing can be seen there. */
+/** A path's file info, or undefined on any error. */
 export function stat(path: string, followLink = true): Deno.FileInfo | undefined {
   try {
     return followLink ? Deno.statSync(path) : Deno.lstatSync(path);
@@ -86,7 +86,7 @@ export function writeAll(target: { writeSync(data: Uint8Array): number }, data: 
   for (let at = 0; at < data.length;) at += whenReady(() => target.writeSync(data.subarray(at)));
 }
 
-/** Fills the buffer as far as the source goes, and gives the number of bytes read. */
+/** Reads until the buffer is full or the source ends. Returns the number of bytes read. */
 export function readInto(
   source: { readSync(buffer: Uint8Array): number | null },
   buffer: Uint8Array,
@@ -113,7 +113,7 @@ function whenReady<T>(attempt: () => T): T {
   }
 }
 
-/** Makes a folder in the bee folder, and those above it. A new bee folder gets mode 700. */
+/** Creates a folder and its parents inside the bee folder. A new bee folder gets mode 700. */
 export function ensureFolder(home: string, folder: string): void {
   if (!stat(home)) {
     ensureDirSync(ancestors(home)[1]);
@@ -135,7 +135,7 @@ export function shareLikeHome(home: string, path: string, isFolder = false): voi
   }
 }
 
-/** Opens a file in the bee folder for appending, and makes its folder if need be. */
+/** Opens a file in the bee folder for appending, and creates its folder if needed. */
 export function openToAppend(home: string, folder: string, name: string): Deno.FsFile {
   const open = (): Deno.FsFile =>
     Deno.openSync(`${folder}/${name}`, { read: true, append: true, create: true });

@@ -1,4 +1,4 @@
-// What bee takes from the process that runs it. Tests put a sandbox in its place, which lets them
+// bee's access to its own process. Tests replace it with a sandbox, which lets them
 // run a command or a hook call without starting a process.
 
 /** The environment, the current folder, the standard streams, and the way to start a program. */

@@ -1,7 +1,7 @@
 // Lets one function serve both the hook, which waits for caches and libraries, and the commands, some
 // of which are synchronous. Read `function*` as `async function`, and `yield* wait(x)` as `await x`.
 
-/** Work that may have to wait for something to load. */
+/** A computation that may have to wait for something to load. */
 export type Loading<T> = Generator<Promise<unknown>, T, unknown>;
 
 /** Waits for a value if it is a promise. */

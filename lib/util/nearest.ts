@@ -14,7 +14,7 @@ const SYNONYMS = new Map(Object.entries({
   setup: "init",
 }));
 
-/** The known word that a mistyped one most likely meant, or undefined if none is really near. */
+/** The known word that a typo most likely means; undefined if none is close. */
 export function nearest(word: string, known: readonly string[]): string | undefined {
   const typed = word.slice(0, 100).toLowerCase();
   const allowed = typed.length < 3 ? 0 : typed.length < 8 ? 1 : 2;

@@ -76,7 +76,7 @@ function references(text: string): string[] | undefined {
     while (end <= at + MAX_LENGTH && text[end]?.trim() && !ENDINGS.includes(text[end])) end++;
     while (".:!?".includes(text[end - 1])) end--;
     const reference = text.slice(at + 1, end);
-    // Package names in code and quotes are common, and each would cost a look at the disk.
+    // Package names in code and quotes are common, and each would cost a disk access.
     if (!"`'\"".includes(before) || reference.toLowerCase().includes(".m")) found.add(reference);
   }
   return [...found];

@@ -27,7 +27,7 @@ export interface DiskEntry {
   refusal?: string;
 }
 
-/** An entry whose path is that of a rule file. */
+/** An entry that is a rule file, judging by its path. */
 export interface ListedFile extends DiskEntry, Placement {
   /** The folder of `ruleFolders` that holds it, or that it is. */
   within?: Pick<DiskEntry, "source" | "real">;
@@ -82,7 +82,7 @@ const NOT_RULES =
   /\/((README|LICEN[CS]E|COPYING|CHANGELOG)([._-][^/]*)?|([Rr]ead[Mm]e|[Ll]icen[cs]e)(\.[\w-]+)?)\.md$/;
 
 /**
- * The rule files of a folder, given relative to the root, with single files first. Those of
+ * The rule files of a folder, given relative to the root, with single files first. Files in
  * `ruleFolders` belong to the root.
  */
 export function listRuleFiles(

@@ -63,7 +63,7 @@ export interface ParsedFile extends Document {
   /** The files that led here, the outermost first. */
   chain: string[];
   references: Reference[];
-  /** Its own text that did not become a rule. */
+  /** The parts of its own text that did not become a rule. */
   skipped: Skipped[];
   /** Each `@file` in it that was left out. */
   notIncluded: Skipped[];
