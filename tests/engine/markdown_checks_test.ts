@@ -117,7 +117,7 @@ test.inProcess("A bad check costs only itself, and is named everywhere", async (
   const [talk, start] = await begin(box, {
     "AGENTS.md": `${RULES}- Oops.\n  <!-- bee: comand="x" -->\n`,
   });
-  assert.match(start, /cannot be read.*AGENTS\.md:12/);
+  assert.match(start, /invalid and do not run.*AGENTS\.md:12/);
   assert.ok(await talk.refuses("npm i"));
   const { findings, exit } = await box.json(["check"]);
   assert.partialDeepStrictEqual(findings, [{ code: "bad_check", source: "AGENTS.md", line: 12 }]);
