@@ -174,3 +174,10 @@ Deno.test("Every file that docs/architecture.md names exists, and has the names 
     assert.ok(declared.test(Deno.readTextFileSync(find(path))), `${path} has no ${name}`);
   }
 });
+
+Deno.test("No code compares an event's type, which would hide it from the compiler when one is added", async () => {
+  const comparison = /\.type [!=]== "(session|reset|prompt|tool|finish)"/;
+  const files = new Set((await libraryImports()).map(({ from }) => from));
+  const compares = (file) => comparison.test(Deno.readTextFileSync(`${ROOT}/${file}`));
+  assert.deepEqual([...files].filter(compares), []);
+});

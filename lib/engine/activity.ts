@@ -3,7 +3,7 @@
 import { basename } from "@std/path/posix/basename";
 import { dirname } from "@std/path/posix/dirname";
 import type { HookEvent, ToolCall } from "../agents/agent.ts";
-import { Budget } from "../match/budget.ts";
+import { MatchBudget } from "../match/budget.ts";
 import { addedLines, type Change, mergeChanges, textAfter } from "../match/edits/change.ts";
 import { globPath } from "../match/glob/match.ts";
 import { isListing, namedOutside } from "../match/shell/names.ts";
@@ -34,7 +34,7 @@ export interface Activity {
   /** What it does to each file that it writes, by absolute path. */
   changes: Change[];
   /** For the content rules. */
-  budget: Budget;
+  budget: MatchBudget;
   runs: CommandRun[];
   /** Its writes and commands, in order. A call of any tool other than the shell is one step. */
   steps: ShellStep[];
@@ -75,7 +75,7 @@ export function readActivity(
       path: absolute(change.path),
     })),
   );
-  const budget = new Budget();
+  const budget = new MatchBudget();
   const touches = changes.map((change): Touch => ({
     path: change.path,
     how: "write",
@@ -129,7 +129,11 @@ function pathsFrom(folders: readonly string[], names: readonly string[]): string
   return [...new Set(paths)].slice(0, MAX_LOOK_UPS);
 }
 
-function linesAddedBy(change: Change, files: FileView, budget: Budget): () => readonly string[] {
+function linesAddedBy(
+  change: Change,
+  files: FileView,
+  budget: MatchBudget,
+): () => readonly string[] {
   let lines: string[] | undefined;
   return () => lines ??= addedLines(change, () => files.read(change.path), budget);
 }

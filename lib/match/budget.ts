@@ -4,7 +4,7 @@ export const MAX_NEW_TEXT = 2 * 1024 * 1024;
 export const MAX_STEPS = 10_000_000;
 
 /** What is left of the work that one call may spend on content rules. Past it, text passes unseen. */
-export class Budget {
+export class MatchBudget {
   /** Some text was not looked at. */
   wasShort = false;
   #text = MAX_NEW_TEXT;

@@ -1,6 +1,6 @@
 // Decides whether a change or a commit message breaks a check. The hook, `check` and `rule add`
 // all use this module, so they agree.
-import { Budget } from "../match/budget.ts";
+import { MatchBudget } from "../match/budget.ts";
 import { plainText, splitLines } from "../match/edits/change.ts";
 import {
   escapeGlob,
@@ -28,7 +28,7 @@ export interface ChangedFile {
   /** Its text after the change, as far as that is known. */
   text?(): string | undefined;
   /** Limits the work on the added lines. */
-  budget?: Budget;
+  budget?: MatchBudget;
 }
 
 /** The tests of the regular expressions that the changes may match. */
@@ -76,7 +76,7 @@ export function* judge<File extends ChangedFile>(
       );
       continue;
     }
-    const files = obligingFiles(rule, changes, surroundings.compiled);
+    const files = triggeringFiles(rule, changes, surroundings.compiled);
     if (files.length === 0) continue;
     const unmet = rule.needsChange.length > 0
       ? (yield* hasNeededChange(rule, changes, surroundings)) ? [] : files
@@ -105,7 +105,7 @@ export function appliesOn({ branch: globs }: AnyRule, branch: string | undefined
 }
 
 /** The changed files that make a need apply. With `content`, only those that gain a matching line do. */
-export function obligingFiles<File extends ChangedFile>(
+export function triggeringFiles<File extends ChangedFile>(
   rule: AnyRule,
   changes: readonly File[],
   compiled: Compiled,
@@ -156,7 +156,7 @@ export function isExempt(
   { unless }: AnyRule,
   text: string,
   compiled: Compiled,
-  budget?: Budget,
+  budget?: MatchBudget,
 ): boolean {
   return unless.some((pattern) =>
     mayMatch(pattern, text) && (compiled.get(pattern)?.(text, budget) ?? true)
@@ -250,7 +250,7 @@ export function messageViolation(
   { text, isSignedOff }: { text: string; isSignedOff?: boolean },
   compiled: Compiled,
 ): string | undefined {
-  const budget = new Budget();
+  const budget = new MatchBudget();
   const texts = [...new Set([subjectOf(text), text])];
   /** Undefined if the pattern is invalid or over the work limit. */
   const matches = (pattern: string): boolean | undefined => {

@@ -9,7 +9,7 @@ import { neededFiles } from "./judge.ts";
 const RUN_PROBLEMS = {
   "no work": "only printed help or was a dry run",
   background: "was in the background, and you have not been told that it ended",
-  "other content": "stood between two git commands that swap files, such as a stash and its pop",
+  "other content": "ran between two git commands that swap files, such as a stash and its pop",
   "other tree": "was in another work tree",
   "other package": "was in another package",
   "not started": "never started, or has not ended",

@@ -1,5 +1,5 @@
 // What makes a rule fire: a path, a command, its message, or an added line.
-import { Budget } from "../match/budget.ts";
+import { MatchBudget } from "../match/budget.ts";
 import { matchDeletedFolder, matchesFolder, matchPatterns } from "../match/glob/match.ts";
 import { mayMatch } from "../match/regex/pretest.ts";
 import { matchesCommand } from "../match/shell/pattern.ts";
@@ -236,7 +236,7 @@ function commandExemption(
   compiled: Compiled,
 ): (written: string) => boolean {
   if (rule.unless.length === 0) return () => false;
-  const [known, budget] = [new Map<string, boolean>(), new Budget()];
+  const [known, budget] = [new Map<string, boolean>(), new MatchBudget()];
   return (written) => {
     const result = cached(known, written, () => isExempt(rule, written, compiled, budget));
     if (budget.wasShort) recordSkipped(rule, activity, "it was too long to test for an exception");

@@ -1,6 +1,6 @@
 // The work of one call is bounded. What is past a bound passes, and the log says so.
 import assert from "node:assert/strict";
-import { Budget, MAX_NEW_TEXT, MAX_STEPS } from "../../lib/match/budget.ts";
+import { MatchBudget, MAX_NEW_TEXT, MAX_STEPS } from "../../lib/match/budget.ts";
 import { addedLines, MAX_PARSED } from "../../lib/match/edits/change.ts";
 import { patchChanges } from "../../lib/match/edits/patch.ts";
 import { compilePattern } from "../../lib/match/regex/pattern.ts";
@@ -75,7 +75,7 @@ test.inProcess("A shell line that is not read to its end is logged", async (box)
 });
 
 Deno.test("The files of a call share one budget, and a cut never makes an old line new", async () => {
-  const budget = new Budget();
+  const budget = new MatchBudget();
   const old = `b\n${filler(MAX_NEW_TEXT)}${BAD}`;
   assert.deepEqual(
     addedLines({ path: "a", content: BAD + old.slice(0, -BAD.length) }, () => old, budget),

@@ -18,7 +18,7 @@ import {
   type Compiled,
   isAllowed,
   judge,
-  obligingFiles,
+  triggeringFiles,
   type Violation,
 } from "../../rules/judge.ts";
 import { describeMissing, isCommitPattern, neededCommands } from "../../rules/needs.ts";
@@ -214,7 +214,7 @@ function uncheckedRuns(
   compiled: Compiled,
 ): CheckWarning[] {
   const due = rules.filter((rule) =>
-    neededCommands(rule).length > 0 && obligingFiles(rule, files, compiled).length > 0
+    neededCommands(rule).length > 0 && triggeringFiles(rule, files, compiled).length > 0
   );
   return notChecked("run_not_checked", due, "check cannot know which commands were run");
 }

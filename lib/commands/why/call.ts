@@ -19,7 +19,7 @@ import { KIND, type Kind } from "../../model/log_record.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { FileRules } from "../../rules/followed.ts";
-import { appliesOn, obligingFiles } from "../../rules/judge.ts";
+import { appliesOn, triggeringFiles } from "../../rules/judge.ts";
 import { RuleSet } from "../../rules/rule_set.ts";
 import { watchedFiles } from "../../rules/triggers.ts";
 import { cached } from "../../util/cached.ts";
@@ -176,7 +176,7 @@ export function listObligationEffects(
     if (effect !== "obliges" || rule.content.length === 0 || !hasLines) return true;
     const patterns = [...rule.content, ...rule.unless];
     const compiled = new Map(patterns.map((one) => [one, compilePatternSync(one)]));
-    return obligingFiles(rule, files, compiled).length > 0;
+    return triggeringFiles(rule, files, compiled).length > 0;
   });
 }
 

@@ -2,7 +2,7 @@
 import { globPath, matchPatterns, mayMatchInside } from "../../match/glob/match.ts";
 import type { LineTest } from "../../match/regex/pattern.ts";
 import { mayMatch } from "../../match/regex/pretest.ts";
-import { Budget } from "../../match/budget.ts";
+import { MatchBudget } from "../../match/budget.ts";
 import { modeOf } from "../../model/checks.ts";
 import { isInSkippedFolder } from "../../model/formats.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
@@ -14,7 +14,7 @@ import {
   type ChangedFile,
   isAllowed,
   judge,
-  obligingFiles,
+  triggeringFiles,
 } from "../../rules/judge.ts";
 import { describeUnmet, neededCommands, type Unmet } from "../../rules/needs.ts";
 import { type Hit, isRuleSource, lineHit } from "../../rules/triggers.ts";
@@ -189,7 +189,7 @@ export class Checkpoint {
     const wanted = { lines: (path: string) => paths.has(path), moves: () => false };
     const compared = git && (yield* compareFiles(git, visible, wanted));
     const byGit = compared && new Map(compared.map((file) => [file.relative, file.added?.()]));
-    const budget = new Budget();
+    const budget = new MatchBudget();
     const files = kept.map((change) => {
       const { path, before, step } = change;
       const earlier = byGit
@@ -205,7 +205,7 @@ export class Checkpoint {
       return rule.content.some((pattern) => mayMatch(pattern, text));
     });
     if (files.length === 0) return [];
-    const obliging = obligingFiles(rule, files, yield* this.#compile([rule]));
+    const obliging = triggeringFiles(rule, files, yield* this.#compile([rule]));
     if (budget.wasShort) this.#leaveUnjudged(rule, "it had too many lines");
     return obliging.map(({ change }) => change);
   }
@@ -335,7 +335,7 @@ export class Checkpoint {
     );
     if (suspects.size === 0) return [];
 
-    const budget = new Budget();
+    const budget = new MatchBudget();
     const files = yield* compareFiles(git, changes, {
       lines: (path) => suspects.has(path),
       moves: () => false,

@@ -1,6 +1,6 @@
 // What one hook call means for obligations, and for lines that no call showed: what it adds to the
 // records of changes and runs, and which checks it finds unmet.
-import type { EndedTask, HookEvent, ToolEvent } from "../../agents/agent.ts";
+import { type EndedTask, eventTraits, type HookEvent, type ToolEvent } from "../../agents/agent.ts";
 import { globPath, matchPatterns } from "../../match/glob/match.ts";
 import { matchesCheckpoint, matchTask } from "../../match/shell/tasks.ts";
 import { FINISH, forbiddenContent, isObligation, modeOf } from "../../model/checks.ts";
@@ -84,7 +84,7 @@ class CallJudge {
 
   constructor(projects: Projects, readonly reach: Reach, work: Work, readonly event: HookEvent) {
     const { updates, failures } = this.#result;
-    const isIdle = event.type === "finish" && event.canHold;
+    const isIdle = !!eventTraits(event).canHold;
     this.#state = { work, projects, updates, failures, ended: [], isIdle };
   }
 
@@ -367,7 +367,7 @@ class CallJudge {
     verdicts.push(verdict);
     if (hits.length > 0 || !this.#record.raised.has(rule.id) || met.includes(rule)) return;
     // A commit of other files does not meet what the end of a turn has raised.
-    if (!hasChanges && this.event.type === "tool") return;
+    if (!hasChanges && eventTraits(this.event).tool) return;
     this.#updates.push(["met", rule.id]);
     if (hasChanges) met.push(rule);
   }

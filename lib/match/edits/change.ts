@@ -1,5 +1,5 @@
 import { withoutBom } from "../../util/text.ts";
-import { Budget, MAX_NEW_TEXT } from "../budget.ts";
+import { MatchBudget, MAX_NEW_TEXT } from "../budget.ts";
 
 /**
  * What one call does to one file. The parts apply in the order given here. With none of them, the
@@ -36,7 +36,7 @@ const [STEPS_PER_FILE, CHARACTERS_PER_STEP] = [1000, 4];
 export function addedLines(
   change: Change,
   before: () => string | undefined,
-  budget = new Budget(),
+  budget = new MatchBudget(),
 ): string[] {
   const { added = [], removed = [] } = change.lines ?? {};
   const [gained, lost] = [[linesText(added)], [linesText(removed)]];

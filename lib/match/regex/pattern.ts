@@ -1,5 +1,5 @@
 import { BeeError } from "../../util/errors.ts";
-import type { Budget } from "../budget.ts";
+import type { MatchBudget } from "../budget.ts";
 
 /**
  * The test of one line against a `--content` pattern, in time linear in the line. Throws a
@@ -11,7 +11,7 @@ export async function compilePattern(pattern: string): Promise<LineTest> {
 }
 
 /** Whether one line matches a pattern; undefined if finding out would exceed the budget. */
-export type LineTest = (line: string, budget?: Budget) => boolean | undefined;
+export type LineTest = (line: string, budget?: MatchBudget) => boolean | undefined;
 
 const MAX_LENGTH = 512;
 
