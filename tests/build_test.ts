@@ -25,7 +25,12 @@ Deno.test("eager puts every function that can stand in parentheses in them", () 
     eager("class A{m(){}};({async m(){}})"),
     "class A{static{this.prototype.m=(function(){})}};({m:(async function(){})})",
   );
-  const others = "class A{constructor(){}#p(){}static s(){}get g(){}*i(){}u(){super.u()}};";
+  assert.equal(
+    eager("class A{#f;*#p(){this.#p(this.#f)}get g(){}}"),
+    "class A{#f;static{this.prototype.$7_p=(function*(){this.$7_p(this.#f)})}" +
+      'static{Object.defineProperty(this.prototype,"g",{get:(function(){})})}}',
+  );
+  const others = "class A{constructor(){}static s(){}get g(){}set g(v){}u(){super.u()}};";
   assert.equal(eager(others), others);
 });
 
@@ -37,8 +42,12 @@ Deno.test("eager keeps what a script does", () => {
     const named = () => {}, box = { n: 2, twice: function () { return (() => this.n * 2)(); } };
     class A { field = () => 5; #n = 7; n = this.own(); own() { return this.#n; }
     static of(f = () => 6) { return f(); } }
-    JSON.stringify([seen, named.name, box.twice(), new A().field(), A.of(), new A().n]);`;
-  assert.equal((0, eval)(eager(script)), '[["late",[1],true],"named",4,5,6,7]');
+    class B { #m() { return 8; } get b() { return this.#m(); } }
+    class C extends B { #m() { return new class { #m = 9; m = this.#m; }().m; }
+    get #g() { return this.#m(); } *all() { yield this.b; yield this.#g; } }
+    JSON.stringify([seen, named.name, box.twice(), new A().field(), A.of(), new A().n,
+      ...new C().all()]);`;
+  assert.equal((0, eval)(eager(script)), '[["late",[1],true],"named",4,5,6,7,8,9]');
 });
 
 Deno.test("eager leaves out the functions that are not wanted, and long strings", () => {

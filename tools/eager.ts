@@ -1,6 +1,8 @@
 import {
   type AnyNode,
+  type ClassBody,
   type FunctionDeclaration,
+  type FunctionExpression,
   type MethodDefinition,
   parse,
   type Property,
@@ -47,20 +49,55 @@ export function eager(script: string, isWanted: (at: number) => boolean = () => 
       spliced(nodes, afterDirectives, end, (node) => isDeclaration(node) ? ";" : rewritten(node));
   };
 
-  /** A method cannot be put in parentheses, so a plain one becomes a function-valued property. */
-  const member = (node: MethodDefinition | Property): string => {
+  /** For each enclosing class, the innermost last: what its private names are to be written as. */
+  const privateNames: Map<string, string>[] = [];
+
+  /** Whether a method or getter can be moved out of its class or object, into parentheses. */
+  const isMovable = (node: MethodDefinition | Property, siblings: AnyNode[] = []): boolean => {
     const { key, value, kind, computed, start, end } = node;
-    const isPlain = isWanted(value.start) && /^(method|init)$/.test(kind) && !computed &&
-      key.type === "Identifier" &&
-      !/^(static|(async)?\s*\*)|\bsuper\b/.test(script.slice(start, end));
-    if (!isPlain) return spliced(childrenOf(node), start, end, inside);
-    const text = `(${"async" in value && value.async ? "async " : ""}function${inside(value)})`;
-    if (node.type === "Property") return `${key.name}:${text}`;
-    return `static{this.prototype.${key.name}=${text}}`;
+    const hasSetter = siblings.some((other) => "kind" in other && other.kind === "set");
+    const isGetter = kind === "get" && node.type === "MethodDefinition" && !hasSetter;
+    return isWanted(value.start) && (isGetter || kind === "method" || kind === "init") &&
+      !computed && /Identifier$/.test(key.type) &&
+      !/^static\b|\bsuper\b/.test(script.slice(start, end));
+  };
+
+  /** A method cannot be put in parentheses, so it becomes a function-valued property. */
+  const member = (node: MethodDefinition | Property, siblings?: AnyNode[]): string => {
+    if (!isMovable(node, siblings)) return spliced(childrenOf(node), node.start, node.end, inside);
+    const value = node.value as FunctionExpression;
+    const keyword = `${value.async ? "async " : ""}function${value.generator ? "*" : ""}`;
+    const [name, text] = [rewritten(node.key), `(${keyword}${inside(value)})`];
+    if (node.type === "Property") return `${name}:${text}`;
+    return node.kind === "get"
+      ? `static{Object.defineProperty(this.prototype,"${name}",{get:${text}})}`
+      : `static{this.prototype.${name}=${text}}`;
+  };
+
+  /** A private method that moves to the prototype gets a public name that no other class has. */
+  const classBody = ({ body, start, end }: ClassBody): string => {
+    const names = new Map<string, string>();
+    for (const node of body) {
+      if (node.type === "StaticBlock" || node.key.type !== "PrivateIdentifier") continue;
+      const moves = node.type === "MethodDefinition" && isMovable(node, body);
+      names.set(node.key.name, `${moves ? `$${start}_` : "#"}${node.key.name}`);
+    }
+    privateNames.push(names);
+    const text = spliced(
+      [...body],
+      start,
+      end,
+      (node) => node.type === "MethodDefinition" ? member(node, body) : rewritten(node),
+    );
+    privateNames.pop();
+    return text;
   };
 
   const rewritten = (node: AnyNode): string => {
-    if (node.type === "MethodDefinition") return member(node);
+    if (node.type === "ClassBody") return classBody(node);
+    if (node.type === "PrivateIdentifier") {
+      return privateNames.findLast((names) => names.has(node.name))!.get(node.name)!;
+    }
     if (node.type === "Property" && (node.method || node.kind !== "init")) return member(node);
     if (node.type === "VariableDeclarator" && node.init) {
       const text = longString(node.init);
