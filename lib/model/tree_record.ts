@@ -25,7 +25,7 @@ export interface RunStart extends RunPlace {
   guardsCommit: boolean;
   /**
    * Whether a failure of the line is its own. That is `likely` if another command may have failed
-   * instead, and `unclear` if that is a later test, linter or build.
+   * instead, and `unclear` if that is a later test, linter or build, or a `grep` in its pipe.
    */
   blame: "certain" | "likely" | "unclear";
   /** Nothing earlier in the line can write, so it saw the content that the line found. */

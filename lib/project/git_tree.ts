@@ -22,6 +22,8 @@ export interface StatusEntry {
   inHead: ContentId;
   inIndex: ContentId;
   onDisk: "as staged" | "changed" | "missing";
+  /** After `git add -N`, it is tracked but has no staged content. */
+  isIntendedToAdd?: boolean;
 }
 
 /** The answer of `git status`. */
@@ -301,6 +303,7 @@ function parseStatus(output: string): GitStatus {
         inHead: blobId(fields[6]),
         inIndex: blobId(fields[7]),
         onDisk: state[1] === "." ? "as staged" : state[1] === "D" ? "missing" : "changed",
+        isIntendedToAdd: state[1] === "A",
       });
     } else if (kind === "u") {
       // A conflict. Stage 2 is the version in `HEAD`.

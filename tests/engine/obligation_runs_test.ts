@@ -87,6 +87,8 @@ test.inProcess("A failed line counts against a run unless another command is as 
     [["make test", failing("make test && git commit -a")]],
     [["make test", failing("make lint && make test")]],
     [failing("make test && make lint")],
+    ["set -o pipefail; make test | grep FAIL"],
+    [failing("set -o pipefail; make test | tail"), /it failed/],
     [[failing("make test"), failing("make test && make lint")], /it failed/],
   ]);
   box.write("AGENTS.md", `Rule.\n<!-- bee: ${need("make test", "needs-pass")} -->\n`);

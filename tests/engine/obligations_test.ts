@@ -48,6 +48,8 @@ test.inProcess("At a commit, the files that it would change count, whoever edite
   for (const [line, files] of Object.entries(lines)) {
     assert.equal(filesIn(await talk.reason(line)), files, line);
   }
+  await box.git(["add", "-N", "new.ts"]);
+  assert.equal(filesIn(await talk.reason()), "a.ts b.ts new.ts src/d.ts");
   await talk.run("make test");
   box.write("b.ts", "not in the commit");
   assert.equal(await talk.reason("git commit"), "");

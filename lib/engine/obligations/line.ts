@@ -59,6 +59,8 @@ type Outlook = Pick<
 
 /** A line of `.gitignore` that means the same as a glob of bee's. */
 const PLAIN_IGNORE = /^!?\/?(\.?[\w*-][\w*.-]*\/?)$|^!?\/?([\w-][\w.-]*\/)+\.?[\w*-][\w*.-]*\/?$/;
+/** Under `pipefail`, these can fail a pipeline whose first command did nothing wrong. */
+const FAILS_IN_PIPE = /^(e?grep|rg|head)$/;
 const MOVE = /^(mv|move-item|rename-item)$/i;
 const ANYWHERE: RunPlace = { folder: "", filters: [] };
 
@@ -182,13 +184,15 @@ export class Line {
     const later = this.commands.slice(index + 1);
     const isAlone = later.every((one) => one.step === step) &&
       !earlier.some((one) => mayWriteFiles(one.run));
-    const checksAgain = later.some((one) => one.step > step && onlyChecks(one.run));
+    const hasRival = later.some((one) =>
+      one.step > step ? onlyChecks(one.run) : FAILS_IN_PIPE.test(one.run.command.words[0])
+    );
     return {
       decidesStatus: decidesExitStatus(run),
       guardsCommit: later.some((one) =>
         one.git?.kind === "commit" && startsAfter(run, one.run) === "success"
       ),
-      blame: isAlone ? "certain" : checksAgain ? "unclear" : "likely",
+      blame: hasRival ? "unclear" : isAlone ? "certain" : "likely",
       isFirstWriter: !this.writes.some((write) => write.step < step) &&
         !earlier.some((one) => mayEditSources(one.run)),
       isLastWriter: !this.writes.some((write) => write.step > step) &&
@@ -209,11 +213,12 @@ export class Line {
     });
     const lastWrites = new Map(this.writesBefore(commit, project!).map((one) => [one.path, one]));
     const takesFromDisk = this.#scopeTest(commit);
-    const sideOf: SideOf = (path, { inHead, inIndex }) => {
+    const sideOf: SideOf = (path, { inHead, inIndex, isIntendedToAdd }) => {
       // What the index and the work tree hold after each command. Undefined is the version in `HEAD`.
       let staged: ReturnType<SideOf> = "index";
       let onDisk: ReturnType<SideOf> = "disk";
-      const isTracked = (): boolean => staged === "disk" || !!((staged && inIndex) ?? inHead);
+      const isTracked = (): boolean =>
+        !!inHead || staged === "disk" || (staged === "index" && !!(inIndex ?? isIntendedToAdd));
       for (const { git, step, covers } of staging) {
         if (!covers(path, isTracked())) continue;
         if (git.kind === "add") staged = onDisk;
