@@ -125,12 +125,17 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
     text: "Do not use TypeScript's any type.",
     checks: [{
       files: TS,
+      // Only a pattern that comes close is compiled, so short ones are faster than one long one.
       content: [
-        String
-          .raw`(?:[:=>] any\b|[:<[]any\b| [|&] any\b|\bas any\b|\bextends any\b) *(?:[^\w\s(.:]|$|as\b)`,
+        String.raw`[:=>] any\b`,
+        String.raw`[:<[]any\b`,
+        String.raw` [|&] any\b`,
+        String.raw`\bas any\b`,
+        String.raw`extends any\b`,
         String.raw`, any[>,?[\]]`,
       ],
-      hides: JS_TEXT,
+      // Also a function or an object called any, and the word in the text of a JSX element.
+      hides: new RegExp(String.raw`${JS_TEXT.source}|any(?:[(.:]| (?!as )[\w"'])`, "g"),
     }],
   },
   "no-debug-print": {
