@@ -27,7 +27,8 @@ const { notice, texts } = licences(chunks);
 const plan: Plan = {
   entry: chunkOf("cli.ts"),
   // What nearly every hook call runs.
-  hot: ["lib/hook/run.ts", "lib/notes/rank.ts", "lib/rules/markdown/cache.ts"].map(chunkOf),
+  hot: ["hook/run.ts", "hook/respond.ts", "notes/rank.ts", "rules/markdown/cache.ts"]
+    .map((file) => chunkOf(`lib/${file}`)),
 };
 const usual = runUsualCalls(join(chunks, { ...plan, prepare: traced }));
 const joined = join(chunks, {

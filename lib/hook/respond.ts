@@ -3,28 +3,32 @@ import { type Agent, eventTraits, type HookEvent, type Origin } from "../agents/
 import { settingsReader } from "../agents/native_loading.ts";
 import { type Candidates, collect } from "../engine/collect.ts";
 import { DISK } from "../engine/file_view.ts";
-import type { Reply } from "../engine/reply.ts";
+import { textOf } from "../engine/lines.ts";
+import { linesOf } from "../engine/reply.ts";
 import { step } from "../engine/step.ts";
 import { compilePattern } from "../match/regex/pattern.ts";
 import type { Context } from "../model/context.ts";
+import type { LogRecord } from "../model/log_record.ts";
 import type { Update } from "../model/work_record.ts";
 import { timedGit } from "../project/git.ts";
 import { ignoredFiles, ignoreFilesText } from "../project/ignored.ts";
+import type { Workspace } from "../project/workspace.ts";
 import { type Loader, RuleSet } from "../rules/rule_set.ts";
 import { CacheFile } from "../store/cache.ts";
-import type { Catalog } from "../store/catalog.ts";
+import { Catalog } from "../store/catalog.ts";
 import type { ContextFile } from "../store/context_file.ts";
 import { loadIndexed } from "../store/item_index.ts";
 import type { WorkFiles } from "../store/work_file.ts";
 import { host } from "../util/host.ts";
 import { runAsync } from "../util/loading.ts";
+import { recordsOf } from "./records.ts";
 
 /** One parsed hook call. */
 export interface HookCall {
   agent: Agent;
   event: HookEvent;
   origin: Origin;
-  catalog: Catalog;
+  workspace: Workspace;
   /** The hook will be called again with the result of each shell line. */
   getsResults: boolean;
   /** Undefined where there is no conversation id or no bee folder. */
@@ -34,10 +38,11 @@ export interface HookCall {
   logFailure(failure: string): void;
 }
 
-/** A reply, and when it was decided. Hooks that run at once may log in another order. */
-export interface TimedReply {
-  reply: Reply;
-  time: Date;
+/** What to tell the agent, and what to log once it has been told. */
+export interface Answer {
+  text: string;
+  refused: boolean;
+  records(): Partial<LogRecord>[];
 }
 
 /** On each try, at least one of the concurrent hooks succeeds. */
@@ -48,8 +53,9 @@ const MAX_TRIES = 50;
  * context's file fails, the reply is made without it: when in doubt, bee sends and no gate refuses.
  * If the records of changes and runs fail, no obligation is judged.
  */
-export async function respond(call: HookCall): Promise<TimedReply | undefined> {
-  const { agent, event, origin, catalog, getsResults, logFailure } = call;
+export async function respond(call: HookCall): Promise<Answer | undefined> {
+  const { agent, event, origin, getsResults, logFailure } = call;
+  const catalog = new Catalog(call.workspace);
   let { contextFile, workFiles } = call;
   const readContext = (): Context | undefined => {
     try {
@@ -102,7 +108,8 @@ export async function respond(call: HookCall): Promise<TimedReply | undefined> {
   context ??= readContext();
   for (let tries = 1;; context = ++tries <= MAX_TRIES ? readContext() : undefined) {
     const reply = step(agent, candidates, context, event);
-    const time = new Date();
+    // Hooks that run at once may log in another order than they decided.
+    const time = new Date().toISOString();
     if (candidates.obligations.unmet.length > 0) {
       // Require something only if bee would be able to record that it was done.
       withWorkFiles((files) => files.requireWritable());
@@ -121,7 +128,12 @@ export async function respond(call: HookCall): Promise<TimedReply | undefined> {
       continue;
     }
     if (!reply.refused) record(reply.work);
-    return { reply, time };
+    for (const { file } of catalog.readErrors.slice(0, 3)) logFailure(`damaged file ${file}`);
+    return {
+      text: textOf(linesOf(reply)),
+      refused: reply.refused,
+      records: () => recordsOf(reply).map((record) => ({ ...record, time })),
+    };
   }
 }
 

@@ -4,13 +4,10 @@ import { eventTraits, type HookEvent } from "../agents/agent.ts";
 import { PROBE_LINE, PROBE_VARIABLE, PROBE_VERSION, RESULTS_FLAG } from "../agents/setup.ts";
 import { agentNamed } from "../agents/table.ts";
 import { userLineRuns } from "../agents/user_line.ts";
-import { textOf } from "../engine/lines.ts";
-import { callKey, taskKey } from "../engine/obligations/obligations.ts";
-import { linesOf } from "../engine/reply.ts";
 import { EMPTY_RECORD, type LogRecord } from "../model/log_record.ts";
+import { callKey, taskKey } from "../model/work_record.ts";
 import { findProject, type Project } from "../project/project.ts";
 import { absolute, beeHome, env } from "../project/workspace.ts";
-import { Catalog } from "../store/catalog.ts";
 import { appendRecord, recordCheckout } from "../store/log.ts";
 import { ContextFile } from "../store/context_file.ts";
 import { recordCall } from "../store/home.ts";
@@ -20,8 +17,6 @@ import { readInto, writeAll } from "../util/files.ts";
 import { hash } from "../util/hash.ts";
 import { host } from "../util/host.ts";
 import { asString, isObject, type JsonObject } from "../util/json.ts";
-import { recordsOf } from "./records.ts";
-import { respond } from "./respond.ts";
 
 /** What is known of a call so far, so that a failure at any point can be logged. */
 interface CallState {
@@ -102,39 +97,39 @@ async function deliver(options: HookOptions, progress: CallState): Promise<void>
   }
 
   const launchFolder = origin.launchFolder && absolute(origin.launchFolder);
-  const catalog = new Catalog({ cwd, launchFolder, home, project: locate() });
+  const workspace = { cwd, launchFolder, home, project: locate() };
   const id = progress.context = origin.conversation && hash(`${agent.name} ${origin.conversation}`);
   const contextFile = home && id && !progress.probe ? new ContextFile(home, id) : undefined;
   const logFailure = (failure: string): void => void progress.failures.push(failure);
+  // The calls that end above are frequent, and should not wait for the engine to load.
+  const { respond } = await import("./respond.ts");
   const answer = await respond({
     agent,
     event,
     origin,
-    catalog,
+    workspace,
     getsResults: options.results,
     contextFile,
     workFiles,
     logFailure,
   });
   if (!answer) return;
-  const { reply, time } = answer;
-  for (const { file } of catalog.readErrors.slice(0, 3)) logFailure(`damaged file ${file}`);
 
   const text = [
-    textOf(linesOf(reply)),
+    answer.text,
     progress.probe && `${PROBE_VERSION}${manifest.version}\n${PROBE_LINE}${home}`,
   ]
     .filter(Boolean).join("\n");
   try {
     if (text && eventTraits(event).endsTurn) print(agent.hold(payload, text));
-    else if (text) print(reply.refused ? agent.refuse(text) : agent.reply(payload, text));
+    else if (text) print(answer.refused ? agent.refuse(text) : agent.reply(payload, text));
     progress.replied = text !== "";
   } catch {
     logFailure("stdout was closed, so the block was not sent");
     // The context record wrongly says that the block was sent.
     return contextFile?.remove();
   }
-  progress.records = recordsOf(reply).map((record) => ({ ...record, time: time.toISOString() }));
+  progress.records = answer.records();
   contextFile?.prune();
 }
 

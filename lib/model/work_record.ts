@@ -2,6 +2,7 @@
 // ids, but never a command, a prompt or a file's content.
 import { cached } from "../util/cached.ts";
 import { unhandled } from "../util/errors.ts";
+import { hash } from "../util/hash.ts";
 import { type NestedChecks, type TreeEntry, TreeRecord } from "./tree_record.ts";
 
 /** Identifies a file's content without git. It cannot be compared with a blob id. */
@@ -38,6 +39,19 @@ export interface ShellCall {
   mayWrite: boolean;
   commits: boolean;
   reminders?: Reminder[];
+}
+
+/** The key under which a shell call is recorded. Where the agent gives no id, its line has to do. */
+export function callKey(
+  conversation: string,
+  { id, call }: { id?: string; call: { shell?: { line: string } } },
+): string {
+  return taskKey(conversation, id ?? call.shell?.line ?? "");
+}
+
+/** The key under which a background task is recorded. */
+export function taskKey(conversation: string, id: string): string {
+  return hash(`${conversation} ${id}`);
 }
 
 /** The time during which a shell call ran. */

@@ -6,13 +6,19 @@ import { matchesCheckpoint, matchTask } from "../../match/shell/tasks.ts";
 import { FINISH, forbiddenContent, isObligation, modeOf } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { LineEnd, TreeEntry } from "../../model/tree_record.ts";
-import type { Reminder, ShellCall, Update, WorkRecord } from "../../model/work_record.ts";
+import {
+  callKey,
+  type Reminder,
+  type ShellCall,
+  taskKey,
+  type Update,
+  type WorkRecord,
+} from "../../model/work_record.ts";
 import { appliesTo } from "../../rules/judge.ts";
 import { isCommitPattern, neededCommands } from "../../rules/needs.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import type { Hit } from "../../rules/triggers.ts";
 import { causeOf, unhandled } from "../../util/errors.ts";
-import { hash } from "../../util/hash.ts";
 import type { Loading } from "../../util/loading.ts";
 import type { Activity, Projects } from "../activity.ts";
 import { checksInFolders, type Reach, runsChecksIn } from "../reach.ts";
@@ -47,16 +53,6 @@ const TRUSTED_MS = { session: 24 * 60 * 60_000, commit: 10 * 60_000 };
 /** The result of a call that no such check concerns. */
 export function noObligations(): ObligationResult {
   return { unmet: [], updates: [], met: [], effects: new Map(), verdicts: [], failures: [] };
-}
-
-/** The key under which a shell call is recorded. Where the agent gives no id, its line has to do. */
-export function callKey(conversation: string, { id, call }: ToolEvent): string {
-  return taskKey(conversation, id ?? call.shell?.line ?? "");
-}
-
-/** The key under which a background task is recorded. */
-export function taskKey(conversation: string, id: string): string {
-  return hash(`${conversation} ${id}`);
 }
 
 /** Judges one call. It changes no record. A fault here costs the call no other check. */
