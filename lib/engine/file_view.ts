@@ -50,8 +50,12 @@ export const DISK: FileView = {
   changedAt(path) {
     for (const one of ancestors(path)) {
       const info = stat(one, false);
+      if (!info) continue;
       // A move or a copy may keep `mtime`. But Deno gives `ctime` in whole seconds, and Deno 1 not at all.
-      if (info) return Math.max(info.mtime?.getTime() ?? 0, info.ctime?.getTime() ?? 0);
+      const [modified, changed] = [info.mtime?.getTime() ?? 0, info.ctime?.getTime() ?? 0];
+      // A whole second is taken to be rounded down, so an exact time must not look like one.
+      const isExact = (info.birthtime?.getTime() ?? 0) % 1000 !== 0;
+      return Math.max(isExact && modified % 1000 === 0 ? modified + 1 : modified, changed);
     }
     return 0;
   },

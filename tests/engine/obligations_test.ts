@@ -111,6 +111,12 @@ test.inProcess("At the end of a turn, only what this conversation changed counts
       await talk.finish({ last_assistant_message: "Shall I?" });
       await talk.run("make lint", "echo >>a.ts");
     }],
+    "a person, on the second, just before a script": ["", async (talk) => {
+      await byPerson("a.ts");
+      const second = Math.floor(Date.now() / 1000);
+      Deno.utimeSync(box.path("a.ts"), second, second);
+      await talk.run("./other");
+    }],
     "a person, between two scripts": ["", async (talk) => {
       await talk.run("./other");
       await byPerson("a.ts");
