@@ -33,6 +33,8 @@ const NEEDS = [
     "sudo grep -r pytest . ¦ command -v pytest ¦ uv run --with pytest ruff check ¦ " +
     "git commit -m pytest ¦ python -c 'import pytest' ¦ docker exec c sh -c 'pytest | tail'",
   ],
+  ["tools/lint", "./tools/lint ¦ sh tools/lint ¦ cd tools && ./lint", "cat tools/lint ¦ tools/fmt"],
+  ["./gradlew *jar", "./gradlew :core:jar ¦ gradle jar", "./gradlew test"],
   ["lint", "sh tools/lint ¦ ./tools/lint ¦ npm run lint", "cat tools/lint ¦ chmod +x tools/lint"],
   ["python x.py", "python3 x.py ¦ python3.12 -u ./x.py", "python y.py ¦ python ax.py"],
   ["mvn verify", "mvn clean verify ¦ ./mvnw -q install verify", "mvn clean"],
@@ -140,4 +142,11 @@ Deno.test("Tests, linters and builds are told from commands that rewrite sources
     "npm run lint:fix ¦ biome check --write ¦ npx jest -u ¦ make fmt test ¦ prettier . ¦ " +
       "rm -r build ¦ sed -i s/a/b/ test.ts ¦ git checkout test ¦ npm i vitest ¦ ./migrate",
   );
+});
+
+Deno.test("A needed script is shown with its folder, so that it can be run as it stands", () => {
+  assert.deepEqual(spellingsOf("cd web && bin/check {a,b}"), [
+    "cd web && bin/check a",
+    "cd web && bin/check b",
+  ]);
 });

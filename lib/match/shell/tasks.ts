@@ -224,7 +224,9 @@ function onlyStartsOthers(words: Word[]): boolean {
 function tasksOf(pattern: string): Task[] {
   return cached(tasks, pattern, () => {
     const [, folder, command = pattern] = /^\s*cd\s+([^\s&;|]+)\s*&&\s*(.*)$/s.exec(pattern) ?? [];
-    return globsOf(command).map((globs): Task => {
+    // A script's folder is shown, so that the command can be run as it stands, but not matched.
+    const [scriptFolder = ""] = /^[\w./-]*\/(?=[\w.-])/.exec(command) ?? [];
+    return globsOf(command.slice(scriptFolder.length)).map((globs): Task => {
       const start = Math.max(0, globs.findIndex(({ isEllipsis }) => !isEllipsis));
       const words = globs.map(({ text }) => plainWord(text));
       const found = words.length > start ? placesOf(words.slice(start)) : [];
@@ -234,7 +236,7 @@ function tasksOf(pattern: string): Task[] {
       if (folder) places.unshift({ kind: "folder", name: folder.replace(/['"]/g, "") });
       return {
         ...toAlternative(rest, refusing(pattern)),
-        text: (folder ? `cd ${folder} && ` : "") + shown.join(" "),
+        text: (folder ? `cd ${folder} && ` : "") + scriptFolder + shown.join(" "),
         places,
       };
     });
