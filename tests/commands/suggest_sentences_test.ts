@@ -13,6 +13,7 @@ const run = (command, before = "git commit", path = "*.{go,ts}") =>
   `path="${path}" needs-run="${command}"${before && ` before="${before}"`}`;
 const pass = (...args) => run(...args).replace("needs-run", "needs-pass");
 const use = (name) => `use="${name}"`;
+const either = (first, second) => `${first}" needs-run="${second}`;
 const withFiles = (...paths) => ({ files: () => new FolderFiles(paths) });
 
 const PROPOSED = [
@@ -72,10 +73,10 @@ const PROPOSED = [
   ["Always run `make fmt` after changing Go files.", run("make fmt", "", "*.go")],
   ["If you edit any `.proto` file, run `make stubs`.", run("make stubs", "", "*.proto")],
   ["Run the linter (`make vet`) before committing to catch slips.", run("make vet")],
-  ["Format code with `cargo fmt` before committing.", run("cargo fmt", "git commit", "*.rs")],
+  ["Format code with `go fmt` before committing.", run("go fmt", "git commit", "*.go")],
   ["## Before committing\n\n1. Run `make vet`\n2. Read the diff", run("make vet")],
   ["Before finishing, run:\n\n```sh\nmake vet # quick\n```", run("make vet", "finish")],
-  ["Always run `bundle exec rake` before opening a PR.", run("rake", "gh pr create", "*.rb")],
+  ["Always run `bundle exec rake` before opening a PR.", run("rake", "gh pr create")],
   ["Never commit without running `make vet`.", run("make vet")],
   ["When you’re done, run `make vet`.", run("make vet", "")],
   ["Run `cd web && pnpm lint` before committing.", run("cd web && pnpm lint", undefined, "*.ts")],
@@ -107,9 +108,85 @@ const PROPOSED = [
     "Start a branch with `gt create -m`.\n\nRun `make vet` before committing.",
     run("make vet", 'git commit" before="gt create'),
   ],
+  [
+    "## Before committing\n\n- `make fmt`\n- `make vet`\n\nOr use the shortcut: `make all`.",
+    run(either("make fmt", "make all")),
+    run(either("make vet", "make all")),
+  ],
+  [
+    "Before committing:\n\n```sh\nmake vet\n\n# All at once\nmake all\n```",
+    run(either("make vet", "make all")),
+  ],
+  ["Run `make vet` before committing.\n\n# Setup\n\nOr run `make all`.", run("make vet")],
+  ["Run `make all` before committing, which runs everything.", run("make all")],
+  ["## Before committing\n\nRun `make all`. This runs:\n\n- `make vet`", run("make all")],
+  ["Run `script/lint` before committing.", run("script/lint")],
+  ["Run `pnpm gofmt` before committing.", run("pnpm gofmt", "git commit", "*.go")],
+  [
+    "Before committing:\n\n- Go: `make vet`\n- Docs: `make site`",
+    run("make vet", undefined, "*.go"),
+  ],
+  ["## Commands\n\n```sh\nmake build\nmake vet # run before committing\n```", run("make vet")],
+  [
+    "When you modify code in any package, run these before creating a pull request:\n\n- `make vet`",
+    run("make vet", "gh pr create"),
+  ],
+  [
+    "NEVER return control to the user without ensuring:\n\n1. It builds: `./gradlew :module-name:jar`",
+    run("./gradlew *jar", "finish"),
+  ],
+  [
+    "Before presenting changes, run these commands. Quote their output:\n\n```\nuv sync\nmake vet\n```",
+    run("make vet", "finish"),
+  ],
+  ["Change `.proto` files, then run `buf generate`.", run("buf generate", "", "*.proto")],
+  ["All code must be formatted with `make fmt`.", run("make fmt", "")],
+  [
+    "- ALWAYS format any Go code you write.\n  - Try `gofumpt -w .`, or else `gofmt`.",
+    run(either("gofumpt", "gofmt"), "", "*.go"),
+  ],
+  [
+    "Never create an issue. Never open a PR.",
+    'command="gh issue create"',
+    'command="gh pr create"',
+  ],
+  ["Do NOT run `git push` on behalf of the user.", 'command="git push"'],
+  ["Do not comment on issues unless asked.", 'command="gh {issue,pr} comment"'],
+  ["Never push or commit secrets.", use("no-secrets")],
+  ["Never use `.unwrap()` except in tests.", use("no-panic")],
+  ["Never attribute work to AI.", use("no-ai-attribution")],
+  ["Use `slog.Info`, not `log.Printf`.", String.raw`path="*.{go,ts}" content="\blog\.Printf\b"`],
+  ["All commits must include DCO sign-off.", use("signed-off")],
+  ["Every commit must carry an `Assisted-by:` trailer.", 'needs-message="(?im)^(Assisted-by): "'],
+  [
+    "Commits MUST include:\n\n```\nReviewed-by: <name>\n```",
+    'needs-message="(?im)^(Reviewed-by): "',
+  ],
+  ["Keep the commit subject under 72 characters.", 'message="^.{73}"'],
+  ["ALWAYS use semantic commits.", use("conventional-commits")],
+  [
+    "Use Conventional Commits:\n\n- `feat:` new\n- `fix:` repaired\n- `wip:` unfinished",
+    'use="conventional-commits" unless="^(wip)[(!:]"',
+  ],
+  [
+    "PR titles follow Conventional Commits.",
+    String.raw`command="gh pr create" needs-message="^\w+(\(.+\))?!?: "`,
+  ],
 ];
 
 const SILENT = [
+  "Use `php artisan make:test CartTest` instead of `php artisan make:test Feature/CartTest`.",
+  "Run `make your-target` before committing.",
+  "## Frontend\n\nRun `make site` before committing.",
+  "## Commands\n\n```sh\nmake db # run before committing migrations\n```",
+  "Never create a PR and merge it.",
+  "## Security\n\nDo not open an issue.",
+  "Agents must not add a `Signed-off-by:` trailer to commits.",
+  "Commits that fix a report must include a `Reported-by:` trailer.",
+  "## Test guidelines\n\nNever use `time.Sleep`.",
+  "Never use `log.Fatal`. The entry point calls `log.Fatal(err)`.",
+  "Never use `create()`.",
+  "Never use `print()`.",
   "Never run `git push` on main.",
   "Never run `git push` (on main).",
   "Never run `make deploy` unless it is a hotfix.",
@@ -118,7 +195,6 @@ const SILENT = [
   "Do not edit:\n\n- `docs/api/` - generated; the `index.mdx` files are hand-written",
   "After making changes to database tables, run `make db`.",
   "Use pnpm, not npm.\n\n```sh\ncd docs && npm run build\n```",
-  "Use Conventional Commits:\n\n- `feat:` new\n- `fix:` repaired\n- `wip:` unfinished",
   "- `.env.local` — never commit",
   "Never use npm for legacy packages.",
   "The grammar is in `api.yaml`. If you change it, run `make parser`.",
@@ -130,7 +206,7 @@ const SILENT = [
   "Never push broken code.",
   "Do not remove `console.log` calls.",
   "It is quick, no `npm install`.",
-  "PR titles follow Conventional Commits.",
+  "Branch names follow Conventional Commits.",
   "We do not use Conventional Commits.",
   "You can run `make vet` before committing.",
   "Do not run `make vet` after every change.",
@@ -188,6 +264,24 @@ Deno.test("An obligation covers every kind of source file of a main language", (
   assert.deepEqual(keysFor("Run `make vet` before committing.", around), [
     run("make vet", "git commit", "*.{h,c++,ts,vue}"),
   ]);
+});
+
+Deno.test("An obligation takes its tool's language only if that has files", () => {
+  const text = "Run `cargo fmt` before committing.";
+  assert.deepEqual(keysFor(text, withFiles("a.rs", "a.go")), [run("cargo fmt", undefined, "*.rs")]);
+  assert.deepEqual(keysFor(text, withFiles("ci.yml")), [run("cargo fmt", undefined, "**")]);
+});
+
+Deno.test("A quoted ending or submodule covers its files", () => {
+  const around = withFiles("core/core.api", ".env", "engine");
+  assert.deepEqual(keysFor("Never edit `.api` files, `.env` or `engine/`.", around), [
+    'path="*.api" path=".env" path="engine/**"',
+  ]);
+});
+
+Deno.test("no-new-dependency is not proposed where dependencies are added by editing a file", () => {
+  const around = withFiles("A.java", "B.kt", "site/a.js");
+  assert.deepEqual(keysFor("Ask before adding new dependencies.", around), []);
 });
 
 Deno.test("A package manager that is only named needs its lock file", () => {

@@ -8,6 +8,7 @@ import {
   NARROWING,
   QUALIFIER,
   type Reading,
+  reworded,
   without,
   words,
 } from "./clauses.ts";
@@ -39,20 +40,15 @@ const CONTRAST = words`^(?<head>.+?),? (?:instead of|rather than|(?:and |but )?n
 const INSTRUCTION = words`^(?:always |only |we |this \w+ )?
   (?:uses?|run|prefer|keep|create|work|follow|write|fix|install|package manager)\b|^§\d+(?: only)?,? $`;
 /** Other ways to forbid something, as a "never" or a "no". */
-const REWORDINGS: readonly [RegExp, string][] = [
-  [
-    words`^(.+?) (?:(?:is|are) (?:strictly )?(?:forbidden|banned|prohibited|not allowed)|
-      (?:must|should) (?:not|never) be used)$`,
-    "no $1",
-  ],
-  [words`^(?:forbidden|banned|prohibited)(?: \w+)?: `, "no "],
-  [words`(?:and )?(?:must|should) (?:not|never) be (?:\w+ly )?(?:edited|modified)`, ", never edit"],
-  [words`^(?:always )?ask (?:the user |me |first |for \w+ )?before (.+)`, "avoid $1 unless asked"],
-  [
-    words`^only (.+?) (?:when|if) (?:[\w']+ ){0,3}(?:ask|request|instruct)\w*.*`,
-    "never $1 unless asked",
-  ],
-];
+const REWORDINGS = {
+  "no $1": words`^(.+?) (?:(?:is|are) (?:strictly )?(?:forbidden|banned|prohibited|not allowed)|
+    (?:must|should) (?:not|never) be used)$`,
+  "no ": words`^(?:forbidden|banned|prohibited)(?: \w+)?: `,
+  ", never edit": words`(?:and )?(?:must|should) (?:not|never) be (?:\w+ly )?(?:edited|modified)`,
+  "avoid $1 unless asked": words`^(?:always )?ask (?:the user |me |first |for \w+ )?before (.+)`,
+  "never $1 unless asked":
+    words`^only (.+?) (?:when|if) (?:[\w']+ ){0,3}(?:ask|request|instruct).*`,
+};
 /** A lead-in whose list is of things not to do. */
 const NEGATIVE_LIST = words`^(?:what |things )?(?:${NEVER}|don'ts|(?:not|never) to do|to avoid|
   (?:forbidden|banned|prohibited)(?: \w+){0,2})(?: do)?(?: these| this| the following)?$`;
@@ -65,14 +61,15 @@ const PERMISSION = words`,? ?\b(?:(?:unless|until|except (?:when|if))(?: [\w']+)
   (?:ask|request|instruct|told|tell|direct|approv|authori[sz]|permi|necessary|needed|required|unavoidable)|
   without(?: [\w']+){0,3}? (?:ask|request|instruct|told|approv|permission|consent|confirm|discuss|
   (?:good|strong|clear) reason|justif))[^,:]*|
-  \b(?:on your own|(?<!add |credit |include )yourself|automatically|autonomously|proactively)\b`;
+  \b(?:on your own|(?<!add |credit |include )yourself|automatically|autonomously|proactively|
+  (?:on behalf of|for) the user|on the user's behalf)\b`;
 /** These look like qualifiers, but narrow nothing. */
 const EVERYWHERE =
   words`\b(?:(?:in|into|to|on(?= commits)) (?:the |your |any )?(?:tests or )?(?:new |committed |production |source |typescript )?
   (?:code|codebase|paths|repo|repository|git|version control|source control|source files|commits?(?: messages?)?)
   (?: (?:or|and) (?:prs?|pull requests?)(?: descriptions?)?)?(?= ?(?:$|,|or ))|
   (?:for|as the) (?:all |any )?(?:python |node |js )?(?:packages?|dependenc(?:y|ies)|everything)(?: manage(?:r|ment)| operations)?|
-  in your responses?|anywhere|exclusively|
+  in your responses?|on (?:the \w+ )?github(?: repo\w*)?|anywhere|exclusively|
   (?:wherever|whenever|where|when|if) possible)\b`;
 const DIRECTLY = words`\b(?:directly|manually|by hand|hand(?=[ -]edit)-?)`;
 
@@ -122,18 +119,11 @@ function subjectOf(sentence: string): string {
   return SUBJECT.exec(sentence.replace(LABEL, ""))?.[1] ?? "";
 }
 
-function bansInClause(
-  clause: string,
-  subject: string,
-  reading: Reading,
-  file: FileContext,
-): Ban[] {
+function bansInClause(clause: string, subject: string, reading: Reading, file: FileContext): Ban[] {
   const [label = ""] = LABEL.exec(clause) ?? [];
   if (NARROWING.test(label) || /^in\b/i.test(label)) return [];
-  const active = REWORDINGS.reduce(
-    (text, [other, plain]) => text.replace(other, plain),
-    clause.slice(words`^(?:${NEVER}|forbidden|banned|prohibited)\b`.test(label) ? 0 : label.length),
-  );
+  const isLabelPart = words`^(?:${NEVER}|forbidden|banned|prohibited)\b`.test(label);
+  const active = reworded(isLabelPart ? clause : clause.slice(label.length), REWORDINGS);
   const parts = (PROHIBITION.exec(active) ?? CONTRAST.exec(active))?.groups;
   if (!parts) return [];
   const { head, negation } = parts;
@@ -198,22 +188,28 @@ function forbidden(
   // What follows a colon may be the way to comply, as in "No lint errors: `make lint`".
   const items = things.replace(/^(run|use)( \w+ commands| commands)?:/i, "$1").split(": ")[0]
     .split(words`(?:,? (?:or|and|nor|such as|like) |, |(?<=\d) ?/ ?)(?:${NEVER} )?`);
-  const checks: Keys[] = [];
+  let checks: Keys[] = [];
   const commands: string[] = [];
   for (const item of items) {
     const spellings = [item, `${verb} ${item}`];
     const [code] = reading.codeIn(item);
     const isCommand = spellings.some((one) => COMMAND.test(one)) &&
       (hasVerb || items[0].startsWith("§"));
-    const topic = (isCommand ? managerCheck(code, preferred, files()) : undefined) ??
-      spellings.map((one) => bannedTopic(reading.spelled(one), files)).find(Boolean);
-    // "Commit" does not stand alone in "Never commit or push to main", or "`.env`: never commit".
-    const isBare = /^(git commit|git push|gh pr create)$/.test(topic?.command?.[0] ?? "");
-    if (isBare && (!isSometimesAllowed || /\b(to|on) (?!remote)/i.test(things))) continue;
+    const topics = spellings.map((one) =>
+      bannedTopic(reading.spelled(one), reading.leadIns, files)
+    );
+    const topic = isCommand && managerCheck(code, preferred, files()) || topics.find(Boolean);
     if (topic) checks.push(topic);
     else if (QUALIFIER.test(item) || /\b(with|via|through|as|instead)\b/i.test(item)) return [];
     else if (isCommand) commands.push(forbiddenPattern(code, !isDirect, shown) ?? "");
   }
+  // "Commit" does not stand alone in "Never commit or push to main", or "`.env`: never commit".
+  const isBare = (keys: Keys): boolean => /^(git commit|git push|gh .*)$/.test(`${keys.command}`);
+  const standsAlone = isSometimesAllowed
+    ? !/(?<!comment) (to|on) (?!remote)/i.test(things)
+    : checks.filter(isBare).length + commands.length === items.length &&
+      !/^(commit|push)$/i.test(things);
+  checks = checks.filter((keys) => Object.keys(keys).length > 0 && (standsAlone || !isBare(keys)));
   const command = [...new Set(commands)].filter(Boolean);
   // These only read the stash.
   const unless = command.includes("git stash") ? ["stash (list|show)"] : [];

@@ -34,6 +34,14 @@ export function without(text: string, pattern: RegExp): string {
     .replace(/^[ ,:]+/, "");
 }
 
+/** A text in plainer words. Each key is the replacement for its pattern. */
+export function reworded(text: string, rewordings: Record<string, RegExp>): string {
+  return Object.entries(rewordings).reduce(
+    (now, [plain, other]) => now.replace(other, plain),
+    text,
+  );
+}
+
 /** One or more marks, as in "`a`, `b` or `c`". */
 export const CODE_LIST: RegExp = words`§\d+(?:(?:,? (?:or|and|nor|&) |, ?| ?/ ?)§\d+)*`;
 /** These make a whole sentence conditional or optional. */
@@ -52,9 +60,9 @@ export const LABEL = /^[\w'&/+-]+(?:,? [\w'&/+-]+){0,3}: /;
 
 /** A heading, lead-in or label with these limits what follows to some occasions, or only quotes it. */
 export const NARROWING: RegExp =
-  words`\b(?:if|while|during|unless|without|examples?|bad|wrong|optional|
-  when(?! (?:making|writing|editing|committing|contributing|finish|done|you|working (?:on|in|with) this))|
-  when you(?! (?:are|have|finish|commit|make))|releas(?:e|es|ing)|troubleshooting|debugging|production|
+  words`\b(?:if|while|during|unless|without(?! (?:runn|ensur|verify)ing)|examples?|bad|wrong|optional|
+  when(?! (?:making|writing|editing|committing|creating commits|contributing|finish|done|you|working (?:on|in|with) this))|
+  when you(?! (?:are|have|finish|commit|make|(?:modify|change|edit) (?:any )?code[,:]))|releas(?:e|es|ing)|troubleshooting|debugging|production|
   windows|sandbox|subagents?)\b|
   ^\W*(?:for(?! (?:all|every|any|each|ai|agents?|claude|codex|copilot|contributors))|on|to(?! (?:verify|validate))|
   adding|creating an?(?! pr| pull| commit)|upgrading|updating|deploying|publishing)\b`;
@@ -65,7 +73,8 @@ const EXCEPTION = words`^\W*(?:unless|except|but|however|only)\b|\bexceptions?\b
   \bskip (?:this|it|them|these)\b|\b(?:is|are) (?:hand|manually)[ -](?:written|authored|maintained)`;
 const FILLER =
   words`\bplease\b|\b(?:in|for|across) (?:this|the) (?:repo|repository|project|codebase)\b|
-  \bunder any circumstances?|\bat all(?: costs| times)?\b|\bin (?:this |this exact )?order(?! to)|\bin order(?= to)|
+  \bunder any circumstances?|\bat all(?: costs| times)?\b|\bin (?:this |this exact )?(?:order|sequence)(?! to)|\bin order(?= to)|
+  \bin (?:any|each|every) (?:library|package|crate|module|artifact)\b|
   \b(?:with )?no exceptions?\b|\bwithout exceptions?\b|\bci will fail (?:if you skip|otherwise)\b|\bor ci will fail\b|
   \b(?:make sure|be sure|remember|it(?: is|'s) (?:important|crucial|essential)) to\b`;
 /** These are written without backticks as often as with them. */
@@ -109,6 +118,7 @@ function sentencesOf(text: string, spans: string[]): string[] {
       new RegExp(BARE_CODE, "gi"),
       (code) => mark(code.replace(/^\w+/, (name) => name.toLowerCase())),
     )
+    .replace(/\bexcept (?:in|for) test(?:s| code)\b/gi, "outside tests")
     .replace(/\b(e\.g|i\.e)\.,?/gi, "such as").replace(/\s+/g, " ")
     .replace(/(§\d+)? ?\(([^()]{0,200})\)/g, (_, code = "", aside) => code + inline(aside, !!code));
   return without(plain, FILLER).split(/[.!]+(?: |$)/).filter(Boolean)

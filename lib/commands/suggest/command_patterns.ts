@@ -6,15 +6,15 @@ import { OFTEN_BEHIND_RUNNER, RUNNERS } from "../../match/shell/runners.ts";
 const LAUNCHERS = new Set([
   ...Object.keys(RUNNERS),
   ...("bazel cargo cmake composer deno dotnet go gradle gradlew just make mix mvn mvnw node npm nx " +
-    "php python3 rake swift task turbo").split(" "),
+    "php python3 rake sbt swift task turbo zig").split(" "),
 ]);
 /** A span of code that starts with another word may as well be a function or a keyword. */
 const PROGRAMS = new Set([
   ...LAUNCHERS,
   ...OFTEN_BEHIND_RUNNER.split(" "),
-  ...("apt apt-get awk brew chmod curl dart flutter gh git gofmt golangci-lint grep helm kill " +
-    "killall kubectl ninja phpstan phpunit pip pip3 pkill prek psql rm rustfmt sed sudo swiftlint " +
-    "terraform wget xcodebuild").split(" "),
+  ...("apt apt-get awk brew chmod clang-format ctest curl dart flutter gh git gofmt gofumpt " +
+    "goimports golangci-lint grep helm kill killall kubectl ninja nox phpstan phpunit pip pip3 " +
+    "pkill prek psql rm rustfmt sed sudo swiftlint terraform wget xcodebuild").split(" "),
 ]);
 /** Patterns for the commands that have another common spelling. */
 const SPELLINGS = new Map([
@@ -32,7 +32,10 @@ const RUNNER =
   /^(?:(?:uv|poetry|pipenv|pdm) run(?: --frozen| --locked)?|npx|bunx|uvx|(?:pnpm|bundle) exec|python3? -m|bash|sh) (?!-)/;
 /** Checklists also hold commands that prepare, record or never end. */
 const NO_CHECK =
-  /^(git|gh|jj|gt|cd|export|source|echo|cat|ls|rm|cp|grep|rg|curl|docker)\b|[ :](dev|start|serve|watch|--watch|install|changeset)( |$)/;
+  /^(git|gh|jj|gt|cd|export|source|echo|cat|ls|rm|cp|grep|rg|curl|docker)\b|[ :](dev|start|serve|watch|--watch|install|changeset)( |$)|^uv sync/;
+/** A word that stands for the reader's own file, test or package. */
+const PLACEHOLDER =
+  /\b(foo|bar|path\/to|(my|your|some)[-_]\w+|[a-z]+[-_]name)\b|\b[A-Z][a-z]+[A-Z]/;
 
 /**
  * The pattern of a forbidden command. With `behindRunners`, `npx prisma …` matches `prisma …`.
@@ -50,7 +53,8 @@ export function forbiddenPattern(
   const isKnown = PROGRAMS.has(first) || (SCRIPT.test(first) && program !== "test") ||
     (/^[a-z-]+( [a-z-]+)+$/.test(code) &&
       shown.some((one) => /^([a-z-]+)(?: [a-z-]+)* --[a-z]/.exec(one)?.[1] === first));
-  if (!isKnown || !words.every((word) => word === "*" || PLAIN_WORD.test(word))) return undefined;
+  const isPlain = words.every((word) => word === "*" || PLAIN_WORD.test(word));
+  if (!isKnown || !isPlain || PLACEHOLDER.test(words.join(" "))) return undefined;
   const hasRunner = behindRunners && words.length > 0 &&
     OFTEN_BEHIND_RUNNER.split(" ").includes(program);
   return [...hasRunner ? ["..."] : [], program, ...words].join(" ");
@@ -70,6 +74,8 @@ export function neededPattern(code: string): string | undefined {
   let words = end < 0 ? rest : rest.slice(0, end);
   if (LAUNCHERS.has(program) && /^(run|exec|)$/.test(words.join(" "))) words = rest;
   if (LAUNCHERS.has(program) && words.length === 0 && !/^[mr]ake$/.test(program)) return undefined;
-  if (!words.every((word) => PLAIN_WORD.test(word))) return undefined;
-  return [program, ...words].join(" ");
+  // A Gradle task may be run in any module.
+  const pattern = [first, ...words].join(" ").replace(/ :[a-z]+[-_]name:/g, " *");
+  const isPlain = words.every((word) => PLAIN_WORD.test(word)) && !PLACEHOLDER.test(pattern);
+  return isPlain ? pattern : undefined;
 }

@@ -18,26 +18,29 @@ export function uncontradicted(
   used: readonly string[],
   paragraphs: readonly Paragraph[],
 ): Keys[] {
-  if (keys.command) {
+  if (keys.command && !keys["needs-message"]) {
     const command = keys.command.filter((pattern) => !used.some((code) => mayMatch(pattern, code)));
     return command.length > 0 ? [{ ...keys, command }] : [];
   }
+  if (keys.content) return used.some((code) => matchesAny(keys.content, code)) ? [] : [keys];
   const name = keys.use?.[0];
   if (!name || LISTED_ANYWAY.test(name)) return [keys];
   if (name === "no-force-push" && used.some((code) => code.includes("--force-with-lease"))) {
     return [{ command: ["git push {--force,-f}"], branch: keys.branch ?? [] }];
   }
-  const messages = name === "conventional-commits"
-    ? commitTypes(paragraphs).map((type) => `${type}: x`)
-    : [];
+  const { checks } = BUILT_IN_CHECKS[name];
+  if (name === "conventional-commits") {
+    const isOwn = (type: string): boolean => !matchesAny(checks[0].needsMessage, `${type}: x`);
+    const own = [...new Set(commitTypes(paragraphs))].filter(isOwn).join("|");
+    return [{ ...keys, unless: own ? [`^(${own})[(!:]`] : [] }];
+  }
   const commands = used.flatMap((code) => code.split(" && ")).filter((code) => code.includes(" "));
-  const isContradicted = BUILT_IN_CHECKS[name].checks.some((check) =>
-    messages.some((message) => !matchesAny(check.needsMessage, message)) ||
+  const isContradicted = checks.some((check) =>
     !check.written &&
-      commands.some((code) =>
-        check.commands?.some((pattern) => mayMatch(pattern, code)) &&
-        !matchesAny(check.unless, code)
-      )
+    commands.some((code) =>
+      check.commands?.some((pattern) => mayMatch(pattern, code)) &&
+      !matchesAny(check.unless, code)
+    )
   );
   return isContradicted ? [] : [keys];
 }

@@ -7,6 +7,7 @@ import {
   NARROWING,
   QUALIFIER,
   type Reading,
+  reworded,
   without,
   words,
 } from "./clauses.ts";
@@ -26,6 +27,8 @@ export interface Obligation extends Timing {
   /** Alternatives, as the file quotes them. */
   commands: string[];
   mustPass: boolean;
+  /** The language or the part of the project that its label, comment or headings name. */
+  part?: string;
 }
 
 const SOME = "(?:(?:a|an|any|all|the|each|every|your|new|of) )*";
@@ -34,27 +37,19 @@ const CHANGES = words`${SOME}(?:(?:source )?code |source |file )?
 const DONE = "(?:done|complete|finished|ready)";
 
 /** The words after "before", and the values of the key `before`. */
-const CHECKPOINTS: readonly [RegExp, ...string[]][] = [
-  [words`(?:making |creating )?${SOME}commit(?:s|ting|ing)?`, "git commit"],
-  [words`${SOME}push(?:ing)?`, "git push"],
-  [
-    words`(?:(?:open|creat|submitt?|rais|send|mak|updat)(?:e|ing)? (?:or \w+ )?)?${SOME}(?:prs?|pull requests?)|
-      requesting (?:a )?review`,
-    "gh pr create",
-  ],
-  [
-    words`(?:submit(?:ting)?|sending)(?: ${CHANGES})? for review|submit(?:ting)?|submission`,
-    "git push",
-    "gh pr create",
-  ],
-  [
+const CHECKPOINTS = Object.entries({
+  "git commit": words`(?:making |creating )?${SOME}commit(?:s|ting|ing)?`,
+  "git push": words`${SOME}push(?:ing)?`,
+  "gh pr create": words`(?:(?:open|creat|submitt?|rais|send|mak|updat)(?:e|ing)? (?:or \w+ )?)?
+    ${SOME}(?:prs?|pull requests?)|requesting (?:a )?review`,
+  "git push,gh pr create": words`(?:submit(?:ting)?|sending)(?: ${CHANGES})? for review|
+    submit(?:ting)?|submission`,
+  finish:
     words`(?:consider|mark|declar|call|claim|report)\w* (?:${CHANGES} |it )?(?:as |is )?${DONE}|
-      (?:finish|complet|finaliz|conclud|end)(?:e|ing|ion)?(?: up| ${SOME}turn)?|hand(?:ing)?[ -]?(?:off|back)|
-      returning (?:control )?to the user`,
-    "finish",
-  ],
-];
-const CHECKPOINT = words`(?:you )?${CHECKPOINTS.map(([{ source }]) => source).join("|")}`;
+    (?:finish|complet|finaliz|conclud|end)(?:e|ing|ion)?(?: up| ${SOME}turn)?|hand(?:ing)?[ -]?(?:off|back)|
+    return(?:ing)? (?:control )?to the user|presenting (?:final |your )?changes`,
+});
+const CHECKPOINT = words`(?:you )?${CHECKPOINTS.map(([, { source }]) => source).join("|")}`;
 /** The changed files: all, some paths, or those of a language. */
 const CHANGED =
   words`(?:${CHANGES} (?:to|in|under) )?${SOME}(?:files? (?:in|under) )?(?<paths>${CODE_LIST})(?: files?| changes)?|
@@ -68,32 +63,24 @@ const BEFORE =
   (?: ${CHANGED})?${END}`;
 const AFTER = words`\b(?:(?:after|when|whenever|once|if)(?: you(?:'ve| have)?)?(?: finish(?:ed)?)?
   (?: (?:mak|made|edit|modif|chang|updat|touch|writ|complet|finish|implement)\w*)? (?!the files?${END})${CHANGED}|
-  after editing|(?:when|once)(?: you are| you're| you have)? ${DONE}|at the end of ${CHANGES}|
+  after editing|(?:when|once)(?: you are| you're| you have)? ${DONE}(?: making (?:a series of )?${CHANGES})?|
+  at the end of ${CHANGES}|
   (?:to |^)(?:verify|validate) (?:your |all )?changes)${END}`;
 /** Titles of checklists and double negatives, in plainer words. */
-const REWORDINGS: readonly [RegExp, string][] = [
-  [words`\b(?:pre-?)?(commit|push|pr|pull request|submission) checklist\b`, "before $1:"],
-  [
-    words`\bpre-?(commit|push|pr|submit) (?:checks|requirements|steps|validation|verification|workflow)\b`,
-    "before $1:",
-  ],
-  [
-    words`\bdefinition of done\b|\b(?:task )?completion (?:checklist|requirements)\b`,
-    "before finishing:",
-  ],
-  [
-    words`\b(?:never|do not|don't) (commit|push)(?: ${CHANGES})? without (?:first )?running\b`,
-    "before $1, run",
-  ],
-  [words`^pre-(commit|push):(?= run)`, "before $1:"],
-  [words`^(?:all |every )?(?:prs?|pull requests?) (?=must pass)`, "before a pr, "],
-  [
-    words`^(?:all |every )?(?:changes?|code|commits?) (?=must pass(?!.* before))`,
-    "before committing, ",
-  ],
-  [words`^always (?=§)`, "run "],
-  [words`\b(?:never|do not|don't) (?:skip|forget to run)\b`, "run"],
-];
+const REWORDINGS = {
+  "before $1$2$3:": words`\b(?:pre-?)?(commit|push|pr|pull request|submission) checklist\b|
+    \bpre-?(commit|push|pr|submit) (?:checks|gate|requirements|steps|validation|verification|workflow)\b|
+    ^pre-(commit|push):(?= run)`,
+  "before finishing:": /\b(definition of done|(task )?completion (checklist|requirements))\b/i,
+  "before $1, run": words`\b(?:never|do not|don't) (${CHECKPOINT})(?: ${CHANGES})? without\s
+    (?:first )?(?:runn|ensur|verify)ing\b`,
+  "after changing $1, ": words`^(?:change|edit|modify) (${CODE_LIST}(?: files?)?),? (?:and )?then `,
+  "after changes, run": words`^(?:always format ${CHANGES}|(?:all )?code must be formatted) with`,
+  "after changing $2, $1": words`^always (format|lint) ${SOME}(\w+ code)(?: you \w+)?$`,
+  "before a pr, ": /^(all |every )?(prs?|pull requests?) (?=must pass)/i,
+  "before committing, ": /^(all |every )?(changes?|code|commits?) (?=must pass(?!.* before))/i,
+  run: /^always(?= §)|\b(never|do not|don't) (skip|forget to run)\b/i,
+};
 
 const INSTRUCTION = words`^(?:(?:always|you|must|should|also|then|and|first|finally) )*
   (?:(?:re-?)?run|execute|use|format|lint|test|type-?check|check|verify|validate|build|regenerate|fix|
@@ -103,14 +90,14 @@ const INSTRUCTION = words`^(?:(?:always|you|must|should|also|then|and|first|fina
 const ITEM = words`^(?:[\w -]{1,30}(?::| with| via| such as) )?§|^[\w ,]{1,40} pass(?:es)?\b`;
 /** These say that something else runs the command, or that it need not run. */
 const NOT_ASKED =
-  words`\b(?:automatic\w*|hooks?|husky|ci (?:runs|will)|no need|not|never|don't|offer|ask|
+  words`\b(?:automatic\w*|hooks?|husky|(?:ci|this|it) (?:runs|will)|no need|not|never|don't|offer|ask|
   relevant|affected|targeted|specific|appropriate|related|narrowest|focused|one of|either|whichever)\b`;
 /** Purposes and other words that narrow nothing. */
 const HARMLESS =
   words`\b(?:to (?:auto-?)?(?:apply|avoid|build|catch|check|compile|confirm|ensure|fix|
   format|generate|keep|lint|make|match|prevent|rebuild|refresh|regenerate|see|sync|test|update|validate|verify)\b|so |because |which |
   for (?:\w+ )?(?:lint|format|type|style|errors|code quality)).*?(?=,? (?:and|or|then) (?:run )?§|[,:]|$)|
-  \b(?:from|at|in) the (?:\w+ )?root(?: directory)?|\bon (?:the |all )?(?:changed|modified) files|
+  \b(?:from|at|in) (?:the (?:\w+ )?root(?: directory)?|that \w+'s directory)|\bon (?:the |all )?(?:changed|modified) files|
   \bat (?:a )?minimum|\bat least(?: once)?|
   (?<=sure |verify |confirm )that|\bneeds? to|
   \bwithout (?:any )?(?:errors|warnings)|,? (?:not|instead of|rather than) §\d+|
@@ -123,49 +110,73 @@ const MUST_PASS = /\b(pass(es|ing)?|succeeds?|(no|zero|without) (errors|warnings
 const TASKS: readonly [RegExp, RegExp][] = [
   [/\btests?( suite)?\b/i, /(^| )(tests?|pytest|rspec)$/],
   [/\blint(er|ers|ing)?\b/i, / (lint|clippy)$|\bruff check$|^golangci-lint run$/],
-  [/\bformat(ter|ting)?\b/i, / (format|fmt)$/],
+  [/\bformat(ter|ting)?\b/i, / (format|fmt)$|^(gofu?mp?t|goimports|rustfmt|clang-format)$/],
   [/\btype[ -]?check(s|er|ing)?\b/i, /(^| )(type-?check|check-types|mypy|pyright)$/],
 ];
 /** The other words that such a sentence may have. */
 const AROUND_TASKS =
   words`\b(?:always|you|must|should|run|ensure|make sure|the|your|all|full|existing|and|code|
   checks?|pass(?:es)?|locally)\b|,`;
+const SHORTCUT =
+  words`^\W*(?:or|alternatively)\b|\bshort(?:cut|hand)\b|\bin one (?:command|go|step)|
+  \ball(?:[- ]in[- ]one| at once)|\b(?:runs|does) (?:everything|all (?:of )?(?:the above|these|them|three|four))`;
+const PART =
+  words`(?<![\w-])(?:${LANGUAGE_NAMES}|(?:front|back)-?end|ui|web|mobile|android|ios|docs|documentation)(?![\w-])`;
+const CONDITIONAL_REMARK =
+  words`${CONDITION}|${SHORTCUT}|\b(?:or|for|only|after|specific|single)\b`;
 const MAX_COMMANDS = 6;
 
 /** What a paragraph says to run. `shown` are the commands that its file quotes. */
 export function obligationsIn(reading: Reading, shown: readonly string[]): Obligation[] {
   const { sentences, leadIns, block, codeIn } = reading;
-  const inherited = inheritedTiming(reading);
+  const [inherited, lines] = [inheritedTiming(reading), commandsOf(block)];
+  const isPlain = (remark: string): boolean => !CONDITIONAL_REMARK.test(without(remark, HARMLESS));
   const entry = /^(?:[\w ]{1,30}: )?(§\d+)(?:$|[:;] | ?[—–]| --? )/.exec(sentences[0] ?? "")?.[1] ??
     "";
-  return sentences.flatMap((sentence, at) => {
+  const stated = sentences.flatMap((sentence, at) => {
     const [label = ""] = LABEL.exec(sentence) ?? [];
     const { timing: own, rest } = takeTiming(sentence, reading);
-    const introducesBlock = block.length > 0 && at === sentences.length - 1;
+    const introducesBlock = block.length > 0 &&
+      (at === sentences.length - 1 || /\b(these|following) commands\b/i.test(sentence));
     const timing = own ?? (at === 0 || introducesBlock ? inherited : undefined);
     if (!timing || !sentence || (NARROWING.test(label) && rest.startsWith(label))) return [];
 
-    const isItem = !own;
-    const main = instructionIn(rest, {
-      isItem,
-      isEntry: isItem && at === 0 && !!entry,
-      introducesBlock,
-    });
+    const isEntry = !own && at === 0 && !!entry;
+    const main = instructionIn(rest, { isItem: !own, isEntry, introducesBlock });
     if (main === undefined) return [];
     const quoted = codeIn(main.includes("§") ? main : entry);
     const steps = quoted.length > 0
       ? (/§\d+,? or |\bor (run )?§|\d ?\/ ?§/i.test(main) ? [quoted] : quoted.map((code) => [code]))
       : introducesBlock
-      ? commandsOf(block).map((code) => [code])
+      ? lines.filter(({ remark }) => isPlain(remark)).map(({ code }) => [code])
       : tasksIn(main, shown);
-    const mustPass = [sentence, own ? "" : leadIns.at(-1) ?? ""].some((text) =>
-      MUST_PASS.test(text)
-    );
+    const mustPass = MUST_PASS.test(own ? sentence : `${sentence}, ${leadIns.at(-1)}`);
     if (steps.length > MAX_COMMANDS) return [];
     const isAfterAnyChange = timing.before.length + timing.paths.length === 0 && !timing.language;
     return steps.filter(([code]) => !isAfterAnyChange || !GENERATOR.test(code))
       .map((commands) => ({ ...timing, commands, mustPass }));
   });
+  // A list of commands may give the time in a comment: `make lint # run before committing`.
+  const commented = lines.flatMap(({ code, remark }) => {
+    const { timing, rest } = takeTiming(remark, reading);
+    const isAsked = /\b(run|required|always|must)\b/i.test(rest) && !NOT_ASKED.test(rest);
+    return timing?.before.length && isAsked && isPlain(rest)
+      ? [{ ...timing, commands: [code], mustPass: MUST_PASS.test(rest) }]
+      : [];
+  });
+  return [...stated, ...commented].map((one) => {
+    const remark = lines.find(({ code }) => code === one.commands[0])?.remark;
+    const nearestFirst = [remark, LABEL.exec(sentences[0] ?? ""), ...leadIns.slice(-2).reverse()];
+    return { ...one, part: PART.exec(nearestFirst.join(" "))?.[0] };
+  });
+}
+
+/** The commands that a paragraph offers in place of the others in its section. */
+export function shortcutsIn({ sentences: [first = ""], block, codeIn }: Reading): string[] {
+  const lines = commandsOf(block);
+  return SHORTCUT.test(first)
+    ? [...codeIn(first), ...lines.map(({ code }) => code)].slice(0, 1)
+    : lines.filter(({ remark }) => SHORTCUT.test(remark)).map(({ code }) => code);
 }
 
 /** The clause that says what to run; undefined if there is none, or if something qualifies it. */
@@ -192,13 +203,13 @@ function instructionIn(
 
 /** The timing that a sentence states, and the sentence without it. */
 function takeTiming(sentence: string, { codeIn }: Reading): { timing?: Timing; rest: string } {
-  const text = REWORDINGS.reduce((text, [usual, plain]) => text.replace(usual, plain), sentence);
+  const text = reworded(sentence, REWORDINGS);
   const [before, after] = [BEFORE.exec(text), AFTER.exec(text)];
   if (!before && !after) return { rest: sentence };
   const named = { ...before?.groups };
   const { paths = named.paths ?? "", language = named.language } = after?.groups ?? {};
   const checkpoints = (named.when ?? "").split(/,| or | and |\//).flatMap((part) =>
-    CHECKPOINTS.find(([pattern]) => pattern.test(part))?.slice(1) as string[] ?? []
+    CHECKPOINTS.find(([, pattern]) => words`\b${pattern}\b`.test(part))?.[0].split(",") ?? []
   );
   const rest = text.replace(before?.[0] ?? "", "").replace(after?.[0] ?? "", "");
   return {
@@ -218,20 +229,17 @@ function inheritedTiming(reading: Reading): Timing | undefined {
   return undefined;
 }
 
-/** The commands of a code block, without those that a comment qualifies. */
-function commandsOf(block: readonly string[]): string[] {
+/** The commands of a code block, each with the comments above and beside it. */
+function commandsOf(block: readonly string[]): { code: string; remark: string }[] {
+  // A line that only changes the folder holds for the lines after it.
+  const end = block.findIndex((line) => /^\s*(\$ )?cd \S+\s*(#|$)/.test(line));
   let heading = "";
-  return block.flatMap((line) => {
+  return block.slice(0, end < 0 ? undefined : end).flatMap((line) => {
     const [, code, comment = ""] = /^\s*(?:\$ )?(.*?)(?:(?:^|\s)#(.*))?$/.exec(line) ?? ["", ""];
     if (code === "") heading = comment;
-    const remark = without(`${heading}, ${comment}`, HARMLESS);
-    const isQualified = CONDITION.test(remark) ||
-      /\b(or|for|only|after|specific|single)\b/i.test(remark);
-    return code.trim() === "" || isQualified ? [] : [code.trim()];
-  }).flatMap((code, at, all) =>
-    // A line that only changes the folder holds for the lines after it.
-    all.slice(0, at + 1).some((line) => /^cd \S+$/.test(line)) ? [] : [code]
-  );
+    const remark = without(`${heading}, ${comment}`, /[()]/);
+    return code.trim() === "" ? [] : [{ code: code.trim(), remark }];
+  });
 }
 
 /** For "Run the tests", the commands that the file gives for that. */

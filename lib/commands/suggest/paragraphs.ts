@@ -13,6 +13,8 @@ export interface Paragraph {
   margin: string;
   /** The headings, parent items and lines such as "Never run:" above it, the nearest last. */
   leadIns: string[];
+  /** The number of headings above it. */
+  section: number;
   /** The block of shell commands that follows it at once. */
   code?: string;
 }
@@ -33,13 +35,27 @@ export function readProse(name: string, text: string): Prose {
   const lines = text.split("\n");
   const prose: Prose = { paragraphs: [], code: [] };
   const headings: string[] = [];
+  let section = 0;
+
+  /** Undefined if the text is not on those lines: the lexer drops a line in some rare layouts. */
+  const paragraphAt = (line: number, raw: string, leadIns: string[]): Paragraph | undefined => {
+    const rows = raw.trimEnd().split("\n");
+    const endLine = line + rows.length - 1;
+    const squeezed = (row = ""): string => row.replace(/\s/g, "");
+    if (!lines[endLine - 1] || !squeezed(lines[endLine - 1]).endsWith(squeezed(rows.at(-1)))) {
+      return undefined;
+    }
+    const margin = MARGIN.exec(lines[line - 1].slice(0, 1000))![0].replace(/[^\t>]/g, " ");
+    return { text: plainWords(raw), line, endLine, margin, leadIns, section };
+  };
 
   const visit = (tokens: readonly Token[], line: number, parents: string[]): void => {
     let previous: Paragraph | undefined;
     for (const token of tokens as MarkedToken[]) {
       if (token.type === "heading") {
+        section++;
         headings.length = token.depth - 1;
-        previous = paragraphAt(lines, line, token.raw, headings.filter(Boolean));
+        previous = paragraphAt(line, token.raw, headings.filter(Boolean));
         if (previous) previous.text = plainWords(token.text);
         headings[token.depth - 1] = token.text;
       } else if (token.type === "code") {
@@ -62,7 +78,7 @@ export function readProse(name: string, text: string): Prose {
         withoutCodeSpans(token.raw, (span) => (prose.code.push(span.replaceAll("`", "")), ""));
       }
       if (token.type === "paragraph" || token.type === "text") {
-        previous = paragraphAt(lines, line, token.raw, [...headings, ...parents].filter(Boolean));
+        previous = paragraphAt(line, token.raw, [...headings, ...parents].filter(Boolean));
         if (previous) prose.paragraphs.push(previous);
       } else if (!/^(space|html|heading)$/.test(token.type)) previous = undefined;
       line += lineEnds(token.raw);
@@ -74,21 +90,4 @@ export function readProse(name: string, text: string): Prose {
 
 function lineEnds(raw: string): number {
   return raw.split("\n").length - 1;
-}
-
-/** Undefined if the text is not on those lines: the lexer drops a line in some rare layouts. */
-function paragraphAt(
-  lines: readonly string[],
-  line: number,
-  raw: string,
-  leadIns: string[],
-): Paragraph | undefined {
-  const rows = raw.trimEnd().split("\n");
-  const endLine = line + rows.length - 1;
-  const squeezed = (row = ""): string => row.replace(/\s/g, "");
-  if (!lines[endLine - 1] || !squeezed(lines[endLine - 1]).endsWith(squeezed(rows.at(-1)))) {
-    return undefined;
-  }
-  const margin = MARGIN.exec(lines[line - 1].slice(0, 1000))![0].replace(/[^\t>]/g, " ");
-  return { text: plainWords(raw), line, endLine, margin, leadIns };
 }

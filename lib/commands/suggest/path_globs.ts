@@ -1,48 +1,40 @@
 // Chooses the globs of a proposed check, from a sentence's words and the repository's files.
 import { baseName } from "../../match/shell/arguments.ts";
+import { BUILT_IN_CHECKS } from "../../model/built_in_checks.ts";
 import { ancestors } from "../../util/paths.ts";
 
 /** The endings of source files, by language. Languages that share their tools share a row. */
-const LANGUAGES: readonly { names: RegExp; endings: string[]; tools?: RegExp }[] = [
+const LANGUAGES = [
   ["c|c\\+\\+", "c h cc cpp cxx c++ hh hpp hxx h++ m mm", "clang-format|clang-tidy"],
   ["csharp", "cs fs", "dotnet"],
-  ["dart", "dart", "dart|flutter"],
+  ["dart", "dart", "flutter"],
   ["elixir", "ex exs", "mix"],
-  ["go", "go", "go|gofmt|golangci-lint"],
-  ["java|kotlin|scala", "java kt scala", "gradlew?|mvnw?"],
+  ["go", "go", "gofu?mp?t|goimports|golangci-lint"],
+  ["java|kotlin|scala", "java kt scala", "gradlew?|mvnw?|sbt"],
   [
     "javascript|typescript|js|ts",
     "js jsx mjs cjs ts tsx mts cts vue svelte astro",
     "npm|npx|pnpm|yarn|bunx?|deno|eslint|biome|tsc|jest|vitest",
   ],
-  ["php", "php", "composer|phpstan|phpunit"],
+  ["php", "php", "composer|phpstan|phpunit|pint"],
   ["python", "py", "uvx?|poetry|hatch|ruff|pytest|mypy|pyright|black|isort|flake8|tox"],
   ["ruby", "rb", "bundle|rubocop|rspec|rails|rake"],
-  ["rust", "rs", "cargo|rustfmt"],
-  ["swift", "swift", "swift|swiftlint"],
-  ["terraform", "tf", "terraform"],
+  ["rust", "rs", "cargo|rustfmt|clippy"],
+  ["swift", "swift", "swiftlint"],
+  ["terraform", "tf"],
   ["haskell", "hs"],
   ["lua", "lua"],
   ["zig", "zig"],
-].map(([names, endings, tools]) => ({
-  names: new RegExp(`^(${names})$`, "i"),
+].map(([names, endings, tools = names]) => ({
+  names,
   endings: endings.split(" "),
-  tools: tools ? new RegExp(`(^|&& )(\\S*/)?(${tools})( |$)`) : undefined,
+  words: new RegExp(`^(${names}|${tools})$`, "i"),
 }));
+type Language = typeof LANGUAGES[number];
 /** A regular expression for the name of any of those languages. */
-export const LANGUAGE_NAMES: string = LANGUAGES.map(({ names }) => names.source.slice(2, -2)).join(
-  "|",
-);
-const SOURCE_ENDINGS = new Set(LANGUAGES.flatMap(({ endings }) => endings));
+export const LANGUAGE_NAMES: string = LANGUAGES.map(({ names }) => names).join("|");
+const SOURCE_ENDINGS = LANGUAGES.flatMap(({ endings }) => endings);
 const OTHER_ENDINGS = /\.(json|ya?ml|toml|lock|md|txt|xml|sql|proto|prisma|sum|mod|snap|css|html)$/;
-
-const LOCK_FILES = {
-  pnpm: ["pnpm-lock.yaml"],
-  yarn: ["yarn.lock"],
-  bun: ["bun.lock", "bun.lockb"],
-  npm: ["package-lock.json"],
-  uv: ["uv.lock"],
-};
 
 /** A language with a smaller share of the source files is not a main one. */
 const MAIN_SHARE = 0.05;
@@ -74,11 +66,14 @@ export class FolderFiles {
     if (code[0] === "/" && !this.#paths.has(path)) return undefined;
     if (path.includes("*")) return /\/\*{0,2}$/.test(code) ? `${path}/**` : path;
     // As in "the `.proto` files".
-    if (/^\.\w+$/.test(path) && !this.#names.has(path) && hasKnownEnding(path)) return `*${path}`;
-    const isFolder = this.#paths.get(path) ?? this.#names.get(baseName(path));
+    const isEnding = hasKnownEnding(code) || this.#endings.has(code.slice(1));
+    if (/^\.\w+$/.test(code) && !this.#names.has(code) && isEnding) return `*${code}`;
+    // git lists a submodule as a file.
+    const isFolder = /\/\**$/.test(code) ||
+      (this.#paths.get(path) ?? this.#names.get(baseName(path)));
     const looksLikePath = /\/|^\.\w/.test(code) || hasKnownEnding(path);
     if (isFolder === undefined && !looksLikePath) return undefined;
-    const inside = isFolder ?? /\/\*{0,2}$/.test(code) ? "/**" : "";
+    const inside = isFolder ? "/**" : "";
     // People often leave out the start of a long path.
     const isDeeper = !this.#paths.has(path) && (path + inside).includes("/") &&
       [...this.#paths.keys()].some((known) => known.endsWith(`/${path}`));
@@ -92,37 +87,48 @@ export class FolderFiles {
 
   /** The package managers whose lock file is in this folder. */
   packageManagers(): string[] {
-    return Object.entries(LOCK_FILES).filter(([, names]) => names.some((name) => this.has(name)))
-      .map(([manager]) => manager);
+    return Object.keys(BUILT_IN_CHECKS)
+      .filter((name) => BUILT_IN_CHECKS[name].lockFiles?.some((file) => this.has(file)))
+      .map((name) => name.replace("only-", ""));
   }
 
-  /** The glob for a language that a sentence names; undefined if it is none. */
-  globOfLanguage(name: string): string | undefined {
-    const language = LANGUAGES.find(({ names }) => names.test(name));
-    return language && this.#globOf([language.endings]);
+  /** The names of the language with the most files. */
+  mainLanguage(): string {
+    return LANGUAGES.toSorted((a, b) => this.#count(b.endings) - this.#count(a.endings))[0].names;
   }
 
-  /** The glob for the source files that some commands are for. A Rust change needs no `pnpm lint`. */
-  mainSources(commands: readonly string[]): string {
-    const own = commands.map((code) => LANGUAGES.find(({ tools }) => tools?.test(code))?.endings);
-    if (own.every((endings) => endings !== undefined)) return this.#globOf([...new Set(own)]);
-    const count = (endings: Iterable<string>): number =>
-      [...endings].reduce((sum, ending) => sum + (this.#endings.get(ending) ?? 0), 0);
-    const least = Math.max(1, count(SOURCE_ENDINGS) * MAIN_SHARE);
-    const main = LANGUAGES.map(({ endings }) => endings).filter((one) => count(one) >= least);
-    return main.length > 0 ? this.#globOf(main) : "**";
+  /** The glob for the language that some commands are for. A Rust change needs no `pnpm lint`. */
+  sourcesFor(commands: readonly string[]): string | undefined {
+    const own = new Set(commands.map(languageOf));
+    return this.#globOf((language) => own.has(language) && !own.has(undefined));
   }
 
-  /** The glob for those endings of some languages that occur here, or for all if none does. */
-  #globOf(languages: readonly string[][]): string {
-    const present = languages.flat().filter((ending) => this.#endings.has(ending));
-    const endings = present.length > 0 ? present : languages.flat();
-    return endings.length === 1 ? `*.${endings[0]}` : `*.{${endings.join(",")}}`;
+  /** The glob for the files of the main languages. */
+  mainSources(): string {
+    const least = this.#count(SOURCE_ENDINGS) * MAIN_SHARE;
+    return this.#globOf(({ endings }) => this.#count(endings) >= least) ?? "**";
+  }
+
+  #count(endings: readonly string[]): number {
+    return endings.reduce((sum, ending) => sum + (this.#endings.get(ending) ?? 0), 0);
+  }
+
+  /** The glob for those endings of some languages that occur here. */
+  #globOf(isChosen: (language: Language) => boolean): string | undefined {
+    const all = LANGUAGES.filter(isChosen).flatMap(({ endings }) => endings);
+    const present = all.filter((ending) => this.#endings.has(ending));
+    return present.length > 1 ? `*.{${present.join(",")}}` : present[0] && `*.${present[0]}`;
   }
 }
 
+/** The last word that names a language or its tool decides, so `pnpm rustfmt` is for Rust. */
+function languageOf(command: string): Language | undefined {
+  const names = command.split(" -")[0].split(/[ :]/).map(baseName);
+  return names.map((name) => LANGUAGES.find(({ words }) => words.test(name))).findLast(Boolean);
+}
+
 function hasKnownEnding(path: string): boolean {
-  return SOURCE_ENDINGS.has(endingOf(path)) || OTHER_ENDINGS.test(path);
+  return SOURCE_ENDINGS.includes(endingOf(path)) || OTHER_ENDINGS.test(path);
 }
 
 function endingOf(path: string): string {

@@ -1,12 +1,13 @@
 // Turns what the paragraphs of one file ask for into comments.
 import { plainWord } from "../../match/shell/syntax.ts";
 import { matchTask } from "../../match/shell/tasks.ts";
+import { cached } from "../../util/cached.ts";
 import { type Ban, bansIn } from "./bans.ts";
 import { type Keys, readParagraph } from "./clauses.ts";
 import { neededPattern } from "./command_patterns.ts";
 import { mayMatch, uncontradicted } from "./contradictions.ts";
 import type { GitHook } from "./git_hooks.ts";
-import { type Obligation, obligationsIn } from "./obligations.ts";
+import { type Obligation, obligationsIn, shortcutsIn } from "./obligations.ts";
 import type { Paragraph, Prose } from "./paragraphs.ts";
 import type { FolderFiles } from "./path_globs.ts";
 import { conventionsIn } from "./topics.ts";
@@ -41,7 +42,8 @@ const HOOKS: Readonly<Record<string, GitHook[]>> = {
   "gh pr create": ["pre-commit", "pre-push"],
 };
 /** Rules about git are meant for the whole repository, which a nested file's check does not cover. */
-const ABOUT_GIT = /^(git|gh) |^[\w-]*(commit|push|-git|hooks|signed|attribution)[\w-]*$/;
+const ABOUT_GIT =
+  /command="(git|gh) |message=|use="[\w-]*(commit|push|-git|hooks|signed|attribution)/;
 const MAX_SHOWN = 2000;
 
 /** The proposals for one file, from no more than `most` paragraphs. */
@@ -49,26 +51,37 @@ export function proposalsFor(prose: Prose, around: Surroundings, most: number): 
   const shown = [...new Set(prose.code.map((code) => code.replace(/\s#.*/, "").trim()))]
     .slice(0, MAX_SHOWN);
   const found: { paragraph: Paragraph; bans: Ban[]; obligations: Obligation[] }[] = [];
+  const shortcuts = new Map<number, string[]>();
   for (const [at, paragraph] of prose.paragraphs.entries()) {
     const reading = readParagraph(paragraph, prose.paragraphs[at + 1]?.text);
     if (!reading) continue;
     const conventions = conventionsIn(reading, around.files).map((keys) => ({ keys }));
     const bans = [...bansIn(reading, { files: around.files, shown }), ...conventions];
     const obligations = obligationsIn(reading, shown);
+    cached(shortcuts, paragraph.section, () => []).push(...shortcutsIn(reading));
     if (bans.length + obligations.length > 0) found.push({ paragraph, bans, obligations });
     if (found.length === most) break;
   }
-  const banned = found.flatMap(({ bans }) => bans.flatMap(({ keys }) => keys.command ?? []));
-  const quoted = new Set(found.flatMap(({ bans }) => bans.flatMap(({ quoted }) => quoted ?? [])));
+  const stated = found.flatMap(({ bans }) => bans).filter(({ quoted }) => quoted);
+  const banned = stated.flatMap(({ keys }) => keys.command ?? []);
+  const quoted = new Set(stated.flatMap(({ quoted }) => quoted));
   const used = shown.filter((code) => !quoted.has(code));
   const seen = new Set<string>();
   return found.flatMap(({ paragraph, bans, obligations }) =>
     [
       ...bans.flatMap(({ keys, isSometimesAllowed }) => {
-        if (around.isNested && ABOUT_GIT.test(keys.use?.[0] ?? keys.command?.[0] ?? "")) return [];
+        if (around.isNested && ABOUT_GIT.test(commentOf(keys))) return [];
         return isSometimesAllowed ? [keys] : uncontradicted(keys, used, prose.paragraphs);
       }),
-      ...obligations.flatMap((one) => needs(one, shown, banned, around)),
+      ...obligations.flatMap((one) => {
+        // A shortcut is no need of its own beside the steps that it replaces.
+        const offered = shortcuts.get(paragraph.section)!;
+        const isStep = ({ commands }: Obligation): boolean => !offered.includes(commands[0]);
+        const hasSteps = found.some((other) =>
+          other.paragraph.section === paragraph.section && other.obligations.some(isStep)
+        );
+        return hasSteps && !isStep(one) ? [] : needs(one, offered, shown, banned, around);
+      }),
     ].filter((keys) => {
       // A file often repeats an obligation in other words, and one check is enough.
       const need = keys["needs-run"] ?? keys["needs-pass"];
@@ -80,15 +93,15 @@ export function proposalsFor(prose: Prose, around: Surroundings, most: number): 
 
 /** The checks for an obligation: one for each step of `a && b`. */
 function needs(
-  { commands, before, paths, language, mustPass }: Obligation,
+  { commands, before, paths, language, mustPass, part }: Obligation,
+  shortcuts: readonly string[],
   shown: readonly string[],
   banned: readonly string[],
-  { files, hasGlobs, hookCommands }: Surroundings,
+  { files, hasGlobs, isNested, hookCommands }: Surroundings,
 ): Keys[] {
   const named = language
-    ? [files().globOfLanguage(language)]
-    : paths.map((code) => files().globOf(code));
-  if (named.includes(undefined)) return [];
+    ? [files().sourcesFor([language])]
+    : paths.map((one) => files().globOf(one));
   const checkpoints = before.flatMap((usual) => {
     const others = shown.flatMap((code) =>
       STAND_INS[usual]?.exec(code)?.[0].replace(/^\S*\//, "") ?? []
@@ -99,7 +112,9 @@ function needs(
     ? [commands]
     : commands[0].split(" && ").map((code) => [code]);
   return steps.flatMap((alternatives) => {
-    const patterns = [...new Set(alternatives.flatMap((code) => neededPattern(code) ?? []))];
+    if (!alternatives.some(neededPattern)) return [];
+    const either = [...alternatives, ...shortcuts.filter((code) => !code.includes("&&"))];
+    const patterns = [...new Set(either.flatMap((code) => neededPattern(code) ?? []))];
     const isRunBy = (hook: GitHook): boolean =>
       hookCommands(hook).some((line) => {
         const run = { words: line.map((word) => plainWord(word)), folder: undefined };
@@ -107,10 +122,14 @@ function needs(
       });
     const isLeftToHooks = before.length > 0 &&
       checkpoints.every((one) => HOOKS[one]?.some(isRunBy));
-    if (patterns.length === 0 || isLeftToHooks) return [];
+    if (isLeftToHooks) return [];
     if (alternatives.some((code) => banned.some((pattern) => mayMatch(pattern, code)))) return [];
-    return [{
-      path: named.length > 0 || hasGlobs ? named as string[] : [files().mainSources(alternatives)],
+    // A command for one part of the project is not for all of its sources.
+    const sources = files().sourcesFor(alternatives.map((code) => `${part ?? ""} ${code}`)) ??
+      (part && !isNested ? undefined : files().mainSources());
+    const path = named.length > 0 || hasGlobs ? named : [sources];
+    return path.includes(undefined) ? [] : [{
+      path: path as string[],
       [mustPass ? "needs-pass" : "needs-run"]: patterns,
       before: [...new Set(checkpoints)],
     }];

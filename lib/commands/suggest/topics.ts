@@ -14,88 +14,84 @@ const MAIN =
 const FORCE_PUSH = words`(?:${RUN})?force[ -]?push\w*|${RUN}(?:git )?push (?:--force|-f)`;
 const SECRETS =
   words`(?:secrets?|credentials|sensitive (?:data|information)|(?:api|private) keys|\.env)(?: files?| values)?`;
+const WORK = ` ${SOME}(?:changes|code|commits|anything)`;
+const OPEN = words`(?:creat|open|submit|file)\w* ${SOME}(?:github )?`;
 const AI = "(?:ai|claude(?: code)?|codex|copilot|agent|assistant|llm|yourself)";
 
-const use = (name: string, more?: Keys): Keys => ({ use: [name], ...more });
+const use = (name: string): Keys => ({ use: [name] });
 
-/** What may follow "never", and its check. The first match counts. */
-const BANNED: readonly [RegExp, Keys][] = ([
-  [words`${FORCE_PUSH} ${MAIN}`, use("no-force-push", { branch: ["main", "master"] })],
-  [FORCE_PUSH, use("no-force-push")],
-  [
-    words`(?:use |make )?(?:direct )?(?:commit|push|work)\w*(?: changes| code)? ${MAIN}`,
-    use("no-commit-on-main"),
-  ],
-  [
-    words`(?:skip|bypass|disabl)\w* ${SOME}(?:pre-commit |commit |pre-push )?hooks?
-      (?: (?:with|using|via) (?:git commit )?--no-verify)?|
-      (?:${RUN}|(?:commit|push|bypass)\w* with )(?:git commit |commit )?--no-verify${NOUN}
-      (?: to (?:skip|bypass) [\w -]+| (?:when|on|with|for) (?:git )?commit\w*)?`,
-    use("no-skip-hooks"),
-  ],
-  [words`${RUN}destructive git${NOUN}`, use("no-destructive-git")],
-  [
-    words`(?:commit\w*|hard-?cod\w+|check in|use hard-?coded) ${SOME}${SECRETS}`,
-    use("no-secrets"),
-  ],
-  [
-    words`${WRITE}(?:${AI}[ -])?(?:co-?author(?:ed-by|s|ship)?:?(?: ${AI})?|
-      ${AI}[ -](?:attributions?|signatures?)|generated (?:with|by) ${AI}|${AI} as (?:a )?co-?author)
-      (?: lines?| trailers?| footers?| tags?)?|(?:mention|credit) ${AI}`,
-    use("no-ai-attribution"),
-  ],
-  [
-    words`(?:(?:add|introduc|install)\w* ${SOME}|use new )(?:external |third-party )?dependenc(?:y|ies)`,
-    use("no-new-dependency"),
-  ],
-  [words`(?:${RUN}|restart ${SOME})dev(?:elopment)? servers?`, use("no-dev-server")],
-  [
-    words`publish(?: ${SOME}(?:packages?|releases?))?|(?:cut|create|make) ${SOME}releases?`,
-    use("no-release"),
-  ],
-  [
-    words`${WRITE}(?:typescript )?(?:as any|any types?)(?: types?| casts?)?(?: in typescript)?|cast\w* to any type`,
-    use("no-any"),
-  ],
-  [words`${WRITE}debug(?:ging)? (?:print|log|output)\w*${NOUN}`, use("no-debug-print")],
-  [
-    words`(?:suppress|disabl|silenc)\w* ${SOME}(?:es)?lint(?:er|ing)? (?:rules?|warnings?|errors?)|
-      ${WRITE}lint(?:er)? suppressions?`,
-    use("no-lint-suppression"),
-  ],
-  [
-    words`(?:${WRITE})?(?:\.?unwrap|panic[s!]?)(?:\(\))?${NOUN}(?: outside (?:of )?tests| in non-test code)?`,
-    use("no-panic"),
-  ],
-  [words`${WRITE}(?:(?:it|test|describe)?\.only(?:\(\))?|focused tests)`, use("no-focused-tests")],
-  [words`amend\w*(?: ${SOME}commits?)?|${RUN}--amend`, { command: ["git commit --amend"] }],
-  [words`commit(?:ting)?(?: ${SOME}(?:changes|code|anything))?|(?:create|make) ${SOME}commits?`, {
-    command: ["git commit"],
-  }],
-  [words`push(?:ing)?(?: ${SOME}(?:changes|code|commits|anything))?(?: to remote)?`, {
-    command: ["git push"],
-  }],
-  [words`(?:create|open) ${SOME}(?:prs?|pull requests?)`, { command: ["gh pr create"] }],
-] as const).map(([pattern, keys]) => [words`^${pattern}$`, keys]);
+/** What may follow "never", by its built-in check or its command pattern. The first match counts. */
+const BANNED = Object.entries({
+  "no-force-push": words`${FORCE_PUSH}(?: ${MAIN})?`,
+  "no-commit-on-main": words`(?:use |make )?(?:direct )?(?:commit|push|work)\w*
+    (?: changes| code)? ${MAIN}`,
+  "no-skip-hooks": words`(?:skip|bypass|disabl)\w* ${SOME}(?:pre-commit |commit |pre-push )?hooks?
+    (?: (?:with|using|via) (?:git commit )?--no-verify)?|
+    (?:${RUN}|(?:commit|push|bypass)\w* with )(?:git commit |commit )?--no-verify${NOUN}
+    (?: to (?:skip|bypass) [\w -]+| (?:when|on|with|for) (?:git )?commit\w*)?`,
+  "no-destructive-git": words`${RUN}destructive git${NOUN}`,
+  "no-secrets": words`(?:commit\w*|hard-?cod\w+|check in|use hard-?coded) ${SOME}${SECRETS}`,
+  "no-ai-attribution": words`${WRITE}(?:${AI}[ -])?(?:co-?author(?:ed-by|s|ship)?:?(?: ${AI})?|
+    ${AI}[ -](?:attributions?|signatures?)|generated (?:with|by) ${AI}|${AI} as (?:a )?co-?author)
+    (?: lines?| trailers?| footers?| tags?| messages?)?|(?:mention|credit|attribute \w+ to) ${AI}`,
+  "no-new-dependency": words`(?:(?:add|introduc|install)\w* ${SOME}|use new )
+    (?:external |third-party )?dependenc(?:y|ies)`,
+  "no-dev-server": words`(?:${RUN}|restart ${SOME})dev(?:elopment)? servers?`,
+  "no-release":
+    words`publish(?: ${SOME}(?:package|release)s?)?|(?:cut|create|make) ${SOME}releases?`,
+  "no-any": words`${WRITE}(?:typescript )?(?:as any|any types?)(?: types?| casts?)?
+    (?: in typescript)?|cast\w* to any type`,
+  "no-debug-print": words`${WRITE}debug(?:ging)? (?:print|log|output)\w*${NOUN}`,
+  "no-lint-suppression": words`(?:suppress|disabl|silenc)\w* ${SOME}(?:es)?lint(?:er|ing)?\s
+    (?:rules?|warnings?|errors?)|${WRITE}lint(?:er)? suppressions?`,
+  "no-panic": words`(?:${WRITE})?(?:\.?unwrap|panic[s!]?)(?:\(\))?${NOUN}
+    (?: outside (?:of )?tests| in non-test code)?`,
+  "no-focused-tests": words`${WRITE}(?:(?:it|test|describe)?\.only(?:\(\))?|focused tests)`,
+  "git commit --amend": words`amend\w*(?: ${SOME}commits?)?|${RUN}--amend`,
+  "git commit": words`commit(?:ting)?${WORK}?|(?:create|make) ${SOME}commits?`,
+  "git push": words`push(?:ing)?${WORK}?(?: to remote)?|make pushes`,
+  "gh pr create": words`${OPEN}(?:prs?|pull requests?)`,
+  "gh issue create": words`${OPEN}issues?`,
+  "gh {issue,pr} comment": words`comment on ${SOME}(?:issues?|prs?|pull requests?)`,
+}).map(([check, pattern]) => ({ check, pattern: words`^${pattern}$` }));
 
 /** One language's way to print, which says nothing about the others. */
 const PRINTER = words`^${WRITE}(console\.(?:log|\*)(?:\(\))?|print\(\))${NOUN}$`;
 /** A sentence that names one of these often allows the others, so only that one is checked. */
 const DIRECTIVE = words`^${WRITE}(?:typescript directive )?(?:// ?|# ?)?
   (@ts-(?:ignore|nocheck|expect-error)|(?:eslint-disable|biome-ignore)[\w-]*|noqa|type: ignore|nolint)${NOUN}$`;
+/** A name that means the same wherever it stands: `fmt.Errorf`, `std::mutex`, `parse_url()`, `todo!`. */
+const API =
+  /^(?:[Uu]se|USE|[Uu]sing|[Cc]all) `(\w+(?:(?:::\w+|\.[A-Z]\w*)+|(?:\.\w+|_\w+)+(?=\()|!))(?:\(\))?`$/;
+/** Where a ban on such a name is for all of the code, and not for the tests or one layer. */
+const GENERAL_HEADING =
+  /^$|\b(style|conventions|rules|guidelines|standards|practices|errors?|never|don't|avoid)\b/i;
+/** In these languages, a dependency is added by a command that `no-new-dependency` knows. */
+const ADDED_BY_COMMAND = /^(javascript|python|rust|go|ruby|php)/;
 
-/** The check for something that is forbidden in words, as "force-push" is. */
-export function bannedTopic(phrase: string, files: () => FolderFiles): Keys | undefined {
+/** The check for something that is forbidden in words. It has no keys if it would never fire here. */
+export function bannedTopic(
+  phrase: string,
+  leadIns: readonly string[],
+  files: () => FolderFiles,
+): Keys | undefined {
   const text = phrase.replace(/`:? ?any`|'any'/, "any type").replaceAll("`", "");
-  const printer = PRINTER.exec(text)?.[1];
-  if (printer) {
-    const language = printer.startsWith("print") ? "python" : "javascript";
-    return use("no-debug-print", { path: [files().globOfLanguage(language)!] });
+  const check = BANNED.find(({ pattern }) => pattern.test(text))?.check;
+  if (check === "no-new-dependency" && !ADDED_BY_COMMAND.test(files().mainLanguage())) return {};
+  if (check === "gh issue create" && /security/i.test(leadIns.join())) return {};
+  if (check?.includes(" ")) return { command: [check] };
+  const isOnMain = check === "no-force-push" && MAIN.test(text);
+  if (check) return { use: [check], branch: isOnMain ? ["main", "master"] : [] };
+  const name = (PRINTER.exec(text) ?? DIRECTIVE.exec(text))?.[1].toLowerCase();
+  if (name) {
+    const language = name === "nolint" ? "go" : /^(noqa|type|print)/.test(name) ? "python" : "js";
+    const path = [files().sourcesFor([language]) ?? ""];
+    if (!path[0]) return {};
+    return PRINTER.test(text) ? { ...use("no-debug-print"), path } : { path, content: [name] };
   }
-  const directive = DIRECTIVE.exec(text)?.[1].toLowerCase();
-  if (!directive) return BANNED.find(([pattern]) => pattern.test(text))?.[1];
-  const tool = directive === "nolint" ? "go" : /^(noqa|type)/.test(directive) ? "ruff" : "eslint";
-  return { path: [files().mainSources([tool])], content: [directive] };
+  const api = API.exec(phrase)?.[1].replaceAll(".", "\\.").replace(/\w$/, "$&\\b");
+  const isGeneral = GENERAL_HEADING.test(leadIns.at(-1) ?? "") && !/test/i.test(leadIns.join());
+  return api && isGeneral ? { path: [files().mainSources()], content: [`\\b${api}`] } : undefined;
 }
 
 /** The `only-*` check that a ban on another package manager calls for. Failing `preferred`, the lock file decides. */
@@ -119,35 +115,49 @@ const MANAGER =
   (?:packag|dependenc|everything|monorepo|operations|commands)[\w ]*)?|
   (?:the )?(?:package|dependency) manage(?:r|ment)(?::| is| with| via| -) (?:always )?(?:use )?(§\d+)[\w .+@]*|
   (§\d+)(?: only|(?::| -| is the| as the) package manager))(?:$|[,;:] | ?[—–-] )`;
-const CONVENTIONAL = words`\bconventional[ -]commits?\b|.<?type>?\[?\(<?scope>?\)\]?!?: `;
+const CONVENTIONAL =
+  words`\b(?:conventional|semantic)[ -]commits?\b|.<?type>?\[?\(<?scope>?\)\]?!?: `;
+const TITLE = { command: ["gh pr create"], "needs-message": [String.raw`^\w+(\(.+\))?!?: `] };
 const SIGN_OFF = words`\b(?:sign[ -]off (?:on )?(?:all |every |your |each )*commits?|
-  commits? (?:must|should|needs? to) (?:be signed[ -]off|(?:have|include|carry) an? (?:dco|.?signed-off-by))|
-  commits? requires? an? (?:dco )?sign-off|(?:always use|must use|commits? with) .git commit (?:-s|--signoff)\b)`;
+  commits? (?:must|should|needs?|requires?) [\w ]{0,20}?\W?(?:sign(?:ed)?[ -]?off|dco)|
+  (?:dco|sign-?off) (?:is )?required|(?:use|commits? with) .git commit (?:-s|--signoff)\b)`;
+const NOT_REQUIRED = /\b(not|never|don't|no|avoid|prefer\w*|aim|such as|like|loosely)\b/i;
+const NEEDS_TRAILER = words`(?:\b(?:must|always) |^)(?:include|carry|add|have|end with)\b`;
+const SUBJECT_LIMIT = words`\b(?:subject|first line|summary line)\b[\w ,:]{0,30}?
+  (?:under|max(?:imum)?(?: of)?|at most|within|to|[≤<]=?) ?(\d\d) char`;
 
-/** The built-in checks for what a paragraph prescribes, as in "Use Conventional Commits". */
+/** The checks for what a paragraph prescribes, as in "Use Conventional Commits". */
 export function conventionsIn(reading: Reading, files: () => FolderFiles): Keys[] {
-  return reading.sentences.flatMap((sentence) => {
+  return reading.sentences.flatMap((sentence, at) => {
     const text = reading.spelled(sentence);
-    if (
-      CONDITION.test(
-        without(sentence, /\bwhen (committing|writing commit)|(\bexample| and usually).*/i),
-      )
-    ) {
-      return [];
-    }
+    const harmless = /\bwhen (committing|\w+ing commit)|(\b(for )?example| and usually).*/i;
+    if (CONDITION.test(without(sentence, harmless))) return [];
     const [manager] = reading.codeIn(MANAGER.exec(sentence)?.slice(1).join("") ?? "");
     const name = manager?.replace(/[@ ]v?\d.*/, "");
     if (name && files().packageManagers().includes(name)) return [use(`only-${name}`)];
-    const [opening] = text.split(words`${CONVENTIONAL}|${SIGN_OFF}`);
-    if (/\b(not|never|don't|no|avoid|prefer\w*|such as|like|loosely)\b/i.test(opening)) return [];
+
+    const context = `${reading.leadIns.at(-1)} ${text}`;
+    const [opening] = text.split(words`${CONVENTIONAL}|${SIGN_OFF}|${SUBJECT_LIMIT}|-by:`);
+    if (NOT_REQUIRED.test(opening)) return [];
     if (SIGN_OFF.test(text)) return [use("signed-off")];
-    const rest = `${reading.leadIns.at(-1)} ${without(text, CONVENTIONAL)}`;
     // Where pull requests are squashed, the rule is often only about their titles.
+    const rest = without(context, CONVENTIONAL);
     const isForOthers = /\b(titles?|branch\w*)\b/i.test(rest) &&
       !/\bcommit(s| messages?| subjects?| and| titles?)\b/i.test(without(text, CONVENTIONAL));
-    const isAboutCommits = /commit/i.test(`${reading.leadIns.at(-1)} ${text}`);
-    return CONVENTIONAL.test(text) && isAboutCommits && !isForOthers
-      ? [use("conventional-commits")]
+    const isConventional = CONVENTIONAL.test(text);
+    if (isConventional && isForOthers && /\b(pr|pull request).*titles?\b/i.test(rest)) {
+      return [TITLE];
+    }
+    if (isForOthers || !/commit/i.test(context)) return [];
+    if (isConventional) return [use("conventional-commits")];
+    const limit = SUBJECT_LIMIT.exec(text)?.[1];
+    if (limit) return [{ message: [`^.{${Number(limit) + 1}}`] }];
+    const block = at === reading.sentences.length - 1 ? reading.block : [];
+    const trailers = [...reading.codeIn(sentence), ...block]
+      .flatMap((code) => /^\s*([A-Z][\w-]*-[Bb]y):/.exec(code)?.[1] ?? []);
+    const isForAll = !/\b(for|from|that|whose)\b/i.test(without(opening, /\bfor (all|every)/));
+    return trailers.length > 0 && NEEDS_TRAILER.test(opening) && isForAll
+      ? [{ "needs-message": [`(?im)^(${[...new Set(trailers)].join("|")}): `] }]
       : [];
   });
 }
