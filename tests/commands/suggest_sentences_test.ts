@@ -180,6 +180,7 @@ const SILENT = [
   "## Frontend\n\nRun `make site` before committing.",
   "## Commands\n\n```sh\nmake db # run before committing migrations\n```",
   "Never create a PR and merge it.",
+  "Commits must not include a sign-off.",
   "## Security\n\nDo not open an issue.",
   "Agents must not add a `Signed-off-by:` trailer to commits.",
   "Commits that fix a report must include a `Reported-by:` trailer.",

@@ -1,7 +1,6 @@
 // Turns what the paragraphs of one file ask for into comments.
 import { plainWord } from "../../match/shell/syntax.ts";
 import { matchTask } from "../../match/shell/tasks.ts";
-import { cached } from "../../util/cached.ts";
 import { type Ban, bansIn } from "./bans.ts";
 import { type Keys, readParagraph } from "./clauses.ts";
 import { neededPattern } from "./command_patterns.ts";
@@ -45,20 +44,21 @@ const HOOKS: Readonly<Record<string, GitHook[]>> = {
 const ABOUT_GIT =
   /command="(git|gh) |message=|use="[\w-]*(commit|push|-git|hooks|signed|attribution)/;
 const MAX_SHOWN = 2000;
+const MAX_SHORTCUTS = 3;
 
 /** The proposals for one file, from no more than `most` paragraphs. */
 export function proposalsFor(prose: Prose, around: Surroundings, most: number): Proposal[] {
   const shown = [...new Set(prose.code.map((code) => code.replace(/\s#.*/, "").trim()))]
     .slice(0, MAX_SHOWN);
   const found: { paragraph: Paragraph; bans: Ban[]; obligations: Obligation[] }[] = [];
-  const shortcuts = new Map<number, string[]>();
+  const shortcuts: string[][] = [];
   for (const [at, paragraph] of prose.paragraphs.entries()) {
     const reading = readParagraph(paragraph, prose.paragraphs[at + 1]?.text);
     if (!reading) continue;
     const conventions = conventionsIn(reading, around.files).map((keys) => ({ keys }));
     const bans = [...bansIn(reading, { files: around.files, shown }), ...conventions];
     const obligations = obligationsIn(reading, shown);
-    cached(shortcuts, paragraph.section, () => []).push(...shortcutsIn(reading));
+    (shortcuts[paragraph.section] ??= []).push(...shortcutsIn(reading));
     if (bans.length + obligations.length > 0) found.push({ paragraph, bans, obligations });
     if (found.length === most) break;
   }
@@ -75,7 +75,7 @@ export function proposalsFor(prose: Prose, around: Surroundings, most: number): 
       }),
       ...obligations.flatMap((one) => {
         // A shortcut is no need of its own beside the steps that it replaces.
-        const offered = shortcuts.get(paragraph.section)!;
+        const offered = shortcuts[paragraph.section].slice(0, MAX_SHORTCUTS);
         const isStep = ({ commands }: Obligation): boolean => !offered.includes(commands[0]);
         const hasSteps = found.some((other) =>
           other.paragraph.section === paragraph.section && other.obligations.some(isStep)
@@ -120,9 +120,7 @@ function needs(
         const run = { words: line.map((word) => plainWord(word)), folder: undefined };
         return patterns.some((pattern) => matchTask(pattern, run));
       });
-    const isLeftToHooks = before.length > 0 &&
-      checkpoints.every((one) => HOOKS[one]?.some(isRunBy));
-    if (isLeftToHooks) return [];
+    if (before.length > 0 && checkpoints.every((one) => HOOKS[one]?.some(isRunBy))) return [];
     if (alternatives.some((code) => banned.some((pattern) => mayMatch(pattern, code)))) return [];
     // A command for one part of the project is not for all of its sources.
     const sources = files().sourcesFor(alternatives.map((code) => `${part ?? ""} ${code}`)) ??
@@ -137,8 +135,6 @@ function needs(
 }
 
 function commentOf(keys: Keys): string {
-  const pairs = Object.entries(keys).flatMap(([key, values]) =>
-    values.map((value) => `${key}="${value}"`)
-  );
+  const pairs = Object.keys(keys).flatMap((key) => keys[key].map((one) => `${key}="${one}"`));
   return `<!-- bee: ${pairs.join(" ")} -->`;
 }

@@ -117,9 +117,10 @@ const MANAGER =
   (§\d+)(?: only|(?::| -| is the| as the) package manager))(?:$|[,;:] | ?[—–-] )`;
 const CONVENTIONAL =
   words`\b(?:conventional|semantic)[ -]commits?\b|.<?type>?\[?\(<?scope>?\)\]?!?: `;
+const PR_TITLE = /\b(pr|pull request)s? titles?\b/i;
 const TITLE = { command: ["gh pr create"], "needs-message": [String.raw`^\w+(\(.+\))?!?: `] };
 const SIGN_OFF = words`\b(?:sign[ -]off (?:on )?(?:all |every |your |each )*commits?|
-  commits? (?:must|should|needs?|requires?) [\w ]{0,20}?\W?(?:sign(?:ed)?[ -]?off|dco)|
+  commits? (?:must|should|needs?|requires?) (?!no|never)[\w ]{0,20}?\W?(?:sign(?:ed)?[ -]?off|dco)|
   (?:dco|sign-?off) (?:is )?required|(?:use|commits? with) .git commit (?:-s|--signoff)\b)`;
 const NOT_REQUIRED = /\b(not|never|don't|no|avoid|prefer\w*|aim|such as|like|loosely)\b/i;
 const NEEDS_TRAILER = words`(?:\b(?:must|always) |^)(?:include|carry|add|have|end with)\b`;
@@ -144,12 +145,9 @@ export function conventionsIn(reading: Reading, files: () => FolderFiles): Keys[
     const rest = without(context, CONVENTIONAL);
     const isForOthers = /\b(titles?|branch\w*)\b/i.test(rest) &&
       !/\bcommit(s| messages?| subjects?| and| titles?)\b/i.test(without(text, CONVENTIONAL));
-    const isConventional = CONVENTIONAL.test(text);
-    if (isConventional && isForOthers && /\b(pr|pull request).*titles?\b/i.test(rest)) {
-      return [TITLE];
-    }
-    if (isForOthers || !/commit/i.test(context)) return [];
-    if (isConventional) return [use("conventional-commits")];
+    if (isForOthers) return CONVENTIONAL.test(text) && PR_TITLE.test(rest) ? [TITLE] : [];
+    if (!/commit/i.test(context)) return [];
+    if (CONVENTIONAL.test(text)) return [use("conventional-commits")];
     const limit = SUBJECT_LIMIT.exec(text)?.[1];
     if (limit) return [{ message: [`^.{${Number(limit) + 1}}`] }];
     const block = at === reading.sentences.length - 1 ? reading.block : [];
