@@ -144,5 +144,5 @@ Deno.test("A Deno that cannot bundle is told the least version, which the docs s
     assert.match(tooOld(old), /needs Deno 2\.4 or later/);
   }
   for (const version of ["2.4.0", "2.10.1", "10.0.0"]) assert.equal(tooOld(version), undefined);
-  assert.match(Deno.readTextFileSync(`${ROOT}/docs/install.md`), /Deno 2\.4 or later/);
+  assert.match(Deno.readTextFileSync(`${ROOT}/docs/reference/install.md`), /Deno 2\.4 or later/);
 });

@@ -7,7 +7,15 @@ export const RULE_FILES: Record<string, string> = {
 - Run \`pnpm lint\` before you commit.
 `,
   ".claude/rules/db.md": "---\npaths: db/**\n---\nEach migration has a down step.\n",
-  ".cursor/rules/api.mdc": "---\nglobs: api/**\n---\nAnswer errors as JSON.\n",
+  ".cursor/rules/api.mdc": "---\nglobs: api/**\n---\nReturn errors as JSON.\n",
+};
+
+/** The files that the rules are about. */
+export const SOURCE_FILES: Record<string, string> = {
+  "package.json": '{ "scripts": { "lint": "eslint" } }\n',
+  "api/orders.ts": "export {};\n",
+  "db/001.sql": "create table orders ();\n",
+  "src/gen/client.ts": "export {};\n",
 };
 
 /** The tool calls of each past session. A path is an edit of that file, and the rest are shell lines. */

@@ -326,7 +326,7 @@ test("The documented line runs hook.ts from a checkout, and blocks nothing witho
   // The user's own project must not get in the way.
   box.write("deno.json", "{ broken");
   box.write("package.json", '{"dependencies": {"globrex": "99"}}');
-  const lines = box.read(`${ROOT}/docs/agents.md`).match(/^deno run .*hook\.ts.*$/gm);
+  const lines = box.read(`${ROOT}/docs/reference/agents.md`).match(/^deno run .*hook\.ts.*$/gm);
   const line = lines.find((line) => line.includes("--import-map") === IMPORT_FLAGS.length > 0);
   const env = {
     PATH: `${Deno.execPath().replace(/\/[^/]*$/, "")}:${box.env.PATH}`,

@@ -225,7 +225,7 @@ Deno.test("A pattern that is malformed or could never match is refused with the 
 });
 
 Deno.test("The manual's tables are the ones in use", () => {
-  const manual = Deno.readTextFileSync(new URL("../../docs/shell.md", import.meta.url));
+  const manual = Deno.readTextFileSync(new URL("../../docs/reference/shell.md", import.meta.url));
   const section = (title) => manual.split(`# ${title}\n`)[1].split("\n#")[0];
   const rowsOf = (title) =>
     section(title).split("\n").filter((line) => line.startsWith("| `"))

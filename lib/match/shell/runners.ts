@@ -21,7 +21,7 @@ const DOCKER_OPTIONS = "-e --env -u --user -w --workdir -v --volume -f --file -p
 const RUN: Runner = { after: ["run"] };
 const DIRECT: Runner = { after: [""] };
 
-/** The table of runners. docs/shell.md lists it. */
+/** The table of runners. docs/reference/shell.md lists it. */
 export const RUNNERS: Readonly<Record<string, Runner>> = {
   npx: { after: [""], valued: `${NODE_OPTIONS} -w --workspace --prefix` },
   pnpx: { after: [""], valued: NODE_OPTIONS },
