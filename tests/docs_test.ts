@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { existsSync, readdirSync } from "node:fs";
+import { CHECK_FIELDS } from "../lib/model/checks.ts";
 import { shellQuote } from "../lib/util/text.ts";
 import { drawPicture, PICTURE } from "../tools/demo_picture.ts";
 import { finalScreen, ROOT, test } from "./support/sandbox.ts";
@@ -71,6 +72,13 @@ Deno.test("Every link between the pages leads to a file and a heading", () => {
     }).map(([, link]) => `${page}: ${link}`)
   );
   assert.deepEqual(broken, []);
+});
+
+Deno.test("The table of check keys has each key, with its JSON field", () => {
+  const page = read("docs/reference/checks.md");
+  for (const [field, { flag }] of Object.entries(CHECK_FIELDS)) {
+    assert.match(page, new RegExp(`^\\| \\[\`${flag}\`\\].*\\| \`${field}\` +\\|$`, "m"));
+  }
 });
 
 Deno.test("The README links to every page", () => {
