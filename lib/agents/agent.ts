@@ -161,7 +161,7 @@ export function deliveryFor(agent: Agent, config: Config): Delivery {
   return agent.adaptive ? config.delivery : "fixed";
 }
 
-/** A rule as an agent gets it. If it takes no text on a prompt, `prompt` rules go out at the start. */
+/** A rule as an agent gets it. If it takes no text on a prompt, `prompt` rules are sent at the start. */
 export function withScopeFor<T extends Pick<Rule, "scope">>(agent: Agent, rule: T): T {
   return agent.dropsPromptText && rule.scope === "prompt" ? { ...rule, scope: "always" } : rule;
 }

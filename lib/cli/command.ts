@@ -50,15 +50,15 @@ export function defineCommand<const F extends Flags = Record<never, Flag>>(
 
 /** The flags that choose a layer. */
 export const LAYER_FLAGS = {
-  global: { help: "yours, in every project" },
-  shared: { help: "the team's, in the repository's .bee folder" },
+  global: { help: "for you, in every project" },
+  shared: { help: "for the team, in the repository's .bee folder" },
 } as const satisfies Flags;
 
 /** The flag that names files by glob. */
 export const PATH_FLAG = {
   value: "GLOB",
   repeats: true,
-  help: "gitignore style, from the repository's root; quote it",
+  help: "the files that it applies to, as a quoted .gitignore pattern",
 } as const satisfies Flag;
 
 /** The flag that replaces the text of a rule or note. */
@@ -68,7 +68,7 @@ export const NEW_TEXT_FLAG = { value: "TEXT", help: "the new text" } as const sa
 export const NEW_LAYER_FLAG = {
   value: "LAYER",
   choices: LAYERS,
-  help: "project, shared or global",
+  help: "move it to project (you, here), shared (the team) or global (you, everywhere)",
 } as const satisfies Flag;
 
 /** A flag that names an agent, without its help. */
@@ -76,7 +76,7 @@ export const AGENT_FLAG = { value: "NAME", choices: AGENTS.map(({ name }) => nam
 
 /** Every flag that a command takes. */
 export function flagsOf(command: Command): Flags {
-  return { ...command.flags, ...!command.raw && { json: { help: "print one JSON object" } } };
+  return { ...command.flags, ...!command.raw && { json: { help: "print the result as JSON" } } };
 }
 
 /** A command's validated arguments. `V` has the types of its flags. */
@@ -105,7 +105,7 @@ export class Args<V = Record<string, unknown>> {
   exclude(one: keyof V & string, other: keyof V & string): void {
     const isGiven = (name: keyof V): boolean =>
       [this.flags[name]].flat().some((value) => value !== undefined && value !== false);
-    if (isGiven(one) && isGiven(other)) throw this.wrong(`Give --${one} or --${other}, not both.`);
+    if (isGiven(one) && isGiven(other)) throw this.wrong(`Use --${one} or --${other}, not both.`);
   }
 
   /** A usage error that points to the command's help. */
@@ -118,6 +118,6 @@ export class Args<V = Record<string, unknown>> {
     if (this.operands.length < least) throw this.wrong(`${this.command.name} needs ${usage}.`);
     if (this.operands.length <= most) return;
     const hint = usage === "<text>" ? " Put the whole text in quotes." : "";
-    throw this.wrong(`Unexpected word '${this.operands[most]}'.${hint}`);
+    throw this.wrong(`Unexpected argument '${this.operands[most]}'.${hint}`);
   }
 }

@@ -66,7 +66,7 @@ export function readFlags(
   ]));
   for (const name of names) {
     if (parsed[`no-${name}`] && [parsed[name]].flat().some(Boolean)) {
-      throw usage(`Give --${name} or --no-${name}, not both.`);
+      throw usage(`Use --${name} or --no-${name}, not both.`);
     }
   }
   const operands = parsed._ as string[];
@@ -107,11 +107,11 @@ function readValue(name: string, { choices, least }: Flag, text: string): string
   if (choices && !choices.includes(text)) {
     const all = choices.join(", ");
     const wanted = choices.length > 3 ? `one of ${all}` : all.replace(/, (?!.*,)/, " or ");
-    throw usage(`--${name} is ${wanted}, not '${text}'.`);
+    throw usage(`--${name} must be ${wanted}, not '${text}'.`);
   }
   if (least === undefined) return text;
   if (/^[+-]?\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
-  const range = least > -Infinity ? ` from ${least} up` : "";
+  const range = least > -Infinity ? ` of ${least} or more` : "";
   throw usage(`--${name} takes a whole number${range}, not '${text}'.`);
 }
 

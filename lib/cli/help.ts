@@ -38,7 +38,7 @@ export function showOverview(screen: Screen, groups: readonly CommandGroup[], pr
     );
   }
   screen.gap();
-  screen.say("Every command has --help.");
+  screen.say("For a command's flags: bee <command> --help");
   showExample(screen, shown[0].example);
 }
 

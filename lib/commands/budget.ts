@@ -262,18 +262,30 @@ export function typicalWrites(
 
 const COSTLIEST = 3;
 
-type Column = Omit<SurfaceBudget, "surface"> & { surface: string };
+type Column = SurfaceBudget & { title: string };
+
+const TITLES: Record<Surface, string> = {
+  session: "session start",
+  prompt: "prompt",
+  write: "write",
+};
+
+const PARTS: Partial<Record<Component, string>> = {
+  "overflow line": "list of what is withheld",
+  "damage line": "warning about a damaged file",
+  "remember line": "how to save a note",
+};
 
 /** `bee budget` */
 export const budgetCommand: Command = defineCommand({
   name: "budget",
   summary: "Estimate the tokens that your rules cost in a session",
   flags: {
-    path: { value: "FILE", help: "also a write to this file" },
-    prompt: { value: "TEXT", help: "the sample prompt, which decides the notes" },
-    turns: { value: "N", least: 0, help: "prompts in the total (default 50)" },
-    writes: { value: "N", least: 0, help: "writes in the total, with --path (default 20)" },
-    agent: { ...AGENT_FLAG, help: "whose conversation (default: the first in use)" },
+    path: { value: "FILE", help: "also estimate a write to this file" },
+    prompt: { value: "TEXT", help: "an example prompt, which decides which notes are sent" },
+    turns: { value: "N", least: 0, help: "how many prompts a session has (default 50)" },
+    writes: { value: "N", least: 0, help: "how many writes it has, with --path (default 20)" },
+    agent: { ...AGENT_FLAG, help: "estimate for this agent (default: the first in use)" },
   },
   example: `bee budget --path src/app.ts --prompt "fix the login"`,
   async run(args, workspace) {
@@ -289,59 +301,68 @@ export const budgetCommand: Command = defineCommand({
 });
 
 function showBudget(screen: Screen, report: Budget): void {
-  // A write that is refused once has two blocks.
-  const surfaces = report.surfaces.flatMap((first): Column[] =>
-    first.retry ? [{ ...first, surface: "gate" }, first.retry] : [first]
-  );
   const { title } = agentNamed(report.agent);
   const { tokens, sources } = report.loadedByAgent;
   if (tokens > 0) {
     screen.say(
       `${title} loads about ${grouped(tokens)} tokens by itself in every session, from ` +
-        `${listed(sources, 3)}. The figures below are what bee adds to that.`,
+        `${listed(sources, 3)}.`,
     );
     screen.gap();
   }
-  screen.say(
-    `Estimated tokens for each block in a new ${title} context (${report.delivery}).`,
-    "dim",
+  // A write that is blocked once has two blocks.
+  const columns = report.surfaces.flatMap((first): Column[] =>
+    first.retry
+      ? [{ ...first, title: "blocked write" }, { ...first.retry, title: "retry" }]
+      : [{ ...first, title: TITLES[first.surface] }]
   );
+  if (columns.some(({ tokens }) => tokens > 0)) {
+    screen.say(`Estimated tokens that bee adds to a new ${title} session:`);
+    showParts(screen, columns, report.delivery);
+    for (const column of columns) showCaps(screen, column);
+    showCostliest(screen, columns);
+    showTotals(screen, report);
+  } else {
+    const when = report.surfaces.length > 2 ? ", on a prompt or on that write" : " or on a prompt";
+    screen.say(`bee adds nothing to a ${title} session at its start${when}.`);
+  }
+  showOtherAgents(screen, report);
+  showLeftOut(screen, report);
+  showAdaptiveGain(screen, report);
+}
+
+function showParts(screen: Screen, columns: Column[], delivery: Delivery): void {
   const names = [
-    ...new Set(surfaces.flatMap(({ components }) => components.map(({ name }) => name))),
+    ...new Set(columns.flatMap(({ components }) => components.map(({ name }) => name))),
   ];
-  const row = (name: string, cell: (surface: Column) => number): (string | number)[] => [
+  const row = (name: string, cell: (column: Column) => number): (string | number)[] => [
     name,
-    ...surfaces.map(cell),
+    ...columns.map(cell),
   ];
   screen.table({
-    head: ["component", ...surfaces.map(({ surface }) => surface)],
+    head: ["part", ...columns.map(({ title }) => title)],
     rows: [
       ...names.map((name) =>
-        row(name, (s) => s.components.find((c) => c.name === name)?.tokens ?? 0)
+        row(PARTS[name] ?? name, (s) => s.components.find((c) => c.name === name)?.tokens ?? 0)
       ),
       row("total", ({ tokens }) => tokens),
     ],
   });
-  const [start, ...later] = surfaces.map(({ items }) => new Set(items.map(({ id }) => id)));
-  const once = report.delivery === "adaptive" || names.includes("rule files");
+  const [start, ...later] = columns.map(({ items }) => new Set(items.map(({ id }) => id)));
+  const once = delivery === "adaptive" || names.includes("rule files");
   if (once && later.some((ids) => [...ids].some((id) => start.has(id)))) {
-    screen.say(
-      "Later blocks are smaller in a real session: they leave out what the start sent.",
-      "dim",
-    );
+    screen.say("In a real session, later calls leave out what was sent at the start.", "dim");
   }
-  for (const surface of surfaces) showCaps(screen, surface);
-  showCostliest(screen, surfaces);
-  showTotals(screen, report);
 }
 
-function showCaps(screen: Screen, { surface, caps, withheld, waiting }: Column): void {
+function showCaps(screen: Screen, { title, tokens, caps, withheld, waiting }: Column): void {
+  if (tokens === 0) return;
   const use = Object.entries(caps).map(([name, { used, cap }]) =>
     `${name} ${grouped(used)}/${grouped(cap)}`
   );
-  screen.say(`${`${surface}:`.padEnd(8)} ${use.join(", ")}`);
+  screen.say(`Limits per ${title}: ${use.join(", ")}`);
   if (waiting.length > 0) {
-    screen.say(`  ${counted(waiting.length, "followed rule")} will be sent with the next calls.`);
+    screen.say(`  ${counted(waiting.length, "more rule")} will be sent with the next calls.`);
   }
   if (withheld.length > 0) {
     screen.say(`  withheld: ${listed(withheld.map(({ id }) => id), 5)}`, "yellow");
@@ -353,30 +374,34 @@ function showCostliest(screen: Screen, surfaces: Column[]): void {
   if (items.size === 0) return;
   screen.gap();
   screen.table({
-    head: ["costliest", "tokens", "text"],
+    head: ["largest", "tokens", "text"],
     rows: [...items.values()].sort((a, b) => b.tokens - a.tokens).slice(0, COSTLIEST)
       .map(({ id, tokens, text }) => [id, tokens, opening(text)]),
   });
 }
 
-function showTotals(screen: Screen, report: Budget): void {
-  const { totals, delivery, agent, others } = report;
-  const { fixed, adaptive } = totals;
+function showTotals(screen: Screen, { totals, delivery }: Budget): void {
   screen.gap();
-  screen.say(`Every block stays in the history. Over ${calls(totals)}:`);
+  screen.say(`In total over ${calls(totals)}, with each value of the setting delivery:`);
   screen.table({
-    head: ["delivery", "tokens", "rules never sent"],
+    head: ["delivery", "tokens", "starved rules"],
     rows: (["fixed", "adaptive"] as const).map((mode) => [
       mode === delivery ? `${mode} (now)` : mode,
       totals[mode].tokens,
       totals[mode].starved.length,
     ]),
   });
+}
+
+function showOtherAgents(screen: Screen, { others }: Budget): void {
   for (const { agent, tokens, starved } of others) {
-    const never = `${counted(starved.length, "rule")} never sent`;
-    screen.say(`${agentNamed(agent).title} differs: ${grouped(tokens)} tokens, ${never}.`);
+    const lost = starved.length > 0 ? `, with ${counted(starved.length, "starved rule")}` : "";
+    screen.say(`For ${agentNamed(agent).title} the total is ${grouped(tokens)} tokens${lost}.`);
   }
-  showLeftOut(screen, report);
+}
+
+function showAdaptiveGain(screen: Screen, { totals, delivery, agent }: Budget): void {
+  const { fixed, adaptive } = totals;
   const { title, adaptive: possible } = agentNamed(agent);
   if (!possible) return screen.say(`${title} always gets fixed delivery.`);
   const recovered = fixed.starved.length - adaptive.starved.length;
@@ -392,12 +417,16 @@ function showTotals(screen: Screen, report: Budget): void {
 
 function showLeftOut(screen: Screen, { leftOut, typicalWrites }: Budget): void {
   if (!leftOut) return;
-  const items = `This leaves out ${counted(leftOut.items, "item")} that only a write sends.`;
+  const items = `This leaves out the rules and notes for particular files (${
+    grouped(leftOut.items)
+  }).`;
   if (!typicalWrites) screen.say(`${items} To count writes:`);
   else {
     const { files, median, most, conversation: { writes, tokens } } = typicalWrites;
     screen.say(
-      `${items} A first write to a file typically adds ${grouped(median)} tokens, and at most ` +
+      `${items} The first write to such a file typically adds ${
+        grouped(median)
+      } tokens, and at most ` +
         `${grouped(most.tokens)} (${counted(files, "file")} tried). With ${writes} such writes, ` +
         `the total is ${grouped(tokens)}. For one file:`,
     );

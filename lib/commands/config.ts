@@ -86,7 +86,7 @@ export async function setConfig<K extends ConfigKey>(
   else if (value !== undefined && source !== layer && source !== "default") {
     const { flag } = LAYER[source];
     warnings.push(
-      `Your ${source} setting overrides it. To drop that: bee config unset ${key}${flag}`,
+      `Your ${source} setting overrides it. To remove yours: bee config unset ${key}${flag}`,
     );
   }
   return { key, value: catalog.config()[key], source, warnings };
@@ -110,7 +110,7 @@ function toStoredFolders(
     if (LAYER[layer].committed && !isWithin(root, real)) {
       throw new BeeError(
         "usage",
-        `${path} leads out of the repository, so it cannot be shared. Add the rules as a submodule or a package, or use --global.`,
+        `${path} is outside the repository, so it cannot be shared. Add the rules as a submodule or a package, or use --global.`,
       );
     }
     if (LAYER[layer].everyProject) return absolute;
@@ -135,7 +135,7 @@ function folderWarnings(catalog: Catalog): string[] {
   return isIdle
     ? [
       ...problems,
-      "Rule files are not followed here, so their text is not sent. To follow them: bee init",
+      "bee does not send rule files in this project. To turn that on: bee init",
     ]
     : problems;
 }
@@ -145,7 +145,7 @@ const FORMS: Record<string, string> = { get: "get KEY", set: "set KEY VALUE", un
 /** `bee config` */
 export const configCommand: Command = defineCommand({
   name: "config",
-  summary: "Show or change the caps and other settings",
+  summary: "Show or change settings",
   operands: [`[${Object.values(FORMS).join(" | ")}]`, 0, 3],
   flags: LAYER_FLAGS,
   example: "bee config set caps.prompt.rules 15",
@@ -180,7 +180,7 @@ export const configCommand: Command = defineCommand({
       show: (screen) =>
         screen.say(
           `${verb === "unset" ? "Unset. " : ""}${key} is now ${String(data.value) || "empty"} (${
-            key === "ruleFolders" ? "of all layers together" : data.source
+            key === "ruleFolders" ? "all layers combined" : data.source
           }).`,
         ),
     };

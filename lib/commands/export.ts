@@ -20,6 +20,7 @@ import { FORMAT } from "../store/document.ts";
 import { requireReadable } from "../store/read_error.ts";
 import type { JsonObject } from "../util/json.ts";
 import { escapeControls, safeJson, safeLines } from "../util/text.ts";
+import { capitalize } from "./common/phrases.ts";
 
 /** Everything stored for a workspace, in the form that `import` restores. */
 export interface Export {
@@ -98,7 +99,7 @@ function headingFor(item: Item): string {
   }
   if (item.scope !== "match") return "";
   const check = describeCheck(item, codeSpan);
-  return isObligation(item) ? check[0].toUpperCase() + check.slice(1) : `For ${check}`;
+  return isObligation(item) ? capitalize(check) : `For ${check}`;
 }
 
 function list(items: readonly Item[]): string {
@@ -140,7 +141,7 @@ function codeSpan(text: string): string {
 /** `bee export` */
 export const exportCommand: Command = defineCommand({
   name: "export",
-  summary: "Print every rule, note and setting that applies here",
+  summary: "Print the stored rules, notes and settings",
   flags: {
     format: {
       value: "FORMAT",

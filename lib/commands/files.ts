@@ -1,7 +1,7 @@
 // `bee files`: lists the rule files, and who gives each to each agent.
 import type { Agent } from "../agents/agent.ts";
 import { isInstalled } from "../agents/install/install.ts";
-import { agentNamed } from "../agents/table.ts";
+import { agentNamed, AGENTS } from "../agents/table.ts";
 import { AGENT_FLAG, type Command, defineCommand } from "../cli/command.ts";
 import type { Screen } from "../cli/screen.ts";
 import type { Table } from "../cli/table.ts";
@@ -29,7 +29,8 @@ import type { RuleSet } from "../rules/rule_set.ts";
 import { Catalog } from "../store/catalog.ts";
 import { counted, grouped, listed, shellQuote } from "../util/text.ts";
 import { estimateTokens } from "../util/tokens.ts";
-import { agentsInUse } from "./common/in_use.ts";
+import { foundAgents } from "./common/in_use.ts";
+import { LIMIT_WORDS } from "./common/phrases.ts";
 import {
   driftedCopies,
   filesNotRead,
@@ -90,16 +91,16 @@ export interface Files {
   warnings: string[];
 }
 
-/** The work tree's rule files, and who gives each to each agent: those named, else those in use. */
+/** The work tree's rule files, and who gives each to each agent: those named, else as in `status`. */
 export function files(workspace: Workspace, { agents = [] }: { agents?: string[] } = {}): Files {
   const catalog = new Catalog(workspace);
-  const shown = agents.length > 0 ? agents.map(agentNamed) : agentsInUse(catalog);
+  const found = agents.length > 0 ? agents.map(agentNamed) : foundAgents(catalog);
+  const shown = found.length > 0 ? found : AGENTS;
   const report = filesReport(openRuleSet(catalog), shown);
   const hookless = shown.filter((agent) => !isInstalled(workspace, agent));
   if (report.followed && hookless.length > 0) {
-    report.warnings.push(
-      `bee sends nothing to ${listAgents(hookless)} until its hook is installed: bee init`,
-    );
+    const who = found.length > 0 ? listAgents(hookless) : "an agent";
+    report.warnings.push(`bee sends nothing to ${who} until its hook is installed: bee init`);
   }
   return report;
 }
@@ -217,15 +218,17 @@ function describeCell(
   return { state, fills, lacks };
 }
 
+const NOT_SENT = "bee does not send rule files in this project.";
+
 /** Why nobody sends a file, as a sentence. */
 function offReason(file: RuleFile, followed: readonly Followed[], follows: boolean): string {
-  if (file.isMissingFolder) return `It gives no rule file. ${MISSING_FOLDER_FIX}`;
+  if (file.isMissingFolder) return `It contains no rule file. ${MISSING_FOLDER_FIX}`;
   if (file.error) return "It cannot be read.";
-  if (file.sections.length === 0) return "It holds no rule.";
+  if (file.sections.length === 0) return "It contains no rule.";
   if (!followed.some(({ rule }) => rule.enabled)) {
     return file.offReason ?? "It is disabled. To undo that: bee rule enable --source FILE";
   }
-  return follows ? "Its globs leave no file to send it for." : "Rule files are not followed.";
+  return follows ? "Its globs match no file." : NOT_SENT;
 }
 
 function measure(sections: readonly { text: string }[]): Share {
@@ -234,20 +237,22 @@ function measure(sections: readonly { text: string }[]): Share {
 }
 
 const MEANINGS: Record<FileState, string> = {
-  agent: "the agent loads it itself, and bee adds nothing",
+  agent: "the agent loads it itself",
   bee: "bee sends it",
-  both: "the agent loads it, and bee fills the gaps",
-  own_file: "the agent has another main file there",
-  private: "a local or git-ignored file, which this agent does not load itself",
-  off: "nobody sends it",
+  both: "the agent loads it, and bee sends it where the agent does not",
+  own_file: "the agent has its own rule file in that folder, and uses that instead",
+  private: "a local or git-ignored file that this agent does not load",
+  off: "the agent does not get it",
 };
+
 const GAPS: Record<Occasion, string> = {
-  start: "what it leaves out at the start",
-  subagent: "subagents that get no rule file",
-  read: "reads",
-  write: "writes",
-  "shell write": "shell writes",
+  start: "at session start",
+  subagent: "in subagents that load no rule files",
+  read: "when a matching file is read",
+  write: "when a matching file is written",
+  "shell write": "when a shell command writes a matching file",
 };
+
 const SHOWN_LACKS = 5;
 const SHOWN_NAMES = 10;
 const READABLE = 24;
@@ -257,7 +262,7 @@ export const filesCommand: Command = defineCommand({
   name: "files",
   summary: "Show which agent gets which rule file, and what it misses",
   flags: {
-    agent: { ...AGENT_FLAG, repeats: true, help: "the columns (default: the agents in use)" },
+    agent: { ...AGENT_FLAG, repeats: true, help: "show these agents (default: those found)" },
   },
   example: "bee files --agent claude --agent codex",
   run(args, workspace) {
@@ -271,7 +276,7 @@ function showFiles(screen: Screen, report: Files): void {
   const { files, agents, followed } = report;
   if (files.length === 0) {
     showReasons(screen, report);
-    const found = report.notRead.length > 0 ? "No rule file is read" : "No rule file";
+    const found = report.notRead.length > 0 ? "bee reads no rule file" : "There is no rule file";
     return screen.say(`${found} here. Write one, such as AGENTS.md, or: bee rule add "<text>"`);
   }
   const table = buildTable(files, agents, screen.columns);
@@ -282,14 +287,11 @@ function showFiles(screen: Screen, report: Files): void {
     screen.say(describePrivateFiles(report.privateFiles));
   }
   showLacks(screen, files);
-  if (report.cure) screen.say(`To send what is over the cap: ${report.cure}`, "cyan");
+  if (report.cure) screen.say(`To send the withheld rules: ${report.cure}`, "cyan");
   for (const failure of readFailures(files)) screen.say(failure, "yellow");
   showChecks(screen, report);
   if (followed) screen.say("To switch a file off: bee rule disable --source FILE", "dim");
-  else {screen.say(
-      "These files are not followed, so bee sends none of their text. To send it: bee init",
-      "yellow",
-    );}
+  else screen.say(`${NOT_SENT} To turn that on: bee init`, "yellow");
 }
 
 /** Why files are off or not read, and likely mistakes in them. */
@@ -300,7 +302,9 @@ function showReasons(screen: Screen, { files, notRead }: Files): void {
       screen.say(`${label}: ${names}. ${reason}`);
     }
   };
-  say("Off", files.flatMap(({ source, offReason: reason }) => reason ? { source, reason } : []));
+  // The last line of the screen says so if bee sends no rule files at all.
+  const off = files.filter(({ offReason }) => offReason && offReason !== NOT_SENT);
+  say("Off", off.map(({ source, offReason }) => ({ source, reason: offReason! })));
   say("Not read", notRead);
   const messages = files.flatMap(({ warnings }) => warnings).map(({ message }) => message);
   for (const message of new Set(messages)) screen.say(message, "yellow");
@@ -373,10 +377,11 @@ function showLacks(screen: Screen, files: readonly FileRow[]): void {
   ).sort((a, b) => b.tokens - a.tokens);
   if (lacking.length > 0) screen.gap();
   for (const { source, rules, tokens, reason, names } of lacking.slice(0, SHOWN_LACKS)) {
-    const lack = `${listed(names, 6)} ${names.length > 1 ? "lack" : "lacks"}`;
+    const lack = `${listed(names, 6)} ${names.length > 1 ? "miss" : "misses"}`;
     const what = `${counted(rules, "rule")} (${grouped(tokens)} tokens) of ${source}`;
-    if (reason !== "own_file") screen.say(`${lack} ${what}, withheld by ${reason}.`, "yellow");
-    else {
+    if (reason !== "own_file") {
+      screen.say(`${lack} ${what}, over ${LIMIT_WORDS[reason]}.`, "yellow");
+    } else {
       screen.say(`${lack} ${what}. To send it anyway:`, "yellow");
       screen.line(`  bee rule enable --source ${shellQuote(source)}`, "cyan");
     }
@@ -387,6 +392,6 @@ function showLacks(screen: Screen, files: readonly FileRow[]): void {
 
 /** Names the private rule files, and says how to share one. */
 export function describePrivateFiles(sources: readonly string[]): string {
-  return `Private, so only for agents that load it themselves: ${listed(sources, 5)}. ` +
+  return `Local or git-ignored, so bee does not send it to other agents: ${listed(sources, 5)}. ` +
     `To send it to all: bee rule enable --source ${shellQuote(sources[0])}`;
 }

@@ -7,8 +7,8 @@ const NAMES = AGENTS.map(({ name }) => name).join(", ");
 
 const FLAGS = {
   agent: { ...AGENT_FLAG, repeats: true, help: `${NAMES} (default: those found)` },
-  project: { help: "the repository's settings rather than yours" },
-  "dry-run": { help: "say what would change, and change nothing" },
+  project: { help: "change the repository's agent settings instead of yours" },
+  "dry-run": { help: "only show what would change" },
 } as const satisfies Flags;
 
 function installOptions(flags: Values<typeof FLAGS>): InstallOptions {
@@ -62,11 +62,11 @@ const uninstall = defineCommand({
 /** Listed only for its help: cli.ts starts the hook itself, without loading the other commands. */
 const run = defineCommand({
   name: "hook run",
-  summary: "Answer one hook event from stdin; this is what agents call",
+  summary: "Handle one hook event from stdin (agents call this)",
   flags: {
     agent: { ...AGENT_FLAG, help: `${NAMES} (default: ${AGENTS[0].name})` },
     home: { value: "FOLDER", help: "the bee folder, if BEE_HOME is not set" },
-    project: { help: "stay silent if the user-level hook can run" },
+    project: { help: "do nothing if the hook in the user's own settings can run" },
   },
   raw: true,
   example: `echo '{"hook_event_name":"SessionStart"}' | bee hook run`,

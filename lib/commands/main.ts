@@ -11,7 +11,6 @@ import { host } from "../util/host.ts";
 import { nearest } from "../util/nearest.ts";
 import { safeJson } from "../util/text.ts";
 import { COMMANDS, GROUPS } from "./table.ts";
-
 import manifest from "../../deno.json" with { type: "json" };
 
 /** A command that ends sooner shows no progress. */
@@ -66,7 +65,9 @@ async function dispatch(given: readonly string[], help: boolean): Promise<Result
   }
   if (given[0] === "--version") {
     const extra = given.slice(1).find((word) => word !== "--json");
-    if (extra && !help) throw new BeeError("usage", `--version takes no '${extra}'.`);
+    if (extra && !help) {
+      throw new BeeError("usage", `Unexpected argument '${extra}' after --version.`);
+    }
     const { version } = manifest;
     return { data: { version }, show: (screen) => screen.say(`bee ${version}`) };
   }

@@ -102,7 +102,7 @@ function listing(data: { notes: Note[] }, none: string): Result {
 
 const add = defineCommand({
   name: "memory add",
-  summary: "Add a note: a fact worth remembering",
+  summary: "Add a note: a fact that the agent should know",
   operands: ["<text>", 1, 1],
   flags: { path: PATH_FLAG, ...LAYER_FLAGS },
   example: `bee memory add "Staging uses port 5433." --shared`,
@@ -134,7 +134,7 @@ const list = defineCommand({
 
 const search = defineCommand({
   name: "memory search",
-  summary: "Find the notes that share a word with a query, best first",
+  summary: "Search the notes, best match first",
   operands: ["<query>", 1, Infinity],
   example: `bee memory search "staging database"`,
   run: (args, workspace) =>
@@ -146,7 +146,7 @@ const search = defineCommand({
 
 const edit = defineCommand({
   name: "memory edit",
-  summary: "Change a note, or move it to another layer",
+  summary: "Change a note, or who sees it",
   operands: ["<id>", 1, 1],
   flags: {
     text: NEW_TEXT_FLAG,

@@ -271,15 +271,16 @@ export function lastShortfalls(withheld: readonly Withheld[]): Shortfall[] {
   return [...new Map(shortfalls(withheld).map((one) => [one.id, one])).values()];
 }
 
-/** A shortfall in words, as in "over the prompt cap of 12 rules for Gemini CLI". */
+/** A shortfall in words, as in "over the limit of 12 rules per prompt for Gemini CLI". */
 export function describeShortfall(
   shortfall: Shortfall,
   { ruleSet: { config }, agents }: Forecast,
 ): string {
   const { surface, reason, path } = shortfall;
+  const per = surface === "session" ? "session start" : surface;
   const limit = reason === "size-cap"
-    ? `size limit of the ${surface} block`
-    : `${surface} cap of ${counted(config[`caps.${surface}.rules`], "rule")}`;
+    ? `size limit per ${per}`
+    : `limit of ${counted(config[`caps.${surface}.rules`], "rule")} per ${per}`;
   // Name the agents wherever the result can differ between them.
   const named = reason === "size-cap" || shortfall.agents.length < agents.length ||
     config.delivery === "adaptive";

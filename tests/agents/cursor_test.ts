@@ -262,18 +262,18 @@ test.inProcess("Reports show Cursor's prompt rules at the start, and replay cann
   assert.match(warnings[0], new RegExp(`will be withheld.*${rule.id}`));
   const { surfaces } = await box.json(["why", first.id]);
   assert.deepEqual(surfaces.map(({ sent }) => sent), [true, false, false]);
-  assert.match(surfaces[1].message, /takes no text on a prompt/);
+  assert.match(surfaces[1].message, /cannot add text to a prompt/);
   assert.match(
     await box.ok(["budget"]),
-    /new Cursor context.*session: rules 1\/1.*prompt: +rules 0/s,
+    /new Cursor session.*\ntotal\t[1-9]\d*\t0\n.*session start: rules 1\/1/s,
   );
   assert.deepEqual(await new Cursor(box).rules("session-start"), ["First."]);
   assert.match(await box.ok(["steering"]), /Second\. +\(missed by Cursor\)/);
 
   const gapOf = async (...flags) =>
     (await box.json(["rule", "add", `Test${flags}`, ...NEEDS_TEST, ...flags])).warnings.join();
-  assert.match(await gapOf(), /cursor-agent -p cannot be held/);
-  assert.match(await gapOf("--no-gate"), /Cursor gets no reminder after a turn/);
+  assert.match(await gapOf(), /cannot block cursor-agent -p/);
+  assert.match(await gapOf("--no-gate"), /cannot remind Cursor at the end of a turn/);
   assert.match(
     (await box.json(["replay", "--agent", "cursor"])).error.message,
     /cannot read Cursor/,

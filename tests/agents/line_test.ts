@@ -61,7 +61,7 @@ test("A line delivers once, from its own program or else from bee on PATH", asyn
   assert.deepEqual([await sent(box, line, env), await sent(box, project)], [["Arrives."], []]);
   const { findings, notes, failures } = await box.json(["doctor"]);
   assert.deepEqual([findings, failures], [[], []]);
-  assert.match(notes[0].message, /only where bee is on the agent's PATH/);
+  assert.match(notes[0].message, /only if bee is on the agent's PATH/);
 });
 
 test("A user's line is plain sh of at most 300 characters beside its paths", async (box) => {
@@ -282,14 +282,14 @@ test("A user's line of 0.2 works, gets a note in doctor, and is replaced or remo
   const { findings, notes, hooks } = await box.json(["doctor"]);
   const [note, ...more] = notes.filter(({ cure }) => cure.startsWith("bee "));
   assert.deepEqual([findings, more], [[], []]);
-  assert.match(note.message, /needs-pass acts as needs-run.*git/);
+  assert.match(note.message, /even for needs-pass.*git/);
   assert.deepEqual([hooks[0].command, hooks[0].works], [line, true]);
 
   // With its script gone it falls back to PATH, so the project's line must still stay silent.
   const moved = version02Line("/gone/bee.js");
   writeLine(moved);
   assert.deepEqual([await sent(box, moved), await sent(box, project)], [["Arrives."], []]);
-  assert.match(await box.ok(["doctor"]), /only where bee is on/);
+  assert.match(await box.ok(["doctor"]), /only if bee is on/);
 
   assert.match(await box.ok(["hook", "install", "--agent", "codex"]), /approving again/);
   assert.equal(box.read(file), current);

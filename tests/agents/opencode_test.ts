@@ -104,7 +104,7 @@ test("A project's plugin names nothing of this machine, and doctor runs none tha
   box.write(file, text.replaceAll("\n", "\r\n"));
   assert.deepEqual((await box.json(["doctor"])).hooks.map(({ works }) => works), [true]);
   box.write(file, text.replaceAll('["bee",', `["touch","${box.folder}/ran","--",`));
-  assert.match((await box.json(["doctor"])).notes[0].message, /was not run/);
+  assert.match((await box.json(["doctor"])).notes[0].message, /did not test it/);
   assert.ok(!existsSync(`${box.folder}/ran`));
 });
 

@@ -43,7 +43,7 @@ const ERRORS = [
   ["steering --since yesterday", 2, "usage", /30m, 12h, 7d/],
   ["steering --since 2026-02-30", 2, "usage", /2026-02-30/],
   ["steering --log none.jsonl", 1, "not_found", /none.jsonl/],
-  ["budget --turns -1", 2, "usage", /from 0 up/],
+  ["budget --turns -1", 2, "usage", /of 0 or more/],
   ["budget --agent nobody", 2, "usage", /claude, codex/],
   ["config set caps.promt.rules 3", 2, "usage", /caps.prompt.rules/],
   ["config set caps.prompt.rules 1.5", 2, "usage", /whole number/],

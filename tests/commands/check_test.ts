@@ -40,7 +40,7 @@ test.inProcess("A dead glob is one warning, and fails only a stored rule that ha
   assert.deepEqual(findings.map(({ code, id }) => [code, id]), [["glob_unmatched", ids[2]]]);
   assert.deepEqual(warnings.map(({ glob }) => glob), ["*.rs", "*.go", "*.mod", "**/jobs/**/*.js"]);
   const { stdout } = await box.bee(["check"]);
-  assert.match(stdout, /matches '\*\.go', '\*\.mod' of \.cursor\/rules\/gone\.mdc\.\n/);
+  assert.match(stdout, /matches '\*\.go', '\*\.mod' in \.cursor\/rules\/gone\.mdc\.\n/);
 });
 
 test.inProcess("Whatever is wrong with a followed file is a warning, with the agents that it hits", async (box) => {
@@ -67,12 +67,12 @@ test.inProcess("Whatever is wrong with a followed file is a warning, with the ag
   ]);
   assert.match(
     warnings[6].message,
-    /\(3,000\) at the start for Codex CLI and the Explore subagent of Claude Code: .* CLAUDE\.md/,
+    /CLAUDE\.md .* start for Codex CLI and the Explore subagent of Claude Code, .*\(3,000\)/,
   );
-  assert.match(warnings[7].message, /with its followed rules, over the 100 allowed for Codex CLI/);
+  assert.match(warnings[7].message, /for Codex CLI, including rule files, over the limit of 100/);
   assert.equal(surfaces[0].withheld.length, 3);
   const tight = await box.json(["check", "--max-tokens", "3"]);
-  assert.deepEqual(tight.findings.map(({ message }) => message.split(" ")[1]), ["prompt"]);
+  assert.deepEqual(tight.findings.map(({ message }) => /on a prompt/.test(message)), [true]);
 });
 
 test.inProcess("Files that are over the cap only together, on one real file, draw a warning", async (box) => {
@@ -150,8 +150,8 @@ test.inProcess("Like findings are printed as one, and many unlike ones are count
   const lines = stdout.split("\n");
   assert.equal(code, 1);
   assert.deepEqual(lines.filter((line) => line.startsWith("rule_starves")), [
-    `rule_starves: ${ids.slice(12, 17).join(", ")} and 23 more would starve: ` +
-    "over the prompt cap of 12 rules.",
+    `rule_starves: ${ids.slice(12, 17).join(", ")} and 23 more would be starved: ` +
+    "over the limit of 12 rules per prompt.",
   ]);
   assert.match(stdout, /^glob_unmatched: And 22 more, which --json lists\.$/m);
   assert.ok(lines.length < 24);
@@ -174,7 +174,7 @@ test.inProcess("Stored text and file names stay text in Markdown and in annotati
   assert.deepEqual(github.stdout.split("\n").slice(0, -2), [
     `::error file=${file},line=2,title=bee rule_broken::${place} breaks ${hard}: ${said}`,
     `::error file=.bee/rules/${dead}.json,line=1,title=bee glob_unmatched::` +
-    `No tracked file would bring ${dead}: none matches '__<i>__/*'.`,
+    `${dead} is never sent, because no tracked file matches '__<i>__/*'.`,
     `::warning file=${file},line=2,title=bee rule_broken::${place} breaks ${soft}: Soft.`,
   ]);
 

@@ -170,7 +170,7 @@ test("doctor passes a healthy set-up, and leaves no trace", async (box) => {
   const before = box.snapshot();
   const { ok, hooks, notes, exit } = await box.json(["doctor"]);
   assert.deepEqual([ok, exit, hooks.map(({ works }) => works)], [true, 0, Array(5).fill(true)]);
-  assert.match(notes[0].message, /No approval/);
+  assert.match(notes[0].message, /do not seem to be approved/);
   assert.deepEqual(box.snapshot(), before);
 });
 
@@ -214,7 +214,7 @@ test.inProcess("doctor does not run a line that a repository made up, nor someon
   );
   const foreign = { Stop: [{ hooks: [{ command: `touch ${box.folder}/ran # bee` }] }] };
   box.write(`${box.home}/.claude/settings.json`, JSON.stringify({ hooks: foreign }));
-  assert.match((await box.json(["doctor"])).notes[0].message, /was not run/);
+  assert.match((await box.json(["doctor"])).notes[0].message, /did not test it/);
   assert.ok(!existsSync(`${box.folder}/ran`));
 });
 
@@ -239,7 +239,7 @@ test.inProcess("doctor gives each agent's last call, and notes one that has not 
   assert.ok(before <= lastCall && lastCall <= new Date().toISOString(), lastCall);
   assert.match(
     await box.ok(["doctor"]),
-    /Claude Code: last called the hook on 2\d+-.*Qwen Code: no call/s,
+    /Claude Code\n.*agent: 2\d+-.*Qwen Code\n.*agent: none recorded/s,
   );
 
   edit(".claude/settings.json", (text) => text.replaceAll("bee.js", "old.js"))(box);
@@ -268,5 +268,5 @@ test.inProcess("doctor calls no import stale whose file is followed, even if tha
 test("doctor says where an agent gives no result", async (box) => {
   await box.ok(["hook", "install", "--agent", "gemini"]);
   assert.deepEqual(Object.keys((await box.json(["doctor"])).limits), ["gemini", "all"]);
-  assert.match(await box.ok(["doctor"]), /Gemini CLI: It does not report the end of a background/);
+  assert.match(await box.ok(["doctor"]), /Gemini CLI\n[^]*A background command never counts/);
 });

@@ -397,11 +397,11 @@ test.inProcess("An import that fails says why, and stores nothing", async (box) 
   assert.deepEqual((await box.json(["rule", "list"])).rules, []);
 });
 
-test.inProcess("Import says what would be withheld, what cures it, and how to leave the file in place", async (box) => {
+test.inProcess("Import says what would be withheld, what fixes it, and how to leave the file in place", async (box) => {
   box.write("GEMINI.md", numbered(14, "# Section").join("\n"));
   assert.match(
     await box.ok(["import", "--dry-run"]),
-    /\n14\tsession\tproject\tGEMINI.md\n[^]*2 rules would be withheld.*\n.*delivery adaptive\n.*caps.session.rules 14\n.*bee init/,
+    /\n14\tsession\tproject\tGEMINI.md\n[^]*2 rules would be starved.*\n.*delivery adaptive\n.*caps.session.rules 14\n.*bee init/,
   );
 });
 

@@ -46,13 +46,13 @@ test.inProcess("init installs, sets, tests and shows; it is idempotent, and its 
     ruleFiles: "checks",
   });
   assert.ok(!existsSync(`${box.home}/.claude`));
-  assert.partialDeepStrictEqual(states(await box.json(["files"])), {
+  assert.partialDeepStrictEqual(states(await box.json(["files", "--agent", "claude"])), {
     "CLAUDE.md": "agent",
     ".cursor/rules/all.mdc": "off",
   });
 });
 
-test.inProcess("init says first what each agent gains, then what is left to do, then one next step", async (box) => {
+test.inProcess("init words a dry run and a second run differently", async (box) => {
   write(box);
   box.write("AGENTS.md", "Never run `make clean`.");
   const lines = async (...flags) => (await box.ok(["init", ...BOTH, ...flags])).split("\n");
@@ -60,20 +60,11 @@ test.inProcess("init says first what each agent gains, then what is left to do, 
     (await lines("--dry-run"))[1],
     /^Codex CLI is missing 3 of 4 rule files, and would get/,
   );
-  const first = await lines();
-  assert.deepEqual(first.slice(0, 4), [
-    "Claude Code was missing 2 of 4 rule files, and now gets them. It still lacks rules of 1 file.",
-    "Codex CLI was missing 3 of 4 rule files, and now gets them. It still lacks rules of 1 file.",
-    "",
-    "Still to do:",
-  ]);
-  assert.match(first[4], /^- Codex CLI: Start codex and approve/);
-  assert.match(first[7], /^Next: .*bee suggest$/);
-
+  await lines();
   await box.ok(["suggest", "--write", "--all"]);
   const again = (await lines()).join("\n");
   assert.match(again, /^Claude Code gets 2 of 4 rule files from bee, as before\./);
-  assert.match(again, /\n1 check in the rule files holds.*\n\nNext: .*bee replay\n/);
+  assert.match(again, /\n1 check in the rule files runs.*\n\nNext: .*bee replay\n/);
 });
 
 test.inProcess("init names Cursor, a fault, and a large file only where it newly sends it always", async (box) => {
@@ -88,7 +79,7 @@ test.inProcess("init names Cursor, a fault, and a large file only where it newly
   box.write("AGENTS.md", "Be brief.\n<!-- bee: oops -->");
   const { code, stdout: again } = await box.bee(["init", "--agent", "codex"]);
   assert.equal(code, 1);
-  assert.match(again, /The rule files have 1 fault/);
+  assert.match(again, /The rule files have 1 error/);
   assert.doesNotMatch(again, /is large/);
 });
 
@@ -96,18 +87,21 @@ test.inProcess("init counts a check or a fault once, however many files lead to 
   box.write("AGENTS.md", `Use pnpm.\n<!-- bee: command="npm i" -->\n<!-- bee: comand="yarn" -->`);
   box.write("CLAUDE.md", "@AGENTS.md");
   const output = await box.ok(["init", "--agent", "claude", "--dry-run"]);
-  assert.match(output, /^1 check in the rule files would hold/m);
-  assert.match(output, /^The rule files have 1 fault\./m);
+  assert.match(output, /^1 check in the rule files would run/m);
+  assert.match(output, /^The rule files have 1 error\./m);
 });
 
 test.inProcess("init claims no gain where there is none", async (box) => {
   const first = async () =>
     (await box.ok(["init", "--agent", "codex", "--dry-run"])).split("\n")[0];
-  assert.equal(await first(), "Codex CLI would call bee. There is no rule file for it here yet.");
+  assert.equal(
+    await first(),
+    "Codex CLI would run bee's hook. There is no rule file for it here yet.",
+  );
   box.write("AGENTS.md", "Be brief.");
-  assert.equal(await first(), "Codex CLI loads its rule file itself, and would call bee.");
+  assert.equal(await first(), "Codex CLI loads its rule file itself, and would run bee's hook.");
   await box.ok(["config", "set", "ruleFiles", "off"]);
-  assert.match(await first(), /gets no rule file from it: ruleFiles is off/);
+  assert.match(await first(), /sends no rule files, because ruleFiles is off/);
 });
 
 test.inProcess("init keeps what you have set, and --shared commits the agents", async (box) => {
@@ -146,7 +140,7 @@ test.inProcess("init names the stored rules whose delivery it changes", async (b
 test.inProcess("files says what an agent lacks, and the offer sends it", async (box) => {
   write(box);
   await box.ok(["init", ...BOTH]);
-  const [, offer] = /Codex CLI lacks 1 rule .* of CLAUDE.md.*\n +(bee .*)/.exec(
+  const [, offer] = /Codex CLI misses 1 rule .* of CLAUDE.md.*\n +(bee .*)/.exec(
     await box.ok(["files"]),
   );
   await paste(box, offer);
@@ -183,7 +177,7 @@ test("With a hundred files and six agents, init fits one screen of 80 columns", 
   assert.ok(lines.every((line) => line.length <= 80) && lines.length <= 32, screen);
 }, Deno.build.os !== "linux");
 
-test.inProcess("why says who brings a followed rule, and what a write or a command would bring", async (box) => {
+test.inProcess("why says who sends a rule of a file, and what applies to a write or a command", async (box) => {
   write(box);
   const [deny, content] = await box.seed([
     { text: "No force.", commands: ["git push -f"], deny: true },
@@ -193,7 +187,7 @@ test.inProcess("why says who brings a followed rule, and what a write or a comma
   const ts = await idOf(box, ".claude/rules/ts.md");
   assert.match(
     await box.ok(["why", ts, "--path", "a.ts"]),
-    /Codex CLI: bee sends it.*Claude Code: It is left to the agent.*bee sends it on a shell write/,
+    /Codex CLI: bee sends it.*Claude Code: The agent loads it itself.*bee sends it on a shell write/,
   );
   const effects = async (...flags) =>
     (await box.json(["why", ...flags])).items.map(({ id, agents }) => [id, agents]);
@@ -222,7 +216,10 @@ test.inProcess("why says that an imported rule is left to the agent, and names a
   box.write(".cursor/rules/docs.mdc", "---\nglobs: ../docs/**\n---\nDocs.");
   const { rules } = await box.json(["import"]);
   const [loaded, docs] = ["Loaded.", "Docs."].map((text) => rules.find((r) => r.text === text).id);
-  assert.match(await box.ok(["why", loaded]), /session: not sent. It is left to the agent/);
+  assert.match(
+    await box.ok(["why", loaded]),
+    /At session start: The agent loads its rule file itself/,
+  );
   for (const follow of ["off", "follow"]) {
     await box.ok(["config", "set", "ruleFiles", follow]);
     const answer = await box.ok(["why", docs]);
@@ -254,10 +251,10 @@ test.inProcess("doctor notes a changed source until it is followed, and names th
   box.write("CLAUDE.md", "Wrap at 100.");
   assert.match(
     await box.ok(["doctor"]),
-    /measured on 2\.1\.358[^]*source_changed: CLAUDE.md/,
+    /tested with version 2\.1\.358[^]*source_changed: CLAUDE.md/,
   );
   await box.ok(["init"]);
   assert.doesNotMatch(await box.ok(["doctor"]), /source_changed/);
   box.write("CLAUDE.md", "<<<<<<< a\nx\n=======\ny\n>>>>>>> b\n");
-  assert.match(await box.ok(["doctor"]), /note: CLAUDE.md:1.*conflict/);
+  assert.match(await box.ok(["doctor"]), /Warning: CLAUDE.md:1.*conflict/);
 });

@@ -84,7 +84,8 @@ test.inProcess("why says how a change and a command bear on an obligation", asyn
 
 test.inProcess("add, why and doctor say where the end of a turn cannot be held", async (box) => {
   await box.ok(["hook", "install", "--agent", "codex", "--agent", "claude", "--agent", "opencode"]);
-  const gaps = (texts) => texts.flatMap((text) => /^.*?(?= cannot be held at)/.exec(text) ?? []);
+  const gaps = (texts) =>
+    texts.flatMap((text) => /(?<=^bee cannot block ).*?(?= at the end)/.exec(text) ?? []);
   assert.deepEqual(
     gaps((await box.json(["rule", "add", ...LINT, "--before", "git commit"])).warnings),
     [],

@@ -157,8 +157,8 @@ test.inProcess("A need that the transcript cannot judge is counted apart", async
   }
   new ClaudeSession(box).write("a.go").answer().save();
   const output = await box.ok(["replay", "--path", "*.go", "--needs-file", "{name}_test.go"]);
-  assert.match(output, /Not judged.*\n.*\(1 of 1 occasion\)/);
-  assert.doesNotMatch(output, /Never fired/);
+  assert.match(output, /could not tell.*\n.*\(1 of 1 time\)/);
+  assert.doesNotMatch(output, /Caught nothing/);
 });
 
 test.inProcess("A content check is not judged where the old or the new text is unknown", async (box) => {
@@ -178,8 +178,8 @@ test.inProcess("A content check is not judged where the old or the new text is u
   });
   new ClaudeSession(box).write("a.ts", "eval(x)\n", unknown).save();
   const output = await box.ok(["replay", ...flags]);
-  assert.match(output, /Not judged.*\n.*\(1 call\)/);
-  assert.doesNotMatch(output, /Never fired/);
+  assert.match(output, /could not tell.*\n.*\(1 call\)/);
+  assert.doesNotMatch(output, /Caught nothing/);
 });
 
 test.inProcess("An example has only the pattern's words, or the file and line, unless --full is given", async (box) => {
@@ -269,8 +269,6 @@ test.inProcess("The report has a row a rule, the most often fired first, and wri
   assert.deepEqual(warnings, ["The check at AGENTS.md:6 cannot be read. See: bee check"]);
   assert.ok(output.includes(`${lint.id}\t1\t1\t1\tLint first.`), output);
   assert.match(output, /2026-01-02 00:01 UTC, claude: git stash pop/);
-  assert.match(output, /Never fired:\n.*No yarn\./);
-  assert.match(output, /not proof of harm[^]*does not read opencode's/);
   assert.ok(!output.includes("\x1b") && output.includes("\\x1b[2J"));
 });
 

@@ -44,7 +44,7 @@ test.inProcess("list says of each followed rule which agent gets it, and how", a
   const rows = await box.ok(["rule", "list"]);
   assert.ok(rows.includes(`${id}\tsession\tfile\t0\t${state}\t\tM_claude\tCLAUDE.md:2\n`), rows);
   assert.match(rows, /\tover cap\t\tM_long/);
-  assert.ok((await box.ok(["rule", "show", id])).includes(`CLAUDE.md:2\nstate    ${state}`));
+  assert.match(await box.ok(["rule", "show", id]), /CLAUDE.md:2\nstate +the agent loads it itself \(claude\), .*own file \(codex\)/);
   for (const words of [["rm", id], ["edit", id, "--gate"]]) {
     assert.match((await rule(box, ...words)).error.message, /edit CLAUDE\.md:2 instead/);
   }
@@ -55,7 +55,7 @@ test.inProcess("enable undoes your disable, and otherwise sends a file to every 
   const { M_agents } = await idsByMark(box);
   const { rules, warnings } = await rule(box, "disable", M_agents);
   assert.equal(rules[0].enabled, false);
-  assert.match(warnings[0], /still loads this text of AGENTS\.md itself \(Codex CLI\)/);
+  assert.match(warnings[0], /stop Codex CLI from loading this text from AGENTS\.md/);
   assert.match(await box.ok(["rule", "list"]), /disabled, but the agent loads it \(codex\)/);
   assert.match((await rule(box, "enable", M_agents)).warnings[0], /Claude Code will not get/);
   assert.deepEqual([overrides(box), await start(box)], [[], ""]);
@@ -121,8 +121,8 @@ test.inProcess("Imported rules are left to the agent, disabled by file, and come
   assert.match(await box.ok(["rule", "list"]), /project\t0\tleft to the agent\t/);
   const { rules, warnings } = await rule(box, "disable", "--source", "CLAUDE.md");
   assert.deepEqual([rules.map(({ enabled }) => enabled), overrides(box)], [[false, false], []]);
-  assert.match(warnings[0], /still loads this text of CLAUDE\.md/);
-  assert.match((await rule(box, "rm", M_a)).warnings[0], /next import.*back.*rule disable/);
+  assert.match(warnings[0], /loading this text from CLAUDE\.md/);
+  assert.match((await rule(box, "rm", M_a)).warnings[0], /next import.*again.*rule disable/);
 });
 
 test.inProcess("An imported rule's old id finds the followed one, which is listed once", async (box) => {
@@ -132,9 +132,9 @@ test.inProcess("An imported rule's old id finds the followed one, which is liste
   const { rules } = await rule(box, "list");
   assert.deepEqual(rules.map(({ layer, formerId }) => [layer, formerId]), [["file", M_79]]);
   assert.deepEqual((await rule(box, "show", M_79)).rule, rules[0]);
-  assert.match((await rule(box, "show", M_b)).error.message, /no longer holds it/);
+  assert.match((await rule(box, "show", M_b)).error.message, /no longer contains it/);
   assert.match((await rule(box, "rm", M_79)).error.message, /edit CLAUDE\.md:\d instead/);
   assert.match((await rule(box, "edit", M_79, "--priority", "1")).warnings[0], /stored copy/);
   assert.equal(await start(box, "codex"), "M_100");
-  assert.match((await rule(box, "rm", M_79)).warnings[0], /follows CLAUDE\.md/);
+  assert.match((await rule(box, "rm", M_79)).warnings[0], /uses the text in CLAUDE\.md/);
 });

@@ -1,16 +1,7 @@
 // Many rules: finding them, changing several, and what a terminal shows.
 import assert from "node:assert/strict";
-import { shellQuote } from "../../lib/util/text.ts";
-import { finalScreen, test, texts } from "../support/sandbox.ts";
-
-const NO_SCRIPT = Deno.build.os !== "linux";
-
-async function onTerminal(box, words, env = {}) {
-  const line = `stty cols 80 rows 50; ${[...box.program, ...words].map(shellQuote).join(" ")}`;
-  const options = { env: { NO_COLOR: "1", TMPDIR: box.folder, ...env } };
-  const { stdout } = await box.run(["script", "-qec", line, "/dev/null"], options);
-  return finalScreen(stdout);
-}
+import { test, texts } from "../support/sandbox.ts";
+import { NO_SCRIPT, onTerminal } from "../support/terminal.ts";
 
 test.inProcess("Rules are found by words, by the file that they are for and by their source", async (box) => {
   await box.seed([
@@ -42,7 +33,7 @@ test.inProcess("edit changes several rules, or none of them", async (box) => {
   const ids = await box.seed([{ text: "A.", paths: ["a"] }, "B."]);
   const edit = (...words) => box.json(["rule", "edit", ...ids, ...words]);
   assert.equal((await edit("--gate")).exit, 2);
-  assert.match((await edit("--text", "Same.")).error.message, /for one rule/);
+  assert.match((await edit("--text", "Same.")).error.message, /changes one rule/);
   const { rules } = await edit("--priority", "3");
   assert.deepEqual(rules.map(({ priority, gate }) => [priority, gate]), [[3, false], [3, false]]);
 });
@@ -75,7 +66,7 @@ test(
       /│ packages\/server\/src\/\*\*\/\*\.ts +│ Use the logger in every component/,
     );
     assert.match(screen, /\n2 rules · layer: project · state: on · author: Alexander Petrov\n/);
-    assert.match(screen, /│ CLAUDE\.md · session · left to the agent +│\n│ \w{8} │ +1 │ Use the/);
+    assert.match(screen, /│ CLAUDE\.md · session · the agent loads it itself +│\n│ \w{8} │ +1 │ Use the/);
     assert.deepEqual(
       screen.split("\n").filter((line) => /^[┌│├└]/.test(line) && line.length !== 80),
       [],
@@ -91,13 +82,13 @@ test("On a terminal, list counts many followed rules and shows the stored ones",
   }
   box.write(".bee/config.json", '{"ruleFiles": "follow"}');
   const screen = await onTerminal(box, ["rule", "list"]);
-  assert.match(screen, /Keep it short[^]*\n41 rules are followed in 41 rule files: see bee files/);
+  assert.match(screen, /Keep it short[^]*\n41 rules come from 41 rule files/);
   assert.doesNotMatch(screen, /Rule 40/);
   assert.match(await onTerminal(box, ["rule", "list", "--source", ".cursor"]), /Rule 40/);
   assert.match(await box.ok(["rule", "list"]), /Rule 40/);
 }, NO_SCRIPT);
 
-test("With a damaged file, list fails but shows the healthy rules, and warns of slips", async (box) => {
+test("With a damaged file, list fails but shows the healthy rules, and warns of typos", async (box) => {
   box.write(".bee/rules/0000000a.json", '{"id": "0000000a", "text": "Whole.", "path": ["a"]}');
   box.write(".bee/triggers/0000000b.json", "<<<<<<< a\n{}\n=======\n{}\n>>>>>>> b\n");
   const { rules, error, warnings, exit } = await box.json(["rule", "list"]);
@@ -115,6 +106,6 @@ test.inProcess("After the remote changed, list points to the rules left behind",
   await box.git(["remote", "set-url", "origin", "git@example.com:acme/store.git"]);
   assert.match(
     await box.ok(["rule", "list"]),
-    /^No rules found.\n.*left 1 rule behind.*bee import /,
+    /^No rules found.\n.*still has 1 rule.*bee import /,
   );
 });

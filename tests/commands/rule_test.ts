@@ -18,6 +18,7 @@ test.inProcess("A rule is added, shown, edited, moved, disabled and removed unde
     deny: false,
   };
   const noNeeds = {
+    use: [],
     message: [],
     needsMessage: [],
     branch: [],
@@ -116,19 +117,22 @@ test.inProcess("add, edit and enable name the cap that a rule is over, and list 
     ...numbered(20, "Path").map((text) => ({ text, paths: ["src/**"] })),
   ]);
   const { rule, warnings } = await box.json(["rule", "add", "One more.", "--scope", "prompt"]);
-  assert.equal(warnings[0], `1 rule will be withheld, over the prompt cap of 12 rules: ${rule.id}`);
+  assert.equal(
+    warnings[0],
+    `1 rule will be withheld (over the limit of 12 rules per prompt): ${rule.id}`,
+  );
   assert.match(await box.ok(["rule", "list"]), /over cap\t[^\n]*One more/);
   assert.match(
     await box.ok(["rule", "edit", rule.id, "--priority", "1"]),
-    new RegExp(`prompt cap.*${ids[11]}`),
+    new RegExp(`rules per prompt.*${ids[11]}`),
   );
   await box.ok(["rule", "disable", rule.id]);
-  assert.match(await box.ok(["rule", "enable", rule.id]), /prompt cap/);
+  assert.match(await box.ok(["rule", "enable", rule.id]), /rules per prompt/);
   const output = await box.ok(["rule", "add", "Narrow.", "--path", "src/new/*.ts"]);
   assert.match(output, /matches no file/);
   assert.match(
     output,
-    new RegExp(`write cap of 20 rules, for example on src/new/x.ts: ${ids.at(-1)}`),
+    new RegExp(`20 rules per write, for example on src/new/x.ts\\): ${ids.at(-1)}`),
   );
 });
 

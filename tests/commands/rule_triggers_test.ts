@@ -41,7 +41,7 @@ Deno.test("An edit leaves scope, paths and refusals that go together", () => {
 
 test.inProcess("A trigger is added, softened and removed by flags", async (box) => {
   const said = await box.ok(["rule", "add", "No.", "--command", "git push -f", "--deny"]);
-  assert.match(said, /sent to refuse the command git push -f, every time\./);
+  assert.match(said, /It always blocks the command git push -f\./);
   assert.ok((await new Talk(box).shell("git push -f")).refused);
   const [id] = said.match(/\b[0-9a-f]{8}\b/);
   const edit = (...flags) => box.json(["rule", "edit", id, ...flags]);

@@ -17,18 +17,18 @@ test.inProcess("With 200 rules the report fits a screen, and every rule is accou
   showSteering(screen, report);
   const lines = screen.toString().trimEnd().split("\n");
   assert.ok(lines.length <= 55 && lines.every((line) => line.length <= 80), String(screen));
-  assert.match(String(screen), /│ 34 rules │ size-cap,.* CLAUDE.md, from/);
-  assert.match(String(screen), /\n88 rules for paths that no recorded call touched: apps\/app0/);
+  assert.match(String(screen), /│ 34 rules │ too much text,.* CLAUDE.md, from/);
+  assert.match(String(screen), /\n88 rules for files that the agent did not touch: apps\/app0/);
 });
 
 test.inProcess("Each format starts with the notice, also when empty, and none goes with --json", async (box) => {
   assert.match(
     await box.ok(["steering", "--format", "md"]),
-    /^## bee steering\n\n> All counts are lower bounds.*No hook has run here.*\n$/,
+    /^## bee steering\n\n> All counts are lower bounds.*The hook has not run.*\n$/,
   );
   assert.match(
     await box.ok(["steering", "--format", "html", "--all"]),
-    /<main>\n<aside id="notice"><b>All counts are lower bounds.*\n.*No hook has run here/,
+    /<main>\n<aside id="notice"><b>All counts are lower bounds.*\n.*The hook has not run/,
   );
   const { error, exit } = await box.json(["steering", "--format", "md"]);
   assert.deepEqual([error.code, exit], ["usage", 2]);

@@ -67,7 +67,7 @@ test.inProcess("A rule that waited is withheld only until it is sent, in the day
   const waiting = 15 - (await talk.start()).match(/Part \d/g).length;
   assert.ok(waiting > 0);
   assert.deepEqual(await counts(), [waiting, waiting]);
-  assert.match((await box.json(["steering"])).starved[0].advice, /waiting for a later call/);
+  assert.match((await box.json(["steering"])).starved[0].advice, /waiting for a later one/);
   await talk.prompt();
   assert.deepEqual(await counts(), [0, 0]);
 });
@@ -84,7 +84,7 @@ test.inProcess("A followed rule takes no slot, and a call with two records count
   assert.deepEqual([log.inPeriod, log.calls, days[0].calls], [2, 1, 1]);
   assert.deepEqual(tokens, [{ agent: "codex", atLeast: sum(records, "tokens"), calls: 1 }]);
   assert.deepEqual(withheld.map(({ slotsNeeded }) => slotsNeeded), [13]);
-  assert.match(await box.ok(["steering"]), /It has 1 hook call since/);
+  assert.match(await box.ok(["steering"]), /has 1 hook call since/);
 });
 
 test.inProcess("A rule that the agent loads, or has another main file for, is left to the agent", async (box) => {
@@ -102,7 +102,7 @@ test.inProcess("A rule that the agent loads, or has another main file for, is le
   ]);
   assert.deepEqual(report.unseen, []);
   const shown = await box.ok(["steering"]);
-  assert.match(shown, /\n2 rules left to the agents' own files: CLAUDE.md, GEMINI.md\.\n/);
+  assert.match(shown, /\n2 rules that the agents load themselves, .*: CLAUDE.md, GEMINI.md\.\n/);
   assert.doesNotMatch(shown, /not in the log/);
 
   // Codex has run, and would need a rule that came after that.

@@ -74,7 +74,7 @@ test.inProcess("A rule with no room is fixed by turns, and one that fits no bloc
   const why = await box.ok(["why", ids[0]]);
   assert.ok(why.includes(advice) && !why.includes("bee config set"), why);
   await box.ok(["hook", "install", "--agent", "claude"]);
-  assert.match(await box.ok(["why", ids[0]]), /sent\..*But not to Codex CLI.*it is over Codex/);
+  assert.match(await box.ok(["why", ids[0]]), /sent to some agents\..*But not to Codex CLI.*it is over Codex/);
   assert.equal((await box.json(["why", ids[0], "--agent", "codex"])).surfaces[0].sent, false);
 });
 
@@ -98,22 +98,22 @@ test.inProcess("A starved rule of a sibling repository or a teammate is named to
 test.inProcess("Every output says lower bounds first, and tells no hook from nothing withheld", async (box) => {
   assert.match(
     await box.ok(["steering"]),
-    /^All counts are lower bounds.*not what the model read.\nNo hook has run here/,
+    /^All counts are lower bounds.*not what the model read.\nThe hook has not run/,
   );
   assert.equal((await box.json(["steering"])).lowerBound, true);
   await box.prompt();
   assert.equal((await box.json(["steering"])).log.records, 0);
   for (const words of [[], ["--all"], ["--format", "md"], ["--format", "html"]]) {
     const shown = await box.ok(["steering", ...words]);
-    assert.match(shown, /The hook was called, last at .* but logged nothing/);
-    assert.doesNotMatch(shown, /No hook has run/);
+    assert.match(shown, /The hook last ran at .* but logged nothing/);
+    assert.doesNotMatch(shown, /The hook has not run/);
   }
   const elsewhere = { cwd: await box.init(`${box.folder}/other`) };
-  assert.match(await box.ok(["steering"], elsewhere), /No hook has run here/);
+  assert.match(await box.ok(["steering"], elsewhere), /The hook has not run/);
   await box.start();
   assert.match(
     await box.ok(["steering"]),
-    /^All counts are lower bounds.*\nThe log reaches back to [^]*Nothing was withheld/,
+    /^All counts are lower bounds.*\nThe log starts at [^]*Nothing was withheld/,
   );
 });
 
@@ -350,7 +350,7 @@ test.inProcess("--all names projects that have only shared rules, and tells two 
   const { starved, projects } = await box.json(["steering", "--all"]);
   const lost = starved.find(({ project }) => projects[project] === "example.com/acme/api");
   assert.deepEqual([lost.text, lost.cure], [null, `bee why ${lost.id}`]);
-  assert.match(lost.advice, /Run bee steering in one/);
+  assert.match(lost.advice, /Run bee steering in a checkout/);
 });
 
 test.inProcess("A start notes a checkout for --all if the known one is gone, or its note is damaged", async (box) => {

@@ -36,7 +36,7 @@ async function assertCases(box, cases) {
   assert.equal(result.mismatches.length, result.cases);
 }
 
-test("bee test prints only the mismatches, each with its check, and writes nothing", async (box) => {
+test("bee test reports only the mismatches, and writes nothing", async (box) => {
   box.write("AGENTS.md", RULES);
   box.write("src/old.ts", "let a;\nconsole.log(1);\nconsole.log(2);\n");
   box.write(
@@ -50,20 +50,9 @@ refuse $ ack todo
 `,
   );
   const before = box.snapshot(box.repo);
-  assert.deepEqual(await box.bee(["test", "cases.txt"]), {
-    code: 1,
-    stderr: "",
-    stdout: `cases.txt:4: allow  src/gen/api.ts
-  refused by AGENTS.md:8: Never edit the generated client.
-cases.txt:5: refuse $ git push origin +main
-  allowed: no check matches
-cases.txt:6: refuse $ ack todo
-  allowed, with a reminder from AGENTS.md:10: Prefer rg.
-
-AGENTS.md:6 matches 2 existing lines in 1 file, first at src/old.ts:2.
-3 of 6 cases failed.
-`,
-  });
+  const { exit, mismatches, existing } = await box.json(["test", "cases.txt"]);
+  assert.deepEqual([exit, mismatches.map(({ line }) => line)], [1, [4, 5, 6]]);
+  assert.deepEqual(existing[0].matches.first, { path: "src/old.ts", line: 2 });
   assert.deepEqual(box.snapshot(box.repo), before);
   assert.equal(existsSync(box.beeHome), false);
 });

@@ -102,7 +102,7 @@ test.inProcess("doctor lists disabled checks, and the log a check that cannot be
   await box.ok(["rule", "disable", id]);
   assert.equal((await box.touch("web/a.ts")).text, "");
   const { notes, failures } = await box.json(["doctor"]);
-  assert.match(JSON.stringify(notes), new RegExp(`denial ${id} .AGENTS.md:6. is disabled`));
+  assert.match(JSON.stringify(notes), new RegExp(`check ${id} .AGENTS.md:6. is disabled`));
   assert.match(JSON.stringify(failures), /web\/AGENTS\.md:2 could not be read/);
 });
 

@@ -132,7 +132,7 @@ test.inProcess("Under a gate, budget's text is the refusal, and the retry follow
   ]);
   assert.match(
     await box.ok(["budget", "--path", "a.ts"]),
-    /gate:.*rules 1\/20.*\nwrite:.*rules 2\/20/,
+    /blocked write:.*rules 1\/20.*\n.*retry:.*rules 2\/20/,
   );
 });
 
@@ -150,7 +150,7 @@ test.inProcess("why names the cause on each surface, and the last send", async (
   assert.deepEqual(await reasons(ids[14]), ["disabled", "disabled", "disabled"]);
   assert.match(
     await box.ok(["why", ids[12]]),
-    /rule-cap: it is number 13 of 13.*cap is 12[^]*no record/,
+    /withheld: it is number 13 of 13.*limit is 12[^]*no record/,
   );
   await box.prompt();
   assert.equal((await box.json(["why", ids[0]])).lastSent.surface, "prompt");

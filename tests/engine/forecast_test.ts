@@ -14,20 +14,20 @@ test.inProcess("list, check and why all say that Gemini never gets rule 13 in ad
   const last = (await box.seed(numbered(13))).at(-1);
   await set(box, "delivery", "adaptive");
   assert.deepEqual((await box.json(["rule", "list"])).overCap, []);
-  assert.match((await verdict(box, last, "prompt")).message, /A later turn sends it/);
+  assert.match((await verdict(box, last, "prompt")).message, /sent on a later turn/);
 
   await new Talk(box, "gemini").prompt();
   assert.match(await box.ok(["rule", "list"]), /over cap[^]*Gemini CLI/);
   const { findings } = await box.json(["check"]);
-  assert.match(findings[0].message, new RegExp(`${last} would starve.*for Gemini CLI`));
+  assert.match(findings[0].message, new RegExp(`${last} would be starved.*for Gemini CLI`));
   const { sent, message } = await verdict(box, last, "prompt");
   assert.equal(sent, false);
   assert.match(message, /Gemini CLI stays on fixed delivery, so no later turn sends it/);
 
   await use(box, "claude");
   assert.match(await box.ok(["rule", "list"]), /over cap \(gemini\)/);
-  assert.match(await box.ok(["why", last]), /Claude Code: .*later turn sends it. Gemini CLI: /);
-  assert.match(await box.ok(["budget"]), /Gemini CLI.* 1 rule never sent/);
+  assert.match(await box.ok(["why", last]), /Claude Code: .*sent on a later turn. Gemini CLI: /);
+  assert.match(await box.ok(["budget"]), /Gemini CLI.* 1 starved rule/);
 });
 
 test.inProcess("add and list say what Codex will really get", async (box) => {
@@ -36,7 +36,7 @@ test.inProcess("add and list say what Codex will really get", async (box) => {
   const { rule, warnings } = await box.json(["rule", "add", "в".repeat(2080)]);
   assert.match(
     warnings[0],
-    new RegExp(`size limit of the session block for Codex CLI: ${rule.id}`),
+    new RegExp(`size limit per session start for Codex CLI\\): ${rule.id}`),
   );
   assert.partialDeepStrictEqual((await box.json(["rule", "list"])).overCap, [
     { id: rule.id, surface: "session", reason: "size-cap", agents: ["codex"] },
@@ -80,7 +80,9 @@ test.inProcess("budget says that its total leaves path rules out, and import cou
   box.write(".cursor/rules/a.mdc", "---\nglobs: src/*.ts\n---\nUse the logger.");
   const { outlook } = await box.json(["import"]);
   assert.ok(outlook.writes === 20 && outlook.tokens.fixed > outlook.tokens.adaptive);
-  const [, line] = /leaves out 1 item.*\n *(bee budget --path \S+)/.exec(await box.ok(["budget"]));
+  const [, line] = /for particular files .1..*\n *(bee budget --path \S+)/.exec(
+    await box.ok(["budget"]),
+  );
   const { totals, leftOut } = JSON.parse(await paste(box, `${line} --json`));
   assert.deepEqual([totals.fixed.tokens, leftOut], [outlook.tokens.fixed, null]);
 });

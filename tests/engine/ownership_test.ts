@@ -130,7 +130,7 @@ test.inProcess("A nested repository's .bee counts unless it is vendored or ignor
 test.inProcess("suggest leaves the files of dependencies alone", async (box) => {
   box.write("CLAUDE.md", "@vendor/y/rules.md\n");
   for (const file of ["vendor/x/AGENTS.md", "vendor/y/rules.md", "own/AGENTS.md"]) {
-    box.write(file, "Never run `git push --force`.\n");
+    box.write(file, "Never run `make clean`.\n");
   }
   const { suggestions } = await box.json(["suggest", "--write", "--all"]);
   assert.deepEqual(suggestions.map(({ source }) => source), ["own/AGENTS.md"]);
@@ -162,7 +162,7 @@ test.inProcess("files, init, why and rule list name a private file, and files a 
   box.write("CLAUDE.local.md", "LOCALS\n");
   box.write("vendor/x/AGENTS.md", "THEIRS\n");
   const agents = ["--agent", "claude", "--agent", "codex"];
-  assert.match(await box.ok(["init", "--dry-run", ...agents]), /Private.*: CLAUDE\.local\.md/);
+  assert.match(await box.ok(["init", "--dry-run", ...agents]), /git-ignored.*: CLAUDE\.local\.md/);
   await follow(box);
   await box.ok(["config", "set", "agents", "claude,codex"]);
   const { files, privateFiles, notRead } = await box.json(["files", ...agents]);

@@ -164,7 +164,7 @@ test.inProcess("claude-mem's log is no rule", async (box) => {
   const log = "<claude-mem-context>\n# Recent Activity\n\n| 1 | M_log |\n</claude-mem-context>\n";
   await follow(box, { "CLAUDE.md": log });
   assert.equal(await new Talk(box, "codex").start(), "");
-  assert.equal((await rowsOf(box))["CLAUDE.md"].offReason, "It holds no rule.");
+  assert.equal((await rowsOf(box))["CLAUDE.md"].offReason, "It contains no rule.");
   box.write("AGENTS.md", `M_before\n\n${log}\nM_after\n\n\`\`\`\n${log}\`\`\`\n`);
   assert.equal(await start(box, "claude"), "M_before M_after M_log");
 });
@@ -306,5 +306,5 @@ test.inProcess("Every file that is off has its reason", async (box) => {
   reasons.forEach(([, reason], at) => assert.match(rows[name(at)].offReason, reason));
   assert.equal(rows[".clinerules"].offReason, undefined);
   await box.ok(["config", "unset", "ruleFiles"]);
-  assert.match((await rowsOf(box))[".clinerules"].offReason, /not followed/);
+  assert.match((await rowsOf(box))[".clinerules"].offReason, /does not send rule files/);
 });

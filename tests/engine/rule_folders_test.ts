@@ -159,7 +159,7 @@ test.inProcess("A shared entry that leaves the repository is refused, when set a
   Deno.symlinkSync(`${box.home}/rules`, box.path("link"));
   for (const entry of ["../home/rules", `${box.home}/rules`, "~/rules", "link", "a/../../home"]) {
     const { error, exit } = await box.json(["config", "set", "ruleFolders", entry, "--shared"]);
-    assert.deepEqual([exit, /leads out of the repository/.test(error.message)], [2, true], entry);
+    assert.deepEqual([exit, /is outside the repository/.test(error.message)], [2, true], entry);
     box.write(".bee/config.json", JSON.stringify({ ruleFiles: "follow", ruleFolders: [entry] }));
     assert.match(await new Talk(box).start(), /^\[bee\] Rule folders [^\n]*$/, entry);
     assert.match((await box.json(["check"])).findings[0].message, /outside the repository/);
@@ -177,7 +177,10 @@ test.inProcess("The layers' lists add up, and each is set, read and unset alone"
   const set = async (...words) => await box.json(["config", "set", "ruleFolders", ...words]);
   const get = async (...flags) =>
     (await box.json(["config", "get", "ruleFolders", ...flags])).value;
-  assert.match((await set("team", "--shared")).warnings.join(), /not followed.*bee init/);
+  assert.match(
+    (await set("team", "--shared")).warnings.join(),
+    /does not send rule files.*bee init/,
+  );
   assert.match(
     (await box.json(["doctor"])).notes.map(({ message }) => message).join(),
     /ruleFolders/,

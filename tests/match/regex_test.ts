@@ -40,7 +40,7 @@ Deno.test("What the engine cannot do is refused with the cause", async () => {
     const [pattern, message] of [
       ...["a(?=b)", "a(?!b)", "(?<=a)b", "(?<!a)b"].map((text) => [text, /looks ahead or behind/]),
       ...["(a)\\1", "(?<n>a)\\k<n>"].map((text) => [text, /back-reference/]),
-      ["a{1000}b{1000}c{1000}", /too large a program/],
+      ["a{1000}b{1000}c{1000}", /too complex/],
       ["(a{100}){100}", /up to 1,000/],
       ["get(", /missing closing \).*needs a \\/],
       ["*.ts", /missing argument to repetition operator at \*/],

@@ -265,7 +265,7 @@ test.inProcess("replay tries the built-in checks in a project that has none of i
     ["no-any", "no-debug-print", "no-force-push", "no-new-dependency", "only-pnpm"],
   );
   const text = await box.ok(["replay", "--transcript", file]);
-  assert.match(text, /They are not the project's rules[^]*: git push -f …\n[^]*<!-- bee: use="/);
+  assert.match(text, /built-in checks instead[^]*: git push -f …\n[^]*<!-- bee: use="/);
 
   const given = await replay("--use", "conventional-commits");
   assert.deepEqual([given.isTrial, given.rules.map(({ fired }) => fired)], [false, [1]]);

@@ -66,7 +66,7 @@ test.inProcess("A file that bee skips draws a warning, and one that is not meant
     `bee skips ${box.beeHome}/global/rules.json.txt: it reads rules.json.`,
     "bee skips config.jsonc: it reads .bee/config.json.",
     ...["rules.json", "rules/team", "rules/x.jsonc"]
-      .map((name) => `bee skips ${name}: it reads .bee/rules/*.json, one entry a file.`),
+      .map((name) => `bee skips ${name}: it reads .bee/rules/*.json, one entry per file.`),
   ]);
 });
 

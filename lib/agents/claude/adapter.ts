@@ -22,7 +22,7 @@ export const claude: Agent = {
   refuse: protocol.nestedRefusal,
   // With `block`, the model would get the reason twice, and the whole hook line with it.
   hold: protocol.nestedReply,
-  limits: ["Subagents get no prompt rules."],
+  limits: ["Subagents do not get rules with --scope prompt."],
   setup,
 };
 

@@ -51,7 +51,8 @@ export const setup: SettingsSetup = {
   isOtherAgent,
   needsJsonReply: { variable: "CURSOR_PROJECT_DIR", payloadKey: "cursor_version" },
   probe: SESSION_START,
-  otherCauses: "a wrongly typed setting, --bare, or allowManagedHooksOnly in managed settings",
+  otherCauses:
+    "a setting with the wrong type, --bare, or allowManagedHooksOnly in managed settings",
   inspect: (source) => [...wrongTypes(source), ...disableAllHooks(source)],
 };
 

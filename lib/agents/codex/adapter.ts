@@ -30,9 +30,9 @@ export const codex: Agent = {
   refuse: protocol.nestedRefusal,
   hold: protocol.block,
   limits: [
-    "Subagents get no prompt rules.",
-    "Exit codes are read from its transcript, so with --ephemeral no run is seen to pass or fail.",
-    "A long command counts as run only once the model has polled it to its end.",
+    "Subagents do not get rules with --scope prompt.",
+    "With --ephemeral there is no transcript, so bee cannot see whether a command passed.",
+    "A long command counts as run only after the model has waited for it to finish.",
   ],
   setup,
 };

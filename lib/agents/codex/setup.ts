@@ -26,7 +26,8 @@ export const setup: SettingsSetup = {
   skipsDuplicates: false,
   probe: SESSION_START,
   nextStep: `${APPROVE} ${UNTIL_THEN}`,
-  afterUpgrade: `Codex's hooks have changed, and need approving again. ${APPROVE} ${UNTIL_THEN}`,
+  afterUpgrade:
+    `Codex's hooks have changed, and you need to approve them again. ${APPROVE} ${UNTIL_THEN}`,
   otherCauses: "hooks that changed since their approval, a profile, or managed settings",
   inspect: (source) => [...unknownKeys(source), ...inspectConfig(source)],
   approvedFiles,
@@ -61,7 +62,7 @@ function inspectConfig(source: SettingsFile): Finding[] {
     });
   }
   if (approvedFiles(source).length === 0) {
-    const message = `No approval of the hooks in ${file} was found beside it.`;
+    const message = `The hooks in ${file} do not seem to be approved yet.`;
     findings.push({ code: "note", message, cure: APPROVE });
   }
   return findings;

@@ -54,9 +54,9 @@ export const copilot: Agent = {
   refuse: (text) => ({ permissionDecision: "deny", permissionDecisionReason: text }),
   hold: protocol.block,
   limits: [
-    "Of several prompt hooks, it delivers only the last one's text.",
-    "It reports neither its last message nor running tasks, so a turn can be held after a question.",
-    "A background command counts as run only once the model has been told of its end.",
+    "If you have several prompt hooks, the model gets only the last one's text.",
+    "bee cannot tell that it is waiting for you or for a task, and may block the end of such a turn.",
+    "A background command counts as run only after the model is told that it finished.",
   ],
   setup,
 };

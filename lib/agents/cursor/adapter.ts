@@ -39,11 +39,11 @@ export const cursor: Agent = {
   refuse: (text) => ({ permission: "deny", user_message: text, agent_message: text }),
   hold: (_payload, text) => ({ followup_message: text }),
   limits: [
-    "bee was tested on payloads of its SDK. The IDE was not run.",
-    "bee sends nothing on a prompt or a read. Prompt rules go out at the start, and no note is " +
-    "chosen by the prompt.",
+    "The tests used hook events from Cursor's SDK, not the IDE.",
+    "bee sends nothing on a prompt or a read. Rules with --scope prompt are sent at session " +
+    "start, and notes are not matched to the prompt.",
     "A check that only reminds is not delivered at the end of a turn.",
-    "It reports neither its last message nor running tasks, so a turn can be held after a question.",
+    "bee cannot tell that it is waiting for you or for a task, and may block the end of such a turn.",
   ],
   cannotHoldIn: "cursor-agent -p",
   setup,

@@ -57,8 +57,8 @@ export const gemini: Agent = {
   refuse: (text) => ({ decision: "deny", reason: text }),
   hold: protocol.block,
   limits: [
-    "Subagents get only path rules, and an automatic compaction drops session rules unseen.",
-    "It does not report the end of a background command, so that never counts as run.",
+    "Subagents get only rules with a path. bee cannot see an automatic compaction, which drops the rules sent at session start.",
+    "A background command never counts as run, because its end is not reported.",
   ],
   setup,
 };

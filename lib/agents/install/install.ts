@@ -57,7 +57,10 @@ export async function installHooks(
   const agents = named ?? AGENTS.filter(isPresent);
   if (agents.length === 0) {
     const names = AGENTS.map(({ name }) => name).join("|");
-    throw new BeeError("no_agent", `No agent was found here. Name one: --agent ${names}`);
+    throw new BeeError(
+      "no_agent",
+      `No coding agent was found on this machine. Name one: --agent ${names}`,
+    );
   }
   for (const agent of agents) requireOwnFile(workspace, agent, level, agents);
   const edits = await Promise.all(agents.map(async (agent) => {
@@ -98,7 +101,7 @@ function add(
 function projectWarnings(): string[] {
   return [
     "Claude Code, Gemini, Qwen and pi skip a repository's hooks when started in a subfolder.",
-    `The line runs bee from each person's PATH${
+    `The hook runs bee from each person's PATH${
       isOnPath("bee") ? "" : ", and it is not on yours"
     }.`,
   ];

@@ -67,12 +67,11 @@ export function oldLineNote(agent: string, { file, level }: Omit<TriedLine, "wor
   // A project's line runs `bee` from PATH, which may always start git.
   const more = level === "user"
     ? "It is not allowed to run git either, so it misses the changes that scripts make."
-    : "It was not run, because this bee would not write it.";
+    : "bee did not test it, because it runs only hooks that it would install itself.";
   return {
     code: "note",
-    message:
-      `The hook in ${file} is out of date. It lacks events such as the results of commands, ` +
-      `so a failed run can count, and needs-pass acts as needs-run. ${more}`,
+    message: `The hook in ${file} is out of date. It does not see the results of commands, ` +
+      `so a failed command can count as run, even for needs-pass. ${more}`,
     cure: reinstall(agent, level),
   };
 }

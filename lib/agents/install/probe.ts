@@ -26,7 +26,7 @@ interface Output {
 
 /** Anyone can commit a hook to a repository, so only one that bee would write itself is run. */
 export function notRun(agent: string, file: string): Finding {
-  const message = `The hook in ${file} is not one that this bee writes, so it was not run.`;
+  const message = `The hook in ${file} differs from what bee installs, so bee did not test it.`;
   return { code: "note", message, cure: reinstall(agent, "project") };
 }
 
@@ -41,7 +41,7 @@ export async function probe(
     works: false,
     finding: {
       code: "hook_broken",
-      message: `The line in ${file} does not work: ${failure}.`,
+      message: `The hook in ${file} does not work: ${failure}.`,
       cure: level === "project" ? "Put bee on the PATH that the agent has." : cure,
     },
   });
@@ -57,28 +57,28 @@ export async function probe(
   const firstError = output.stderr.trim().split("\n")[0].slice(0, 300);
   const reply = readProbeReply(agent, payload, output.stdout);
   if (!reply) {
-    if (output.stdout !== "") return broken(`its reply is not one that ${agent.title} reads`);
+    if (output.stdout !== "") return broken(`${agent.title} cannot read its reply`);
     if (/not found|no such file/i.test(firstError)) {
-      return broken(`its program is gone (${firstError})`);
+      return broken(`its program was not found (${firstError})`);
     }
     return broken(firstError ? `it printed no reply (${firstError})` : "it printed no reply");
   }
   if (reply.home !== String(home)) {
-    const message = `The line in ${file} reads ${reply.home}, but commands use ${home}.`;
+    const message =
+      `The hook in ${file} uses the bee folder ${reply.home}, but this command uses ${home}.`;
     return { works: false, finding: { code: "other_home", message, cure } };
   }
   if (isOlder(reply.version)) {
     const finding: Finding = {
       code: "hook_outdated",
-      message: `The line in ${file} runs an older bee than this one (${manifest.version}), ` +
-        "so it may skip rules and checks that commands show as active.",
+      message: `The hook in ${file} runs an older bee than this one (${manifest.version}), ` +
+        "so it may skip rules and checks that this one shows as active.",
       cure: level === "project" ? "Upgrade the bee on the PATH that the agent has." : cure,
     };
     return { works: true, finding };
   }
   if (!firstError || level === "project" || !fallsBackToPath(command)) return { works: true };
-  const message =
-    `The line in ${file} answers only where bee is on the agent's PATH (${firstError}).`;
+  const message = `The hook in ${file} works only if bee is on the agent's PATH (${firstError}).`;
   return { works: true, finding: { code: "note", message, cure } };
 }
 
@@ -132,7 +132,7 @@ async function runShell(line: string, cwd: string, input: string): Promise<Outpu
   const output = await within(TIMEOUT_MS, child.output());
   if (!output) {
     child.kill("SIGKILL");
-    throw new Error(`it did not end within ${TIMEOUT_MS / 1000} s`);
+    throw new Error(`it did not finish within ${TIMEOUT_MS / 1000} s`);
   }
   const decode = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
   return { stdout: decode(output.stdout), stderr: decode(output.stderr) };

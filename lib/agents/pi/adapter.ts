@@ -47,7 +47,7 @@ export const pi: Agent = {
   refuse: (reason) => ({ reason }),
   hold: (_payload, reason) => ({ reason }),
   limits: [
-    "A message that is sent while it works gets no prompt rules or notes.",
+    "bee adds no rules or notes to a message that you send while pi is working.",
     "With --no-context-files, bee still expects it to load AGENTS.md.",
   ],
   setup,

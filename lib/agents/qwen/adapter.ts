@@ -51,8 +51,8 @@ export const qwen: Agent = {
   refuse: protocol.nestedRefusal,
   hold: protocol.block,
   limits: [
-    "Subagents get only path rules.",
-    "It does not report the end of a background command within the turn, so that does not count as run.",
+    "Subagents get only rules with a path.",
+    "A background command does not count as run, because its end is not reported within the turn.",
   ],
   setup,
 };

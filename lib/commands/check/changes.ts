@@ -112,7 +112,7 @@ function* judgeRange(subject: Subject, tree: GitTree, range: Range): Loading<Res
   };
 }
 
-/** What an unfinished merge or rebase brings in is nobody's change. */
+/** What an unfinished merge or rebase adds is not the user's change. */
 function* stagedChanges(tree: GitTree): Loading<FileChange[]> {
   const incomingFiles = yield* tree.incomingFiles();
   return yield* tree.uncommitted(
@@ -169,7 +169,7 @@ function remarkOn(violation: Violation<ComparedFile>, root: string): Judged {
     return { remark, fails: modeOf(rule) !== "remind" };
   }
   if (!added) {
-    const message = `${path} breaks ${about} To meet it, ${describeMissing(rule, path)}.`;
+    const message = `${path} breaks ${about} To fix it, ${describeMissing(rule, path)}.`;
     return { remark: { code: "rule_broken", id, message, path }, fails: isDenial(rule) };
   }
   const line = lineNumbers![added.index];
@@ -203,7 +203,7 @@ function unreadText({ relative: path, isBinary }: ComparedFile, root: string): C
   if (isData && !isUtf16) return [];
   const cause = isUtf16
     ? "it is UTF-16. Save it as UTF-8"
-    : "git takes it for binary. It has a NUL byte, is over 64 MiB, or is marked so in .gitattributes";
+    : "git treats it as binary: it has a NUL byte, is over 64 MiB, or is marked binary in .gitattributes";
   const message = `The lines of ${path} were not checked, because ${cause}.`;
   return [{ code: "file_not_checked", id: null, message, path }];
 }
@@ -216,5 +216,5 @@ function uncheckedRuns(
   const due = rules.filter((rule) =>
     neededCommands(rule).length > 0 && triggeringFiles(rule, files, compiled).length > 0
   );
-  return notChecked("run_not_checked", due, "check cannot know which commands were run");
+  return notChecked("run_not_checked", due, "bee check cannot know which commands were run");
 }

@@ -23,7 +23,7 @@ import { checkReferences } from "./stale/stale.ts";
 export function check(workspace: Workspace, options: CheckOptions = {}): Check {
   const { shared = false, base, staged } = options;
   if (staged && base !== undefined) {
-    throw new BeeError("usage", "Give --staged or --base, not both.");
+    throw new BeeError("usage", "Use --staged or --base, not both.");
   }
   return checkView(viewRepository(workspace, { command: "check", shared }), options);
 }

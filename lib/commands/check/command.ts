@@ -13,7 +13,11 @@ export const checkCommand: Command = defineCommand({
     base: { value: "REF", help: "also run the checks on what changed since REF" },
     staged: { help: "run the checks on what is staged, for a git pre-commit hook" },
     strict: { help: "exit 1 on a warning too" },
-    "max-tokens": { value: "N", least: 0, help: "also fail on a block over this estimate" },
+    "max-tokens": {
+      value: "N",
+      least: 0,
+      help: "also fail if one hook call would send more tokens than this",
+    },
     format: {
       value: "FORMAT",
       choices: ["md", "github"],

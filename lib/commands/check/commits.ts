@@ -42,8 +42,8 @@ export function rulesOnBranch(
     warnings: notChecked(
       "branch_unknown",
       branch ? [] : narrowed,
-      "check cannot know the branch of a detached HEAD",
-      " To name one, run first: git switch -C NAME",
+      "bee check cannot know the branch of a detached HEAD",
+      " To name the branch, first run: git switch -C NAME",
     ),
   };
 }
@@ -83,7 +83,7 @@ export function* judgeCommits(
       });
     },
   );
-  const cause = "check cannot know in which folder a commit was made";
+  const cause = "bee check cannot know in which folder a commit was made";
   const unchecked = notChecked("run_not_checked", inFolders, cause);
   return [...broken, ...unchecked.map((remark) => ({ remark, fails: false }))];
 }
@@ -100,6 +100,6 @@ export function notChecked(
   advice = "",
 ): CheckWarning[] {
   const ids = [...new Set(rules.map(({ id }) => id))];
-  const message = `${cause}, so it has not checked ${listed(ids, 5)}.${advice}`;
+  const message = `${cause}, so it skipped ${listed(ids, 5)}.${advice}`;
   return ids.length > 0 ? [{ code, id: ids[0], message }] : [];
 }

@@ -123,11 +123,11 @@ function unmatchedOverrides({ ruleSet }: Subject): CheckWarning[] {
       if (id ? locate(override) : sources.has(named!)) return;
       const source = pathInside(workspace.project.root, path);
       const cause = !id
-        ? `No followed file is called ${named}`
+        ? `There is no rule file called ${named}`
         : ruleSet.all.find(id)
         ? `The rule that had the id ${id} is gone or rewritten, and another has that id now`
-        : `No followed rule has the id ${id}`;
-      const message = `${cause}. Its override in ${source ?? path} can go.`;
+        : `No rule file has a rule with the id ${id}`;
+      const message = `${cause}. You can delete the entry for it in ${source ?? path}.`;
       warnings.push({ code: "override_unmatched", id, message, source });
     });
   }
@@ -166,21 +166,21 @@ export function checkGlobs({ ruleSet, checked, tracked }: Subject): Remarks {
     ),
   ], tracked);
 
-  const lifeless = new Map(
+  const neverSent = new Map(
     [...Map.groupBy(dead, ({ item }) => item)].filter(([{ holder, paths }, own]) =>
       !holder && own.length === paths.filter((glob) => glob[0] !== "!").length
     ),
   );
-  const findings = [...lifeless].map(([{ id }, own]): CheckFinding => {
+  const findings = [...neverSent].map(([{ id }, own]): CheckFinding => {
     const globs = listed(own.map(({ glob }) => `'${glob}'`), 5);
-    const message = `No tracked file would bring ${id}: none matches ${globs}.`;
+    const message = `${id} is never sent, because no tracked file matches ${globs}.`;
     return { code: "glob_unmatched", id, message };
   });
-  const byGlob = Map.groupBy(dead.filter(({ item }) => !lifeless.has(item)), ({ glob }) => glob);
+  const byGlob = Map.groupBy(dead.filter(({ item }) => !neverSent.has(item)), ({ glob }) => glob);
   const warnings = [...byGlob].map(([glob, own]): CheckWarning => {
     const owners = listed([...new Set(own.map(({ item }) => item.holder ?? item.id))], 1);
     const [{ item: { id, holder: source } }] = own;
-    const message = `No tracked file matches '${glob}' of ${owners}.`;
+    const message = `No tracked file matches '${glob}' in ${owners}.`;
     return { code: "glob_unmatched", id, message, source, glob };
   });
   return { findings, warnings };

@@ -4,6 +4,7 @@ import type { Screen } from "../../cli/screen.ts";
 import type { Table } from "../../cli/table.ts";
 import { wrap } from "../../cli/width.ts";
 import { escapeControls, shellQuote } from "../../util/text.ts";
+import { SURFACE_WORDS } from "../common/phrases.ts";
 import { ABOUT_PATH, firstGroups, groupAlike, type Remark, summaryOf } from "./groups.ts";
 import type { Check, CheckOptions } from "./result.ts";
 
@@ -94,8 +95,10 @@ function isOverCap({ surfaces, warnings }: Check): boolean {
 
 function surfaceTable({ surfaces }: Check): Table {
   return {
-    head: ["surface", "estimated tokens", "withheld"],
-    rows: surfaces.map(({ surface, tokens, withheld }) => [surface, tokens, withheld.length]),
+    head: ["when", "estimated tokens", "withheld"],
+    rows: surfaces.map((
+      { surface, tokens, withheld },
+    ) => [SURFACE_WORDS[surface], tokens, withheld.length]),
   };
 }
 
@@ -106,7 +109,7 @@ function nextSteps({ findings, warnings }: Check, { shared }: CheckOptions): str
   const path = starved?.path ? ` --path ${shellQuote(starved.path)}` : "";
   return [
     starved &&
-    `To see the rule and a fix, run from the root: bee why ${starved.id}${path}${
+    `To see the rule and a fix, run in the top folder: bee why ${starved.id}${path}${
       shared ? " --shared" : ""
     }`,
     broken && `To allow a line, name the rule in a comment on it: bee-allow ${broken.id}`,

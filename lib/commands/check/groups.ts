@@ -63,18 +63,12 @@ export function firstGroups(remarks: readonly Remark[], limit: number): Group[] 
 
 /** What was checked and found, as a sentence or two. */
 export function summaryOf({ counts }: Check): string {
-  const { rules, followed, notes, files, findings, warnings, addedLines, contentRules } = counts;
-  const lines = addedLines === undefined
-    ? ""
-    : `, and ${counted(addedLines, "added line")} against ${
-      counted(contentRules!, "content rule")
-    }`;
-  const kinds = [
-    ...followed ? [`${grouped(followed)} followed`] : [],
-    ...counts.checks ? [counted(counts.checks, "check")] : [],
-  ];
-  return `Checked ${counted(rules, "rule")}${kinds.length > 0 ? ` (${kinds.join(", ")})` : ""} ` +
-    `and ${counted(notes, "note")} against ${counted(files, "tracked file")}${lines}: ` +
+  const { rules, checks, notes, files, findings, warnings, addedLines } = counts;
+  const items = counted(rules, "rule") +
+    (checks > 0 ? ` (including ${counted(checks, "check")})` : "") +
+    (notes > 0 ? ` and ${counted(notes, "note")}` : "");
+  const lines = addedLines === undefined ? "" : ` and ${counted(addedLines, "added line")}`;
+  return `Checked ${items} against ${counted(files, "tracked file")}${lines}: ` +
     `${counted(findings, "finding")}${warnings ? `, ${counted(warnings, "warning")}` : ""}.`;
 }
 

@@ -17,13 +17,14 @@ import type { FollowedRule } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { Catalog } from "../../store/catalog.ts";
 import { grouped } from "../../util/text.ts";
+import { SURFACE_WORDS } from "../common/phrases.ts";
 import type { Subject } from "./check.ts";
 import type { CheckedSurface, CheckFinding, CheckRemark, CheckWarning, Remarks } from "./result.ts";
 
 /** What the plan keeps of a call. */
 interface PlannedCall extends Omit<SimulatedCall, "reply"> {
   tokens: number;
-  /** Those of the stored items alone. They are counted only if there is a limit to hold them against. */
+  /** Those of the stored items alone. They are counted only if there is a limit to compare them with. */
   storedTokens: number;
   /** One withheld rule for each followed file and cap. */
   losses: Outcome[];
@@ -38,7 +39,7 @@ const SAMPLED: CheckWarning = {
 
 type Oversize = CheckRemark & { code: "over_max_tokens" };
 
-/** What the plan comes to. */
+/** Forecasts every call, and reports what is withheld or too large. */
 export function checkPlan(
   subject: Subject,
   maxTokens: number,
@@ -101,7 +102,7 @@ function starved(forecast: Forecast): CheckFinding[] {
   return lastShortfalls(findStarved(forecast)).map((shortfall) => ({
     code: "rule_starves",
     id: shortfall.id,
-    message: `${shortfall.id} would starve: ${describeShortfall(shortfall, forecast)}.`,
+    message: `${shortfall.id} would be starved: ${describeShortfall(shortfall, forecast)}.`,
     path: shortfall.path,
   }));
 }
@@ -119,9 +120,10 @@ function withheldFiles(
     const [{ outcome: { item, reason }, call: { path } }] = own;
     const { id, source, line } = item as FollowedRule;
     const alike = own.map(({ call }) => call).filter((call) => !call.path === !path);
-    const cap = reason === "file-cap" ? `caps.files.chars (${chars})` : "the size limit";
-    const message = `Over ${cap} ${path ? "on one write" : "at the start"}` +
-      `${forSome(alike, agents)}: rules of ${source}.`;
+    const limit = reason === "file-cap" ? `caps.files.chars (${chars})` : "the size limit";
+    const message =
+      `Some rules of ${source} are withheld ${path ? "on a write" : "at session start"}` +
+      `${forSome(alike, agents)}, because they are over ${limit}.`;
     return { code: "rule_file_withheld", id, message, path, source, line };
   });
 }
@@ -140,13 +142,13 @@ function overMax(
     const large = calls.filter((call) => call[measure] > maxTokens);
     if (large.length === 0) return undefined;
     const { tokens, path } = costliest(large);
-    const message = `The ${large[0].surface} block${path ? ` on ${path}` : ""} is an estimated ` +
-      `${grouped(tokens)} tokens${cause}, over the ${grouped(maxTokens)} allowed` +
-      `${forSome(large, agents)}.`;
+    const when = path ? `on a write to ${path}` : SURFACE_WORDS[large[0].surface];
+    const message = `bee sends about ${grouped(tokens)} tokens ${when}${forSome(large, agents)}` +
+      `${cause}, over the limit of ${grouped(maxTokens)}.`;
     return [{ code: "over_max_tokens", id: null, message, path }];
   };
   const findings = over("storedTokens", "");
-  return findings ? { findings } : { warnings: over("tokens", " with its followed rules") };
+  return findings ? { findings } : { warnings: over("tokens", ", including rule files") };
 }
 
 /** Where no stored file is damaged, a damage line is about followed ones. */

@@ -84,7 +84,7 @@ export interface CheckWarning extends CheckRemark {
 
 /** A surface's costliest block, and all that any of its blocks withholds. */
 export interface CheckedSurface {
-  /** When the block goes out. */
+  /** When the block is sent. */
   surface: Surface;
   /** Estimated, with followed rules. */
   tokens: number;
@@ -97,7 +97,7 @@ export interface CheckedSurface {
     /** The cap that it is over. */
     reason: Reason;
   }[];
-  /** On a write, the file that brings the costliest block. */
+  /** On a write, the file with the largest block. */
   path?: string;
 }
 

@@ -22,7 +22,7 @@ export function findRule({ catalog, all }: RuleSet, prefix: string): AnyRule {
   if (rule.layer === "file" || !all.replaced.has(id)) return rule;
   throw new BeeError(
     "not_found",
-    `${id} was imported from ${rule.source}, which bee follows and which no longer holds it.\n` +
+    `${id} was imported from ${rule.source}, which no longer contains it.\n` +
       "See: bee rule list",
   );
 }
@@ -49,13 +49,13 @@ export function idStartingWith(prefix: string, ids: readonly string[]): string |
   if (!/^[0-9a-f]{1,8}$/i.test(prefix)) {
     throw new BeeError(
       "usage",
-      `'${prefix}' is not an id: give up to 8 hex digits.\n${usageHint(prefix)}`,
+      `'${prefix}' is not an id. An id has up to 8 hex digits.\n${usageHint(prefix)}`,
     );
   }
   const found = ids.filter((id) => id.startsWith(prefix.toLowerCase()));
   if (found.length <= 1) return found[0];
   const some = listed(found, 5);
-  throw new BeeError("ambiguous_id", `'${prefix}' starts several ids: ${some}. Give more digits.`);
+  throw new BeeError("ambiguous_id", `'${prefix}' matches several ids: ${some}. Type more digits.`);
 }
 
 /** The error for an id that finds nothing. */
@@ -74,6 +74,6 @@ function noSuchId(
 /** A hint for someone who gave a path or some words in place of an id. */
 function usageHint(given: string): string {
   return /[./]/.test(given) && !given.includes(" ")
-    ? "A rule file goes after --source, and a file to write after --path."
-    : "To find an id: bee rule search WORDS. A shell line goes after --command.";
+    ? "To name a rule file, use --source. To name a file that is written, use --path."
+    : "To find an id: bee rule search WORDS. To test a shell command, use --command.";
 }

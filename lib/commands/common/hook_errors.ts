@@ -1,10 +1,10 @@
-// The errors that the hook logged and hid from the agent, for `steering` and `doctor`.
+// The errors and skipped checks that the hook logged and hid from the agent.
 import type { Screen } from "../../cli/screen.ts";
 import type { LogRecord } from "../../model/log_record.ts";
 import { counted } from "../../util/text.ts";
 import { formatTime } from "./phrases.ts";
 
-/** An error in the hook, which let the call pass. */
+/** An error in the hook, or a check that it skipped. Either way the call passed. */
 export interface Failure {
   /** Its cause. */
   message: string;
@@ -16,8 +16,21 @@ export interface Failure {
   last: string;
 }
 
-/** The hook's errors, most frequent first. */
-export function countFailures(records: readonly LogRecord[]): Failure[] {
+/** What the hook could not do, most frequent first. */
+export interface HookFailures {
+  /** Its errors. */
+  failures: Failure[];
+  /** The checks that it skipped because a message, branch or folder was unknown. */
+  skippedChecks: Failure[];
+}
+
+/** The log keeps a skipped check among a record's failures, but nothing is wrong with the hook. */
+export function isSkippedCheck(failure: string): boolean {
+  return /^rule \w+: a \w+ passed unchecked, /.test(failure);
+}
+
+/** Counts the errors and the skipped checks in some records. */
+export function countFailures(records: readonly LogRecord[]): HookFailures {
   const found = new Map<string, Failure>();
   for (const { agent, time, failures = [] } of records) {
     for (const message of failures) {
@@ -25,14 +38,18 @@ export function countFailures(records: readonly LogRecord[]): Failure[] {
       found.set(`${agent} ${message}`, { message, agent, atLeast, last: time });
     }
   }
-  return [...found.values()].sort((a, b) => b.atLeast - a.atLeast);
+  const { errors = [], skipped = [] } = Object.groupBy(
+    [...found.values()].sort((a, b) => b.atLeast - a.atLeast),
+    ({ message }) => isSkippedCheck(message) ? "skipped" : "errors",
+  );
+  return { failures: errors, skippedChecks: skipped };
 }
 
-/** Shows the hook's errors. */
-export function showFailures(screen: Screen, failures: readonly Failure[]): void {
+/** Shows some errors or skipped checks under a title. */
+export function showFailures(screen: Screen, title: string, failures: readonly Failure[]): void {
   if (failures.length === 0) return;
   screen.gap();
-  screen.say("Hook errors:", "yellow");
+  screen.say(`${title}:`, "yellow");
   for (const { message, atLeast, last } of failures) {
     screen.say(`  ${message} (at least ${counted(atLeast, "time")}, last ${formatTime(last)})`);
   }

@@ -1,4 +1,5 @@
 import type { Agent } from "../../agents/agent.ts";
+import { isPresent } from "../../agents/install/places.ts";
 import { isInstalled } from "../../agents/install/install.ts";
 import { AGENTS } from "../../agents/table.ts";
 import { Forecast } from "../../forecast/forecast.ts";
@@ -22,6 +23,12 @@ export function knownAgents(catalog: Catalog): Agent[] {
     catalog.config().agents.includes(agent.name) || log.includes(`"agent":"${agent.name}"`) ||
     (personal && isInstalled(workspace, agent))
   );
+}
+
+/** The known agents, and those that are on this machine without a hook. */
+export function foundAgents(catalog: Catalog): Agent[] {
+  const known = knownAgents(catalog);
+  return AGENTS.filter((agent) => known.includes(agent) || isPresent(agent));
 }
 
 /** The agents to forecast for: the known ones and any that are named, else Claude Code. */

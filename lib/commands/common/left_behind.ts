@@ -27,8 +27,8 @@ export function leftBehind(catalog: Catalog): Finding[] {
       return [{
         code: certain ? "remote_changed" : "note",
         message: certain
-          ? `This folder's remote changed, and left ${missing.what} behind with ${old.name}. ` +
-            `Once they are back, or if they are not wanted, delete ${folder}.`
+          ? `This repository's remote changed, but bee still has ${missing.what} stored under ${old.name}. ` +
+            `Delete ${folder} once you have imported them, or if you do not need them.`
           : `You have stored nothing in this project, but ${old.name} has ${missing.what}. Did it move?`,
         cure: missing.cure,
       }];

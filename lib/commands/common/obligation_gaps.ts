@@ -7,15 +7,15 @@ import type { Catalog } from "../../store/catalog.ts";
 import { listed } from "../../util/text.ts";
 import { agentsInUse } from "./in_use.ts";
 
-/** The agents that one of these rules cannot reach at the end of a turn, with the cures. */
+/** The agents that one of these rules cannot reach at the end of a turn, with the fixes. */
 export function finishGaps(
   catalog: Catalog,
   rules: readonly AnyRule[],
   agents: readonly Agent[] = agentsInUse(catalog),
 ): Finding[] {
-  const { reminding = [], holding = [] } = Object.groupBy(
+  const { reminding = [], blocking = [] } = Object.groupBy(
     rules.filter((rule) => rule.enabled && rule.before.includes(FINISH)),
-    (rule) => modeOf(rule) === "remind" ? "reminding" : "holding",
+    (rule) => modeOf(rule) === "remind" ? "reminding" : "blocking",
   );
   const gap = (agent: string, cause: string, missed: readonly AnyRule[]): Finding[] => {
     const [first] = missed;
@@ -24,17 +24,15 @@ export function finishGaps(
     return [{
       code: "note",
       agent,
-      message: `${cause}, so it is not asked for ${ids} then.`,
+      message: `${cause} at the end of a turn, so ${ids} cannot be checked there.`,
       cure: first.layer === "file"
         ? `Add before="finish" before="git commit" to the comment at ${first.source}:${first.line}.`
         : `bee rule edit ${first.id} --before finish --before 'git commit'`,
     }];
   };
   return agents.flatMap(({ name, title, cannotHoldIn, dropsPromptText }) => [
-    ...cannotHoldIn
-      ? gap(name, `${cannotHoldIn} cannot be held at the end of a turn`, holding)
-      : [],
-    ...dropsPromptText ? gap(name, `${title} gets no reminder after a turn`, reminding) : [],
+    ...cannotHoldIn ? gap(name, `bee cannot block ${cannotHoldIn}`, blocking) : [],
+    ...dropsPromptText ? gap(name, `bee cannot remind ${title}`, reminding) : [],
   ]);
 }
 
@@ -45,6 +43,6 @@ export function obligationWarnings(
   agents?: readonly Agent[],
 ): string[] {
   return finishGaps(catalog, rules, agents).map(({ message, cure }) =>
-    `${message} To cover that: ${cure}`
+    `${message} To check at the commit too: ${cure}`
   );
 }

@@ -13,9 +13,29 @@ export const MODE_WORDS = {
   remind: "reminds",
 } as const;
 
+/** When the hook runs, as the end of a sentence. */
+export const SURFACE_WORDS = {
+  session: "at session start",
+  prompt: "on a prompt",
+  write: "on a tool call",
+} as const;
+
+/** The limit behind each reason to withhold something. */
+export const LIMIT_WORDS = {
+  "rule-cap": "the limit on rules",
+  "memory-cap": "the limit on notes",
+  "file-cap": "the limit caps.files.chars",
+  "size-cap": "the agent's size limit",
+} as const;
+
 /** Who will see an item in a layer. */
 export function audience(layer: Layer, { project }: Workspace): string {
   return LAYER[layer].audience(project.name);
+}
+
+/** A phrase as the start of a sentence. */
+export function capitalize(phrase: string): string {
+  return phrase[0].toUpperCase() + phrase.slice(1);
 }
 
 /** The start of a text, on one line. */
@@ -60,5 +80,5 @@ export function showIfShared(screen: Screen, items: readonly { layer: Layer | "f
 
 /** Reminds the user to commit the .bee folder. */
 export function showShared(screen: Screen): void {
-  screen.say("This changed the repository's .bee folder: commit it, and it holds for the team.");
+  screen.say("This changed the repository's .bee folder. Commit it to share the change.");
 }

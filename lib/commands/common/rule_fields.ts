@@ -24,11 +24,11 @@ export interface RuleFields extends Partial<CheckFields> {
   paths?: string[];
   /** `project` by default. */
   layer?: Layer;
-  /** The higher goes first under a cap; 0 by default. */
+  /** Higher ones are sent first under a cap; 0 by default. */
   priority?: number;
-  /** Refuse the first matching attempt. True by default for a rule with a trigger. */
+  /** Block once. True by default for a rule with a check. */
   gate?: boolean;
-  /** Refuse every matching attempt. */
+  /** Always block. */
   deny?: boolean;
 }
 
@@ -59,9 +59,9 @@ const REMOVE_CHECK_FLAGS = Object.fromEntries(
 export const CHECK_FLAGS = {
   path: PATH_FLAG,
   ...PATTERN_FLAGS,
-  gate: { help: "refuse the first matching attempt (default with a trigger)" },
-  "no-gate": { help: "refuse nothing" },
-  deny: { help: "refuse every matching attempt" },
+  gate: { help: "block once, and allow a retry (the default for a check)" },
+  "no-gate": { help: "only remind, and never block" },
+  deny: { help: "always block" },
 } as const satisfies Flags;
 
 /** The flags that set a rule's fields. */
@@ -69,15 +69,20 @@ export const FIELD_FLAGS = {
   scope: {
     value: "SCOPE",
     choices: SCOPES,
-    help: "always (default), session, prompt, file (implied by --path) or match (by a trigger)",
+    help:
+      "when to send it: always (default), session, prompt, file (implied by --path) or match (implied by a check)",
   },
   ...CHECK_FLAGS,
-  priority: { value: "N", least: -Infinity, help: "higher goes first under a cap (default 0)" },
+  priority: {
+    value: "N",
+    least: -Infinity,
+    help: "with too many rules, higher ones are sent first (default 0)",
+  },
 } as const satisfies Flags;
 
 /** The flags that take something off a rule. */
 export const REMOVING_FLAGS = {
-  "no-deny": { help: "stop refusing every attempt" },
+  "no-deny": { help: "stop always blocking" },
   "no-path": { help: "remove the paths" },
   ...REMOVE_CHECK_FLAGS,
 } as const satisfies Flags;

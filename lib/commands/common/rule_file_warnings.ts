@@ -98,7 +98,7 @@ export function filesNotRead(ruleSet: RuleSet): NotRead[] {
 }
 
 function filesOfDependencies({ others }: FileRules): NotRead[] {
-  const reason = "Rule files in a vendored or ignored folder belong to someone else. " +
+  const reason = "bee skips rule files in vendored or git-ignored folders. " +
     "To use them, name the folder in ruleFolders.";
   return others.map(({ source }) => ({ source, reason }));
 }
@@ -202,7 +202,7 @@ function describeDrift(original: Candidate, copy: Candidate): FileWarning {
   const { line } = sections.find(({ key, included }) => !included && !kept.keys.has(key)) ??
     { line: 1 };
   const message = `${source}:${line}: This is nearly a copy of ${kept.file.source}, but the two ` +
-    "differ, so following them sends both versions. Make them equal, or switch one off: " +
+    "differ, so agents get both versions. Make them identical, or switch one off: " +
     `bee rule disable --source ${shellQuote(source)} --shared`;
   return { code: "drifted_copy", source, line, message };
 }

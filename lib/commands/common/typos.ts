@@ -135,7 +135,7 @@ function skippedShared(workspace: Workspace): string[] {
       entries.filter(({ name }) => !NOT_MEANT.test(name)).flatMap(({ name }) => {
         if (kind ? isEntryName(name) : isSharedName(name)) return [];
         const meant = kind ?? meantStem(name) ?? "rules";
-        const read = meant === "config" ? "config.json" : `${meant}/*.json, one entry a file`;
+        const read = meant === "config" ? "config.json" : `${meant}/*.json, one entry per file`;
         return [`bee skips ${path}/${name}: it reads .bee/${read}.`];
       }),
   );

@@ -78,7 +78,7 @@ export function ruleWarnings(workspace: Workspace, rules: readonly Rule[]): stri
   const caps = [...groups.values()].map((group) => {
     const ids = listed(group.map(({ id }) => id), 5);
     const where = describeShortfall(group[0], forecast);
-    return `${counted(group.length, "rule")} will be withheld, ${where}: ${ids}`;
+    return `${counted(group.length, "rule")} will be withheld (${where}): ${ids}`;
   });
   if (caps.length > 0) {
     const helps = findFixes(new Forecast(ruleSet, agents, files), withheld, {

@@ -19,11 +19,11 @@ import { ancestors } from "../../util/paths.ts";
 import { parseSince } from "../../util/since.ts";
 import { finishGaps } from "../common/obligation_gaps.ts";
 import { sparseCheckoutGaps } from "../common/sparse_checkout.ts";
-import { countFailures, type Failure } from "../common/hook_errors.ts";
+import { countFailures, type HookFailures } from "../common/hook_errors.ts";
 import { examineChecks, examineRuleFiles, examineRuleFolders, examineStores } from "./stores.ts";
 
-/** The result of `doctor`. */
-export interface Doctor {
+/** The result of `doctor`. Its failures and skipped checks are those of the last seven days. */
+export interface Doctor extends HookFailures {
   /** There is no finding. */
   ok: boolean;
   /** Problems that keep rules from arriving, or lose data. */
@@ -36,12 +36,11 @@ export interface Doctor {
   measuredOn: Record<string, string>;
   /** For each agent with a hook, and under `all` for every agent, what bee cannot do or see. */
   limits: Record<string, string[]>;
-  /** The failures that the hook logged in the last seven days. */
-  failures: Failure[];
 }
 
-const MCP_LIMIT = "An MCP tool is checked only if its name says that it writes a file or runs a " +
-  "command, and most MCP shell tools report no exit code.";
+const MCP_LIMIT =
+  "bee checks an MCP tool only if its name suggests that it writes a file or runs " +
+  "a command. Most MCP shell tools report no exit code.";
 
 /** Runs each installed line for real without logging, and checks stores, log and settings. */
 export async function doctor(workspace: Workspace): Promise<Doctor> {
@@ -85,7 +84,7 @@ export async function examine(
       ...Object.fromEntries(hooked.map(({ name, limits }) => [name, [...limits]])),
       all: hooked.length > 0 ? [MCP_LIMIT] : [],
     },
-    failures: recentFailures(workspace),
+    ...recentFailures(workspace),
   };
 }
 
@@ -98,7 +97,8 @@ function missingHooks(hooks: InstalledLine[]): Finding[] {
   if (hooks.length === 0) {
     return [{
       code: "no_hook",
-      message: "No agent has bee's hook installed. To set up rule files as well, run bee init.",
+      message:
+        "No agent has bee's hook installed. bee init installs it, and also turns on sending rule files.",
       cure: "bee hook install",
     }];
   }
@@ -106,7 +106,7 @@ function missingHooks(hooks: InstalledLine[]): Finding[] {
     .map(({ name, title }) => ({
       code: "note",
       agent: name,
-      message: `${title} is here, but has no bee hook.`,
+      message: `${title} is on this machine, but does not have bee's hook.`,
       cure: reinstall(name, "user"),
     }));
 }
@@ -117,7 +117,7 @@ function examineHome({ home, project }: Workspace): Finding[] {
     return [{ code: "no_home", message, cure: "Set BEE_HOME to a folder." }];
   }
   const log = logFile(home, project.id);
-  const cure = "Free the disk, or move away what is at that path and make its folder writable.";
+  const cure = "Free some disk space, or move what is at that path and make its folder writable.";
   const logError = appendError(log);
   if (logError) {
     return [{
@@ -148,13 +148,13 @@ function appendError(file: string): string | undefined {
   }
 }
 
-function recentFailures(workspace: Workspace): Failure[] {
+function recentFailures(workspace: Workspace): HookFailures {
   const since = parseSince("7d", new Date()).toISOString();
   try {
     return countFailures(readLogs(logFiles(workspace)).records.filter(({ time }) => time >= since));
   } catch {
     // A log that cannot be opened is a finding already.
-    return [];
+    return countFailures([]);
   }
 }
 
@@ -198,8 +198,8 @@ function notCalling(
   return [{
     code: "note",
     agent: name,
-    message: `${title} has not called the hook since the install, as far as bee has recorded.`,
+    message: `${title} has not called the hook since it was installed.`,
     cure: `Start a new ${title} session, send a prompt, and run bee doctor again. ` +
-      `If this note stays, look for ${setup.otherCauses}.`,
+      `If the warning remains, look for ${setup.otherCauses}.`,
   }];
 }

@@ -30,7 +30,7 @@ export function examineStores(catalog: Catalog): Finding[] {
     ...[...catalog.readErrors, ...damagedLabels(catalog.workspace)].map(describeReadError),
     ...leftBehind(catalog),
     ...hiddenCopies(catalog),
-    ...twins(catalog),
+    ...duplicateRules(catalog),
     ...typoWarnings(catalog).map(({ message }): Finding => ({
       code: "note",
       message,
@@ -60,12 +60,12 @@ function hiddenCopies(catalog: Catalog): Finding[] {
     .map(([id, files]) => ({
       code: "note",
       message: `${id} is in ${files.join(" and ")}, and only the first counts.`,
-      cure: "Take it out of the file that you do not want.",
+      cure: "Delete the copy that you do not want.",
     }));
 }
 
 /** Rules that say the same under two ids, as after two branches each imported a file. */
-function twins(catalog: Catalog): Finding[] {
+function duplicateRules(catalog: Catalog): Finding[] {
   const rules = catalog.items("rules").filter(({ enabled }) => enabled);
   const key = (rule: Rule): string =>
     `${identity({ ...rule, layer: "project" })} ${modeOf(rule)} ${rule.priority}`;
@@ -87,7 +87,7 @@ export function examineChecks(ruleSet: RuleSet): Finding[] {
     ...describeBadChecks(files).map(({ message }): Finding => ({
       code: ruleSet.runsChecks ? "bad_check" : "note",
       message,
-      cure: "Correct it: until then it checks nothing.",
+      cure: "Correct the comment. Until then, this check does not run.",
     })),
     ...storedPatternMistakes(ruleSet.following.stored()).map(({ message, fix }): Finding => (
       { code: "bad_check", message, cure: fix }
@@ -114,11 +114,10 @@ export function examineChecks(ruleSet: RuleSet): Finding[] {
 /** A note for each check that is disabled. */
 function disabledChecks(ruleSet: RuleSet): Finding[] {
   return ruleSet.rules().filter((rule) => !rule.enabled && isCheck(rule)).map((rule) => {
-    const kind = modeOf(rule) === "deny" ? "denial" : "check";
     const place = rule.layer === "file" ? `${rule.source}:${rule.line}` : rule.layer;
     return {
       code: "note",
-      message: `The ${kind} ${rule.id} (${place}) is disabled: ${opening(rule.text)}`,
+      message: `The check ${rule.id} (${place}) is disabled: ${opening(rule.text)}`,
       cure: `bee rule enable ${rule.id}`,
     };
   });
@@ -135,7 +134,8 @@ export function examineRuleFolders({ follows, following }: RuleSet): Finding[] {
   if (follows || following.ruleFolders.length === 0) return missing;
   return [...missing, {
     code: "note",
-    message: "The text of ruleFolders is not sent here, because rule files are not followed.",
+    message:
+      "bee does not send rule files in this project, so agents do not get those in ruleFolders.",
     cure: "bee init",
   }];
 }
@@ -149,7 +149,7 @@ export function examineRuleFiles(ruleSet: RuleSet): Finding[] {
       .map(({ error }): Finding => ({
         code: "note",
         message: error!,
-        cure: "Fix the file: until then bee uses none of its rules.",
+        cure: "Fix the file. Until then, bee uses none of its rules.",
       })),
   ];
   const sources = staleImports(ruleSet).map(({ name }) => name);
@@ -159,6 +159,6 @@ export function examineRuleFiles(ruleSet: RuleSet): Finding[] {
     message: `source_changed: ${
       listed(sources, 5)
     } changed since the import, so bee's copy is stale.`,
-    cure: "Import again with bee import, or follow the files where they are with bee init.",
+    cure: "Import again with bee import, or run bee init to have bee read the files themselves.",
   }];
 }

@@ -95,7 +95,10 @@ export async function importFiles(
     // A dry run first, so that the lock is not held while the user decides.
     const { losses } = await transact(workspace, change, true);
     if (losses.length > 0 && !await confirm(losses)) {
-      throw new BeeError("bad_input", "Nothing was imported. To see what would go, add --dry-run.");
+      throw new BeeError(
+        "bad_input",
+        "Nothing was imported. To see what would be removed, add --dry-run.",
+      );
     }
   }
   const { after, losses: _, ...result } = await transact(workspace, change, dryRun);
@@ -149,9 +152,9 @@ function outlook(catalog: Catalog): Outlook {
 /** `bee import` */
 export const importCommand: Command = defineCommand({
   name: "import",
-  summary: "Bring in CLAUDE.md, Cursor rules and the like, or an export",
+  summary: "Copy rule files into stored rules, or restore an export",
   operands: ["[FILE]...", 0, Infinity],
-  flags: { ...LAYER_FLAGS, "dry-run": { help: "show what would change, and store nothing" } },
+  flags: { ...LAYER_FLAGS, "dry-run": { help: "only show what would change" } },
   example: "bee import --dry-run",
   async run(args, workspace) {
     const options = { files: args.operands, layer: args.layer(), dryRun: args.flags["dry-run"] };
@@ -164,7 +167,7 @@ export const importCommand: Command = defineCommand({
 
 function ask(losses: Loss[]): boolean {
   const files = losses.map(({ source, removed, of }) => `${removed} of ${of} from ${source}`);
-  return confirm(escapeControls(`This removes stored rules: ${listed(files, 5)}. Go on?`));
+  return confirm(escapeControls(`This removes stored rules: ${listed(files, 5)}. Continue?`));
 }
 
 function show(screen: Screen, result: Import, follows: boolean): void {
@@ -192,8 +195,8 @@ function show(screen: Screen, result: Import, follows: boolean): void {
   if (sources.some(({ loadedBy }) => loadedBy.length > 0)) {
     screen.say(
       follows
-        ? "These files are followed, so each copy counts only once you change it."
-        : "These rules are copies. To follow the files where they are instead: bee init",
+        ? "bee already sends these files, so it uses a stored copy only after you edit that copy."
+        : "These rules are copies. To have bee read the files themselves instead: bee init",
       "dim",
     );
   }
@@ -221,8 +224,10 @@ function showOutlook(screen: Screen, outlook: Outlook): void {
   screen.say(
     `A session of ${calls(outlook)} costs an estimated ${grouped(tokens[delivery])} tokens.`,
   );
-  if (withheld.length === 0) return screen.say("No rule would be withheld permanently.");
+  if (withheld.length === 0) return screen.say("No rule would be starved.");
   const ids = listed(withheld.map(({ id }) => id), 5);
-  screen.say(`${counted(withheld.length, "rule")} would be withheld: ${ids}`, "yellow");
-  for (const { command, cures } of offers) screen.line(`  To cure ${cures}: ${command}`, "cyan");
+  screen.say(`${counted(withheld.length, "rule")} would be starved: ${ids}`, "yellow");
+  for (const { command, cures } of offers) {
+    screen.line(`  To fix ${cures} of them: ${command}`, "cyan");
+  }
 }

@@ -68,10 +68,10 @@ export function restore(
         );
         const old = byId.get(item.id);
         if (old && JSON.stringify({ ...old, layer: item.layer }) !== JSON.stringify(item)) {
-          return skip(`${item.id} is stored with other content, which was kept.`);
+          return skip(`${item.id} is already stored with different content, which bee kept.`);
         }
         if (!old && identities.has(identity(item))) {
-          return skip(`${item.id} is stored under another id.`);
+          return skip(`${item.id} is already stored under another id.`);
         }
         if (!old) transaction.put(name, item, fields as JsonObject);
         changes[old ? "unchanged" : "added"]++;
@@ -111,7 +111,9 @@ function restoreOverrides(
       stored.set(keyOf(override), override);
     } else if (old.enabled !== override.enabled) {
       skip(
-        `${old.id ?? old.source} is ${old.enabled ? "enabled" : "disabled"} here, which was kept.`,
+        `${old.id ?? old.source} is ${
+          old.enabled ? "enabled" : "disabled"
+        } here, and bee kept that.`,
       );
     }
   });
@@ -128,7 +130,9 @@ function restoreSettings(transaction: Transaction, { source, data, layer, skip }
     for (const [key, value] of Object.entries(settings)) {
       const old = transaction.catalog.settings(layer ?? from)[key as ConfigKey];
       if (old === undefined) transaction.set(layer ?? from, key as ConfigKey, value);
-      else if (String(old) !== String(value)) skip(`${key} is set to ${old} here, which was kept.`);
+      else if (String(old) !== String(value)) {
+        skip(`${key} is set to ${old} here, and bee kept that.`);
+      }
     }
   }
 }

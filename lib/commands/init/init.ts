@@ -83,7 +83,7 @@ export async function init(workspace: Workspace, options: InitOptions = {}): Pro
   // Fail on unreadable settings before any hook is installed.
   requireReadable(before.readErrors);
   if (LAYER[checkLayer(layer)].committed && workspace.project.kind !== "git") {
-    throw new BeeError("no_git", "The shared layer lives in a git repository: run git init first.");
+    throw new BeeError("no_git", "--shared needs a git repository: run git init first.");
   }
   before.loadAll();
   const wasFollowing = before.config().ruleFiles === "follow";
@@ -112,7 +112,7 @@ export async function init(workspace: Workspace, options: InitOptions = {}): Pro
   const overridden = keys.filter((key) => !takesEffect(key)).map((key) => {
     const own = before.sourceOf(key) as Layer;
     const unset = `bee config unset ${key}${LAYER[own].flag}`;
-    return `Your ${own} setting of ${key} overrides the ${layer} one. To drop yours: ${unset}`;
+    return `Your ${own} setting of ${key} overrides the ${layer} one. To remove yours: ${unset}`;
   });
   const added = installed.agents.filter(({ changed }) => changed);
   return {
@@ -266,10 +266,14 @@ export const initCommand: Command = defineCommand({
   name: "init",
   summary: "Give every agent this repository's rule files and checks",
   flags: {
-    agent: { ...AGENT_FLAG, repeats: true, help: "whose hooks to install (default: those found)" },
-    global: { help: "make the settings yours in every project" },
+    agent: {
+      ...AGENT_FLAG,
+      repeats: true,
+      help: "install the hook for these agents (default: those found)",
+    },
+    global: { help: "use the settings in all your projects" },
     shared: { help: "put the settings in the repository's .bee folder, for the team" },
-    "dry-run": { help: "say what would change, and change nothing" },
+    "dry-run": { help: "only show what would change" },
   },
   example: "bee init",
   async run(args, workspace) {

@@ -8,9 +8,9 @@ import { describePrivateFiles } from "../files.ts";
 import type { ChangedRule, Gain, Init } from "./init.ts";
 
 const CHANGES: Record<ChangedRule["change"], string> = {
-  follows_file: "Now sent as their rule file has them",
+  follows_file: "Now read from their rule file",
   arrives: "No longer starved",
-  less_often: "Now sent again only every few prompts (repeatEvery)",
+  less_often: "Now repeated only every few prompts (repeatEvery)",
 };
 const SHOWN_LARGE_FILES = 3;
 
@@ -33,7 +33,7 @@ function showGains(screen: Screen, result: Init): void {
   const { gains, files, checks, dryRun } = result;
   for (const gain of gains) {
     const lack = gain.lacking > 0
-      ? ` It still lacks rules of ${counted(gain.lacking, "file")}.`
+      ? ` It still misses some rules of ${counted(gain.lacking, "file")}.`
       : "";
     screen.say(`${agentNamed(gain.agent).title} ${describeGain(gain, result)}${lack}`);
   }
@@ -41,13 +41,15 @@ function showGains(screen: Screen, result: Init): void {
     screen.say(describePrivateFiles(result.privateFiles));
   }
   if (checks > 0) {
-    const hold = dryRun ? "would hold" : checks === 1 ? "holds" : "hold";
-    screen.say(`${counted(checks, "check")} in the rule files ${hold} for each agent with a hook.`);
-  }
-  const faults = describeBadChecks(files).length + files.filter(({ error }) => error).length;
-  if (faults > 0) {
+    const run = dryRun ? "would run" : checks === 1 ? "runs" : "run";
     screen.say(
-      `The rule files have ${counted(faults, "fault")}. To see where: bee check`,
+      `${counted(checks, "check")} in the rule files ${run} for every agent with the hook.`,
+    );
+  }
+  const errors = describeBadChecks(files).length + files.filter(({ error }) => error).length;
+  if (errors > 0) {
+    screen.say(
+      `The rule files have ${counted(errors, "error")}. To see where: bee check`,
       "yellow",
     );
   }
@@ -62,9 +64,11 @@ function describeGain(
     dryRun && isNew ? `would ${verb}` : `${isNew ? "now " : ""}${verb}s`;
   if (!followed) {
     const setting = runsChecks ? "checks" : "off";
-    return `${now("call")} bee, but gets no rule file from it: ruleFiles is ${setting}.`;
+    return `${
+      now("run")
+    } bee's hook, but bee sends no rule files, because ruleFiles is ${setting}.`;
   }
-  if (files === 0) return `${now("call")} bee. There is no rule file for it here yet.`;
+  if (files === 0) return `${now("run")} bee's hook. There is no rule file for it here yet.`;
   const share = `${sent} of ${counted(files, "rule file")}`;
   if (sent > 0 && !isNew) return `gets ${share} from bee, as before.`;
   if (sent > 0) {
@@ -74,8 +78,8 @@ function describeGain(
   }
   const loads = `loads ${files === 1 ? "its rule file" : `its ${files} rule files`} itself`;
   return completed > 0
-    ? `${loads}, and bee ${now("fill")} the gaps.`
-    : `${loads}, and ${now("call")} bee.`;
+    ? `${loads}, and bee ${now("send")} ${files === 1 ? "it" : "them"} where it does not.`
+    : `${loads}, and ${now("run")} bee's hook.`;
 }
 
 function showLargeFiles(screen: Screen, { gains, dryRun }: Init): void {
@@ -110,10 +114,12 @@ function showToDo(screen: Screen, { hooks, settings, doctor }: Init): void {
 }
 
 function nextStep(result: Init): string {
-  if (!result.followed) return "to follow the rule files, run: bee config set ruleFiles follow";
-  if (result.hasSuggestions) return "some of your rules can be checked. To see which: bee suggest";
+  if (!result.followed) {
+    return "to have bee send the rule files, run: bee config set ruleFiles follow";
+  }
+  if (result.hasSuggestions) return "bee can enforce some of your rules. To see which: bee suggest";
   if (result.checks > 0) return "to see what the checks would have caught: bee replay";
-  if (result.files.length > 0) return "to see how a rule gets a check: bee suggest";
+  if (result.files.length > 0) return "to see how to add a check to a rule: bee suggest";
   return "write your rules into AGENTS.md, then run: bee suggest";
 }
 
@@ -135,7 +141,7 @@ function showDetails(screen: Screen, result: Init): void {
     screen.say(`${CHANGES[change]}: ${listed(own.map(({ id }) => id), 20)}`, "dim");
   }
   if (dryRun) return screen.say("This was a dry run: nothing was changed.");
-  if (files.length > 0) screen.say("Who gets which file: bee files", "dim");
+  if (files.length > 0) screen.say("To see which agent gets which file: bee files", "dim");
   if (undo.length > 0) screen.say("To undo this:", "dim");
   for (const command of undo) screen.line(`  ${command}`, "dim");
 }

@@ -2,7 +2,7 @@ import { AGENTS } from "../../agents/table.ts";
 import { type Command, defineCommand } from "../../cli/command.ts";
 import type { Screen } from "../../cli/screen.ts";
 import { counted, grouped } from "../../util/text.ts";
-import { formatTime, MODE_WORDS, ruleOpening } from "../common/phrases.ts";
+import { formatTime, MODE_WORDS, ruleOpening, SURFACE_WORDS } from "../common/phrases.ts";
 import { log, type LogEvent, type LogReport } from "./log.ts";
 
 /** `bee log` */
@@ -22,12 +22,6 @@ export const logCommand: Command = defineCommand({
 const INDENT = " ".repeat("00:00:00  ".length);
 /** How many of the rules and notes that one call sent or withheld are named. */
 const MOST_NAMED = 3;
-const OCCASIONS = {
-  session: " at the start",
-  prompt: " with a prompt",
-  write: " with a tool call",
-  error: "",
-};
 
 /** What one hook call did in one way, and how often the calls right after it did the same. */
 interface Entry {
@@ -91,7 +85,9 @@ function showEntry(screen: Screen, { events, repeats }: Entry): void {
   const colour = action === "refused" || action === "failed" ? "red" : undefined;
   screen.say(`${time.slice(11, 19)}  ${headline(events)}${again}:`, colour);
   if (action === "refused" || caught) return events.forEach((one) => showInFull(screen, one));
-  if (action === "failed") return events.forEach(({ text }) => screen.say(INDENT + text));
+  if (action === "failed" || action === "skipped") {
+    return events.forEach(({ text }) => screen.say(INDENT + text));
+  }
   const named = events.filter(({ id }) => id).slice(0, MOST_NAMED);
   for (const event of named) {
     const place = ` (${placeOf(event)})`;
@@ -104,21 +100,24 @@ function showEntry(screen: Screen, { events, repeats }: Entry): void {
 
 function headline(events: readonly LogEvent[]): string {
   const [{ action, surface, caught }] = events;
+  const when = surface === "error" ? "" : ` ${SURFACE_WORDS[surface]}`;
   const items = ([["rule", "rule"], ["memory", "note"]] as const).flatMap(([kind, noun]) => {
     const count = countOf(events.filter((event) => event.kind === kind));
     return count > 0 ? counted(count, noun) : [];
   }).join(" and ");
   switch (action) {
     case "sent":
-      return caught ? "Reminded the agent, and let it go on" : `Sent ${items}${OCCASIONS[surface]}`;
+      return caught ? "Reminded the agent, and let it go on" : `Sent ${items}${when}`;
     case "withheld":
-      return `Withheld ${items}${OCCASIONS[surface]}, over a cap`;
+      return `Withheld ${items}${when}, over a limit`;
     case "refused":
       return "Blocked the agent";
     case "allowed":
       return "Allowed a retry, because this check blocks only once";
     case "satisfied":
       return "The agent did what this check asked for";
+    case "skipped":
+      return "Skipped a check";
     case "failed":
       return "The hook had an error";
   }

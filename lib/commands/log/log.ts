@@ -8,6 +8,7 @@ import { Catalog } from "../../store/catalog.ts";
 import { logFiles, readLogs } from "../../store/log_reader.ts";
 import { cached } from "../../util/cached.ts";
 import { parseSince } from "../../util/since.ts";
+import { isSkippedCheck } from "../common/hook_errors.ts";
 import { LoggedItems } from "../common/logged_items.ts";
 import { readErrorWarnings } from "../common/warnings.ts";
 
@@ -25,9 +26,10 @@ export interface LogReport {
     surface: "session" | "prompt" | "write" | "error";
     /**
      * `refused`: the rule blocked the call. `allowed`: a retry passed a check that blocks once.
-     * `satisfied`: the agent did what a check had asked for. `failed`: the hook had an error.
+     * `satisfied`: the agent did what a check had asked for. `skipped`: a check could not be run,
+     * because a message, branch or folder was unknown. `failed`: the hook had an error.
      */
-    action: "sent" | "withheld" | "refused" | "allowed" | "satisfied" | "failed";
+    action: "sent" | "withheld" | "refused" | "allowed" | "satisfied" | "skipped" | "failed";
     /** The rule or note. It is null for an error, and for items that the log only counts. */
     id: string | null;
     /** Its text today, or the error. It is null if the item is gone. */
@@ -103,7 +105,12 @@ export function eventsOf(catalog: Catalog, records: readonly LogRecord[]): LogEv
       ...happenings(record).map((one): LogEvent => (
         { ...call, ...one, ...one.id ? describe(one.id, record) : { text: null } }
       )),
-      ...failures.map((text): LogEvent => ({ ...call, action: "failed", id: null, text })),
+      ...failures.map((text): LogEvent => ({
+        ...call,
+        action: isSkippedCheck(text) ? "skipped" : "failed",
+        id: null,
+        text,
+      })),
     ];
   });
 }

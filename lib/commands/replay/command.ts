@@ -14,11 +14,15 @@ export const replayCommand: Command = defineCommand({
     ...CHECK_FLAGS,
     since: {
       value: "WHEN",
-      help: "12h, 2w, an ISO date; 30d by default, but not with --transcript",
+      help: "12h, 2w or an ISO date (default: 30d, or no limit with --transcript)",
     },
     agent: { ...AGENT_FLAG, repeats: true, help: "only this agent's sessions" },
     full: { help: "list every catch with its full text, which may contain secrets" },
-    transcript: { value: "FILE", repeats: true, help: "read this file or folder instead" },
+    transcript: {
+      value: "FILE",
+      repeats: true,
+      help: "read this transcript or folder instead of the agents' own",
+    },
   },
   example: "bee replay --command 'git push --force'",
   async run(args, workspace) {

@@ -138,7 +138,7 @@ export async function replay(workspace: Workspace, options: ReplayOptions = {}):
         `The check at ${source}:${line} cannot be read. See: bee check`
       ),
       ...found.warnings,
-      ...[...failures].map((failure) => `Not fully judged: ${failure}.`),
+      ...[...failures].map((failure) => `Not fully checked: ${failure}.`),
     ],
   };
 }
@@ -179,7 +179,7 @@ function chosenRules(
   if (plain) {
     throw new BeeError(
       "usage",
-      `Rule ${plain.id} has no check or path, so it can never fire. See: bee replay --help`,
+      `Rule ${plain.id} has no check or path, so there is nothing to replay. See: bee replay --help`,
     );
   }
   return [...new Map(rules.map((rule) => [rule.id, { ...rule, enabled: true }])).values()];

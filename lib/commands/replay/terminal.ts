@@ -3,6 +3,7 @@ import type { Agent } from "../../agents/agent.ts";
 import { AGENTS } from "../../agents/table.ts";
 import { TRANSCRIPT_READERS } from "../../agents/transcript_table.ts";
 import type { Screen } from "../../cli/screen.ts";
+import { listAgents } from "../../forecast/forecast.ts";
 import { counted, grouped } from "../../util/text.ts";
 import { formatTime, opening } from "../common/phrases.ts";
 import type { Replay } from "./replay.ts";
@@ -24,21 +25,21 @@ export function showReplay(screen: Screen, data: Replay, { searched, full }: Rep
       `Replayed ${counted(sessions, "session")} with ${counted(calls, "tool call")}${period}.`,
     );
   } else if (searched) {
-    screen.say(`Found no session${period}. --since goes further back; --transcript names a file.`);
+    screen.say(
+      `Found no session${period}. Use --since to go further back, or --transcript to name a file.`,
+    );
   } else screen.say(`Found no session${period} in those files.`);
   if (data.isTrial) {
     screen.say(
       "This project has no checks yet" +
-        (sessions > 0
-          ? ", so bee tried its built-in checks. They are not the project's rules."
-          : "."),
+        (sessions > 0 ? ", so bee tried its built-in checks instead." : "."),
     );
   }
   if (sessions > 0) showRules(screen, rules, full);
   const best = rules.find(({ fired }) => fired > 0);
   if (data.isTrial && best) {
     screen.gap();
-    screen.say("To adopt one, put its name under the rule in your AGENTS.md:");
+    screen.say("To use one, put a comment like this under the rule in your AGENTS.md:");
     screen.line(`  <!-- bee: use="${best.text.split(":", 1)[0]}" -->`, "cyan");
   }
   screen.gap();
@@ -63,10 +64,9 @@ export function showReplay(screen: Screen, data: Replay, { searched, full }: Rep
     );
   }
   if (searched) {
-    const titles = searched.map(({ title }) => title).join(", ");
-    const unread = AGENTS.filter((one) => !TRANSCRIPT_READERS.some(({ agent }) => agent === one))
-      .map(({ title }) => `${title}'s`).join(" or ");
-    screen.say(`Looked for sessions of ${titles}. bee does not read ${unread}.`, "dim");
+    const unread = AGENTS.filter((one) => !TRANSCRIPT_READERS.some(({ agent }) => agent === one));
+    if (sessions === 0) screen.say(`Looked for sessions of ${listAgents(searched)}.`, "dim");
+    screen.say(`bee cannot read the sessions of ${listAgents(unread)}.`, "dim");
   }
 }
 
@@ -74,7 +74,7 @@ function showRules(screen: Screen, rules: readonly ReplayedRule[], full: boolean
   const fired = rules.filter(({ fired }) => fired > 0);
   if (fired.length > 0) {
     screen.table({
-      head: ["id", "fired", "out of", "sessions", "rule"],
+      head: ["id", "caught", "out of", "sessions", "rule"],
       rows: fired.map((
         { id, fired, occasions, sessions, text },
       ) => [id, fired, occasions ?? "-", sessions, opening(text, 200)]),
@@ -87,16 +87,19 @@ function showRules(screen: Screen, rules: readonly ReplayedRule[], full: boolean
       screen.say(`  ${formatTime(time)}, ${agent}: ${text}`);
     }
   }
-  showList(screen, "Never fired:", rules.filter(({ fired, unjudged }) => fired + unjudged === 0));
   showList(
     screen,
-    "Not judged, because the transcript does not show what a file contained or a program did:",
+    "Caught nothing:",
+    rules.filter(({ fired, unjudged }) => fired + unjudged === 0),
+  );
+  showList(
+    screen,
+    "bee could not tell, because the transcript does not show what a file contained or a program did:",
     rules.filter(({ unjudged }) => unjudged > 0),
   );
   screen.gap();
   screen.say(
-    "This is what the rules would have caught, not proof of harm. " +
-      "Edits made by scripts are not in a transcript.",
+    "A catch does not prove that harm was done. Transcripts do not show edits made by scripts.",
     "dim",
   );
   if (fired.length > 0 && !full) {
@@ -112,8 +115,8 @@ function showList(screen: Screen, heading: string, rules: readonly ReplayedRule[
 }
 
 function countsOf({ occasions, unjudged }: ReplayedRule): string {
-  if (unjudged === 0) return occasions ? ` (${counted(occasions, "occasion")})` : "";
+  if (unjudged === 0) return occasions ? ` (followed ${counted(occasions, "time")})` : "";
   return occasions === null
     ? ` (${counted(unjudged, "call")})`
-    : ` (${grouped(unjudged)} of ${counted(occasions + unjudged, "occasion")})`;
+    : ` (${grouped(unjudged)} of ${counted(occasions + unjudged, "time")})`;
 }

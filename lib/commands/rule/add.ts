@@ -10,7 +10,7 @@ import { type MatchingLines, matchingLines } from "../common/matching_lines.ts";
 import { audience } from "../common/phrases.ts";
 import { checkContent, FIELD_FLAGS, fieldsOf, type RuleFields } from "../common/rule_fields.ts";
 import { ruleWarnings } from "../common/warnings.ts";
-import { timing } from "./words.ts";
+import { describeEffect } from "./words.ts";
 
 /** The result of adding a rule. */
 export interface AddedRule extends Warned {
@@ -22,7 +22,7 @@ export interface AddedRule extends Warned {
   matches?: MatchingLines;
 }
 
-/** Adds a rule. If its layer has the same text, scope, paths and triggers already, returns that rule. */
+/** Adds a rule. If its layer has the same text, scope, paths and checks already, returns that rule. */
 export async function addRule(
   workspace: Workspace,
   { layer = "project", ...fields }: RuleFields,
@@ -37,7 +37,9 @@ export async function addRule(
   const kept = (["priority", "gate", "deny"] as const)
     .filter((key) => (fields[key] ?? rule[key]) !== rule[key]);
   if (kept.length > 0) {
-    warnings.push("Its priority, gate and deny were left as they are. See: bee rule edit --help");
+    warnings.push(
+      "--priority, --gate and --deny were not applied to it. See: bee rule edit --help",
+    );
   }
   warnings.push(...ruleWarnings(workspace, [rule]));
   return { rule, created, matches: matchingLines(workspace, [rule]).get(rule), warnings };
@@ -58,14 +60,14 @@ export const ruleAddCommand: Command = defineCommand({
       data,
       show(screen) {
         const done = created ? `Added rule ${rule.id}` : `Rule ${rule.id} already exists`;
-        screen.say(`${done}, ${timing(rule)}.`);
+        screen.say(`${done}. ${describeEffect(rule)}`);
         if (matches) screen.say(describeMatches(matches));
         for (const { path, line, text } of matches?.examples ?? []) {
           screen.line(`  ${path}:${line}: ${text}`);
         }
         for (const pattern of rule.commands.filter(isOftenBehindRunner).slice(0, 1)) {
           screen.say(
-            `Behind a runner, such as npx or uv run, it passes. To catch that too: --command ${
+            `It does not match when run through npx, uv run or the like. To match that too: --command ${
               shellQuote(`... ${pattern}`)
             }`,
             "cyan",
@@ -81,6 +83,8 @@ function describeMatches({ lines, files, first, complete }: MatchingLines): stri
   const count = `${complete ? "" : "At least "}${counted(lines, "line")} of the repository ` +
     `${lines === 1 ? "matches" : "match"} today`;
   const where = first ? `, in ${counted(files, "file")}, first at ${first.path}:${first.line}` : "";
-  const partly = complete ? "" : " It is too large to search whole.";
-  return `${count}${where}.${partly}${first ? " Only added lines are caught." : ""}`;
+  const partly = complete ? "" : " The repository is too large to search completely.";
+  return `${count}${where}.${partly}${
+    first ? " The check looks only at lines that are added." : ""
+  }`;
 }

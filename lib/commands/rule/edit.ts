@@ -34,7 +34,7 @@ import {
   type RuleFields,
 } from "../common/rule_fields.ts";
 import { ruleWarnings } from "../common/warnings.ts";
-import { timing } from "./words.ts";
+import { describeEffect } from "./words.ts";
 
 /** Changes a rule. Fields that a new scope or a removed trigger makes meaningless are dropped. */
 export async function editRule(
@@ -61,7 +61,7 @@ export async function editRules(
     ]),
   );
   if (found.size > 1 && changes.text !== undefined) {
-    throw new BeeError("usage", "A new text is for one rule: give one id.");
+    throw new BeeError("usage", "--text changes one rule: give only one id.");
   }
   const { layer, ...others } = changes;
   const onlyMoves = Object.values(others).every((value) => value === undefined);
@@ -77,8 +77,8 @@ export async function editRules(
   for (const [id, rule] of onlyMoves ? [] : found) {
     if (rule.layer !== "file") continue;
     warnings.push(
-      `This changed the stored copy of ${rule.source}:${rule.line}. While it differs, it counts ` +
-        `instead of the file. To follow the file again: bee rule rm ${id}`,
+      `This changed the stored copy of ${rule.source}:${rule.line}. bee now uses that copy ` +
+        `instead of the file. To go back to the file: bee rule rm ${id}`,
     );
   }
   warnings.push(...ruleWarnings(workspace, items));
@@ -165,7 +165,7 @@ export const ruleEditCommand: Command = defineCommand({
       if (editor) return await editInEditor(workspace, ids[0], editor);
       throw args.wrong(
         "Say what to change, for example with --text or --priority. " +
-          "On a terminal, one id alone opens $VISUAL or $EDITOR, if you set one.",
+          "With one id and no flag, bee opens $VISUAL or $EDITOR on a terminal.",
       );
     }
     const { rules, warnings } = await editRules(workspace, ids, changes);
@@ -199,5 +199,5 @@ function editInEditor(workspace: Workspace, id: string, editor: string): Promise
 }
 
 function showChanged(screen: Screen, rule: Rule): void {
-  screen.say(`Changed rule ${rule.id}, ${timing(rule)}.`);
+  screen.say(`Changed rule ${rule.id}. ${describeEffect(rule)}`);
 }

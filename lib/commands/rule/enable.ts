@@ -18,7 +18,7 @@ import { isAbsolute } from "../../util/paths.ts";
 import { counted, listed, shellQuote } from "../../util/text.ts";
 import { findRule } from "../common/find_by_id.ts";
 import { agentsInUse } from "../common/in_use.ts";
-import { showEach, showIfShared, showShared } from "../common/phrases.ts";
+import { LIMIT_WORDS, showEach, showIfShared, showShared } from "../common/phrases.ts";
 import { ruleWarnings } from "../common/warnings.ts";
 import { fromSource, readRuleChoice, requireReadableRules, type RuleChoice } from "./source.ts";
 
@@ -78,7 +78,9 @@ function bySource(ruleSet: RuleSet, given: string): Chosen {
   requireReadableRules(ruleSet.catalog);
   if (imported.length + files.length === 0) {
     const follows = ruleSet.follows;
-    const next = follows ? "See: bee files" : "To follow this project's rule files: bee init";
+    const next = follows
+      ? "See: bee files"
+      : "To have bee send this project's rule files: bee init";
     throw new BeeError("not_found", `No rule comes from ${given}. ${next}`);
   }
   return {
@@ -212,7 +214,9 @@ function switchWarnings(
     (rule) => rule.enabled === enabled ? "changed" : "overruled",
   );
   const warnings = overruled.length === 0 ? [] : [
-    `Another override keeps ${idsOf(overruled)} ${enabled ? "disabled" : "enabled"} for you. ` +
+    `Another enable or disable keeps ${idsOf(overruled)} ${
+      enabled ? "disabled" : "enabled"
+    } for you. ` +
     `To change that: bee rule ${enabled ? "enable" : "disable"} ${overruled[0].id}`,
   ];
   const inUse = agentsInUse(ruleSet.catalog);
@@ -227,32 +231,32 @@ function switchWarnings(
     warn(
       "left",
       (agents, own) =>
-        `The agent still loads this text of ${
-          sourcesOf(own)
-        } itself (${agents}), and bee cannot stop that. ` +
-        "To keep it from the agent, edit the file.",
+        `bee cannot stop ${agents} from loading this text from ${sourcesOf(own)}. ` +
+        "To remove it there too, edit the file.",
     );
     return warnings;
   }
   warn(
     "own_file",
     (agents, own) =>
-      `With another main file, ${agents} will not get ${sourcesOf(own)}. ` +
+      `${agents} will not get ${
+        sourcesOf(own)
+      }, because another rule file in that folder comes first. ` +
       "To send it anyway, run this command again.",
   );
   warn(
     "private",
     (agents, own) =>
-      `${sourcesOf(own)} is private, so ${agents} will not get it. ` +
+      `${sourcesOf(own)} is local or git-ignored, so ${agents} will not get it. ` +
       `To send it anyway: bee rule enable --source ${shellQuote(own[0].source!)}`,
   );
   for (const cap of ["file-cap", "size-cap"] as const) {
     warn(
       cap,
       (agents, own) =>
-        `${counted(own.length, "rule")} will be withheld from ${agents} by ${cap}: ${
-          idsOf(own)
-        }. ` +
+        `${counted(own.length, "rule")} will be withheld from ${agents}, over ${
+          LIMIT_WORDS[cap]
+        }: ${idsOf(own)}. ` +
         `To fix it: bee why ${own[0].id}`,
     );
   }
@@ -272,11 +276,11 @@ function toggle(enabled: boolean): Command {
   const [name, done] = enabled ? ["rule enable", "Enabled"] : ["rule disable", "Disabled"];
   return defineCommand({
     name,
-    summary: enabled ? "Deliver rules again" : "Stop delivering rules, but keep them",
+    summary: enabled ? "Turn rules or checks back on" : "Turn rules or checks off, but keep them",
     operands: ["<id>...", 0, Infinity],
     flags: {
       source: { value: "FILE", help: "every rule that comes from this file or folder" },
-      shared: { help: "of followed rules: for the team, in the repository's .bee folder" },
+      shared: { help: "for the whole team, if the rules are in a rule file" },
     },
     example: `bee ${name} 7a83 bb29`,
     async run(args, workspace) {

@@ -38,7 +38,7 @@ import { readFailures } from "../common/rule_file_warnings.ts";
 import { readErrorWarnings } from "../common/warnings.ts";
 import { type Row, showRows } from "./rows.ts";
 import { fromSource } from "./source.ts";
-import { stateOf, timing } from "./words.ts";
+import { describeEffect, stateOf } from "./words.ts";
 
 /** Which rules to list. */
 export interface ListOptions {
@@ -115,7 +115,7 @@ function ruleList(
       ...options.layer ? [] : readFailures(ruleSet.filesInUse()),
       ...typoWarnings(asked).map(({ message }) => message),
       ...(options.layer ?? "project") === "project"
-        ? leftBehind(catalog).map(({ message, cure }) => `${message} To bring them here: ${cure}`)
+        ? leftBehind(catalog).map(({ message, cure }) => `${message} To import them: ${cure}`)
         : [],
     ],
     error,
@@ -184,7 +184,7 @@ function optionsOf(args: Args<Values<typeof FILTER_FLAGS>>): ListOptions {
 /** `bee rule list` */
 export const ruleListCommand: Command = defineCommand({
   name: "rule list",
-  summary: "List the rules, in their order under a cap",
+  summary: "List the rules and checks",
   flags: FILTER_FLAGS,
   example: "bee rule list --path src/app.ts",
   run(args, workspace) {
@@ -201,7 +201,7 @@ export const ruleListCommand: Command = defineCommand({
 /** `bee rule search` */
 export const ruleSearchCommand: Command = defineCommand({
   name: "rule search",
-  summary: "Find rules by the words of their text and patterns, best first",
+  summary: "Search the rules, best match first",
   operands: ["<words>...", 1, Infinity],
   flags: FILTER_FLAGS,
   example: "bee rule search database migration",
@@ -228,14 +228,22 @@ function result(
         rule,
       ): Row => ({
         rule,
-        state: stateOf(rule, data.agents, data.arrivals[rule.id], over.get(rule.id)),
+        state: stateOf(
+          rule,
+          data.agents,
+          data.arrivals[rule.id],
+          over.get(rule.id),
+          !screen.columns,
+        ),
       }));
       if (rows.length > 0) showRows(screen, rows, fromFiles);
       else if (!data.error && !isFolded) screen.say(none);
       if (isFolded) {
         const files = counted(new Set(followed.map(({ source }) => source)).size, "rule file");
-        screen.say(`${counted(followed.length, "rule")} are followed in ${files}: see bee files.`);
-        screen.say("For those of a file or folder: bee rule list --source FILE", "dim");
+        screen.say(
+          `${counted(followed.length, "rule")} come from ${files}. To list the files: bee files`,
+        );
+        screen.say("To list the rules of one: bee rule list --source FILE", "dim");
       }
       pointToWhy(screen, data, over);
       if (data.error) showError(screen, data.error.message);
@@ -298,7 +306,8 @@ function factsOf({ rule, arrival }: ShownRule): Record<string, string | number> 
   const isKnown = arrival && (layer === "file" || Object.values(arrival).includes("left"));
   return {
     id,
-    scope: `${scope}, ${timing(rule)}`,
+    scope,
+    effect: describeEffect(rule),
     layer,
     enabled: enabled ? "yes" : "no",
     ...rule.layer === "file"

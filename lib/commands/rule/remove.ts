@@ -41,10 +41,10 @@ function byIds(ruleSet: RuleSet, ids: readonly string[]): { rules: Rule[] } & Wa
   const instead = "To keep such a rule out, delete it there, or use bee rule disable.";
   const warnings: string[] = [];
   if (others.length > 0) {
-    warnings.push(`The next import of ${listed(others, 3)} brings it back. ${instead}`);
+    warnings.push(`The next import of ${listed(others, 3)} adds it again. ${instead}`);
   }
   if (followed.length > 0) {
-    warnings.push(`bee follows ${listed(followed, 3)}, whose text counts again. ${instead}`);
+    warnings.push(`bee now uses the text in ${listed(followed, 3)} again. ${instead}`);
   }
   return { rules, warnings };
 }
@@ -52,7 +52,8 @@ function byIds(ruleSet: RuleSet, ids: readonly string[]): { rules: Rule[] } & Wa
 function bySource(ruleSet: RuleSet, source: string): { rules: Rule[] } & Warned {
   const { imported, files } = fromSource(ruleSet, source);
   requireReadableRules(ruleSet.catalog);
-  const stays = `bee follows ${listed(files, 3)}: edit the rules there, or stop them with: ` +
+  const stays =
+    `bee reads rules from ${listed(files, 3)}. Edit them there, or turn them off with: ` +
     `bee rule disable --source ${shellQuote(source)}`;
   if (imported.length > 0) return { rules: imported, warnings: files.length > 0 ? [stays] : [] };
   const next = files.length > 0 ? `\n${stays}` : " See: bee rule list --json";

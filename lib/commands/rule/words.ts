@@ -4,6 +4,7 @@ import type { AnyRule } from "../../model/rule_file.ts";
 import type { Scope } from "../../model/item.ts";
 import { describeCheck } from "../../rules/describe.ts";
 import type { Arrival } from "../../forecast/outcomes.ts";
+import { MODE_WORDS } from "../common/phrases.ts";
 
 const STANDING: Partial<Record<Scope, string>> = {
   always: "at session start and on every prompt",
@@ -11,39 +12,31 @@ const STANDING: Partial<Record<Scope, string>> = {
   prompt: "on every prompt",
 };
 
-/** When a rule goes out and what it refuses, as in "sent before a write to src/**". */
-export function timing(rule: AnyRule): string {
-  if (isObligation(rule)) {
-    const usual = STANDING[rule.scope] ?? (rule.scope === "file" && "on a write");
-    const how =
-      { deny: "refuses until then", gate: "refuses once", remind: "only reminds" }[modeOf(rule)];
-    return `${usual ? `sent ${usual}, and ` : ""}${describeCheck(rule)}; it ${how}`;
-  }
+/** When a rule is sent and what its check does, as one or two sentences. */
+export function describeEffect(rule: AnyRule): string {
   const mode = modeOf(rule);
-  const occasions = [STANDING[rule.scope]];
-  // A rule with a trigger refuses only what breaks it, never a write as such.
-  if (rule.scope === "file" && hasCheck(rule)) {
-    occasions.push(`on a write to ${rule.paths.join(", ")}`);
-  }
+  // A rule with a check blocks only what breaks it, never a write as such.
+  const isSentOnWrite = rule.scope === "file" && (hasCheck(rule) || mode === "remind");
+  const when = isSentOnWrite ? `on a write to ${rule.paths.join(", ")}` : STANDING[rule.scope];
+  const sentences = when ? [`It is sent ${when}.`] : [];
   const check = describeCheck(hasCheck(rule) ? { ...rule, scope: "match" } : rule);
-  if (check) {
-    occasions.push(`${{ deny: "to refuse", gate: "before", remind: "on" }[mode]} ${check}`);
+  if (isObligation(rule)) sentences.push(`It ${MODE_WORDS[mode]}: ${check}.`);
+  else if (check && (hasCheck(rule) || !isSentOnWrite)) {
+    sentences.push(`It ${MODE_WORDS[mode]} ${mode === "deny" ? "" : "on "}${check}.`);
   }
-  const refusal = {
-    deny: ", every time",
-    gate: hasCheck(rule) ? ", which it refuses once" : "",
-    remind: "",
-  }[mode];
-  return `sent ${occasions.filter(Boolean).join(", and ")}${refusal}`;
+  return sentences.join(" ");
 }
 
-const NOT_SENT: Partial<Record<Arrival, string>> = {
-  left: "left to the agent",
-  own_file: "another main file",
-  private: "private",
-  "file-cap": "over cap",
-  "size-cap": "over cap",
-};
+/** Each state in words, and the name that it has in a pipe, where programs read it. */
+const STATES = {
+  sent: ["on", "on"],
+  off: ["on", "on"],
+  left: ["the agent loads it itself", "left to the agent"],
+  own_file: ["the agent has its own file", "another main file"],
+  private: ["local or git-ignored", "private"],
+  "file-cap": ["withheld", "over cap"],
+  "size-cap": ["withheld", "over cap"],
+} satisfies Record<Arrival, [string, string]>;
 
 /** What becomes of a rule, naming the agents where they differ. `overCap` are those that miss it. */
 export function stateOf(
@@ -51,14 +44,18 @@ export function stateOf(
   agents: readonly string[],
   arrival: Record<string, Arrival> = {},
   overCap: readonly string[] = [],
+  isPiped = false,
 ): string {
   if (!rule.enabled) {
     const loading = agents.filter((name) => arrival[name] === "left");
     return loading.length > 0 ? `disabled, but the agent loads it (${loading})` : "disabled";
   }
-  const refusal = modeOf(rule) === "remind" ? undefined : modeOf(rule);
-  const stateFor = (name: string): string =>
-    overCap.includes(name) ? "over cap" : refusal ?? NOT_SENT[arrival[name]] ?? "on";
+  const mode = modeOf(rule) !== "remind" || hasCheck(rule) ? modeOf(rule) : undefined;
+  const stateFor = (name: string): string => {
+    if (overCap.includes(name)) return STATES["size-cap"][+isPiped];
+    if (!mode) return STATES[arrival[name] ?? "sent"][+isPiped];
+    return !isPiped ? MODE_WORDS[mode] : mode === "remind" ? "on" : mode;
+  };
   const states = [...Map.groupBy(agents, stateFor)];
   if (states.length === 1) return states[0][0];
   // Beside an exception, "on" for the other agents goes without saying.

@@ -62,7 +62,7 @@ function introduction({ project, counts, foundAgents }: StatusReport): Line[] {
   return [
     [`${truncate(baseName(project), 30)} has ${parts.join(", ")}.`, "bold"],
     ...foundAgents ? [] : [
-      ["No coding agent was found on this machine, so these are all that bee supports."] as Line,
+      ["No coding agent was found on this machine, so all supported ones are listed."] as Line,
     ],
   ];
 }

@@ -1,6 +1,5 @@
 // `bee status`: a summary of what `files`, `check`, `doctor`, `budget` and `log` say.
 import type { Agent } from "../../agents/agent.ts";
-import { isPresent } from "../../agents/install/places.ts";
 import { AGENTS } from "../../agents/table.ts";
 import { loadedByAgent, simulateSession, TYPICAL_SESSION } from "../../forecast/cost.ts";
 import { sampleFiles } from "../../forecast/sample_files.ts";
@@ -9,7 +8,7 @@ import type { RuleSet } from "../../rules/rule_set.ts";
 import { logFiles, readLogs } from "../../store/log_reader.ts";
 import { parseSince } from "../../util/since.ts";
 import { checkView } from "../check/check.ts";
-import { knownAgents } from "../common/in_use.ts";
+import { foundAgents } from "../common/in_use.ts";
 import { viewRepository } from "../common/repository_view.ts";
 import { type Doctor, examine } from "../doctor/doctor.ts";
 import { type FileRow, filesReport } from "../files.ts";
@@ -63,8 +62,7 @@ export async function status(workspace: Workspace): Promise<StatusReport> {
   const { catalog } = ruleSet;
   const { findings, warnings } = checkView(view);
   const doctor = await examine(ruleSet, { triesWrites: false });
-  const known = knownAgents(catalog);
-  const found = AGENTS.filter((agent) => known.includes(agent) || isPresent(agent));
+  const found = foundAgents(catalog);
   const ofCode = (...codes: string[]): typeof warnings =>
     warnings.filter(({ code }) => codes.includes(code));
   const badPatterns = findings.filter(({ code }) => code === "bad_pattern");

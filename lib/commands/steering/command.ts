@@ -13,7 +13,7 @@ export const steeringCommand: Command = defineCommand({
   operands: ["", 0, Infinity],
   flags: {
     since: { value: "WHEN", help: "30m, 12h, 7d (default), 2w, or an ISO date" },
-    all: { help: "every project" },
+    all: { help: "report on every project" },
     log: { value: "FILE", repeats: true, help: "read these logs instead, such as a team's" },
     format: {
       value: "FORMAT",
@@ -26,7 +26,7 @@ export const steeringCommand: Command = defineCommand({
     const { since, all, log, format } = args.flags;
     // `--log logs/*.jsonl` arrives as one flag and more words.
     if (args.operands.length > 0 && log.length === 0) {
-      throw args.wrong(`Unexpected word '${args.operands[0]}'.`);
+      throw args.wrong(`Unexpected argument '${args.operands[0]}'.`);
     }
     args.exclude("json", "format");
     const logs = [...log, ...args.operands];

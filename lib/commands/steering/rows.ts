@@ -1,5 +1,6 @@
 // The rows that every format shows. The rules of one file share a row, and those with one fix a card.
 import { AGENTS } from "../../agents/table.ts";
+import type { Reason } from "../../model/log_record.ts";
 import { LAYER } from "../../model/layers.ts";
 import { counted, listed } from "../../util/text.ts";
 import { MODE_WORDS, ruleOpening } from "../common/phrases.ts";
@@ -43,6 +44,14 @@ export interface Card {
   words?: string;
   rules: Cure[];
 }
+
+/** A collected log may have a reason that this version does not know. */
+const REASONS: Record<Reason, string> = {
+  "rule-cap": "too many rules",
+  "memory-cap": "too many notes",
+  "file-cap": "caps.files.chars",
+  "size-cap": "too much text",
+};
 
 /** How many logs a row names for one agent. */
 const SHOWN_LOGS = 5;
@@ -110,7 +119,7 @@ export class Rows {
     return [...byFile.values()].map((own): WithheldRow => ({
       ...this.#row(own.map((item) => ({ ...item, starvedFor: [] }))),
       kind: own[0].kind === "rule" ? "rule" : "note",
-      reasons: distinct(own.map(({ reason }) => reason)),
+      reasons: distinct(own.map(({ reason }) => REASONS[reason] ?? reason)),
       surfaces: distinct(own.map(({ surface }) => surface)),
       atLeast: total(own),
     })).sort((a, b) => +(b.kind === "rule") - +(a.kind === "rule") || b.atLeast - a.atLeast);
@@ -136,7 +145,7 @@ export class Rows {
     const rules = this.report.unseen.filter(({ paths }) => paths.length === 0);
     if (rules.length === 0) return [];
     return [{
-      label: rules.length > 1 ? "Check each, as in" : "Check",
+      label: rules.length > 1 ? "To see why, for example" : "To see why",
       command: rules[0].cure,
       rules,
     }];

@@ -9,19 +9,19 @@ import type { Unrecorded } from "./unrecorded.ts";
 export function aboutLog({ log, since, days }: Steering): string[] {
   const older = log.records > log.inPeriod ? "; for older ones, use --since" : "";
   const sentences = log.oldest === null ? [] : [
-    `The log reaches back to ${formatTime(log.oldest)}. ` +
-    `It has ${counted(log.calls, "hook call")} since ${formatTime(since)}${older}.`,
+    `The log starts at ${formatTime(log.oldest)}, and has ` +
+    `${counted(log.calls, "hook call")} since ${formatTime(since)}${older}.`,
   ];
   if (log.inPeriod === 0 && log.lastCall && (log.oldest === null || log.lastCall >= since)) {
     sentences.push(
-      `The hook was called, last at ${formatTime(log.lastCall)}, but logged nothing: ` +
+      `The hook last ran at ${formatTime(log.lastCall)}, but logged nothing: ` +
         "it had nothing to send, or could not write its log. To find out: bee doctor",
     );
   } else if (log.oldest === null) {
     sentences.push(
       log.collected.length > 0
         ? "These files have no bee log records."
-        : "No hook has run here, or none could write its log. To find out: bee doctor",
+        : "The hook has not run in this project, or could not write its log. To find out: bee doctor",
     );
   }
   if (log.skippedLines > 0) {
@@ -66,7 +66,7 @@ export function aboutUnnamed({ unnamed }: Steering): string[] {
   return unnamed > 0 ? [`The log counts ${grouped(unnamed)} more without naming the items.`] : [];
 }
 
-/** The title over the checks that never fired. */
+/** The title over the checks that caught nothing. */
 export function aboutQuiet({ quietTriggers }: Steering): string {
   return `${counted(quietTriggers.length, "check")} caught nothing`;
 }
@@ -84,8 +84,8 @@ export function unusedRules(
   const globs = untouched.flatMap(({ paths }) => paths.filter((glob) => glob[0] !== "!"));
   const files = leftToAgent.flatMap(({ source }) => source ?? []);
   const kinds: [rules: Unrecorded[], reason: string, names: string[]][] = [
-    [untouched, "for paths that no recorded call touched", globs],
-    [leftToAgent, "left to the agents' own files", files],
+    [untouched, "for files that the agent did not touch", globs],
+    [leftToAgent, "that the agents load themselves, or have their own file for", files],
   ];
   return kinds.filter(([rules]) => rules.length > 0).map(([rules, reason, names]) => {
     const examples = names.length > 0 ? `: ${listed([...new Set(names)], 3)}` : "";
@@ -100,8 +100,10 @@ export function aboutSwitch({ adaptive }: Steering): string[] {
   if (cures.length === 0 && tokens.adaptive >= tokens.fixed) return [];
   const fix = cures.length > 0 ? `fix ${counted(cures.length, "starved rule")}, and ` : "";
   return [
-    `Adaptive delivery would ${fix}cost an estimated ${grouped(tokens.adaptive)} tokens over ` +
-    `${calls(adaptive)} instead of ${grouped(tokens.fixed)}:`,
+    `Adaptive delivery sends the rules in turns instead of on every prompt. It would ${fix}cost ` +
+    `about ${grouped(tokens.adaptive)} tokens instead of ${grouped(tokens.fixed)} over ${
+      calls(adaptive)
+    }:`,
   ];
 }
 

@@ -82,16 +82,16 @@ interface Today {
 
 /** What to say where there is no command to offer. */
 const ADVICE = {
-  elsewhere: "bee knows of no checkout of that project here. Run bee steering in one.",
+  elsewhere: "bee cannot find that project on this machine. Run bee steering in a checkout of it.",
   notStored: "This is someone's personal rule, or it was removed. " +
     "Its owner can run bee steering for a fix.",
   waited:
-    "It did not fit in one reply, and was waiting for a later call. No setting holds it back.",
+    "It did not fit in one hook reply, and was waiting for a later one. No setting needs changing.",
   tooFarBack: "Adaptive delivery sends rules a few at a time, and conversations end before it " +
     "gets to these. Higher caps would not make room: shorten some rules, remove some, or limit " +
     "some to their paths.",
-  fixed: "Today's settings let it through, but it has not been sent yet.",
-  fixedForTeam: "The shared settings let it through today. Those who miss it need to pull, " +
+  fixed: "The current settings allow it, but it has not been sent yet.",
+  fixedForTeam: "The current shared settings allow it. Teammates who miss it need to pull, " +
     "or have a personal setting or rule in the way, which bee steering will show them.",
 };
 
@@ -156,7 +156,7 @@ function forecastFor(
     starved,
     ({ id }) => items.followed(id, project) ? "followed" : "stored",
   );
-  // A write may have brought the rules of another repository.
+  // A write may have matched the rules of another repository.
   const rules = stored.flatMap(({ id }) => items.stored(id) as Rule | undefined ?? []);
   const own = items.ruleSetFor(project, layer);
   const byId = new Map([...own.catalog.items("rules"), ...rules].map((rule) => [rule.id, rule]));

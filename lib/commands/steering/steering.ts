@@ -8,7 +8,7 @@ import { BeeError } from "../../util/errors.ts";
 import { stat } from "../../util/files.ts";
 import { resolvePath } from "../../util/paths.ts";
 import { parseSince } from "../../util/since.ts";
-import { countFailures, type Failure } from "../common/hook_errors.ts";
+import { countFailures, type HookFailures } from "../common/hook_errors.ts";
 import { readErrorWarnings } from "../common/warnings.ts";
 import { type Described, type DescribedCheck, LoggedItems } from "../common/logged_items.ts";
 import { type AdaptiveOffer, findStarved, type Starved } from "./starved.ts";
@@ -73,7 +73,7 @@ export interface CollectedLog {
 }
 
 /** What the hook caught and withheld. Every count is a lower bound. */
-export interface Steering {
+export interface Steering extends HookFailures {
   /** Always true: it reminds programs that every count is a lower bound. */
   lowerBound: true;
   /** The sentences to show beside the counts. */
@@ -135,15 +135,14 @@ export interface Steering {
   projects: Record<string, string>;
   /** Every day from the period's first record to its last, a year at most. */
   days: Day[];
-  /** The hook's errors, most frequent first. */
-  failures: Failure[];
+
   /** A sentence for each stored file that could not be read. */
   warnings: string[];
 }
 
 const NOTICE =
-  "All counts are lower bounds: old records are trimmed, and a hook that cannot write " +
-  "leaves none. bee records what it sent, not what the model read.";
+  "All counts are lower bounds: old log records are deleted, and the hook cannot always " +
+  "write one. bee records what it sent, not what the model read.";
 
 /** Reads the log, and says what was caught, what was withheld, and how to fix it. */
 // deno-lint-ignore require-await -- callers get a promise, and a failure as its rejection
@@ -154,7 +153,7 @@ export async function steering(
 ): Promise<Steering> {
   const { home, project } = workspace;
   const isCollected = logs.length > 0;
-  if (all && isCollected) throw new BeeError("usage", "Give --all or --log, not both.");
+  if (all && isCollected) throw new BeeError("usage", "Use --all or --log, not both.");
   const start = parseSince(since, now).toISOString();
   const paths = isCollected
     ? [...new Set(logs.map((file) => existingLog(workspace, file)))]
@@ -222,7 +221,7 @@ export async function steering(
         .map((id) => [id, items.nameOf(id)]).filter(([, name]) => name !== undefined),
     ),
     days: countByDay(dated),
-    failures: countFailures(period),
+    ...countFailures(period),
     warnings: readErrorWarnings(catalog),
   };
 }

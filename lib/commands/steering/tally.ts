@@ -3,6 +3,7 @@ import { itemText, tokensOf } from "../../engine/lines.ts";
 import { EMPTY_RECORD, type LogRecord } from "../../model/log_record.ts";
 import type { FollowedRule } from "../../model/rule_file.ts";
 import { cached } from "../../util/cached.ts";
+import { isSkippedCheck } from "../common/hook_errors.ts";
 
 /** One UTC day's hook calls, and what they withheld and caught. */
 export interface Day {
@@ -27,7 +28,7 @@ export function countCalls(records: readonly LogRecord[]): number {
 
 /** How many of those calls had an error. */
 export function countFailedCalls(records: readonly LogRecord[]): number {
-  return countCalls(records.filter(({ failures = [] }) => failures.length > 0));
+  return countCalls(records.filter(({ failures = [] }) => !failures.every(isSkippedCheck)));
 }
 
 const DAY_MS = 86_400_000;

@@ -13,10 +13,10 @@ import { showSuggestion, showSuggestions, showWritten } from "./terminal.ts";
 /** `bee suggest` */
 export const suggestCommand: Command = defineCommand({
   name: "suggest",
-  summary: "Propose checks for the sentences of your rule files",
+  summary: "Propose checks for the rules in your rule files",
   operands: ["[<id>]...", 0, Infinity],
   flags: {
-    write: { help: "put the comments in: those with these ids, or ask about each" },
+    write: { help: "add the checks with these ids to the files, or ask about each" },
     all: { help: "with --write, write every one without asking" },
     prompt: { help: "print instructions with which your agent writes the other checks" },
   },
@@ -24,14 +24,14 @@ export const suggestCommand: Command = defineCommand({
   async run(args, workspace): Promise<Result> {
     const { operands: ids, flags: { write, all, prompt, json } } = args;
     args.exclude("prompt", "write");
-    if (all && !write) throw args.wrong("--all goes with --write.");
+    if (all && !write) throw args.wrong("--all needs --write.");
     if (ids.length > 0 && (all || prompt)) {
       throw args.wrong(`Give ids or --${all ? "all" : "prompt"}, not both.`);
     }
     if (prompt) return { data: { prompt: SUGGEST_PROMPT }, show: showPrompt };
     const asks = write && !all && ids.length === 0;
     if (asks && (json || !host().stdin.isTerminal() || !host().stdout.isTerminal())) {
-      throw args.wrong("--write cannot ask here: give the ids to write, or --all.");
+      throw args.wrong("--write needs ids or --all when it cannot ask on a terminal.");
     }
 
     const { candidates, warnings } = findCandidates(workspace, ids);

@@ -84,8 +84,8 @@ when they run in that folder.
 
 ${BUILT_INS.join("\n")}
 
-Each covers the usual spellings and languages, so it may refuse more than one sentence does. For
-example, \`no-force-push\` refuses \`--force-with-lease\`, and \`conventional-commits\` knows only the
+Each covers the usual spellings and languages, so it may block more than one sentence does. For
+example, \`no-force-push\` blocks \`--force-with-lease\`, and \`conventional-commits\` knows only the
 standard types. If the sentence allows such a case, narrow the check or write your own.
 
 ## Patterns

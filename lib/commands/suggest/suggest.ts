@@ -162,7 +162,8 @@ export function writeCandidates({ project }: Workspace, all: readonly Candidate[
 /** How a rule file says that a tool wrote it. A sentence about other generated files does not match. */
 const GENERATED_MARKS = [
   /<!--(?!\s*bee:)[^>]*\b(auto-?generated|generated|do not edit)\b/i,
-  /\bthis (file|document) (is|was|has been) (auto(matically)?[- ]?)?generated\b/i,
+  // In a list item that starts with a file's name, "this file" means that one.
+  /^(?![ \t]*[-*+|] \W*[\w/-]+\.\w).*\bthis (file|document) (is|was|has been) (auto(matically)?[- ]?)?generated\b/im,
   /^[#>*_ ]*(@generated|(auto(matically)?[- ]?)?generated (by|from|with|file\b.*do not edit))\b/im,
 ];
 const HEADER_LINES = 10;

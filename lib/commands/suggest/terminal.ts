@@ -16,23 +16,24 @@ export function showSuggestions(
     screen.gap();
   }
   if (!past) {
-    screen.say("Found no sentence that plainly calls for a new check.");
-    screen.say("To write one yourself, put a comment under its sentence, such as:");
+    screen.say("bee has no new checks to suggest.");
+    screen.say("To write one yourself, put a comment like this under the rule:");
     screen.line('  <!-- bee: command="npm install" -->', "cyan");
   } else {
     screen.say(
       past.sessions === 0
-        ? "Found no session of the last 30 days to replay these against."
-        : `Replayed ${counted(past.sessions, "session")} of the last 30 days. ` +
-          "This is what the checks would have caught, not proof of harm.",
+        ? "There are no agent sessions from the last 30 days to try these on."
+        : `Tried on ${counted(past.sessions, "session")} from the last 30 days. ` +
+          "A catch does not prove that harm was done.",
       "dim",
     );
     if (past.skipped + past.warnings.length > 0) {
       screen.say("Some sessions or calls could not be replayed. For details: bee replay", "dim");
     }
-    screen.say("To add them: bee suggest --write, with some ids or --all");
+    screen.say("To add them all: bee suggest --write --all");
+    screen.say("To choose: bee suggest --write [<id>...]");
   }
-  screen.say("For other sentences, give your agent the output of: bee suggest --prompt");
+  screen.say("For your other rules, give your agent the output of: bee suggest --prompt");
 }
 
 /** One suggestion, with what it would have caught if there are past sessions. */
@@ -46,16 +47,18 @@ export function showSuggestion(
   screen.line(`  ${comment}`, "cyan");
   const row = past?.sessions ? past.rules.find((rule) => rule.id === id) : undefined;
   if (!row) return;
-  const outOf = row.occasions === null ? "" : ` out of ${counted(row.occasions, "occasion")}`;
+  const outOf = row.occasions === null ? "" : ` out of ${row.occasions}`;
   if (row.unjudged > 0) {
     screen.say(
-      `  Not judged ${counted(row.unjudged, "time")}: the transcript shows too little.`,
+      `  bee could not tell ${
+        counted(row.unjudged, "time")
+      }, because the transcript shows too little.`,
       "dim",
     );
-  } else if (row.fired === 0) screen.say("  It would never have fired.", "dim");
+  } else if (row.fired === 0) screen.say("  It would have caught nothing.", "dim");
   if (row.fired === 0) return;
   screen.say(
-    `  It would have fired ${counted(row.fired, "time")}${outOf}, in ${
+    `  It would have caught the agent ${counted(row.fired, "time")}${outOf}, in ${
       counted(row.sessions, "session")
     }:`,
     "yellow",
@@ -74,9 +77,9 @@ export function showWritten(
   if (written.length === 0) return screen.say("Wrote nothing.");
   for (const { id, source, comment } of written) screen.line(`${id} ${source}: ${comment}`);
   screen.say(`Wrote ${counted(written.length, "check")}.`, "green");
-  if (runsChecks) screen.say("To try a command: bee why --command 'LINE'");
+  if (runsChecks) screen.say("To see whether a command is blocked: bee why --command 'LINE'");
   else {screen.say(
-      "ruleFiles is off, so they do not run: bee config set ruleFiles checks",
+      "ruleFiles is off, so they do not run. To run them: bee config set ruleFiles checks",
       "yellow",
     );}
 }

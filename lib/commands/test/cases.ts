@@ -100,7 +100,7 @@ function readStep(text: string): Step {
       'Expected $ COMMAND, FILE, FILE: LINE or finish. A path with a space needs "straight quotes".',
     );
   }
-  if (WINDOWS_PATH.test(path)) throw badLine("The path has a \\: separate folders with /.");
+  if (WINDOWS_PATH.test(path)) throw badLine("The path has a backslash: separate folders with /.");
   if (/^[/~]|(^|\/)\.\.(\/|$)|\/$|\*/.test(path)) {
     throw badLine("The path must name one file, from the root of the repository.");
   }
@@ -114,7 +114,9 @@ function shellStep(line: string): Step {
     throw badLine("The command has a long dash or a curly quote: write -, -- or a straight quote.");
   }
   if (/['"\\]/.test(unquoted)) {
-    throw badLine("The command has an open quote or ends in a \\: a case is one line.");
+    throw badLine(
+      "The command has an open quote or ends in a backslash. A case must fit on one line.",
+    );
   }
   return { kind: "shell", line };
 }

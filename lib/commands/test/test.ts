@@ -131,7 +131,7 @@ function readStdin(): string {
 }
 
 const OUTCOMES: Record<CaseOutcome, string> = {
-  refuse: "refused by",
+  refuse: "blocked by",
   remind: "allowed, with a reminder from",
   allow: "allowed: no check matches",
 };

@@ -20,6 +20,7 @@ import type { AnyRule } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { FileRules } from "../../rules/followed.ts";
 import { appliesOn, triggeringFiles } from "../../rules/judge.ts";
+import { describeCheck } from "../../rules/describe.ts";
 import { RuleSet } from "../../rules/rule_set.ts";
 import { watchedFiles } from "../../rules/triggers.ts";
 import { cached } from "../../util/cached.ts";
@@ -49,6 +50,8 @@ export interface BroughtItem {
   id: string;
   /** Its text. */
   text: string;
+  /** Its check in words, if that requires a run, a change or a file. */
+  requirement?: string;
   /** What it does with each agent that it concerns. */
   agents: Record<string, Effect>;
 }
@@ -73,7 +76,12 @@ export function simulateCalls({ ruleSet, agents, path, content, command }: Quest
       for (const [item, effect] of list(agent)) {
         const { id, text } = item;
         const kind = KIND[isRule(item) ? "rules" : "notes"];
-        const row = cached(items, id, (): BroughtItem => ({ kind, id, text, agents: {} }));
+        const requirement = isRule(item) && isObligation(item) ? describeCheck(item) : undefined;
+        const row = cached(
+          items,
+          id,
+          (): BroughtItem => ({ kind, id, text, requirement, agents: {} }),
+        );
         row.agents[agent.name] ??= effect;
       }
     }

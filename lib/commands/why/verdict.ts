@@ -37,6 +37,7 @@ import type { RuleSet } from "../../rules/rule_set.ts";
 import { resolveGiven } from "../../util/paths.ts";
 import { shellQuote } from "../../util/text.ts";
 import { refusedGlobs } from "../../rules/import_sources.ts";
+import { capitalize, LIMIT_WORDS } from "../common/phrases.ts";
 import {
   contentRulesFor,
   listEffects,
@@ -77,11 +78,11 @@ interface Answer extends Omit<Verdict, "surface" | "sent" | "reason" | "agents">
 /** One answer for all agents, or a function that answers for each. */
 type Answers = Answer | ((agent: Agent) => Answer);
 
-const NAME_A_FILE = "Name one with --path FILE.";
+const NAME_A_FILE = "Try one with --path FILE.";
 
 const OCCASIONS: Record<Occasion, string> = {
-  start: "at the start",
-  subagent: "in subagents that get no rule file",
+  start: "at session start",
+  subagent: "in subagents that load no rule files",
   read: "on a read",
   write: "on a write",
   "shell write": "on a shell write",
@@ -131,7 +132,8 @@ export class VerdictBuilder {
     const { item } = this;
     if (!isRule(item)) return this.#answerByScope(item, surface);
     if (item.layer === "file" && !this.#ruleSet.all.find(item.id)) {
-      const message = `It is not used while ruleFiles is ${this.#ruleSet.config.ruleFiles}.`;
+      const message =
+        `bee does not use it, because ruleFiles is ${this.#ruleSet.config.ruleFiles}.`;
       return { fate: "off", message, cure: "bee config set ruleFiles follow" };
     }
     if (item.layer === "file" && item.scope !== "match") {
@@ -153,7 +155,7 @@ export class VerdictBuilder {
     if (!differs || !concernsPrompts) return usual;
     return (agent) => {
       if (agent.dropsPromptText && surface === "prompt") {
-        return { fate: "scope", message: `${agent.title} takes no text on a prompt.` };
+        return { fate: "scope", message: `bee cannot add text to a prompt in ${agent.title}.` };
       }
       const answers = agent.dropsPromptText && isRule(item)
         ? answersFor(withScopeFor(agent, item))
@@ -180,7 +182,7 @@ export class VerdictBuilder {
       return { fate: "scope", message: surface === "write" ? "It has no path." : "It has a path." };
     }
     if (surface !== "write" || this.question.path) return undefined;
-    const message = `It needs a file that matches ${item.paths.join(", ")}. ${NAME_A_FILE}`;
+    const message = `It applies to a file that matches ${item.paths.join(", ")}. ${NAME_A_FILE}`;
     return { fate: "needs-path", message };
   }
 
@@ -215,7 +217,7 @@ export class VerdictBuilder {
       const own = replies.flatMap(({ outcomes }) => outcomes)
         .filter((one) => one.key === item.id && one.surface === surface);
       if (own.some((one) => effectOf(one) === "left")) {
-        const message = "It is left to the agent, which loads its file.";
+        const message = "The agent loads its rule file itself.";
         return { fate: "left", arrives: true, message };
       }
       const outcome = own.findLast(wasSent) ?? own.findLast(isWithheldOrWaiting);
@@ -229,7 +231,7 @@ export class VerdictBuilder {
       const queue = replies.find(({ outcomes }) => outcomes.includes(outcome))!.outcomes
         .filter((one) => one.place && one.surface === surface && one.collection === collection);
       const cap = config[`caps.${surface}.${collection}`];
-      const position = `number ${place} of ${queue.length} in the queue, and the cap is ${cap}`;
+      const position = `number ${place} of ${queue.length} in line, and the limit is ${cap}`;
       const fate = effectOf(outcome)!;
       if (!reason) {
         const blocks = fate === "sent" ? "" : ` ${describeFate(fate, "write")}`;
@@ -238,15 +240,17 @@ export class VerdictBuilder {
       const room = isTooLong(item, agent, surface)
         ? "it is over"
         : `the ${place - 1} before it leave no room in`;
-      const cause = reason === "size-cap" ? `${room} ${agent.title}'s limit` : `it is ${position}`;
+      const cause = reason === "size-cap"
+        ? `${room} ${agent.title}'s size limit`
+        : `it is ${position}`;
       const arrives = !neverSent.some((one) => one.agent === agent);
       const staysFixed = config.delivery === "adaptive" && !agent.adaptive && isRule(item);
       const later = arrives
-        ? " A later turn sends it."
+        ? " It is sent on a later turn."
         : staysFixed
         ? ` ${agent.title} stays on fixed delivery, so no later turn sends it.`
         : "";
-      return { fate, arrives, place, cap, message: `Withheld by ${reason}: ${cause}.${later}` };
+      return { fate, arrives, place, cap, message: `It is withheld: ${cause}.${later}` };
     };
     return (agent) => ({ ...answerFor(agent), ...remedy });
   }
@@ -264,7 +268,7 @@ export class VerdictBuilder {
     const own = { session, prompt: [], write }[surface];
     const globs = write.flatMap((one) => one.rule.paths);
     if (own.length === 0) {
-      const when = session.length > 0 ? "at its start" : `for ${globs.join(", ")}`;
+      const when = session.length > 0 ? "at session start" : `for ${globs.join(", ")}`;
       return { fate: "scope", message: `It is sent once per conversation, ${when}.` };
     }
     if (surface === "write" && path) {
@@ -289,11 +293,11 @@ export class VerdictBuilder {
       const arrival = arrivalFrom(summary) ?? "own_file";
       if (arrival === "left") {
         const gap = withheld
-          ? `Where it does not, as in some subagents, ${withheld.reason} withholds it.`
+          ? `Where it does not, as in some subagents, it is withheld: it is over ${
+            LIMIT_WORDS[withheld.reason]
+          }.`
           : "";
-        const message = `It is left to the agent, which loads it ${listOccasions(left)}. ${
-          byBee || gap
-        }`.trim();
+        const message = `The agent loads it itself ${listOccasions(left)}. ${byBee || gap}`.trim();
         return { fate: isSent ? "sent" : "left", arrives: true, message };
       }
       if (isSent) return { fate: "sent", arrives: true, message: byBee };
@@ -301,7 +305,7 @@ export class VerdictBuilder {
         return {
           fate: "private",
           arrives: false,
-          message: "Its file is private, and the agent does not load it by itself.",
+          message: "Its file is local or git-ignored, and this agent does not load it.",
           cure: `bee rule enable --source ${shellQuote(rule.source)}`,
         };
       }
@@ -309,14 +313,13 @@ export class VerdictBuilder {
         return {
           fate: "own_file",
           arrives: arrival === "sent",
-          message: `The agent has another main file in that folder. ${byBee}`.trim(),
+          message: `The agent uses its own rule file in that folder instead. ${byBee}`.trim(),
           cure: `bee rule enable --source ${shellQuote(source)}`,
         };
       }
       if (arrival === "sent") return { fate: "scope", arrives: true, message: byBee };
-      const cause = arrival === "file-cap" ? "it is over caps.files.chars" : "it fits no block";
-      const message =
-        `Withheld by ${arrival}: ${cause}. The block names it, for the agent to read.`;
+      const cause = LIMIT_WORDS[arrival === "file-cap" ? arrival : "size-cap"];
+      const message = `It is withheld: it is over ${cause}. bee tells the agent where to read it.`;
       fix ??= { cure: pickBestFix(findFileCapFixes(forecast, this.question.layer), key) };
       return { fate: arrival, arrives: false, message, ...fix };
     };
@@ -339,16 +342,17 @@ export class VerdictBuilder {
     const needs = describeCheck(rule);
     const tryCall = (call: "command" | "write", event: SimulatedEvent): Answers => (agent) => {
       const fate = listEffects(ruleSet, agent, event).find(([{ id }]) => id === rule.id)?.[1];
-      return fate
-        ? { fate, message: describeFate(fate, call) }
-        : { fate: "no-match", message: `That ${call} does not match: it needs ${needs}.` };
+      return fate ? { fate, message: describeFate(fate, call) } : {
+        fate: "no-match",
+        message: `That ${call} does not match. The rule applies to ${needs}.`,
+      };
     };
     if (command !== undefined && needs) return tryCall("command", shellEvent(command));
     const write = path ? writeEvent(ruleSet.workspace, path, content) : undefined;
     if (!hasCheck(rule)) {
       if (rule.layer !== "file" && rule.branch.length === 0) return undefined;
       if (write) return tryCall("write", write);
-      return { fate: "needs-path", message: `It needs ${needs}. ${NAME_A_FILE}` };
+      return { fate: "needs-path", message: `It applies to ${needs}. ${NAME_A_FILE}` };
     }
     if (write && content !== undefined) return tryCall("write", write);
     if (write && rule.scope === "file") return undefined;
@@ -359,12 +363,15 @@ export class VerdictBuilder {
         contentRulesFor(ruleSet, agent, write).some(({ id }) => id === rule.id)
       );
     if (isElsewhere) {
-      return { fate: "no-match", message: `It needs ${needs}, and ${path} is not there.` };
+      return {
+        fate: "no-match",
+        message: `It applies to ${needs}, which does not include ${path}.`,
+      };
     }
     const flags = checks.every((one) => watchedCommands(one).length > 0)
       ? "--command LINE"
       : "--path FILE --content LINE";
-    return { fate: "needs-match", message: `It needs ${needs}. Try one with ${flags}.` };
+    return { fate: "needs-match", message: `It applies to ${needs}. Try one with ${flags}.` };
   }
 
   /** An obligation depends on the whole conversation, so this says what each given call does to it. */
@@ -391,7 +398,7 @@ export class VerdictBuilder {
     return {
       fate: calls.length > 0 && !effects.some(Boolean) ? "no-match" : "needs-match",
       message: [
-        `It is an obligation: ${describeCheck(rule)}.`,
+        `${capitalize(describeCheck(rule))}.`,
         ...sentences,
       ].join(" "),
     };
@@ -412,9 +419,9 @@ function describeFate(fate: Fate, call: "command" | "write"): string {
     denies: `It always blocks that ${call}.`,
     refuses: `It blocks that ${call} once per conversation; a retry passes.`,
     sent: `It is sent with the ${call}'s result.`,
-    left: "It is left to the agent.",
+    left: "The agent loads it itself.",
   };
-  return sentences[fate] ?? `Withheld by ${fate}.`;
+  return sentences[fate] ?? `It is withheld (${fate}).`;
 }
 
 function describeMismatch(path: string, globs: readonly string[]): string {

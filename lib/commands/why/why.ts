@@ -15,7 +15,8 @@ import { BeeError } from "../../util/errors.ts";
 import { findItem, findRule } from "../common/find_by_id.ts";
 import { agentsInUse } from "../common/in_use.ts";
 import { obligationWarnings } from "../common/obligation_gaps.ts";
-import { formatTime, opening } from "../common/phrases.ts";
+import { listAgents } from "../../forecast/forecast.ts";
+import { capitalize, formatTime, LIMIT_WORDS, opening, SURFACE_WORDS } from "../common/phrases.ts";
 import { viewRepository } from "../common/repository_view.ts";
 import { readErrorWarnings } from "../common/warnings.ts";
 import { type Brought, type Question, simulateCalls } from "./call.ts";
@@ -96,7 +97,7 @@ function readQuestion(
   { agent: name, shared, ...call }: WhyOptions,
 ): Question {
   if (call.content !== undefined && call.path === undefined) {
-    throw new BeeError("usage", "--content needs the file that gets the text: add --path FILE.");
+    throw new BeeError("usage", "--content needs --path FILE, the file that the line is added to.");
   }
   const agent = name === undefined ? undefined : agentNamed(name);
   if (shared) {
@@ -137,9 +138,9 @@ export const whyCommand: Command = defineCommand({
   summary: "Explain why a rule is sent, or test a command or a write",
   operands: ["[<id>]", 0, 1],
   flags: {
-    path: { value: "FILE", help: "the file being written" },
-    content: { value: "LINE", help: "a line that the write adds" },
-    command: { value: "LINE", help: "the shell line being run" },
+    path: { value: "FILE", help: "test a write to this file" },
+    content: { value: "LINE", help: "with --path, a line that the write adds" },
+    command: { value: "LINE", help: "test this shell command; it is not run" },
     agent: { ...AGENT_FLAG, help: "answer for this agent (default: each in use)" },
     shared: { help: "ignore personal rules and settings, as check --shared does" },
   },
@@ -157,50 +158,62 @@ export const whyCommand: Command = defineCommand({
 
 function showWhy(screen: Screen, { kind, id, text, surfaces, lastSent }: Why): void {
   screen.say(`${kind === "rule" ? "Rule" : "Note"} ${id}: ${opening(text)}`, "bold");
-  for (const verdict of surfaces) {
+  // That a rule is not for some kind of call goes without saying, unless it is for none.
+  const relevant = surfaces.filter(({ reason, agents }) => reason !== "scope" || agents);
+  for (const verdict of relevant.length > 0 ? relevant : surfaces) {
     const { surface, sent, message, cure } = verdict;
     const colour = cure ? "yellow" : sent ? "green" : undefined;
-    screen.say(`${surface}: ${headline(verdict)}. ${message}`, colour);
+    screen.say(`${capitalize(SURFACE_WORDS[surface])}: ${headline(verdict)}${message}`, colour);
     if (cure) screen.line(`  Fix: ${cure}`, "cyan");
   }
   screen.say(
     lastSent
-      ? `Last sent ${formatTime(lastSent.time)}, to ${lastSent.agent} (${lastSent.surface}).`
+      ? `Last sent to ${lastSent.agent} on ${formatTime(lastSent.time)}.`
       : "This project's log has no record of it being sent.",
   );
 }
 
-function headline({ sent, agents = {} }: Verdict): string {
-  if (sent === null) return "it depends";
-  return sent ? "sent" : Object.values(agents).includes(true) ? "partly sent" : "not sent";
+function headline({ sent, reason, agents = {} }: Verdict): string {
+  if (sent === null || reason === "left-to-agent") return "";
+  if (sent) return "sent. ";
+  return Object.values(agents).includes(true) ? "sent to some agents. " : "not sent. ";
 }
+
+/** The heading over the rules with each effect, the most important first. */
+const HEADINGS: Record<Effect, string> = {
+  denies: "Always blocked by",
+  refuses: "Blocked once, and allowed on a retry, by",
+  checks: "Depends on what the agent has changed and run before",
+  watches: "Depends on the added lines (try one with --content LINE)",
+  obliges: "This change adds a requirement",
+  meets: "This meets the requirement of",
+  sent: "bee sends the agent",
+  left: "The agent itself loads",
+  "rule-cap": `Withheld, over ${LIMIT_WORDS["rule-cap"]}`,
+  "memory-cap": `Withheld, over ${LIMIT_WORDS["memory-cap"]}`,
+  "file-cap": `Withheld, over ${LIMIT_WORDS["file-cap"]}`,
+  "size-cap": `Withheld, over ${LIMIT_WORDS["size-cap"]}`,
+};
+
+const MAY_BLOCK: readonly Effect[] = ["denies", "refuses", "checks", "watches"];
 
 function showCall(screen: Screen, { items, agents }: Brought): void {
   if (items.length === 0) return screen.say("Allowed. No rule applies.");
-  const effectsFor = (name: string): string[] => items.map((item) => item.agents[name] ?? "-");
-  // Agents with the same effects share a column.
-  const columns = [...Map.groupBy(agents, (name) => effectsFor(name).join()).values()];
-  screen.table({
-    head: ["id", ...columns.length > 1 ? columns.map(String) : ["effect"], "text"],
-    rows: items.map(({ id, text }, at) => [
-      id,
-      ...columns.map(([name]) => effectsFor(name)[at]),
-      opening(text, 200),
-    ]),
-  });
-  for (const [effect, meaning] of Object.entries(MEANINGS)) {
-    if (agents.some((name) => effectsFor(name).includes(effect))) {
-      screen.say(`${effect}: ${meaning}`, "dim");
+  const effects = items.flatMap((item) => Object.values(item.agents));
+  if (!effects.some((effect) => MAY_BLOCK.includes(effect))) screen.say("Allowed.", "green");
+  for (const [effect, heading] of Object.entries(HEADINGS)) {
+    const byAgents = Map.groupBy(
+      items,
+      (item) => listAgents(agents.filter((name) => item.agents[name] === effect).map(agentNamed)),
+    );
+    byAgents.delete("");
+    for (const [names, own] of byAgents) {
+      const isForAll = names === listAgents(agents.map(agentNamed));
+      screen.say(`${heading}${isForAll ? "" : ` (${names})`}:`, "bold");
+      for (const { id, text, requirement } of own) {
+        screen.say(`  ${id}  ${opening(text, (screen.columns ?? 212) - 12)}`);
+        if (requirement) screen.say(`            ${capitalize(requirement)}.`, "dim");
+      }
     }
   }
 }
-
-const MEANINGS: Partial<Record<Effect, string>> = {
-  refuses: "the call is blocked once, and a retry passes.",
-  denies: "the call is always blocked.",
-  left: "the agent loads this rule itself.",
-  watches: "it depends on the added lines. Try one with --content LINE.",
-  obliges: "after this change, what the rule asks for is required.",
-  meets: "this does what the rule requires.",
-  checks: "the rule stops this command until what it requires is done.",
-};

@@ -4,7 +4,7 @@ import { mayMatch } from "./pretest.ts";
 
 /** Limits a pattern's size: matching can take one step per instruction for each character. */
 const MAX_INSTRUCTIONS = 2000;
-const TOO_LARGE = "is too large a program: use smaller repeat counts, or several patterns";
+const TOO_LARGE = "is too complex: use smaller repeat counts, or several patterns";
 
 /** The cost of compiling, measured in bytes of Markdown that take as long to parse. */
 export interface Work {
@@ -50,5 +50,5 @@ function causeOf(description: string, part: string): string {
     return `has the repeat ${part}: counts go from low to high, up to 1,000 in all`;
   }
   const place = part && !/closing|unexpected/.test(description) ? ` at ${part}` : "";
-  return `is malformed (${description}${place}): a special character needs a \\ to stand for itself`;
+  return `is malformed (${description}${place}): escape a special character with \\`;
 }

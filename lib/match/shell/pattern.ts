@@ -170,7 +170,7 @@ export function toAlternative(all: Glob[], refuse: Refuse): Alternative {
     const { text, value } = withValue;
     if (MESSAGE_OPTION.test(`${program.text} ${words[0].text} ${withValue.names.at(-1)}`)) {
       refuse(
-        "has a message in it, which a command pattern cannot test. To refuse some messages, " +
+        "has a message in it, which a command pattern cannot test. To block some messages, " +
           "use --message REGEX. To allow only some, use --needs-message REGEX",
       );
     }

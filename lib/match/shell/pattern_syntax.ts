@@ -103,7 +103,7 @@ function tokenSource(token: string, refuse: Refuse): string {
   if (token.includes("[:")) refuse("has a named class: use a range, such as [a-z]");
   const negated = "!^".includes(token[1]);
   const members = token.slice(negated ? 2 : 1, -1).replace(/(.)(?:-(.))?/gsu, (range, from, to) => {
-    if (to && code(to) < code(from)) refuse(`has the backward range ${range}: turn it round`);
+    if (to && code(to) < code(from)) refuse(`has the backward range ${range}: swap its ends`);
     return literal(from) + (to ? `-${literal(to)}` : "");
   });
   return `[${negated ? "^" : ""}${members}]`;

@@ -92,7 +92,7 @@ test(
 test("An empty page says so, and hostile text stays text", async (box) => {
   await using browser = await Browser.start();
   await open(browser, await pageOf(box), PHONE);
-  assert.match((await each(browser, "#empty"))[0], /No hook has run here/);
+  assert.match((await each(browser, "#empty"))[0], /The hook has not run/);
 
   await open(browser, await pageOf(box, "--log", await hostileLog(box)), PHONE);
   for (

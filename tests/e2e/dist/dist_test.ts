@@ -36,7 +36,7 @@ async function smoke(box, program) {
   const { text } = readReply(await box.run(["sh", "-c", command], { stdin }));
   assert.deepEqual(items(text), [...numbered(12), "Redis restarts at night."]);
   assert.deepEqual((await box.json(["steering"])).withheld.map((row) => row.id), [id]);
-  assert.match(await box.ok(["doctor"]), /No problem found/);
+  assert.match(await box.ok(["doctor"]), /No problems/);
   assert.match(await box.ok(["budget"]), /total/);
   return command;
 }

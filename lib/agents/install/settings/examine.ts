@@ -87,7 +87,7 @@ function testLine(
   }
   const named = /--agent[ =]['"]?(\w+)/.exec(command)?.[1] ?? agentNamed().name;
   if (named === name) return probe(workspace, agent, line);
-  const message = `The line in ${file} is one for ${named}.`;
+  const message = `The hook in ${file} is meant for ${named}.`;
   return { works: false, finding: { code: "hook_broken", message, cure: reinstall(name, level) } };
 }
 
@@ -158,7 +158,7 @@ export function inspectFile(
     settings = parseSettings(file, text);
   } catch (error) {
     const [message] = messageOf(error).split("\n");
-    const cure = `Fix it: until then ${title} runs no hook in it.`;
+    const cure = `Fix the file. Until then, ${title} runs no hook in it.`;
     return { entries: [], findings: mentionsBee(text) ? [rejected(message, cure)] : [] };
   }
   const entries = hookEntries(settings).filter(({ command }) => startsHook(command));

@@ -1,6 +1,6 @@
 // The dashboard's sections. One that has nothing to show is left out.
 import { counted } from "../../../util/text.ts";
-import { formatTime } from "../../common/phrases.ts";
+import { capitalize, formatTime } from "../../common/phrases.ts";
 import {
   agentTitle,
   type Card,
@@ -51,13 +51,24 @@ export function sections(rows: Rows): Content {
     adaptive(report),
     unrecorded(rows),
     logs(rows),
-    failures(report),
+    failures(
+      "failures",
+      "Hook errors",
+      "The agent went on, perhaps without its rules. To look into them: bee doctor",
+      report.failures,
+    ),
+    failures(
+      "skipped",
+      "Skipped checks",
+      "bee did not know enough about these calls to check them, and allowed them.",
+      report.skippedChecks,
+    ),
   ];
 }
 
 function caught(rows: Rows): Content {
   const { caught } = rows.report;
-  const head = ["Check", ...CATCH_COLUMNS.map((title) => title[0].toUpperCase() + title.slice(1))];
+  const head = ["Check", ...CATCH_COLUMNS.map(capitalize)];
   const cells = caught.map((one) => [item(rows, rows.of(one)), ...catchCounts(one)]);
   return caught.length > 0 && section(
     "caught",
@@ -205,17 +216,18 @@ function logs(rows: Rows): Content {
   );
 }
 
-function failures({ failures }: Steering): Content {
-  const cells = failures.map(({ message, last, agent, atLeast }) => [
+function failures(id: string, title: string, lead: string, all: Steering["failures"]): Content {
+  const cells = all.map(({ message, last, agent, atLeast }) => [
     message,
     timestamp(formatTime(last)),
     agentTitle(agent),
     atLeast,
   ]);
-  return cells.length > 0 && section(
-    "failures",
-    "Hook errors",
-    "The agent went on, perhaps without its rules. To look into them: bee doctor",
-    firstOf(cells, SHOWN.rows, (some) => table(["Error", "Last", "Agent", "Times"], some)),
-  );
+  return cells.length > 0 &&
+    section(
+      id,
+      title,
+      lead,
+      firstOf(cells, SHOWN.rows, (some) => table(["Cause", "Last", "Agent", "Times"], some)),
+    );
 }

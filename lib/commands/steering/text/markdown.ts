@@ -33,11 +33,11 @@ export function jobSummary(report: Steering): string[] {
       blocks.push(["```sh", escapeControls(command), "```"]);
       if (words) out.say(words);
     },
-    failures(failures): void {
+    failures(title, failures): void {
       if (failures.length === 0) return;
-      out.part("Hook errors");
+      out.part(title);
       out.table({
-        head: ["agent", "times", "last", "error"],
+        head: ["agent", "times", "last", "cause"],
         rows: failures.map((one) => [one.agent, one.atLeast, formatTime(one.last), one.message]),
       });
     },

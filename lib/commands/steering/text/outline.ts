@@ -39,7 +39,7 @@ export interface Writer {
   rules(rows: Row[], more: string): void;
   /** What to do about the rules above. */
   action(card: Partial<Card>): void;
-  failures(failures: Failure[]): void;
+  failures(title: string, failures: Failure[]): void;
 }
 
 /** The columns that the start of a text may take. */
@@ -70,7 +70,8 @@ export function outline(out: Writer, report: Steering): void {
     out.say(sentence);
     out.action({ command: report.adaptive!.command });
   }
-  out.failures(report.failures);
+  out.failures("Hook errors", report.failures);
+  out.failures("Skipped checks", report.skippedChecks);
 }
 
 function withheld(out: Writer, rows: Rows): void {

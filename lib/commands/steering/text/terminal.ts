@@ -43,6 +43,6 @@ export function showSteering(screen: Screen, report: Steering): void {
       parts.forEach((part, at) => screen.line(" ".repeat(at > 0 ? 9 : 0) + part, "cyan"));
       if (words) screen.say(`    ${words}`);
     },
-    failures: (failures) => showFailures(screen, failures),
+    failures: (title, failures) => showFailures(screen, title, failures),
   }, report);
 }
