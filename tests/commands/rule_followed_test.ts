@@ -44,7 +44,10 @@ test.inProcess("list says of each followed rule which agent gets it, and how", a
   const rows = await box.ok(["rule", "list"]);
   assert.ok(rows.includes(`${id}\tsession\tfile\t0\t${state}\t\tM_claude\tCLAUDE.md:2\n`), rows);
   assert.match(rows, /\tover cap\t\tM_long/);
-  assert.match(await box.ok(["rule", "show", id]), /CLAUDE.md:2\nstate +the agent loads it itself \(claude\), .*own file \(codex\)/);
+  assert.match(
+    await box.ok(["rule", "show", id]),
+    /CLAUDE.md:2\nstate +the agent loads it itself \(claude\), .*own file \(codex\)/,
+  );
   for (const words of [["rm", id], ["edit", id, "--gate"]]) {
     assert.match((await rule(box, ...words)).error.message, /edit CLAUDE\.md:2 instead/);
   }

@@ -66,7 +66,10 @@ test(
       /│ packages\/server\/src\/\*\*\/\*\.ts +│ Use the logger in every component/,
     );
     assert.match(screen, /\n2 rules · layer: project · state: on · author: Alexander Petrov\n/);
-    assert.match(screen, /│ CLAUDE\.md · session · the agent loads it itself +│\n│ \w{8} │ +1 │ Use the/);
+    assert.match(
+      screen,
+      /│ CLAUDE\.md · session · the agent loads it itself +│\n│ \w{8} │ +1 │ Use the/,
+    );
     assert.deepEqual(
       screen.split("\n").filter((line) => /^[┌│├└]/.test(line) && line.length !== 80),
       [],

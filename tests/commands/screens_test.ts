@@ -52,7 +52,10 @@ test.inProcess("The screens of setting up: files, init, doctor, suggest and chec
   await assertScreens(box, "init", ["init"]);
   await assertScreens(box, "files", ["files"]);
   // The sandbox's path varies in length, so a terminal would wrap these lines differently each time.
-  assertSnapshot("doctor", (await box.ok(["doctor"], { inProcess: false })).replaceAll(box.home, "~"));
+  assertSnapshot(
+    "doctor",
+    (await box.ok(["doctor"], { inProcess: false })).replaceAll(box.home, "~"),
+  );
   await assertScreens(box, "suggest", ["suggest"], ["suggest", "--write", "--all"]);
   box.write("src/gen/api.ts", "export {};\n");
   box.write("src/cart.ts", "console.log(1);\nconsole.log(2);\n");

@@ -74,7 +74,10 @@ test.inProcess("A rule with no room is fixed by turns, and one that fits no bloc
   const why = await box.ok(["why", ids[0]]);
   assert.ok(why.includes(advice) && !why.includes("bee config set"), why);
   await box.ok(["hook", "install", "--agent", "claude"]);
-  assert.match(await box.ok(["why", ids[0]]), /sent to some agents\..*But not to Codex CLI.*it is over Codex/);
+  assert.match(
+    await box.ok(["why", ids[0]]),
+    /sent to some agents\..*But not to Codex CLI.*it is over Codex/,
+  );
   assert.equal((await box.json(["why", ids[0], "--agent", "codex"])).surfaces[0].sent, false);
 });
 
