@@ -1,5 +1,6 @@
 // Decides whether a rule file belongs to the project, to one person, or to a dependency.
 import type { RuleFolder } from "../model/config.ts";
+import type { RuleFile } from "../model/rule_file.ts";
 import { matchesIgnoreFiles } from "../project/ignored.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { realPath } from "../util/files.ts";
@@ -33,6 +34,13 @@ export function belongsToOthers(
       const named = resolvePath(root, folderName(root, path));
       return isWithin(foreign, named) && isWithin(named, folder);
     });
+}
+
+const SAMPLE_FOLDER = /(?:^|\/)_*(?:templates?|fixtures?|testdata|examples?|samples?|assets)_*\//i;
+
+/** False for a template or a sample, and for a file of `ruleFolders`, which serves other projects too. */
+export function describesProject({ format, source }: RuleFile): boolean {
+  return format !== "ruleFolders" && !SAMPLE_FOLDER.test(source);
 }
 
 /** Whether a rule file is private: it has a local name, or git ignores it. */

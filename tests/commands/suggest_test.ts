@@ -130,6 +130,36 @@ test.inProcess("An obligation is for the sources of its folder, or its file's gl
   ]);
 });
 
+test.inProcess("A template for other projects gets no proposal", async (box) => {
+  box.write("templates/web/AGENTS.md", "Never run `make clean`.\n");
+  box.write("web/AGENTS.md", "Never run `make clean`.\n");
+  assert.deepEqual((await found(box)).map(({ source }) => source), ["web/AGENTS.md"]);
+});
+
+test.inProcess("Proposed messages, names and scripts refuse only what their sentences forbid", async (box) => {
+  box.write("a.go");
+  box.write(
+    "AGENTS.md",
+    "- Keep the commit subject under 20 characters.\n" +
+      "- Every commit must carry an `Assisted-by:` trailer.\n" +
+      "- PR titles follow Conventional Commits.\n- Never use `log.Printf`.\n" +
+      "- Run `script/lint` before pushing.\n",
+  );
+  assert.equal((await found(box, "--write", "--all")).length, 5);
+  box.write(
+    "cases.txt",
+    `allow $ git commit -m "Fix" -m "Assisted-by: a tool with a long name"
+refuse $ git commit -m "Fix"
+refuse $ git commit -m "Fix a typo in the manual" -m "Assisted-by: a tool"
+allow $ gh pr create --title "fix(cli): a typo" --body "Text"
+refuse $ gh pr create --title "Fix a typo" --body "Text"
+allow a.go: slog.Printf("x")
+refuse a.go: log.Printf("x")
+`,
+  );
+  await box.ok(["test", "cases.txt"]);
+});
+
 const PRE_COMMIT_CONFIG = `repos:
   - repo: local
     hooks:

@@ -9,7 +9,7 @@ import { type CheckComment, takeComments } from "../../rules/markdown/comments.t
 import { readFrontMatter } from "../../rules/markdown/front_matter.ts";
 import { readBytes } from "../../rules/markdown/inputs.ts";
 import { sourceText } from "../../rules/markdown/read_source.ts";
-import { belongsToOthers } from "../../rules/ownership.ts";
+import { belongsToOthers, describesProject } from "../../rules/ownership.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { replaceFiles } from "../../store/atomic.ts";
 import { cached } from "../../util/cached.ts";
@@ -115,10 +115,8 @@ function* candidatesOf(ruleSet: RuleSet, mostFiles = Infinity): Generator<Candid
   const commandsOf = (hook: GitHook): string[][] =>
     cached(hooks, hook, () => hookCommands(workspace.project.root, hook));
 
-  // The files of `ruleFolders` serve other repositories too, and are edited in their own.
-  const own = all.files.filter(({ format }) => format !== "ruleFolders");
   const unwritable: Candidate[] = [];
-  for (const [source, file] of holders(own.slice(0, mostFiles))) {
+  for (const [source, file] of holders(all.files.filter(describesProject).slice(0, mostFiles))) {
     // The project's own file may include one of a dependency's.
     const folder = dirname(`${workspace.project.root}/${source}`);
     if (belongsToOthers(workspace, folder, [], false)) continue;

@@ -7,6 +7,7 @@ import { type AnyRule, sectionsIn } from "../../../model/rule_file.ts";
 import { UNSHALLOW } from "../../../project/git_history.ts";
 import { readSource } from "../../../rules/markdown/read_source.ts";
 import { neededCommands } from "../../../rules/needs.ts";
+import { describesProject } from "../../../rules/ownership.ts";
 import type { RuleSet } from "../../../rules/rule_set.ts";
 import { BeeError } from "../../../util/errors.ts";
 import { ancestors, resolvePath } from "../../../util/paths.ts";
@@ -22,8 +23,6 @@ interface Reference extends NamedPath, Pick<Mention, "kind"> {
   place: Pick<CheckWarning, "id" | "source" | "line">;
 }
 
-/** Rule files in such a folder describe another project. */
-const SAMPLE_FOLDER = /(?:^|\/)_*(?:templates?|fixtures?|testdata|examples?|samples?|assets)_*\//i;
 const DEFINED_IN = { script: "package.json", target: "makefile" };
 
 /** Finds the stale references of the repository's own rules. `base` is where the branch started. */
@@ -80,9 +79,7 @@ function isOwn({ all }: RuleSet, { id, layer }: AnyRule): boolean {
 }
 
 function inRuleFiles({ all, workspace: { project: { root } } }: RuleSet): Reference[] {
-  const files = all.files.filter(({ format, source }) =>
-    format !== "ruleFolders" && !SAMPLE_FOLDER.test(source)
-  );
+  const files = all.files.filter(describesProject);
   const sections = sectionsIn(files).filter(({ source, included }) =>
     !included || isMarkdown(source)
   );
