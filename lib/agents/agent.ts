@@ -38,7 +38,7 @@ export interface ShellResult {
   status: ExitStatus | "background";
   /** The agent's id of the background command. */
   taskId?: string;
-  /** As it is set up, the agent gives the status of no command at all. */
+  /** As it is set up, the agent never reports an exit status. */
   isUnavailable?: boolean;
 }
 
@@ -95,7 +95,7 @@ export type HookEvent =
     type: "finish";
     /** It may be sent back to work: it was not already, waits for no background task, and asks no question. */
     canHold: boolean;
-    /** A shell command of its is still running in the background. */
+    /** One of its shell commands is still running in the background. */
     runsCommands?: boolean;
   };
 
@@ -107,7 +107,7 @@ export interface Origin {
   session?: string;
   /** Where the agent was started, if it says. */
   launchFolder?: string;
-  /** The folder that the call's paths count from, if that is not the payload's `cwd`. */
+  /** The folder that the call's paths are relative to, if that is not the payload's `cwd`. */
   folder?: string;
   /** The kind of subagent, if it is one and says so. */
   subagent?: string;

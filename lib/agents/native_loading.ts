@@ -27,7 +27,7 @@ export interface NativeFormat {
   rootOnly?: boolean;
   /** The globs that it treats as no glob at all, such as `**`. */
   everything?: readonly string[];
-  /** Globs count from the root even in a package; `anchored` ones never float to a subfolder. */
+  /** Globs are relative to the root even in a package; `anchored` ones never match in a subfolder. */
   globs?: "from root" | "anchored";
 }
 

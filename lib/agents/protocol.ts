@@ -142,7 +142,7 @@ export function origin(payload: JsonObject, launchFolder: unknown): Origin {
   };
 }
 
-/** A tool call seen before it runs, by an agent that also takes text then. */
+/** A tool call seen before it runs, by an agent that accepts text at that point. */
 export function beforeTool(call: ToolCall): ToolEvent {
   return { type: "tool", call, canRefuse: true, canSend: true };
 }

@@ -47,7 +47,7 @@ export interface Share {
   tokens: number;
 }
 
-/** One rule file, and what becomes of it. */
+/** One rule file, and how it reaches each agent. */
 export interface FileRow extends Share {
   /** From the root of the work tree. */
   source: string;
@@ -325,7 +325,10 @@ function showChecks(screen: Screen, { files, runsChecks }: Files): void {
   for (const { message } of describeBadChecks(files)) screen.say(message, "yellow");
 }
 
-/** With many agents, the count columns are dropped to leave room for the file names. */
+/**
+ * With many agents, the count columns are dropped to leave room for the file names. If that is not
+ * enough, the names go on lines of their own, above the states that those files share.
+ */
 function buildTable(files: readonly FileRow[], agents: string[], columns = Infinity): Table {
   const counts = ["rules", "tokens"] as const;
   const longest = files.reduce((most, { source }) => Math.max(most, widthOf(source)), 4);
@@ -344,19 +347,29 @@ function buildTable(files: readonly FileRow[], agents: string[], columns = Infin
     if (ownFile === "own") shown = shown.slice(1);
     ownFile = "own";
   }
+  const statesOf = (row: FileRow): string[] => agents.map((name) => stateOf(row, name));
+  if (agents.length > 1 && room < Math.min(longest, READABLE)) {
+    const groups = [...Map.groupBy(files, (row) => statesOf(row).join()).values()];
+    return {
+      head: agents,
+      rows: groups.flatMap((
+        own,
+      ) => [[own.map(({ source }) => source).join(", ")], statesOf(own[0])]),
+    };
+  }
   return {
     head: ["file", ...shown, ...agents],
     rows: files.map((row) => [
       // The end of a path is more useful than its start.
       row.source.length > room && room > 1 ? `…${row.source.slice(1 - room)}` : row.source,
       ...shown.map((name) => row[name]),
-      ...agents.map((name) => stateOf(row, name)),
+      ...statesOf(row),
     ]),
   };
 }
 
 function showMeanings(screen: Screen, { files, agents }: Files, { rows }: Table): void {
-  const used = new Set(rows.flatMap((row) => row.slice(1)));
+  const used = new Set(rows.flat());
   for (const [state, meaning] of Object.entries(MEANINGS)) {
     const word = [state, state.replace("_file", "")].find((spelling) => used.has(spelling));
     if (word) screen.say(`${word}: ${meaning}.`, "dim");

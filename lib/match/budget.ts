@@ -19,7 +19,7 @@ export class MatchBudget {
     return taken;
   }
 
-  /** Takes the steps, if so many are left. */
+  /** Spends the steps, if enough are left. */
   spend(steps: number): boolean {
     const fits = steps <= this.#steps;
     if (fits) this.#steps -= steps;
@@ -27,7 +27,7 @@ export class MatchBudget {
     return fits;
   }
 
-  /** Leaves room only for what takes no time to speak of. */
+  /** Leaves room only for work that takes almost no time. */
   shrink(): void {
     this.#text >>= 8;
     this.#steps >>= 8;

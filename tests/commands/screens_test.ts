@@ -1,5 +1,6 @@
 // The main screens in full, as a newcomer meets them on a terminal of 80 columns.
 import assert from "node:assert/strict";
+import { AGENTS } from "../../lib/agents/table.ts";
 import { shellQuote } from "../../lib/util/text.ts";
 import { numbered, test } from "../support/sandbox.ts";
 import { assertSnapshot } from "../support/snapshot.ts";
@@ -49,6 +50,10 @@ async function assertScreens(box, name, ...commands) {
 test.inProcess("The screens of setting up: files, init, doctor, suggest and check", async (box) => {
   await shop(box);
   await assertScreens(box, "files_new", ["files"]);
+  await assertScreens(box, "files_all", [
+    "files",
+    ...AGENTS.flatMap(({ name }) => ["--agent", name]),
+  ]);
   await assertScreens(box, "init", ["init"]);
   await assertScreens(box, "files", ["files"]);
   // The sandbox's path varies in length, so a terminal would wrap these lines differently each time.

@@ -113,7 +113,7 @@ function nativeLoading(settings: SettingsReader): NativeLoading {
   };
 }
 
-/** The absolute globs of `instructions`. Each counts from the start folder, and from those above it. */
+/** The absolute globs of `instructions`. Each is relative to the start folder, and to those above it. */
 function instructions({ user, root, start, json }: SettingsReader): string[] {
   const folders = ancestors(start).filter((folder) => folder.length >= root.length);
   return [user, ...folders.flatMap((folder) => [folder, `${folder}/.opencode`])]

@@ -125,7 +125,7 @@ function isDenial(rule: AnyRule): boolean {
   return modeOf(rule) === "deny";
 }
 
-/** A need that is checked only before another command, such as `git push`, may still be met after a commit. */
+/** A need that is checked only before a later command, such as `git push`, may still be met after a commit. */
 function isDueByCommit(rule: AnyRule): boolean {
   return rule.before.includes(FINISH) || rule.before.some(isCommitPattern);
 }
@@ -193,7 +193,7 @@ function distinct(all: readonly Judged[]): Judged[] {
   return [...byPlace.values()].map((same) => same.find(({ fails }) => fails) ?? same[0]);
 }
 
-/** A warning for a file that git takes for binary, unless it really is no text. */
+/** A warning for a file that git treats as binary, unless it really is binary. */
 function unreadText({ relative: path, isBinary }: ComparedFile, root: string): CheckWarning[] {
   if (!isBinary) return [];
   const bytes = firstBytes(`${root}/${path}`);

@@ -145,7 +145,7 @@ function editedSources({ ruleSet }: Subject): CheckWarning[] {
 
 /** A finding for each stored item with only dead globs, and a warning for each other dead glob. */
 export function checkGlobs({ ruleSet, checked, tracked }: Subject): Remarks {
-  // A denial may guard a file that git does not track.
+  // A check that always blocks may protect a file that git does not track.
   const rules = ruleSet.stored().filter((rule) => rule.enabled && modeOf(rule) !== "deny");
   // A global glob is meant for other repositories too, and so is one from `ruleFolders`.
   const stored = [...rules, ...ruleSet.catalog.items("notes")]

@@ -1,4 +1,4 @@
-// What a branch does to the guards themselves: it changes a protected file, or a check.
+// Finds where a branch changes a protected file, or a check itself.
 import { dirname } from "@std/path/posix/dirname";
 import { hasCheck, modeOf } from "../../model/checks.ts";
 import type { RuleFolder } from "../../model/config.ts";
@@ -28,7 +28,7 @@ export interface ChangedCheck {
   warning: CheckWarning;
 }
 
-/** A warning for each changed file that a path denial guards. A generator may have written it, so it fails no build. */
+/** A warning for each changed file that a check always blocks. A generator may have written it, so it is no finding. */
 export function protectedFiles(
   rules: readonly AnyRule[],
   changed: readonly ChangedFile[],

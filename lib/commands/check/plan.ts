@@ -1,4 +1,4 @@
-// Plans a start, a prompt and a write to every tracked file: what they withhold, and which of their blocks are too large.
+// Plans a start, a prompt and a write to every tracked file: what they withhold, and which replies are too large.
 import type { Agent } from "../../agents/agent.ts";
 import { agentNamed } from "../../agents/table.ts";
 import {

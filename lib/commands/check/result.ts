@@ -1,4 +1,4 @@
-// What `check` takes and gives.
+// The options and the result of `check`.
 import type { Surface } from "../../model/config.ts";
 import type { Kind, Reason } from "../../model/log_record.ts";
 
@@ -51,7 +51,7 @@ export interface CheckFinding extends CheckRemark {
     | "over_max_tokens";
 }
 
-/** Something to look at, which fails no build. */
+/** Something to look at, which does not fail a build. */
 export interface CheckWarning extends CheckRemark {
   /** Its kind. */
   code:

@@ -18,7 +18,7 @@ import { BeeError } from "../../util/errors.ts";
 export interface RuleFields extends Partial<CheckFields> {
   /** What the agent is told. */
   text: string;
-  /** By default `match` with a trigger, else `file` if there are paths, else `always`. */
+  /** By default `match` with a check, else `file` if there are paths, else `always`. */
   scope?: Scope;
   /** Globs of the files that the rule is for. Beside a check, they say which files or folders that is about. */
   paths?: string[];

@@ -36,7 +36,7 @@ import {
 import { ruleWarnings } from "../common/warnings.ts";
 import { describeEffect } from "./words.ts";
 
-/** Changes a rule. Fields that a new scope or a removed trigger makes meaningless are dropped. */
+/** Changes a rule. Fields that a new scope or a removed check makes meaningless are dropped. */
 export async function editRule(
   workspace: Workspace,
   id: string,
@@ -86,7 +86,7 @@ export async function editRules(
 }
 
 /** A stored rule, or a followed one by the id of its stored copy. Throws for any other. */
-export function findEditable(ruleSet: RuleSet, prefix: string): AnyRule {
+function findEditable(ruleSet: RuleSet, prefix: string): AnyRule {
   const rule = findRule(ruleSet, prefix);
   if (rule.layer !== "file" || rule.formerId?.startsWith(prefix.toLowerCase())) return rule;
   throw editFileInsteadError(rule);
@@ -118,7 +118,7 @@ export function applyChanges(old: Rule, changes: Partial<RuleFields>): Partial<R
   const given = changes.paths && storedPaths(changes.paths);
   const scope = changes.scope ?? impliedScope(old, given, narrows, watches);
   const paths = given ?? (scope === "file" || narrows ? old.paths : []);
-  // Left on a plain path rule, a trigger's refusal would stop every write to those files.
+  // Left on a plain path rule, a check's mode would block every write to those files.
   const refuses = watches || (scope === "file" && !hasCheck(old));
   if (!watches && paths.length === 0) {
     for (const key of keysWithRole("condition")) checks[key] = changes[key] ?? [];
@@ -129,7 +129,7 @@ export function applyChanges(old: Rule, changes: Partial<RuleFields>): Partial<R
     paths,
     ...checks,
     gate: changes.gate ?? (refuses && (old.gate || (watches && !hasCheck(old)))),
-    // A gate, no gate and a denial are alternatives.
+    // A check has one mode, so setting another replaces "always blocks".
     deny: changes.deny ?? (refuses && old.deny && changes.gate === undefined),
     priority: changes.priority ?? old.priority,
     layer: changes.layer ?? old.layer,

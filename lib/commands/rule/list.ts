@@ -52,7 +52,7 @@ export interface ListOptions {
   despiteDamage?: boolean;
 }
 
-/** Some rules, and what becomes of them. */
+/** Some rules, and whether each agent gets them. */
 export interface RuleList extends Warned {
   /** The stored ones in their order under a cap, then the followed; from a search, best first. */
   rules: AnyRule[];

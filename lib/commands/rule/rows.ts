@@ -1,4 +1,4 @@
-// Rules as a table. A terminal is narrow, so there what many rows share is said once.
+// Rules as a table. On a terminal, a value that all rows share is shown once, to save width.
 import type { Screen } from "../../cli/screen.ts";
 import type { Cell } from "../../cli/table.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
@@ -6,7 +6,7 @@ import { counted } from "../../util/text.ts";
 import { ruleOpening } from "../common/phrases.ts";
 import { summarizeCheck } from "../../rules/describe.ts";
 
-/** A rule, and what becomes of it in words. */
+/** A rule, and its state in words. */
 export interface Row {
   rule: AnyRule;
   state: string;

@@ -1,5 +1,5 @@
 // A rule's fields in words.
-import { hasCheck, isObligation, modeOf } from "../../model/checks.ts";
+import { hasCheck, isObligation, type Mode, modeOf } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { Scope } from "../../model/item.ts";
 import { describeCheck } from "../../rules/describe.ts";
@@ -12,6 +12,8 @@ const STANDING: Partial<Record<Scope, string>> = {
   prompt: "on every prompt",
 };
 
+const BEFORE_CHECK: Record<Mode, string> = { deny: "", gate: "on ", remind: "the agent on " };
+
 /** When a rule is sent and what its check does, as one or two sentences. */
 export function describeEffect(rule: AnyRule): string {
   const mode = modeOf(rule);
@@ -22,7 +24,7 @@ export function describeEffect(rule: AnyRule): string {
   const check = describeCheck(hasCheck(rule) ? { ...rule, scope: "match" } : rule);
   if (isObligation(rule)) sentences.push(`It ${MODE_WORDS[mode]}: ${check}.`);
   else if (check && (hasCheck(rule) || !isSentOnWrite)) {
-    sentences.push(`It ${MODE_WORDS[mode]} ${mode === "deny" ? "" : "on "}${check}.`);
+    sentences.push(`It ${MODE_WORDS[mode]} ${BEFORE_CHECK[mode]}${check}.`);
   }
   return sentences.join(" ");
 }
@@ -38,7 +40,7 @@ const STATES = {
   "size-cap": ["withheld", "over cap"],
 } satisfies Record<Arrival, [string, string]>;
 
-/** What becomes of a rule, naming the agents where they differ. `overCap` are those that miss it. */
+/** A rule's state, naming the agents where they differ. `overCap` are those that miss it. */
 export function stateOf(
   rule: AnyRule,
   agents: readonly string[],

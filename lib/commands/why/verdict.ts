@@ -68,7 +68,7 @@ export interface Verdict {
   cure?: string;
 }
 
-/** What becomes of the item, with one agent or with all alike. */
+/** The result for the item, for one agent or for all. */
 interface Answer extends Omit<Verdict, "surface" | "sent" | "reason" | "agents"> {
   fate: Fate;
   /** What to do if no command helps. It follows the messages of all agents. */

@@ -212,7 +212,7 @@ function readGroup(
     if (token === "," && depth === 0) options.push([]);
     else options.at(-1)!.push(token);
   }
-  // `{name}` offers no choice, so it may also be a folder of that very name, as git reads it.
+  // `{name}` has no alternatives, so it may also be a folder of that very name, as git reads it.
   if (options.length === 1) options.push(["\\{", ...options[0], "\\}"]);
   return { options, close };
 }

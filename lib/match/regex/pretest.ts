@@ -28,7 +28,7 @@ export function mayMatch(pattern: string, text: string): boolean {
 function pretestOf(pattern: string): Test {
   const tokens = [...pattern.matchAll(TOKEN)];
   if (OPAQUE.test(pattern) || tokens.some(([, token]) => ODD_CLASS.test(token))) return () => true;
-  // A flag is taken to hold for the whole pattern.
+  // A flag is assumed to apply to the whole pattern.
   const flags = pattern.match(/(?<=\(\?)[imsU-]+/g)?.join("") ?? "";
   const ignoresCase = flags.includes("i");
 
@@ -85,7 +85,7 @@ function regexTest(piece: readonly [string, number][], flags: string): Test {
     try {
       return new RegExp(source.join(""), flags.includes("i") ? "imu" : "mu");
     } catch {
-      // JavaScript is the stricter, as with `[\w-.]`.
+      // JavaScript is stricter, as with `[\w-.]`.
       return /(?:)/;
     }
   };

@@ -53,7 +53,7 @@ interface Command {
   runs: number[];
   /** Each part that a keyword or a bracket opens: `if`, `then`, `$(` and so on. */
   blocks: Block[];
-  /** It is no mere assignment or block, so it has an exit status of its own. */
+  /** It is not just an assignment or a block, so it has an exit status of its own. */
   hasStatus: boolean;
   isFunction: boolean;
 }

@@ -36,7 +36,7 @@ function expandBraces(tokens: string[], refuse: Refuse): string[][] {
     if (token === "," && depth === 0) choices.push([]);
     else choices.at(-1)!.push(token);
   }
-  // As in the shell, `HEAD@{1}` offers no choice and stays as it is.
+  // As in the shell, `HEAD@{1}` has no alternatives, and stays as it is.
   if (choices.length === 1) choices = [["\\{", ...choices[0], "\\}"]];
   const expansions: string[][] = [];
   for (const choice of choices) {

@@ -199,7 +199,7 @@ export function mayWriteFiles(run: CommandRun): boolean {
   }
 }
 
-/** Whether a command, to go by its name, runs tests, a linter or a build, and so leaves the sources alone. */
+/** Whether a command, judging by its name, runs tests, a linter or a build, and so leaves the sources alone. */
 export function onlyChecks({ words }: Run): boolean {
   const layers = unwrapRunners(words);
   const command = layers.at(-1)!;
