@@ -12,8 +12,9 @@ const START = JSON.stringify({ hook_event_name: "SessionStart", source: "startup
 const TOUR = [
   ["init --agent claude", /Claude Code/],
   ["files", /AGENTS\.md/, "repeats"],
-  ["suggest", /no sentence/, "repeats"],
+  ["suggest", /no new checks/, "repeats"],
   ["replay --command make", /session/, "repeats"],
+  ["status", /1 rule file/],
   ["rule add Tabs.", /Added/],
   ["rule edit a0000001 --text Spaces.", /a0000001/],
   ["rule disable a0000001", /Disabled/],
@@ -29,6 +30,8 @@ const TOUR = [
   ["hook install --agent codex", /Codex/],
   ["hook run", /Spaces\.[^]*Valkey\./, "repeats"],
   ["steering", /lower bound/, "repeats"],
+  ["log", /Sent/, "repeats"],
+  ["test cases.txt", /1 case passed/, "repeats"],
   ["budget", /tokens/, "repeats"],
   ["why a0000001", /session/, "repeats"],
   ["hook uninstall --agent codex", /Codex/],
@@ -45,6 +48,7 @@ test("Every command works in the built script, and what only reads says the same
   const isToured = ({ name }) => TOUR.some(([line]) => `${line} `.startsWith(`${name} `));
   assert.deepEqual(COMMANDS.filter((command) => !isToured(command)).map(({ name }) => name), []);
   box.write("AGENTS.md", "Keep functions short.\n");
+  box.write("cases.txt", "allow $ ls\n");
   await box.seed(["Old."], ["Redis."]);
   for (const [line, expected, repeats] of TOUR) {
     const words = line.split(" ");

@@ -260,7 +260,7 @@ test("A line of 0.1 works, is a note in doctor, and is upgraded with Codex's app
   assert.deepEqual([exit, notes.filter(({ cure }) => cure.startsWith("bee ")).length], [0, 1]);
 
   const install = ["hook", "install", "--agent", "codex", "--agent", "gemini"];
-  assert.match((await box.ok(install)).trim().split("\n").at(-1), /^Codex.* approving again/);
+  assert.match((await box.ok(install)).trim().split("\n").at(-1), /^Codex.* approve them again/);
   assert.doesNotMatch(await box.ok(install), /again/);
   const [{ matcher, hooks: [hook] }] =
     JSON.parse(box.read(`${box.home}/.codex/hooks.json`)).hooks.PreToolUse;
@@ -291,7 +291,7 @@ test("A user's line of 0.2 works, gets a note in doctor, and is replaced or remo
   assert.deepEqual([await sent(box, moved), await sent(box, project)], [["Arrives."], []]);
   assert.match(await box.ok(["doctor"]), /only if bee is on/);
 
-  assert.match(await box.ok(["hook", "install", "--agent", "codex"]), /approving again/);
+  assert.match(await box.ok(["hook", "install", "--agent", "codex"]), /approve them again/);
   assert.equal(box.read(file), current);
   writeLine(line);
   await box.ok(["hook", "uninstall"]);

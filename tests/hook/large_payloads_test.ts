@@ -12,6 +12,7 @@ const BAD = "eval(x);\n";
 const filler = (length) => `${"a".repeat(1023)}\n`.repeat(length / 1024);
 const failures = async (box) =>
   (await box.json(["steering"])).failures.map(({ message }) => message);
+const skipped = async (box) => JSON.stringify((await box.json(["steering"])).skippedChecks);
 const write = (box, content) => box.tool("Write", { file_path: box.path("a.ts"), content });
 
 test.inProcess("Content rules stop at their limit, log that, and let the rest pass", async (box) => {
@@ -40,9 +41,9 @@ test.inProcess("A command that a check cannot judge passes, and is logged", asyn
   assert.ok(!await isRefused("cd $DIR && ls; cd /; pnpm add x"));
   assert.deepEqual(await failures(box), []);
   assert.ok(!await isRefused("cd $DIR && pnpm add x"));
-  assert.match((await failures(box)).join(), /its folder was unknown/);
+  assert.match(await skipped(box), /its folder was unknown/);
   assert.ok(!await isRefused(`git push dry-run ${"a".repeat(MAX_STEPS / 500)}`));
-  assert.match((await failures(box)).join(), /too long to test for an exception/);
+  assert.match(await skipped(box), /too long to test for an exception/);
 });
 
 test.inProcess("An exception for one command of a nested shell exempts no other", async (box) => {

@@ -42,7 +42,7 @@ Deno.test("What the engine cannot do is refused with the cause", async () => {
       ...["(a)\\1", "(?<n>a)\\k<n>"].map((text) => [text, /back-reference/]),
       ["a{1000}b{1000}c{1000}", /too complex/],
       ["(a{100}){100}", /up to 1,000/],
-      ["get(", /missing closing \).*needs a \\/],
+      ["get(", /missing closing \).*escape a special character/],
       ["*.ts", /missing argument to repetition operator at \*/],
       ["", /is empty/],
       ["a\nb", /line break/],
