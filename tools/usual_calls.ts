@@ -13,13 +13,14 @@ const INPUTS = {
 const PAYLOADS = [
   { hook_event_name: "SessionStart", source: "startup" },
   { hook_event_name: "UserPromptSubmit", prompt: "Why do the retries in src/a.ts keep failing?" },
+  // The end of a turn that has changed files waits for git, so compiling ahead would save little.
+  { hook_event_name: "Stop" },
   ...Object.entries(INPUTS).map(([tool_name, tool_input]) => ({
     hook_event_name: "PreToolUse",
     tool_name,
     tool_input,
   })),
   { hook_event_name: "PostToolUse", tool_name: "Bash", tool_input: INPUTS.Bash },
-  { hook_event_name: "Stop" },
 ];
 
 const ITEMS = Array.from({ length: 40 }, (_, n) => ({
@@ -77,11 +78,9 @@ export function runUsualCalls(script: string): Set<string> {
     Deno.writeTextFileSync(`${folder}/${name}`, text);
   };
   const call = (project: string, payload: object): string[] => {
-    // Obligations only judge a file that has changed.
-    if (payload === PAYLOADS.at(-1)) write(`${project}/src/a.ts`, "changed\n");
     write("payload", { ...payload, session_id: project, cwd: `${folder}/${project}` });
     const { success, stderr } = new Deno.Command(Deno.execPath(), {
-      args: ["run", "-A", "--no-config", "--no-lock", "traced.js", "hook", "run"],
+      args: ["run", "-A", "--no-config", "--no-lock", "traced.js", "hook", "run", "--results"],
       cwd: folder,
       clearEnv: true,
       env: {
@@ -98,7 +97,8 @@ export function runUsualCalls(script: string): Set<string> {
   try {
     for (const [name, content] of Object.entries(FILES)) write(name, content);
     write("traced.js", `(${prelude})();\n${script}`);
-    for (const payload of [PAYLOADS[0], PAYLOADS[2]]) call("team", payload);
+    for (const payload of [PAYLOADS[0], PAYLOADS[3]]) call("team", payload);
+    Deno.removeSync(`${folder}/bee/contexts`, { recursive: true });
     return new Set(["own", "team"].flatMap((name) => PAYLOADS.flatMap((one) => call(name, one))));
   } finally {
     Deno.removeSync(folder, { recursive: true });

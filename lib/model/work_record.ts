@@ -244,6 +244,8 @@ export class WorkRecord {
 /** Where the records are kept. */
 export interface WorkRecords {
   conversation(): WorkRecord;
+  /** The work trees in which the conversation has written or run something. */
+  roots(): string[];
   tree(root: string): TreeRecord;
   nested(root: string): NestedChecks | undefined;
 }
@@ -256,6 +258,10 @@ export class RecordsInMemory implements WorkRecords {
 
   conversation(): WorkRecord {
     return this.#record;
+  }
+
+  roots(): string[] {
+    return [...this.#record.trees.keys()];
   }
 
   tree(root: string): TreeRecord {

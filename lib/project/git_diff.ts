@@ -77,7 +77,7 @@ export function* compareFiles(
  * untracked files and plain moves too, looks at no other file, and leaves the repository as it is.
  */
 function* patchOf(tree: GitTree, changes: readonly FileChange[]): Loading<string> {
-  const { objects } = yield* tree.folders();
+  const objects = yield* tree.objectsFolder();
   const scratch = makeTemp(() => Deno.makeTempDirSync({ prefix: "bee-" }));
   try {
     Deno.mkdirSync(`${scratch}/info`);

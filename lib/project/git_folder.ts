@@ -46,7 +46,8 @@ export function readHead(root: string): Head {
   };
 }
 
-function gitFolder(root: string): string | undefined {
+/** Where git keeps the state of a work tree. */
+export function gitFolder(root: string): string | undefined {
   const dotGit = resolvePath(root, ".git");
   const info = stat(dotGit);
   if (info?.isDirectory) return dotGit;

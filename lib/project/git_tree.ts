@@ -4,6 +4,7 @@ import { stat, tryReadText } from "../util/files.ts";
 import { type Loading, wait } from "../util/loading.ts";
 import { resolvePath } from "../util/paths.ts";
 import { GitError, type GitRunner } from "./git.ts";
+import { gitFolder } from "./git_folder.ts";
 
 /** Identifies a file's content, usually by its blob id. Undefined if there is no such file. */
 export type ContentId = string | undefined;
@@ -63,7 +64,6 @@ const DIFF_TREE = "diff-tree -r -z --root --no-commit-id --no-renames --ignore-s
 export class GitTree {
   #filters?: string[];
   #status?: GitStatus;
-  #folders?: { git: string; objects: string };
   readonly #hashed = new Map<string, ContentId>();
   readonly #blobs = new Map<string, ContentId>();
 
@@ -201,11 +201,16 @@ export class GitTree {
       `refs/heads/${name}`,
       ...["origin", "upstream"].map((remote) => `refs/remotes/${remote}/${name}`),
     ];
-    const query = ["for-each-ref", "--format=%(refname) %(symref)"];
-    const listing = yield* this.ask([...query, "refs/remotes/origin/HEAD"]);
-    const named = / refs\/remotes\/origin\/(.+)/.exec(listing)?.[1];
+    const listRefs = (patterns: string[]): Loading<string> =>
+      this.ask(["for-each-ref", "--format=%(refname) %(symref)", ...patterns]);
+    const listing = yield* listRefs([
+      "refs/remotes/origin/HEAD",
+      ...DEFAULT_BRANCHES.flatMap(refsOf),
+    ]);
+    const named = /origin\/HEAD refs\/remotes\/origin\/(.+)/.exec(listing)?.[1];
     const names = named ? [named] : DEFAULT_BRANCHES;
-    const existing = (yield* this.ask([...query, ...names.flatMap(refsOf)])).split(/\s+/);
+    const isListed = DEFAULT_BRANCHES.includes(names[0]);
+    const existing = (isListed ? listing : yield* listRefs(refsOf(names[0]))).split(/\s+/);
     const name = names.find((name) => refsOf(name).some((ref) => existing.includes(ref)));
     if (!head || !name || name === branch) return undefined;
     const refs = refsOf(name).filter((ref) => existing.includes(ref));
@@ -216,7 +221,7 @@ export class GitTree {
   /** The files that an unfinished merge, rebase, cherry-pick or revert brings in. */
   *incomingFiles(): Loading<Set<string>> {
     const { head } = yield* this.status();
-    const { git } = yield* this.folders();
+    const git = gitFolder(this.root);
     const has = (name: string): boolean => stat(`${git}/${name}`) !== undefined;
     // `REBASE_HEAD` outlives some rebases.
     const isRebasing = has("rebase-merge") || has("rebase-apply");
@@ -248,10 +253,11 @@ export class GitTree {
     return commits;
   }
 
-  /** The files that git tracks or would add. */
-  *files(): Loading<string[]> {
+  /** The files that git tracks or would add, or at least those that some globs may match. */
+  *files(globs: readonly string[] = []): Loading<string[]> {
     const { files } = yield* this.status();
-    const tracked = (yield* this.ask(["ls-files", "-z"])).split("\0");
+    const query = ["ls-files", "-z", "--", ...pathspecsFor(globs)];
+    const tracked = (yield* this.ask(query, { GIT_LITERAL_PATHSPECS: "0" })).split("\0");
     const isThere = (path: string): boolean => {
       const entry = files.get(path);
       return !entry ||
@@ -281,13 +287,20 @@ export class GitTree {
     );
   }
 
-  /** Where git keeps the state of this work tree, and its objects. */
-  *folders(): Loading<{ git: string; objects: string }> {
-    if (this.#folders) return this.#folders;
-    const answer = yield* this.ask(["rev-parse", "--git-dir", "--git-path", "objects"]);
-    const [git, objects] = answer.split("\n").map((path) => resolvePath(this.root, path));
-    return this.#folders = { git, objects };
+  /** Where git keeps the repository's objects. */
+  *objectsFolder(): Loading<string> {
+    const answer = yield* this.ask(["rev-parse", "--git-path", "objects"]);
+    return resolvePath(this.root, answer.replace(/\n$/, ""));
   }
+}
+
+/** Pathspecs that match all that some globs do, by the longest plain word in each. None means all files. */
+function pathspecsFor(globs: readonly string[]): string[] {
+  const words = globs.map((glob) =>
+    glob.replace(/[{[].*[}\]]/, "*").split(/[^\w.-]+/).sort((a, b) => b.length - a.length)[0]
+  );
+  // git tries each pathspec on each file.
+  return words.length > 8 || words.includes("") ? [] : words.map((word) => `:(icase)*${word}*`);
 }
 
 function parseStatus(output: string): GitStatus {

@@ -14,6 +14,8 @@ import { hash } from "../util/hash.ts";
 import { contextFolder, parseLine, pruneFolder } from "./context_file.ts";
 
 const MAX_BYTES = 2 * 1024 * 1024;
+/** The JSON strings that follow `"wrote",` or make up the `roots` of a shell call. */
+const ROOTS = /(?<=\["wrote",|"roots":\[)"(?:[^"\\]|\\.)*"(?:,"(?:[^"\\]|\\.)*")*/g;
 
 /**
  * An append-only file whose lines are `[time, ...entries]`. Hooks that run at once simply append.
@@ -107,6 +109,13 @@ export class WorkFiles implements WorkRecords {
       record.apply(entry);
     });
     return this.#record = record;
+  }
+
+  /** Every shell call asks this, so it finds them without parsing the whole record. */
+  roots(): string[] {
+    const { text } = this.#journal;
+    const lists = [...new Set(text && text.match(ROOTS))].map((list) => parseLine(`[${list}]`));
+    return [...new Set(lists.flat())] as string[];
   }
 
   tree(root: string): TreeRecord {

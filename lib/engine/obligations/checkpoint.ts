@@ -286,7 +286,7 @@ export class Checkpoint {
   /** The files that exist once the line has got this far, at least those that may match. Undefined if unknown. */
   *#files(globs: readonly string[]): Loading<string[] | undefined> {
     const { git } = this.tree;
-    const found = git ? this.#allFiles ??= yield* git.files() : this.#search(globs);
+    const found = git ? yield* git.files(globs) : this.#search(globs);
     const written = (yield* this.#writesInLine()).filter(({ isDeleted }) => !isDeleted);
     return found && [...found, ...written.map(({ path }) => path)];
   }

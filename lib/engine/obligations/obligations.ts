@@ -171,13 +171,15 @@ class CallJudge {
     for (const { git, project } of commands) {
       if (project && git?.kind === "commit") yield* this.#search(project, TRUSTED_MS.commit);
     }
-    const mayWrite = commands.length > 0 && line.mayWrite();
-    const runsPrograms = mayWrite || line.runsPrograms;
+    const runsPrograms = (): boolean =>
+      commands.length > 0 && (line.runsPrograms || line.mayWrite());
+    // A script or a needed command may also reach the other work trees of the conversation.
+    const others = commands.length > 0 ? work.records.roots() : [];
     const trees = yield* this.#treesOf(
       [...[...writes, ...commands].map(({ project }) => project), commands[0] && projects.own],
-      // A script or a needed command may also reach the other work trees of the conversation.
-      runsPrograms ? this.#record.trees.keys() : [],
+      others.length > 0 && runsPrograms() ? others : [],
     );
+    if (trees.length === 0) return;
     const key = callKey(work.conversation, event);
     const reminders: Reminder[] = [];
     let hasRuns = false;
@@ -195,11 +197,11 @@ class CallJudge {
       this.#noteEffects(tree, line);
     }
     const commits = commands.some(({ git }) => git?.kind === "commit");
-    if (trees.length === 0 || !(runsPrograms || commits || hasRuns || reminders.length > 0)) return;
+    if (!(runsPrograms() || commits || hasRuns || reminders.length > 0)) return;
     const call: ShellCall = {
       start: work.time,
       roots: trees.map(({ root }) => root),
-      mayWrite,
+      mayWrite: commands.length > 0 && line.mayWrite(),
       commits,
     };
     this.#updates.push(["began", key, reminders.length > 0 ? { ...call, reminders } : call]);
