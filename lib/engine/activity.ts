@@ -167,6 +167,11 @@ export class Projects {
       : this.#open(project.root, project);
   }
 
+  /** The rules of every project that has been asked for so far. */
+  found(): Iterable<RuleSet> {
+    return this.#ruleSets.values();
+  }
+
   /** The global rules alone, for a file in no project. */
   globalRules(folder: string): RuleSet {
     return this.#open("", this.holderOf(folder), ["global"]);

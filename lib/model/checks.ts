@@ -1,7 +1,7 @@
 // The fields of a rule's check. Storage, flags, comment keys, help, descriptions and typo warnings
 // all come from this table.
 import { validatePattern } from "../match/glob/match.ts";
-import { splitPatterns } from "../match/glob/syntax.ts";
+import { MAX_GLOBS, splitPatterns } from "../match/glob/syntax.ts";
 import { hasEllipsis, validateCommandPattern } from "../match/shell/pattern.ts";
 import { validateTaskPattern } from "../match/shell/tasks.ts";
 import { BeeError, inField } from "../util/errors.ts";
@@ -249,8 +249,6 @@ export const FINISH = "finish";
 /** What a rule does to a call that it matches: refuse it every time, refuse it once, or let it pass. */
 export type Mode = "deny" | "gate" | "remind";
 
-/** How many globs an item may have. */
-export const MAX_GLOBS = 100;
 const MAX_PATTERNS = 20;
 const MAX_PATTERN_LENGTH = 512;
 /** The characters that one rule's command patterns may have once their braces are expanded. */

@@ -1,5 +1,5 @@
 // Rules and notes: their fields, validation and order.
-import { isPlainPattern } from "../match/glob/syntax.ts";
+import { isPlainPattern, MAX_GLOBS } from "../match/glob/syntax.ts";
 import { FieldError, inField } from "../util/errors.ts";
 import { isObject, isStringList, type JsonObject } from "../util/json.ts";
 import { grouped } from "../util/text.ts";
@@ -12,7 +12,6 @@ import {
   hasCheck,
   hasTrigger,
   isObligation,
-  MAX_GLOBS,
   modeOf,
   NEEDS,
   readChecks,

@@ -31,16 +31,18 @@ export function newestVersion(kind: EntryKind): number {
 }
 
 /** False if a layer's folder is known to be missing. */
-export function mayExist({ home, project }: Workspace, layer: Layer): boolean {
-  if (layer === "project") return true;
-  try {
-    Deno.lstatSync(
-      LAYER[layer].everyProject ? `${home}/global` : resolvePath(project.root, ".bee"),
-    );
-    return true;
-  } catch (error) {
-    return !isMissing(error);
-  }
+export function mayExist(workspace: Workspace, layer: Layer): boolean {
+  const folders = LAYER[layer].committed
+    ? [resolvePath(workspace.project.root, ".bee")]
+    : personalFolders(workspace, layer);
+  return folders.some((folder) => {
+    try {
+      Deno.lstatSync(folder);
+      return true;
+    } catch (error) {
+      return !isMissing(error);
+    }
+  });
 }
 
 /** The folders of a personal layer, the one for new items last. */

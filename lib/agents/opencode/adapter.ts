@@ -1,6 +1,6 @@
 import { patchChanges } from "../../match/edits/patch.ts";
 import { escapeGlob, globPath, matchPatterns } from "../../match/glob/match.ts";
-import { MAX_GLOBS } from "../../model/checks.ts";
+import { MAX_GLOBS } from "../../match/glob/syntax.ts";
 import { cached } from "../../util/cached.ts";
 import { asString, dig, isStringList, type JsonObject } from "../../util/json.ts";
 import { ancestors, resolvePath } from "../../util/paths.ts";

@@ -2,6 +2,7 @@
 // records of changes and runs, and which checks it finds unmet.
 import { type EndedTask, eventTraits, type HookEvent, type ToolEvent } from "../../agents/agent.ts";
 import { globPath, matchPatterns } from "../../match/glob/match.ts";
+import { gitAction } from "../../match/shell/git.ts";
 import { matchesCheckpoint, matchTask } from "../../match/shell/tasks.ts";
 import { FINISH, forbiddenContent, isObligation, modeOf } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
@@ -104,9 +105,10 @@ class CallJudge {
         break;
       case "tool":
         yield* this.#tasksEnded(event.ended);
-        if (event.canRefuse) {
+        if (event.result) yield* this.#afterShell(event);
+        else if (event.canRefuse && (yield* this.#mayConcernChecks(activity))) {
           yield* this.#beforeTool(new Line(activity, this.#state.projects), event);
-        } else if (event.result) yield* this.#afterShell(event);
+        }
         break;
       case "finish": {
         const waits = !event.canHold || this.#record.isHeld ||
@@ -162,6 +164,15 @@ class CallJudge {
     const { projects, work: { git, time } } = this.#state;
     if (!git || !runsChecksIn(projects, ruleSet)) return;
     yield* (yield* this.#treeOf(ruleSet)).checks.search(git, time - trustedMs, time);
+  }
+
+  /** False if no work tree near the call has such checks. A commit looks for them in nested rule files. */
+  *#mayConcernChecks({ runs, changes }: Activity): Loading<boolean> {
+    if (runs.length + changes.length === 0) return false;
+    const { projects, work } = this.#state;
+    return (yield* this.#treesOf(projects.found(), [])).length > 0 ||
+      runs.some((run) => gitAction(run)?.kind === "commit") ||
+      (runs.length > 0 && work.records.roots().length > 0);
   }
 
   *#beforeTool(line: Line, event: ToolEvent): Loading<void> {

@@ -1,6 +1,8 @@
 // Parses a glob: its tokens, its braces and its path segments.
 import { BeeError } from "../../util/errors.ts";
 
+/** How many globs an item may have. */
+export const MAX_GLOBS = 100;
 const MAX_LENGTH = 512;
 
 /** The POSIX classes that git knows, as the inside of a regular expression's class. */

@@ -3,8 +3,7 @@
 import { basename } from "@std/path/posix/basename";
 import { dirname } from "@std/path/posix/dirname";
 import { escapeGlob, validatePattern } from "../../match/glob/match.ts";
-import { splitPatterns } from "../../match/glob/syntax.ts";
-import { MAX_GLOBS } from "../../model/checks.ts";
+import { MAX_GLOBS, splitPatterns } from "../../match/glob/syntax.ts";
 import { anyFormat, FORMAT_SPECS, type FrontMatterSpec, placementOf } from "../../model/formats.ts";
 import type { RuleFile } from "../../model/rule_file.ts";
 import { LineError, messageOf } from "../../util/errors.ts";
