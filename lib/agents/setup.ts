@@ -66,7 +66,7 @@ export interface SettingsSetup extends BaseSetup {
   flatEntries?: boolean;
   /** The agent wraps the line in more shell text, so the line must be one simple command. */
   plainLine?: boolean;
-  /** `install` fails rather than write a file that the agent would ignore. */
+  /** `install` writes no file that the agent would ignore. Unless it was named, the agent is skipped. */
   refusesIgnoredFile?: boolean;
   /** A comment or a trailing comma silently disables the file. */
   strictJson: boolean;

@@ -6,7 +6,7 @@ import { lineAt } from "../../util/text.ts";
 import { hookEntries, runsBee } from "../entries.ts";
 import type { SettingsFile, SettingsSetup } from "../setup.ts";
 
-/** Every event that Cursor accepts in its hooks file. */
+/** Every event that Cursor's SDK 1.5.3 accepts in its hooks file. */
 export const CURSOR_EVENTS =
   `sessionStart sessionEnd beforeSubmitPrompt preToolUse postToolUse postToolUseFailure stop
   subagentStart subagentStop preCompact beforeShellExecution afterShellExecution beforeMCPExecution
@@ -48,8 +48,13 @@ export const setup: SettingsSetup = {
 function inspect(source: SettingsFile): Finding[] {
   const { file, level, settings } = source;
   const known = CURSOR_EVENTS.split(/\s+/);
-  const causes = Object.keys(isObject(settings.hooks) ? settings.hooks : {})
-    .filter((event) => !known.includes(event))
+  const unknown = Object.keys(isObject(settings.hooks) ? settings.hooks : {})
+    .filter((event) => !known.includes(event));
+  // Claude Code's names start with a capital. Any other name may be that of a newer event.
+  const isWrong = (event: string): boolean =>
+    !/^[a-z][a-zA-Z]+$/.test(event) ||
+    known.some((name) => name.toLowerCase() === event.toLowerCase());
+  const causes = unknown.filter(isWrong)
     .map((event): Cause => [`"${event}" is not one of its events`, "Rename or remove that event."]);
   if (typeof settings.version !== "number") {
     causes.push(['it has no number under "version"', 'Set "version": 1 in it.']);
@@ -58,11 +63,19 @@ function inspect(source: SettingsFile): Finding[] {
   if (level === "project" && [file, resolvePath(file, "..")].some(isLink)) {
     causes.push(["it is behind a symbolic link", "Replace the link with what it points to."]);
   }
-  return [...causes, ...syntaxCauses(source)].map(([cause, cure]) => ({
-    code: "settings_rejected",
-    message: `Cursor ignores ${file}, because ${cause}.`,
-    cure,
-  }));
+  return [
+    ...[...causes, ...syntaxCauses(source)].map(([cause, cure]): Finding => ({
+      code: "settings_rejected",
+      message: `Cursor ignores ${file}, because ${cause}.`,
+      cure,
+    })),
+    ...unknown.filter((event) => !isWrong(event)).map((event): Finding => ({
+      code: "note",
+      message: `bee does not know the event "${event}" in ${file}. ` +
+        "If your Cursor does not know it either, it ignores the whole file.",
+      cure: "Check the name in Cursor's documentation.",
+    })),
+  ];
 }
 
 type Cause = [cause: string, cure: string];

@@ -7,7 +7,7 @@ import type { Agent } from "../agent.ts";
 import type { Level } from "../setup.ts";
 import { agentNamed, AGENTS } from "../table.ts";
 import { type After, type Before, changeFiles } from "./change.ts";
-import type { Hook, Installer } from "./installer.ts";
+import { type Hook, type Installer, reinstall } from "./installer.ts";
 import { isOnPath, isPresent, readAgentFiles, requireOwnFile } from "./places.ts";
 import { pluginInstaller } from "./plugin.ts";
 import { settingsInstaller } from "./settings/installer.ts";
@@ -67,6 +67,18 @@ export async function installHooks(
     const hook = await installerFor(workspace, agent).hook(level);
     return { agent, edit: (before: Before) => add(agent, hook, before) };
   }));
+  const skipped: string[] = [];
+  for (const one of named || edits.length === 1 ? [] : [...edits]) {
+    const { name, title, setup } = one.agent;
+    if (setup.kind !== "settings" || !setup.refusesIgnoredFile) continue;
+    try {
+      await changeFiles(workspace, level, true, [one]);
+    } catch (error) {
+      if (!(error instanceof BeeError)) throw error;
+      edits.splice(edits.indexOf(one), 1);
+      skipped.push(`${title} was skipped. ${error.message} Then run: ${reinstall(name, level)}`);
+    }
+  }
   const results = await changeFiles(workspace, level, dryRun, edits);
   return {
     agents: results.map(({ agent: { name, title }, file, changed, command, steps }) => (
@@ -74,6 +86,7 @@ export async function installHooks(
     )),
     dryRun,
     warnings: [
+      ...skipped,
       ...level === "project" ? projectWarnings() : [],
       ...results.flatMap(({ lastStep }) => lastStep ?? []),
     ],
@@ -88,7 +101,8 @@ function add(
   const { text, kept, findings } = addTo(file, old);
   if (kept) receipt = { kept, madeFolders: ancestors(file).slice(1).filter((up) => !stat(up)) };
   if (text !== old) receipt = { ...receipt, installedAt: new Date().toISOString() };
-  const steps = findings.filter(({ code }) => code !== "note")
+  // Codex's note on approvals would repeat its `nextStep`.
+  const steps = findings.filter(({ code }) => code !== "note" || !setup.nextStep)
     .map(({ message, cure }) => `${message} ${cure}`);
   const lastStep = text !== old && !kept ? setup.afterUpgrade : undefined;
   if (setup.nextStep) steps.push(setup.nextStep);

@@ -31,9 +31,10 @@ export function settingsInstaller(workspace: Workspace, agent: SettingsAgent): I
         addTo(file, old) {
           const text = withEntries(file, old ?? "", setup, handler);
           const { findings } = inspectFile(agent, { file, level, text });
-          if (setup.refusesIgnoredFile && findings.length > 0) {
-            const causes = findings.map(({ message, cure }) => `${message} ${cure}`).join("\n");
-            throw new BeeError("damaged_file", `${causes}\nNothing was changed.`);
+          const causes = findings.filter(({ code }) => code === "settings_rejected")
+            .map(({ message, cure }) => `${message} ${cure}`);
+          if (setup.refusesIgnoredFile && causes.length > 0) {
+            throw new BeeError("damaged_file", causes.join("\n"));
           }
           if (old === undefined) return { text, findings, kept: [] };
           const isNew = ownEntries(file, old).length === 0;
