@@ -88,7 +88,8 @@ export function prompt(
 function endedTasks(prompt: string): EndedTask[] | undefined {
   if (!prompt.startsWith("<task-notification>")) return undefined;
   // These two elements hold a task's own output, which could imitate a notification.
-  const blocks = prompt.replace(/<(result|event)>.*(<\/\1>|$)/s, "").split("<task-notification>");
+  const blocks = prompt.replace(/<(result|event)>(.*<\/(result|event)>|.*)/s, "")
+    .split("<task-notification>");
   return blocks.flatMap((block): EndedTask[] => {
     const field = (name: string): string | undefined => block.split(`<${name}>`)[1]?.split("</")[0];
     const [id, status] = [field("tool-use-id") ?? field("task-id"), field("status")];

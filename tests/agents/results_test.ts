@@ -126,6 +126,12 @@ Deno.test("The end of a background command is read from a notification or a poll
     "failure",
   ]);
   assert.deepEqual(ended(`<task-notification><task-id>m</task-id><event>${passed}</event>`), []);
+  // A notification counts after another task's output, but not inside it, closed or not.
+  const start = "<task-notification><task-id>m</task-id><result>";
+  assert.deepEqual(ended(`${start}</result>${passed}</result></task-notification>\n${prompt}`), [
+    { id, status: "failure" },
+  ]);
+  assert.deepEqual(ended(start + passed), []);
   assert.equal(ended(`Look at this: ${passed}`), undefined);
   assert.deepEqual(read("copilot", "post-read-bash").ended, [{ id: "bg", status: "failure" }]);
   const notice =
