@@ -60,6 +60,22 @@ test.inProcess("Text goes to Cursor only at a start and after a tool, and only t
   assert.deepEqual([log.records, failures, exit], [2, [], 0]);
 });
 
+test.inProcess("Rules wait for the next result if the user interrupts a call", async (box) => {
+  await box.seed(["Arrives."]);
+  await box.ok(["config", "set", "delivery", "adaptive"]);
+  const cursor = new Cursor(box);
+  assert.deepEqual(await cursor.rules("post-failure-shell", { is_interrupt: true }), []);
+  assert.deepEqual(await cursor.rules("post-failure-shell"), ["Arrives."]);
+});
+
+test("Flags that this bee does not know never exit 2, which would refuse the call", async (box) => {
+  const stdin = box.read(`${PAYLOADS}/pre-shell.json`);
+  for (const flags of [["--agent", "newer"], ["--agent", "cursor", "--newer", "x"], ["--agent"]]) {
+    const { code, stdout } = await box.bee(["hook", "run", ...flags], { stdin });
+    assert.ok(code === 0 && ["", "{}\n"].includes(stdout), `${flags}: ${code} ${stdout}`);
+  }
+});
+
 test.inProcess("A payload that bee cannot use refuses nothing in Cursor", async (box) => {
   const env = { CURSOR_PROJECT_DIR: box.repo };
   for (const stdin of ["", "{", "[]", '{"hook_event_name":"preToolUse","workspace_roots":[1]}']) {
@@ -227,6 +243,7 @@ test.inProcess("Install refuses a file that Cursor would ignore, and doctor name
     const [text, cause] of [
       [curl, /the \/\/ in a string on line 3/],
       [withHooks('"Stop": []'), /"Stop" is not one of its events/],
+      [withHooks('"sessionend": []'), /"sessionend" is not one of its events/],
       [good.replace('"version": 1', '"version": "1"'), /no number under "version"/],
       [good.replace(/\}\s*$/, ",}"), /trailing comma/],
       [`\ufeff${good}`, /byte order mark/],
@@ -252,6 +269,31 @@ test.inProcess("Install refuses a file that Cursor would ignore, and doctor name
   assert.match((await rejections())[0].message, /symbolic link/);
   await box.ok(["hook", "uninstall", "--project"]);
   assert.doesNotMatch(box.read(file), /bee hook run/);
+});
+
+test.inProcess("A file that Cursor would ignore costs the other agents nothing", async (box) => {
+  box.write(`${box.home}/.claude/settings.json`, "{}");
+  for (const text of ['{"version": 1, "hooks": {"Stop": []}}', '{"hooks": {', '{"hooks": []}']) {
+    const file = box.write(`${box.home}/.cursor/hooks.json`, text);
+    for (const command of [["init"], ["hook", "install"]]) {
+      const { agents, hooks, warnings, exit } = await box.json(command);
+      const installed = command[0] === "init" ? hooks : agents;
+      assert.deepEqual([installed.map(({ agent }) => agent), exit], [["claude"], 0]);
+      assert.match(warnings.join(), /Cursor was skipped.*hooks\.json.*install --agent cursor/s);
+    }
+    assert.equal((await box.json([...INSTALL, "--agent", "claude"])).error.code, "damaged_file");
+    assert.equal(box.read(file), text);
+  }
+});
+
+test("An event that may be newer than bee gets a note, and the user's hook still counts", async (box) => {
+  putOnPath(box);
+  await box.seed(["Arrives."]);
+  box.write(`${box.home}/.cursor/hooks.json`, '{"version": 1, "hooks": {"afterReview": []}}');
+  assert.match((await box.json(INSTALL)).agents[0].steps.join(), /not know the event "afterReview"/);
+  await box.ok([...INSTALL, "--project"]);
+  assert.deepEqual(await new Cursor(box, SH_FORMS.stdin).rules("session-start"), ["Arrives."]);
+  assert.deepEqual((await box.json(["doctor"])).findings, []);
 });
 
 test.inProcess("Reports show Cursor's prompt rules at the start, and replay cannot read it", async (box) => {

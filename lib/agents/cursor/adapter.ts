@@ -79,7 +79,8 @@ function readToolEvent(payload: JsonObject, isAfter: boolean): HookEvent | undef
   // An edit is a `Read` and then a `Write`, and text in reply to that `Read` may be dropped.
   if (payload.tool_name === "Read") return undefined;
   const call = readTool(payload);
-  const event = payload.failure_type === "permission_denied"
+  // A refused call changed nothing, and the result of an interrupted one may never reach the model.
+  const event = payload.failure_type === "permission_denied" || payload.is_interrupt === true
     ? protocol.afterTool(call)
     : protocol.beforeOrAfterTool(call, isAfter);
   const result = isAfter && call.shell ? readResult(payload) : undefined;
