@@ -73,6 +73,8 @@ export type HookEvent =
     /** What is still in the history: nothing, all that bee sent, or all except the session block. */
     history: "empty" | "kept" | "kept-but-session";
     resumed?: boolean;
+    /** It keeps the text of the rule files that it has loaded, and does not read them again. */
+    keepsRuleFiles?: boolean;
     /** It starts with a copy of another conversation's history. */
     forked?: boolean;
     /** The user cleared the conversation. */

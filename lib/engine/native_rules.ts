@@ -53,6 +53,7 @@ function keysLoadedBy(
 ): Iterable<string> {
   switch (event.type) {
     case "session":
+      return event.keepsRuleFiles ? [] : native.atStart;
     case "reset":
       return native.atStart;
     case "prompt":

@@ -63,7 +63,7 @@ function decide(
     limitFor(agent, event),
     all.times,
   );
-  for (const entry of entriesOf(event, all, delivery)) reply.record(entry);
+  for (const entry of entriesOf(event, all, delivery, context)) reply.record(entry);
   const loaded = ruleFiles && findLoadedByAgent(event, ruleFiles, reply.context);
   const forAgent = agent.dropsPromptText
     ? { ...all, standing: () => all.standing().map((rule) => withScopeFor(agent, rule)) }
@@ -116,6 +116,7 @@ function entriesOf(
   event: HookEvent,
   { ruleFiles }: Candidates,
   delivery: Delivery,
+  context: Context | undefined,
 ): ContextEntry[] {
   // Later calls may not say where the agent was started, nor what kind of subagent it is.
   const place: ContextEntry[] = ruleFiles
@@ -124,6 +125,9 @@ function entriesOf(
   switch (event.type) {
     case "session":
       if (event.history === "kept") return place;
+      if (event.keepsRuleFiles) {
+        return [["emptied"], ...place, ["loaded", "", [...context?.loaded ?? []]]];
+      }
       return [[event.history === "empty" ? "emptied" : "session-dropped"], ...place];
     case "reset":
       return [["emptied"], ["session-owed"], ...place];

@@ -290,7 +290,10 @@ test("An event that may be newer than bee gets a note, and the user's hook still
   putOnPath(box);
   await box.seed(["Arrives."]);
   box.write(`${box.home}/.cursor/hooks.json`, '{"version": 1, "hooks": {"afterReview": []}}');
-  assert.match((await box.json(INSTALL)).agents[0].steps.join(), /not know the event "afterReview"/);
+  assert.match(
+    (await box.json(INSTALL)).agents[0].steps.join(),
+    /not know the event "afterReview"/,
+  );
   await box.ok([...INSTALL, "--project"]);
   assert.deepEqual(await new Cursor(box, SH_FORMS.stdin).rules("session-start"), ["Arrives."]);
   assert.deepEqual((await box.json(["doctor"])).findings, []);

@@ -70,6 +70,22 @@ test("After a return to an earlier message, the extension sends the rules again"
   assert.deepEqual(await sent(), ["path"]);
 });
 
+test("After a compaction, bee sends the sections of AGENTS.md that changed since pi loaded it", async (box) => {
+  const write = (text) => box.write("AGENTS.md", `# A\n\nKept rule.\n\n# B\n\n${text}\n`);
+  write("Old rule.");
+  await box.ok(["init", "--agent", "pi"]);
+  const fire = await loadExtension(box);
+  const sent = async () =>
+    (await fire("context_with_system", { messages: [{}] }))?.messages[1].content
+      .match(/\w+ rule\./g) ?? [];
+  assert.deepEqual(await sent(), []);
+  write("New rule.");
+  for (const event of ["session_compact", "session_tree"]) {
+    await fire(event);
+    assert.deepEqual(await sent(), ["New rule."], event);
+  }
+});
+
 test("The extension holds no turn that failed, or that another extension continues", async (box) => {
   await box.add("lint", "--path", "*.js", "--needs-run", "make lint");
   const fire = await loadExtension(box);

@@ -19,10 +19,9 @@ export const pi: Agent = {
     switch (payload.hook_event_name) {
       case "SessionStart":
         // pi reports a resume as a start, and the session block is never part of the history.
-        return {
-          type: "session",
-          history: payload.source === "compact" ? "empty" : "kept-but-session",
-        };
+        return payload.source === "compact"
+          ? { type: "session", history: "empty", keepsRuleFiles: true }
+          : { type: "session", history: "kept-but-session" };
       case "UserPromptSubmit":
         return protocol.prompt(payload);
       case "PreToolUse":
@@ -47,6 +46,7 @@ export const pi: Agent = {
   refuse: (reason) => ({ reason }),
   hold: (_payload, reason) => ({ reason }),
   limits: [
+    "pi before 0.87 drops the rules sent at session start, and cannot be sent back to work.",
     "bee adds no rules or notes to a message that you send while pi is working.",
     "With --no-context-files, bee still expects it to load AGENTS.md.",
   ],
