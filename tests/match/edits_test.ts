@@ -79,9 +79,21 @@ Deno.test("Every file of an apply_patch text is a change", () => {
 *** End Patch`;
   const changes = [
     { path: "new file.js", content: "*** Delete File: no\n\n" },
-    { path: "a.js", lines: { added: ["two", "one"], removed: ["one"] } },
+    {
+      path: "a.js",
+      lines: { added: ["two", "one"], removed: ["one"] },
+      hunks: [{ old: "*** Add File: no\none\n", new: "*** Add File: no\ntwo\n" }, {
+        old: "",
+        new: "one\n",
+      }],
+    },
     { path: "old.js", deleted: true },
-    { path: "moved.js", movedFrom: "old.js", lines: { added: ["three"], removed: [] } },
+    {
+      path: "moved.js",
+      movedFrom: "old.js",
+      lines: { added: ["three"], removed: [] },
+      hunks: [{ old: "", new: "three\n" }],
+    },
     { path: "b.js", deleted: true },
   ];
   assert.deepEqual(patchChanges(patch), changes);

@@ -13,6 +13,8 @@ export interface Change {
   edits?: { old: string; new: string; all?: boolean }[];
   /** From a patch. */
   lines?: { added: string[]; removed: string[] };
+  /** The same lines with their context, which says where they go. */
+  hunks?: { old: string; new: string }[];
   movedFrom?: string;
   /** In the end the file is deleted or moved away. Text that the call wrote to it before is kept. */
   deleted?: true;
@@ -68,14 +70,15 @@ export function addedLines(
   return [...gains.keys()].filter((line) => gains.get(line)! > 0);
 }
 
-/** A file's text after a change. New text whose place is unknown, as in a patch, goes at the end. */
+/** A file's text after a change. New text whose place is unknown goes at the end. */
 export function textAfter(change: Change, before = ""): string {
-  const { content = before, appended = "", edits = [], lines } = change;
+  const { content = before, appended = "", hunks, lines } = change;
+  const edits = [...change.edits ?? [], ...hunks ?? []];
   const most = MAX_EDIT_WORK / (edits.length + 1);
   return edits.reduce(
     (text, edit) => text.length <= most && applyEdit(text, edit, most) || `${text}\n${edit.new}`,
     plainText(content + appended),
-  ) + linesText(lines?.added ?? []);
+  ) + linesText(!hunks && lines?.added || []);
 }
 
 function linesText(lines: readonly string[]): string {
@@ -119,6 +122,7 @@ export function mergeChanges(changes: Iterable<Change>): Change[] {
     if (merged.deleted && !merged.folder && !all.at(-1)!.deleted) delete merged.deleted;
     if (merged.appended !== undefined) merged.appended = all.map((c) => c.appended ?? "").join("");
     if (merged.edits) merged.edits = all.flatMap(({ edits }) => edits ?? []);
+    if (merged.hunks) merged.hunks = all.flatMap(({ hunks }) => hunks ?? []);
     if (merged.lines) {
       merged.lines = {
         added: all.flatMap(({ lines }) => lines?.added ?? []),

@@ -20,18 +20,31 @@ export function patchChanges(patch: string): Change[] {
       const next: Change = { path };
       if (action === "Add File") next.content = "";
       else if (action === "Delete File") next.deleted = true;
-      else next.lines = { added: [], removed: [] };
+      else [next.lines, next.hunks] = [{ added: [], removed: [] }, []];
       if (action === "Move to" && change) {
         next.movedFrom = change.path;
         change.deleted = true;
         delete change.lines;
+        delete change.hunks;
       }
       changes.push(change = next);
-    } else if (line[0] === "-") change?.lines?.removed.push(line.slice(1));
+      continue;
+    }
+    if (change?.hunks) addToHunk(change.hunks, line);
+    if (line[0] === "-") change?.lines?.removed.push(line.slice(1));
     else if (line[0] === "+") {
       if (change?.content !== undefined) change.content += `${line.slice(1)}\n`;
       else change?.lines?.added.push(line.slice(1));
     }
   }
   return mergeChanges(changes.filter(({ path }) => path !== ""));
+}
+
+function addToHunk(hunks: Required<Change>["hunks"], line: string): void {
+  // An empty context line may have lost its space.
+  const mark = line[0] ?? " ";
+  if (mark === "@" || hunks.length === 0) hunks.push({ old: "", new: "" });
+  const hunk = hunks.at(-1)!;
+  if (mark === " " || mark === "-") hunk.old += `${line.slice(1)}\n`;
+  if (mark === " " || mark === "+") hunk.new += `${line.slice(1)}\n`;
 }
