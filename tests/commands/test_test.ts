@@ -77,6 +77,14 @@ test.inProcess("Cases are relative to the root, and see stored and nested checks
   assert.equal((await box.json(["test", "--shared"], { stdin: "allow $ curl x" })).ok, true);
 });
 
+test.inProcess("A folder that a case deletes need not exist", async (box) => {
+  box.write("AGENTS.md", RULES);
+  await assertCases(
+    box,
+    "refuse $ rm -r src/gen\nrefuse $ cd src && rm -rf gen\nallow $ rm -r dist",
+  );
+});
+
 test.inProcess("given lines set up an obligation, up to the next empty line", async (box) => {
   box.write("AGENTS.md", OBLIGATIONS);
   box.write("models/old.py");

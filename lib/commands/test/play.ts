@@ -9,6 +9,7 @@ import {
   Simulator,
 } from "../../forecast/simulator.ts";
 import { addedLines } from "../../match/edits/change.ts";
+import { readShell } from "../../match/shell/read.ts";
 import { modeOf } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { MISSING } from "../../model/work_record.ts";
@@ -34,7 +35,7 @@ export function play(ruleSet: RuleSet, agent: Agent, { given, step, branch }: Ca
   const written: Written = new Map();
   const added = new Map<string, string[]>();
   const files = {
-    ...caseFiles(written, branch),
+    ...caseFiles(written, branch, removedFolders(ruleSet, [...given, step])),
     linesAddedSince: (path: string) => added.get(path),
   };
   const eventOf = (one: Step): SimulatedEvent => ({ event: hookEvent(ruleSet, one), files });
@@ -74,8 +75,18 @@ function hookEvent({ workspace }: RuleSet, step: Step): SimulatedEvent["event"] 
   }
 }
 
+/** What the steps delete recursively. A generated folder need not exist where the cases run. */
+function removedFolders({ workspace }: RuleSet, steps: readonly Step[]): string[] {
+  // Told that everything is a folder, the reader lists only what a recursive command removes.
+  const place = { cwd: workspace.cwd, isFolder: () => true, namesIn: () => [] };
+  return steps.flatMap((step) => step.kind === "shell" ? readShell(step.line, place).changes : [])
+    .filter(({ path, folder, by }) =>
+      folder && !/[^/]\.\w+$|\*/.test(path) && by?.every((command) => /\brm /.test(command))
+    ).map(({ path }) => path);
+}
+
 /** The files on disk, with a case's writes on top. What is uncommitted on disk is not a change. */
-function caseFiles(written: Written, branch: string): FileView {
+function caseFiles(written: Written, branch: string, folders: readonly string[]): FileView {
   const below = (folder: string): string[] =>
     [...written].flatMap(([path, version]) =>
       version === MISSING ? [] : pathInside(folder.replace(/\/$/, ""), path) ?? []
@@ -83,7 +94,9 @@ function caseFiles(written: Written, branch: string): FileView {
   return {
     ...DISK,
     isFile: (path) => written.has(path) ? written.get(path) !== MISSING : DISK.isFile(path),
-    isFolder: (path) => DISK.isFolder(path) || below(path).length > 0,
+    isFolder: (path) =>
+      DISK.isFolder(path) || below(path).length > 0 ||
+      (folders.includes(path) && !written.has(path) && !DISK.isFile(path)),
     entriesIn: (folder) => [
       ...DISK.entriesIn(folder),
       ...below(folder).map((path) => ({
