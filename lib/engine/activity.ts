@@ -10,13 +10,21 @@ import { isListing, namedOutside } from "../match/shell/names.ts";
 import { type CommandRun, readShell, type ShellStep } from "../match/shell/read.ts";
 import { LAYER, type Layer, layersBy } from "../model/layers.ts";
 import type { Project } from "../project/project.ts";
+import { hostNames, normalizeRemote } from "../project/remote.ts";
 import { env, userHome, type Workspace } from "../project/workspace.ts";
 import { belongsToOthers } from "../rules/ownership.ts";
 import { RuleSet } from "../rules/rule_set.ts";
 import type { ProjectActivity, TouchedFile } from "../rules/triggers.ts";
 import { Catalog } from "../store/catalog.ts";
 import { cached } from "../util/cached.ts";
-import { ancestors, MAX_PATH, pathInside, resolveGiven, resolvePath } from "../util/paths.ts";
+import {
+  ancestors,
+  isWithin,
+  MAX_PATH,
+  pathInside,
+  resolveGiven,
+  resolvePath,
+} from "../util/paths.ts";
 import type { FileView } from "./file_view.ts";
 import { Heads } from "./heads.ts";
 
@@ -229,7 +237,15 @@ export function splitByProject(
       entryFor(viewer).files.push({ ...touch, name, relative, path: globPath(relative), head });
     }
   }
-  for (const [folder, inFolder] of Map.groupBy(runs, (run) => run.folder)) {
+  const { unrelated = [], others = [] } = Object.groupBy(
+    runs,
+    (run) => isInUnrelatedRepository(run, own.workspace.project) ? "unrelated" : "others",
+  );
+  for (const run of unrelated) {
+    entryFor(projects.globalRules(run.newTree!.root ?? "/")).runs
+      .push({ ...run, hasUnknownFolder: true });
+  }
+  for (const [folder, inFolder] of Map.groupBy(others, (run) => run.folder)) {
     // A folder belongs to the same projects as a file directly inside it.
     const views = folder
       ? viewsOf(projects, `${folder}/x`, `${files.realPath(folder)}/x`, outer)
@@ -252,6 +268,13 @@ export function splitByProject(
     }
   }
   return byProject;
+}
+
+/** Whether a command runs in a repository that its line creates outside a project, and not as a clone of it. */
+function isInUnrelatedRepository({ newTree }: CommandRun, { root, name }: Project): boolean {
+  if (newTree?.origin === undefined || (newTree.root && isWithin(root, newTree.root))) return false;
+  const origins = newTree.origin ? hostNames(normalizeRemote(newTree.origin, root)) : [];
+  return !origins.includes(name) && !origins.includes(root);
 }
 
 /**

@@ -15,6 +15,14 @@ export interface ShellPlace extends Folders {
   read?(path: string): string | undefined;
 }
 
+/** A work tree that a line starts with `git init`, `git clone` or `git worktree add`. */
+export interface NewWorkTree {
+  /** Undefined after `cd "$DIR" && git init`. */
+  root: string | undefined;
+  /** What it is cloned from: "" for nothing, and undefined if that may be the agent's own repository. */
+  origin: string | undefined;
+}
+
 const CURRENT_FOLDER = /^(\$PWD|\$\{PWD\}|\$\(pwd\)|`pwd`)$/i;
 const WORK_TREE = /^(\$?\(|`) ?git rev-parse --show-toplevel( 2> ?\/dev\/null)? ?[)`]$/;
 const PROJECT_VARIABLE =
@@ -31,8 +39,8 @@ export class Disk {
   cwd: string | undefined;
   /** A variable such as `GIT_DIR` tells git where to work. */
   hasGitDirVariable = false;
-  /** The folders in which the line has started a work tree. Which rules apply there is unknown. */
-  readonly newWorkTrees = new Set<string>();
+  /** The work trees that the line has started. Which rules apply there is unknown. */
+  readonly newWorkTrees = new Map<string | undefined, NewWorkTree>();
   /** The folders that the line has made so far. */
   readonly made = new Set<string | undefined>();
   readonly expander: Expander;

@@ -1,7 +1,7 @@
 // The folder that a command works in, which may differ from the shell's, and the packages it is narrowed to.
 import { ancestors } from "../../util/paths.ts";
 import { findOption, programName, readArguments, readOption, valueOptionsOf } from "./arguments.ts";
-import type { Disk } from "./disk.ts";
+import type { Disk, NewWorkTree } from "./disk.ts";
 import { canonicalName, unwrapRunners } from "./runners.ts";
 import { plainWord, type Word } from "./syntax.ts";
 
@@ -39,11 +39,15 @@ const NEW_TREE_OPTIONS = "-B -b -c -j -o -u --branch --config --depth --filter -
   "--jobs --object-format --origin --reason --reference --separate-git-dir --template";
 
 /** The folder that a command works in; undefined if bee cannot tell, or if the line itself creates that work tree. */
-export function folderOf(command: Word[], disk: Disk): string | undefined {
+export function folderOf(
+  command: Word[],
+  disk: Disk,
+): { folder: string | undefined; newTree?: NewWorkTree } {
   const folder = chosenFolder(command, disk);
-  const isNew = folder !== undefined && disk.newWorkTrees.size > 0 &&
-    ancestors(folder).some((above) => disk.newWorkTrees.has(above));
-  return isNew ? undefined : folder;
+  if (disk.newWorkTrees.size === 0) return { folder };
+  const newTree = (folder === undefined ? [folder] : ancestors(folder))
+    .map((above) => disk.newWorkTrees.get(above)).find(Boolean);
+  return newTree ? { folder: undefined, newTree } : { folder };
 }
 
 function chosenFolder(command: Word[], disk: Disk): string | undefined {
@@ -121,12 +125,18 @@ export function noteGitState(command: Word[], disk: Disk): void {
   const [program, ...words] = command;
   const name = programName(program.text);
   if (name === "export") disk.hasGitDirVariable ||= words.some(setsGitFolder);
-  const target = name === "git" && newWorkTree(readArguments(name, words, true).operands);
+  const git = name === "git" ? readArguments(name, words, true).operands : [];
+  const target = newWorkTree(git);
   if (!target) return;
   disk.scoped(() => {
     disk.cwd = chosenFolder(command, disk);
-    const folder = disk.resolve(target);
-    if (folder !== undefined && !disk.isWorkTree(folder)) disk.newWorkTrees.add(folder);
+    const root = disk.resolve(target);
+    const isInit = git[0].text === "init";
+    if (root === undefined ? !isInit : disk.isWorkTree(root)) return;
+    const [source] = readArguments("", git.slice(1), false, NEW_TREE_OPTIONS).operands;
+    const isClone = git[0].text === "clone" && !source.dynamic;
+    const origin = isInit ? "" : isClone ? source.text : undefined;
+    disk.newWorkTrees.set(root, { root, origin });
   });
 }
 

@@ -3,7 +3,7 @@ import { escapeControls, shellQuote } from "../../util/text.ts";
 import { type Change, MAX_PARSED } from "../edits/change.ts";
 import { programName } from "./arguments.ts";
 import { runCmdlet } from "./cmdlets.ts";
-import { Disk, type ShellPlace } from "./disk.ts";
+import { Disk, type NewWorkTree, type ShellPlace } from "./disk.ts";
 import { Effects, MAX_TEXT } from "./effects.ts";
 import type { FlowToken } from "./flow.ts";
 import { folderOf, noteGitState, setsGitFolder } from "./folders.ts";
@@ -42,6 +42,8 @@ export interface CommandRun {
   command: SimpleCommand;
   /** Where it runs, after `cd` and options such as `git -C`; undefined if that is unknown. */
   folder: string | undefined;
+  /** It runs in a work tree that the line has started, so `folder` is undefined. */
+  newTree?: NewWorkTree;
   /**
    * As written in the line, with its variables, wrappers, redirections and here-documents. Inside
    * `sh -c`, the shell's variables and wrappers come first. Inside `find -exec`, it is all of `find`.
@@ -146,12 +148,12 @@ export function readShell(
         const made = simpleCommand(layer);
         const command = cached(commands, made.text, () => made);
         const position = { line: flow, index: flow.push(command) - 1 };
-        const folder = folderOf(layer, disk);
+        const where = folderOf(layer, disk);
         const message = hasHiddenArguments ? undefined : messageOf(layer, {
           input: wholeText(input),
-          read: (file, from) => readFile(file, from === "shell" ? disk.cwd : folder),
+          read: (file, from) => readFile(file, from === "shell" ? disk.cwd : where.folder),
         });
-        const run = { command, folder, written, words: layer, hasHiddenArguments, position };
+        const run = { command, ...where, written, words: layer, hasHiddenArguments, position };
         effects.ran(message ? { ...run, message } : run);
         hasHiddenArguments ||= programName(layer[0].text) === "xargs";
         if (changesFolder(layer)) disk.cwd = undefined;
