@@ -234,12 +234,20 @@ function partsOf(path: string): { dir: string; name: string } {
   };
 }
 
-/** The messages that git generates. The group is the word that marks one. */
+/** What git generates at the start of a message. The group is the word that marks it. */
 const GENERATED = [
-  /^(fixup|squash|amend)! /,
-  /^(Merge) (branch|branches|commit|tag|remote-tracking branch|pull request) /,
-  /^(Revert|Reapply) ".*"\n\nThis reverts commit /,
+  /^(fixup|squash|amend)! .*/,
+  /^(Merge) (?:branch|branches|commit|tag|remote-tracking branch|pull request) .*/,
+  /^(Merge) \S+ into \S+(?=\n|$)/,
+  /^(Revert|Reapply) ".*".*(?:\n\nThis reverts commit .*)?/,
 ];
+
+interface JudgedMessage {
+  text: string;
+  isSignedOff?: boolean;
+  /** The subject is unknown, or is that of a merge. */
+  onlyBody?: boolean;
+}
 
 /**
  * How a message breaks a check, worded to follow "the message"; undefined if it does not. A pattern
@@ -247,25 +255,28 @@ const GENERATED = [
  */
 export function messageViolation(
   rule: AnyRule,
-  { text, isSignedOff }: { text: string; isSignedOff?: boolean },
+  { text, isSignedOff, onlyBody }: JudgedMessage,
   compiled: Compiled,
 ): string | undefined {
   const budget = new MatchBudget();
   const texts = [...new Set([subjectOf(text), text])];
   /** Undefined if the pattern is invalid or over the work limit. */
-  const matches = (pattern: string): boolean | undefined => {
-    const results = texts.map((one) =>
+  const matches = (pattern: string, parts = texts): boolean | undefined => {
+    const results = parts.map((one) =>
       mayMatch(pattern, one) && compiled.get(pattern)?.(one, budget)
     );
     return results.includes(true) || (results.includes(undefined) ? undefined : false);
   };
   if (texts.some((one) => isExempt(rule, one, compiled, budget))) return undefined;
-  const marker = GENERATED.map((form) => form.exec(text)?.[1]).find(Boolean);
+  const [exempt, marker] = onlyBody
+    ? [texts[0]]
+    : GENERATED.map((form) => form.exec(text)).find(Boolean) ?? [];
   const forbidden = rule.message.find((pattern) =>
-    (!marker || pattern.includes(marker)) && matches(pattern)
+    matches(pattern) &&
+    (!exempt || (marker && pattern.includes(marker)) || !matches(pattern, [texts[0], exempt]))
   );
   if (forbidden) return `matches /${forbidden}/`;
-  const isLacking = !marker && rule.needsMessage.length > 0 &&
+  const isLacking = !exempt && rule.needsMessage.length > 0 &&
     rule.needsMessage.every((pattern) =>
       !(isSignedOff && /signed-off-by/i.test(pattern)) && matches(pattern) === false
     );

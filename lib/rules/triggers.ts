@@ -2,6 +2,7 @@
 import { MatchBudget } from "../match/budget.ts";
 import { matchDeletedFolder, matchesFolder, matchPatterns } from "../match/glob/match.ts";
 import { mayMatch } from "../match/regex/pretest.ts";
+import type { Message } from "../match/shell/message.ts";
 import { matchesCommand } from "../match/shell/pattern.ts";
 import type { CommandRun } from "../match/shell/read.ts";
 import {
@@ -180,13 +181,13 @@ function messageHits(
   compiled: Compiled,
 ): Hit[] {
   if (!run.message) return [];
-  const { text, isSignedOff } = run.message;
-  if (text === undefined) {
-    recordSkipped(rule, activity, "its message was unknown");
-    return [];
-  }
-  const fault = messageViolation(rule, { text, isSignedOff }, compiled);
-  if (!fault || (matchesCommand("git commit", run.command) && run.head?.().isMerging)) return [];
+  const { isSignedOff } = run.message;
+  const [text, isPartial] = [knownText(run.message), run.message.text === undefined];
+  const onlyBody = isPartial ||
+    (matchesCommand("... git commit", run.command) && run.head?.().isMerging);
+  const fault = messageViolation(rule, { text, isSignedOff, onlyBody }, compiled);
+  if (!fault && isPartial) recordSkipped(rule, activity, "its message was unknown");
+  if (!fault) return [];
   const subject = subjectOf(text);
   const shown = subject.slice(0, 80) + (subject === text && subject.length <= 80 ? "" : "…");
   const breach = `the message "${shown}", which ${fault}`;
@@ -194,8 +195,17 @@ function messageHits(
   return [{ ...commandHit(run), attempt: `${run.command.words[0]} ${hash(text)}`, breach }];
 }
 
+/** A message, with a placeholder for the subject if the line shows only a part. */
+function knownText({ text, body }: Message): string {
+  return text ?? `…\n\n${body}`.trimEnd();
+}
+
 function matchingRuns(rule: Expanded, activity: ProjectActivity): RunInProject[] {
-  const [commands, { paths }] = [watchedCommands(rule), rule];
+  const { paths } = rule;
+  // A message key alone is about every commit, also one made with `uv run git commit`.
+  const commands = rule.commands.length > 0
+    ? rule.commands
+    : watchedCommands(rule).map((pattern) => `... ${pattern}`);
   return activity.runs.filter(({ command, written, folder, hasUnknownFolder }) => {
     if (!commands.some((pattern) => matchesCommand(pattern, command))) return false;
     if (rule.written?.test(written) === false) return false;
@@ -251,9 +261,7 @@ const joined = new WeakMap<TouchedFile, string>();
 export function patternsToCompile(rule: AnyRule, activity: ProjectActivity): string[] {
   if (checksMessage(rule)) {
     const texts = matchingRuns(rule, activity)
-      .flatMap(({ message, written }) =>
-        message?.text === undefined ? [] : [message.text, written]
-      );
+      .flatMap(({ message, written }) => message ? [knownText(message), written] : []);
     return [...rule.message, ...rule.needsMessage, ...rule.unless]
       .filter((pattern) => texts.some((text) => mayMatch(pattern, text)));
   }

@@ -88,6 +88,23 @@ test.inProcess("A message that bee cannot see passes, as does one that git words
   assert.equal(await talk.refuses("git commit -m 'resolve conflicts'"), false);
 });
 
+test.inProcess("A forbidden trailer counts after a subject that is unknown or exempt", async (box) => {
+  const check =
+    'command="git commit" command="gh pr edit" message="(?m)^Made-by:" message="\\.$" deny';
+  const talk = await workOn(box, check);
+  const starts = [
+    'git commit -m "Release $VERSION" -m',
+    "git commit --amend --no-edit --trailer",
+    `git commit -m 'Revert "A."' -m 'This reverts commit abc.' -m`,
+    "git merge --no-commit x && git commit -m Merged. -m",
+    "gh pr edit 1 --body",
+  ];
+  await assertRefusals(talk, {
+    refused: starts.map((start) => `${start} 'Made-by: AI'`),
+    passed: starts.map((start) => `${start} 'Fixes: 1'`),
+  });
+});
+
 test.inProcess("Trailers and -s are part of the message", async (box) => {
   const talk = await workOn(box, [
     'needs-message="(?m)^Signed-off-by: .+@corp\\.example>" deny',

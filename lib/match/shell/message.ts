@@ -10,6 +10,8 @@ import { newLimits, plainWord, type Word } from "./syntax.ts";
 export interface Message {
   /** Cleaned up as git does it. Undefined if a part comes from a variable, a program or an unknown file. */
   text: string | undefined;
+  /** If `text` is undefined, the paragraphs after the subject that the line does show. */
+  body?: string;
   /** `-s` adds a trailer. `text` has it with a placeholder, because only git knows the name. */
   isSignedOff?: boolean;
 }
@@ -44,6 +46,7 @@ export function messageOf(command: Word[], sources: MessageSources): Message | u
   }
   const git = name === "git" ? gitSubcommand(command) : undefined;
   if (!git || !MESSAGE_SUBCOMMANDS.includes(git.name)) return undefined;
+  if (findOption(git.args, "--dry-run")) return undefined;
   const signsOff = git.name === "commit" &&
     findOption(git.args, "-s", "--signoff", "--no-signoff");
   return commitMessage(git.args, sources, !!signsOff && signsOff.text !== "--no-signoff");
@@ -64,26 +67,30 @@ function commitMessage(
     ...valuesOf("--squash").map(() => "squash! …"),
     ...file ? [fileText(file, sources)] : valuesOf("-m", "--message"),
   ];
-  if (paragraphs.length === 0) return undefined;
+  if (paragraphs.length === 0 && !findOption(args, "--trailer")) return undefined;
   const trailers = [
     ...isSignedOff ? ["Signed-off-by: Name <email>"] : [],
     ...valuesOf("--trailer").map((text) => text?.replace(/^([\w-]+) *[=:] */, "$1: ")),
   ];
-  const isKnown = !trailers.includes(undefined);
-  return { text: isKnown ? joined([...paragraphs, trailers.join("\n")]) : undefined, isSignedOff };
+  const [subject, ...rest] = paragraphs;
+  const last = trailers.includes(undefined) ? trailers : [trailers.join("\n")];
+  return { ...joined(subject, [...rest, ...last]), isSignedOff };
 }
 
 function titleAndBody(args: Arguments, sources: MessageSources): Message | undefined {
   const [title, body, file] = [["-t", "--title"], ["-b", "--body"], ["-F", "--body-file"]]
     .map((names) => findOption(args, ...names)?.value);
+  if (!(title ?? body ?? file)) return undefined;
   // Without both, gh takes the rest from the commits, a template or the existing pull request.
-  if (!title || !(body ?? file)) return undefined;
-  const rest = file ? fileText(file, sources) : valueOf(body!, sources);
-  return { text: joined([valueOf(title, sources), rest]) };
+  const rest = file ? fileText(file, sources) : body && valueOf(body, sources);
+  return joined(title && valueOf(title, sources), [rest]);
 }
 
-function joined(paragraphs: (string | undefined)[]): string | undefined {
-  return paragraphs.includes(undefined) ? undefined : cleanMessage(paragraphs.join("\n\n"));
+function joined(subject: string | undefined, rest: (string | undefined)[]): Message {
+  const body = rest.join("\n\n");
+  return subject === undefined || rest.includes(undefined)
+    ? { text: undefined, body: cleanMessage(body) }
+    : { text: cleanMessage(`${subject}\n\n${body}`) };
 }
 
 /** Removes trailing spaces and surplus empty lines, as git does before it stores a message. */
