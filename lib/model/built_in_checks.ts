@@ -1,14 +1,20 @@
 // The built-in checks that `use` names. Their examples are in tests/rules/built_in_cases.txt.
 //
 // Command patterns start with plain words where they can: the hook then skips them without parsing.
+import { findOption, programName, readArguments } from "../match/shell/arguments.ts";
+import type { Word } from "../match/shell/syntax.ts";
 import type { CheckFields } from "./checks.ts";
 
 /** Conditions that only a built-in check can have. */
 export interface InternalKeys {
   /** Narrows the rule's own paths. It is tested on a path in lower case. */
   files?: Pick<RegExp, "test">;
-  /** A command must match this as it is written, with its variables and the values of its options. */
+  /** A command must match this as it is written, with the variables before it. */
   written?: RegExp;
+  /** Exempts a command by its words, from the program that the pattern names. */
+  allows?(words: Word[]): boolean;
+  /** `branch` is matched against the branches that `git push` updates. */
+  pushes?: boolean;
   /** The parts of a line that content patterns do not see. It has the flag `g`. */
   hides?: RegExp;
   /** The parts of a file whose lines are not checked. It has the flag `g`. */
@@ -36,29 +42,92 @@ const SCRIPTS = /(?:^|\/)(?:(?:scripts?|examples?|bench(?:es|marks?)?)\/|build\.
 /** Other code whose job is to print. */
 const PRINTERS = /(?:^|\/)(?:bin\/|fixtures\/|logger\.|__main__\.)|\.stories\./;
 
+const SECRET_FILES = except(
+  /(?<![^/])(?:\.env(?:(?:\.\w+)?\.local)?|id_rsa|id_ed25519)$/,
+  TESTS,
+  SCRIPTS,
+);
+
 /** The files of a kind, apart from some. A pattern is compiled only if a path gets as far as it. */
-function except(kind: RegExp, ...others: RegExp[]): InternalKeys["files"] {
+function except(kind: RegExp, ...others: RegExp[]): Pick<RegExp, "test"> {
   return { test: (path) => kind.test(path) && !others.some((other) => other.test(path)) };
 }
 
-// Strings and comments. One that is not closed runs to the end of the line.
-const STRINGS = /"(?:[^"\\]+|\\.)*"?|'(?:[^'\\]+|\\.)*'?|`[^`]*`?/g;
-const JS_TEXT = new RegExp(String.raw`${STRINGS.source}|//.*|/\*.*?(?:\*/|$)|^\s*\* .*`, "g");
+// Strings and comments, in a line or in a whole file. One that is not closed runs to the end.
+const STRINGS = /"(?:[^"\\\n]+|\\.)*"?|'(?:[^'\\\n]+|\\.)*'?|`(?:[^`\\]+|\\[^])*`?/g;
+const COMMENTS = /\/\/.*|\/\*[^]*?(?:\*\/|$)/;
+const JS_REGEX =
+  /\/(?<=(?:[=(,:!&|?[\n]|=>|return|^) {0,16}\/)(?:[^/\\[\n]+|\\.|\[(?:[^\]\\\n]+|\\.)*\]?)*\/?/;
+const JS_TEXT = new RegExp(
+  String.raw`${STRINGS.source}|${COMMENTS.source}|${JS_REGEX.source}|^\s*\* .*`,
+  "g",
+);
 /** Here a single quote may start a lifetime. */
-const GO_RUST_TEXT = /'"'|"(?:[^"\\]+|\\.)*"?|\/\/.*/g;
+const GO_RUST_TEXT = new RegExp(
+  String.raw`'["\x60]'|r#"[^]*?(?:"#|$)|"(?:[^"\\\n]+|\\.)*"?|\x60[^\x60]*\x60?|${COMMENTS.source}`,
+  "g",
+);
 
-const DRY_RUN = "--dry-run";
-const GLOBAL = String.raw` (?:-g|--global)\b`;
-const PIP_INSTALL = ["pip", "pip3", "python -m pip", "python3 -m pip", "py -m pip"]
+/** A command's operands, and a test for its options. `valued` names more options that take a value. */
+function read(
+  [program, ...words]: Word[],
+  valued?: string,
+): { operands: string[]; has(...options: string[]): boolean } {
+  const args = readArguments(programName(program.text), words, false, valued);
+  return {
+    operands: args.operands.map(({ text }) => text),
+    has: (...options) => !!findOption(args, ...options),
+  };
+}
+
+/** Exempts a command that has one of some options. */
+function withOption(...options: string[]): (words: Word[]) => boolean {
+  return (words) => read(words).has(...options);
+}
+
+const isDryRun = withOption("--dry-run", "-n");
+
+/** Patterns of git commands. Agents also run git behind `uv run` or `rtk`. */
+function git(...patterns: string[]): string[] {
+  return patterns.map((pattern) => `... git ${pattern}`);
+}
+
+const PIP_INSTALL = ["pip", "pip3*", "python* -m pip", "py -m pip", "uv run pip"]
   .map((pip) => `${pip} install`);
+/** The options of package managers that take a value, beside those of `VALUE_OPTIONS`. */
+const INSTALL_OPTIONS =
+  "--omit --include --only --tag --reporter --loglevel --registry --location " +
+  "--store-dir --cache-dir --userconfig --before --backend --linker --network-concurrency --cpu --os";
+const PIP_OPTIONS =
+  "-r --requirement --requirements -e --editable -c --constraint -i --index-url " +
+  "--extra-index-url -f --find-links -t --target -p --python --group --extra --timeout " +
+  "--only-binary --no-binary --trusted-host --progress-bar --root-user-action";
+const LOCAL_PACKAGE = /^\.(?:$|[./[])|\.whl$/;
+
+/** Whether a JavaScript package manager installs for the whole machine. */
+function isGlobal(words: Word[]): boolean {
+  const { operands, has } = read(words);
+  return /^(?:i|install|add|uninstall|remove|rm|update|up)$/.test(operands[0]) &&
+    (has("-g", "--global") || words.some(({ text }) => text === "--location=global"));
+}
+
+/** The packages that a pip command names, without their versions. */
+function pipPackages(words: Word[]): string[] {
+  const { operands } = read(words, PIP_OPTIONS);
+  return operands.slice(operands.findIndex((text) => /^(?:install|add)$/.test(text)) + 1)
+    .map((text) => text.replace(/[<=>~].*/, ""));
+}
 
 /** How each JavaScript package manager installs packages or runs a script. */
 const MANAGERS = {
-  npm: "npm {install,i,ci,add,uninstall,remove,rm,update,run,run-script,test,t,start}",
+  npm: "npm {install,i,ci,add,uninstall,remove,rm,update,run *,run-script *,test,t,start}",
   pnpm: "pnpm *",
   yarn: "yarn",
-  bun: "bun {install,i,add,remove,rm,update,run}",
+  bun: "bun {install,i,add,remove,rm,update,run *}",
 };
+/** Subcommands that leave the project alone. */
+const QUERY =
+  /^(?:view|info|why|ls|list|outdated|audit|config|store|cache|bin|root|help|global|dlx)$/;
 
 function onlyManager(name: keyof typeof MANAGERS, ...lockFiles: string[]): BuiltInCheck {
   return {
@@ -66,15 +135,16 @@ function onlyManager(name: keyof typeof MANAGERS, ...lockFiles: string[]): Built
     lockFiles,
     checks: [{
       commands: Object.values(MANAGERS).filter((pattern) => pattern !== MANAGERS[name]),
-      unless: [
-        GLOBAL,
-        String.raw`\b(?:pnpm|yarn) (?:view|info|why|ls|list|config|help|global|dlx|-v)(?: |$)`,
-        String.raw`\bbun run \S+\.[cm]?[jt]sx?\b`,
-      ],
+      allows(words) {
+        const { operands: [action, script], has } = read(words);
+        return isGlobal(words) || QUERY.test(action) || (!action && has("-v", "-h")) ||
+          (programName(words[0].text) === "bun" && action === "run" && JS.test(script));
+      },
     }],
   };
 }
 
+const TAG = /^(?:tag$|refs\/tags\/|v\d+\.\d+\.\d+(?:-(?:alpha|beta|rc|next|canary|pre)[\d.]*)?$)/;
 const MAIN = ["main", "master"];
 
 /** Every built-in check, by name. */
@@ -84,24 +154,24 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
     checks: [{
       needsMessage: [
         "^(?:feat|fix|docs|style|refactor|perf|test|build|ci|chore|revert|deps|release|security)" +
-        String.raw`(?:\([^)\n]+\))?!?: \S`,
+        String.raw`(?:\(.+\))?!?: \S`,
       ],
     }],
   },
   "signed-off": {
     text: "Sign off every commit.",
-    checks: [{ needsMessage: [String.raw`(?m)^Signed-off-by: \S`] }],
+    checks: [{ needsMessage: [String.raw`(?im)^Signed-off-by: \S`] }],
   },
   "no-ai-attribution": {
     text: "Do not credit an AI tool in a commit or a pull request.",
     checks: [{
-      commands: ["git commit", "gh pr create"],
+      commands: [...git("commit"), "... gh pr {create,edit}"],
       // People are called Claude too, and work for the makers of these tools.
       message: [
         String.raw`(?im)^co-authored-by:.*(?:noreply@(?:anthropic|openai)\.com|cursoragent@|` +
         String.raw`\b(?:claude (?:code|opus|sonnet|haiku)|copilot|codex|chatgpt|opencode|aider|` +
         String.raw`gemini[ -](?:cli|code)|qwen[ -]code|devin[ -]ai|amp@ampcode)|claude\[bot\])`,
-        String.raw`(?im)^\W*(?:generated|made) (?:with|by):? \[?` +
+        String.raw`(?im)^\W*(?:generated|made)[ -](?:with|by):? \[?` +
         String.raw`(?:claude|codex|chatgpt|(?:github )?copilot|cursor|gemini|opencode)\b`,
       ],
     }],
@@ -118,7 +188,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
         ...PIP_INSTALL,
         ...["poetry", "pipenv", "pdm"].map((name) => `${name} {install,add,remove,sync,lock,run}`),
       ],
-      unless: [String.raw`install (?:-\S+ )*uv(?: |$)`],
+      allows: (words) => read(words).has("--dry-run") || pipPackages(words).includes("uv"),
     }],
   },
   "no-any": {
@@ -131,11 +201,13 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
         String.raw`[:<[]any\b`,
         String.raw` [|&] any\b`,
         String.raw`\bas any\b`,
-        String.raw`extends any\b`,
-        String.raw`, any[>,?[\]]`,
+        String.raw`(?:extends|keyof|readonly) any\b`,
+        String.raw`, any[>?[\]]`,
+        String.raw`[<[].*, any,`,
       ],
       // Also a function or an object called any, and the word in the text of a JSX element.
-      hides: new RegExp(String.raw`${JS_TEXT.source}|any(?:[(.:]| (?!as )[\w"'])`, "g"),
+      hides: new RegExp(String.raw`${JS_TEXT.source}|any(?:[(.:]|</| (?!as )[\w"'])`, "g"),
+      skips: JS_TEXT,
     }],
   },
   "no-debug-print": {
@@ -145,15 +217,15 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
         files: except(JS, SCRIPTS, PRINTERS),
         content: [String.raw`\bconsole\.(?:log|debug)\(`],
         hides: JS_TEXT,
-        // A template of several lines is often a sample program.
-        skips: /[=(:] ?`\n[^`]*`/g,
+        skips: JS_TEXT,
       },
-      { files: JS, content: [String.raw`^\s*debugger\b;?\s*$`] },
+      { files: JS, content: [String.raw`(?:^\s*|\) )debugger;?(?:\s*$| //)`], skips: JS_TEXT },
       {
         files: except(PYTHON, SCRIPTS, PRINTERS),
         content: [String.raw`^\s*print\(`],
-        unless: ["file="],
-        skips: /("""|''')[^]*?\1/g,
+        unless: [String.raw`[(,] ?file=`],
+        // Docstrings, and a call that names its file on a later line.
+        skips: /("""|''')[^]*?\1|^ {0,80}print\(\n(?:.*[^)\n]\n){0,8}? *file=/gm,
       },
       {
         files: PYTHON,
@@ -170,7 +242,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
       {
         files: JS,
         content: [
-          String.raw`(?:/[/*]|<!--)\s*` +
+          String.raw`(?:/[/*]|<!--)[\s*]*` +
           "(?:@ts-ignore|@ts-nocheck|eslint-disable|oxlint-disable|biome-ignore|deno-lint-ignore)",
         ],
         hides: STRINGS,
@@ -178,7 +250,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
       {
         files: PYTHON,
         content: [
-          String.raw`# *(?:noqa\b|(?:ruff|flake8): noqa|pylint: disable|` +
+          String.raw`# *(?:noqa\b|NOQA\b|(?:ruff|flake8): noqa|pylint: ?disable|` +
           String.raw`(?:type|pyright|ty): ?ignore\b)`,
         ],
         hides: STRINGS,
@@ -201,8 +273,9 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
       },
       {
         files: except(GO, TESTS, SCRIPTS),
-        content: [String.raw`\bpanic\(`],
+        content: [String.raw`(?:^|[^.\w])panic\(`],
         hides: GO_RUST_TEXT,
+        skips: GO_RUST_TEXT,
       },
     ],
   },
@@ -213,9 +286,11 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
         files: JS,
         // Playwright's `test.skip(condition)` is not a skipped test, so a title must follow.
         content: [
-          String.raw`^\s*(?:(?:it|test|describe|suite|context|Deno\.test)(?:\.\w+)?` +
-          String.raw`(?:\.only[(.]|\.skip(?:\.each|\(["'\x60]))|[fx](?:it|describe)\(["'\x60])`,
+          String.raw`^\s*(?:(?:it|test|describe|suite|context|Deno\.test)(?:\.\w+){0,2}` +
+          String.raw`(?:\.only[(.]|\.skip(?:\.each|\(["'\x60]))|` +
+          String.raw`[fx](?:it|test|describe)\(["'\x60].*(?:,|=>))`,
         ],
+        skips: JS_TEXT,
       },
       { files: PYTHON, content: [String.raw`^\s*@(?:pytest\.mark\.skip\b|unittest\.skip\b)`] },
     ],
@@ -234,14 +309,15 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
         unless: ["(?i)example|xxxxxx|000000|123456|abcdef"],
       },
       {
-        files: except(
-          /(?<![^/])(?:\.env(?:(?:\.\w+)?\.local)?|id_rsa|id_ed25519)$/,
-          TESTS,
-          SCRIPTS,
-        ),
+        files: SECRET_FILES,
         forbidsFiles: true,
       },
-      { commands: ["git add ... {,*/}{.env,.env.local,.env.*.local,id_rsa,id_ed25519}"] },
+      {
+        commands: git("add"),
+        allows: (words) =>
+          isDryRun(words) ||
+          !read(words).operands.some((path) => path[0] !== ":" && SECRET_FILES.test(path)),
+      },
     ],
   },
   "no-new-dependency": {
@@ -250,18 +326,24 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
       {
         commands: [
           ...["npm", "pnpm", "bun"].map((name) => `${name} {install,i,add} *`),
-          ...["yarn", "deno", "cargo", "uv", "poetry", "pdm", "bundle"].map((name) =>
-            `${name} add *`
-          ),
+          ...["yarn", "deno", "cargo", "poetry", "pdm", "bundle"].map((name) => `${name} add *`),
           "yarn workspace * add *",
           "composer require *",
           "go get *",
         ],
-        unless: [GLOBAL, DRY_RUN, String.raw` --(?:omit|include|reporter) \w+$| \./\.\.\.`],
+        allows(words) {
+          const { operands, has } = read(words, INSTALL_OPTIONS);
+          return isGlobal(words) || has("--dry-run", "--no-save") ||
+            operands.slice(1).every((name) => LOCAL_PACKAGE.test(name));
+        },
       },
       {
-        commands: [...PIP_INSTALL, "uv pip install"].map((install) => `${install} *`),
-        unless: [DRY_RUN, String.raw` (?:-[qU]*[re]\b|--requirement|--editable|["']?\.)| pip$`],
+        commands: [...PIP_INSTALL, "uv pip install", "uv add"],
+        allows: (words) =>
+          read(words).has("--dry-run") ||
+          pipPackages(words).every((name) =>
+            LOCAL_PACKAGE.test(name) || /^(?:pip|setuptools|wheel|uv)$/.test(name)
+          ),
       },
     ],
   },
@@ -270,95 +352,108 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
     checks: [
       {
         commands: [
-          ...["npm run", "deno task", "turbo run", "turbo"].map((run) => `${run} {dev,serve}`),
+          ...["npm run", "deno task", "... turbo {,run}"].map((run) => `${run} {dev,serve}`),
           ...["pnpm", "yarn", "bun"].map((name) => `${name} {,run} {dev,serve}`),
           "yarn workspace * dev",
-          "... {next,nuxt,astro,vite,wrangler} dev",
+          ...["next", "nuxt", "astro", "wrangler"].map((name) => `... ${name} dev`),
           "... rails {s,server}",
           "... flask run",
           "... uvicorn --reload",
-          "... {python,python3} *manage.py runserver",
+          "... python* *manage.py runserver",
+          "... manage.py runserver",
         ],
       },
       {
         commands: ["... vite"],
-        written: /\bvite(?: +serve\b| +--(?:port|host|open)\b| *$| +\d?>)/,
+        allows(words) {
+          const { operands, has } = read(words, "-c --config -m --mode --port --host");
+          return has("-v", "-h") || !/^(?:dev|serve)$/.test(operands[0] ?? "dev");
+        },
       },
     ],
   },
   "no-release": {
     text: "Do not publish a release.",
-    checks: [{
-      commands: [
-        ...["npm", "pnpm", "yarn", "yarn npm", "bun", "deno", "cargo", "uv", "poetry"]
-          .map((name) => `${name} publish`),
-        ...["npm run", "pnpm {,run}", "yarn {,run}", "bun run"].map((run) => `${run} release`),
-        "... {changeset,lerna} publish",
-        "... twine upload",
-        "gem push",
-        "gh release create",
-        "git push {--tags,--follow-tags}",
-        "git push * ... {v[0-9]*.[0-9]*.[0-9]*,refs/tags/*}",
-      ],
-      unless: [DRY_RUN],
-    }],
+    checks: [
+      {
+        commands: [
+          ...["npm", "pnpm", "yarn", "yarn npm", "bun", "deno", "cargo", "uv", "poetry"]
+            .map((name) => `${name} publish`),
+          ...["npm run", "pnpm {,run}", "yarn {,run}", "bun run"].map((run) => `${run} release`),
+          "... changeset publish",
+          "... lerna publish",
+          "... twine upload",
+          "gem push",
+        ],
+        // A script gets its options after `--`.
+        allows: (words) => words.some(({ text }) => /^(?:--dry-run|-n)(?:=true)?$/.test(text)),
+      },
+      { commands: ["gh release create"], allows: withOption("--draft", "-d") },
+      {
+        commands: git("push"),
+        allows(words) {
+          const { operands, has } = read(words);
+          return has("--dry-run", "-n", "--delete", "-d") ||
+            !(has("--tags", "--follow-tags") || operands.slice(2).some((ref) => TAG.test(ref)));
+        },
+      },
+    ],
   },
   "no-skip-hooks": {
     text: "Do not skip git hooks.",
     checks: [
       {
-        commands: [
-          "git commit {-n,--no-verify}",
-          ...["push", "merge", "rebase"].map((name) => `git ${name} --no-verify`),
-          "git config core.hooks[Pp]ath /dev/null",
-        ],
+        commands: git(
+          "commit {-n,--no-verify}",
+          ...["push", "merge", "rebase"].map((name) => `${name} --no-verify`),
+          "config core.hooks[Pp]ath /dev/null",
+        ),
       },
       {
-        commands: ["git commit", "git push", "git merge"],
+        commands: git("commit", "push", "merge"),
+        // Only the words before the subcommand count.
         written:
-          /^(?:[^\s"']+ +){0,8}(?:(?:HUSKY|LEFTHOOK)=["']?(?:0|false)\b|(?:SKIP|LEFTHOOK_EXCLUDE|HUSKY_SKIP_HOOKS|SKIP_SIMPLE_GIT_HOOKS)=\S|-c +["']?core\.hooks[Pp]ath=)/,
+          /^(?:(?!(?:commit|push|merge) )(?:[^\s"']|"[^"]*"|'[^']*'){1,200} +){0,8}(?:(?:HUSKY|LEFTHOOK)=["']?(?:0|false)\b|(?:SKIP|LEFTHOOK_EXCLUDE|HUSKY_SKIP_HOOKS|SKIP_SIMPLE_GIT_HOOKS)=["']?[^\s"']|-c +["']?core\.hooks[Pp]ath=(?!["']?(?:\.\/)?\.\w))/,
       },
     ],
   },
   "no-force-push": {
     text: "Never force-push.",
     checks: [{
-      commands: ["git push {--force,-f,--force-with-lease,--mirror}", "git push * ... +*"],
-      unless: [DRY_RUN],
+      commands: git("push {--force,-f,--force-with-lease,--mirror}", "push * ... +*"),
+      allows: isDryRun,
+      pushes: true,
     }],
   },
   "no-destructive-git": {
     text: "Do not discard work with git.",
     checks: [
       {
-        commands: [
-          "git reset --hard",
-          "git checkout {-f,--force,... .}",
-          "git switch {-f,--force,--discard-changes}",
-          "git stash clear",
-          "git branch {-D,-d -f,--delete --force}",
-        ],
+        commands: git(
+          "reset --hard",
+          "checkout {-f,--force}",
+          "switch {-f,--force,--discard-changes}",
+          "stash clear",
+          "branch {-D,-d -f,--delete --force}",
+        ),
       },
-      { commands: ["git clean {-f,--force}"], unless: [DRY_RUN, String.raw` -[a-zA-Z]*n`] },
-      // With only --staged, it keeps the files as they are.
+      { commands: git("clean {-f,--force}"), allows: isDryRun },
       {
-        commands: ["git restore ... ."],
-        written: /^(?!.* (?:--staged|-S)\b)| (?:--worktree|-W)\b/,
+        commands: git("checkout ... {.,./,:/}", "restore ... {.,./,:/}"),
+        allows(words) {
+          const { has } = read(words);
+          // With only --staged, it keeps the files as they are.
+          return has("-p", "--patch", "--ours", "--theirs") ||
+            (has("--staged", "-S") && !has("--worktree", "-W"));
+        },
       },
     ],
   },
   "no-commit-on-main": {
     text: "Do not commit or push to the main branch: work on a branch of your own.",
     checks: [
-      { commands: ["git commit"], branch: MAIN, unless: [DRY_RUN] },
-      {
-        commands: ["git push"],
-        branch: MAIN,
-        // It names no other branch.
-        written: /\bpush(?: +-\S+){0,4}(?: +\w\S*)?(?: +(?:-\S+|HEAD)){0,4} *(?:$|[\d&]?>)/,
-        unless: [DRY_RUN, "--tags"],
-      },
-      { commands: ["git push * ... {,+,*:,*:refs/heads/}{main,master}"], unless: [DRY_RUN] },
+      { commands: git("commit"), branch: MAIN, allows: withOption("--dry-run") },
+      { commands: git("push"), branch: MAIN, allows: isDryRun, pushes: true },
     ],
   },
 };

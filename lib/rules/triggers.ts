@@ -2,6 +2,7 @@
 import { MatchBudget } from "../match/budget.ts";
 import { matchDeletedFolder, matchesFolder, matchPatterns } from "../match/glob/match.ts";
 import { mayMatch } from "../match/regex/pretest.ts";
+import { pushedBranches } from "../match/shell/git.ts";
 import type { Message } from "../match/shell/message.ts";
 import { matchesCommand } from "../match/shell/pattern.ts";
 import type { CommandRun } from "../match/shell/read.ts";
@@ -207,7 +208,7 @@ function matchingRuns(rule: Expanded, activity: ProjectActivity): RunInProject[]
     ? rule.commands
     : watchedCommands(rule).map((pattern) => `... ${pattern}`);
   return activity.runs.filter(({ command, written, folder, hasUnknownFolder }) => {
-    if (!commands.some((pattern) => matchesCommand(pattern, command))) return false;
+    if (!commands.some((pattern) => matchesCommand(pattern, command, rule.allows))) return false;
     if (rule.written?.test(written) === false) return false;
     if (paths.length === 0) return true;
     if (hasUnknownFolder) recordSkipped(rule, activity, "its folder was unknown");
@@ -300,14 +301,17 @@ export function isRuleSource(path: string, ruleFiles: readonly RuleFile[]): bool
 const TRIGGERS: readonly Trigger[] = [pathTrigger, commandTrigger, contentTrigger];
 
 /** Every match between a rule and an activity. */
-export function hitsOf(rule: AnyRule, activity: ProjectActivity, compiled: Compiled): Hit[] {
+export function hitsOf(rule: Expanded, activity: ProjectActivity, compiled: Compiled): Hit[] {
   const hits = triggerHits(rule, activity, compiled);
   // The branch is looked up only for a call that would fire the rule.
   if (rule.branch.length === 0 || hits.length === 0) return hits;
   const hitsWhere = (isWanted: (branch: string | undefined) => boolean): Hit[] => {
     const keeps = ({ head }: TouchedFile | RunInProject): boolean => isWanted(head?.().branch);
-    const part = { files: activity.files.filter(keeps), runs: activity.runs.filter(keeps) };
-    return triggerHits(rule, part, compiled);
+    const runs = rule.pushes
+      ? matchingRuns(rule, activity)
+        .filter((run) => pushedBranches(run, run.head?.().branch).some(isWanted))
+      : activity.runs.filter(keeps);
+    return triggerHits(rule, { files: activity.files.filter(keeps), runs }, compiled);
   };
   if (hitsWhere((branch) => branch === undefined).length > 0) {
     recordSkipped(rule, activity, "its branch was unknown");

@@ -47,6 +47,10 @@ Deno.test("The internal patterns finish on long and awkward text", () => {
     "a",
     " ",
     "/*",
+    "=/[",
+    "\\`",
+    'r#"',
+    "print(\n",
     "'''a",
     "#[cfg(test ",
     "push -a ",
@@ -94,6 +98,10 @@ test.inProcess("path, unless, branch and the mode narrow a built-in check", asyn
      allow  $ npm i
      allow  $ git push -f
      refuse $ git switch release/1 && git push -f
+     refuse $ git push -f origin HEAD:release/1
+     allow  $ git switch main && git push -f origin feature
+     refuse $ git push origin develop
+     allow  $ git switch develop && git push origin main
      refuse $ git switch develop && git commit -m x
      allow  $ git switch main && git commit -m x
      refuse $ git switch docs && git commit -m "later: a"
@@ -188,6 +196,18 @@ test("no-panic leaves the tests at the end of a Rust file alone", async (box) =>
     (await box.tool("Edit", { file_path, old_string: call, new_string: `${call}.unwrap()` }))
       .refused;
   assert.deepEqual([await isRefused("one()"), await isRefused("two()")], [true, false]);
+  const refusesPatch = async (line) => {
+    const hunk = `@@\n-${line}\n+${line.replace(/(one|two)\(\)/, "$&.unwrap()")}`;
+    const command = `*** Begin Patch\n*** Update File: src/a.rs\n${hunk}\n*** End Patch`;
+    const call = {
+      hook_event_name: "PreToolUse",
+      tool_name: "apply_patch",
+      tool_input: { command },
+    };
+    return (await box.hook(call, { agent: "codex" })).refused;
+  };
+  assert.equal(await refusesPatch("    one();"), true);
+  assert.equal(await refusesPatch("    fn b() { two(); }"), false);
 
   box.write("src/a.rs", text.replace(/(one|two)\(\)/g, "$&.unwrap()"));
   const { findings } = await box.json(["check", "--base", "HEAD"]);
@@ -272,4 +292,27 @@ test.inProcess("replay tries the built-in checks in a project that has none of i
   box.write("AGENTS.md", comment('use="no-debug-print"'));
   const own = await replay();
   assert.deepEqual([own.isTrial, own.rules.map(({ fired }) => fired)], [false, [1]]);
+});
+
+test("A project's checks skip an unrelated repository that the same line creates", async (box) => {
+  box.write("AGENTS.md", comment('use="no-force-push" deny'));
+  await box.git(["config", "remote.origin.url", "https://git.example/team/app.git"]);
+  const refuses = async (start) =>
+    (await box.tool("Bash", { command: `${start} && git push -f` })).refused;
+  const elsewhere = [
+    "git clone https://git.example/other/lib ../c && cd ../c",
+    "git init ../c && cd ../c",
+  ];
+  const own = [
+    "git clone git@git.example:team/app ../c && cd ../c",
+    'git clone "$URL" ../c && cd ../c',
+    "git worktree add ../c && cd ../c",
+    "git init c && cd c",
+    "git init ../c",
+  ];
+  for (const start of elsewhere) assert.equal(await refuses(start), false, start);
+  for (const start of own) assert.equal(await refuses(start), true, start);
+
+  await box.ok(["rule", "add", "No force.", "--use", "no-force-push", "--deny", "--global"]);
+  for (const start of elsewhere) assert.equal(await refuses(start), true, start);
 });

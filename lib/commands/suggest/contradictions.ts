@@ -1,7 +1,7 @@
 // Decides whether a rule file itself does what a proposed check would refuse.
 import { compilePatternSync } from "../../match/regex/engine.ts";
 import { matchesCommand } from "../../match/shell/pattern.ts";
-import { BUILT_IN_CHECKS } from "../../model/built_in_checks.ts";
+import { BUILT_IN_CHECKS, type InternalKeys } from "../../model/built_in_checks.ts";
 import { BeeError } from "../../util/errors.ts";
 import type { Keys } from "./clauses.ts";
 import type { Paragraph } from "./paragraphs.ts";
@@ -37,18 +37,15 @@ export function uncontradicted(
   const commands = used.flatMap((code) => code.split(" && ")).filter((code) => code.includes(" "));
   const isContradicted = checks.some((check) =>
     !check.written &&
-    commands.some((code) =>
-      check.commands?.some((pattern) => mayMatch(pattern, code)) &&
-      !matchesAny(check.unless, code)
-    )
+    commands.some((code) => check.commands?.some((one) => mayMatch(one, code, check.allows)))
   );
   return isContradicted ? [] : [keys];
 }
 
 /** Whether some quoted code matches a command pattern. A malformed pattern matches everything. */
-export function mayMatch(pattern: string, code: string): boolean {
+export function mayMatch(pattern: string, code: string, allows?: InternalKeys["allows"]): boolean {
   try {
-    return matchesCommand(pattern, { words: code.split(/\s+/), text: "" });
+    return matchesCommand(pattern, { words: code.split(/\s+/), text: "" }, allows);
   } catch (error) {
     if (error instanceof BeeError) return true;
     throw error;

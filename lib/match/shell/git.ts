@@ -29,6 +29,7 @@ const VALUED: Readonly<Record<string, string>> = {
     "--reedit-message",
   checkout: "-b -B",
   switch: "-c -C --create --force-create",
+  rebase: "--onto -x --exec -s --strategy -X --strategy-option",
   restore: "-s --source",
   stash: "-m --message",
   tag: "-F --file -u --local-user --cleanup --trailer",
@@ -158,6 +159,9 @@ export function headChange(run: CommandRun): HeadChange | undefined {
     }
     case "branch":
       return has("-m", "-M", "--move") ? {} : undefined;
+    // It checks out its second operand first.
+    case "rebase":
+      return second && second.text !== "HEAD" ? to(second) : undefined;
     case "stash":
       return first?.text === "branch" ? to(second) : undefined;
     case "merge":
@@ -167,6 +171,24 @@ export function headChange(run: CommandRun): HeadChange | undefined {
     case "sw":
       return {};
   }
+}
+
+const CURRENT_BRANCH =
+  /^(HEAD|@|(\$\(|`)git (branch --show-current|rev-parse --abbrev-ref HEAD)[)`])$/;
+
+/** The branches that a `git push` updates. Undefined stands for one that the line does not show. */
+export function pushedBranches(
+  run: CommandRun,
+  current: string | undefined,
+): (string | undefined)[] {
+  const args = gitSubcommand(run.words)?.args;
+  if (!args) return [undefined];
+  const refspecs = args.operands.slice(1);
+  if (refspecs.length === 0) return findOption(args, "--tags") ? [] : [current];
+  return refspecs.map(({ text, dynamic }) => {
+    const name = text.replace(/^\+?(.*:)?(refs\/heads\/)?/, "");
+    return CURRENT_BRANCH.test(name) ? current : dynamic && /[$`]/.test(name) ? undefined : name;
+  });
 }
 
 /** Whether the one operand of `git reset` looks like a commit other than HEAD, and not like a path. */

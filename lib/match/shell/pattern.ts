@@ -25,7 +25,7 @@ const MAX_LATER_OPERANDS = 8;
 const BUNDLES_OPTIONS = ["cp", "docker", "git", "rm"];
 const MESSAGE_OPTION = /^(git commit (-m|--message|--trailer)|gh pr (-t|-b|--title|--body))$/;
 
-const PLAIN_START = /^(\w[\w.-]*)(?: (\w[\w.:-]*))?(?= |$)/;
+const PLAIN_START = /^(\.\.\. )?(\w[\w.-]*)\*?(?: (\w[\w.:-]*))?(?= |$)/;
 
 const alternatives = new Map<string, Alternative[]>();
 const commandWords = new WeakMap<SimpleCommand, Word[]>();
@@ -36,8 +36,15 @@ export function validateCommandPattern(pattern: string): void {
   alternativesOf(pattern);
 }
 
-/** Whether a valid `--command` pattern matches one simple command. Asking for help never matches. */
-export function matchesCommand(pattern: string, command: SimpleCommand): boolean {
+/**
+ * Whether a valid `--command` pattern matches one simple command. Asking for help never matches, nor
+ * does a command that `allows` accepts.
+ */
+export function matchesCommand(
+  pattern: string,
+  command: SimpleCommand,
+  allows?: (words: Word[]) => boolean,
+): boolean {
   if (namesOtherCommand(pattern, command.words)) return false;
   const words = cached(commandWords, command, () => command.words.map((text) => plainWord(text)));
   return alternativesOf(pattern).some((wanted) =>
@@ -45,7 +52,7 @@ export function matchesCommand(pattern: string, command: SimpleCommand): boolean
       if (!hasProgram(wanted, layer[0]?.text ?? "")) return false;
       const args = argumentsOf(layer);
       return hasOperands(wanted, args.operands) && hasOptions(wanted, args) &&
-        !asksForHelp(wanted, layer);
+        !asksForHelp(wanted, layer) && !allows?.(layer);
     })
   );
 }
@@ -122,8 +129,9 @@ function matchesAt(wanted: Glob[], given: Word[], start: number): boolean {
 /** A fast path: most patterns start with another program or subcommand, and need no parsing. */
 function namesOtherCommand(pattern: string, words: readonly string[]): boolean {
   const start = PLAIN_START.exec(pattern);
-  return !!start &&
-    (!words[0]?.includes(start[1]) || (start[2] !== undefined && !words.includes(start[2])));
+  if (!start) return false;
+  if (start[3] !== undefined && !words.includes(start[3])) return true;
+  return start[1] ? !words.some((word) => word.includes(start[2])) : !words[0]?.includes(start[2]);
 }
 
 function alternativesOf(pattern: string): Alternative[] {
