@@ -87,7 +87,7 @@ export type HookEvent =
     prompt: string;
     /** No person wrote it, so it starts no turn: it is a subagent's task, or a task's result. */
     automatic?: boolean;
-    /** The agent `dropsPromptText`, so this only marks the start of a turn. */
+    /** The agent `dropsPromptText`, so its notes and reminders wait for the next tool result. */
     takesNoText?: boolean;
     ended?: EndedTask[];
   }

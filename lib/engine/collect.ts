@@ -79,6 +79,8 @@ export interface Candidates {
   startNotes(): readonly Note[];
   /** The notes that are relevant to the prompt. */
   relevantNotes: readonly Note[];
+  /** On a tool result: the ids of the notes and reminders that the last prompt could not carry. */
+  postponed: readonly string[];
   /** The rules that the event fires, and the notes of the files that it writes. */
   fired: { rules: readonly AnyRule[]; notes: readonly Note[] };
   /** How the event fires each of those. */
@@ -126,7 +128,9 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
     ? projects.superproject()
     : undefined;
   const byProject = splitByProject(projects, { ...activity, touches }, outer);
-  const notes = noteIndexFor(event, byProject.get(ruleSet)!);
+  const carriesPrompt = agent.dropsPromptText && tool?.canSend && !tool.canRefuse;
+  const postponed = carriesPrompt && call.context()?.postponed || [];
+  const notes = postponed.length > 0 ? "notes" : noteIndexFor(event, byProject.get(ruleSet)!);
   if (notes) yield* wait(loader.prepare(catalog, notes));
 
   const reach = yield* readReach(projects, byProject, call);
@@ -144,7 +148,7 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
     watching.set(viewer, guard ? [...rules, guard] : rules);
   }
   const obligations = call.work
-    ? yield* judgeObligations(projects, reach, call.work, activity, event)
+    ? yield* judgeObligations(projects, reach, call.work, activity, event, postponed)
     : noObligations();
   const isDenied = activity.changes.length > 0 && (yield* deniesCommand(byProject, watching));
   const failures = (isDenied ? [] : activity.exceeded)
@@ -160,9 +164,9 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
     }
   }
   const written = [...new Set([...byProject.values()].flatMap(writtenBy).map(({ name }) => name))];
-  const isRanked = prompt &&
-    catalog.items("notes").length > 0;
-  const relevantNotes = isRanked ? yield* wait(loader.rank(catalog.items("notes"), prompt)) : [];
+  const relevantNotes = prompt && catalog.items("notes").length > 0
+    ? yield* wait(loader.rank(catalog.items("notes"), prompt))
+    : postponed.flatMap((id) => catalog.items("notes").find((note) => note.id === id) ?? []);
   const followed = ruleSet.runsChecks ? filesRead : [];
   if (isStart || written.length + activity.runs.length > 0) {
     // A followed file that cannot be read is logged as damaged.
@@ -171,13 +175,14 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   return {
     config,
     idle: (endsTurn || (!!tool && !early)) &&
-      written.length + fired.rules.length + obligations.updates.length === 0,
+      written.length + fired.rules.length + obligations.updates.length + postponed.length === 0,
     byProject,
     watching,
     standing: () => ruleSet.standing(),
     rule: (id) => [...ruleSet.watching(), ...checksOf(ruleSet)].find((rule) => rule.id === id),
     startNotes: () => ruleSet.startNotes(),
     relevantNotes,
+    postponed,
     fired,
     hits,
     written,

@@ -154,6 +154,18 @@ export function promptInput(reply: ReplyBuilder, candidates: Candidates): BlockI
   };
 }
 
+/** Only the notes of a prompt, for an agent that gets its `prompt` rules at the start. */
+export function notesInput(reply: ReplyBuilder, { config, relevantNotes }: Candidates): BlockInput {
+  return {
+    surface: "prompt",
+    purpose: "prompt",
+    queues: { rules: [], notes: dueNotes(reply, relevantNotes) },
+    caps: capsOf(config, "prompt"),
+    files: [],
+    footer: [],
+  };
+}
+
 /** On a tool call in `adaptive`: the rules of the start that the context has never been sent. */
 export function catchUpInput({ context }: ReplyBuilder, candidates: Candidates): BlockInput {
   const rules = candidates.standing()

@@ -23,6 +23,7 @@ import {
   catchUpInput,
   filesOf,
   firedInput,
+  notesInput,
   promptInput,
   select,
   type Selection,
@@ -82,7 +83,12 @@ function decide(
       break;
     }
     case "prompt":
-      if (agent.dropsPromptText) return reply;
+      if (agent.dropsPromptText) {
+        // A forecast counts the notes at the prompt that chose them.
+        if (event.takesNoText) postpone(reply, candidates);
+        else send(reply, notesInput(reply, candidates));
+        return reply;
+      }
       if (reply.context?.isSessionBlockDue) {
         send(reply, sessionInput(reply, candidates, remember), "session");
       }
@@ -91,7 +97,8 @@ function decide(
       sendFired(reply, candidates);
       break;
     case "tool":
-      sendFired(reply, candidates);
+      if (candidates.postponed.length > 0) sendWithPostponed(reply, candidates);
+      else sendFired(reply, candidates);
       if (delivery === "adaptive") catchUp(reply, candidates);
       break;
     case "finish":
@@ -182,7 +189,8 @@ function recordWork(reply: ReplyBuilder, candidates: Candidates, event: HookEven
     if (!need || !reply.outcomes.some((outcome) => outcome.key === id && wasSent(outcome))) {
       continue;
     }
-    reply.work.push(["raised", id, tool ? "command" : "finish"]);
+    const isAtCommand = tool && !candidates.postponed.includes(id);
+    reply.work.push(["raised", id, isAtCommand ? "command" : "finish"]);
   }
   if (endsTurn && reply.refused) reply.work.push(["held"]);
 }
@@ -194,6 +202,33 @@ function sendFired(reply: ReplyBuilder, candidates: Candidates): void {
     wasSent(outcome) || !candidates.hits.get(outcome.item)?.every(({ isHint }) => isHint)
   );
   add(reply, { ...selection, outcomes });
+}
+
+/** Beyond this many, a prompt's least relevant notes are neither sent nor logged as withheld. */
+const MAX_POSTPONED_NOTES = 100;
+
+/** Keeps a prompt's reminders and notes for the next tool result, in place of an earlier prompt's. */
+function postpone(reply: ReplyBuilder, candidates: Candidates): void {
+  const notes = notesInput(reply, candidates).queues.notes.slice(0, MAX_POSTPONED_NOTES);
+  const ids = [...candidates.obligations.postponed, ...notes.map(({ id }) => id)];
+  if (ids.length > 0 || reply.context?.postponed.length) reply.record(["postponed", "", ids]);
+}
+
+/** Sends what a tool result fires, and what was postponed unless a concurrent call has sent that. */
+function sendWithPostponed(reply: ReplyBuilder, candidates: Candidates): void {
+  const { late = [], own = [] } = Object.groupBy(
+    candidates.fired.rules,
+    ({ id }) => candidates.postponed.includes(id) ? "late" : "own",
+  );
+  const only = (rules: AnyRule[]): Candidates => ({
+    ...candidates,
+    fired: { ...candidates.fired, rules },
+  });
+  if (!reply.context?.postponed.length) return sendFired(reply, only(own));
+  reply.record(["postponed", "", []]);
+  countCaught(reply, only(late));
+  sendFired(reply, candidates);
+  send(reply, notesInput(reply, candidates));
 }
 
 /** Sends the rules that missed the start. If none fits, no block is added. */

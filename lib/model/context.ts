@@ -14,6 +14,8 @@ export type ContextEntry =
   | ["opened", rule: string]
   // A rule that is deferred to the result of a write.
   | ["put-by", rule: string, files: string[]]
+  // The notes and reminders of a prompt that took no text. An empty list ends their wait.
+  | ["postponed", "", ids: string[]]
   | ["place", start: string, subagent: string[]]
   // Sections of rule files are identified by their keys.
   | ["loaded", "", keys: string[]]
@@ -41,6 +43,8 @@ export class Context {
   opened = new Set<string>();
   /** Rules that wait for the result of a write, with the hashes of its files. */
   deferred = new Map<string, string[]>();
+  /** The ids of the last prompt's notes and reminders, if they wait for the next tool result. */
+  postponed: readonly string[] = [];
   /** Where the agent was started, and the kind of subagent. */
   place?: { start: string; subagent?: string };
   /** The sections that the agent has loaded by itself, at the start or since. */
@@ -113,6 +117,8 @@ export class Context {
         return void this.opened.add(entry[1]);
       case "put-by":
         return void this.deferred.set(entry[1], entry[2]);
+      case "postponed":
+        return void (this.postponed = entry[2]);
       case "place":
         return void (this.place = { start: entry[1], subagent: entry[2][0] });
       case "loaded":
@@ -134,7 +140,7 @@ export function isContextEntry(value: unknown): value is ContextEntry {
   if (!Array.isArray(value)) return false;
   const [type, name, detail] = value;
   if (type === "sent") return typeof name === "string" && isObject(detail);
-  if (["refused", "put-by", "place", "loaded", "capped", "queued"].includes(type)) {
+  if (["refused", "put-by", "postponed", "place", "loaded", "capped", "queued"].includes(type)) {
     return typeof name === "string" && isStringList(detail);
   }
   if (type === "opened") return typeof name === "string";

@@ -299,6 +299,39 @@ test("An event that may be newer than bee gets a note, and the user's hook still
   assert.deepEqual((await box.json(["doctor"])).findings, []);
 });
 
+for (const delivery of ["fixed", "adaptive"]) {
+  test(`A prompt's notes and reminders come once, with the next result, in ${delivery} mode`, async (box) => {
+    await box.commit();
+    await box.ok(["config", "set", "delivery", delivery]);
+    await box.seed([], ["Invoices are rounded to cents.", "The logo is blue."]);
+    await box.add("Test it.", ...NEEDS_TEST, "--no-gate");
+    const cursor = new Cursor(box);
+    const search = () => cursor.rules("post-read", { tool_name: "Grep" });
+    const nextTurn = async (prompt = "go on") =>
+      assert.deepEqual([await cursor.send("stop"), await cursor.send("prompt", { prompt })], [{}, {}]);
+    assert.deepEqual(await cursor.write("src/a.ts", "1"), {});
+    await nextTurn("Which logo is blue?");
+    await nextTurn("How are invoices rounded?");
+    assert.deepEqual((await Promise.all([search(), search(), search()])).flat(), [
+      "Test it.",
+      "Invoices are rounded to cents.",
+    ]);
+    await nextTurn("How are invoices rounded?");
+    assert.deepEqual(await search(), []);
+    const sent = (await logOf(box)).flatMap(({ sent }) => [...sent.rules, ...sent.notes]);
+    assert.equal(sent.length, 2);
+
+    // The first call may be the needed command itself. If it fails, the next turn is reminded.
+    for (const [result, expected] of [["post-shell", []], ["post-failure-shell", ["Test it."]]]) {
+      await cursor.write("src/a.ts", result);
+      await nextTurn();
+      assert.deepEqual(await cursor.shell("make test", result), {});
+      await nextTurn();
+      assert.deepEqual(await search(), expected, result);
+    }
+  });
+}
+
 test.inProcess("Reports show Cursor's prompt rules at the start, and replay cannot read it", async (box) => {
   await box.ok(INSTALL);
   await box.ok(["config", "set", "caps.session.rules", "1"]);
@@ -318,7 +351,7 @@ test.inProcess("Reports show Cursor's prompt rules at the start, and replay cann
   const gapOf = async (...flags) =>
     (await box.json(["rule", "add", `Test${flags}`, ...NEEDS_TEST, ...flags])).warnings.join();
   assert.match(await gapOf(), /cannot block cursor-agent -p/);
-  assert.match(await gapOf("--no-gate"), /cannot remind Cursor at the end of a turn/);
+  assert.doesNotMatch(await gapOf("--no-gate"), /end of a turn/);
   assert.match(
     (await box.json(["replay", "--agent", "cursor"])).error.message,
     /cannot read Cursor/,

@@ -41,8 +41,7 @@ export const cursor: Agent = {
   limits: [
     "The tests used hook events from Cursor's SDK, not the IDE.",
     "bee sends nothing on a prompt or a read. Rules with --scope prompt are sent at session " +
-    "start, and notes are not matched to the prompt.",
-    "A check that only reminds is not delivered at the end of a turn.",
+    "start, and a prompt's notes and reminders with the next result of a search, write or command.",
     "bee cannot tell that it is waiting for you or for a task, and may block the end of such a turn.",
   ],
   cannotHoldIn: "cursor-agent -p",
@@ -56,7 +55,7 @@ function read(payload: JsonObject): HookEvent | undefined {
       // The SDK fires this again for every prompt of a conversation.
       return { type: "session", history: "kept-but-session" };
     case "beforeSubmitPrompt": {
-      const event = protocol.prompt(payload, () => "");
+      const event = protocol.prompt(payload);
       return event && { ...event, takesNoText: true };
     }
     case "preCompact":

@@ -13,27 +13,20 @@ export function finishGaps(
   rules: readonly AnyRule[],
   agents: readonly Agent[] = agentsInUse(catalog),
 ): Finding[] {
-  const { reminding = [], blocking = [] } = Object.groupBy(
-    rules.filter((rule) => rule.enabled && rule.before.includes(FINISH)),
-    (rule) => modeOf(rule) === "remind" ? "reminding" : "blocking",
+  const blocking = rules.filter((rule) =>
+    rule.enabled && rule.before.includes(FINISH) && modeOf(rule) !== "remind"
   );
-  const gap = (agent: string, cause: string, missed: readonly AnyRule[]): Finding[] => {
-    const [first] = missed;
-    if (!first) return [];
-    const ids = listed(missed.map(({ id }) => id), 5);
-    return [{
-      code: "note",
-      agent,
-      message: `${cause} at the end of a turn, so ${ids} cannot be checked there.`,
-      cure: first.layer === "file"
-        ? `Add before="finish" before="git commit" to the comment at ${first.source}:${first.line}.`
-        : `bee rule edit ${first.id} --before finish --before 'git commit'`,
-    }];
-  };
-  return agents.flatMap(({ name, title, cannotHoldIn, dropsPromptText }) => [
-    ...cannotHoldIn ? gap(name, `bee cannot block ${cannotHoldIn}`, blocking) : [],
-    ...dropsPromptText ? gap(name, `bee cannot remind ${title}`, reminding) : [],
-  ]);
+  const [first] = blocking;
+  if (!first) return [];
+  const ids = listed(blocking.map(({ id }) => id), 5);
+  return agents.filter(({ cannotHoldIn }) => cannotHoldIn).map(({ name, cannotHoldIn }) => ({
+    code: "note",
+    agent: name,
+    message: `bee cannot block ${cannotHoldIn} at the end of a turn, so ${ids} cannot be checked there.`,
+    cure: first.layer === "file"
+      ? `Add before="finish" before="git commit" to the comment at ${first.source}:${first.line}.`
+      : `bee rule edit ${first.id} --before finish --before 'git commit'`,
+  }));
 }
 
 /** The same as sentences. */

@@ -149,17 +149,12 @@ export class VerdictBuilder {
       this.#outOfScope(one, surface) ?? this.#answerForQueue(one, surface);
     const usual = answersFor(item);
     const differs = this.question.agents.some(({ dropsPromptText }) => dropsPromptText);
-    const concernsPrompts = !isRule(item)
-      ? surface === "prompt"
-      : surface !== "write" && inScope(item, "prompt");
-    if (!differs || !concernsPrompts) return usual;
+    if (!differs || !isRule(item) || surface === "write" || !inScope(item, "prompt")) return usual;
     return (agent) => {
       if (agent.dropsPromptText && surface === "prompt") {
         return { fate: "scope", message: `bee cannot add text to a prompt in ${agent.title}.` };
       }
-      const answers = agent.dropsPromptText && isRule(item)
-        ? answersFor(withScopeFor(agent, item))
-        : usual;
+      const answers = agent.dropsPromptText ? answersFor(withScopeFor(agent, item)) : usual;
       return typeof answers === "function" ? answers(agent) : answers;
     };
   }

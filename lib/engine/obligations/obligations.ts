@@ -33,6 +33,8 @@ import { type CallState, WatchedTree, type Work } from "./watched_tree.ts";
 export interface ObligationResult {
   /** The checks to tell the agent of, each with what it needs or what breaks it. */
   unmet: [AnyRule, Hit][];
+  /** On a prompt that takes no text: the ids of the checks that it would have reminded of. */
+  postponed: string[];
   /** What the records gain, unless the call is refused. */
   updates: Update[];
   /** The rules that bee had raised, and whose need is now met. */
@@ -53,7 +55,7 @@ const TRUSTED_MS = { session: 24 * 60 * 60_000, commit: 10 * 60_000 };
 
 /** The result of a call that no such check concerns. */
 export function noObligations(): ObligationResult {
-  return { unmet: [], updates: [], met: [], effects: new Map(), verdicts: [], failures: [] };
+  return { unmet: [], postponed: [], updates: [], met: [], effects: new Map(), verdicts: [], failures: [] };
 }
 
 /** Judges one call. It changes no record. A fault here costs the call no other check. */
@@ -63,9 +65,10 @@ export function* judgeObligations(
   work: Work,
   activity: Activity,
   event: HookEvent,
+  postponed: readonly string[],
 ): Loading<ObligationResult> {
   try {
-    return yield* new CallJudge(projects, reach, work, event).judge(activity);
+    return yield* new CallJudge(projects, reach, work, event).judge(activity, postponed);
   } catch (error) {
     const failure = `changes and runs could not be judged: ${causeOf(error).slice(0, 100)}`;
     return { ...noObligations(), failures: [failure] };
@@ -89,7 +92,7 @@ class CallJudge {
     return this.#state.work.records.conversation();
   }
 
-  *judge(activity: Activity): Loading<ObligationResult> {
+  *judge(activity: Activity, postponed: readonly string[]): Loading<ObligationResult> {
     const { event } = this;
     switch (event.type) {
       case "session":
@@ -100,12 +103,13 @@ class CallJudge {
       case "prompt":
         yield* this.#tasksEnded(event.ended);
         if (event.automatic) break;
-        if (!event.takesNoText) yield* this.#betweenTurns("prompt");
+        yield* this.#betweenTurns("prompt", event.takesNoText);
         if (this.#record.isHeld) this.#updates.push(["turn"]);
         break;
       case "tool":
         yield* this.#tasksEnded(event.ended);
         if (event.result) yield* this.#afterShell(event);
+        if (postponed.length > 0) yield* this.#remindLate(postponed, event);
         else if (event.canRefuse && (yield* this.#mayConcernChecks(activity))) {
           yield* this.#beforeTool(new Line(activity, this.#state.projects), event);
         }
@@ -313,7 +317,7 @@ class CallJudge {
    * Judges the conversation's changes at the end of a turn, which may be held or has to `wait`, or at
    * the next prompt. That gets the checks that only remind, and those that have blocked once in vain.
    */
-  *#betweenTurns(moment: "hold" | "wait" | "prompt"): Loading<void> {
+  *#betweenTurns(moment: "hold" | "wait" | "prompt", takesNoText = false): Loading<void> {
     const record = this.#record;
     if (!record.isUnsettled) return;
     let isSettled = true;
@@ -330,11 +334,25 @@ class CallJudge {
         const isNews = hits.length > 0 && (!raisedAt || latestUnmet > raisedAt);
         const isNow = moment === (isQuiet ? "prompt" : "hold");
         if (isObligation(rule)) this.#count(verdict);
-        if (isNews && isNow) this.#tell(rule, hits);
+        if (isNews && isNow && !takesNoText) this.#tell(rule, hits);
         else if (isNews) isSettled = false;
+        if (isNews && isNow && takesNoText) this.#result.postponed.push(rule.id);
       }
     }
     if (isSettled) this.#updates.push(["settled"]);
+  }
+
+  /** Gives the postponed reminders that still apply. Any other comes up again at the next prompt. */
+  *#remindLate(ids: readonly string[], event: ToolEvent): Loading<void> {
+    const { isUnsettled, trees } = this.#record;
+    const key = callKey(this.#state.work.conversation, event);
+    for (const tree of yield* this.#treesOf([], isUnsettled ? trees.keys() : [])) {
+      // If this call ran a needed command, its result is not in the records yet.
+      if (tree.record.runsOf(key).length > 0) continue;
+      for (const { rule, hits } of yield* this.#atFinish(tree)) {
+        if (ids.includes(rule.id)) this.#tell(rule, hits);
+      }
+    }
   }
 
   /** Whether a needed command has gone into the background, and has not ended. */
