@@ -80,9 +80,12 @@ Deno.test("A line's success proves a command's success only if its status depend
     "time (a)",
     "bash -lc 'x && a'",
     "a; exit $?",
+    "trap 'rm -r t' EXIT; exec a",
+    "exec 2>&1; (trap 'exit 0' EXIT; x); a",
     "set -eo pipefail\na | tee log\nx",
   ];
   const others = ["a; x", "a | tail", "a || x", "x || a", "! a", "a &", "a & wait", "echo `a`"];
+  others.push("trap 'exit 0' EXIT; a", "exec x; a");
   assert.deepEqual(
     [...deciding, ...others].filter((line) => decidesExitStatus(runsOf(line)[0])),
     deciding,

@@ -39,6 +39,8 @@ const NEEDS = [
   ["python x.py", "python3 x.py ¦ python3.12 -u ./x.py", "python y.py ¦ python ax.py"],
   ["mvn verify", "mvn clean verify ¦ ./mvnw -q install verify", "mvn clean"],
   ["gradlew test", "./gradlew :app:test ¦ gradle clean test", "./gradlew :test:build"],
+  ["gradle test", "gradle test -x lint", "./gradlew build -x test ¦ gradle test --exclude-task test"],
+  ["gradle build -x test", "./gradlew build -x test", "./gradlew build"],
   ["just test", "just lint test", "just lint ¦ echo just test"],
   ["npm test", "npm t ¦ mise exec node@22 -- npm run test", "npm i test ¦ npm run build test"],
   ["npm run lint", "npm lint ¦ npm -w web run lint", "npm run lint:css"],
@@ -99,11 +101,14 @@ Deno.test("Help, versions and dry runs do no work", () => {
     (run) => doesNoWork(run),
     "make -n test ¦ sudo make -kn test ¦ make test --help ¦ uv run pytest --collect-only -q ¦ " +
       "cargo test --no-run ¦ npx jest --version ¦ npm test -- --help ¦ git push -n ¦ " +
-      "turbo test --dry-run=json ¦ bash -n tools/lint ¦ pytest -h",
+      "turbo test --dry-run=json ¦ bash -n tools/lint ¦ pytest -h ¦ npx tsc -v ¦ mypy -V",
     "pytest -n 4 ¦ git commit -n ¦ make -j4 test ¦ nice -n 5 make test ¦ sh tools/lint -n ¦ " +
+      "make -Iinclude -Otarget test ¦ ninja -Cbin ¦ rake -Iintegration ¦ just -fjustfile test ¦ " +
       "helm install --version 1 x ¦ psql -h db ¦ php-cs-fixer fix --dry-run",
   );
   assert.equal(doesNoWork(runsOf("npm publish --dry-run")[0], "npm publish --dry-run"), false);
+  const [skipping] = runsOf("mvn -DskipTests package verify");
+  assert.deepEqual(["mvn verify", "mvn package"].map((one) => doesNoWork(skipping, one)), [true, false]);
 });
 
 Deno.test("Package filters are read from the program that takes them", () => {

@@ -180,6 +180,8 @@ interface Shell {
   isTested: boolean;
   /** The states in which it has exited early. */
   exits: State;
+  /** A trap may replace its exit status. */
+  trapsExit?: boolean;
 }
 
 const UNREACHABLE: State = { ok: 0, failed: 0 };
@@ -203,8 +205,9 @@ class Trace {
   }
 
   private inSubshell(outer: Shell, run: (shell: Shell) => State): State {
-    const shell = { ...outer, exits: UNREACHABLE };
-    return union(run(shell), shell.exits);
+    const shell = { ...outer, exits: UNREACHABLE, trapsExit: false };
+    const end = union(run(shell), shell.exits);
+    return shell.trapsExit ? anyStatus(any(end)) : end;
   }
 
   private detached(state: State, shell: Shell, run: (shell: Shell) => State): State {
@@ -285,8 +288,13 @@ class Trace {
       const blocks = command.blocks.filter(({ opener }) => opener !== "$(");
       if (blocks.length > 0) state = this.blocks(blocks, words, state, shell);
       else if (command.hasStatus) state = this.program(words, state, shell);
-      if (!command.runs.includes(this.traced)) return state;
-      return { ok: state.ok && SUCCEEDED, failed: state.failed && NOT_SUCCEEDED };
+      if (command.runs.includes(this.traced)) {
+        state = { ok: state.ok && SUCCEEDED, failed: state.failed && NOT_SUCCEEDED };
+      }
+      // `exec a` replaces the shell, so the line may end here.
+      const isExec = command.runs.length > 1 && (this.line[command.runs[0]] as SimpleCommand).words[0] === "exec";
+      if (isExec) shell.exits = union(shell.exits, state);
+      return state;
     };
     if (command.isFunction) return anyStatus(any(start) | any(this.inSubshell(shell, run)));
     return DETACHING.test(programName(words[0] ?? ""))
@@ -350,6 +358,9 @@ class Trace {
         return { ok: 0, failed: known };
       case "set":
         setOptions(words, shell);
+        break;
+      case "trap":
+        shell.trapsExit ||= /\bexit +0\b/.test(words[1] ?? "") && /\b(EXIT|ERR|0)\b/.test(words.slice(2).join(" "));
         break;
       case "wait":
         this.inBackground = false;

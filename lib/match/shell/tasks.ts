@@ -71,6 +71,7 @@ const RUNS_TARGETS = names("gradle just make mvn");
 
 const NO_WORK =
   /^(--(help|collect-only|no-run|list|listTests|showConfig|print-config|dry|dry-?run(=(?!false|none).*)?)|-WhatIf)$/;
+const SKIPS_TESTS = /^-D(skipTests|maven\.test\.skip)(=true)?$/;
 /** Options that mean a dry run or a listing for one program or subcommand only. */
 const NO_WORK_OPTIONS: Readonly<Record<string, string>> = {
   bash: "-n",
@@ -80,11 +81,23 @@ const NO_WORK_OPTIONS: Readonly<Record<string, string>> = {
   ninja: "-n",
   rake: "-n",
   task: "-n",
-  pytest: "--co --fixtures",
+  pytest: "--co --fixtures -V",
+  mypy: "-V",
+  tsc: "-v --init",
+  eslint: "-v --init",
   "git add": "-n",
   "git clean": "-n",
   "git commit": "--short --porcelain",
   "git push": "-n",
+};
+/** Their short options that take a value, which may be joined on: `make -Iinclude` has no `-n`. */
+const VALUED: Readonly<Record<string, string>> = {
+  make: "-E -I -O -W -o",
+  just: "-E -d -f",
+  ninja: "-C -d -f -w",
+  rake: "-C -I -R -f -r",
+  task: "-d -o -t",
+  pytest: "-W -c -k -m -o -p",
 };
 /** For these, `--dry-run` is how they check files. */
 const CHECKS_BY_DRY_RUN = names("clang-format php-cs-fixer rector");
@@ -144,6 +157,8 @@ export function doesNoWork(run: Run, pattern?: string): boolean {
   // After a shell's script, the options are the script's.
   const ownOptions = /^(ba)?sh$/.test(key)
     ? readArguments("sh", words.slice(1), true).options
+    : Object.hasOwn(VALUED, key)
+    ? readArguments(key, words.slice(1), false, VALUED[key]).options
     : options;
   return ownOptions.some(({ names }) =>
     names.some((one) => own.includes(one) && isUnwanted(one))
@@ -152,6 +167,7 @@ export function doesNoWork(run: Run, pattern?: string): boolean {
       isUnwanted(text) &&
       (text === last && (text === "--version" || text === "-h") ||
         text === "-m" && program === "gradle" ||
+        SKIPS_TESTS.test(text) && /\b(test|verify)\b/.test(pattern ?? "") ||
         NO_WORK.test(text) && !(text === "--dry-run" && CHECKS_BY_DRY_RUN.has(program)))
     );
 }
@@ -341,6 +357,10 @@ function comparable(task: Task, words: Word[]): [wanted: Glob[], given: Word[]] 
   let wanted = task.operands;
   let given = argumentsOf(words).operands.filter((word) => !placeWords.has(word));
   if (program === "gradle") {
+    // `-x test` leaves that task out, unless the pattern itself asks for that.
+    const excludes = (word?: { text: string }): boolean => /^(-x|--exclude-task)$/.test(word?.text ?? "");
+    const excluded = task.options.some(excludes) ? [] : words.filter((_, at) => excludes(words[at - 1]));
+    given = given.filter(({ text }) => !excluded.some((word) => word.text === text));
     // `:app:test` is the task `test` of one project.
     given = given.flatMap((word) => [word, plainWord(word.text.split(":").at(-1))]);
   } else if (RUN_IS_OPTIONAL.has(program)) {
