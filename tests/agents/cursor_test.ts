@@ -308,7 +308,10 @@ for (const delivery of ["fixed", "adaptive"]) {
     const cursor = new Cursor(box);
     const search = () => cursor.rules("post-read", { tool_name: "Grep" });
     const nextTurn = async (prompt = "go on") =>
-      assert.deepEqual([await cursor.send("stop"), await cursor.send("prompt", { prompt })], [{}, {}]);
+      assert.deepEqual([await cursor.send("stop"), await cursor.send("prompt", { prompt })], [
+        {},
+        {},
+      ]);
     assert.deepEqual(await cursor.write("src/a.ts", "1"), {});
     await nextTurn("Which logo is blue?");
     await nextTurn("How are invoices rounded?");

@@ -39,7 +39,11 @@ const NEEDS = [
   ["python x.py", "python3 x.py ¦ python3.12 -u ./x.py", "python y.py ¦ python ax.py"],
   ["mvn verify", "mvn clean verify ¦ ./mvnw -q install verify", "mvn clean"],
   ["gradlew test", "./gradlew :app:test ¦ gradle clean test", "./gradlew :test:build"],
-  ["gradle test", "gradle test -x lint", "./gradlew build -x test ¦ gradle test --exclude-task test"],
+  [
+    "gradle test",
+    "gradle test -x lint",
+    "./gradlew build -x test ¦ gradle test --exclude-task test",
+  ],
   ["gradle build -x test", "./gradlew build -x test", "./gradlew build"],
   ["just test", "just lint test", "just lint ¦ echo just test"],
   ["npm test", "npm t ¦ mise exec node@22 -- npm run test", "npm i test ¦ npm run build test"],
@@ -108,7 +112,10 @@ Deno.test("Help, versions and dry runs do no work", () => {
   );
   assert.equal(doesNoWork(runsOf("npm publish --dry-run")[0], "npm publish --dry-run"), false);
   const [skipping] = runsOf("mvn -DskipTests package verify");
-  assert.deepEqual(["mvn verify", "mvn package"].map((one) => doesNoWork(skipping, one)), [true, false]);
+  assert.deepEqual(["mvn verify", "mvn package"].map((one) => doesNoWork(skipping, one)), [
+    true,
+    false,
+  ]);
 });
 
 Deno.test("Package filters are read from the program that takes them", () => {

@@ -22,7 +22,8 @@ export function finishGaps(
   return agents.filter(({ cannotHoldIn }) => cannotHoldIn).map(({ name, cannotHoldIn }) => ({
     code: "note",
     agent: name,
-    message: `bee cannot block ${cannotHoldIn} at the end of a turn, so ${ids} cannot be checked there.`,
+    message:
+      `bee cannot block ${cannotHoldIn} at the end of a turn, so ${ids} cannot be checked there.`,
     cure: first.layer === "file"
       ? `Add before="finish" before="git commit" to the comment at ${first.source}:${first.line}.`
       : `bee rule edit ${first.id} --before finish --before 'git commit'`,

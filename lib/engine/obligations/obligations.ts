@@ -55,7 +55,15 @@ const TRUSTED_MS = { session: 24 * 60 * 60_000, commit: 10 * 60_000 };
 
 /** The result of a call that no such check concerns. */
 export function noObligations(): ObligationResult {
-  return { unmet: [], postponed: [], updates: [], met: [], effects: new Map(), verdicts: [], failures: [] };
+  return {
+    unmet: [],
+    postponed: [],
+    updates: [],
+    met: [],
+    effects: new Map(),
+    verdicts: [],
+    failures: [],
+  };
 }
 
 /** Judges one call. It changes no record. A fault here costs the call no other check. */
@@ -109,10 +117,10 @@ class CallJudge {
       case "tool":
         yield* this.#tasksEnded(event.ended);
         if (event.result) yield* this.#afterShell(event);
-        if (postponed.length > 0) yield* this.#remindLate(postponed, event);
         else if (event.canRefuse && (yield* this.#mayConcernChecks(activity))) {
           yield* this.#beforeTool(new Line(activity, this.#state.projects), event);
         }
+        if (postponed.length > 0) yield* this.#remindLate(postponed, event);
         break;
       case "finish": {
         const waits = !event.canHold || this.#record.isHeld ||

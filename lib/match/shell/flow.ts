@@ -292,7 +292,8 @@ class Trace {
         state = { ok: state.ok && SUCCEEDED, failed: state.failed && NOT_SUCCEEDED };
       }
       // `exec a` replaces the shell, so the line may end here.
-      const isExec = command.runs.length > 1 && (this.line[command.runs[0]] as SimpleCommand).words[0] === "exec";
+      const isExec = command.runs.length > 1 &&
+        (this.line[command.runs[0]] as SimpleCommand).words[0] === "exec";
       if (isExec) shell.exits = union(shell.exits, state);
       return state;
     };
@@ -360,7 +361,8 @@ class Trace {
         setOptions(words, shell);
         break;
       case "trap":
-        shell.trapsExit ||= /\bexit +0\b/.test(words[1] ?? "") && /\b(EXIT|ERR|0)\b/.test(words.slice(2).join(" "));
+        shell.trapsExit ||= /\bexit +0\b/.test(words[1] ?? "") &&
+          /\b(EXIT|ERR|0)\b/.test(words.slice(2).join(" "));
         break;
       case "wait":
         this.inBackground = false;

@@ -358,8 +358,11 @@ function comparable(task: Task, words: Word[]): [wanted: Glob[], given: Word[]] 
   let given = argumentsOf(words).operands.filter((word) => !placeWords.has(word));
   if (program === "gradle") {
     // `-x test` leaves that task out, unless the pattern itself asks for that.
-    const excludes = (word?: { text: string }): boolean => /^(-x|--exclude-task)$/.test(word?.text ?? "");
-    const excluded = task.options.some(excludes) ? [] : words.filter((_, at) => excludes(words[at - 1]));
+    const excludes = (word?: { text: string }): boolean =>
+      /^(-x|--exclude-task)$/.test(word?.text ?? "");
+    const excluded = task.options.some(excludes)
+      ? []
+      : words.filter((_, at) => excludes(words[at - 1]));
     given = given.filter(({ text }) => !excluded.some((word) => word.text === text));
     // `:app:test` is the task `test` of one project.
     given = given.flatMap((word) => [word, plainWord(word.text.split(":").at(-1))]);
