@@ -73,6 +73,9 @@ Deno.test("A sentence about an example, generated output or the past mentions no
       "The client is generated\ninto `a/b.ts`.",
       "`a/b.ts` was removed.",
       "```sh\n# Run a single test\npytest a/b.py\n```",
+      "We are renaming `a/b.ts`.",
+      "## Renames\n\n- `a/b.ts`",
+      "| Old | New |\n| - | - |\n| `a/b.ts` | c |",
       "Use c, not `a/b.ts`.",
       "For example:\n\n- `a/b.ts`",
       "## Examples\n\nRead `a/b.ts`.",
@@ -83,12 +86,17 @@ Deno.test("A sentence about an example, generated output or the past mentions no
   for (
     const text of [
       "That is an example. Read `a/b.ts`.",
+      "- `c/` → `a/b.ts`",
+      "- **c/d.ts** -> a/b.ts",
+      "- `a/b.ts` → the client",
+      "| Old |\n| - |\n| c/d |\n\n| File |\n| - |\n| `a/b.ts` |",
       "- An example\n- Read **a/b.ts**",
       "For example:\n\n- one\n\nRead @a/b.ts.",
       "Read [b](mdc:a/b.ts), with `generated`.",
       "```sh\nnode a/b.ts\n```",
     ]
   ) assert.deepEqual(paths(text).filter((path) => path.includes("/")), ["a/b.ts"], text);
+  assert.deepEqual(paths("Read `docs/équipe.md`."), ["docs/équipe.md"]);
 });
 
 test.inProcess("A script or a target that no manifest defines is stale, in a text or a check", async (box) => {

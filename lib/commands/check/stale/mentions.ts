@@ -18,9 +18,9 @@ const STARTS_BLOCK = /^[\s>]*(?:$|[-*+|] |\d+[.)] |#+ )/;
 const SHELL_FENCE = /[`~]\s*(?:(?:ba|z)?sh|shell|console)?\s*$/;
 /** A whole word, without a line number or an anchor. `dir/*` and `dir/**` name the folder. */
 const PATH = new RegExp(
-  String.raw`(?<=^|[\s\x60("'[|]|(?<!/)\*\*|mdc:)@?([\w./-]*[\w/])` +
+  String.raw`(?<=^|[\s\x60("'[|]|(?<!/)\*\*|mdc:)@?([\p{L}\w./-]*[\p{L}\w/])` +
     String.raw`(?=(?:(?<=/)\*+)?(?:$|[\s\x60)"'\],;|#]|\*\*(?![/.])|[.:](?![a-z<{*])))`,
-  "gi",
+  "giu",
 );
 
 /** Words which show that a name is an example, is generated, is yet to be made, or is known to be gone. */
@@ -31,7 +31,8 @@ const NOT_A_CLAIM = new RegExp(
       "(?:specific|single|one) (?:test|file|spec)s?",
       "(?:auto-?)?generate[ds]|outputs?|artifacts?|produces?|emits?|(?:git-?)?ignored|untracked",
       "written to|writes to|saved? (?:to|in|as)|(?:re-?)?create[ds]?|re-?introduce|will be|planned",
-      "removed|deleted|dropped|retired|moved|renamed|replace[ds]|migrated|gone|no longer|used to",
+      "removed|deleted|dropped|retired|moved|replace[ds]|migrated|gone|no longer|used to",
+      "renam(?:e[ds]?|ing)|superseded|became|(?:merged|split) into",
       "former(?:ly)?|previous(?:ly)?|old|legacy|deprecated|obsolete|was|were|there (?:is|are) no",
       "if (?:present|any|available)|exists?|optional(?:ly)?|instead of|rather than|wrong|bad",
     ].join("|")
@@ -40,6 +41,11 @@ const NOT_A_CLAIM = new RegExp(
 );
 /** The same, for the words right before the name. */
 const NEGATED = /\b(?:not|no|never|like|(?:not|never|n't) (?:use|run|add))\W*$/i;
+/** The old name in a mapping such as "`old/` → `new/`". An arrow before prose only describes a path. */
+const BEFORE_NEW_NAME = /^\S+?[`*\s]*(?:[→⇒⟶]|-?[-=]>)[`*\s]*[\w.@-]*\//;
+const TABLE_OF_OLD_NAMES = /^\s*\|.*\b(?:old|former|previous|before|was)\b/i;
+const TABLE_DELIMITER = /^\s*\|[\s:|-]+$/;
+const SKIPPED_HEADING = /\b(?:examples?|renam\w+|removed)\b/i;
 
 /** What a Markdown text mentions, except in a sentence that does not claim that it exists. */
 export function findMentions(text: string): Mention[] {
@@ -50,6 +56,7 @@ export function findMentions(text: string): Mention[] {
   let leadIn = "";
   let heading = "";
   let isShell = false;
+  let listsOldNames = false;
   lines.forEach((line, at) => {
     const wasFenced = fence !== undefined;
     fence = fenceAfter(line, fence);
@@ -57,12 +64,16 @@ export function findMentions(text: string): Mention[] {
     if (fence && !isShell) return;
     if (!fence && /^#+ /.test(line)) [heading, leadIn] = [line, ""];
     else if (!fence && /^[^\s|]/.test(line) && !STARTS_BLOCK.test(line)) leadIn = "";
+    if (TABLE_DELIMITER.test(line)) listsOldNames = TABLE_OF_OLD_NAMES.test(lines[at - 1] ?? "");
+    else listsOldNames &&= /^\s*\|/.test(line);
     const [above, below] = fence ? [commentAbove(lines, at), ""] : paragraphAround(lines, at);
-    const isExample = /\bexamples?\b/i.test(heading) || NOT_A_CLAIM.test(proseOf(leadIn));
-    for (const { index, ...found } of isExample ? [] : namesIn(line, !!fence)) {
+    const isSkipped = listsOldNames || SKIPPED_HEADING.test(heading) ||
+      NOT_A_CLAIM.test(proseOf(leadIn));
+    for (const { index, ...found } of isSkipped ? [] : namesIn(line, !!fence)) {
       const before = `${above} ${line.slice(0, index)}`.slice(-REACH).split(SENTENCE_END).at(-1)!;
       const after = `${line.slice(index)} ${below}`.slice(0, REACH).split(SENTENCE_END)[0];
       if (NEGATED.test(before) || NOT_A_CLAIM.test(proseOf(before + after))) continue;
+      if (BEFORE_NEW_NAME.test(after)) continue;
       mentions.push({ ...found, line: at + 1 });
     }
     if (!fence && /:\W{0,3}$/.test(line)) leadIn = line;
