@@ -41,7 +41,7 @@ import { describeBadChecks, MISSING_FOLDER_FIX, readErrorWarnings } from "./comm
 
 /** The size of a file, or of a part of it. */
 export interface Share {
-  /** How many. */
+  /** How many sections. bee sends each as one rule. */
   rules: number;
   /** Their estimated tokens. */
   tokens: number;
@@ -330,7 +330,7 @@ function showChecks(screen: Screen, { files, runsChecks }: Files): void {
  * enough, the names go on lines of their own, above the states that those files share.
  */
 function buildTable(files: readonly FileRow[], agents: string[], columns = Infinity): Table {
-  const counts = ["rules", "tokens"] as const;
+  const counts = ["sections", "tokens"] as const;
   const longest = files.reduce((most, { source }) => Math.max(most, widthOf(source)), 4);
   let [shown, ownFile, room] = [[...counts], "own_file", 0];
   const stateOf = (row: FileRow, name: string): string =>
@@ -362,7 +362,7 @@ function buildTable(files: readonly FileRow[], agents: string[], columns = Infin
     rows: files.map((row) => [
       // The end of a path is more useful than its start.
       row.source.length > room && room > 1 ? `…${row.source.slice(1 - room)}` : row.source,
-      ...shown.map((name) => row[name]),
+      ...shown.map((name) => name === "sections" ? row.rules : row.tokens),
       ...statesOf(row),
     ]),
   };
@@ -391,7 +391,7 @@ function showLacks(screen: Screen, files: readonly FileRow[]): void {
   if (lacking.length > 0) screen.gap();
   for (const { source, rules, tokens, reason, names } of lacking.slice(0, SHOWN_LACKS)) {
     const lack = `${listed(names, 6)} ${names.length > 1 ? "miss" : "misses"}`;
-    const what = `${counted(rules, "rule")} (${grouped(tokens)} tokens) of ${source}`;
+    const what = `${counted(rules, "section")} (${grouped(tokens)} tokens) of ${source}`;
     if (reason !== "own_file") {
       screen.say(`${lack} ${what}, over ${LIMIT_WORDS[reason]}.`, "yellow");
     } else {

@@ -104,7 +104,7 @@ test.inProcess("A removed check is noticed behind a link, and two @files deep", 
 
 test.inProcess("An imported check and its comment count as one rule", async (box) => {
   await commit(box, { "AGENTS.md": RULES });
-  assert.match(await box.ok(["check"]), /Checked 4 rules \(including 3 checks\) against/);
+  assert.match(await box.ok(["check"]), /Checked 1 rule file section and 3 check comments against/);
   await box.ok(["import", "AGENTS.md"]);
   assert.equal((await box.json(["check"])).counts.rules, 4);
 });

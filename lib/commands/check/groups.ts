@@ -63,10 +63,15 @@ export function firstGroups(remarks: readonly Remark[], limit: number): Group[] 
 
 /** What was checked and found, as a sentence or two. */
 export function summaryOf({ counts }: Check): string {
-  const { rules, checks, notes, files, findings, warnings, addedLines } = counts;
-  const items = counted(rules, "rule") +
-    (checks > 0 ? ` (including ${counted(checks, "check")})` : "") +
-    (notes > 0 ? ` and ${counted(notes, "note")}` : "");
+  const { rules, followed, checks, notes, files, findings, warnings, addedLines } = counts;
+  const parts = Object.entries({
+    "rule file section": followed,
+    "check comment": checks,
+    "stored rule": rules - followed - checks,
+    note: notes,
+  }).flatMap(([noun, count]) => count > 0 ? counted(count, noun) : []);
+  const last = parts.pop() ?? "0 rules";
+  const items = parts.length > 0 ? `${parts.join(", ")} and ${last}` : last;
   const lines = addedLines === undefined ? "" : ` and ${counted(addedLines, "added line")}`;
   return `Checked ${items} against ${counted(files, "tracked file")}${lines}: ` +
     `${counted(findings, "finding")}${warnings ? `, ${counted(warnings, "warning")}` : ""}.`;
