@@ -130,6 +130,7 @@ test.inProcess("init names the stored rules whose delivery it changes", async (b
   box.write(".cursorrules", "Imported.");
   const [imported] = (await box.json(["import"])).rules;
   const ids = await box.seed([...numbered(13), { text: "Each.", scope: "prompt", priority: 1 }]);
+  await box.add("Keep out.", "--path", "gen/**", "--deny");
   const { changedRules } = await box.json(["init", "--agent", "claude"]);
   assert.deepEqual(changedRules, [
     { id: imported.id, change: "follows_file" },
@@ -140,7 +141,7 @@ test.inProcess("init names the stored rules whose delivery it changes", async (b
 test.inProcess("files says what an agent lacks, and the offer sends it", async (box) => {
   write(box);
   await box.ok(["init", ...BOTH]);
-  const [, offer] = /Codex CLI misses 1 rule .* of CLAUDE.md.*\n +(bee .*)/.exec(
+  const [, offer] = /Codex CLI misses 1 section .* of CLAUDE.md.*\n +(bee .*)/.exec(
     await box.ok(["files"]),
   );
   await paste(box, offer);

@@ -7,6 +7,7 @@ import { AGENT_FLAG, type Command, defineCommand } from "../../cli/command.ts";
 import { findStarved, Forecast } from "../../forecast/forecast.ts";
 import type { FileState } from "../../forecast/outcomes.ts";
 import { sampleFiles } from "../../forecast/sample_files.ts";
+import { hasCheck, modeOf } from "../../model/checks.ts";
 import type { Config, ConfigKey } from "../../model/config.ts";
 import type { Rule } from "../../model/item.ts";
 import { checkLayer, LAYER, type Layer } from "../../model/layers.ts";
@@ -249,10 +250,13 @@ function findChangedRules(
     ),
     modes: agents.map((agent) => deliveryFor(agent, ruleSet.config)).join(),
   }));
-  const changeOf = ({ id, scope }: Rule): ChangedRule["change"] | undefined => {
+  const changeOf = (rule: Rule): ChangedRule["change"] | undefined => {
+    const { id, scope } = rule;
     if (now.replaced.has(id)) return old.replaced.has(id) ? undefined : "follows_file";
     if (old.starved.has(id) && !now.starved.has(id)) return "arrives";
-    const repeats = scope === "always" || scope === "file";
+    // A rule that denies its paths is sent with every refusal, in any delivery mode.
+    const deniesPaths = modeOf(rule) === "deny" && !hasCheck(rule);
+    const repeats = scope === "always" || (scope === "file" && !deniesPaths);
     return repeats && old.modes !== now.modes ? "less_often" : undefined;
   };
   return rules.flatMap((rule) => {
