@@ -65,6 +65,17 @@ test.inProcess("The latest conversation includes its subagents, and --since ever
   assert.equal((await box.json(["log", "--since", "soon"])).error.code, "usage");
 });
 
+test.inProcess("The log lists every catch that status counts", async (box) => {
+  box.write("AGENTS.md", RULES);
+  await box.add("Push rarely.", "--command", "git push", "--no-gate");
+  await box.tool("Bash", { command: "git push --force" });
+  assert.deepEqual(summary(await box.json(["log"])), [
+    "refused: Never force-push.",
+    "matched: Push rarely.",
+  ]);
+  assert.equal((await box.json(["status"])).catches.atLeast, 2);
+});
+
 test.inProcess("The log says when it is empty, when a check is gone, and when the hook failed", async (box) => {
   assertSnapshot("log_empty", await box.ok(["log"]));
   box.write("AGENTS.md", RULES);
@@ -73,4 +84,6 @@ test.inProcess("The log says when it is empty, when a check is gone, and when th
   await tick();
   await box.bee(["hook", "run"], { stdin: "{" });
   assertSnapshot("log_gone", await box.ok(["log"]));
+  Deno.removeSync(box.path("AGENTS.md"));
+  assert.match(await box.ok(["log"]), /Rule: +id a9e439a1\n/);
 });

@@ -71,6 +71,16 @@ test.inProcess("The next step follows the state of the repository", async (box) 
   assert.equal(await next(), "bee doctor");
 });
 
+test.inProcess("A check that has been corrected is no longer a problem", async (box) => {
+  box.write("CLAUDE.md", FORCE.replace("command", "comand"));
+  await box.tool("Bash", { command: "ls" });
+  box.write("CLAUDE.md", FORCE);
+  const { problems, hookErrors, next } = await box.json(["status"]);
+  assert.deepEqual([problems, next.command], [[], "bee init"]);
+  assert.match(hookErrors.join(), /CLAUDE.md:2 could not be read/);
+  assert.match(await box.ok(["status"]), /^Hook errors .*\n +the check at CLAUDE.md:2/m);
+});
+
 test.inProcess("With every agent and much to say, status fits 25 lines of 80 columns", async (box) => {
   const names = numbered(5, "漢字 \x1b".repeat(20));
   box.write("Makefile", "all:\n");

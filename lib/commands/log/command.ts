@@ -112,6 +112,8 @@ function headline(events: readonly LogEvent[]): string {
       return `Withheld ${items}${when}, over a limit`;
     case "refused":
       return "Blocked the agent";
+    case "matched":
+      return "The call broke this check, but its rule was not sent this time";
     case "allowed":
       return "Allowed a retry, because this check blocks only once";
     case "satisfied":
@@ -125,8 +127,10 @@ function headline(events: readonly LogEvent[]): string {
 
 function showInFull(screen: Screen, event: LogEvent): void {
   screen.say(INDENT + textOf(event, 400), "bold");
-  const { id, source, check, mode } = event;
-  screen.say(`${INDENT}Rule:  ${source ? placeOf(event) : "stored in bee"}, id ${id}`);
+  const { id, text, source, check, mode } = event;
+  // A rule that is gone may have been in a file that is gone too.
+  const place = source ? `${placeOf(event)}, ` : text === null ? "" : "stored in bee, ";
+  screen.say(`${INDENT}Rule:  ${place}id ${id}`);
   if (check) screen.say(`${INDENT}Check: ${check} (${MODE_WORDS[mode!]})`);
 }
 

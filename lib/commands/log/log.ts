@@ -26,10 +26,19 @@ export interface LogReport {
     surface: "session" | "prompt" | "write" | "error";
     /**
      * `refused`: the rule blocked the call. `allowed`: a retry passed a check that blocks once.
+     * `matched`: the call broke the check, but its rule was not sent, as when another blocked first.
      * `satisfied`: the agent did what a check had asked for. `skipped`: a check could not be run,
      * because a message, branch or folder was unknown. `failed`: the hook had an error.
      */
-    action: "sent" | "withheld" | "refused" | "allowed" | "satisfied" | "skipped" | "failed";
+    action:
+      | "sent"
+      | "withheld"
+      | "refused"
+      | "matched"
+      | "allowed"
+      | "satisfied"
+      | "skipped"
+      | "failed";
     /** The rule or note. It is null for an error, and for items that the log only counts. */
     id: string | null;
     /** Its text today, or the error. It is null if the item is gone. */
@@ -127,6 +136,8 @@ function happenings({ sent, withheld, refused, catches = [] }: LogRecord): Happe
       kind: "rule",
       caught: catches.some((one) => one.id === id && one.caught) || undefined,
     })),
+    ...catches.filter(({ id, caught }) => caught && !sent.rules.includes(id))
+      .map(({ id }): Happening => ({ action: "matched", id, kind: "rule", caught: true })),
     ...sent.notes.map((id): Happening => ({ action: "sent", id, kind: "memory" })),
     // A rule that only waits for the next call is listed when it is sent.
     ...withheld.filter(({ waiting }) => !waiting).flatMap((

@@ -23,6 +23,11 @@ export const statusCommand: Command = defineCommand({
 const [MAX_LINES, MAX_COLUMNS] = [25, 80];
 const MOST_DETAILS = 3;
 const HOOKS = { installed: "installed", broken: "has a problem", missing: "not installed" };
+const CATCHES: Record<string, string> = {
+  refused: "Blocked",
+  sent: "Reminded",
+  matched: "Matched",
+};
 const NO_HISTORY = "This clone lacks git history, so some paths could not be checked.";
 
 type Line = [text: string, style?: Parameters<Screen["line"]>[1]];
@@ -89,7 +94,7 @@ function agentTable({ agents, counts }: StatusReport): Line[] {
 }
 
 function listTopics(data: StatusReport): Topic[] {
-  const { problems, checks, stale, catches, otherWarnings } = data;
+  const { problems, hookErrors, checks, stale, catches, otherWarnings } = data;
   const topic = (headline: string, details: string[] = [], style?: Line[1]): Topic => (
     { headline: [headline, style], details }
   );
@@ -106,6 +111,8 @@ function listTopics(data: StatusReport): Topic[] {
       problems.map(({ message }) => message),
       "red",
     ),
+    hookErrors.length > 0 &&
+    topic("Hook errors in the last 7 days (bee doctor):", hookErrors, "yellow"),
     missed.length > 0 &&
     topic("Missed rule files, for agents started in the top folder (bee files):", missed, "yellow"),
     topic(
@@ -120,7 +127,7 @@ function listTopics(data: StatusReport): Topic[] {
         catches.atLeast > 0 ? `${grouped(catches.atLeast)} (bee log --since 7d)` : "nothing"
       }`,
       catches.last.map(({ time, action, id, text, heading }) =>
-        `${formatTime(time)}  ${action === "refused" ? "Blocked" : "Reminded"}: ` +
+        `${formatTime(time)}  ${CATCHES[action]}: ` +
         ruleOpening({ text: text ?? `rule ${id}`, heading })
       ),
     ),

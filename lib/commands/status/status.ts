@@ -37,8 +37,10 @@ export interface StatusReport {
   }[];
   /** How many checks run, are switched off, and cannot be read. */
   checks: Record<"on" | "off" | "broken", number>;
-  /** The findings of `doctor` and `check`, and the hook's errors of the last seven days. */
+  /** The findings of `doctor` and `check`. */
   problems: { command: "doctor" | "check"; code: string; message: string }[];
+  /** The hook's errors of the last seven days. Their causes may have been fixed since. */
+  hookErrors: string[];
   /** The warnings `stale_reference` of `check`. */
   stale: { message: string; source?: string; line?: number }[];
   /** The clone lacks the history to look up some missing paths. */
@@ -87,11 +89,9 @@ export async function status(workspace: Workspace): Promise<StatusReport> {
       ...doctor.findings
         .filter(({ code }) => code !== "no_hook" && !findings.some((one) => one.code === code))
         .map(({ code, message }) => ({ command: "doctor" as const, code, message })),
-      ...doctor.failures.map(({ message }) => (
-        { command: "doctor" as const, code: "hook_error", message: `Hook error: ${message}` }
-      )),
       ...findings.map(({ code, message }) => ({ command: "check" as const, code, message })),
     ],
+    hookErrors: [...new Set(doctor.failures.map(({ message }) => message))],
     stale: ofCode("stale_reference").map(({ message, source, line }) => ({
       message,
       source,
@@ -173,6 +173,7 @@ function nextStep(state: Omit<StatusReport, "next">, isUnset: boolean): StatusRe
     [checks.on + checks.off === 0, "to turn sentences of your rules into checks", "bee suggest"],
     [hooked.length < agents.length, "to install the missing hooks", "bee init"],
     [missesFiles, "to see why an agent misses a rule file", "bee files"],
+    [state.hookErrors.length > 0, "to see when the hook last had an error", "bee doctor"],
     [state.catches.atLeast > 0, "to see what bee did in the latest conversation", "bee log"],
     [true, "to see what the checks would have caught in past sessions", "bee replay"],
   ];
