@@ -54,6 +54,12 @@ export const LAYER_FLAGS = {
   shared: { help: "for the team, in the repository's .bee folder" },
 } as const satisfies Flags;
 
+/** The same flags, for a command that lists. */
+export const LAYER_FILTER_FLAGS = {
+  global: { help: "only those that you have in every project" },
+  shared: { help: "only the team's, from the repository's .bee folder" },
+} as const satisfies Flags;
+
 /** The flag that names files by glob. */
 export const PATH_FLAG = {
   value: "GLOB",

@@ -2,6 +2,7 @@
 import {
   type Command,
   defineCommand,
+  LAYER_FILTER_FLAGS,
   LAYER_FLAGS,
   NEW_LAYER_FLAG,
   NEW_TEXT_FLAG,
@@ -123,7 +124,7 @@ const add = defineCommand({
 const list = defineCommand({
   name: "memory list",
   summary: "List the notes, newest first",
-  flags: LAYER_FLAGS,
+  flags: LAYER_FILTER_FLAGS,
   example: "bee memory list",
   run: (args, workspace) =>
     listing(

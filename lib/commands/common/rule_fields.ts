@@ -51,8 +51,8 @@ const PATTERN_FLAGS = Object.fromEntries(
 
 const REMOVE_CHECK_FLAGS = Object.fromEntries(
   Object.values(CHECK_FIELDS).map((
-    { flag, noun },
-  ) => [`no-${flag}`, { help: `remove the ${noun}s` }]),
+    { flag },
+  ) => [`no-${flag}`, { help: `remove every --${flag}` }]),
 ) as Record<`no-${CheckFlag}`, { help: string }>;
 
 /** The flags that say what a rule watches for, and what it does then. */
@@ -83,7 +83,7 @@ export const FIELD_FLAGS = {
 /** The flags that take something off a rule. */
 export const REMOVING_FLAGS = {
   "no-deny": { help: "stop always blocking" },
-  "no-path": { help: "remove the paths" },
+  "no-path": { help: "remove every --path" },
   ...REMOVE_CHECK_FLAGS,
 } as const satisfies Flags;
 

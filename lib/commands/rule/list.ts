@@ -4,7 +4,7 @@ import {
   type Args,
   type Command,
   defineCommand,
-  LAYER_FLAGS,
+  LAYER_FILTER_FLAGS,
   type Result,
 } from "../../cli/command.ts";
 import type { Flags, Values } from "../../cli/flags.ts";
@@ -168,7 +168,7 @@ export function showRule(workspace: Workspace, id: string): ShownRule {
 }
 
 const FILTER_FLAGS = {
-  ...LAYER_FLAGS,
+  ...LAYER_FILTER_FLAGS,
   source: { value: "FILE", help: "only the rules that come from this file or folder" },
   path: { value: "FILE", help: "only the rules for a write to this file" },
 } as const satisfies Flags;

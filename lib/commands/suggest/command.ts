@@ -18,7 +18,7 @@ export const suggestCommand: Command = defineCommand({
   flags: {
     write: { help: "add the checks with these ids to the files, or ask about each" },
     all: { help: "with --write, write every one without asking" },
-    prompt: { help: "print instructions with which your agent writes the other checks" },
+    prompt: { help: "print a prompt that asks your agent to write the other checks" },
   },
   example: "bee suggest --write --all",
   async run(args, workspace): Promise<Result> {

@@ -1,4 +1,4 @@
-// What `suggest --prompt` prints: instructions with which an agent writes the other checks.
+// What `suggest --prompt` prints: a prompt that asks an agent to write the other checks.
 import { BUILT_IN_CHECKS } from "../../model/built_in_checks.ts";
 
 const BUILT_INS = Object.entries(BUILT_IN_CHECKS).map(([name, { text }]) =>
