@@ -295,9 +295,9 @@ function hasAny(rule: CheckFields, keys: readonly CheckKey[]): boolean {
   return false;
 }
 
-/** Whether a rule has a trigger or is an obligation. */
-export function hasCheck(rule: CheckFields): boolean {
-  return hasTrigger(rule) || isObligation(rule);
+/** Whether a rule does more than name paths: it has a trigger, is an obligation, or forbids new files. */
+export function hasCheck(rule: CheckFields & { forbidsFiles?: boolean }): boolean {
+  return hasTrigger(rule) || isObligation(rule) || !!rule.forbidsFiles;
 }
 
 /** A `--needs-file` pattern with a glob for each placeholder. `dir` is "" for the root. */

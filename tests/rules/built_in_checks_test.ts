@@ -118,6 +118,13 @@ test.inProcess("path, unless, branch and the mode narrow a built-in check", asyn
   );
 });
 
+test.inProcess("No built-in check takes its folder or path as a ban on writing there", async (box) => {
+  const names = Object.keys(BUILT_IN_CHECKS);
+  box.write("AGENTS.md", names.map((name) => comment(`use="${name}" path="src/**"`)).join(""));
+  box.write("api/AGENTS.md", names.map((name) => comment(`use="${name}"`)).join(""));
+  await assertCases(box, "allow src/a.ts: f();\nallow api/a.py: f()\nallow $ rm api/a.py src/a.ts");
+});
+
 test.inProcess("An id comes from the name, path and branch, and never changes", async (box) => {
   const idOf = async (keys) => {
     box.write("AGENTS.md", comment(keys));
@@ -230,6 +237,17 @@ test("no-secrets refuses a commit that adds .env, unless git ignores or tracks i
 
   box.write(".gitignore", "/.env\n");
   assert.equal((await commit()).refused, false);
+});
+
+test("no-secrets names each new secret file, and blocks once for each", async (box) => {
+  box.write("AGENTS.md", comment('use="no-secrets"'));
+  await box.commit();
+  const commit = () => box.tool("Bash", { command: "git add -A && git commit -m x" });
+  for (const name of [".env", "id_rsa"]) {
+    box.write(name, "1\n");
+    assert.match((await commit()).text, new RegExp(`matched: the new file ${name}$`));
+    assert.equal((await commit()).refused, false);
+  }
 });
 
 test.inProcess("no-secrets knows tokens by their shape", async (box) => {
