@@ -105,6 +105,8 @@ export interface Candidates {
   damaged(): string[];
   /** Log messages about checks that could not run, or ran on only part of the call. */
   failures: readonly string[];
+  /** Those of `failures` that are no error: a check needed a message, branch or folder that is unknown. */
+  skipped: readonly string[];
 }
 
 /** For each project, the stored rules and the checks that its activity may fire. */
@@ -158,11 +160,13 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   const compiled = yield* compilePatterns(byProject, watching, failures);
   const { fired, hits } = fire(byProject, watching, compiled, obligations);
   if (activity.budget.wasShort && !isDenied) failures.push(TOO_MUCH_CONTENT);
-  for (const { skipped = [] } of byProject.values()) {
-    for (const [{ id }, reason] of skipped) {
-      failures.push(`rule ${id}: a command passed unchecked, because ${reason}`);
+  const skipped = [...obligations.skipped];
+  for (const seen of byProject.values()) {
+    for (const [{ id }, reason] of seen.skipped ?? []) {
+      skipped.push(`rule ${id}: a command passed unchecked, because ${reason}`);
     }
   }
+  failures.push(...skipped);
   const written = [...new Set([...byProject.values()].flatMap(writtenBy).map(({ name }) => name))];
   const relevantNotes = prompt && catalog.items("notes").length > 0
     ? yield* wait(loader.rank(catalog.items("notes"), prompt))
@@ -201,6 +205,7 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
       ),
     ],
     failures,
+    skipped,
   };
 }
 

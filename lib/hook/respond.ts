@@ -36,6 +36,8 @@ export interface HookCall {
   workFiles: WorkFiles | undefined;
   /** Logs a failure that did not stop the call. */
   logFailure(failure: string): void;
+  /** Logs a check that was skipped because something was unknown. */
+  logSkipped(message: string): void;
 }
 
 /** What to tell the agent, and what to log once it has been told. */
@@ -54,7 +56,7 @@ const MAX_TRIES = 50;
  * If the records of changes and runs fail, no obligation is judged.
  */
 export async function respond(call: HookCall): Promise<Answer | undefined> {
-  const { agent, event, origin, getsResults, logFailure } = call;
+  const { agent, event, origin, getsResults, logFailure, logSkipped } = call;
   const catalog = new Catalog(call.workspace);
   let { contextFile, workFiles } = call;
   const readContext = (): Context | undefined => {
@@ -99,7 +101,8 @@ export async function respond(call: HookCall): Promise<Answer | undefined> {
     logFailure("the record of a conversation's changes was full, and lost its older half");
   };
   let candidates = await collectNow();
-  candidates.failures.forEach(logFailure);
+  const skipped = new Set(candidates.skipped);
+  for (const text of candidates.failures) (skipped.has(text) ? logSkipped : logFailure)(text);
   if (isStart) {
     for (const file of candidates.unreadRuleFiles.slice(0, 3)) logFailure(`damaged file ${file}`);
   }

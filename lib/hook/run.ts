@@ -22,6 +22,7 @@ import { asString, isObject, type JsonObject } from "../util/json.ts";
 interface CallState {
   probe: boolean;
   failures: string[];
+  skipped: string[];
   /** One for each block that was sent. */
   records: Partial<LogRecord>[];
   payload?: JsonObject;
@@ -37,7 +38,7 @@ interface CallState {
 
 /** Runs one hook event from stdin. It never throws, and never writes to stderr. */
 export async function runHook(args: readonly string[]): Promise<void> {
-  const progress: CallState = { probe: false, failures: [], records: [] };
+  const progress: CallState = { probe: false, failures: [], skipped: [], records: [] };
   const options = readOptions(args);
   try {
     await deliver(options, progress);
@@ -112,6 +113,7 @@ async function deliver(options: HookOptions, progress: CallState): Promise<void>
     contextFile,
     workFiles,
     logFailure,
+    logSkipped: (message) => void progress.skipped.push(message),
   });
   if (!answer) return;
 
@@ -166,10 +168,11 @@ function processFolder(): string {
 }
 
 function log(
-  { home, agent, called, context, session, project, records, failures }: CallState,
+  { home, agent, called, context, session, project, records, failures, skipped }: CallState,
 ): void {
   if (home && agent && called) recordCall(home, agent, project?.id);
   if (failures.length > 0) records[0] = { ...records[0], failures: [...new Set(failures)] };
+  if (skipped.length > 0) records[0] = { ...records[0], skipped: [...new Set(skipped)] };
   if (!home || records.length === 0) return;
   project ??= findProject(home, absolute(processFolder()));
   const common: LogRecord = {

@@ -78,6 +78,8 @@ export interface LogRecord {
   catches?: Catch[];
   /** Errors that the hook caught. */
   failures?: string[];
+  /** The checks that it skipped because a message, branch or folder was unknown. */
+  skipped?: string[];
 }
 
 /** A record with nothing in it, in the shortest spelling that each field can have. */
@@ -108,12 +110,14 @@ export function parseRecord(line: string): LogRecord | undefined {
     return undefined;
   }
   if (!isObject(value) || value.version !== 1) return undefined;
-  const { time, project, agent, surface, sent, withheld, failures = [], catches = [] } = value;
+  const { time, project, agent, surface, sent, withheld } = value;
+  const { failures = [], skipped = [], catches = [] } = value;
   const whole = typeof time === "string" && !Number.isNaN(Date.parse(time)) &&
     typeof project === "string" && typeof agent === "string" &&
     (surface === "error" || SURFACES.includes(surface as Surface)) &&
     isObject(sent) && isIdList(sent.rules) && isIdList(sent.notes) &&
     Array.isArray(withheld) && withheld.every(isGroup) && isStringList(failures) &&
+    isStringList(skipped) &&
     Array.isArray(catches) && isIdList(catches.map((one) => dig(one, "id")));
   return whole ? value as unknown as LogRecord : undefined;
 }

@@ -24,25 +24,20 @@ export interface HookFailures {
   skippedChecks: Failure[];
 }
 
-/** The log keeps a skipped check among a record's failures, but nothing is wrong with the hook. */
-export function isSkippedCheck(failure: string): boolean {
-  return /^rule \w+: a \w+ passed unchecked, /.test(failure);
-}
-
 /** Counts the errors and the skipped checks in some records. */
 export function countFailures(records: readonly LogRecord[]): HookFailures {
+  return { failures: count(records, "failures"), skippedChecks: count(records, "skipped") };
+}
+
+function count(records: readonly LogRecord[], field: "failures" | "skipped"): Failure[] {
   const found = new Map<string, Failure>();
-  for (const { agent, time, failures = [] } of records) {
-    for (const message of failures) {
+  for (const { agent, time, [field]: messages = [] } of records) {
+    for (const message of messages) {
       const atLeast = (found.get(`${agent} ${message}`)?.atLeast ?? 0) + 1;
       found.set(`${agent} ${message}`, { message, agent, atLeast, last: time });
     }
   }
-  const { errors = [], skipped = [] } = Object.groupBy(
-    [...found.values()].sort((a, b) => b.atLeast - a.atLeast),
-    ({ message }) => isSkippedCheck(message) ? "skipped" : "errors",
-  );
-  return { failures: errors, skippedChecks: skipped };
+  return [...found.values()].sort((a, b) => b.atLeast - a.atLeast);
 }
 
 /** Shows some errors or skipped checks under a title. */

@@ -8,7 +8,6 @@ import { Catalog } from "../../store/catalog.ts";
 import { logFiles, readLogs } from "../../store/log_reader.ts";
 import { cached } from "../../util/cached.ts";
 import { parseSince } from "../../util/since.ts";
-import { isSkippedCheck } from "../common/hook_errors.ts";
 import { LoggedItems } from "../common/logged_items.ts";
 import { readErrorWarnings } from "../common/warnings.ts";
 
@@ -108,18 +107,14 @@ export function eventsOf(catalog: Catalog, records: readonly LogRecord[]): LogEv
       return { text, source, line, heading, ...words && { check: words, mode } };
     });
   return records.flatMap((record) => {
-    const { time, agent, surface, failures = [] } = record;
+    const { time, agent, surface, failures = [], skipped = [] } = record;
     const call = { time, agent, surface };
     return [
       ...happenings(record).map((one): LogEvent => (
         { ...call, ...one, ...one.id ? describe(one.id, record) : { text: null } }
       )),
-      ...failures.map((text): LogEvent => ({
-        ...call,
-        action: isSkippedCheck(text) ? "skipped" : "failed",
-        id: null,
-        text,
-      })),
+      ...skipped.map((text): LogEvent => ({ ...call, action: "skipped", id: null, text })),
+      ...failures.map((text): LogEvent => ({ ...call, action: "failed", id: null, text })),
     ];
   });
 }

@@ -3,7 +3,6 @@ import { itemText, tokensOf } from "../../engine/lines.ts";
 import { EMPTY_RECORD, type LogRecord } from "../../model/log_record.ts";
 import type { FollowedRule } from "../../model/rule_file.ts";
 import { cached } from "../../util/cached.ts";
-import { isSkippedCheck } from "../common/hook_errors.ts";
 
 /** One UTC day's hook calls, and what they withheld and caught. */
 export interface Day {
@@ -28,7 +27,7 @@ export function countCalls(records: readonly LogRecord[]): number {
 
 /** How many of those calls had an error. */
 export function countFailedCalls(records: readonly LogRecord[]): number {
-  return countCalls(records.filter(({ failures = [] }) => !failures.every(isSkippedCheck)));
+  return countCalls(records.filter(({ failures = [] }) => failures.length > 0));
 }
 
 const DAY_MS = 86_400_000;

@@ -167,7 +167,7 @@ export class Checkpoint {
 
   #leaveUnjudged(rule: AnyRule, reason: string): void {
     this.#unjudged.add(rule);
-    this.tree.call.failures.push(`rule ${rule.id}: a change passed unchecked, because ${reason}`);
+    this.tree.call.skipped.push(`rule ${rule.id}: a change passed unchecked, because ${reason}`);
   }
 
   /** For a need with `content`, the changes that add a matching line. For any other need, all. */

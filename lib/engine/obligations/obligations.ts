@@ -45,6 +45,8 @@ export interface ObligationResult {
   verdicts: Verdict[];
   /** What could not be judged, for the log. */
   failures: string[];
+  /** The checks that were skipped because something was unknown, for the log. */
+  skipped: string[];
 }
 
 /** A call `obliges` by changing a rule's files, `meets` its need, or is a checkpoint that `checks` it. */
@@ -63,6 +65,7 @@ export function noObligations(): ObligationResult {
     effects: new Map(),
     verdicts: [],
     failures: [],
+    skipped: [],
   };
 }
 
@@ -91,9 +94,9 @@ class CallJudge {
   readonly #updates: Update[] = [];
 
   constructor(projects: Projects, readonly reach: Reach, work: Work, readonly event: HookEvent) {
-    const { updates, failures } = this.#result;
+    const { updates, failures, skipped } = this.#result;
     const isIdle = !!eventTraits(event).canHold;
-    this.#state = { work, projects, updates, failures, ended: [], isIdle };
+    this.#state = { work, projects, updates, failures, skipped, ended: [], isIdle };
   }
 
   get #record(): WorkRecord {

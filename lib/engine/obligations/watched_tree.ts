@@ -41,6 +41,7 @@ export interface CallState {
   /** What git's answers add to the records. */
   updates: Update[];
   failures: string[];
+  skipped: string[];
   /** The shell calls whose end this call reports. */
   ended: CallPeriod[];
   isIdle: boolean;
