@@ -76,6 +76,13 @@ test.inProcess("The log lists every catch that status counts", async (box) => {
   assert.equal((await box.json(["status"])).catches.atLeast, 2);
 });
 
+test.inProcess("A conversation in which bee had nothing to do is not an empty log", async (box) => {
+  box.write("AGENTS.md", RULES);
+  await box.tool("Bash", { command: "git push --force" });
+  await box.start("startup", { session_id: "later" });
+  assert.match(await box.ok(["log"]), /^The hook ran at .* nothing to send or block[^]*--since 1d/);
+});
+
 test.inProcess("The log says when it is empty, when a check is gone, and when the hook failed", async (box) => {
   assertSnapshot("log_empty", await box.ok(["log"]));
   box.write("AGENTS.md", RULES);

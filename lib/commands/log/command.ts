@@ -29,14 +29,15 @@ interface Entry {
   repeats: number;
 }
 
-function showLog(screen: Screen, { since, events }: LogReport): void {
-  if (events.length === 0) {
+function showLog(screen: Screen, { since, lastCall, events }: LogReport): void {
+  if (!lastCall) {
     const period = since ? `since ${formatTime(since)}` : "yet";
     screen.say(`bee has recorded nothing for this project ${period}.`);
     return screen.say("To see whether the hooks are installed and run: bee doctor", "cyan");
   }
   const period = since ? `Since ${formatTime(since)}` : "The latest conversation";
-  screen.say(`${period}, oldest first. Times are in UTC.`, "dim");
+  if (events.length > 0) screen.say(`${period}, oldest first. Times are in UTC.`, "dim");
+  else screen.say(`The hook ran at ${formatTime(lastCall)}, and has had nothing to send or block.`);
   let lastTitle = "";
   for (const entry of toEntries(events)) {
     const [{ time, agent }] = entry.events;

@@ -15,6 +15,8 @@ import { readErrorWarnings } from "../common/warnings.ts";
 export interface LogReport {
   /** The start of the period; null for the latest conversation. */
   since: string | null;
+  /** The time of the last hook call that it covers, even one that sent nothing; null if there is none. */
+  lastCall: string | null;
   /** Oldest first. */
   events: {
     /** In ISO form. */
@@ -79,7 +81,12 @@ export function log(workspace: Workspace, { since }: { since?: string } = {}): L
   const { records } = readLogs(logFiles(workspace));
   const catalog = new Catalog(workspace);
   const wanted = start ? records.filter(({ time }) => time >= start) : latestConversation(records);
-  return { since: start, events: eventsOf(catalog, wanted), warnings: readErrorWarnings(catalog) };
+  return {
+    since: start,
+    lastCall: wanted.at(-1)?.time ?? null,
+    events: eventsOf(catalog, wanted),
+    warnings: readErrorWarnings(catalog),
+  };
 }
 
 /** A call that failed before bee knew its conversation is shown with the one around it. */
