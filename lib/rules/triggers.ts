@@ -162,13 +162,18 @@ const commandTrigger: Trigger = {
   patterns: watchedCommands,
   fire(rule, activity, compiled) {
     const exempts = commandExemption(rule, activity, compiled);
-    const hits = matchingRuns(rule, activity).filter(({ written }) => !exempts(written))
+    const hits = matchingRuns(rule, activity).filter((run) => !textsOf(run).some(exempts))
       .flatMap((run) =>
         checksMessage(rule) ? messageHits(rule, run, activity, compiled) : [commandHit(run)]
       );
     return [...new Map(hits.map((hit) => [hit.attempt, hit])).values()].slice(0, MAX_ATTEMPTS);
   },
 };
+
+/** A command as written, and as it would be if `export A=1; b` were written `A=1 b`. */
+function textsOf({ written, exported }: CommandRun): string[] {
+  return exported ? [written, exported + written] : [written];
+}
 
 function commandHit({ command: { text }, folder }: RunInProject): Hit {
   const breach = folder ? `${text} (in ${folder})` : text;
@@ -207,9 +212,10 @@ function matchingRuns(rule: Expanded, activity: ProjectActivity): RunInProject[]
   const commands = rule.commands.length > 0
     ? rule.commands
     : watchedCommands(rule).map((pattern) => `... ${pattern}`);
-  return activity.runs.filter(({ command, written, folder, hasUnknownFolder }) => {
+  return activity.runs.filter((run) => {
+    const { command, folder, hasUnknownFolder } = run;
     if (!commands.some((pattern) => matchesCommand(pattern, command, rule.allows))) return false;
-    if (rule.written?.test(written) === false) return false;
+    if (rule.written && !textsOf(run).some((text) => rule.written!.test(text))) return false;
     if (paths.length === 0) return true;
     if (hasUnknownFolder) recordSkipped(rule, activity, "its folder was unknown");
     return folder !== undefined && matchesFolder(paths, folder);
@@ -262,7 +268,7 @@ const joined = new WeakMap<TouchedFile, string>();
 export function patternsToCompile(rule: AnyRule, activity: ProjectActivity): string[] {
   if (checksMessage(rule)) {
     const texts = matchingRuns(rule, activity)
-      .flatMap(({ message, written }) => message ? [knownText(message), written] : []);
+      .flatMap((run) => run.message ? [knownText(run.message), ...textsOf(run)] : []);
     return [...rule.message, ...rule.needsMessage, ...rule.unless]
       .filter((pattern) => texts.some((text) => mayMatch(pattern, text)));
   }
@@ -273,7 +279,7 @@ export function patternsToCompile(rule: AnyRule, activity: ProjectActivity): str
   if (rule.unless.length === 0) return content;
   const matched = [
     ...content.length > 0 ? added : [],
-    ...new Set(matchingRuns(rule, activity).map(({ written }) => written)),
+    ...new Set(matchingRuns(rule, activity).flatMap(textsOf)),
     ...activity.files.flatMap((file) =>
       file.by && fileHits(pathTrigger.patterns(rule), [file]).length > 0 ? file.by : []
     ),

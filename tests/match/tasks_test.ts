@@ -54,7 +54,14 @@ const NEEDS = [
   ["cargo test", "cargo +nightly test", "cargo run test"],
   ["make lint test", "make -C x test fmt lint", "make lint"],
   ["... pytest ... tests", "uv run pytest -q a tests", "pytest a"],
-  ["go test ./...", "go test -race ./...", "go test ./a ¦ go vet ./..."],
+  [
+    "go test ./...",
+    "go test -race ./... ¦ go test example.com/shop/... ¦ go test $(go list ./... | grep -v e2e)",
+    "go test ./a ¦ go test ./a/... ¦ go vet ./...",
+  ],
+  ["go test ./a/b/...", "go test ./... ¦ go test ./a/...", "go test ./b/... ¦ go test ./a/b/c/..."],
+  ["go vet .", "go vet ./...", "go vet ./a/..."],
+  ["cargo +nightly fmt", "cargo +nightly fmt --all", "cargo fmt ¦ cargo +stable fmt"],
   ["git diff --check", "git diff --check", "git diff ¦ echo git diff --check"],
   ["bun run test", "rtk test bun run test", "bun install"],
   [

@@ -50,7 +50,10 @@ export function readArguments(
     const isOption = word.text[0] === "-" && word.text !== "-";
     if (!isOption && leading) break;
     at++;
-    if (isOption) {
+    if (at === 1 && program === "cargo" && word.text[0] === "+") {
+      // The toolchain in `cargo +nightly fmt`.
+      options.push({ text: word.text, names: [word.text] });
+    } else if (isOption) {
       const option = readOption(word, valued, subcommand);
       if (!option.value && valued.includes(option.names.at(-1)!)) option.value = args[at++];
       options.push(option);

@@ -39,6 +39,8 @@ export class Disk {
   cwd: string | undefined;
   /** A variable such as `GIT_DIR` tells git where to work. */
   hasGitDirVariable = false;
+  /** The variables that the line has exported so far, as `NAME=value`. */
+  exported: readonly string[] = [];
   /** The work trees that the line has started. Which rules apply there is unknown. */
   readonly newWorkTrees = new Map<string | undefined, NewWorkTree>();
   /** The folders that the line has made so far. */
@@ -110,9 +112,9 @@ export class Disk {
 
   /** Runs `action`, then restores the current folder and the variables. */
   scoped<T>(action: () => T): T {
-    const { cwd, hasGitDirVariable } = this;
+    const { cwd, hasGitDirVariable, exported } = this;
     const result = action();
-    [this.cwd, this.hasGitDirVariable] = [cwd, hasGitDirVariable];
+    [this.cwd, this.hasGitDirVariable, this.exported] = [cwd, hasGitDirVariable, exported];
     return result;
   }
 }

@@ -49,6 +49,8 @@ export interface CommandRun {
    * `sh -c`, the shell's variables and wrappers come first. Inside `find -exec`, it is all of `find`.
    */
   written: string;
+  /** The variables that its line exported before it, as they would stand before `written`. */
+  exported: string;
   /** The command's words as parsed, which shows those that hold variables. */
   words: Word[];
   /** `xargs` or `find -exec` gives it more arguments than the line shows. */
@@ -92,6 +94,8 @@ interface Stream {
 
 /** How many files are read for the messages of one line. Further ones count as unknown. */
 const MAX_MESSAGE_FILES = 20;
+/** How many of the variables that a line exported last are remembered. */
+const MAX_EXPORTS = 8;
 /** A substitution's text is part of every command around it, so a huge one would be copied often. */
 const MAX_SHOWN_WORD = 4096;
 /** How many of a command's operands are searched for those after a pattern's `...`. */
@@ -143,6 +147,7 @@ export function readShell(
     const hasGitDirVariable = leading.some(setsGitFolder);
     const run = (): Stream | undefined => {
       disk.hasGitDirVariable ||= hasGitDirVariable;
+      const exported = disk.exported.map((variable) => `${variable} `).join("");
       let hasHiddenArguments = words.some(({ text }) => text === "{}");
       for (const layer of layers) {
         const made = simpleCommand(layer);
@@ -153,12 +158,21 @@ export function readShell(
           input: wholeText(input),
           read: (file, from) => readFile(file, from === "shell" ? disk.cwd : where.folder),
         });
-        const run = { command, ...where, written, words: layer, hasHiddenArguments, position };
+        const run = {
+          command,
+          ...where,
+          written,
+          exported,
+          words: layer,
+          hasHiddenArguments,
+          position,
+        };
         effects.ran(message ? { ...run, message } : run);
         hasHiddenArguments ||= programName(layer[0].text) === "xargs";
         if (changesFolder(layer)) disk.cwd = undefined;
       }
       noteGitState(layers.at(-1)!, disk);
+      noteExports(layers.at(-1)!, disk);
       return runInnermost(layers, leading, input, dialect, written);
     };
     // What a variable or a wrapper changes applies to this command only.
@@ -283,6 +297,19 @@ export function readShell(
     folders: [...effects.entered],
     exceeded: [...exceeded],
   };
+}
+
+/** Records what `export` or `unset` changes for the later commands. */
+function noteExports([program, ...words]: Word[], disk: Disk): void {
+  if (program.text !== "export" && program.text !== "unset") return;
+  for (const { text } of words) {
+    const [, name, value] = /^(\w{1,80})(?:=(.{0,200})|$)/s.exec(text) ?? [];
+    if (!name || (value === undefined && program.text === "export")) continue;
+    disk.exported = [
+      ...disk.exported.filter((variable) => !variable.startsWith(`${name}=`)),
+      ...value === undefined ? [] : [`${name}=${value && shownWord(value)}`],
+    ].slice(-MAX_EXPORTS);
+  }
 }
 
 function streamOf(word: Word): Stream {

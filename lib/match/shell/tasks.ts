@@ -344,10 +344,16 @@ function isProgramOf(task: Task, word: string): boolean {
   return hasProgram(task, word) || canonicalName(task.program.text) === canonicalName(word);
 }
 
-/** A file may be given by a longer path: `./tools/gen.py` for `gen.py`. */
+/**
+ * A file may be given by a longer path: `./tools/gen.py` for `gen.py`. Go's `./a/...` stands for the
+ * packages in and below `./a`, and for no others.
+ */
 function isOperand({ text, test }: Glob, word: string): boolean {
+  if (test(word)) return true;
+  const tree = /^(?:\$\(go list )?(\.\/(?:\S*\/)?)\.\.\.(?![^ |)])/.exec(word)?.[1];
+  if (tree) return `${text}/`.startsWith(tree);
   const bare = (path: string): string => path.replace(/^\.\/|\/$/g, "");
-  return test(word) || (/[./]/.test(text) && `/${bare(word)}`.endsWith(`/${bare(text)}`));
+  return /[./]/.test(text) && `/${bare(word)}`.endsWith(`/${bare(text)}`);
 }
 
 /** The first operands of a pattern and the operands of a command, in one spelling. */
