@@ -77,13 +77,16 @@ export function fileHeading({ source, paths }: FollowedRule, prefix = ""): Line 
   };
 }
 
-/** The lines under a rule that say what it matched, or what it requires. */
-export function hitLines(id: string, hits: readonly Hit[]): string {
+/** What a rule matched, or what it requires. */
+export function describeHit({ attempt, breach, need }: Hit): string {
   const cut = (text: string, max: number): string =>
     text.length > max ? `${text.slice(0, max)}…` : text;
-  const shown = hits.slice(0, 3).map(({ attempt, breach, need }) =>
-    need ? `needs you to ${cut(need, 1500)}.` : `matched: ${cut(breach ?? attempt, 300)}`
-  );
+  return need ? `needs you to ${cut(need, 1500)}.` : `matched: ${cut(breach ?? attempt, 300)}`;
+}
+
+/** The lines under a rule that say what it matched, or what it requires. */
+export function hitLines(id: string, hits: readonly Hit[]): string {
+  const shown = hits.slice(0, 3).map(describeHit);
   const more = hits.length > 3 ? [`matched: and ${hits.length - 3} more`] : [];
   return [...shown, ...more].map((text) => `[bee] Rule ${id} ${escapeControls(text)}`).join("\n");
 }

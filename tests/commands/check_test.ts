@@ -16,6 +16,13 @@ function follow(box, settings = {}) {
   box.write(".bee/config.json", JSON.stringify({ format: 1, ruleFiles: "follow", ...settings }));
 }
 
+test.inProcess("check says why it sees no file before the first git add", async (box) => {
+  box.write("AGENTS.md", "- Be brief.\n");
+  assert.match(await box.ok(["check"]), /0\stracked\sfiles[^]*git\sadd/);
+  await box.commit();
+  assert.doesNotMatch(await box.ok(["check"]), /git\sadd/);
+});
+
 test.inProcess("A dead glob is one warning, and fails only a stored rule that has no live one", async (box) => {
   follow(box);
   box.write("src/jobs/a.ts");

@@ -57,6 +57,47 @@ refuse $ ack todo
   assert.equal(existsSync(box.beeHome), false);
 });
 
+test.inProcess("unless sees the variables that a line has exported", async (box) => {
+  box.write(
+    "AGENTS.md",
+    '- Never watch.\n  <!-- bee: command="vitest" unless="CI=true" unless="^vitest run" -->\n',
+  );
+  await assertCases(
+    box,
+    `allow  $ export CI=true; vitest
+     allow  $ export A=1 CI="true" && sh -c vitest
+     allow  $ export A=1; vitest run
+     refuse $ vitest; export CI=true
+     refuse $ (export CI=true); vitest
+     refuse $ export CI=true; export CI=false; vitest
+     refuse $ export CI=true; unset CI; vitest`,
+  );
+});
+
+test.inProcess("A toolchain does not hide cargo's subcommand", async (box) => {
+  box.write(
+    "AGENTS.md",
+    `- Do not publish, and format with the pinned toolchain.
+  <!-- bee: command="cargo publish" command="cargo +nightly fmt" -->
+  <!-- bee: use="no-new-dependency" -->\n`,
+  );
+  await assertCases(
+    box,
+    `refuse $ cargo +stable publish
+     refuse $ cargo +1.90 add serde
+     refuse $ cargo +nightly fmt --all
+     allow  $ cargo +stable fmt`,
+  );
+});
+
+test.inProcess("A failed case says what is missing", async (box) => {
+  box.write("AGENTS.md", OBLIGATIONS);
+  const stdin = "refuse $ git commit -am x\n\ngiven a.go\nallow $ git commit -am x";
+  const { stdout } = await box.bee(["test"], { stdin });
+  assert.match(stdout, /stdin:1: .*\n +allowed: no check blocks it\n.*given FILE/);
+  assert.match(stdout, /stdin:4: .*\n +blocked by AGENTS.md:2: .*\n.*make lint/);
+});
+
 test("200 cases run in one process, and none affects another", async (box) => {
   box.write("AGENTS.md", RULES);
   const stdin = "refuse src/a.ts: console.log(1)\nallow $ git push\n".repeat(100);
@@ -73,7 +114,13 @@ test.inProcess("Cases are relative to the root, and see stored and nested checks
   assert.equal((await box.json(["test"], { stdin, cwd: box.path("web") })).ok, true);
 
   const { mismatches } = await box.json(["test"], { stdin: "allow $ curl x" });
-  assert.deepEqual(mismatches[0].checks, [{ id, text: "No curl.", source: null, line: null }]);
+  assert.deepEqual(mismatches[0].checks, [{
+    id,
+    text: "No curl.",
+    source: null,
+    line: null,
+    reason: "matched: curl x",
+  }]);
   assert.equal((await box.json(["test", "--shared"], { stdin: "allow $ curl x" })).ok, true);
 });
 

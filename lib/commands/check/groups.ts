@@ -74,7 +74,8 @@ export function summaryOf({ counts }: Check): string {
   const items = parts.length > 0 ? `${parts.join(", ")} and ${last}` : last;
   const lines = addedLines === undefined ? "" : ` and ${counted(addedLines, "added line")}`;
   return `Checked ${items} against ${counted(files, "tracked file")}${lines}: ` +
-    `${counted(findings, "finding")}${warnings ? `, ${counted(warnings, "warning")}` : ""}.`;
+    `${counted(findings, "finding")}${warnings ? `, ${counted(warnings, "warning")}` : ""}.` +
+    (files === 0 ? " A file counts once git tracks it: git add FILE" : "");
 }
 
 /** What tells a remark from those like it. */

@@ -21,7 +21,8 @@ should need about six bee commands.
    than a miss.
 4. Put cases for all the checks into one file outside the repository, and run \`bee test FILE\`. Fix
    everything that it reports, then run it again.
-5. Run \`bee check\`, which must pass. Report what you added and what you skipped.
+5. Run \`bee check\`, and fix what it says about your checks. Leave its other remarks to the user.
+   Report what you added and what you skipped.
 
 ## Examples
 
@@ -58,8 +59,9 @@ should need about six bee commands.
 
 - \`command\`: blocks a shell command, anywhere in a line.
 - \`content\`: blocks a write that adds a matching line. Always give it a \`path\`.
-- \`path\`: alone, blocks writing or deleting those files. With \`content\` or a need it picks the
-  files, and with \`command\` the folders in which the command runs.
+- \`path\`: alone, blocks writing or deleting those files. A generator or formatter may still
+  write them. With \`content\` or a need it picks the files, and with \`command\` the folders in which
+  the command runs.
 - \`message\`, \`needs-message\`: block a commit whose message matches, or does not match. With
   \`command="gh pr create"\`, the message is the title, an empty line and the body.
 - \`needs-run\`: after a change to \`path\`, this command must run. Use \`needs-pass\` if the sentence
@@ -101,13 +103,15 @@ standard types. If the sentence allows such a case, narrow the check or write yo
   its first operands in order, and options, which match in any position. Each word is a glob, with
   \`{a,b}\` for choices. It has no pipe or redirection.
 - Further arguments still match: \`npm test\` also blocks \`npm test -- a.ts\`. Exempt those with
-  \`unless\`, which sees the command as it was typed. \`--help\` always passes.
+  \`unless\`, which sees that one command as it was typed, with the variables set or exported before
+  it: \`unless="CI=true"\`. \`--help\` always passes.
 - Spell out the aliases: \`npm {install,i}\`, \`git commit {-a,--all}\`. \`-f\` is found in \`-rf\`, but
   \`--force\` is not found in \`--force-with-lease\`. Leave out an option's value.
 - \`pytest\` does not match \`uv run pytest\` or \`npx pytest\`, but \`... pytest\` matches all three.
   After the first word, \`...\` stands for any operands: \`rm ... .env\`.
 - \`needs-run\` and \`needs-pass\` are generous, so give the shortest form: \`pytest\` is met by
-  \`uv run pytest -q\`, \`pnpm lint\` by \`pnpm run lint\`, and \`check.sh\` by \`./scripts/check.sh\`. They
+  \`uv run pytest -q\`, \`pnpm lint\` by \`pnpm run lint\`, and \`check.sh\` by \`./scripts/check.sh\`. Every
+  word of the pattern is required, so \`go test ./...\` is not met by \`go test ./api\`. They
   may name a package, as in \`cd web && pnpm test\` or \`pnpm --filter web test\`.
 
 ## Cases
@@ -117,8 +121,9 @@ Give each check a case to refuse, and the nearest correct thing to allow. A case
 for the end of the turn. Paths start at the repository's root. Nothing is run or written.
 
 Each case starts on a branch named \`feature\` with no changes. A \`given\` line says what happened
-before, and holds until the next empty line. Every check applies to every case, so a commit that
-should be allowed needs a valid message, and all the runs that its changes call for.
+before, and holds until the next empty line. A need is checked only after a \`given FILE\`. Every
+check applies to every case, so a commit that should be allowed needs a valid message, and all the
+runs that its changes call for. For the same reason, make sure that only one check can refuse a case.
 
 \`\`\`text
 refuse $ git push origin +main

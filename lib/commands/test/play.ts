@@ -14,6 +14,7 @@ import { modeOf } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { MISSING } from "../../model/work_record.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
+import type { Hit } from "../../rules/triggers.ts";
 import { pathInside } from "../../util/paths.ts";
 import type { Case, CaseOutcome, Step } from "./cases.ts";
 
@@ -21,7 +22,7 @@ import type { Case, CaseOutcome, Step } from "./cases.ts";
 export interface Played {
   outcome: CaseOutcome;
   /** The rules that block the call, or else those that remind. */
-  rules: AnyRule[];
+  rules: { rule: AnyRule; hits: readonly Hit[] }[];
   /** What the hook would log as not checked. */
   failures: readonly string[];
 }
@@ -61,7 +62,8 @@ function judge(simulator: Simulator, event: SimulatedEvent): Played {
       ? outcomes.some(({ item, status }) => item === rule && status === "refused")
       : modeOf(rule) === "remind" && hits.get(rule)!.some(({ early }) => !early)
   );
-  return { outcome: refused ? "refuse" : rules.length > 0 ? "remind" : "allow", rules, failures };
+  const outcome = refused ? "refuse" : rules.length > 0 ? "remind" : "allow";
+  return { outcome, rules: rules.map((rule) => ({ rule, hits: hits.get(rule)! })), failures };
 }
 
 function hookEvent({ workspace }: RuleSet, step: Step): SimulatedEvent["event"] {

@@ -2,6 +2,8 @@
 import { agentNamed } from "../../agents/table.ts";
 import { type Command, defineCommand } from "../../cli/command.ts";
 import type { Screen } from "../../cli/screen.ts";
+import { describeHit } from "../../engine/lines.ts";
+import { isObligation } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
@@ -15,7 +17,7 @@ import { type MatchingLines, matchingLines } from "../common/matching_lines.ts";
 import { opening } from "../common/phrases.ts";
 import { viewRepository } from "../common/repository_view.ts";
 import { describeBadChecks, readErrorWarnings } from "../common/warnings.ts";
-import { type CaseOutcome, readCases } from "./cases.ts";
+import { type CaseOutcome, readCases, type Step } from "./cases.ts";
 import { play } from "./play.ts";
 
 /** A check, and where it is written. */
@@ -42,7 +44,10 @@ export interface TestResult {
     text: string;
     expected: CaseOutcome;
     actual: CaseOutcome;
-    checks: TestedCheck[];
+    /** Each with what it matched or requires, as the agent is told. */
+    checks: (TestedCheck & { reason: string })[];
+    /** A likely mistake in the case itself. */
+    hint: string | null;
   }[];
   /** The content checks that match lines which the repository already has. */
   existing: (TestedCheck & { matches: MatchingLines })[];
@@ -69,13 +74,20 @@ export async function testChecks(
     : openRuleSet(atRoot);
   const ruleSet = stored.with({ config: { ruleFiles: "checks" } });
   const played = cases.map((one) => ({ ...one, ...play(ruleSet, agentNamed(), one) }));
+  const hasNeeds = ruleSet.checks().some(isObligation);
   const mismatches = played
     .filter(({ expected, outcome }) =>
       expected === "allow" ? outcome === "refuse" : outcome !== expected
     )
-    .map(({ line, text, expected, outcome, rules }) => ({
+    .map(({ line, text, expected, outcome, rules, given, step }) => ({
       ...{ line, text, expected, actual: outcome },
-      checks: rules.map(testedCheck),
+      checks: rules.map(({ rule, hits }) => ({
+        ...testedCheck(rule),
+        reason: describeHit(hits[0]),
+      })),
+      hint: outcome === "allow" && given.length === 0 && hasNeeds && isCheckpoint(step)
+        ? NO_CHANGES
+        : null,
     }));
   const existing = [...matchingLines(workspace, ruleSet.checks(), ruleSet.all.files)]
     .filter(([, { lines }]) => lines > 0)
@@ -96,6 +108,14 @@ export async function testChecks(
 
 const RULE_FILES_OFF = "ruleFiles is off, so the hook does not run the checks in rule files. " +
   "To run them: bee config set ruleFiles checks";
+
+const NO_CHANGES = "A need applies only after a change. To make one, put this above: given FILE";
+
+/** Whether a step is one of the usual times at which needs are checked. */
+function isCheckpoint(step: Step): boolean {
+  return step.kind === "finish" ||
+    (step.kind === "shell" && /^(git (commit|push)|gh pr create)\b/.test(step.line));
+}
 
 function testedCheck(rule: AnyRule): TestedCheck {
   const { source = null, line = null } = rule.layer === "file" ? rule : {};
@@ -133,7 +153,7 @@ function readStdin(): string {
 const OUTCOMES: Record<CaseOutcome, string> = {
   refuse: "blocked by",
   remind: "allowed, with a reminder from",
-  allow: "allowed: no check matches",
+  allow: "allowed: no check blocks it",
 };
 
 function showResult(
@@ -143,12 +163,14 @@ function showResult(
 ): void {
   const place = ({ id, source, line }: TestedCheck): string =>
     source ? `${source}:${line}` : `rule ${id}`;
-  for (const { line, text, actual, checks } of mismatches) {
+  for (const { line, text, actual, checks, hint } of mismatches) {
     screen.line(`${name}:${line}: ${text}`, "red");
     if (checks.length === 0) screen.line(`  ${OUTCOMES[actual]}`);
     for (const check of checks) {
       screen.line(`  ${OUTCOMES[actual]} ${place(check)}: ${opening(check.text)}`);
+      screen.line(`    ${check.reason}`);
     }
+    if (hint) screen.line(`  ${hint}`, "dim");
   }
   screen.gap();
   for (const check of existing) {
