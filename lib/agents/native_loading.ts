@@ -44,7 +44,7 @@ export interface NativeLoading {
   readsMentions?: boolean;
   /** It truncates the startup files when their total exceeds this many bytes. */
   maxBytes?: number;
-  /** Whether its settings keep it from loading a file, given from the root. */
+  /** Whether its settings keep it from loading a file, given relative to the root. */
   excludes?(source: string): boolean;
   /** Whether its settings make it load a file at the start, whatever that file's format and globs. */
   alsoLoads?(source: string): boolean;

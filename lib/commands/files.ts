@@ -49,7 +49,7 @@ export interface Share {
 
 /** One rule file, and how it reaches each agent. */
 export interface FileRow extends Share {
-  /** From the root of the work tree. */
+  /** Relative to the root of the work tree. */
   source: string;
   /** How many `<!-- bee: … -->` checks it has. */
   checks: number;

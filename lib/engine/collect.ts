@@ -124,7 +124,7 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   const early = ruleSet.usesRuleFiles || deliveryFor(agent, config) === "adaptive";
   const activity = readActivity(event, workspace, files, early);
   const projects = new Projects(ruleSet, files);
-  const touches = outsideAgentFolder(activity.touches, agent, workspace);
+  const touches = withoutAgentFolder(activity.touches, agent, workspace);
   // Where an agent does not say in which folder it was started, the call's folder may be a submodule.
   const outer = !origin.launchFolder && activity.runs.length > 0
     ? projects.superproject()
@@ -221,7 +221,7 @@ function checksNotRun(files: readonly RuleFile[], namesFiles: boolean): string[]
 }
 
 /** The plans and memories in an agent's own folder do not belong to any project. */
-function outsideAgentFolder(touches: Touch[], agent: Agent, { project }: Workspace): Touch[] {
+function withoutAgentFolder(touches: Touch[], agent: Agent, { project }: Workspace): Touch[] {
   if (touches.length === 0) return touches;
   const folder = agentFolder(agent);
   const holdsProject = pathInside(folder, `${project.root}/x`) !== undefined;

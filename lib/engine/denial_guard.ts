@@ -28,7 +28,7 @@ interface RiskyCommand {
   operands: string[];
   /** The value of `--source`. */
   source?: string;
-  /** Where it runs, from the root. */
+  /** Where it runs, relative to the root. */
   folder: string;
   /** It affects every project, wherever it runs. */
   isGlobal: boolean;

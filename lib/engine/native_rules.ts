@@ -113,7 +113,10 @@ interface OnDemandFile {
   keys: string[];
 }
 
-/** Whether `folder` is `to` or one of its ancestors. Both are relative to the root; undefined is above it. */
+/**
+ * Whether `folder` is `to` or one of its ancestors. Both are relative to the root; undefined is
+ * above it.
+ */
 export function isAtOrAbove(folder: string | undefined, to: string | undefined): boolean {
   return folder === undefined ||
     (to !== undefined && (folder === "" || `${to}/`.startsWith(`${folder}/`)));
@@ -125,7 +128,10 @@ export class NativeRules {
   readonly atStart = new Set<string>();
   readonly #later: OnDemandFile[] = [];
 
-  /** @param start The folder that the agent was started in, from the root; undefined if above it. */
+  /**
+   * @param start The folder that the agent was started in, relative to the root; undefined if above
+   * it.
+   */
   constructor(
     readonly loading: NativeLoading,
     all: readonly RuleFile[],

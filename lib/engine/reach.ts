@@ -18,7 +18,7 @@ export interface RuleFilesInReach {
   rules: FileRules;
   /** The real path of the work tree that the agent works in, or of another project's. */
   root: string;
-  /** The folder that the agent was started in, from the root; undefined for another project. */
+  /** The folder that the agent was started in, relative to the root; undefined for another project. */
   start: string | undefined;
   /** What goes before a file's name in a heading, where the root is not the agent's. */
   prefix: string;

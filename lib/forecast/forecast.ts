@@ -25,7 +25,7 @@ import {
 /** When a rule can reach the model. `subagent` is the start of one that gets no rule file. */
 export type Occasion = "start" | "subagent" | "read" | "write" | "shell write";
 
-/** A file for a forecast to touch: absolute, or from the root. By default it is written. */
+/** A file for a forecast to touch: absolute, or relative to the root. By default it is written. */
 export interface Sample {
   path: string;
   occasion?: FileOccasion;

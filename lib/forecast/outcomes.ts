@@ -14,7 +14,7 @@ import { ruleFileSamples } from "./sample_files.ts";
 /**
  * What an item does on one call. It `denies` the call every time, `refuses` it once, is `sent`, is
  * `left` to the agent, `watches` the lines that a write adds, or is withheld by a cap. For an
- * obligation, the call `obliges` by changing its files, `meets` its need, or `checks` it.
+ * obligation, see `ObligationEffect`.
  */
 export type Effect = "denies" | "refuses" | "sent" | "left" | "watches" | ObligationEffect | Reason;
 

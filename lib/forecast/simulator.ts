@@ -41,7 +41,10 @@ export function shellEvent(line: string): SimulatedEvent {
   return { event: beforeTool({ shell: { line, dialect: "posix" } }), files: DISK };
 }
 
-/** A call that touches a real file, by its absolute path, or a made-up one, by its path from the root. */
+/**
+ * A call that touches a real file, by its absolute path, or a made-up one, by its path relative to
+ * the root.
+ */
 export function fileEvent(
   { project }: Workspace,
   file: string,

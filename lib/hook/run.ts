@@ -142,7 +142,7 @@ function needsReply({ agent }: HookOptions, { payload = {} }: CallState): boolea
     (needsJsonReply.payloadKey in payload || !!env(needsJsonReply.variable));
 }
 
-/** Whether an event only reports the end of calls that bee has not recorded. Most such events do. */
+/** Whether an after-tool event can be ignored, because bee is not waiting for that call's result. */
 function reportsNothing(event: HookEvent, files?: WorkFiles): boolean {
   const { tool } = eventTraits(event);
   if (!tool || tool.canRefuse || tool.canSend) return false;

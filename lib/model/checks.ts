@@ -200,7 +200,7 @@ export const CHECK_FIELDS = {
     help: "each new file in --path needs a file such as '{dir}/{name}.test.ts'",
     noun: "needed file",
     otherNames: [],
-    read: readFileTemplates,
+    read: readNeedsFilePatterns,
     version: 3,
   },
   before: {
@@ -318,7 +318,7 @@ export function modeFields(mode: Mode): { gate: boolean; deny: boolean } {
   return { gate: mode !== "remind", deny: mode === "deny" };
 }
 
-/** The lowest `version` that covers a rule's fields, as they stand in JSON. A plain rule needs 1. */
+/** The lowest `version` that covers a rule's fields, as written in JSON. A plain rule needs 1. */
 export function versionFor(
   fields: Partial<CheckFields & { paths: string[]; deny: boolean }>,
 ): number {
@@ -389,7 +389,7 @@ function readBranches(written: string[]): string[] {
   );
 }
 
-function readFileTemplates(written: string[]): string[] {
+function readNeedsFilePatterns(written: string[]): string[] {
   const templates = written.flatMap(splitPatterns);
   for (const template of templates) {
     const unknown = /(?<!\\)\{(?!(dir|name)\})\w+\}/.exec(template)?.[0];

@@ -47,7 +47,7 @@ export type Config =
   & { delivery: Delivery; ruleFiles: RuleFileUse; remember: "off" | "on"; agents: string[] }
   & { ruleFolders: string[] };
 
-/** An entry of the setting `ruleFolders`: an absolute path, one from `~`, or one from the root. */
+/** An entry of the setting `ruleFolders`: an absolute path, one under `~`, or a relative one. */
 export interface RuleFolder {
   path: string;
   /** Anyone may have written it, so it must stay inside the repository. */

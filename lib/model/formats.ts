@@ -130,11 +130,11 @@ export function anyFormat(
 /** A rule file's format and package, as its path shows them. */
 export interface Placement {
   format: Format;
-  /** Its package, from the root; "" for the root itself. */
+  /** Its package, relative to the root; "" for the root itself. */
   folder: string;
 }
 
-/** The placement of a file by its path from the root; undefined if no agent loads it as rules. */
+/** The placement of a file by its path relative to the root; undefined if no agent loads it as rules. */
 export function placementOf(path: string): Placement | undefined {
   const rooted = `/${path}`;
   if (isInSkippedFolder(path) || isInSkill(path)) return undefined;

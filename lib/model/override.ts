@@ -16,7 +16,7 @@ export interface Anchor {
 export interface Override extends Anchor {
   /** The followed rule. */
   id?: string;
-  /** The rule file, from the root. */
+  /** The rule file, relative to the root. */
   source?: string;
   /** Whether it is sent. */
   enabled: boolean;

@@ -19,7 +19,7 @@ export interface Skipped {
 /** One rule file, with the files that it includes. */
 export interface RuleFile {
   /**
-   * From the work tree's root, under the name by which it was found: a link keeps its own. In a folder
+   * Relative to the work tree's root, under the name by which it was found: a link keeps its own. In a folder
    * of `ruleFolders` outside the work tree, it is absolute.
    */
   source: string;
@@ -60,7 +60,7 @@ export interface RuleFile {
 export interface FileWarning {
   /** Its kind, as in the warnings of `check`. */
   code: "front_matter" | "unread_check" | "mixed_triggers" | "bad_encoding" | "drifted_copy";
-  /** The file that has it, from the root. */
+  /** The file that has it, relative to the root. */
   source: string;
   /** The line. */
   line: number;
@@ -82,7 +82,7 @@ export interface Section {
   title: string;
   /** The headings that its id comes from. Sections of one file that share them differ by place. */
   heading: string;
-  /** The real file that holds it, from the root, with links resolved. */
+  /** The real file that holds it, relative to the root, with links resolved. */
   source: string;
   /** It came through an `@file`. */
   included: boolean;
@@ -102,7 +102,7 @@ export type NativeTool = "read" | "write" | "list" | "print";
 export interface FollowedRule extends Omit<Rule, "layer"> {
   /** It is stored in no layer. */
   layer: "file";
-  /** The file that holds it, from the root. */
+  /** The file that holds it, relative to the root. */
   source: string;
   /** Its first line there. */
   line: number;
@@ -127,7 +127,7 @@ export function sectionsIn(files: readonly RuleFile[]): Section[] {
 /** A note, a stored rule, or a followed one. */
 export type AnyItem = Note | AnyRule;
 
-/** What a `<!-- bee: … -->` comment asks for, with its paths from the root. */
+/** What a `<!-- bee: … -->` comment asks for, with its paths relative to the root. */
 export type CheckSettings = CheckFields & Pick<Rule, "paths" | "gate" | "deny">;
 
 /** A check that is written as a comment in a rule file. */
@@ -137,7 +137,7 @@ export interface FileCheck {
   /** The sentence. */
   text: string;
   settings: CheckSettings;
-  /** The real file that holds it, from the root, and the lines of the comment. */
+  /** The real file that holds it, relative to the root, and the lines of the comment. */
   source: string;
   line: number;
   endLine: number;
@@ -145,7 +145,7 @@ export interface FileCheck {
 
 /** A `<!-- bee: … -->` comment that cannot be read. */
 export interface BadCheck {
-  /** The real file that holds it, from the root. */
+  /** The real file that holds it, relative to the root. */
   source: string;
   /** Its first line there. */
   line: number;

@@ -8,7 +8,7 @@ export interface Snapshot {
   files: [path: string, content: string | null][];
 }
 
-/** Where a command runs: a folder from the root, and the packages that it is narrowed to. */
+/** Where a command runs: a folder relative to the root, and the packages that it is narrowed to. */
 export interface RunPlace {
   folder: string;
   filters: string[];

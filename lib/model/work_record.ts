@@ -87,7 +87,7 @@ export interface Attribution {
 /** Why a needed command does not count, wherever it ran. */
 export type RunFlaw = "no work" | "background" | "other content";
 
-/** One thing that a conversation did. Files are named from the root of their work tree. */
+/** One thing that a conversation did. Files are named relative to the root of their work tree. */
 export type WorkEntry =
   | ["wrote", root: string, writes: ShownWrite[]]
   /** Where git cannot say so: a commit is about to include these written files. */

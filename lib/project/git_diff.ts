@@ -8,7 +8,7 @@ import type { FileChange, GitTree } from "./git_tree.ts";
 
 /** A changed file, with what a comparison of its two versions shows. */
 export interface ComparedFile {
-  /** From the root, as it is spelled and ready for globs. */
+  /** Relative to the root, as it is spelled and ready for globs. */
   relative: string;
   path: GlobPath;
   /** It was created, and not moved here. */

@@ -9,7 +9,7 @@ import { gitFolder } from "./git_folder.ts";
 /** Identifies a file's content, usually by its blob id. Undefined if there is no such file. */
 export type ContentId = string | undefined;
 
-/** A file, from the root, whose content differs between two states. */
+/** A file, relative to the root, whose content differs between two states. */
 export interface FileChange {
   path: string;
   before: ContentId;

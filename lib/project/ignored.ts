@@ -43,7 +43,10 @@ function* askGit(git: GitRunner, root: string, files: string[]): Loading<string[
   }
 }
 
-/** Whether an ignore file has a pattern for a file, given from the root. It does not ask git, so it also matches tracked files. */
+/**
+ * Whether an ignore file has a pattern for a file, given relative to the root. It does not ask git,
+ * so it also matches tracked files.
+ */
 export function matchesIgnoreFiles(root: string, file: string): boolean {
   const matches = (text: string, path: string): boolean => {
     const patterns = text.split("\n").map((line) => line.trim()).filter((line) =>

@@ -14,7 +14,7 @@ export interface Workspace {
   home: string | undefined;
   /** The project of that folder. */
   project: Project;
-  /** Which rule files the commands see, by their paths from the root. Without it, all. */
+  /** Which rule files the commands see, by their paths relative to the root. Without it, all. */
   sees?: (source: string) => boolean;
   /** Receives the progress of a long command, and "" when that part is done. */
   onProgress?: (text: string) => void;
@@ -41,7 +41,7 @@ export function beeHome(fallback?: string): string | undefined {
   return expandHome(env("BEE_HOME") ?? (fallback || "~/.bee"));
 }
 
-/** No shell expands a `~` that stands in quotes, in a `.env` file or in an agent's settings. */
+/** No shell expands a `~` that is in quotes, in a `.env` file or in an agent's settings. */
 export function expandHome(path: string): string | undefined {
   if (!["~", "~/", "~\\"].includes(path.slice(0, 2))) return absolute(path);
   const user = userHome();

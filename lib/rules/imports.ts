@@ -171,7 +171,10 @@ export function sourceFields(
   return { source: name(source), imported: imported && { ...imported, via: name(imported.via) } };
 }
 
-/** A file that an imported rule names, from the root. The global layer names it by its whole path. */
+/**
+ * A file that an imported rule names, relative to the root. The global layer names it by its whole
+ * path.
+ */
 export function sourceInTree(root: string, name: string, { layer }: Rule): string | undefined {
   return LAYER[layer].everyProject ? pathInside(root, name) : name;
 }

@@ -18,7 +18,7 @@ import type { Expanded } from "./built_ins.ts";
 
 /** A file that a tool call, a commit or a branch changes. */
 export interface ChangedFile {
-  /** From the root, as it is spelled and ready for globs. */
+  /** Relative to the root, as it is spelled and ready for globs. */
   relative: string;
   path: GlobPath;
   /** It was created, and not moved here. */

@@ -25,7 +25,10 @@ import { fileHits, type ProjectActivity } from "./triggers.ts";
 export interface Loader {
   /** Called before a part of the stored items is used. It may load that part from an index. */
   prepare(catalog: Catalog, part: IndexPart): void | Promise<void>;
-  /** The rule files of exactly these folders, given from the root. The root has those of `ruleFolders` too. */
+  /**
+   * The rule files of exactly these folders, given relative to the root. The root has those of
+   * `ruleFolders` too.
+   */
   ruleFiles(
     workspace: Workspace,
     folders: readonly string[],
@@ -35,7 +38,7 @@ export interface Loader {
   git: GitRunner;
   /** Which of these files, relative to the root, git ignores. */
   ignored(workspace: Workspace, files: readonly string[]): string[] | Promise<string[]>;
-  /** What an agent loads by itself when it is started in a folder, which is given from the root. */
+  /** What an agent loads by itself when it is started in a folder (relative to the root). */
   nativeLoading(agent: Agent, root: string, start: string): NativeLoading | Promise<NativeLoading>;
   /** Compiles a content pattern. Fails for one that cannot be used. */
   compile(pattern: string): LineTest | Promise<LineTest>;

@@ -214,7 +214,7 @@ export interface ReadTarget {
   readErrors: ReadError[];
 }
 
-/** Receives an entry in today's format, its file, and the entry as it stands there. */
+/** Receives an entry converted to the current format, its file, and the entry as written there. */
 type EntryCallback = (fields: unknown, file: EntryFile, written: unknown) => void;
 
 /** Whether a name in a folder under `.bee` is one that bee reads. */

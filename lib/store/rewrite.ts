@@ -121,7 +121,7 @@ export class Rewrite {
     return pending;
   }
 
-  /** A file's entries by key, in today's format and with the changes so far. */
+  /** A file's entries by key, in the current format and with the changes so far. */
   entries(file: EntryFile): Map<string, JsonObject> {
     const pending = this.#open(file.path, LAYER[file.layer].committed, newestVersion(file.kind));
     if (!pending.list) {

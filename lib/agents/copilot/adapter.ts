@@ -65,11 +65,11 @@ function readPrompt(payload: JsonObject): HookEvent | undefined {
   const event = protocol.prompt(payload, withoutBlock);
   const text = asString(payload.prompt) ?? "";
   if (!event || !text.startsWith("<system_notification>")) return event;
-  return { ...event, ended: notifiedEnds(text) };
+  return { ...event, ended: readEndedTasks(text) };
 }
 
 /** The background commands whose end a `<system_notification>` prompt reports. */
-function notifiedEnds(text: string): EndedTask[] {
+function readEndedTasks(text: string): EndedTask[] {
   const ends = /^\w+(?: shell)? command ".*" \(shellId: ([^)]+)\) has ([^"\n]*)$/gim;
   return [...text.matchAll(ends)].map(([, id, outcome]) => ({
     id,

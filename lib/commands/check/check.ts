@@ -89,7 +89,7 @@ export interface Subject {
   ruleSet: RuleSet;
   /** The enabled rules that check or deny something, with those in rule files, followed or not. */
   checked: AnyRule[];
-  /** From the root. */
+  /** Relative to the root. */
   tracked: string[];
   agents: Agent[];
 }

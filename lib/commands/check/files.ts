@@ -31,7 +31,7 @@ export function checkFiles(subject: Subject): Remarks {
   const { root } = catalog.workspace.project;
   const { following } = subject.ruleSet;
   const { files } = following.all;
-  // From the root, a message is the same in every clone.
+  // With relative paths, a message is the same in every clone.
   const portable = (message: string): string => message.replaceAll(`${root}/.bee`, ".bee");
   return {
     findings: [

@@ -22,9 +22,12 @@ export interface CheckRemark {
   id: string | null;
   /** What is wrong, as a sentence. */
   message: string;
-  /** The file that breaks a rule, or an example file where a write is concerned. From the root. */
+  /**
+   * The file that breaks a rule, or an example file where a write is concerned. Relative to the
+   * root.
+   */
   path?: string;
-  /** The file of the repository that holds the rule or the fault. From the root. */
+  /** The file of the repository that holds the rule or the fault. Relative to the root. */
   source?: string;
   /** The line in `source`, or for a broken or exempted rule in `path`. */
   line?: number;

@@ -202,7 +202,7 @@ export class LoggedItems {
     return { ...described, check, mode: modeOf(rule), obligation: isObligation(rule) };
   }
 
-  /** The rules that today's files and settings would have due on a record's start or prompt. */
+  /** The rules that the current files and settings would have due on a record's start or prompt. */
   dueOn({ project, agent: name, surface, delivery, time }: LogRecord): DueRules {
     if (!this.rootOf(project)) return { stored: [], overFileCap: [] };
     const forecast = this.ruleFileForecast(project, this.commonLayer);

@@ -12,7 +12,7 @@ import { Catalog } from "../../store/catalog.ts";
 import { ancestors, pathInside } from "../../util/paths.ts";
 import { knownAgents } from "./in_use.ts";
 
-/** A repository's rules, the agents to forecast for, and its tracked files from the root. */
+/** A repository's rules, the agents to forecast for, and its tracked files relative to the root. */
 export interface RepositoryView {
   /** With the rule files followed, unless rules were imported from them. */
   ruleSet: RuleSet;

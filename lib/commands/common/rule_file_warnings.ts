@@ -17,7 +17,7 @@ import { counted, shellQuote } from "../../util/text.ts";
 
 /** A file that may be meant as rules, but is not read. */
 export interface NotRead {
-  /** From the root of the work tree. For an `@file`, the file and line that name it. */
+  /** Relative to the root of the work tree. For an `@file`, the file and line that name it. */
   source: string;
   /** Why, as a sentence. */
   reason: string;
@@ -209,7 +209,7 @@ function describeDrift(original: Candidate, copy: Candidate): FileWarning {
 
 /**
  * The imported files that were edited since, and are not followed: each by the name that its rules
- * store, and by its path from the root if it is in the project.
+ * store, and by its path relative to the root if it is in the project.
  */
 export function staleImports(ruleSet: RuleSet): { name: string; source?: string }[] {
   const { catalog, workspace } = ruleSet;

@@ -87,7 +87,7 @@ export class GitListing {
 
   constructor(readonly workspace: Workspace) {}
 
-  /** From the root; undefined without git or a repository. */
+  /** Relative to the root; undefined without git or a repository. */
   get files(): string[] | undefined {
     return this.#list().files;
   }

@@ -46,7 +46,7 @@ export interface LogReport {
     text: string | null;
     /** Whether it is a rule or a note. */
     kind?: Kind;
-    /** The rule file that holds it, from the root. */
+    /** The rule file that holds it, relative to the root. */
     source?: string;
     /** Its line there. */
     line?: number;

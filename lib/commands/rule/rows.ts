@@ -21,7 +21,7 @@ const COLUMNS: Record<string, (row: Row) => Cell> = {
   author: ({ rule }) => rule.author,
 };
 
-/** Shows rules. On a terminal those from rule files may stand apart, under their files' names. */
+/** Shows rules. On a terminal those from rule files may be listed separately, under their files' names. */
 export function showRows(screen: Screen, rows: Row[], fromFiles: "apart" | "in order"): void {
   if (!screen.columns) return showPlain(screen, rows);
   const { own = [], filed = [] } = Object.groupBy(

@@ -1,4 +1,4 @@
-// Finds the starved rules in a log, and a fix for each under today's rules and settings.
+// Finds the starved rules in a log, and a fix for each under the current rules and settings.
 import type { Agent } from "../../agents/agent.ts";
 import { wasSent } from "../../engine/reply.ts";
 import { type SessionCost, sessionCost } from "../../forecast/cost.ts";
@@ -73,7 +73,7 @@ interface Audience {
   layer: Layer;
 }
 
-/** What today's rules and settings would do for an audience. */
+/** What the current rules and settings would do for an audience. */
 interface Today {
   stored: Forecast;
   /** Only if a followed rule is starved. */

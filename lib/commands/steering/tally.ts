@@ -137,7 +137,7 @@ export function sumTokensByFile(
   for (const { project, sent, followedTokens } of records) {
     for (const id of sent.rules) {
       const rule = followed(id, project);
-      // Older records have no count for each rule, so estimate it from today's text.
+      // Older records have no count for each rule, so estimate it from the current text.
       const tokens = followedTokens?.[id] ??
         (rule && tokensOf([{ component: "rule files", text: itemText(rule.text) }]));
       if (tokens === undefined) continue;

@@ -77,7 +77,7 @@ const COMMAND = words`^(?:run|running|use|using|call|execute|invoke):? (?:the |b
   §\d+(?: commands?)?$`;
 const EDIT = words`^(?:edit|modif|chang|touch|updat|writ)\w*(?: to)?
   (?:(?:,? or| and|,) (?:edit|modify|change|delete|create|remove|commit))*:?`;
-/** The words that may stand between "edit" and a path without narrowing it. */
+/** The words that may come between "edit" and a path without narrowing it. */
 const FILES =
   words`\b(?:the|any|anything|these|following|(?:auto-?)?generated|vendored|compiled|built|
   build|lock ?files?|files?|code|sources?|contents? of|artifacts?|outputs?|director(?:y|ies)|folders?|

@@ -56,7 +56,7 @@ function matchesAny(patterns: readonly string[] | undefined, text: string): bool
   return (patterns ?? []).some((pattern) => compilePatternSync(pattern)(text));
 }
 
-/** The words that stand beside `feat` and `fix` in a list or a paragraph. */
+/** The words that appear beside `feat` and `fix` in a list or a paragraph. */
 function commitTypes(paragraphs: readonly Paragraph[]): string[] {
   const typesIn = ({ text }: Paragraph, pattern: RegExp): string[] =>
     [...text.matchAll(pattern)].map(([, type]) => type);

@@ -11,7 +11,7 @@ import {
   without,
   words,
 } from "./clauses.ts";
-import { LANGUAGE_NAMES } from "./path_globs.ts";
+import { LANGUAGE_PATTERN } from "./path_globs.ts";
 
 /** When something must run. */
 interface Timing {
@@ -53,7 +53,7 @@ const CHECKPOINT = words`(?:you )?${CHECKPOINTS.map(([, { source }]) => source).
 /** The changed files: all, some paths, or those of a language. */
 const CHANGED =
   words`(?:${CHANGES} (?:to|in|under) )?${SOME}(?:files? (?:in|under) )?(?<paths>${CODE_LIST})(?: files?| changes)?|
-  (?:${CHANGES} to )?${SOME}(?<language>${LANGUAGE_NAMES}) (?:code changes|code|files?|changes?)|
+  (?:${CHANGES} to )?${SOME}(?<language>${LANGUAGE_PATTERN}) (?:code changes|code|files?|changes?)|
   ${CHANGES}`;
 /** Any other word after the timing would narrow it, as in "before committing migrations". */
 const END =
@@ -121,7 +121,7 @@ const SHORTCUT =
   words`^\W*(?:or|alternatively)\b|\bshort(?:cut|hand)\b|\bin one (?:command|go|step)|
   \ball(?:[- ]in[- ]one| at once)|\b(?:runs|does) (?:everything|all (?:of )?(?:the above|these|them|three|four))`;
 const PART =
-  words`(?<![\w-])(?:${LANGUAGE_NAMES}|(?:front|back)-?end|ui|web|mobile|android|ios|docs|documentation)(?![\w-])`;
+  words`(?<![\w-])(?:${LANGUAGE_PATTERN}|(?:front|back)-?end|ui|web|mobile|android|ios|docs|documentation)(?![\w-])`;
 const CONDITIONAL_REMARK =
   words`${CONDITION}|${SHORTCUT}|\b(?:or|for|only|after|specific|single)\b`;
 const MAX_COMMANDS = 6;

@@ -32,7 +32,7 @@ const LANGUAGES = [
 }));
 type Language = typeof LANGUAGES[number];
 /** A regular expression for the name of any of those languages. */
-export const LANGUAGE_NAMES: string = LANGUAGES.map(({ names }) => names).join("|");
+export const LANGUAGE_PATTERN: string = LANGUAGES.map(({ names }) => names).join("|");
 const SOURCE_ENDINGS = LANGUAGES.flatMap(({ endings }) => endings);
 const OTHER_ENDINGS = /\.(json|ya?ml|toml|lock|md|txt|xml|sql|proto|prisma|sum|mod|snap|css|html)$/;
 

@@ -26,7 +26,7 @@ import { type Proposal, proposalsFor, type Surroundings } from "./proposals.ts";
 export interface Suggestion {
   /** The id that the check has once it is written. */
   id: string;
-  /** The file that holds the sentence, from the root. */
+  /** The file that holds the sentence, relative to the root. */
   source: string;
   /** The sentence's first line there, before anything is written. */
   line: number;

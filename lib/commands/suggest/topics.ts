@@ -60,7 +60,7 @@ const PRINTER = words`^${WRITE}(console\.(?:log|\*)(?:\(\))?|print\(\))${NOUN}$`
 /** A sentence that names one of these often allows the others, so only that one is checked. */
 const DIRECTIVE = words`^${WRITE}(?:typescript directive )?(?:// ?|# ?)?
   (@ts-(?:ignore|nocheck|expect-error)|(?:eslint-disable|biome-ignore)[\w-]*|noqa|type: ignore|nolint)${NOUN}$`;
-/** A name that means the same wherever it stands: `fmt.Errorf`, `std::mutex`, `parse_url()`, `todo!`. */
+/** A name that means the same wherever it appears: `fmt.Errorf`, `std::mutex`, `parse_url()`, `todo!`. */
 const API =
   /^(?:[Uu]se|USE|[Uu]sing|[Cc]all) `(\w+(?:(?:::\w+|\.[A-Z]\w*)+|(?:\.\w+|_\w+)+(?=\()|!))(?:\(\))?`$/;
 /** Where a ban on such a name is for all of the code, and not for the tests or one layer. */

@@ -33,7 +33,7 @@ export interface LineCommand {
   project?: RuleSet;
 }
 
-/** A file that the call plainly writes, from the root of its work tree. */
+/** A file that the call plainly writes, relative to the root of its work tree. */
 export interface LineWrite {
   project: RuleSet;
   path: string;

@@ -49,7 +49,7 @@ export interface ObligationResult {
   skipped: string[];
 }
 
-/** A call `obliges` by changing a rule's files, `meets` its need, or is a checkpoint that `checks` it. */
+/** How a call affects a need: its change creates the need, it meets it, or the need is enforced on it. */
 export type ObligationEffect = "obliges" | "meets" | "checks";
 
 /** How long the list of folders with checks is trusted at the start of a session, and at a commit. */

@@ -12,7 +12,7 @@ import { ancestors, resolvePath } from "../../util/paths.ts";
 import type { Line, LineCommand } from "./line.ts";
 import type { Change, WatchedTree } from "./watched_tree.ts";
 
-/** A `before` command, and the line that it stands in. */
+/** A `before` command, and the line that contains it. */
 export interface AtCommand {
   line: Line;
   command: LineCommand;

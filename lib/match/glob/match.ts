@@ -8,7 +8,7 @@ import {
   wordsOf,
 } from "./syntax.ts";
 
-/** A path from the root of a work tree, prepared for matching. */
+/** A path relative to the root of a work tree, prepared for matching. */
 export interface GlobPath {
   folded: string;
   names: string[];

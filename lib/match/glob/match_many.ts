@@ -5,7 +5,7 @@ import { type GlobPath, globPath, matchPatterns, mayMatchInside } from "./match.
 /** A list of globs that matches a file: its index, and what `matchPatterns` gives. */
 export type ListMatch = [index: number, literals: number];
 
-/** For each folder from the root, the indexes of the lists that could match a file in it. */
+/** For each folder relative to the root, the indexes of the lists that could match a file in it. */
 function listsByFolder(
   lists: readonly (readonly string[])[],
 ): (folder: string) => readonly number[] {

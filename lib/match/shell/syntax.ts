@@ -25,7 +25,7 @@ export interface Redirect {
 export interface ParsedCommand {
   words: Word[];
   redirects: Redirect[];
-  /** As it stands in the script, with its here-documents. */
+  /** As written in the script, with its here-documents. */
   written: string;
   /** The substitutions in it, and PowerShell's brackets. */
   inner: ParsedCommand[][];

@@ -26,11 +26,11 @@ import { patternCost } from "./inputs.ts";
 
 /** Where a comment is. */
 export interface CommentLocation {
-  /** The real file that holds it, from the root. */
+  /** The real file that holds it, relative to the root. */
   source: string;
   /** The package of the rule file, "" for the root. */
   folder: string;
-  /** The globs that the rule file is for, from the root; none if it is for everything. */
+  /** The globs that the rule file is for, relative to the root; none if it is for everything. */
   paths: readonly string[];
 }
 

@@ -191,7 +191,7 @@ export function listRuleFolder(root: string, { path, committed }: RuleFolder): L
   return files.some(isFollowed) ? files : refused("holds no rule file");
 }
 
-/** An entry of `ruleFolders` from the root, or its absolute path if it lies elsewhere. */
+/** An entry of `ruleFolders` relative to the root, or its absolute path if it lies elsewhere. */
 export function folderName(root: string, path: string): string {
   const whole = (path[0] === "~" && expandHome(path)) || resolveGiven(root, path);
   return whole === root ? "" : pathInside(root, whole) ?? whole;

@@ -10,7 +10,7 @@ import { ancestors, pathInside, resolvePath } from "../../../util/paths.ts";
 /** A path as a rule writes it. */
 export interface NamedPath {
   text: string;
-  /** The folders that it may be relative to, from the root. The rule file's own comes first. */
+  /** The folders that it may start in, relative to the root. The rule file's own comes first. */
   folders: readonly string[];
 }
 
