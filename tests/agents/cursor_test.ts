@@ -335,6 +335,18 @@ for (const delivery of ["fixed", "adaptive"]) {
   });
 }
 
+test.inProcess("A postponed reminder is dropped if the write that would carry it meets the need", async (box) => {
+  const rule = (file) =>
+    `- Update ${file}.\n  <!-- bee: path="src/**" needs-change="${file}" before="finish" no-gate -->\n`;
+  box.write("AGENTS.md", rule("NEWS") + rule("README"));
+  await box.commit();
+  const cursor = new Cursor(box);
+  await cursor.write("src/a.ts", "1");
+  await cursor.send("stop");
+  await cursor.send("prompt");
+  assert.deepEqual(items((await cursor.write("NEWS", "1")).additional_context), ["Update README."]);
+});
+
 test.inProcess("Reports show Cursor's prompt rules at the start, and replay cannot read it", async (box) => {
   await box.ok(INSTALL);
   await box.ok(["config", "set", "caps.session.rules", "1"]);
