@@ -1,8 +1,7 @@
 // Simulated conversations, answered by the hook's own `collect` and `step`.
 import { type Agent, eventTraits, type HookEvent, type ToolCall } from "../agents/agent.ts";
 import { afterTool, beforeTool } from "../agents/protocol.ts";
-import { readActivity } from "../engine/activity.ts";
-import type { Change } from "../match/edits/change.ts";
+import { type Activity, readActivity } from "../engine/activity.ts";
 import { Context } from "../model/context.ts";
 import { RecordsInMemory } from "../model/work_record.ts";
 import type { Workspace } from "../project/workspace.ts";
@@ -94,8 +93,8 @@ export class Simulator {
     return reply;
   }
 
-  /** Records that a call ran and succeeded, whatever the checks say of it. Returns what it wrote. */
-  assume({ event, files }: SimulatedEvent): Change[] {
+  /** Records that a call ran and succeeded, whatever the checks say of it. Returns what it did. */
+  assume({ event, files }: SimulatedEvent): Activity {
     const call = eventTraits(event).tool?.call;
     const ended: HookEvent[] = call?.shell
       ? [{ ...afterTool(call), result: { status: "success" } }]
@@ -105,7 +104,7 @@ export class Simulator {
       this.#collected.clear();
       this.#time++;
     }
-    return readActivity(event, this.ruleSet.workspace, files, false).changes;
+    return readActivity(event, this.ruleSet.workspace, files, false);
   }
 
   /** The replies to a call that the agent retries after each one-time refusal. */

@@ -182,7 +182,11 @@ test.inProcess("A case's branch is the given one, whatever is checked out", asyn
 
      given  branch main
      refuse $ git commit -m Fix
-     allow  $ git switch -c fix && git commit -m Fix`,
+     allow  $ git switch -c fix && git commit -m Fix
+     given  $ git switch -c fix
+     allow  $ git commit -m Fix
+     given  $ git checkout main
+     refuse $ git commit -m Fix`,
   );
 });
 

@@ -1,6 +1,8 @@
 // Plays one case through the hook's own code, in a conversation of its own.
 import type { Agent } from "../../agents/agent.ts";
+import { Projects } from "../../engine/activity.ts";
 import { DISK, type FileView } from "../../engine/file_view.ts";
+import { Heads } from "../../engine/heads.ts";
 import {
   fileEvent,
   PLAIN_PROMPT,
@@ -13,6 +15,7 @@ import { readShell } from "../../match/shell/read.ts";
 import { modeOf } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { MISSING } from "../../model/work_record.ts";
+import type { Head } from "../../project/git_folder.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import type { Hit } from "../../rules/triggers.ts";
 import { pathInside } from "../../util/paths.ts";
@@ -35,13 +38,17 @@ export function play(ruleSet: RuleSet, agent: Agent, { given, step, branch }: Ca
   const simulator = new Simulator(ruleSet, agent);
   const written: Written = new Map();
   const added = new Map<string, string[]>();
+  let head: Head = { branch };
   const files = {
-    ...caseFiles(written, branch, removedFolders(ruleSet, [...given, step])),
+    ...caseFiles(written, removedFolders(ruleSet, [...given, step])),
     linesAddedSince: (path: string) => added.get(path),
+    headAt: () => head,
   };
   const eventOf = (one: Step): SimulatedEvent => ({ event: hookEvent(ruleSet, one), files });
   for (const [index, one] of given.entries()) {
-    for (const change of simulator.assume(eventOf(one))) {
+    const { changes, steps } = simulator.assume(eventOf(one));
+    head = new Heads(new Projects(ruleSet, files), steps).atEnd().at(-1)?.[1] ?? head;
+    for (const change of changes) {
       const { path, deleted } = change;
       added.set(path, [...added.get(path) ?? [], ...addedLines(change, () => undefined)]);
       written.set(path, deleted ? MISSING : `step ${index}`);
@@ -88,7 +95,7 @@ function removedFolders({ workspace }: RuleSet, steps: readonly Step[]): string[
 }
 
 /** The files on disk, with a case's writes on top. What is uncommitted on disk is not a change. */
-function caseFiles(written: Written, branch: string, folders: readonly string[]): FileView {
+function caseFiles(written: Written, folders: readonly string[]): FileView {
   const below = (folder: string): string[] =>
     [...written].flatMap(([path, version]) =>
       version === MISSING ? [] : pathInside(folder.replace(/\/$/, ""), path) ?? []
@@ -108,6 +115,5 @@ function caseFiles(written: Written, branch: string, folders: readonly string[])
     ],
     version: (path) => written.get(path) ?? (DISK.isFile(path) ? "committed" : MISSING),
     changedAt: () => 0,
-    headAt: () => ({ branch }),
   };
 }
