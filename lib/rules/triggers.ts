@@ -196,7 +196,7 @@ function messageHits(
   if (!fault) return [];
   const subject = subjectOf(text);
   const shown = subject.slice(0, 80) + (subject === text && subject.length <= 80 ? "" : "…");
-  const breach = `the message "${shown}", which ${fault}`;
+  const breach = `the message${isPartial ? "" : ` "${shown}"`}, which ${fault}`;
   // The message may be in a file, so the command's text does not tell attempts apart.
   return [{ ...commandHit(run), attempt: `${run.command.words[0]} ${hash(text)}`, breach }];
 }
