@@ -62,6 +62,8 @@ const JS_TEXT = new RegExp(
   String.raw`${STRINGS.source}|${COMMENTS.source}|${JS_REGEX.source}|^\s*\* .*`,
   "g",
 );
+/** The start of a template, up to a placeholder with a cast. What follows it is code. */
+const BEFORE_CAST = /`(?:[^`\\]|\\.){0,200}?\$\{(?=[^}`]{0,200} as any\b)/;
 /** Here a single quote may start a lifetime. */
 const GO_RUST_TEXT = new RegExp(
   String.raw`'["\x60]'|r#"[^]*?(?:"#|$)|"(?:[^"\\\n]+|\\.)*"?|\x60[^\x60]*\x60?|${COMMENTS.source}`,
@@ -102,7 +104,9 @@ const PIP_OPTIONS =
   "-r --requirement --requirements -e --editable -c --constraint -i --index-url " +
   "--extra-index-url -f --find-links -t --target -p --python --group --extra --timeout " +
   "--only-binary --no-binary --trusted-host --progress-bar --root-user-action";
-const LOCAL_PACKAGE = /^\.(?:$|[./[])|\.whl$/;
+/** A local package, or the value of an option that is not listed above. */
+const NO_DEPENDENCY = /^\.(?:$|[./[])|\.whl$|^(?:\d+|true|false)$/;
+const PYTHON_INSTALLER = /^(?:pip|setuptools|wheel|uv)$/;
 
 /** Whether a JavaScript package manager installs for the whole machine. */
 function isGlobal(words: Word[]): boolean {
@@ -137,7 +141,8 @@ function onlyManager(name: keyof typeof MANAGERS, ...lockFiles: string[]): Built
       commands: Object.values(MANAGERS).filter((pattern) => pattern !== MANAGERS[name]),
       allows(words) {
         const { operands: [action, script], has } = read(words);
-        return isGlobal(words) || QUERY.test(action) || (!action && has("-v", "-h")) ||
+        return isGlobal(words) || QUERY.test(action) || has("--dry-run") ||
+          (!action && has("-v", "-h")) ||
           (programName(words[0].text) === "bun" && action === "run" && JS.test(script));
       },
     }],
@@ -188,7 +193,11 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
         ...PIP_INSTALL,
         ...["poetry", "pipenv", "pdm"].map((name) => `${name} {install,add,remove,sync,lock,run}`),
       ],
-      allows: (words) => read(words).has("--dry-run") || pipPackages(words).includes("uv"),
+      allows(words) {
+        const names = pipPackages(words);
+        return read(words).has("--dry-run") ||
+          (names.includes("uv") && names.every((name) => PYTHON_INSTALLER.test(name)));
+      },
     }],
   },
   "no-any": {
@@ -206,7 +215,10 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
         String.raw`[<[].*, any,`,
       ],
       // Also a function or an object called any, and the word in the text of a JSX element.
-      hides: new RegExp(String.raw`${JS_TEXT.source}|any(?:[(.:]|</| (?!as )[\w"'])`, "g"),
+      hides: new RegExp(
+        String.raw`${BEFORE_CAST.source}|${JS_TEXT.source}|any(?:[(.:]|</| (?!as )[\w"'])`,
+        "g",
+      ),
       skips: JS_TEXT,
     }],
   },
@@ -334,7 +346,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
         allows(words) {
           const { operands, has } = read(words, INSTALL_OPTIONS);
           return isGlobal(words) || has("--dry-run", "--no-save") ||
-            operands.slice(1).every((name) => LOCAL_PACKAGE.test(name));
+            operands.slice(1).every((name) => NO_DEPENDENCY.test(name));
         },
       },
       {
@@ -342,7 +354,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
         allows: (words) =>
           read(words).has("--dry-run") ||
           pipPackages(words).every((name) =>
-            LOCAL_PACKAGE.test(name) || /^(?:pip|setuptools|wheel|uv)$/.test(name)
+            NO_DEPENDENCY.test(name) || PYTHON_INSTALLER.test(name)
           ),
       },
     ],

@@ -50,6 +50,8 @@ test.inProcess("A switch earlier in the line decides the branch", async (box) =>
       "git switch --detach &&",
       "git branch -m x &&",
       "gh pr checkout 1 &&",
+      "gh issue develop 1 --checkout &&",
+      "git flow feature start x &&",
       'cd "$DIR" &&',
     ]),
   });

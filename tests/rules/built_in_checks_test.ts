@@ -48,6 +48,7 @@ Deno.test("The internal patterns finish on long and awkward text", () => {
     " ",
     "/*",
     "=/[",
+    "`${",
     "\\`",
     'r#"',
     "print(\n",
@@ -333,4 +334,11 @@ test("A project's checks skip an unrelated repository that the same line creates
 
   await box.ok(["rule", "add", "No force.", "--use", "no-force-push", "--deny", "--global"]);
   for (const start of elsewhere) assert.equal(await refuses(start), true, start);
+});
+
+test.inProcess("A push of all branches is reported as not checked", async (box) => {
+  box.write("AGENTS.md", comment('use="no-commit-on-main"'));
+  const { ok, warnings } = await box.json(["test"], { stdin: "allow $ git push --all" });
+  assert.equal(ok, true);
+  assert.match(warnings.join(), /its branch was unknown/);
 });

@@ -134,9 +134,12 @@ export interface HeadChange {
   startsMerge?: boolean;
 }
 
+/** Commands of other tools that may check out a branch. */
+const OTHER_SWITCH = /^(gh pr (checkout|co)|gh issue develop|gt (create|checkout|co)|git flow) /;
+
 /** Undefined if a command leaves HEAD on its branch. */
 export function headChange(run: CommandRun): HeadChange | undefined {
-  if (/^(gh pr (checkout|co)|gt (create|checkout|co)) /.test(`${run.command.text} `)) return {};
+  if (OTHER_SWITCH.test(`${run.command.text} `)) return {};
   const git = gitSubcommand(run.words);
   if (!git || findOption(git.args, "--help", "-h")) return undefined;
   const { name, args } = git;
@@ -184,6 +187,7 @@ export function pushedBranches(
   const args = gitSubcommand(run.words)?.args;
   if (!args) return [undefined];
   const refspecs = args.operands.slice(1);
+  if (findOption(args, "--all", "--branches", "--mirror")) return [current, undefined];
   if (refspecs.length === 0) return findOption(args, "--tags") ? [] : [current];
   return refspecs.map(({ text, dynamic }) => {
     const name = text.replace(/^\+?(.*:)?(refs\/heads\/)?/, "");
