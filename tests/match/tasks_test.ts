@@ -112,9 +112,11 @@ Deno.test("Help, versions and dry runs do no work", () => {
     (run) => doesNoWork(run),
     "make -n test ¦ sudo make -kn test ¦ make test --help ¦ uv run pytest --collect-only -q ¦ " +
       "cargo test --no-run ¦ npx jest --version ¦ npm test -- --help ¦ git push -n ¦ " +
-      "turbo test --dry-run=json ¦ bash -n tools/lint ¦ pytest -h ¦ npx tsc -v ¦ mypy -V",
+      "turbo test --dry-run=json ¦ bash -n tools/lint ¦ pytest -h ¦ npx tsc -v ¦ mypy -V ¦ " +
+      "just -f ci.just -n test ¦ just test --help",
     "pytest -n 4 ¦ git commit -n ¦ make -j4 test ¦ nice -n 5 make test ¦ sh tools/lint -n ¦ " +
       "make -Iinclude -Otarget test ¦ ninja -Cbin ¦ rake -Iintegration ¦ just -fjustfile test ¦ " +
+      "tsc -b -v ¦ npx tsc --build -v ¦ just test -s ¦ just test -n auto ¦ " +
       "helm install --version 1 x ¦ psql -h db ¦ php-cs-fixer fix --dry-run",
   );
   assert.equal(doesNoWork(runsOf("npm publish --dry-run")[0], "npm publish --dry-run"), false);

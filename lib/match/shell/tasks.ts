@@ -152,13 +152,15 @@ export function doesNoWork(run: Run, pattern?: string): boolean {
   // A runner's own options count too, and so do those that `npm test -- --help` passes on.
   const given = git ? options : [...options, ...operands, ...run.words.slice(0, -words.length)];
   const last = words.at(-1)!.text;
-  const key = git ? `git ${git.name}` : program;
+  // After `tsc -b`, `-v` means verbose.
+  const isBuild = program === "tsc" && /^(-b|--build)$/.test(words[1]?.text);
+  const key = git ? `git ${git.name}` : isBuild ? "tsc -b" : program;
   const own = Object.hasOwn(NO_WORK_OPTIONS, key) ? NO_WORK_OPTIONS[key].split(" ") : [];
-  // After a shell's script, the options are the script's.
+  // The options after a shell's script or a recipe of `just` are passed on to it.
   const ownOptions = /^(ba)?sh$/.test(key)
     ? readArguments("sh", words.slice(1), true).options
     : Object.hasOwn(VALUED, key)
-    ? readArguments(key, words.slice(1), false, VALUED[key]).options
+    ? readArguments(key, words.slice(1), key === "just", VALUED[key]).options
     : options;
   return ownOptions.some(({ names }) =>
     names.some((one) => own.includes(one) && isUnwanted(one))
