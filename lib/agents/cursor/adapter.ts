@@ -125,7 +125,7 @@ function nativeLoading({ root, start, text }: SettingsReader): NativeLoading {
   const folderOf = (source: string): string | undefined =>
     /^(|.*?\/)\.cursor\/rules\//.exec(source)?.[1];
   return {
-    measuredOn: "SDK 1.5.3",
+    measuredOn: "1.5.3 of its SDK",
     formats: {
       "AGENTS.md": NESTED,
       "CLAUDE.md": NESTED,
