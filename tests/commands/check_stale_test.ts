@@ -156,7 +156,8 @@ test.inProcess("With --base, a named file that the branch deletes is stale, even
 });
 
 test.inProcess("A shallow or treeless clone says which paths it could not check", async (box) => {
-  box.write("AGENTS.md", "Read and/or edit `src/db.ts`.\n");
+  box.write("AGENTS.md", "Read and/or edit `src/db.ts`, `./cmd/run` and `web/ui`.\n");
+  box.write("web/a.ts");
   await once(box, "src/db.ts");
   await box.git(["config", "uploadpack.allowFilter", "true"]);
   for (const option of ["--depth=1", "--filter=tree:0"]) {
@@ -164,7 +165,10 @@ test.inProcess("A shallow or treeless clone says which paths it could not check"
     await box.git(["clone", "-q", option, `file://${box.repo}`, cwd]);
     assert.deepEqual(await messages(box, [], { cwd }), []);
     const [message] = await messages(box, [], { cwd }, "history_not_checked");
-    assert.match(message, /whether 1 missing path used to exist: src\/db.ts\./);
+    assert.match(
+      message,
+      /whether 3 missing paths used to exist: src\/db.ts, .\/cmd\/run, web\/ui\./,
+    );
   }
   assert.deepEqual(await messages(box, [], {}, "history_not_checked"), []);
 });

@@ -20,7 +20,7 @@ export type Loss = "deleted" | "deleted by branch" | "unknown";
 /** A route or a slash command, such as `/docs`, and a tool's folder in any project, such as `.cursor/`. */
 const NOT_A_FILE = /^\/[^.]*$|^\.\w[^/]*\/$/;
 /** Unlike words such as "and/or". */
-const SURELY_A_PATH = /\/$|\.\w+$/;
+const SURELY_A_PATH = /^\.\.?\/|\/$|\.\w+$/;
 
 /** The paths that are gone. One that git never tracked is left out: it is nearly always an example. */
 export function findLostPaths<T extends NamedPath>(
@@ -61,12 +61,14 @@ export function findLostPaths<T extends NamedPath>(
   const inBase = pathsInCommit(root, base ?? "HEAD", pathsOf(missing));
   const deleted = deletedPaths(root, pathsOf(missing.filter(({ hasSlash }) => hasSlash)));
   const lacksHistory = !deleted || (missing.length > 0 && isShallow(root));
+  const looksLikePath = ({ text, folders }: NamedPath): boolean =>
+    SURELY_A_PATH.test(text) || folders.some((folder) => exists(`${folder}/${text.split("/")[0]}`));
   const losses = new Map<T, Loss>();
   for (const { one, paths, hasSlash } of missing) {
     const isAmong = (found?: Set<string>): boolean => paths.some((path) => found?.has(path));
     if (isAmong(inBase)) losses.set(one, base ? "deleted by branch" : "deleted");
     else if (hasSlash && isAmong(deleted)) losses.set(one, "deleted");
-    else if (hasSlash && lacksHistory && SURELY_A_PATH.test(one.text)) losses.set(one, "unknown");
+    else if (hasSlash && lacksHistory && looksLikePath(one)) losses.set(one, "unknown");
   }
   return losses;
 }
