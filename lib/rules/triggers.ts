@@ -49,7 +49,10 @@ export interface TouchedFile extends ChangedFile {
 
 /** One command of a shell line. */
 export interface RunInProject extends CommandRun {
-  /** Where it runs, from the root of the project whose rules look at it; undefined if elsewhere, or unknown. */
+  /**
+   * Where it runs, relative to the root of the project whose rules look at it; undefined if
+   * elsewhere, or unknown.
+   */
   folder: string | undefined;
   /** The line does not show where it runs, as after `cd $DIR`. */
   hasUnknownFolder?: boolean;

@@ -15,7 +15,7 @@ export interface Group {
   members: Remark[];
 }
 
-/** The codes of the remarks that are about a changed file, and not about where the rule stands. */
+/** The codes of the remarks that are about a changed file, and not about the rule's own file. */
 export const ABOUT_PATH: readonly Remark["code"][] = [
   "rule_broken",
   "rule_exempted",

@@ -242,7 +242,7 @@ function onlyStartsOthers(words: Word[]): boolean {
 function tasksOf(pattern: string): Task[] {
   return cached(tasks, pattern, () => {
     const [, folder, command = pattern] = /^\s*cd\s+([^\s&;|]+)\s*&&\s*(.*)$/s.exec(pattern) ?? [];
-    // A script's folder is shown, so that the command can be run as it stands, but not matched.
+    // A script's folder is shown, so that the command can be run as shown, but not matched.
     const [scriptFolder = ""] = /^[\w./-]*\/(?=[\w.-])/.exec(command) ?? [];
     return globsOf(command.slice(scriptFolder.length)).map((globs): Task => {
       const start = Math.max(0, globs.findIndex(({ isEllipsis }) => !isEllipsis));
