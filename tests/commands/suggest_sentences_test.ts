@@ -5,7 +5,13 @@ import { FolderFiles } from "../../lib/commands/suggest/path_globs.ts";
 import { proposalsFor } from "../../lib/commands/suggest/proposals.ts";
 
 const files = new FolderFiles(["src/a.go", "src/b.go", "src/gen/c.go", "web/app.ts", "api.yaml"]);
-const usual = { files: () => files, hookCommands: () => [], hasGlobs: false, isNested: false };
+const usual = {
+  files: () => files,
+  hookCommands: () => [],
+  subjects: () => [],
+  hasGlobs: false,
+  isNested: false,
+};
 const keysFor = (text, around = {}) =>
   proposalsFor(readProse("AGENTS.md", text), { ...usual, ...around }, 500)
     .map(({ comment }) => comment.slice("<!-- bee: ".length, -" -->".length));
@@ -17,6 +23,23 @@ const either = (first, second) => `${first}" needs-run="${second}`;
 const withFiles = (...paths) => ({ files: () => new FolderFiles(paths) });
 
 const PROPOSED = [
+  ["Always run `make vet` before committing in this repo.", run("make vet")],
+  ["Always run `make fmt` after finishing work on a change.", run("make fmt", "")],
+  ["After implementing a feature or fix, run `make vet`.", run("make vet", "")],
+  ["Run `make fmt` before you commit any changes to the repository.", run("make fmt")],
+  ["Run `make vet` and fix any errors that appear before committing.", run("make vet")],
+  ["Run `make vet` before opening a PR for review.", run("make vet", "gh pr create")],
+  ["Before committing:\n\n- Run `make vet` (try `make fmt` if it fails)", run("make vet")],
+  ["## Commands\n\n```sh\n# Run after making changes\n./fmt.sh\n```", run("./fmt.sh", "")],
+  ["Run `cargo +nightly fmt --all` before committing.", run("cargo +nightly fmt")],
+  ["Do not commit `web/` files.", 'command="git add ... web{,/*}"'],
+  ["Never commit changes to `api.yaml`.", 'command="git add ... api.yaml"'],
+  ["Do not make changes to `src/gen/`.", 'path="src/gen/**"'],
+  ["## Adding a route\n\nDo not modify `api.yaml` directly.", 'path="api.yaml"'],
+  ["## Do not edit\n\n**Generated files:**\n\n- `*.pb.go`", 'path="*.pb.go"'],
+  ["Never edit `*/gen/c.go` or `gen/*.go`.", 'path="**/gen/c.go" path="**/gen/*.go"'],
+  ["Get approval before adding new runtime dependencies.", use("no-new-dependency")],
+  ["Sign your commits with `-s`.", use("signed-off")],
   ["Never run `terraform destroy`.", 'command="terraform destroy"'],
   ["**Important:** don’t use `git push -f` because others pull.", use("no-force-push")],
   ["Never run `make deploy` unless you are asked.", 'command="make deploy"'],
@@ -175,6 +198,14 @@ const PROPOSED = [
 ];
 
 const SILENT = [
+  "Assets: no npm required.",
+  "Do not commit `build/`.",
+  "Do not commit `results/` under `web/`.",
+  "Do not edit `*.pb.go` files in `src/`.",
+  "Do not commit `api.yaml` without its client.",
+  "## Adding a route\n\nDo not modify `api.yaml`. Never run `make clean`.",
+  "## Examples\n\nNever edit `api.yaml` by hand.",
+  "Sign your commits with `-S`.",
   "Use `php artisan make:test CartTest` instead of `php artisan make:test Feature/CartTest`.",
   "Run `make your-target` before committing.",
   "## Frontend\n\nRun `make site` before committing.",
@@ -292,6 +323,18 @@ Deno.test("A package manager that is only named needs its lock file", () => {
   assert.deepEqual(keysFor("Package manager: pnpm", withFiles("yarn.lock")), []);
   assert.deepEqual(keysFor("Never use npm.", withFiles("yarn.lock")), [use("only-yarn")]);
   assert.deepEqual(keysFor("Never use npm."), ['command="npm"']);
+});
+
+Deno.test("Commit types come from the history if the file lists none", () => {
+  const history = (...subjects) => ({ subjects: () => subjects });
+  const own = history("ref: a", "ref(x): b", "ref!: c", "wip: d", "fix: e");
+  const text = "Use Conventional Commits.";
+  assert.deepEqual(keysFor(text, own), ['use="conventional-commits" unless="^(ref)[(!:]"']);
+  assert.deepEqual(keysFor(`${text} Types: \`feat\`, \`fix\`.`, own), [
+    use("conventional-commits"),
+  ]);
+  const untyped = history(...Array(3).fill("cli: a"), ...Array(4).fill("Fix it"));
+  assert.deepEqual(keysFor(text, untyped), [use("conventional-commits")]);
 });
 
 Deno.test("A nested file gets no check about git, which would hold only in its folder", () => {

@@ -23,6 +23,8 @@ export interface Ban {
   quoted?: string[];
   /** The sentence says "unless asked" or the like, so the file may well show how to do it. */
   isSometimesAllowed?: boolean;
+  /** It holds under any heading: a file that is never to be edited, or not by hand. */
+  isLasting?: boolean;
 }
 
 /** What is known beyond the paragraph. */
@@ -45,7 +47,9 @@ const REWORDINGS = {
     (?:must|should) (?:not|never) be used)$`,
   "no ": words`^(?:forbidden|banned|prohibited)(?: \w+)?: `,
   ", never edit": words`(?:and )?(?:must|should) (?:not|never) be (?:\w+ly )?(?:edited|modified)`,
-  "avoid $1 unless asked": words`^(?:always )?ask (?:the user |me |first |for \w+ )?before (.+)`,
+  "avoid $1 unless asked":
+    words`^(?:always )?(?:ask|(?:get|request|seek) (?:\w+ )?(?:approval|permission))\s
+    (?:the user |me |first |for \w+ )?before (.+)`,
   "never $1 unless asked":
     words`^only (.+?) (?:when|if) (?:[\w']+ ){0,3}(?:ask|request|instruct).*`,
 };
@@ -75,13 +79,15 @@ const DIRECTLY = words`\b(?:directly|manually|by hand|hand(?=[ -]edit)-?)`;
 
 const COMMAND = words`^(?:run|running|use|using|call|execute|invoke):? (?:the |bare |raw |plain )?
   §\d+(?: commands?)?$`;
-const EDIT = words`^(?:edit|modif|chang|touch|updat|writ)\w*(?: to)?
+const EDIT =
+  words`^(?:(?:edit|modif|chang|touch|updat|writ)\w*|(?:make|add) (?:any )?(?:changes|edits|entries))(?: to)?
   (?:(?:,? or| and|,) (?:edit|modify|change|delete|create|remove|commit))*:?`;
 /** The words that may come between "edit" and a path without narrowing it. */
 const FILES =
   words`\b(?:the|any|anything|these|following|(?:auto-?)?generated|vendored|compiled|built|
   build|lock ?files?|files?|code|sources?|contents? of|artifacts?|outputs?|director(?:y|ies)|folders?|
   in|under|inside|within|with|such as|like|or|and)\b|[,:/]`;
+const COMMIT = words`^(?:commit|stage|check in)(?: (?:any )?changes to)?(?= .*§)`;
 const OUTPUT = /(^|\/)(dist|build|out|target|node_modules|\.next)(\/\**)?$/;
 const PRONOUN = words`^(?:it|them|(?:this|these|that|those)(?: \w+)?|)$`;
 /** What a later "it" refers to: the code with which a sentence or an entry of a list starts. */
@@ -90,8 +96,10 @@ const SUBJECT = words`^(?:(?:the|all|files|generated|everything)(?: [\w-]+){0,4}
 
 /** The checks for what a paragraph forbids. */
 export function bansIn(reading: Reading, file: FileContext): Ban[] {
+  // "Generated files:" under "Do not edit" only groups the items.
+  const leadIn = reading.leadIns.findLast((text) => without(text, FILES) !== "");
   return reading.sentences.flatMap((sentence, at) => {
-    const whole = at === 0 ? withLeadIn(sentence, reading.leadIns.at(-1)) : sentence;
+    const whole = at === 0 ? withLeadIn(sentence, leadIn) : sentence;
     // "Use pnpm — not npm" is one clause.
     const clauses = whole.replace(words`${CLAUSE_END}(?=not §)`, ", ").split(CLAUSE_END);
     // The first clause may be the condition of the others: "On CI — never run …".
@@ -132,14 +140,21 @@ function bansInClause(clause: string, subject: string, reading: Reading, file: F
   const isDirect = !negation || DIRECTLY.test(stated);
   const tail = [PERMISSION, DIRECTLY, EVERYWHERE].reduce(without, stated);
   if (CONDITION.test(head) || /^(in|on|for|inside|within)\b/i.test(head)) return [];
+  // "No npm required" describes, and forbids nothing.
+  if (/\b(required|needed|necessary)$/i.test(tail)) return [];
   // An exception may follow what to do instead.
   if (/\b(unless|except)\b/i.test(without(parts.tail, PERMISSION))) return [];
 
   if (negation && EDIT.test(tail)) {
     const object = without(tail, EDIT);
     const paths = PRONOUN.test(object) ? subject : object;
-    if (/[^§\d ]/.test(without(paths, FILES))) return [];
-    return protection(reading.codeIn(paths), file.files());
+    if (!isListOfPaths(paths)) return [];
+    const isLasting = isDirect || /never/i.test(negation);
+    return protection(reading.codeIn(paths), file.files()).map((keys) => ({ keys, isLasting }));
+  }
+  if (negation && COMMIT.test(tail) && isListOfPaths(without(tail, COMMIT))) {
+    const command = reading.codeIn(tail).flatMap((code) => stagingOf(code, file.files()));
+    if (command.length > 0) return [{ keys: { command } }];
   }
   const isAboutSubject = subject && /^(run|use)\b/i.test(tail) && PRONOUN.test(tail.slice(4));
   // "Use `a` for the docs, not `b`" and "Prefer `a`, not `b`" do not forbid `b`.
@@ -155,11 +170,23 @@ function bansInClause(clause: string, subject: string, reading: Reading, file: F
     .map((keys) => ({ keys, quoted: reading.codeIn(object), isSometimesAllowed }));
 }
 
-function protection(quoted: readonly string[], files: FolderFiles): Ban[] {
+/** In "`*.gen.ts` under `src/`", neither path is meant as a whole. */
+function isListOfPaths(text: string): boolean {
+  return !/[^§\d ]/.test(without(text, FILES)) &&
+    !/§\d+(?: files)? (?:in|under|inside|within|with)\b/i.test(text);
+}
+
+function protection(quoted: readonly string[], files: FolderFiles): Keys[] {
   const path = quoted.flatMap((code) => files.globOf(code) ?? []);
   // Deleting counts as a write, but `rm -r dist` is how build output is cleaned.
   const isOutput = quoted.some((code) => OUTPUT.test(code) && !files.has(code));
-  return path.length > 0 ? [{ keys: { path, unless: isOutput ? ["^rm "] : [] } }] : [];
+  return path.length > 0 ? [{ path, unless: isOutput ? ["^rm "] : [] }] : [];
+}
+
+/** The pattern that stages a path by name. git itself refuses an ignored one, and secrets have a built-in check. */
+function stagingOf(code: string, files: FolderFiles): string[] {
+  const glob = files.has(code) && !code.includes(".env") ? files.globOf(code) : undefined;
+  return glob ? [`git add ... ${glob.replace("/**", "{,/*}")}`] : [];
 }
 
 /** How a clause forbids something. */

@@ -11,6 +11,8 @@ export interface Reading {
   sentences: string[];
   /** The last sentence of each lead-in, the nearest last. */
   leadIns: string[];
+  /** A lead-in such as "Adding a rule" limits it to some occasions. */
+  isOccasional: boolean;
   /** The lines of the code block that follows. */
   block: string[];
   /** The code of the marks in some words. */
@@ -72,7 +74,7 @@ const EXCEPTION = words`^\W*(?:unless|except|but|however|only)\b|\bexceptions?\b
   \byou (?:may|can) (?:still|edit|skip)|\b(?:is|are|it's) (?:fine|ok|okay|allowed|acceptable|optional)\b|
   \bskip (?:this|it|them|these)\b|\b(?:is|are) (?:hand|manually)[ -](?:written|authored|maintained)`;
 const FILLER =
-  words`\bplease\b|\b(?:in|for|across) (?:this|the) (?:repo|repository|project|codebase)\b|
+  words`\bplease\b|\b(?:in|for|across|(?<=changes )to) (?:this|the) (?:repo|repository|project|codebase)\b|
   \bunder any circumstances?|\bat all(?: costs| times)?\b|\bin (?:this |this exact )?(?:order|sequence)(?! to)|\bin order(?= to)|
   \bin (?:any|each|every) (?:library|package|crate|module|artifact)\b|
   \b(?:with )?no exceptions?\b|\bwithout exceptions?\b|\bci will fail (?:if you skip|otherwise)\b|\bor ci will fail\b|
@@ -85,14 +87,17 @@ const BARE_CODE = words`(?<![\w./@-])(?:(?:npm|npx|pnpm|yarn|bun|pip|uv|poetry|c
 const MAX_PARAGRAPH = 2000;
 const MAX_SENTENCE = 400;
 
-/** Undefined if the paragraph is only for some occasions. `next` is the text after it. */
+/** Under these, a sentence is only quoted, or is for someone else. */
+const NOT_A_RULE = /\b(examples?|bad|wrong|optional|subagents?|releas\w+|if|unless)\b/i;
+
+/** Undefined if the paragraph is not a rule as it stands. `next` is the text after it. */
 export function readParagraph({ text, leadIns, code }: Paragraph, next = ""): Reading | undefined {
   if ([text, ...leadIns].some(({ length }) => length > MAX_PARAGRAPH)) return undefined;
   const spans: string[] = [];
   const above = leadIns.map((leadIn) => sentencesOf(leadIn, spans).at(-1) ?? "");
   const all = sentencesOf(text, spans);
   if (/^\W*(except|unless|however)/i.test(next)) return undefined;
-  if (above.some((leadIn) => NARROWING.test(leadIn))) return undefined;
+  if (above.some((leadIn) => NOT_A_RULE.test(leadIn))) return undefined;
   // What follows "If the build fails, …" is still about that case.
   const last = all.findIndex((sentence) => /^(if|when|whenever|after|for)\b/i.test(sentence));
   return {
@@ -102,6 +107,7 @@ export function readParagraph({ text, leadIns, code }: Paragraph, next = ""): Re
       return isTakenBack || /\bexcept\b/i.test(all[at - 1] ?? "") ? "" : sentence;
     }),
     leadIns: above,
+    isOccasional: above.some((leadIn) => NARROWING.test(leadIn)),
     block: code && code.length <= MAX_PARAGRAPH ? code.split("\n") : [],
     codeIn: (part) => [...part.matchAll(/§(\d+)/g)].map(([, at]) => spans[Number(at)]),
     spelled: (part) => part.replace(/§(\d+)/g, (_, at) => `\`${spans[at]}\``),
@@ -121,7 +127,7 @@ function sentencesOf(text: string, spans: string[]): string[] {
     .replace(/\bexcept (?:in|for) test(?:s| code)\b/gi, "outside tests")
     .replace(/\b(e\.g|i\.e)\.,?/gi, "such as").replace(/\s+/g, " ")
     .replace(/(§\d+)? ?\(([^()]{0,200})\)/g, (_, code = "", aside) => code + inline(aside, !!code));
-  return without(plain, FILLER).split(/[.!]+(?: |$)/).filter(Boolean)
+  return without(plain, FILLER).split(/,? ?[.!]+(?: |$)/).filter(Boolean)
     .map((sentence) => sentence.length > MAX_SENTENCE ? "" : sentence.replace(/^\d+ |:$/g, ""));
 }
 
@@ -131,6 +137,8 @@ function inline(aside: string, followsCode: boolean): string {
     return /§|\b(edit|modify|run|use)\b/i.test(aside) ? `, ${aside}` : "";
   }
   if (/^(or|and) §/i.test(aside)) return ` ${aside}`;
+  // Advice with a verb of its own has its own conditions.
+  if (/^(try|see|re-?run|retry)\b/i.test(aside)) return "";
   if (/\bbefore\b/i.test(aside)) return `; ${aside}`;
   const isQualifier = CONDITION.test(aside) ||
     /^(on|in|for|against|not|after)\b|\bonly\b/i.test(aside);

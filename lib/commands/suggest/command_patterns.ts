@@ -70,7 +70,7 @@ export function neededPattern(code: string): string | undefined {
     (/^[a-z][\w-]*$/.test(first) && rest.length > 0);
   if (!isKnown || !PLAIN_WORD.test(first)) return undefined;
   const program = baseName(first);
-  const end = rest.findIndex((word) => !/^:?\w[\w:-]*$/.test(word));
+  const end = rest.findIndex((word) => !/^[:+]?\w[\w:-]*$/.test(word));
   let words = end < 0 ? rest : rest.slice(0, end);
   if (LAUNCHERS.has(program) && /^(run|exec|)$/.test(words.join(" "))) words = rest;
   if (LAUNCHERS.has(program) && words.length === 0 && !/^[mr]ake$/.test(program)) return undefined;

@@ -17,6 +17,7 @@ export function uncontradicted(
   keys: Keys,
   used: readonly string[],
   paragraphs: readonly Paragraph[],
+  subjects: () => readonly string[],
 ): Keys[] {
   if (keys.command && !keys["needs-message"]) {
     const command = keys.command.filter((pattern) => !used.some((code) => mayMatch(pattern, code)));
@@ -31,7 +32,9 @@ export function uncontradicted(
   const { checks } = BUILT_IN_CHECKS[name];
   if (name === "conventional-commits") {
     const isOwn = (type: string): boolean => !matchesAny(checks[0].needsMessage, `${type}: x`);
-    const own = [...new Set(commitTypes(paragraphs))].filter(isOwn).join("|");
+    const listed = commitTypes(paragraphs);
+    const types = listed.length > 0 ? listed : usualTypes(subjects());
+    const own = [...new Set(types)].filter(isOwn).join("|");
     return [{ ...keys, unless: own ? [`^(${own})[(!:]`] : [] }];
   }
   const commands = used.flatMap((code) => code.split(" && ")).filter((code) => code.includes(" "));
@@ -50,6 +53,13 @@ export function mayMatch(pattern: string, code: string, allows?: InternalKeys["a
     if (error instanceof BeeError) return true;
     throw error;
   }
+}
+
+/** The types that a history has several times, if most of its commits have one. */
+function usualTypes(subjects: readonly string[]): string[] {
+  const types = subjects.flatMap((subject) => /^([a-z]+)(\(.+\))?!?: /.exec(subject)?.[1] ?? []);
+  if (types.length * 2 < subjects.length) return [];
+  return types.filter((type) => types.filter((other) => other === type).length >= 3).sort();
 }
 
 function matchesAny(patterns: readonly string[] | undefined, text: string): boolean {

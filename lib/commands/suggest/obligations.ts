@@ -32,8 +32,8 @@ export interface Obligation extends Timing {
 }
 
 const SOME = "(?:(?:a|an|any|all|the|each|every|your|new|of) )*";
-const CHANGES = words`${SOME}(?:(?:source )?code |source |file )?
-  (?:changes?|edits?|modifications?|code|work|files?|tasks?|features?|implementation|anything)`;
+const CHANGES = words`${SOME}(?:substantive |work on ${SOME})?(?:(?:source )?code |source |file )?
+  (?:changes?|edits?|modifications?|code|work|files?|tasks?|features?(?: or (?:bug )?fix(?:es)?)?|implementation|anything)`;
 const DONE = "(?:done|complete|finished|ready)";
 
 /** The words after "before", and the values of the key `before`. */
@@ -41,7 +41,7 @@ const CHECKPOINTS = Object.entries({
   "git commit": words`(?:making |creating )?${SOME}commit(?:s|ting|ing)?`,
   "git push": words`${SOME}push(?:ing)?`,
   "gh pr create": words`(?:(?:open|creat|submitt?|rais|send|mak|updat)(?:e|ing)? (?:or \w+ )?)?
-    ${SOME}(?:prs?|pull requests?)|requesting (?:a )?review`,
+    ${SOME}(?:prs?|pull requests?)(?: for review)?|requesting (?:a )?review`,
   "git push,gh pr create": words`(?:submit(?:ting)?|sending)(?: ${CHANGES})? for review|
     submit(?:ting)?|submission`,
   finish:
@@ -99,7 +99,7 @@ const HARMLESS =
   for (?:\w+ )?(?:lint|format|type|style|errors|code quality)).*?(?=,? (?:and|or|then) (?:run )?§|[,:]|$)|
   \b(?:from|at|in) (?:the (?:\w+ )?root(?: directory)?|that \w+'s directory)|\bon (?:the |all )?(?:changed|modified) files|
   \bat (?:a )?minimum|\bat least(?: once)?|
-  (?<=sure |verify |confirm )that|\bneeds? to|
+  (?<=sure |verify |confirm )that|(?<=errors |issues |warnings )that \w+|\bneeds? to|
   \bwithout (?:any )?(?:errors|warnings)|,? (?:not|instead of|rather than) §\d+|
   ,? and §\d+ (?:when|if|for) .*`;
 /** For such a command, "after a change" means a change to its inputs, which the sentence leaves out. */
@@ -160,7 +160,8 @@ export function obligationsIn(reading: Reading, shown: readonly string[]): Oblig
   const commented = lines.flatMap(({ code, remark }) => {
     const { timing, rest } = takeTiming(remark, reading);
     const isAsked = /\b(run|required|always|must)\b/i.test(rest) && !NOT_ASKED.test(rest);
-    return timing?.before.length && isAsked && isPlain(rest)
+    const isClear = timing?.before.length || !GENERATOR.test(code);
+    return timing && isClear && isAsked && isPlain(rest)
       ? [{ ...timing, commands: [code], mustPass: MUST_PASS.test(rest) }]
       : [];
   });

@@ -64,7 +64,13 @@ export class FolderFiles {
     if (!/^[\w.*/-]+$/.test(code) || code.includes("..") || !/\w/.test(code)) return undefined;
     const path = code.replace(/^\.?\//, "").replace(/\/\*{0,2}$/, "");
     if (code[0] === "/" && !this.#paths.has(path)) return undefined;
-    if (path.includes("*")) return /\/\*{0,2}$/.test(code) ? `${path}/**` : path;
+    if (path.includes("*")) {
+      const glob = /\/\*{0,2}$/.test(code) ? `${path}/**` : path;
+      // People write `*/a` for any depth, and leave out the start of `gen/*.ts`.
+      const [top] = glob.split("/");
+      const floats = top === "*" || (!this.#paths.has(top) && this.#names.has(top));
+      return floats && top !== glob ? `**/${glob.replace(/^\*\//, "")}` : glob;
+    }
     // As in "the `.proto` files".
     const isEnding = hasKnownEnding(code) || this.#endings.has(code.slice(1));
     if (/^\.\w+$/.test(code) && !this.#names.has(code) && isEnding) return `*${code}`;

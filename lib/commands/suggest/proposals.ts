@@ -22,6 +22,8 @@ export interface Surroundings {
   files(): FolderFiles;
   /** The words of each command that a git hook of the repository runs. */
   hookCommands(hook: GitHook): string[][];
+  /** The subjects of the latest commits. */
+  subjects(): readonly string[];
   /** It has globs of its own, which an obligation without a `path` takes. */
   hasGlobs: boolean;
   /** It is in a subfolder, so its command checks hold only there. */
@@ -55,10 +57,14 @@ export function proposalsFor(prose: Prose, around: Surroundings, most: number): 
   for (const [at, paragraph] of prose.paragraphs.entries()) {
     const reading = readParagraph(paragraph, prose.paragraphs[at + 1]?.text);
     if (!reading) continue;
-    const conventions = conventionsIn(reading, around.files).map((keys) => ({ keys }));
-    const bans = [...bansIn(reading, { files: around.files, shown }), ...conventions];
-    const obligations = obligationsIn(reading, shown);
-    (shortcuts[paragraph.section] ??= []).push(...shortcutsIn(reading));
+    let bans = bansIn(reading, { files: around.files, shown });
+    const obligations: Obligation[] = [];
+    if (reading.isOccasional) bans = bans.filter(({ isLasting }) => isLasting);
+    else {
+      bans.push(...conventionsIn(reading, around.files).map((keys) => ({ keys })));
+      obligations.push(...obligationsIn(reading, shown));
+      (shortcuts[paragraph.section] ??= []).push(...shortcutsIn(reading));
+    }
     if (bans.length + obligations.length > 0) found.push({ paragraph, bans, obligations });
     if (found.length === most) break;
   }
@@ -71,7 +77,9 @@ export function proposalsFor(prose: Prose, around: Surroundings, most: number): 
     [
       ...bans.flatMap(({ keys, isSometimesAllowed }) => {
         if (around.isNested && ABOUT_GIT.test(commentOf(keys))) return [];
-        return isSometimesAllowed ? [keys] : uncontradicted(keys, used, prose.paragraphs);
+        return isSometimesAllowed
+          ? [keys]
+          : uncontradicted(keys, used, prose.paragraphs, around.subjects);
       }),
       ...obligations.flatMap((one) => {
         // A shortcut is no need of its own beside the steps that it replaces.

@@ -114,13 +114,19 @@ function* candidatesOf(ruleSet: RuleSet, mostFiles = Infinity): Generator<Candid
   const hooks = new Map<GitHook, string[][]>();
   const commandsOf = (hook: GitHook): string[][] =>
     cached(hooks, hook, () => hookCommands(workspace.project.root, hook));
+  let log: string[] | undefined;
+  const subjects = (): string[] =>
+    log ??=
+      git(workspace.project.root, ["log", "-200", "--no-show-signature", "--format=%s"])?.split(
+        "\n",
+      ) ?? [];
 
   const unwritable: Candidate[] = [];
   for (const [source, file] of holders(all.files.filter(describesProject).slice(0, mostFiles))) {
     // The project's own file may include one of a dependency's.
     const folder = dirname(`${workspace.project.root}/${source}`);
     if (belongsToOthers(workspace, folder, [], false)) continue;
-    const around = { files: () => filesIn(file.folder), hookCommands: commandsOf };
+    const around = { files: () => filesIn(file.folder), hookCommands: commandsOf, subjects };
     for (const candidate of candidatesIn(workspace, source, file, around)) {
       const { check: { id, settings }, suggestion: { line } } = candidate;
       const isOff = switchedOff.get(source)?.some((rule) =>
@@ -206,7 +212,7 @@ function candidatesIn(
   workspace: Workspace,
   source: string,
   { folder, globs, applicability: { paths } }: RuleFile,
-  around: Pick<Surroundings, "files" | "hookCommands">,
+  around: Pick<Surroundings, "files" | "hookCommands" | "subjects">,
 ): Candidate[] {
   const bytes = readBytes(`${workspace.project.root}/${source}`, source, 1);
   const bodyOf = (content: Uint8Array): string => readFrontMatter(sourceText(content, source)).body;

@@ -4,7 +4,7 @@ import type { FolderFiles } from "./path_globs.ts";
 
 const SOME = "(?:(?:a|an|any|the|your|new|explicit|unnecessary|real|existing|git) )*";
 const WRITE =
-  words`(?:us(?:e|ing)|add\w*|leav\w+|writ\w+|introduc\w+|commit\w*|includ\w+|call\w*|put) ${SOME}`;
+  words`(?:us(?:e|ing)|add\w*|leav\w+|writ\w+|introduc\w+|commit\w*|includ\w+|call\w*|put|mention) ${SOME}`;
 const RUN =
   words`(?:us(?:e|ing)|run\w*|start\w*|launch\w*|pass\w*|do|perform\w*|execut\w+) ${SOME}`;
 const NOUN =
@@ -35,7 +35,7 @@ const BANNED = Object.entries({
     ${AI}[ -](?:attributions?|signatures?)|generated (?:with|by) ${AI}|${AI} as (?:a )?co-?author)
     (?: lines?| trailers?| footers?| tags?| messages?)?|(?:mention|credit|attribute \w+ to) ${AI}`,
   "no-new-dependency": words`(?:(?:add|introduc|install)\w* ${SOME}|use new )
-    (?:external |third-party )?dependenc(?:y|ies)`,
+    (?:(?:external|third-party|runtime|production) )?dependenc(?:y|ies)`,
   "no-dev-server": words`(?:${RUN}|restart ${SOME})dev(?:elopment)? servers?`,
   "no-release":
     words`publish(?: ${SOME}(?:package|release)s?)?|(?:cut|create|make) ${SOME}releases?`,
@@ -111,7 +111,7 @@ export function managerCheck(
 
 const MANAGER =
   words`^(?:[\w ]+: )?(?:(?:always |only |we |this \w+ |the \w+ )?uses? (?:only )?(§\d+)
-  (?: workspaces| exclusively| only| (?:for|as|to manage) (?:all |the |its |our |python )*
+  (?: workspaces| exclusively| only| (?:for|as|to manage) (?:all |the |its |our |python |installing |managing )*
   (?:packag|dependenc|everything|monorepo|operations|commands)[\w ]*)?|
   (?:the )?(?:package|dependency) manage(?:r|ment)(?::| is| with| via| -) (?:always )?(?:use )?(§\d+)[\w .+@]*|
   (§\d+)(?: only|(?::| -| is the| as the) package manager))(?:$|[,;:] | ?[—–-] )`;
@@ -119,7 +119,8 @@ const CONVENTIONAL =
   words`\b(?:conventional|semantic)[ -]commits?\b|.<?type>?\[?\(<?scope>?\)\]?!?: `;
 const PR_TITLE = /\b(pr|pull request)s? titles?\b/i;
 const TITLE = { command: ["gh pr create"], "needs-message": [String.raw`^\w+(\(.+\))?!?: `] };
-const SIGN_OFF = words`\b(?:sign[ -]off (?:on )?(?:all |every |your |each )*commits?|
+const SIGN_OFF =
+  words`\b(?:sign[ -]off (?:on )?(?:all |every |your |each )*commits?|commits? with .(?:-s|--signoff)\b|
   commits? (?:must|should|needs?|requires?) (?!no|never)[\w ]{0,20}?\W?(?:sign(?:ed)?[ -]?off|dco)|
   (?:dco|sign-?off) (?:is )?required|(?:use|commits? with) .git commit (?:-s|--signoff)\b)`;
 const NOT_REQUIRED = /\b(not|never|don't|no|avoid|prefer\w*|aim|such as|like|loosely)\b/i;
@@ -140,7 +141,8 @@ export function conventionsIn(reading: Reading, files: () => FolderFiles): Keys[
     const context = `${reading.leadIns.at(-1)} ${text}`;
     const [opening] = text.split(words`${CONVENTIONAL}|${SIGN_OFF}|${SUBJECT_LIMIT}|-by:`);
     if (NOT_REQUIRED.test(opening)) return [];
-    if (SIGN_OFF.test(text)) return [use("signed-off")];
+    // `-S` signs with a key.
+    if (SIGN_OFF.test(text.replace(/-S\b/g, ""))) return [use("signed-off")];
     // Where pull requests are squashed, the rule is often only about their titles.
     const rest = without(context, CONVENTIONAL);
     const isForOthers = /\b(titles?|branch\w*)\b/i.test(rest) &&
