@@ -114,6 +114,19 @@ Deno.test("The script holds the hook once, compiled ahead, and the commands as p
   });
 });
 
+Deno.test("The hook's own files have no command, and its script has no regex engine", () => {
+  const read = (name) => Deno.readTextFileSync(`${ROOT}/dist/hook/${name}`);
+  const holders = (text) =>
+    [...Deno.readDirSync(`${ROOT}/dist/hook`)].filter(({ name }) => read(name).includes(text))
+      .map(({ name }) => name === "bee.js" ? "script" : "part");
+  assert.deepEqual(["per-turn budget", "Unknown flag", "invalid repeat count"].map(holders), [
+    ["script"],
+    [],
+    // The Markdown reader validates patterns, so its part has the engine too.
+    ["part", "part"],
+  ]);
+});
+
 Deno.test("What usual calls run is compiled ahead, and the rest of the hook is not", () => {
   const script = Deno.readTextFileSync(SCRIPT);
   const functions = [];

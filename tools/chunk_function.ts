@@ -7,6 +7,8 @@ import type { Chunk } from "./bundle.ts";
 export interface ChunkFunction {
   /** The chunks that it imports statically, by index. */
   imports: number[];
+  /** Those that it imports with `import()`. */
+  onDemand: number[];
   /** The function's source. With `prepare`, that rewrites its body, and V8 compiles it ahead. */
   text(prepare?: (code: string) => string): string;
 }
@@ -20,6 +22,7 @@ const LOADER = "chunkLoader";
  */
 export function chunkFunction({ name, code }: Chunk, chunks: readonly Chunk[]): ChunkFunction {
   const imports: number[] = [];
+  const onDemand: number[] = [];
   const exports: string[] = [];
   const head: string[] = [];
   const edits: [node: Node, text: string][] = [];
@@ -40,7 +43,10 @@ export function chunkFunction({ name, code }: Chunk, chunks: readonly Chunk[]): 
       head.push(`var{${names}}=${LOADER}.run(${imports.at(-1)});`);
       edits.push([node, ";"]);
     },
-    ImportExpression: (node) => edits.push([node, `${LOADER}.open(${indexOf(node.source)})`]),
+    ImportExpression(node) {
+      onDemand.push(indexOf(node.source));
+      edits.push([node, `${LOADER}.open(${onDemand.at(-1)})`]);
+    },
     MetaProperty(node) {
       if (node.meta.name === "import") edits.push([node, `${LOADER}.meta`]);
     },
@@ -63,5 +69,9 @@ export function chunkFunction({ name, code }: Chunk, chunks: readonly Chunk[]): 
   // Without a prototype, V8 makes no hidden class for each export.
   const around = (inner: string): string =>
     `function(${LOADER}){"use strict";${inner}\nreturn{__proto__:null,${exports}}}`;
-  return { imports, text: (prepare) => prepare ? `(${around(prepare(body))})` : around(body) };
+  return {
+    imports,
+    onDemand,
+    text: (prepare) => prepare ? `(${around(prepare(body))})` : around(body),
+  };
 }

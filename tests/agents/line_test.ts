@@ -64,12 +64,46 @@ test("A line delivers once, from its own program or else from bee on PATH", asyn
   assert.match(notes[0].message, /only if bee is on the agent's PATH/);
 });
 
+const HOOK_SCRIPT = SCRIPT.replace(/bee\.js$/, "hook/bee.js");
+
+test("The hook's own script loads its parts, and answers as the whole script does", async (box) => {
+  box.write("AGENTS.md", '- No logs.\n  <!-- bee: content="console\\.\\w+" deny -->\n');
+  box.write(`${box.home}/.codex/config.toml`, "project_doc_max_bytes = 100\n");
+  await box.json(["config", "set", "ruleFiles", "follow"]);
+  await box.json(["note", "add", "Invoices are rounded per line."]);
+  const line = await installLine(box, "codex");
+  assert.ok(line.includes(HOOK_SCRIPT), line);
+  const patch = "*** Begin Patch\n*** Add File: a.ts\n+console.log(1)\n*** End Patch";
+  const calls = [
+    [
+      { hook_event_name: "PreToolUse", tool_name: "apply_patch", tool_input: { command: patch } },
+      /deny/,
+    ],
+    [{ hook_event_name: "UserPromptSubmit", prompt: "How are invoices rounded?" }, /per line/],
+  ];
+  for (const [payload, expected] of calls) {
+    const stdin = (id) => JSON.stringify({ ...payload, session_id: id + expected, cwd: box.repo });
+    const own = await box.must(["sh", "-c", line], { stdin: stdin("one") });
+    const args = ["hook", "run", "--agent", "codex", "--results"];
+    assert.match(own, expected);
+    assert.equal(own, (await box.bee(args, { stdin: stdin("two") })).stdout);
+  }
+});
+
+test("A line does not run the hook's own script if that is from another build", async (box) => {
+  const copy = runCopy(box, "copied");
+  const beside = box.write(`${box.folder}/copied/hook/bee.js`, box.read(HOOK_SCRIPT));
+  assert.ok((await installLine(box, "claude")).includes(` ${beside} hook run`));
+  box.write(beside, box.read(beside).replace('const build = "', "$&0"));
+  assert.ok((await installLine(box, "claude")).includes(` ${copy} hook run`));
+});
+
 test("A user's line is plain sh of at most 300 characters beside its paths", async (box) => {
   const agents = AGENTS.flatMap(({ name }) => ["--agent", name]);
   const installed = (await box.json(["hook", "install", ...agents])).agents;
   assert.equal(installed.length, AGENTS.length);
   for (const { command } of installed) {
-    const paths = [`--env-file=${SCRIPT}.env`, SCRIPT, Deno.execPath(), box.beeHome];
+    const paths = [`--env-file=${SCRIPT}.env`, HOOK_SCRIPT, Deno.execPath(), box.beeHome];
     const rest = paths.reduce((text, path) => {
       assert.ok(text.includes(shellQuote(path)), `${path} is not in ${command}`);
       return text.replaceAll(shellQuote(path), path.startsWith("--") ? "--env-file=" : "");

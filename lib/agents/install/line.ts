@@ -5,9 +5,10 @@
 // Cursor may put a pipe before a line, or a here-document or a closing brace after it. So its own line
 // is one simple command, and no line ends in a comment, since Cursor also runs Claude Code's.
 import { basename } from "@std/path/posix/basename";
+import { dirname } from "@std/path/posix/dirname";
 import { absolute, beeHome, env, type Workspace } from "../../project/workspace.ts";
 import { BeeError } from "../../util/errors.ts";
-import { stat } from "../../util/files.ts";
+import { stat, tryReadText } from "../../util/files.ts";
 import { resolvePath } from "../../util/paths.ts";
 import { shellQuote } from "../../util/text.ts";
 import { PORTABLE_LINE, SH_LINE } from "../entries.ts";
@@ -18,6 +19,9 @@ import { type CommandLine, type Level, RESULTS_FLAG, type SettingsSetup } from "
  * Unused pages cost nothing, and other C libraries ignore the variable.
  */
 const TOP_PAD = "MALLOC_TOP_PAD_=16000000";
+
+/** The line of a built script that identifies its build (tools/join.ts). */
+const BUILD_LINE = /^const build = "\w+";$/m;
 
 /** The line for one level of an agent's settings. */
 export function settingsLine(
@@ -141,7 +145,14 @@ function program(): string[] {
   const script = builtScript();
   // The build writes V8's flags there (tools/v8_flags.ts). Without them the hook is only slower.
   const tuning = stat(`${script}.env`) ? [`--env-file=${script}.env`] : [];
-  return [executable, ...DENO_FLAGS, ...tuning, script];
+  return [executable, ...DENO_FLAGS, ...tuning, hookOnlyScript(script) ?? script];
+}
+
+/** The hook without the commands, if the build that wrote `script` has put it beside that. */
+function hookOnlyScript(script: string): string | undefined {
+  const path = `${dirname(script)}/hook/bee.js`;
+  const [own, other] = [script, path].map((file) => tryReadText(file)?.match(BUILD_LINE)?.[0]);
+  return own && own === other ? path : undefined;
 }
 
 /** The path of bee.js: the running script, or the one in dist/ when bee runs from its sources. */

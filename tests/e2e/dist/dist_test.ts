@@ -96,7 +96,7 @@ test("The npm package is a typed library, whose installHooks names the package's
   });
   const [scope, refused, command] = JSON.parse(output);
   assert.deepEqual([scope, refused], ["always", true]);
-  assert.ok(command.includes(`${app}/node_modules/bee-hooks/dist/bee.js`), command);
+  assert.ok(command.includes(`${app}/node_modules/bee-hooks/dist/hook/bee.js`), command);
   const stdin = JSON.stringify({ hook_event_name: "SessionStart", cwd: box.repo });
   const { text } = readReply(await box.run(["sh", "-c", command], { stdin }));
   assert.deepEqual(items(text), ["From the library."]);
