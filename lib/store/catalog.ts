@@ -25,10 +25,9 @@ import { asReadError, readDocument, ReadError } from "./document.ts";
 import {
   type EntryFile,
   type EntryKind,
-  mayExist,
+  Listing,
   newestVersion,
   notPlain,
-  personalFiles,
   sharedPath,
 } from "./layout.ts";
 import { listNames, upgradeEntry } from "./migrate.ts";
@@ -41,7 +40,7 @@ interface ReadSoFar {
   items: Partial<Record<Collection, StoredItems<Item>>>;
   settings: Partial<Record<Layer, Partial<Config>>>;
   overrides?: Override[];
-  present?: Layer[];
+  listing?: Listing;
 }
 
 /** Everything stored for a workspace, read on first use. What cannot be read goes to `readErrors`. */
@@ -98,7 +97,7 @@ export class Catalog {
   /** The overrides of followed rules, one for each layer and target, personal ones first. */
   overrides(): Override[] {
     return this.#loaded.overrides ??= OVERRIDE_LAYERS.flatMap((layer) => {
-      if (!this.present().includes(layer)) return [];
+      if (!this.layers.includes(layer)) return [];
       const byTarget = new Map<string, Override>();
       readEntries(this, layer, "overrides", (fields) => {
         const override = readOverride(fields, layer);
@@ -133,7 +132,7 @@ export class Catalog {
   /** What one layer sets. */
   settings(layer: Layer): Partial<Config> {
     const known = this.#loaded.settings[layer];
-    if (known || !this.present().includes(layer)) return known ?? {};
+    if (known || !this.layers.includes(layer)) return known ?? {};
     const settings = this.#loaded.settings[layer] = {};
     readConfig(this, layer, (data) => readSettings(data, settings));
     return settings;
@@ -148,13 +147,13 @@ export class Catalog {
     return this;
   }
 
-  /** The layers to read that have a folder. Each missing file costs the hook an exception. */
-  present(): Layer[] {
-    return this.#loaded.present ??= this.layers.filter((layer) => mayExist(this.workspace, layer));
+  /** Which of the stored files exist. */
+  get listing(): Listing {
+    return this.#loaded.listing ??= new Listing(this.workspace);
   }
 
   private stored(collection: Collection): StoredItems<Item> {
-    return this.#loaded.items[collection] ??= readItems(this, this.present(), collection);
+    return this.#loaded.items[collection] ??= readItems(this, this.layers, collection);
   }
 }
 
@@ -212,6 +211,7 @@ function usedTwice(id: string, winner: EntryFile): string {
 export interface ReadTarget {
   workspace: Workspace;
   readErrors: ReadError[];
+  listing?: Listing;
 }
 
 /** Receives an entry converted to the current format, its file, and the entry as written there. */
@@ -229,12 +229,14 @@ export function readEntries(
   kind: EntryKind,
   take: EntryCallback,
 ): void {
+  const { listing = new Listing(target.workspace) } = target;
+  if (LAYER[layer].committed && !listing.hasShared) return;
   for (const list of listNames(kind)) {
     if (LAYER[layer].committed) {
       readShared(target, list, (path) => readFolder(target, { path, layer, kind, list }, take));
       continue;
     }
-    for (const path of personalFiles(target.workspace, layer, list)) {
+    for (const path of listing.personalFiles(layer, list)) {
       catchReadError(target, path, () => readList(target, { path, layer, kind, list }, take));
     }
   }
@@ -252,8 +254,9 @@ export function readConfig(
       path,
       () => take(readDocument(path, LAYER[layer].committed) ?? {}, path),
     );
-  if (LAYER[layer].committed) readShared(target, "config.json", read);
-  else personalFiles(target.workspace, layer, "config").forEach(read);
+  const { listing = new Listing(target.workspace) } = target;
+  if (!LAYER[layer].committed) listing.personalFiles(layer, "config").forEach(read);
+  else if (listing.hasShared) readShared(target, "config.json", read);
 }
 
 function readList(target: ReadTarget, file: EntryFile, take: EntryCallback): void {

@@ -2,11 +2,10 @@
 import { hasUsedSpare } from "../match/glob/match.ts";
 import type { Collection, Item } from "../model/item.ts";
 import { LAYER, type Layer } from "../model/layers.ts";
-import type { Workspace } from "../project/workspace.ts";
 import { isMissing } from "../util/files.ts";
 import { BUILD, CacheFile, MAX_CACHE } from "./cache.ts";
 import { type Catalog, isEntryName } from "./catalog.ts";
-import { personalFiles, sharedPath } from "./layout.ts";
+import { Listing, sharedPath } from "./layout.ts";
 import { listNames } from "./migrate.ts";
 
 /** The parts of the index. An event loads only those that it can send from. */
@@ -36,7 +35,7 @@ export async function loadIndexed(
   const { workspace } = catalog;
   const { collection, holds } = PARTS[part];
   const now = Date.now();
-  const stamps = BUILD && stampsOf(workspace, catalog.present(), collection);
+  const stamps = BUILD && stampsOf(catalog.listing, catalog.layers, collection);
   if (!stamps || stamps.settledAt > now || stamps.bytes > MAX_BYTES) return;
   if (stamps.files < INDEXED_FROM.files && stamps.bytes < INDEXED_FROM.bytes) return;
 
@@ -49,7 +48,7 @@ export async function loadIndexed(
   // must be checked again on each call.
   if (!keep || catalog.readErrors.length > 0 || hasUsedSpare()) return;
   // Write no index if the files changed while they were being read, as in a checkout.
-  if (stampsOf(workspace, catalog.present(), collection)?.text !== stamps.text) return;
+  if (stampsOf(new Listing(workspace), catalog.layers, collection)?.text !== stamps.text) return;
   await cache.write(pack(items.filter(holds)));
 }
 
@@ -108,19 +107,20 @@ const TICK = { usual: 1100, coarse: 3100 } as const;
 
 /** The stamps of every file that a collection is read from. Undefined if they cannot be trusted. */
 export function stampsOf(
-  workspace: Workspace,
+  listing: Listing,
   layers: readonly Layer[],
   collection: Collection,
 ): Stamps | undefined {
   const stamps: Stamps = { text: "", settledAt: 0, files: 0, bytes: 0 };
   try {
     for (const layer of layers) {
+      if (LAYER[layer].committed && !listing.hasShared) continue;
       for (const list of listNames(collection)) {
         if (!LAYER[layer].committed) {
-          for (const path of personalFiles(workspace, layer, list)) addIfExists(stamps, path);
+          for (const path of listing.personalFiles(layer, list)) addIfExists(stamps, path);
           continue;
         }
-        const { path, exists } = sharedPath(workspace, list);
+        const { path, exists } = sharedPath(listing.workspace, list);
         stamps.text += `${path}\0`;
         for (const { name } of exists ? Deno.readDirSync(path) : []) {
           if (isEntryName(name)) addStamp(stamps, name, Deno.lstatSync(`${path}/${name}`));

@@ -3,6 +3,7 @@ import { NEWEST_VERSION } from "../model/checks.ts";
 import { LAYER, type Layer } from "../model/layers.ts";
 import { projectFolder } from "../project/project.ts";
 import type { Workspace } from "../project/workspace.ts";
+import { cached } from "../util/cached.ts";
 import { BeeError } from "../util/errors.ts";
 import { isMissing, stat } from "../util/files.ts";
 import { resolvePath } from "../util/paths.ts";
@@ -30,19 +31,41 @@ export function newestVersion(kind: EntryKind): number {
   return kind === "rules" ? NEWEST_VERSION : FORMAT;
 }
 
-/** False if a layer's folder is known to be missing. */
-export function mayExist(workspace: Workspace, layer: Layer): boolean {
-  const folders = LAYER[layer].committed
-    ? [resolvePath(workspace.project.root, ".bee")]
-    : personalFolders(workspace, layer);
-  return folders.some((folder) => {
+/**
+ * Tells which stored files exist by listing each folder once, because a missing file costs the hook
+ * an exception. Where a folder cannot be listed, its files count as present, so that reading reports why.
+ */
+export class Listing {
+  readonly #names = new Map<string, string[] | undefined>();
+  #hasShared?: boolean;
+
+  constructor(readonly workspace: Workspace) {}
+
+  /** Those of `personalFiles` that may exist. */
+  personalFiles(layer: Layer, name: string): string[] {
+    return personalFolders(this.workspace, layer)
+      .filter((folder) => this.#namesIn(folder)?.includes(`${name}.json`) ?? true)
+      .map((folder) => `${folder}/${name}.json`);
+  }
+
+  /** False if the repository is known to have no `.bee`. */
+  get hasShared(): boolean {
     try {
-      Deno.lstatSync(folder);
-      return true;
+      return this.#hasShared ??= !!Deno.lstatSync(resolvePath(this.workspace.project.root, ".bee"));
     } catch (error) {
-      return !isMissing(error);
+      return this.#hasShared = !isMissing(error);
     }
-  });
+  }
+
+  #namesIn(folder: string): string[] | undefined {
+    return cached(this.#names, folder, () => {
+      try {
+        return [...Deno.readDirSync(folder)].map(({ name }) => name.toLowerCase());
+      } catch (error) {
+        return isMissing(error) ? [] : undefined;
+      }
+    });
+  }
 }
 
 /** The folders of a personal layer, the one for new items last. */

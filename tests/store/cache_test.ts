@@ -3,8 +3,8 @@ import { COLLECTIONS, readItem } from "../../lib/model/item.ts";
 import { LAYERS } from "../../lib/model/layers.ts";
 import { openWorkspace } from "../../lib/project/workspace.ts";
 import { CacheFile } from "../../lib/store/cache.ts";
-import { INDEXED_FROM, pack, unpack } from "../../lib/store/item_index.ts";
-import { addStamp, stampsOf } from "../../lib/store/item_index.ts";
+import { addStamp, INDEXED_FROM, pack, stampsOf, unpack } from "../../lib/store/item_index.ts";
+import { Listing } from "../../lib/store/layout.ts";
 import { listFolder, removeFile, stat } from "../../lib/util/files.ts";
 import { Random } from "../support/random.ts";
 import { IN_PROCESS, Sandbox, SCRIPT, test } from "../support/sandbox.ts";
@@ -45,7 +45,7 @@ const inodes = (box) => indexFiles(box).map((file) => stat(file).ino);
 /** Waits until the stored files may be indexed. */
 function settle(box) {
   const workspace = openWorkspace({ cwd: box.repo, home: box.beeHome });
-  const times = COLLECTIONS.map((name) => stampsOf(workspace, LAYERS, name).settledAt);
+  const times = COLLECTIONS.map((name) => stampsOf(new Listing(workspace), LAYERS, name).settledAt);
   return new Promise((done) => setTimeout(done, Math.max(0, Math.max(...times) + 5 - Date.now())));
 }
 
