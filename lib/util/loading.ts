@@ -27,11 +27,15 @@ export function runSync<T>(work: Loading<T>): T {
 
 /** A promise's result, or undefined if it has not settled in time. */
 export async function within<T>(ms: number, promise: Promise<T>): Promise<T | undefined> {
-  let timer: ReturnType<typeof setTimeout> | undefined;
-  const late = new Promise<undefined>((done) => timer = setTimeout(() => done(undefined), ms));
+  // `setTimeout` would load Deno's Node layer, which takes longer than starting git.
+  const signal = AbortSignal.timeout(Math.max(ms, 0));
+  let giveUp = (): void => {};
+  const late = new Promise<undefined>((done) => giveUp = () => done(undefined));
+  signal.addEventListener("abort", giveUp);
   try {
     return await Promise.race([promise, late]);
   } finally {
-    clearTimeout(timer);
+    // While it has a listener, the signal keeps the process alive.
+    signal.removeEventListener("abort", giveUp);
   }
 }
