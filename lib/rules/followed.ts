@@ -71,7 +71,11 @@ export class FileRules {
   ) {
     this.others = others;
     this.#ignored = ignored;
-    if (files.length === 0) return;
+    if (files.length > 0) this.#addRules(catalog, shared);
+  }
+
+  #addRules(catalog: Catalog, shared: FileRulesOptions["shared"]): void {
+    const { files } = this;
     const { ruleFiles } = catalog.config();
     const [follows, runsChecks] = [ruleFiles === "follow", ruleFiles !== "off"];
     /** The ids of the sections that are replaced by an imported rule which the user has changed. */
@@ -104,7 +108,7 @@ export class FileRules {
         const override = overrideOf(overrides, file, section);
         const formerId = formerIds.get(section.id);
         const make = (): Followed => {
-          const isPrivate = !formerId && staysPrivate(file, section, ignored, overrides);
+          const isPrivate = !formerId && staysPrivate(file, section, this.#ignored, overrides);
           return follow(file, section, isPrivate, override, formerId);
         };
         this.followed.push(

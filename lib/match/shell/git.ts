@@ -37,6 +37,7 @@ const VALUED: Readonly<Record<string, string>> = {
 const SWITCHING = ["merge", "rebase", "pull", "cherry-pick", "revert", "am", "bisect"];
 const STASH_QUERIES = ["list", "show", "drop", "clear", "create", "store"];
 const INTERACTIVE = ["-p", "--patch", "--interactive", "--pathspec-from-file"];
+const HEAD_NAMES = ["HEAD", "@"];
 const UNKNOWN: GitScope = { files: "unknown", pathspecs: [] };
 const SWITCH: GitAction = { kind: "switch" };
 const EXCLUDING = /^:([!^]|\(exclude\))/;
@@ -55,7 +56,8 @@ export function gitSubcommand(command: Word[]): { name: string; args: Arguments 
 
 /** What a run does to a repository. Undefined if it is not git, or only reads. */
 export function gitAction(run: CommandRun): GitAction | undefined {
-  if (/^gh pr (checkout|co) /.test(run.command.text)) return SWITCH;
+  const { text } = run.command;
+  if (text.startsWith("gh pr checkout ") || text.startsWith("gh pr co ")) return SWITCH;
   const git = gitSubcommand(run.words);
   if (!git) return undefined;
   const { name, args } = git;
@@ -64,7 +66,7 @@ export function gitAction(run: CommandRun): GitAction | undefined {
   const { operands } = args;
   const add = (scope: GitScope): GitAction | undefined =>
     has("-n") ? undefined : { kind: "add", scope };
-  const startsWithHead = /^(HEAD|@)$/.test(operands[0]?.text);
+  const startsWithHead = HEAD_NAMES.includes(operands[0]?.text);
   const named = (): GitScope =>
     has(...INTERACTIVE)
       ? UNKNOWN
@@ -199,7 +201,7 @@ export function pushedBranches(
 function namesCommit(args: Arguments): boolean {
   const [first, second] = args.operands;
   return first !== undefined && !second && !findOption(args, "--") &&
-    !/^(HEAD|@)$/.test(first.text) && !LIKE_PATH.test(first.text);
+    !HEAD_NAMES.includes(first.text) && !LIKE_PATH.test(first.text);
 }
 
 function scopeOf(files: GitScope["files"], run: CommandRun, { operands }: Arguments): GitScope {

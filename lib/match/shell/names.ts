@@ -134,19 +134,21 @@ const PRINT_COMMAND =
 /** The words before the pattern and the file. */
 const SEARCH_COMMAND =
   /^([ef]?grep|rg)( (-[inwxEFHhPSNs]+|-[ABC] ?\d+|--(color=\w+|line-number|ignore-case|context=\d+)))*$/;
-const FILLER = /^(echo|printf|true)$/;
+const PRINTERS = ["cat", "nl", "head", "tail", "sed", "grep", "egrep", "fgrep", "rg"];
+const FILLERS = ["echo", "printf", "true"];
 
 /**
  * The files of a line that only prints single files, or searches one. Claude Code treats exactly these
  * lines as reads, and loads the files' rules after them.
  */
 export function filesPrintedBy(line: string, script: readonly ParsedCommand[]): Word[] {
+  if (!script.some(({ words }) => PRINTERS.includes(words[0]?.text))) return [];
   // These count even in quotes.
   if (/[|<>]/.test(line) || script.length > MAX_COMMANDS) return [];
   const commands = script.map(({ words }) => words);
   const before = (words: Word[], last: number): string =>
     words.slice(0, -last).map(({ text }) => text).join(" ");
-  const shown = commands.filter(([program]) => !FILLER.test(program?.text));
+  const shown = commands.filter(([program]) => !FILLERS.includes(program?.text));
   const isPlain = shown.every((words) => PRINT_COMMAND.test(before(words, 1))) ||
     (commands.length === 1 && SEARCH_COMMAND.test(before(commands[0], 2)) &&
       commands[0].at(-2)!.text[0] !== "-");
