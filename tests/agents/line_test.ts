@@ -70,7 +70,7 @@ test("The hook's own script loads its parts, and answers as the whole script doe
   box.write("AGENTS.md", '- No logs.\n  <!-- bee: content="console\\.\\w+" deny -->\n');
   box.write(`${box.home}/.codex/config.toml`, "project_doc_max_bytes = 100\n");
   await box.json(["config", "set", "ruleFiles", "follow"]);
-  await box.json(["note", "add", "Invoices are rounded per line."]);
+  await box.json(["memory", "add", "Invoices are rounded per line."]);
   const line = await installLine(box, "codex");
   assert.ok(line.includes(HOOK_SCRIPT), line);
   const patch = "*** Begin Patch\n*** Add File: a.ts\n+console.log(1)\n*** End Patch";
