@@ -15,8 +15,11 @@ export interface FileView {
   isFolder(path: string): boolean;
   /** What a folder holds; nothing if it cannot be listed. */
   entriesIn(folder: string): FolderEntry[];
-  /** Differs whenever a file's content does. `MISSING` if there is no such file. */
-  version(path: string): Version;
+  /**
+   * Differs whenever a file's content does. `MISSING` if there is no such file. A caller that only
+   * compares it with `other` passes that, so that a file of another size need not be read.
+   */
+  version(path: string, other?: Version): Version;
   /** When a file last changed, in ms. For a missing one, when the nearest folder above it did. */
   changedAt(path: string): number;
   /** A file's text, if it is known. */
@@ -41,11 +44,13 @@ export const DISK: FileView = {
   isFile: (path) => stat(path)?.isFile ?? false,
   isFolder: (path) => stat(path)?.isDirectory ?? false,
   entriesIn: namesIn,
-  version(path) {
+  version(path, other) {
     const info = stat(path);
     if (!info) return MISSING;
+    const size = `${info.size} `;
+    if (other !== undefined && !other.startsWith(size)) return size;
     const text = info.size <= MAX_HASHED_BYTES ? tryReadText(path) : undefined;
-    return text === undefined ? `${info.size} ${info.mtime?.getTime()}` : hash(text);
+    return size + (text === undefined ? info.mtime?.getTime() : hash(text));
   },
   changedAt(path) {
     for (const one of ancestors(path)) {

@@ -38,7 +38,7 @@ export function* attribute(evidence: Evidence): Loading<Attribution> {
   );
   const writes = [...work.unattributed.values()];
   const done = new Set(
-    writes.filter(({ path, before }) => files.version(`${git.root}/${path}`) !== before)
+    writes.filter(({ path, before }) => files.version(`${git.root}/${path}`, before) !== before)
       .map(({ path }) => path),
   );
   const paths = [...new Set([...candidates.keys(), ...[...done].filter(isWanted)])];
@@ -141,10 +141,10 @@ export function isDuring(
  */
 export function isStillChanged(
   { before, version, committed, left, isIgnored }: OwnChange,
-  now: { content: string | null; theirs?: string | null; version(): string },
+  now: { content: string | null; theirs?: string | null; hasVersion(version: string): boolean },
 ): boolean {
   const { content } = now;
   return left.includes(content) && content !== now.theirs &&
     (isIgnored || (content !== before && content !== committed)) &&
-    (version === undefined || version !== now.version());
+    (version === undefined || !now.hasVersion(version));
 }

@@ -10,7 +10,6 @@ import { MISSING } from "../../model/work_record.ts";
 import { compareFiles, isGenerated } from "../../project/git_diff.ts";
 import {
   appliesOn,
-  appliesTo,
   type ChangedFile,
   isAllowed,
   judge,
@@ -18,8 +17,9 @@ import {
 } from "../../rules/judge.ts";
 import { describeUnmet, neededCommands, type Unmet } from "../../rules/needs.ts";
 import { type Hit, isRuleSource, lineHit } from "../../rules/triggers.ts";
+import { cached } from "../../util/cached.ts";
 import { BeeError } from "../../util/errors.ts";
-import { hash } from "../../util/hash.ts";
+import { hash32 } from "../../util/hash.ts";
 import { type Loading, wait } from "../../util/loading.ts";
 import { pathInside } from "../../util/paths.ts";
 import type { LineWrite } from "./line.ts";
@@ -50,6 +50,7 @@ export class Checkpoint {
   #changes?: Change[];
   #onBranch?: string[];
   #allFiles?: string[];
+  readonly #hashes = new Map<string, string>();
   readonly #unjudged = new Set<AnyRule>();
 
   /** @param at Undefined at the end of a turn. */
@@ -119,7 +120,7 @@ export class Checkpoint {
   *judgeNeed(rule: AnyRule, name: string): Loading<Verdict> {
     const all = (yield* this.changes())
       .filter(({ path, isIgnored }) => !isIgnored || namesLiterally(rule, path));
-    const inPaths = all.filter(({ path }) => appliesTo(rule, { path: globPath(path) }));
+    const inPaths = all.filter(({ path }) => this.tree.appliesTo(rule, path));
     const changes = inPaths.length > 0 && this.#isOnBranch(rule)
       ? yield* this.#withMatchingLines(rule, inPaths)
       : [];
@@ -217,13 +218,13 @@ export class Checkpoint {
   #states(rule: AnyRule, changes: readonly Change[], unmet: readonly Unmet[]): string[] {
     const inLine = changes.filter(({ step }) => step !== undefined).map(({ path }) => path);
     const earlier = this.#isCommit
-      ? this.tree.uncommitted().filter(({ path }) => appliesTo(rule, { path: globPath(path) }))
+      ? this.tree.uncommitted().filter(({ path }) => this.tree.appliesTo(rule, path))
       : changes.filter(({ step }) => step === undefined);
     const state = `${earlier.map(({ path, after }) => `${path} ${after}`).sort()}`;
     const states = [state + inLine, state];
     const hasFailed = unmet.some(({ problem }) => problem?.endsWith("failed"));
     return [...new Set([...hasFailed ? states.map((one) => `failed ${one}`) : [], ...states])].map(
-      hash,
+      (one) => cached(this.#hashes, one, () => `${hash32(one)}`),
     );
   }
 
@@ -236,12 +237,12 @@ export class Checkpoint {
     const { git } = this.tree;
     const known = changes.filter(({ isNew, isIgnored }) => isNew === undefined && !isIgnored);
     const moves = (path: string): boolean =>
-      rule.needsFile.length > 0 && appliesTo(rule, { path: globPath(path) });
+      rule.needsFile.length > 0 && this.tree.appliesTo(rule, path);
     const compared = git ? yield* compareFiles(git, known, { lines: () => false, moves }) : [];
     const created = new Set(compared.filter(({ isNew }) => isNew).map(({ relative }) => relative));
     const files = changes.map((change): ChangedFile & { change: Change } => ({
       relative: change.path,
-      path: globPath(change.path),
+      path: this.tree.globPath(change.path),
       isNew: !!change.after && (change.isNew ?? created.has(change.path)),
       change,
     }));
@@ -324,7 +325,7 @@ export class Checkpoint {
     // Most files have no line that comes close, and need no diff.
     const suspects = new Set(
       changes.filter(({ path, after, isOnDisk }) => {
-        const patterns = rules.filter((rule) => appliesTo(rule, { path: globPath(path) }))
+        const patterns = rules.filter((rule) => this.tree.appliesTo(rule, path))
           .flatMap(({ content }) => content);
         if (!after || patterns.length === 0 || isRuleSource(path, tree.checks.files)) return false;
         const isOnlyStaged = !isOnDisk && listed.get(path)?.onDisk !== "as staged";

@@ -172,7 +172,7 @@ function* sightOf(
   if (!git || !end?.snapshot) {
     return files.map((file) => {
       const [next] = record.writesAfter(file.path, run.order);
-      return [file, !next || next.before === tree.versionOf(file.path) ? "seen" : "not run"];
+      return [file, !next || tree.hasVersion(file.path, next.before) ? "seen" : "not run"];
     });
   }
   const paths = files.map(({ path }) => path);

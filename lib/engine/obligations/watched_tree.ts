@@ -1,6 +1,6 @@
 // One work tree during one hook call: the checks that are judged at its checkpoints, and what has
 // changed in it. git answers where it can, and otherwise the writes that tool calls showed.
-import { globPath, matchPatterns } from "../../match/glob/match.ts";
+import { type GlobPath, globPath, matchPatterns } from "../../match/glob/match.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { Interests, Snapshot, TreeRecord } from "../../model/tree_record.ts";
 import {
@@ -14,8 +14,10 @@ import {
 } from "../../model/work_record.ts";
 import { GitError, type GitRunner } from "../../project/git.ts";
 import { type FileChange, GitTree, type SideOf } from "../../project/git_tree.ts";
+import type { Expanded } from "../../rules/built_ins.ts";
 import { appliesTo } from "../../rules/judge.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
+import { cached } from "../../util/cached.ts";
 import type { Loading } from "../../util/loading.ts";
 import type { Projects } from "../activity.ts";
 import { attribute, isStillChanged } from "./attribution.ts";
@@ -78,6 +80,8 @@ interface Inspection {
 export class WatchedTree {
   readonly root: string;
   #inspection?: Inspection | "failed";
+  readonly #applies = new Map<Expanded | string, Map<string, boolean>>();
+  readonly #globPaths = new Map<string, GlobPath>();
 
   constructor(readonly ruleSet: RuleSet, readonly checks: TreeChecks, readonly call: CallState) {
     this.root = ruleSet.workspace.project.root;
@@ -155,10 +159,22 @@ export class WatchedTree {
 
   /** Whether a file's changes matter to some check. */
   isWanted(relative: string): boolean {
-    const path = globPath(relative);
+    const path = this.globPath(relative);
     return this.checks.rules.some((rule: AnyRule) =>
-      appliesTo(rule, { path }) || matchPatterns(rule.needsChange, path) !== undefined
+      this.appliesTo(rule, relative) || matchPatterns(rule.needsChange, path) !== undefined
     );
+  }
+
+  /** Whether a check is about a file. A checkpoint asks several times, and checks often share their paths. */
+  appliesTo(rule: Expanded, relative: string): boolean {
+    const key = rule.files ? rule : rule.paths.join("\0");
+    const known = cached(this.#applies, key, () => new Map<string, boolean>());
+    return cached(known, relative, () => appliesTo(rule, { path: this.globPath(relative) }));
+  }
+
+  /** A path, prepared for matching once. */
+  globPath(relative: string): GlobPath {
+    return cached(this.#globPaths, relative, () => globPath(relative));
   }
 
   /** The content of the files that matter, if git gives it. */
@@ -190,8 +206,9 @@ export class WatchedTree {
     const paths = [...own.keys()];
     const contents = yield* git.contents(paths);
     return [...own].flatMap(([path, change]): Change[] => {
-      const [content, version] = [contents.get(path), () => this.versionOf(path)];
-      const now = { content: content ?? null, theirs: this.work.others.get(path), version };
+      const content = contents.get(path);
+      const hasVersion = (version: string): boolean => this.hasVersion(path, version);
+      const now = { content: content ?? null, theirs: this.work.others.get(path), hasVersion };
       if (!isStillChanged(change, now)) return [];
       const { committed, before, isIgnored, order } = change;
       // It was untracked, but there before the conversation.
@@ -256,6 +273,11 @@ export class WatchedTree {
   /** A file's version now. */
   versionOf(path: string): string {
     return this.call.projects.files.version(`${this.root}/${path}`);
+  }
+
+  /** Whether a file is still as it was when it had a version. */
+  hasVersion(path: string, version: string): boolean {
+    return this.call.projects.files.version(`${this.root}/${path}`, version) === version;
   }
 
   /** The shown writes that have made a difference, the latest first. */
