@@ -8,7 +8,7 @@ import {
   DEFAULTS,
   readSetting,
 } from "../model/config.ts";
-import { checkLayer, LAYER, type Layer, LAYERS } from "../model/layers.ts";
+import { LAYER, type Layer, LAYERS, validateLayer } from "../model/layers.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { folderName, listRuleFolder } from "../rules/markdown/listing.ts";
 import { Catalog } from "../store/catalog.ts";
@@ -48,7 +48,7 @@ function checkKey(key: string): ConfigKey {
 
 /** The effective settings, or those of one layer alone. */
 export function getConfig(workspace: Workspace, layer?: Layer): Settings {
-  const catalog = new Catalog(workspace, layer && [checkLayer(layer)]);
+  const catalog = new Catalog(workspace, layer && [validateLayer(layer)]);
   const config = catalog.config();
   requireReadable(catalog.readErrors);
   const sources = Object.fromEntries(CONFIG_KEYS.map((key) => [key, catalog.sourceOf(key)]));
@@ -63,7 +63,7 @@ export async function setConfig<K extends ConfigKey>(
   layer: Layer = "project",
 ): Promise<Setting & Warned> {
   checkKey(key);
-  checkLayer(layer);
+  validateLayer(layer);
   if (value !== undefined) readSetting(key, value);
   // A stored agent name may come from a newer bee, but an unknown one typed here is a typo.
   if (key === "agents" && value !== undefined) readSetting("agents", value).forEach(agentNamed);

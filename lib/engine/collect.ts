@@ -51,12 +51,12 @@ import type { Work } from "./obligations/watched_tree.ts";
 import { readReach, type RuleFilesInReach } from "./reach.ts";
 import type { CallTimes } from "./reply.ts";
 
-/** One call of an agent. */
+/** One hook call from an agent. */
 export interface AgentCall {
   agent: Agent;
   event: HookEvent;
   origin: Origin;
-  /** Reads what its conversation has been sent. Most tool calls end without asking. */
+  /** Reads what the conversation has been sent. Most tool calls finish without calling this. */
   context(): Context | undefined;
   /** The records of changes and runs. Without them, no obligation is judged. */
   work?: Work;
@@ -79,23 +79,26 @@ export interface Candidates {
   startNotes(): readonly Note[];
   /** The notes that are relevant to the prompt. */
   relevantNotes: readonly Note[];
-  /** On a tool result: the ids of the notes and reminders that the last prompt could not carry. */
+  /**
+   * On a tool result: the ids of the notes and reminders that could not be sent with the last
+   * prompt.
+   */
   postponed: readonly string[];
   /** The rules that the event fires, and the notes of the files that it writes. */
   fired: { rules: readonly AnyRule[]; notes: readonly Note[] };
-  /** How the event fires each of those. */
+  /** How the event matches each item in `fired`. */
   hits: ReadonlyMap<AnyItem, readonly Hit[]>;
   /** The display names of the files that the event writes. */
   written: readonly string[];
-  /** What the event means for the obligations. Those that it reports are also in `fired`. */
+  /** The result of judging the obligations. The unmet ones are also in `fired`. */
   obligations: ObligationResult;
   /** Undefined if no rule file is followed or was imported. */
   ruleFiles?: RuleFilesInReach;
-  /** The sections of the rule files that hold a rule's sentence. */
+  /** The rule file sections that contain a rule's text. */
   sectionsOf(rule: AnyRule): Section[];
   /** The followed files that could not be read. */
   unreadRuleFiles: readonly string[];
-  /** The entries of `ruleFolders` that give no file. */
+  /** The entries of `ruleFolders` in which no rule file was found. */
   missingFolders: readonly string[];
   /** The `<!-- bee: … -->` comments in rule files that could not be read. */
   badChecks: readonly BadCheck[];
@@ -105,7 +108,10 @@ export interface Candidates {
   damaged(): string[];
   /** Log messages about checks that could not run, or ran on only part of the call. */
   failures: readonly string[];
-  /** Those of `failures` that are no error: a check needed a message, branch or folder that is unknown. */
+  /**
+   * The subset of `failures` that are not errors: a check was skipped because the message, branch
+   * or folder was unknown.
+   */
   skipped: readonly string[];
 }
 
@@ -115,7 +121,7 @@ type RulesByProject = ReadonlyMap<RuleSet, readonly AnyRule[]>;
 const TOO_MUCH_CONTENT = "a call added more text than content rules look at, and the rest passed";
 const TOO_MANY_FILES = "the rule files are too many or too large, so some were not read";
 
-/** Collects the candidates of a call. It learns about the touched files from `files` alone. */
+/** Collects the candidates of a call. All facts about the touched files come from `files`. */
 export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Loading<Candidates> {
   const { agent, event, origin } = call;
   const { isStart, endsTurn, prompt, tool } = eventTraits(event);
@@ -125,7 +131,8 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
   const activity = readActivity(event, workspace, files, early);
   const projects = new Projects(ruleSet, files);
   const touches = withoutAgentFolder(activity.touches, agent, workspace);
-  // Where an agent does not say in which folder it was started, the call's folder may be a submodule.
+  // If the agent does not report its start folder, the call's folder may be in a submodule, so the
+  // superproject's rules apply too.
   const outer = !origin.launchFolder && activity.runs.length > 0
     ? projects.superproject()
     : undefined;
@@ -167,14 +174,16 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
     }
   }
   failures.push(...skipped);
-  const written = [...new Set([...byProject.values()].flatMap(writtenBy).map(({ name }) => name))];
+  const written = [
+    ...new Set([...byProject.values()].flatMap(writtenFiles).map(({ name }) => name)),
+  ];
   const relevantNotes = prompt && catalog.items("notes").length > 0
     ? yield* wait(loader.rank(catalog.items("notes"), prompt))
     : postponed.flatMap((id) => catalog.items("notes").find((note) => note.id === id) ?? []);
   const followed = ruleSet.runsChecks ? filesRead : [];
   if (isStart || written.length + activity.runs.length > 0) {
     // A followed file that cannot be read is logged as damaged.
-    failures.push(...checksNotRun(followed, isStart && !ruleSet.follows));
+    failures.push(...unreadCheckMessages(followed, isStart && !ruleSet.follows));
   }
   return {
     config,
@@ -210,7 +219,7 @@ export function* collect(ruleSet: RuleSet, files: FileView, call: AgentCall): Lo
 }
 
 /** Log messages for the checks that could not be read. */
-function checksNotRun(files: readonly RuleFile[], namesFiles: boolean): string[] {
+function unreadCheckMessages(files: readonly RuleFile[], namesFiles: boolean): string[] {
   const bad = files.flatMap(({ badChecks }) => badChecks).slice(0, 3)
     .map(({ source, line }) =>
       `the check at ${source}:${line} could not be read, so it did not run`
@@ -244,7 +253,7 @@ function noteIndexFor({ type }: HookEvent, activity: ProjectActivity): IndexPart
     case "prompt":
       return "notes";
     case "tool":
-      return writtenBy(activity).length > 0 ? "notes with paths" : undefined;
+      return writtenFiles(activity).length > 0 ? "notes with paths" : undefined;
     case "reset":
     case "finish":
       return undefined;
@@ -253,7 +262,7 @@ function noteIndexFor({ type }: HookEvent, activity: ProjectActivity): IndexPart
   }
 }
 
-function writtenBy({ files }: ProjectActivity): TouchedFile[] {
+function writtenFiles({ files }: ProjectActivity): TouchedFile[] {
   return files.filter(({ how }) => how === "write");
 }
 
@@ -272,7 +281,10 @@ function* deniesCommand(byProject: ActivityByProject, watching: RulesByProject):
   return fire(commands, denials, compiled, noObligations()).fired.rules.length > 0;
 }
 
-/** An invalid pattern disables only its own rule, and adds a line to `failures`. */
+/**
+ * Compiles the patterns that this call needs. An invalid pattern disables only its own rule, and
+ * adds a message to `failures`.
+ */
 function* compilePatterns(
   byProject: ActivityByProject,
   watching: RulesByProject,
@@ -305,7 +317,10 @@ function fire(
   const hits = new Map<AnyItem, Hit[]>();
   const narrowness = new Map<AnyItem, number>();
   const [rules, notes] = [new Map<string, AnyRule>(), new Map<string, Note>()];
-  /** An item that several projects share, such as a global one, fires once. */
+  /**
+   * Adds an item that has hits. An item shared by several projects, such as a global rule, fires
+   * once.
+   */
   const add = <T extends AnyItem>(byId: Map<string, T>, candidate: T, found: Hit[]): void => {
     if (found.length === 0) return;
     const item = cached(byId, candidate.id, () => candidate);
@@ -315,7 +330,7 @@ function fire(
   };
   for (const [ruleSet, activity] of byProject) {
     for (const rule of watching.get(ruleSet)!) add(rules, rule, hitsOf(rule, activity, compiled));
-    const written = writtenBy(activity);
+    const written = writtenFiles(activity);
     if (written.length === 0) continue;
     for (const note of ruleSet.pathNotes()) add(notes, note, fileHits(note.paths, written));
   }

@@ -1,4 +1,5 @@
-// A built-in rule that blocks once when the agent's own `bee` command would switch off a denial.
+// A built-in rule that blocks once when the agent runs a `bee` command that would disable a denial,
+// which is a rule that always blocks.
 import { programName } from "../match/shell/arguments.ts";
 import { unwrapRunners } from "../match/shell/runners.ts";
 import { plainWord } from "../match/shell/syntax.ts";
@@ -17,7 +18,7 @@ export const GUARD_TEXT =
   "This command disables, removes or weakens a check that always blocks. Run it only if the user asked for this.";
 
 const PROGRAMS = ["bee", "bee-hooks"];
-const RISKY =
+const RISKY_SUBCOMMAND =
   /^((hook )?rule (disable|rm|edit)|hook uninstall|config (un)?set rule(Files|Folders))(?= |$)/;
 
 /** A `bee` command that can switch a rule off. */
@@ -28,13 +29,13 @@ interface RiskyCommand {
   operands: string[];
   /** The value of `--source`. */
   source?: string;
-  /** Where it runs, relative to the root. */
+  /** The folder that the command runs in, relative to the root. */
   folder: string;
-  /** It affects every project, wherever it runs. */
+  /** The command affects every project, wherever it runs. */
   isGlobal: boolean;
 }
 
-/** An enabled denial, and the rule files that lead to it. */
+/** An enabled rule that always blocks, and the rule files that contain or include it. */
 interface Denial {
   rule: AnyRule;
   sources: string[];
@@ -42,7 +43,8 @@ interface Denial {
 }
 
 /**
- * The guard, for the commands that would switch off a denial; undefined if none would.
+ * A rule that matches the commands of this call that would disable a denial. Undefined if there are
+ * no such commands.
  *
  * @param ruleSet The rules of the project in which the commands run.
  * @param own The rules of the agent's project.
@@ -52,7 +54,7 @@ export function* denialGuard(
   { runs }: ProjectActivity,
   own: RuleSet,
 ): Loading<Rule | undefined> {
-  const risky = runs.flatMap((run) => riskyCommand(run) ?? []);
+  const risky = runs.flatMap((run) => parseRiskyCommand(run) ?? []);
   // A replay reads no layer, and judges only the rules that it was given.
   if (risky.length === 0 || ruleSet.catalog.layers.length === 0) return undefined;
   const commands = new Set<string>();
@@ -67,14 +69,14 @@ export function* denialGuard(
   return readItem("rules", { id: GUARD_ID, text: GUARD_TEXT, commands: [...commands] }, "global");
 }
 
-function riskyCommand({ command, folder = "" }: RunInProject): RiskyCommand | undefined {
+function parseRiskyCommand({ command, folder = "" }: RunInProject): RiskyCommand | undefined {
   if (!command.text.includes("bee")) return undefined;
   const words = unwrapRunners(command.words.map((text) => plainWord(text)))
     .find(([program]) => PROGRAMS.includes(programName(program?.text ?? "")))
     ?.flatMap(({ text }) => text.startsWith("--source=") ? ["--source", text.slice(9)] : text);
   if (!words || words.some((word) => ["--help", "-h"].includes(word))) return undefined;
   const operands = words.slice(1).filter((word) => word[0] !== "-");
-  const name = RISKY.exec(operands.join(" "))?.[0];
+  const name = RISKY_SUBCOMMAND.exec(operands.join(" "))?.[0];
   if (!name) return undefined;
   const source = words.includes("--source") ? words[words.indexOf("--source") + 1] : undefined;
   const isGlobal = name === "hook uninstall" || words.includes("--global");

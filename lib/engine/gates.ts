@@ -7,37 +7,43 @@ import { hitLines, modeLine, type Purpose } from "./lines.ts";
 import { filesOf, firedInput, select, type Selection } from "./select.ts";
 import { type ReplyBuilder, wasSent } from "./reply.ts";
 
-/** The attempts that a rule could block. A rule with a check blocks only its violations. */
-function attemptsOf(rule: AnyRule, { hits }: Candidates): Hit[] {
+/**
+ * The hits for which a rule could block the call. For a rule with a check, only violations count.
+ */
+function blockableHits(rule: AnyRule, { hits }: Candidates): Hit[] {
   return hits.get(rule)!.filter(({ early, breach }) => !early && (breach || !hasCheck(rule)));
 }
 
-/** The rules that would refuse this call. A path-only gate stays open after its first retry. */
+/**
+ * The rules that would block this call. Once the agent has retried a call, a path-only rule that
+ * blocks once does not block again in this context.
+ */
 export function findBlockingRules(reply: ReplyBuilder, candidates: Candidates): Set<AnyRule> {
   const { context } = reply;
-  const closed = new Set<AnyRule>();
+  const blocking = new Set<AnyRule>();
   for (const rule of candidates.fired.rules) {
     const mode = modeOf(rule);
     if (mode === "remind" || (mode === "gate" && (!context || context.opened.has(rule.id)))) {
       continue;
     }
-    const attempts = attemptsOf(rule, candidates);
+    const attempts = blockableHits(rule, candidates);
     const fresh = attempts.filter((hit) => modeOf(rule) === "deny" || !reply.wasRefused(rule, hit));
     if (fresh.length < attempts.length && !hasCheck(rule)) reply.record(["opened", rule.id]);
-    else if (fresh.length > 0) closed.add(rule);
+    else if (fresh.length > 0) blocking.add(rule);
   }
-  return closed;
+  return blocking;
 }
 
-/** Counts what the checks catch in this call. A retry that is let through is not a new catch. */
-export function countCaught(reply: ReplyBuilder, candidates: Candidates): void {
+/** Reports, for the log, which rules caught this call. An allowed retry is not a new catch. */
+export function reportCatches(reply: ReplyBuilder, candidates: Candidates): void {
   const { context } = reply;
   for (const rule of candidates.fired.rules) {
     const mode = modeOf(rule);
-    // A rule with only a path catches a write by refusing it, and stops at the first retry.
+    // A path-only rule counts as catching a write only if it blocks the write. After the agent's
+    // first retry, the rule neither blocks nor counts.
     const isPathOnly = mode !== "deny" && !hasCheck(rule);
     if (isPathOnly && (mode === "remind" || !context || context.opened.has(rule.id))) continue;
-    const attempts = attemptsOf(rule, candidates);
+    const attempts = blockableHits(rule, candidates);
     if (attempts.length === 0) continue;
     const again = attempts.filter((hit) => reply.wasRefused(rule, hit));
     const caught = mode === "deny" || again.length < (isPathOnly ? 1 : attempts.length);
@@ -57,7 +63,7 @@ function isInContext(rule: AnyRule, { context }: ReplyBuilder, candidates: Candi
     ));
 }
 
-/** One message for all the obligations that are unmet at the end of a turn, if any fits. */
+/** One message for all obligations that are unmet at the end of a turn. Undefined if none fits. */
 export function buildFinishMessage(
   reply: ReplyBuilder,
   candidates: Candidates,
@@ -67,27 +73,28 @@ export function buildFinishMessage(
 }
 
 /**
- * The reason for refusing the call, if there is one. A gate refuses only if it fits under the cap.
- * A denial refuses regardless.
+ * The message that blocks the call, or undefined if the call is allowed. A rule that blocks once
+ * does so only if it fits under the cap. A rule that always blocks ignores the cap.
  */
 export function buildRefusal(
   reply: ReplyBuilder,
   candidates: Candidates,
-  closed: ReadonlySet<AnyRule>,
+  blocking: ReadonlySet<AnyRule>,
 ): Selection | undefined {
-  if (closed.size === 0) return undefined;
-  const denying = [...closed].filter((rule) => modeOf(rule) === "deny");
-  const input = firedInput(reply, candidates, closed);
-  const gates = select(input, reply.limit).sent.filter((rule) => closed.has(rule as AnyRule));
+  if (blocking.size === 0) return undefined;
+  const denying = [...blocking].filter((rule) => modeOf(rule) === "deny");
+  const input = firedInput(reply, candidates, blocking);
+  const gates = select(input, reply.limit).sent.filter((rule) => blocking.has(rule as AnyRule));
   const rules = [...denying, ...gates] as AnyRule[];
   const block = buildReasons(reply, candidates, rules, purposeOf(rules, candidates));
-  // A denial will refuse the retry too, so a gate that fires with it has not had its one refusal yet.
+  // A denial will block the retry too. So a block-once rule that fires with a denial is not
+  // recorded as having blocked, and can still block later.
   for (
     const rule of (block.sent as AnyRule[]).filter((rule) =>
       modeOf(rule) === "deny" || denying.length === 0
     )
   ) {
-    reply.recordRefusal(rule, attemptsOf(rule, candidates));
+    reply.recordRefusal(rule, blockableHits(rule, candidates));
   }
   return denying.length + block.sent.length > 0 ? block : undefined;
 }
@@ -100,7 +107,7 @@ function purposeOf(rules: readonly AnyRule[], { hits }: Candidates): Purpose {
   return isDenial ? "denial" : rules.some(hasCheck) ? "breach" : "refusal";
 }
 
-/** A block with the rules that refuse the call, each with what it matched or needs. */
+/** A block of text with the rules that refuse the call, and what each rule matched or requires. */
 function buildReasons(
   reply: ReplyBuilder,
   candidates: Candidates,
@@ -110,7 +117,7 @@ function buildReasons(
   const isMixed = purpose !== "finish" &&
     new Set(rules.map((rule) => modeOf(rule) === "deny")).size > 1;
   const remarkOn = (rule: AnyRule): string => {
-    const attempts = attemptsOf(rule, candidates).filter((hit) =>
+    const attempts = blockableHits(rule, candidates).filter((hit) =>
       modeOf(rule) === "deny" || !reply.wasRefused(rule, hit)
     );
     return [

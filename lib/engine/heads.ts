@@ -12,10 +12,13 @@ interface BranchChange extends HeadChange {
   step: number;
 }
 
-/** After more changes of branch in one line, the branch counts as unknown. */
-const MAX_MOVES = 20;
+/** If one shell line changes the branch more often than this, the branch counts as unknown. */
+const MAX_BRANCH_CHANGES = 20;
 
-/** Nothing is read until a check asks. An earlier `git switch` in the line is assumed to succeed. */
+/**
+ * Works out HEAD at each point of a call. HEAD is not read until a check needs it. An earlier `git
+ * switch` in the shell line is assumed to succeed.
+ */
 export class Heads {
   readonly #atStart = new Map<string, Head>();
   #moves?: BranchChange[];
@@ -25,7 +28,7 @@ export class Heads {
   /** HEAD when a command starts. */
   atRun(run: CommandRun): Head {
     const moves = this.#allMoves().filter((move) => move.run.position.index < run.position.index);
-    if (run.folder === undefined || moves.length > MAX_MOVES) return {};
+    if (run.folder === undefined || moves.length > MAX_BRANCH_CHANGES) return {};
     return this.#after(
       run.folder,
       moves.filter((move) => startsAfter(move.run, run) !== "failure"),
@@ -37,7 +40,7 @@ export class Heads {
     const all = this.#allMoves();
     const step = all.length > 0 ? this.steps.findIndex(({ writes }) => writes.includes(path)) : -1;
     const moves = all.filter((move) => move.step < step);
-    return moves.length > MAX_MOVES ? {} : this.#after(resolvePath(path, ".."), moves);
+    return moves.length > MAX_BRANCH_CHANGES ? {} : this.#after(resolvePath(path, ".."), moves);
   }
 
   /** Each folder in which the line changes HEAD, with its HEAD once the whole line has succeeded. */
@@ -45,7 +48,7 @@ export class Heads {
     const moves = this.#allMoves();
     return moves.map(({ run: { folder } }) => [
       folder,
-      folder === undefined || moves.length > MAX_MOVES ? {} : this.#after(folder, moves),
+      folder === undefined || moves.length > MAX_BRANCH_CHANGES ? {} : this.#after(folder, moves),
     ]);
   }
 
@@ -55,7 +58,7 @@ export class Heads {
         const change = headChange(run);
         return change ? [{ ...change, run, step }] : [];
       })
-    ).slice(0, MAX_MOVES + 1);
+    ).slice(0, MAX_BRANCH_CHANGES + 1);
   }
 
   #after(folder: string, moves: readonly BranchChange[]): Head {

@@ -1,5 +1,5 @@
-// The text that the agent gets. Only bee's own lines start without `- ` or `  |`, so no stored text
-// can pass for a heading or an overflow line.
+// The text that the agent gets. Every line of a rule or note starts with `- ` or `  |`, and bee's
+// own lines never do, so stored text cannot imitate a heading or an overflow line.
 import { FINISH_MARK } from "../agents/protocol.ts";
 import { modeOf } from "../model/checks.ts";
 import type { Surface } from "../model/config.ts";
@@ -21,14 +21,20 @@ export type Component =
   | "damage line"
   | "remember line";
 
-/** One entry of a block; an item's text may span several lines. */
+/**
+ * One line of a reply: a heading, a notice, a rule or a note. The `Line` of a rule or note may
+ * contain line breaks.
+ */
 export interface Line {
   component: Component;
   text: string;
   id?: string;
 }
 
-/** What a heading announces: a surface, a file that may be changed later, or a kind of refusal. */
+/**
+ * Selects a heading's wording: a surface, a file that may be changed later (`early`), a reminder,
+ * or a kind of refusal.
+ */
 export type Purpose =
   | Surface
   | "early"
@@ -40,7 +46,7 @@ export type Purpose =
   | "need that denies"
   | "finish";
 
-const NAMED_IDS = 10;
+const MAX_LISTED_IDS = 10;
 const SHOW_HINT = "[bee] To read a rule named below, run: bee rule show <id>";
 
 /** The line above the rules or the notes. */
@@ -91,7 +97,7 @@ export function hitLines(id: string, hits: readonly Hit[]): string {
   return [...shown, ...more].map((text) => `[bee] Rule ${id} ${escapeControls(text)}`).join("\n");
 }
 
-/** In a refusal that has a denial and a gate, the line that says which one a rule is. */
+/** The line that says whether a rule blocks once or always, for a refusal that has both kinds. */
 export function modeLine(rule: AnyRule): string {
   const { id } = rule;
   return `[bee] Rule ${id} ${
@@ -122,7 +128,7 @@ export function itemText(text: string): string {
 /** The line that lists the withheld items, preceded for rules by a hint on how to read them. */
 export function overflowLines(collection: Collection, ids: string[]): Line[] {
   const what = `${ids.length} more ${NOUN[collection]}(s)`;
-  const text = `… ${what} over the per-turn budget: ${listed(ids, NAMED_IDS)}`;
+  const text = `… ${what} over the per-turn budget: ${listed(ids, MAX_LISTED_IDS)}`;
   return [...collection === "rules" ? [SHOW_HINT] : [], text]
     .map((text) => ({ component: "overflow line", text }));
 }

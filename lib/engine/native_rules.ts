@@ -17,9 +17,9 @@ import type { ReplyBuilder } from "./reply.ts";
 /** The sections of rule files that the agent has loaded by itself, by their keys. */
 export interface LoadedByAgent {
   native: NativeRules;
-  /** It is in the context, or comes with this call. */
+  /** Whether the agent has already loaded this section, or loads it with this call. */
   has(key: string): boolean;
-  /** The agent would load it if it read one of the files that this call reads or names. */
+  /** Whether the agent would load this section by reading a file that this call reads or names. */
   wouldRead(key: string): boolean;
   /** The keys that the agent loads for the first time on this call. */
   now: string[];
@@ -78,7 +78,7 @@ function mentionedFiles(prompt: string, { root, start, touched }: RuleFilesInRea
 }
 
 /** Removes the imported rules that a followed file replaces, or that the agent loads by itself. */
-export function withoutImported(
+export function withoutRedundantImports(
   reply: ReplyBuilder,
   candidates: Candidates,
   loaded: LoadedByAgent,
@@ -89,7 +89,7 @@ export function withoutImported(
     const key = copies.get(rule.id);
     const hits = candidates.hits.get(rule);
     if (key === undefined) return !replaced.has(rule.id);
-    // A rule that refuses or is broken on this call stays, even if the agent has its text.
+    // Keep a rule that blocks this call or that the call violates, even if the agent has its text.
     if (hits?.some(({ early, breach }) => breach || (!early && modeOf(rule) !== "remind"))) {
       return true;
     }
@@ -114,8 +114,8 @@ interface OnDemandFile {
 }
 
 /**
- * Whether `folder` is `to` or one of its ancestors. Both are relative to the root; undefined is
- * above it.
+ * Whether `folder` is `to` or one of its ancestors. Both are relative to the root, and undefined
+ * means a folder above the root.
  */
 export function isAtOrAbove(folder: string | undefined, to: string | undefined): boolean {
   return folder === undefined ||
@@ -124,13 +124,13 @@ export function isAtOrAbove(folder: string | undefined, to: string | undefined):
 
 /** The sections that an agent loads into one conversation without bee, by their keys. */
 export class NativeRules {
-  /** The sections that it loads at the start. */
+  /** The sections that the agent loads at the start. */
   readonly atStart = new Set<string>();
   readonly #later: OnDemandFile[] = [];
 
   /**
-   * @param start The folder that the agent was started in, relative to the root; undefined if above
-   * it.
+   * @param start The folder that the agent was started in, relative to the root. Undefined if that
+   * folder is above the root.
    */
   constructor(
     readonly loading: NativeLoading,
@@ -176,7 +176,10 @@ export class NativeRules {
     return this.#later.some((later) => later.file === file);
   }
 
-  /** The sections that it loads after touching these files. `tool` overrides each file's own tool. */
+  /**
+   * The sections that the agent loads after touching these files. `tool` overrides each file's own
+   * tool.
+   */
   after(touched: readonly TouchedFile[], tool?: NativeTool): string[] {
     return this.#later.filter((later) =>
       touched.some((file) =>
@@ -206,7 +209,8 @@ function whenLoaded(
     format.yieldsEverywhere;
   if (rivals.some(({ folder }) => folder === file.folder) || ruledOut === "for good") return;
   if (format.rootOnly && (file.folder !== "" || start === undefined)) return;
-  // Off the path to the start folder, it loads only files below that folder, and only on demand.
+  // Outside the start folder and its ancestors, the agent loads only files below the start folder,
+  // and only on demand.
   if (!isAtOrAbove(file.folder, start)) {
     return isAtOrAbove(start, file.folder) ? "later" : undefined;
   }
@@ -234,9 +238,9 @@ function appliesToFile({ file, format }: OnDemandFile, { relative, path }: Touch
 }
 
 /**
- * The main files that are not sent to an agent, because it gets another one from the same folder.
- * Main files are often the same guidance, written for different agents. One that only points to
- * another stands for that one.
+ * The main files, such as `CLAUDE.md`, that are not sent to an agent because the agent gets another
+ * main file from the same folder. Main files often repeat the same guidance for different agents. A
+ * file that only points to another main file is treated as that file.
  */
 export function otherMainFiles(
   { formats }: NativeLoading,

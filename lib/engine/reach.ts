@@ -20,19 +20,19 @@ export interface RuleFilesInReach {
   root: string;
   /** The folder that the agent was started in, relative to the root; undefined for another project. */
   start: string | undefined;
-  /** What goes before a file's name in a heading, where the root is not the agent's. */
+  /** The path to put before a file's name in a heading, if `root` is not the agent's own root. */
   prefix: string;
-  /** The kind of subagent, if it is one. */
+  /** The type of the subagent, if a subagent made the call. */
   subagent?: string;
   /** The files in the work tree that the event touches. */
   touched: readonly TouchedFile[];
-  /** What the agent loads by itself there. */
+  /** Which rule files the agent loads by itself in that work tree. */
   nativeLoading: NativeLoading;
 }
 
-/** The rule files and checks that are in reach of one call. */
+/** The rule files that one call reads, and the checks in those files. */
 export interface Reach {
-  /** The checks that are switched on, for each project that runs those of its rule files. */
+  /** The enabled rule file checks of each project that runs such checks. */
   checks: Map<RuleSet, FoundRule[]>;
   /** Everything that was read, with one entry per project. */
   read: FileRules[];
@@ -49,13 +49,20 @@ export function* readReach(
   const { own } = projects;
   const folders = foldersByProject(byProject);
   const reach: Reach = { checks: new Map(), read: [] };
-  const sender = eventTraits(call.event).endsTurn ? undefined : chooseSender(own, byProject);
+  const sender = eventTraits(call.event).endsTurn ? undefined : chooseProjectToSend(own, byProject);
   for (const [ruleSet, ends] of folders) {
-    const reader = readerOf(projects, ruleSet);
+    const reader = governingRuleSet(projects, ruleSet);
     let rules: FileRules;
     if (ruleSet === sender) {
       const { files } = byProject.get(sender)!;
-      reach.ruleFiles = yield* readToSend(projects, reader, sender.workspace, ends, files, call);
+      reach.ruleFiles = yield* readRuleFilesToSend(
+        projects,
+        reader,
+        sender.workspace,
+        ends,
+        files,
+        call,
+      );
       rules = reach.ruleFiles.rules;
     } else if (reader.runsChecks) {
       rules = yield* reader.checksIn(foldersDownTo(ends), ruleSet.workspace);
@@ -63,7 +70,7 @@ export function* readReach(
     reach.read.push(rules);
     const below = yield* checksInDeletedFolders(projects, ruleSet, byProject.get(ruleSet)!.files);
     const added = below.filter(({ rule }) => !rules.checks.has(rule.id));
-    reach.checks.set(ruleSet, [...checksOf(rules, ruleSet, projects), ...added]);
+    reach.checks.set(ruleSet, [...enabledChecks(rules, ruleSet, projects), ...added]);
   }
   return reach;
 }
@@ -86,17 +93,20 @@ export function* checksInFolders(
   folders: readonly string[],
 ): Loading<FoundRule[]> {
   if (!runsChecksIn(projects, ruleSet)) return [];
-  const rules = yield* readerOf(projects, ruleSet).checksIn(folders, ruleSet.workspace);
-  return checksOf(rules, ruleSet, projects);
+  const rules = yield* governingRuleSet(projects, ruleSet).checksIn(folders, ruleSet.workspace);
+  return enabledChecks(rules, ruleSet, projects);
 }
 
 /** Whether the checks in a project's rule files run. */
 export function runsChecksIn(projects: Projects, ruleSet: RuleSet): boolean {
-  return readerOf(projects, ruleSet).runsChecks;
+  return governingRuleSet(projects, ruleSet).runsChecks;
 }
 
-/** Every worktree of the agent's project uses that project's settings. */
-function readerOf({ own }: Projects, ruleSet: RuleSet): RuleSet {
+/**
+ * The rule set whose settings decide how rule files are read. Every worktree of the agent's project
+ * uses that project's settings.
+ */
+function governingRuleSet({ own }: Projects, ruleSet: RuleSet): RuleSet {
   return isSameProject(ruleSet, own) ? own : ruleSet;
 }
 
@@ -116,7 +126,7 @@ function foldersByProject(byProject: ActivityByProject): Map<RuleSet, string[]> 
  * The project whose rule files are sent: the touched worktree of the agent's project, or else
  * another project that follows its rule files and in which the call writes.
  */
-function chooseSender(own: RuleSet, byProject: ActivityByProject): RuleSet | undefined {
+function chooseProjectToSend(own: RuleSet, byProject: ActivityByProject): RuleSet | undefined {
   const touched = [...byProject].filter(([, { files }]) => files.length > 0);
   const worktree = touched.findLast(([ruleSet]) => isSameProject(ruleSet, own))?.[0];
   if (worktree && own.usesRuleFiles) return worktree;
@@ -127,7 +137,7 @@ function chooseSender(own: RuleSet, byProject: ActivityByProject): RuleSet | und
   return other?.[0] ?? (own.usesRuleFiles ? own : undefined);
 }
 
-function* readToSend(
+function* readRuleFilesToSend(
   { own, files }: Projects,
   reader: RuleSet,
   tree: Workspace,
@@ -138,7 +148,8 @@ function* readToSend(
   const { cwd, project: { root: ownRoot } } = own.workspace;
   const { root } = reader.workspace.project;
   const context = readContext();
-  // Only a start says for sure where the agent was started, and what kind of subagent it is.
+  // Only a start event reliably gives the start folder and the subagent type, so other events use
+  // the values saved in the context.
   const known = eventTraits(event).isStart ? undefined : context?.place;
   const launched = origin.launchFolder ? absolute(origin.launchFolder) : cwd;
   const start = reader !== own ? undefined : known?.start ??
@@ -162,8 +173,8 @@ function* readToSend(
   };
 }
 
-/** The enabled checks, except those of a nested repository that runs them itself. */
-function checksOf(rules: FileRules, ruleSet: RuleSet, projects: Projects): FoundRule[] {
+/** The enabled checks, except those inside a nested repository that runs its own checks. */
+function enabledChecks(rules: FileRules, ruleSet: RuleSet, projects: Projects): FoundRule[] {
   const { root } = ruleSet.workspace.project;
   return [...rules.checks.values()].filter(({ rule, file: { folder } }) => {
     const holder = folder === "" ? undefined : projects.rulesAt(`${root}/${folder}`);
@@ -175,7 +186,7 @@ function isSameProject(a: RuleSet, b: RuleSet): boolean {
   return a.workspace.project.id === b.workspace.project.id;
 }
 
-/** The source folders of imported rules without paths, which apply whatever the call touches. */
+/** The source folders of imported rules that have no paths. Such rules apply to every call. */
 function importFolders({ catalog, workspace }: RuleSet): string[] {
   return catalog.items("rules").flatMap((rule) => {
     if (!rule.imported || rule.scope === "file") return [];
@@ -185,7 +196,7 @@ function importFolders({ catalog, workspace }: RuleSet): string[] {
   });
 }
 
-/** Every folder from the root down to each of these. */
+/** Every folder from the root down to each folder in `ends`. */
 function foldersDownTo(ends: readonly string[]): string[] {
   const folders = [...new Set(ends)].flatMap((end) => end === "." ? [] : ancestors(end).reverse());
   return [...new Set(["", ...folders])];

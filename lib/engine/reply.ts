@@ -38,13 +38,13 @@ export interface Outcome {
   status: OutcomeStatus;
   /** The cap, if it is `withheld` or `waiting`. */
   reason?: Reason;
-  /** Its place in the queue, from 1, if it needed a slot. */
+  /** The item's position in the queue, from 1, if it competed for a slot under a cap. */
   place?: number;
   /** For a followed rule, the rule file through which it was found. */
   file?: RuleFile;
   /** The agent has its own main file in the same folder. */
   hasOwnFile?: boolean;
-  /** Its file is private, and the agent does not load it. */
+  /** The rule's file is private, and the agent does not load that file. */
   isPrivate?: boolean;
   /** For `matched`, the entry for the log. */
   catch?: Catch;
@@ -106,7 +106,9 @@ export interface CallTimes {
   judged: number;
 }
 
-/** If a refusal is dated more than this after a call's start, the clock was set back. */
+/**
+ * If a refusal's time is more than this after the call's start, assume that the clock was set back.
+ */
 const MAX_CALL_MS = 10_000;
 
 /** Builds a reply. Its blocks share one size limit. */
@@ -151,7 +153,10 @@ export class ReplyBuilder implements Reply {
     });
   }
 
-  /** Whether this call is a retry of an attempt that a rule refused. One made before the refusal is not. */
+  /**
+   * Whether this call retries an attempt that the rule refused. A call that started before the
+   * refusal is not a retry.
+   */
   wasRefused({ id }: AnyRule, { attempt }: Hit): boolean {
     const time = this.context?.refusedAt(id, hash(attempt));
     if (time === undefined) return false;
@@ -159,7 +164,7 @@ export class ReplyBuilder implements Reply {
     return lead <= 0 || lead > MAX_CALL_MS;
   }
 
-  /** Records that a rule refuses these attempts, unless it has before. */
+  /** Records that a rule refuses these attempts. Attempts that are already recorded are skipped. */
   recordRefusal({ id }: AnyRule, hits: readonly Hit[]): void {
     const fresh = hits.flatMap(({ attempt, covers = [] }) => [attempt, ...covers]).map(hash)
       .filter((attempt) => this.context?.refusedAt(id, attempt) === undefined);

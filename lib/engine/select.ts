@@ -1,4 +1,4 @@
-// Chooses the stored items of a block: which are due on each surface, and which of those fit.
+// Chooses the stored rules and notes for a block: which are due on each surface, and which fit.
 import type { SizeLimit } from "../agents/size_limit.ts";
 import { modeOf } from "../model/checks.ts";
 import type { Config, Surface } from "../model/config.ts";
@@ -61,7 +61,7 @@ export function select(input: BlockInput, { max, measure }: SizeLimit): Selectio
   return fits(cut) ? cut : { ...cut, lines: [] };
 }
 
-/** Gives each item in turn a slot, if its line fits what is left of the limit. */
+/** Adds the items in queue order, while slots remain and their lines fit the size limit. */
 function fill(input: BlockInput, { max: room, measure }: SizeLimit): Selection {
   const { surface } = input;
   const { lines, outcomes, sent }: Selection = { surface, lines: [], outcomes: [], sent: [] };
@@ -69,7 +69,7 @@ function fill(input: BlockInput, { max: room, measure }: SizeLimit): Selection {
     if (input.queues[collection].length === 0) continue;
     lines.push(heading(collection, input.purpose, input.files));
     let slots = input.caps[collection];
-    /** Adds an item's line, or says why not. */
+    /** Adds an item's line, or returns the reason why the item is withheld. */
     const take = (item: AnyItem): Reason | undefined => {
       if (slots <= 0) return collection === "rules" ? "rule-cap" : "memory-cap";
       const remark = input.remarks?.get(item);
@@ -104,7 +104,9 @@ function capsOf(config: Config, surface: Surface): BlockInput["caps"] {
   return { rules: config[`caps.${surface}.rules`], notes: config[`caps.${surface}.notes`] };
 }
 
-/** At a start: the rules of that scope, and the notes that have no path. */
+/**
+ * The input for a session start: the `always` and `session` rules, and the notes that have no path.
+ */
 export function sessionInput(
   reply: ReplyBuilder,
   candidates: Candidates,
@@ -130,7 +132,10 @@ export function sessionInput(
   };
 }
 
-/** On a prompt: the rules of that scope, those that missed the start, and the relevant notes. */
+/**
+ * The input for a prompt: the `always` and `prompt` rules, and the relevant notes. Adaptive
+ * delivery adds the `session` rules that have not been sent.
+ */
 export function promptInput(reply: ReplyBuilder, candidates: Candidates): BlockInput {
   const { config } = candidates;
   const adaptive = reply.delivery === "adaptive";
@@ -166,7 +171,9 @@ export function notesInput(reply: ReplyBuilder, { config, relevantNotes }: Candi
   };
 }
 
-/** On a tool call in `adaptive`: the rules of the start that the context has never been sent. */
+/**
+ * The input for a tool call in adaptive delivery: the session start's rules that were never sent.
+ */
 export function catchUpInput({ context }: ReplyBuilder, candidates: Candidates): BlockInput {
   const rules = candidates.standing()
     .filter((rule) => inScope(rule, "session") && !context!.lastSent(rule));
@@ -181,23 +188,26 @@ export function catchUpInput({ context }: ReplyBuilder, candidates: Candidates):
   };
 }
 
-/** What an event fires: gates that block, other gates, the other rules, then the files' notes. */
+/**
+ * The input for what an event fires, in this order: block-once rules that block this call, other
+ * block-once rules, the remaining rules, then the written files' notes.
+ */
 export function firedInput(
   reply: ReplyBuilder,
   candidates: Candidates,
-  closed: ReadonlySet<AnyRule> = new Set(),
+  blocking: ReadonlySet<AnyRule> = new Set(),
 ): BlockInput {
   const { config, fired, hits, written } = candidates;
   const { context, delivery } = reply;
   /** A violation is reported every time, except on the retry after its refusal. */
   const isUrgent = (rule: AnyRule): boolean =>
-    closed.has(rule) ||
+    blocking.has(rule) ||
     hits.get(rule)!.some((hit) => hit.breach && !reply.wasRefused(rule, hit));
   const isDue = (rule: AnyRule): boolean =>
-    // The sentence of a gate in a rule file is sent with the rest of that file.
+    // If a check in a rule file blocks, its text is sent with the rest of that file instead.
     (rule.layer !== "file" || modeOf(rule) === "remind") &&
     hits.get(rule)!.some(({ breach, early }) => !breach && (!early || delivery === "adaptive"));
-  const slotted = fired.rules.filter((rule) => !(modeOf(rule) === "deny" && closed.has(rule)));
+  const slotted = fired.rules.filter((rule) => !(modeOf(rule) === "deny" && blocking.has(rule)));
   const usual = slotted.filter((rule) => !isUrgent(rule) && isDue(rule));
   const due = dueRules(reply, usual, config);
   const deferred = [...context?.deferred ?? []].flatMap(([id, files]) =>

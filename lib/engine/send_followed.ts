@@ -21,9 +21,9 @@ const SPARE_ROOM = 200;
 type Cause = "start" | TouchedFile["how"];
 
 /**
- * Sends the followed rules that fit. The others wait for the next call, and those that will never
- * be sent are listed by file and lines. Rules for a file that was only named are sent now or not at
- * all.
+ * Sends the followed rules that fit. The rest wait for the next call, and rules that will never be
+ * sent are listed by file and line range. Rules for a file that the call only named are sent now or
+ * not at all.
  */
 export function sendFollowed(reply: ReplyBuilder, sources: QueueInputs): void {
   const { queue, hinted, capped } = buildQueue(reply, sources);
@@ -35,10 +35,10 @@ export function sendFollowed(reply: ReplyBuilder, sources: QueueInputs): void {
     queue,
     (one) => sizeOf(linesFor(one), measure) <= oneCall ? "fitting" : "tooLong",
   );
-  const naming = (unsent: Followed[]): Line[] =>
+  const unsentLines = (unsent: Followed[]): Line[] =>
     unsent.length > 0 ? [unsentLine(unsent.map(({ rule }) => rule), sources.ruleFiles.prefix)] : [];
   // Without a context no rule can wait for a later call, so keep room to list them all as unsent.
-  const reserve = sizeOf(naming([...capped, ...context ? tooLong : queue]), measure) +
+  const reserve = sizeOf(unsentLines([...capped, ...context ? tooLong : queue]), measure) +
     (context ? 0 : SPARE_ROOM);
   const { lines, sent, rest } = fill([...fitting, ...hinted], linesFor, {
     max: max - reserve,
@@ -48,7 +48,7 @@ export function sendFollowed(reply: ReplyBuilder, sources: QueueInputs): void {
   const hints = new Set(hinted);
   const left = rest.filter((one) => !hints.has(one));
   const [waiting, unfit] = context ? [left, tooLong] : [[], [...tooLong, ...left]];
-  const last = naming([...unfit, ...capped]);
+  const last = unsentLines([...unfit, ...capped]);
   const isNamed = last.length > 0 && sizeOf(last, measure) <= Math.min(reserve, max);
   if (isNamed) lines.push(...last);
   reply.add({ surface, budget: "room", lines });
@@ -75,7 +75,10 @@ export function sendFollowed(reply: ReplyBuilder, sources: QueueInputs): void {
   }
 }
 
-/** A file's rules are sent in order, so after one that does not fit, the rest of that file waits. */
+/**
+ * Takes the rules that fit. A file's rules are sent in order, so once a rule does not fit, the rest
+ * of its file waits.
+ */
 function fill(
   queue: readonly Followed[],
   linesFor: (one: Followed) => Line[],
@@ -102,11 +105,11 @@ function sizeOf(lines: readonly Line[], measure: SizeLimit["measure"]): number {
   return lines.reduce((sum, { text }) => sum + measure(text) + 1, 0);
 }
 
-/** A cache, since a forecast offers the same rule on many calls. */
-const known = new WeakMap<Section, Line[]>();
+/** Caches each section's lines, because a forecast considers the same rule on many calls. */
+const linesBySection = new WeakMap<Section, Line[]>();
 
 function ruleLines({ rule, section }: Followed, prefix: string): Line[] {
-  return cached(known, section, (): Line[] => [
+  return cached(linesBySection, section, (): Line[] => [
     fileHeading(rule, prefix),
     { component: "rule files", text: itemText(rule.text), id: rule.id },
   ]);
@@ -121,14 +124,17 @@ export interface QueueInputs {
   loaded: LoadedByAgent;
 }
 
-/** The followed rules to send now or soon, those to send only if they fit now, and those over the cap. */
+/**
+ * Groups the due rules: `queue` is sent now or soon, `hinted` is sent only if it fits now, and
+ * `capped` is over `caps.files.chars`.
+ */
 function buildQueue(
   reply: ReplyBuilder,
   sources: QueueInputs,
 ): Record<"queue" | "hinted" | "capped", Followed[]> {
   const { context } = reply;
   const causes = new Map(
-    sources.ruleFiles.rules.files.map((file) => [file, causeOf(file, sources)]),
+    sources.ruleFiles.rules.files.map((file) => [file, whyFileApplies(file, sources)]),
   );
   let allowance = sources.config["caps.files.chars"];
   const { queue = [], hinted = [], capped = [] } = Object.groupBy(
@@ -168,7 +174,7 @@ function findDue(reply: ReplyBuilder, sources: QueueInputs, causes: Causes): Fol
     const isLeft = loaded.has(key) || (isEarly && loaded.wouldRead(key));
     const [isPrivate, hasOwnFile] = [kept.has(one), others.has(file) && !toAll];
     const isForOthers = isPrivate || hasOwnFile;
-    // Send it anyway if bee last sent a different text for it, as when an edit was undone.
+    // Send the rule anyway if bee last sent a different text for it, as when an edit was undone.
     if (isLeft && !context?.hasOtherText(rule)) {
       reply.report(rule, "left", { key, file, hasOwnFile, isPrivate });
       return false;
@@ -179,7 +185,7 @@ function findDue(reply: ReplyBuilder, sources: QueueInputs, causes: Causes): Fol
     return !(cause === "start" && context.capped.has(key));
   });
   if (!context) return wanted;
-  // A fork has its parent's history, and with it the rules of the start.
+  // A fork inherits its parent's history, which includes the rules that were sent at the start.
   if (eventTraits(event).forked) {
     reply.record(sentEntry("fork", wanted.map(({ rule }) => rule)));
   }
@@ -195,7 +201,7 @@ function findDue(reply: ReplyBuilder, sources: QueueInputs, causes: Causes): Fol
   return wanted.filter(({ section }) => !sent.has(section.key));
 }
 
-function causeOf(
+function whyFileApplies(
   file: RuleFile,
   { ruleFiles: { start, touched }, loaded }: QueueInputs,
 ): Cause | undefined {
@@ -212,9 +218,9 @@ function causeOf(
 }
 
 /**
- * Rule files for a written file come first, the deepest one first, and those for a file that was
- * only named come last. Ties go to the smaller file. It keeps one copy of each text, preferring one
- * without paths.
+ * Sorts the due rules. Rule files for a written file come first, deepest first, and rule files for
+ * a file that was only named come last. Ties go to the smaller file. Of several rules with the same
+ * text only one is kept, preferably a rule without paths.
  */
 function sortDue(due: readonly Followed[], causes: Causes): Followed[] {
   const urgencyOf = (file: RuleFile): number =>

@@ -16,8 +16,8 @@ import type { AnyItem, AnyRule } from "../model/rule_file.ts";
 import { unhandled } from "../util/errors.ts";
 import { hash } from "../util/hash.ts";
 import type { Candidates } from "./collect.ts";
-import { buildFinishMessage, buildRefusal, countCaught, findBlockingRules } from "./gates.ts";
-import { findLoadedByAgent, withoutImported } from "./native_rules.ts";
+import { buildFinishMessage, buildRefusal, findBlockingRules, reportCatches } from "./gates.ts";
+import { findLoadedByAgent, withoutRedundantImports } from "./native_rules.ts";
 import {
   type BlockInput,
   catchUpInput,
@@ -35,7 +35,8 @@ import { sendFollowed } from "./send_followed.ts";
 /**
  * Decides the reply to one event. It changes nothing and reads no file.
  *
- * @param context Without one, delivery is fixed, every note is sent and no gate refuses.
+ * @param context If undefined, delivery is fixed, every note is sent, and no block-once rule
+ * blocks.
  */
 export function step(
   agent: Agent,
@@ -64,13 +65,13 @@ function decide(
     limitFor(agent, event),
     all.times,
   );
-  for (const entry of entriesOf(event, all, delivery, context)) reply.record(entry);
+  for (const entry of contextEntriesFor(event, all, delivery, context)) reply.record(entry);
   const loaded = ruleFiles && findLoadedByAgent(event, ruleFiles, reply.context);
   const forAgent = agent.dropsPromptText
     ? { ...all, standing: () => all.standing().map((rule) => withScopeFor(agent, rule)) }
     : all;
-  const candidates = loaded ? withoutImported(reply, forAgent, loaded) : forAgent;
-  if (tool && !passesGates(reply, candidates, tool)) return reply;
+  const candidates = loaded ? withoutRedundantImports(reply, forAgent, loaded) : forAgent;
+  if (tool && !applyBlockingRules(reply, candidates, tool)) return reply;
   if (loaded?.now.length) reply.record(["loaded", "", loaded.now]);
 
   const remember = config.remember === "on" && !agent.sandboxed;
@@ -78,8 +79,8 @@ function decide(
     case "reset":
       return reply;
     case "session": {
-      const hasTheLine = event.resumed && event.history === "kept";
-      send(reply, sessionInput(reply, candidates, remember && !hasTheLine));
+      const hasRememberLine = event.resumed && event.history === "kept";
+      send(reply, sessionInput(reply, candidates, remember && !hasRememberLine));
       break;
     }
     case "prompt":
@@ -93,7 +94,7 @@ function decide(
         send(reply, sessionInput(reply, candidates, remember), "session");
       }
       send(reply, promptInput(reply, candidates));
-      countCaught(reply, candidates);
+      reportCatches(reply, candidates);
       sendFired(reply, candidates);
       break;
     case "tool":
@@ -102,7 +103,7 @@ function decide(
       if (delivery === "adaptive") catchUp(reply, candidates);
       break;
     case "finish":
-      countCaught(reply, candidates);
+      reportCatches(reply, candidates);
       refuse(reply, buildFinishMessage(reply, candidates));
       return reply;
     default:
@@ -118,8 +119,8 @@ function limitFor(agent: Agent, event: HookEvent): SizeLimit {
   return { max: Math.max(0, max - (tool?.used ?? 0)), measure };
 }
 
-/** What the event itself does to the context. */
-function entriesOf(
+/** The context entries that the event itself adds, whatever the reply is. */
+function contextEntriesFor(
   event: HookEvent,
   { ruleFiles }: Candidates,
   delivery: Delivery,
@@ -147,13 +148,18 @@ function entriesOf(
 }
 
 /** Refuses a tool call if a rule blocks it. Returns whether the reply may carry other text. */
-function passesGates(reply: ReplyBuilder, candidates: Candidates, event: ToolEvent): boolean {
+function applyBlockingRules(
+  reply: ReplyBuilder,
+  candidates: Candidates,
+  event: ToolEvent,
+): boolean {
   if (event.canRefuse) {
-    countCaught(reply, candidates);
+    reportCatches(reply, candidates);
     refuse(reply, buildRefusal(reply, candidates, findBlockingRules(reply, candidates)));
   }
   if (reply.refused || event.canSend) return !reply.refused;
-  // This agent takes text only after the write, when the line is no longer new. So its rule is deferred.
+  // This agent accepts text only after the write, when the added line no longer looks new. So match
+  // content rules now, and defer sending them until the write's result.
   for (const rule of firedInput(reply, candidates).queues.rules as AnyRule[]) {
     if (forbiddenContent(rule).length === 0 || !candidates.hits.has(rule)) continue;
     reply.record(["put-by", rule.id, filesOf(candidates, [rule]).map(hash)]);
@@ -166,7 +172,10 @@ function refuse(reply: ReplyBuilder, reason: Selection | undefined): void {
   if (reason) add(reply, reason);
 }
 
-/** Records what the reply has told the agent. A refused tool call changes nothing. */
+/**
+ * Adds the updates for the work and tree records, including which obligations the reply reported. A
+ * refused tool call does not run, so its writes and commands are not recorded.
+ */
 function recordWork(reply: ReplyBuilder, candidates: Candidates, event: HookEvent): void {
   const { obligations: { unmet, updates, met }, hits, byProject } = candidates;
   const { tool, endsTurn } = eventTraits(event);
@@ -178,7 +187,7 @@ function recordWork(reply: ReplyBuilder, candidates: Candidates, event: HookEven
         catch: { id: rule.id, caught: false, afterSent: false, retried: false, met: true },
       });
     }
-    // A forbidden line that has passed, or was reported, is not reported again at a checkpoint.
+    // A forbidden line that was let through or reported is not reported again at a checkpoint.
     const lines = [...hits.values()].flat().flatMap(({ lineKey }) => lineKey ?? []);
     if (lines.length > 0) {
       const [{ workspace }] = byProject.keys();
@@ -207,14 +216,19 @@ function sendFired(reply: ReplyBuilder, candidates: Candidates): void {
 /** Beyond this many, a prompt's least relevant notes are neither sent nor logged as withheld. */
 const MAX_POSTPONED_NOTES = 100;
 
-/** Keeps a prompt's reminders and notes for the next tool result, in place of an earlier prompt's. */
+/**
+ * Saves a prompt's reminders and notes for the next tool result, replacing any from an earlier
+ * prompt.
+ */
 function postpone(reply: ReplyBuilder, candidates: Candidates): void {
   const notes = notesInput(reply, candidates).queues.notes.slice(0, MAX_POSTPONED_NOTES);
   const ids = [...candidates.obligations.postponed, ...notes.map(({ id }) => id)];
   if (ids.length > 0 || reply.context?.postponed.length) reply.record(["postponed", "", ids]);
 }
 
-/** Sends what a tool result fires, and what was postponed unless a concurrent call has sent that. */
+/**
+ * Sends what a tool result fires, and the postponed items unless a concurrent call has sent them.
+ */
 function sendWithPostponed(reply: ReplyBuilder, candidates: Candidates): void {
   const { late = [], own = [] } = Object.groupBy(
     candidates.fired.rules,
@@ -226,12 +240,12 @@ function sendWithPostponed(reply: ReplyBuilder, candidates: Candidates): void {
   });
   if (!reply.context?.postponed.length) return sendFired(reply, only(own));
   reply.record(["postponed", "", []]);
-  countCaught(reply, only(late));
+  reportCatches(reply, only(late));
   sendFired(reply, candidates);
   send(reply, notesInput(reply, candidates));
 }
 
-/** Sends the rules that missed the start. If none fits, no block is added. */
+/** Sends the rules that were not sent at the session start. If none fits, no block is added. */
 function catchUp(reply: ReplyBuilder, candidates: Candidates): void {
   const selection = select(catchUpInput(reply, candidates), reply.limit);
   if (selection.sent.length > 0) add(reply, selection);
@@ -241,14 +255,14 @@ function send(reply: ReplyBuilder, input: BlockInput, sentOn?: Surface): void {
   add(reply, select(input, reply.limit), sentOn);
 }
 
-/** Adds a block of stored items, and records those that a later call needs to know about. */
+/** Adds a block of stored items, and records in the context the items that later calls look up. */
 function add(reply: ReplyBuilder, selection: Selection, sentOn: Surface = reply.surface): void {
   const { surface, lines, outcomes, sent } = selection;
   reply.add({ surface, budget: "slots", lines });
   for (const outcome of outcomes) reply.outcomes.push(outcome);
-  const isAskedAbout = (item: AnyItem): boolean =>
+  const isLookedUpLater = (item: AnyItem): boolean =>
     !isRule(item) || reply.delivery === "adaptive" || modeOf(item) !== "remind" || hasCheck(item);
-  const remembered = sent.filter(isAskedAbout);
+  const remembered = sent.filter(isLookedUpLater);
   const wasDue = sentOn === "session" && reply.context?.isSessionBlockDue;
   if (remembered.length > 0 || wasDue) reply.record(sentEntry(sentOn, remembered));
 }

@@ -11,9 +11,12 @@ import {
   type WithheldGroup,
 } from "../model/log_record.ts";
 
-const MAX_NAMED: Record<Collection, number> = { rules: 200, notes: 20 };
+const MAX_LOGGED_IDS: Record<Collection, number> = { rules: 200, notes: 20 };
 
-/** A record for a start, and for each other surface on which a reply sent, withheld or caught. */
+/**
+ * One record for each surface on which the reply sent, withheld or caught something. A session
+ * start always gets a record.
+ */
 export function recordsOf({ blocks, outcomes, delivery, refused }: Reply): Partial<LogRecord>[] {
   return SURFACES.flatMap((surface) => {
     const ownBlocks = blocks.filter((block) => block.surface === surface);
@@ -25,9 +28,9 @@ export function recordsOf({ blocks, outcomes, delivery, refused }: Reply): Parti
       if (outcome.surface !== surface) continue;
       if (isWithheldOrWaiting(outcome)) held[outcome.collection].push(outcome);
       else if (wasSent(outcome)) sent[outcome.collection].push(outcome.item.id);
-      else if (outcome.catch) catches.push({ ...outcome.catch, file: fileOf(outcome) });
+      else if (outcome.catch) catches.push({ ...outcome.catch, file: ruleFileIdOf(outcome) });
     }
-    const withheld = COLLECTIONS.flatMap((name) => groupsOf(name, held[name]));
+    const withheld = COLLECTIONS.flatMap((name) => groupWithheld(name, held[name]));
     const isStart = surface === "session" && ownBlocks.length > 0;
     if (!isStart && catches.length + lines.length + withheld.length === 0) return [];
     const tokens = lines.map((line) => tokensOf([line]));
@@ -47,21 +50,22 @@ export function recordsOf({ blocks, outcomes, delivery, refused }: Reply): Parti
   });
 }
 
-function fileOf({ item }: Outcome): string | undefined {
+function ruleFileIdOf({ item }: Outcome): string | undefined {
   return item.layer === "file" ? ruleFileId(item.source) : undefined;
 }
 
-function groupsOf(name: Collection, held: readonly Outcome[]): WithheldGroup[] {
+function groupWithheld(name: Collection, held: readonly Outcome[]): WithheldGroup[] {
   const groups: WithheldGroup[] = [];
   let group: WithheldGroup | undefined;
   held.forEach(({ item, reason, status }, index) => {
     const waiting = status === "waiting" || undefined;
-    // There may be thousands, in long runs of one reason.
+    // There may be thousands of items, and neighbours usually share a reason, so try the last group
+    // first.
     if (!group || group.reason !== reason || group.waiting !== waiting) {
       group = groups.find((one) => one.reason === reason && one.waiting === waiting);
       if (!group) groups.push(group = { kind: KIND[name], reason: reason!, ids: [], waiting });
     }
-    if (index < MAX_NAMED[name]) group.ids.push(item.id);
+    if (index < MAX_LOGGED_IDS[name]) group.ids.push(item.id);
     else group.more = (group.more ?? 0) + 1;
   });
   return groups;

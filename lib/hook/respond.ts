@@ -47,13 +47,17 @@ export interface Answer {
   records(): Partial<LogRecord>[];
 }
 
-/** On each try, at least one of the concurrent hooks succeeds. */
+/**
+ * How often to retry after another hook wrote the context first. On each try, at least one of the
+ * concurrent hooks succeeds.
+ */
 const MAX_TRIES = 50;
 
 /**
- * The reply to a call, if it needs one. It is recorded in the context before this returns. If the
- * context's file fails, the reply is made without it: when in doubt, bee sends and no gate refuses.
- * If the records of changes and runs fail, no obligation is judged.
+ * The reply to a call, if the call needs one. The reply is recorded in the context before this
+ * returns. If the context file cannot be used, bee replies without a context: it may repeat items,
+ * and no block-once rule blocks. If the records of changes and runs cannot be used, no obligation
+ * is judged.
  */
 export async function respond(call: HookCall): Promise<Answer | undefined> {
   const { agent, event, origin, getsResults, logFailure, logSkipped } = call;
@@ -111,7 +115,8 @@ export async function respond(call: HookCall): Promise<Answer | undefined> {
   context ??= readContext();
   for (let tries = 1;; context = ++tries <= MAX_TRIES ? readContext() : undefined) {
     const reply = step(agent, candidates, context, event);
-    // Hooks that run at once may log in another order than they decided.
+    // Take the time now, because concurrent hooks may write the log in a different order than they
+    // decided.
     const time = new Date().toISOString();
     if (candidates.obligations.unmet.length > 0) {
       // Require something only if bee would be able to record that it was done.
@@ -153,7 +158,7 @@ function hookLoader(keep: boolean): Loader {
     },
     git,
     async ignored({ home, project: { root } }, files) {
-      // git's index is not watched, so an answer also expires.
+      // Changes to git's index are not detected, so the cached answer also expires every hour.
       const version = `${Math.floor(Date.now() / HOUR_MS)} ${ignoreFilesText(root, files)}`;
       const cache = new CacheFile<string[]>(home, "ignored", [root, ...files].join("\0"), version);
       const known = await cache.read();

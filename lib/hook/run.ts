@@ -26,7 +26,7 @@ interface CallState {
   /** One for each block that was sent. */
   records: Partial<LogRecord>[];
   payload?: JsonObject;
-  /** The agent itself has called, and not another that runs its hooks. */
+  /** The call came from the named agent, and not from another agent that runs the same hooks. */
   called?: boolean;
   replied?: boolean;
   home?: string;
@@ -43,7 +43,7 @@ export async function runHook(args: readonly string[]): Promise<void> {
   try {
     await deliver(options, progress);
   } catch (error) {
-    // Not the whole message: the path in it may come from a command.
+    // Log only the cause: the full message may contain a path that came from a command.
     progress.failures.push(causeOf(error).slice(0, 200));
   }
   try {
@@ -65,7 +65,7 @@ async function deliver(options: HookOptions, progress: CallState): Promise<void>
   try {
     payload = progress.payload = readPayload();
   } catch (error) {
-    // Cursor wraps Claude Code's line in ways that can leave it without a payload.
+    // Cursor wraps Claude Code's hook command in ways that can leave it without a payload.
     if (agentNamed(options.agent).setup.isOtherAgent?.({}, env)) return;
     throw error;
   }
@@ -91,8 +91,8 @@ async function deliver(options: HookOptions, progress: CallState): Promise<void>
   if (!event) return;
   const session = progress.session = origin.session && hash(`${agent.name} ${origin.session}`);
   const workFiles = home && session && !progress.probe ? new WorkFiles(home, session) : undefined;
-  if (reportsNothing(event, workFiles)) return void (progress.called = false);
-  // A project's plugin sees for itself whether the user's is loaded.
+  if (isUnneededResult(event, workFiles)) return void (progress.called = false);
+  // A project-level hook defers to the user-level hook. A plugin makes this test by itself.
   if (options.project && !progress.probe && setup.kind === "settings") {
     if (await userLineRuns(setup)) return;
   }
@@ -143,7 +143,7 @@ function needsReply({ agent }: HookOptions, { payload = {} }: CallState): boolea
 }
 
 /** Whether an after-tool event can be ignored, because bee is not waiting for that call's result. */
-function reportsNothing(event: HookEvent, files?: WorkFiles): boolean {
+function isUnneededResult(event: HookEvent, files?: WorkFiles): boolean {
   const { tool } = eventTraits(event);
   if (!tool || tool.canRefuse || tool.canSend) return false;
   if (!files) return true;
@@ -155,13 +155,16 @@ function print(message: JsonObject): void {
   writeAll(host().stdout, new TextEncoder().encode(`${JSON.stringify(message)}\n`));
 }
 
-/** The project where the agent was started stays its project, wherever it has gone with `cd`. */
+/** The agent's project is the one that it was started in, even after a `cd` to somewhere else. */
 function agentProject(home: string | undefined, cwd: string, launchFolder?: string): Project {
   const project = findProject(home, launchFolder ? absolute(launchFolder) : cwd);
   return project.kind === "current" && launchFolder ? findProject(home, cwd) : project;
 }
 
-/** The folder that the agent ran the hook line in. The line starts with `cd /`. */
+/**
+ * The folder that the agent ran the hook in. The hook command starts with `cd /`, so this is
+ * usually `$OLDPWD`.
+ */
 function processFolder(): string {
   const cwd = host().cwd();
   return cwd === "/" ? env("OLDPWD") ?? cwd : cwd;
@@ -190,17 +193,23 @@ function log(
 /** The flags of `hook run`. */
 export interface HookOptions {
   agent?: string;
-  /** The bee folder where `$BEE_HOME` is not set: the one that `hook install` was run with. */
+  /**
+   * The bee folder to use if `$BEE_HOME` is not set. `hook install` passes the folder that it ran
+   * with.
+   */
   home?: string;
-  /** The line is a project-level one. */
+  /** The hook was installed for the project, not for the user. */
   project: boolean;
-  /** The line is also installed on the events after shell tools. */
+  /** The hook is also installed on the events that follow shell tools. */
   results: boolean;
-  /** Some word was not understood. */
+  /** An argument was not recognised. */
   unknown: boolean;
 }
 
-/** Reads the flags by hand: the hook refuses nothing, and loads no argument parser. */
+/**
+ * Parses the flags by hand, because the hook must not fail on a bad flag, or load an argument
+ * parser.
+ */
 function readOptions(args: readonly string[]): HookOptions {
   const options: HookOptions = { project: false, results: false, unknown: false };
   for (let i = 0; i < args.length; i++) {
@@ -215,7 +224,7 @@ function readOptions(args: readonly string[]): HookOptions {
 }
 
 const MIB = 1024 * 1024;
-const MAX_BYTES = 32 * MIB;
+const MAX_PAYLOAD_BYTES = 32 * MIB;
 /** An oversized payload is drained up to this size, so that the agent gets no broken pipe. */
 const MAX_DRAINED = 512 * MIB;
 
@@ -226,11 +235,11 @@ function readPayload(): JsonObject {
   if (length === buffer.length) {
     // Pages that are never filled cost no memory.
     const start = buffer;
-    buffer = new Uint8Array(MAX_BYTES + 1);
+    buffer = new Uint8Array(MAX_PAYLOAD_BYTES + 1);
     buffer.set(start);
     length += readInto(host().stdin, buffer.subarray(length));
   }
-  if (length > MAX_BYTES) {
+  if (length > MAX_PAYLOAD_BYTES) {
     while (length < MAX_DRAINED && readInto(host().stdin, buffer) > 0) length += buffer.length;
     throw new Error("the payload was over 32 MiB");
   }

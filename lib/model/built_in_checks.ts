@@ -7,25 +7,25 @@ import type { CheckFields } from "./checks.ts";
 
 /** Conditions that only a built-in check can have. */
 export interface InternalKeys {
-  /** Narrows the rule's own paths. It is tested on a path in lower case. */
+  /** Narrows the rule's own paths. The path is lower-cased before this test. */
   files?: Pick<RegExp, "test">;
-  /** A command must match this as it is written, with the variables before it. */
+  /** The command's source text, including leading variable assignments, must match this. */
   written?: RegExp;
-  /** Exempts a command by its words, from the program that the pattern names. */
+  /** Whether to exempt a command. `words` starts at the program that the pattern names. */
   allows?(words: Word[]): boolean;
   /** `branch` is matched against the branches that `git push` updates. */
   pushes?: boolean;
-  /** The parts of a line that content patterns do not see. It has the flag `g`. */
+  /** Matches the parts of a line that content patterns ignore. Must have the flag `g`. */
   hides?: RegExp;
-  /** The parts of a file whose lines are not checked. It has the flag `g`. */
+  /** Matches the parts of a file whose lines are not checked. Must have the flag `g`. */
   skips?: RegExp;
-  /** A commit must not add any of the files. */
+  /** A commit must not add any file that matches `files`. */
   forbidsFiles?: boolean;
 }
 
-/** A name's meaning. */
+/** The definition of one built-in check. */
 export interface BuiltInCheck {
-  /** The rule that it enforces. */
+  /** The text of the rule that the check enforces. */
   text: string;
   checks: readonly (Partial<CheckFields> & InternalKeys)[];
   /** For a package manager, the files that show that a project uses it. */
@@ -40,7 +40,7 @@ const TESTS =
 /** Code that is not shipped. */
 const SCRIPTS = /(?:^|\/)(?:(?:scripts?|examples?|bench(?:es|marks?)?)\/|build\.rs$)/;
 /** Other code whose job is to print. */
-const PRINTERS = /(?:^|\/)(?:bin\/|fixtures\/|logger\.|__main__\.)|\.stories\./;
+const PRINTING_CODE = /(?:^|\/)(?:bin\/|fixtures\/|logger\.|__main__\.)|\.stories\./;
 
 const SECRET_FILES = except(
   /(?<![^/])(?:\.env(?:(?:\.\w+)?\.local)?|id_rsa|id_ed25519)$/,
@@ -48,12 +48,16 @@ const SECRET_FILES = except(
   SCRIPTS,
 );
 
-/** The files of a kind, apart from some. A pattern is compiled only if a path gets as far as it. */
+/**
+ * A test for paths that match `kind` and none of `others`. Separate regexes are compiled only when
+ * a path reaches them.
+ */
 function except(kind: RegExp, ...others: RegExp[]): Pick<RegExp, "test"> {
   return { test: (path) => kind.test(path) && !others.some((other) => other.test(path)) };
 }
 
-// Strings and comments, in a line or in a whole file. One that is not closed runs to the end.
+// Strings and comments, in a line or in a whole file. An unterminated string or comment matches to
+// the end.
 const STRINGS = /"(?:[^"\\\n]+|\\.)*"?|'(?:[^'\\\n]+|\\.)*'?|`(?:[^`\\]+|\\[^])*`?/g;
 const COMMENTS = /\/\/.*|\/\*[^]*?(?:\*\/|$)/;
 const JS_REGEX =
@@ -62,9 +66,12 @@ const JS_TEXT = new RegExp(
   String.raw`${STRINGS.source}|${COMMENTS.source}|${JS_REGEX.source}|^\s*\* .*`,
   "g",
 );
-/** The start of a template, up to a placeholder with a cast. What follows it is code. */
+/** The start of a template literal, up to a placeholder that has `as any`. What follows is code. */
 const BEFORE_CAST = /`(?:[^`\\]|\\.){0,200}?\$\{(?=[^}`]{0,200} as any\b)/;
-/** Here a single quote may start a lifetime. */
+/**
+ * Strings and comments in Go and Rust. Single quotes are not strings, since one may start a Rust
+ * lifetime.
+ */
 const GO_RUST_TEXT = new RegExp(
   String.raw`'["\x60]'|r#"[^]*?(?:"#|$)|"(?:[^"\\\n]+|\\.)*"?|\x60[^\x60]*\x60?|${COMMENTS.source}`,
   "g",
@@ -82,7 +89,7 @@ function read(
   };
 }
 
-/** Exempts a command that has one of some options. */
+/** A test for whether a command has any of these options. */
 function withOption(...options: string[]): (words: Word[]) => boolean {
   return (words) => read(words).has(...options);
 }
@@ -104,12 +111,12 @@ const PIP_OPTIONS =
   "-r --requirement --requirements -e --editable -c --constraint -i --index-url " +
   "--extra-index-url -f --find-links -t --target -p --python --group --extra --timeout " +
   "--only-binary --no-binary --trusted-host --progress-bar --root-user-action";
-/** A local package, or the value of an option that is not listed above. */
-const NO_DEPENDENCY = /^\.(?:$|[./[])|\.whl$|^(?:\d+|true|false)$/;
+/** An operand that is not a new dependency: a local package, or the value of an unlisted option. */
+const NOT_A_DEPENDENCY = /^\.(?:$|[./[])|\.whl$|^(?:\d+|true|false)$/;
 const PYTHON_INSTALLER = /^(?:pip|setuptools|wheel|uv)$/;
 
 /** Whether a JavaScript package manager installs for the whole machine. */
-function isGlobal(words: Word[]): boolean {
+function isGlobalInstall(words: Word[]): boolean {
   const { operands, has } = read(words);
   return /^(?:i|install|add|uninstall|remove|rm|update|up)$/.test(operands[0]) &&
     (has("-g", "--global") || words.some(({ text }) => text === "--location=global"));
@@ -129,8 +136,8 @@ const MANAGERS = {
   yarn: "yarn",
   bun: "bun {install,i,add,remove,rm,update,run *}",
 };
-/** Subcommands that leave the project alone. */
-const QUERY =
+/** Subcommands that do not change the project. */
+const READ_ONLY_SUBCOMMAND =
   /^(?:view|info|why|ls|list|outdated|audit|config|store|cache|bin|root|help|global|dlx)$/;
 
 function onlyManager(name: keyof typeof MANAGERS, ...lockFiles: string[]): BuiltInCheck {
@@ -141,7 +148,7 @@ function onlyManager(name: keyof typeof MANAGERS, ...lockFiles: string[]): Built
       commands: Object.values(MANAGERS).filter((pattern) => pattern !== MANAGERS[name]),
       allows(words) {
         const { operands: [action, script], has } = read(words);
-        return isGlobal(words) || QUERY.test(action) || has("--dry-run") ||
+        return isGlobalInstall(words) || READ_ONLY_SUBCOMMAND.test(action) || has("--dry-run") ||
           (!action && has("-v", "-h")) ||
           (programName(words[0].text) === "bun" && action === "run" && JS.test(script));
       },
@@ -150,7 +157,7 @@ function onlyManager(name: keyof typeof MANAGERS, ...lockFiles: string[]): Built
 }
 
 const TAG = /^(?:tag$|refs\/tags\/|v\d+\.\d+\.\d+(?:-(?:alpha|beta|rc|next|canary|pre)[\d.]*)?$)/;
-const MAIN = ["main", "master"];
+const MAIN_BRANCHES = ["main", "master"];
 
 /** Every built-in check, by name. */
 export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
@@ -204,7 +211,8 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
     text: "Do not use TypeScript's any type.",
     checks: [{
       files: TS,
-      // Only a pattern that comes close is compiled, so short ones are faster than one long one.
+      // A pattern is compiled only if a line passes its cheap pretest, so several short patterns
+      // are faster than one long one.
       content: [
         String.raw`[:=>] any\b`,
         String.raw`[:<[]any\b`,
@@ -214,7 +222,8 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
         String.raw`, any[>?[\]]`,
         String.raw`[<[].*, any,`,
       ],
-      // Also a function or an object called any, and the word in the text of a JSX element.
+      // Also ignore a function or an object called `any`, and the word in the text of a JSX
+      // element.
       hides: new RegExp(
         String.raw`${BEFORE_CAST.source}|${JS_TEXT.source}|any(?:[(.:]|</| (?!as )[\w"'])`,
         "g",
@@ -226,14 +235,14 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
     text: "Leave no debug output or breakpoint in the code.",
     checks: [
       {
-        files: except(JS, SCRIPTS, PRINTERS),
+        files: except(JS, SCRIPTS, PRINTING_CODE),
         content: [String.raw`\bconsole\.(?:log|debug)\(`],
         hides: JS_TEXT,
         skips: JS_TEXT,
       },
       { files: JS, content: [String.raw`(?:^\s*|\) )debugger;?(?:\s*$| //)`], skips: JS_TEXT },
       {
-        files: except(PYTHON, SCRIPTS, PRINTERS),
+        files: except(PYTHON, SCRIPTS, PRINTING_CODE),
         content: [String.raw`^\s*print\(`],
         unless: [String.raw`[(,] ?file=`],
         // Docstrings, and a call that names its file on a later line.
@@ -345,8 +354,8 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
         ],
         allows(words) {
           const { operands, has } = read(words, INSTALL_OPTIONS);
-          return isGlobal(words) || has("--dry-run", "--no-save") ||
-            operands.slice(1).every((name) => NO_DEPENDENCY.test(name));
+          return isGlobalInstall(words) || has("--dry-run", "--no-save") ||
+            operands.slice(1).every((name) => NOT_A_DEPENDENCY.test(name));
         },
       },
       {
@@ -354,7 +363,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
         allows: (words) =>
           read(words).has("--dry-run") ||
           pipPackages(words).every((name) =>
-            NO_DEPENDENCY.test(name) || PYTHON_INSTALLER.test(name)
+            NOT_A_DEPENDENCY.test(name) || PYTHON_INSTALLER.test(name)
           ),
       },
     ],
@@ -454,7 +463,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
         commands: git("checkout ... {.,./,:/}", "restore ... {.,./,:/}"),
         allows(words) {
           const { has } = read(words);
-          // With only --staged, it keeps the files as they are.
+          // With only --staged, `git restore` leaves the files on disk unchanged.
           return has("-p", "--patch", "--ours", "--theirs") ||
             (has("--staged", "-S") && !has("--worktree", "-W"));
         },
@@ -464,8 +473,8 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
   "no-commit-on-main": {
     text: "Do not commit or push to the main branch: work on a branch of your own.",
     checks: [
-      { commands: git("commit"), branch: MAIN, allows: withOption("--dry-run") },
-      { commands: git("push"), branch: MAIN, allows: isDryRun, pushes: true },
+      { commands: git("commit"), branch: MAIN_BRANCHES, allows: withOption("--dry-run") },
+      { commands: git("push"), branch: MAIN_BRANCHES, allows: isDryRun, pushes: true },
     ],
   },
 };

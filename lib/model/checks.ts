@@ -15,7 +15,7 @@ export interface CheckFields {
   commands: string[];
   /** Regular expressions, in RE2 syntax, for added lines that trigger the rule, or that make its need apply. */
   content: string[];
-  /** Regular expressions for commit messages that trigger the rule. */
+  /** Regular expressions for commit messages. A message must match at least one. */
   message: string[];
   /** Regular expressions, of which a commit message must match one. */
   needsMessage: string[];
@@ -23,13 +23,16 @@ export interface CheckFields {
   branch: string[];
   /** Regular expressions that exempt a matched command, line or message. */
   unless: string[];
-  /** Patterns of shell commands, of which one must run after a change to the rule's paths. */
+  /** Patterns of shell commands. A matching command must run after a change to the rule's paths. */
   needsRun: string[];
-  /** The same, but bee must also see that the command succeeds. */
+  /** Like `needsRun`, but bee must also see the command succeed. */
   needsPass: string[];
-  /** Globs of files, of which one must change when the rule's paths do. */
+  /** Globs of files. A matching file must change when the rule's paths change. */
   needsChange: string[];
-  /** Globs with `{dir}` and `{name}`, of which one must exist for each new file in the rule's paths. */
+  /**
+   * Globs with `{dir}` and `{name}`. A matching file must exist for each new file in the rule's
+   * paths.
+   */
   needsFile: string[];
   /** When a need is checked: patterns of shell commands, or `finish` for the end of a turn. */
   before: string[];
@@ -39,31 +42,34 @@ export interface CheckFields {
 export type CheckKey = keyof CheckFields;
 
 /**
- * What a key does. A trigger fires the rule, a message key fires it on the message of a command, a
- * need must be met after a change, a condition narrows any of those, and a checkpoint says when a
- * need is checked.
+ * What a key does. A `trigger` fires the rule. A `message` key fires the rule on a command's commit
+ * message. A `need` must be met after a change. A `condition` narrows any of the first three, and a
+ * `checkpoint` says when a need is checked.
  */
 export type CheckRole = "trigger" | "message" | "need" | "condition" | "checkpoint";
 
 interface CheckField {
   role: CheckRole;
-  /** How its patterns are written. */
+  /** How the field's patterns are written. */
   syntax: "command" | "regex" | "glob" | "name";
   /** The words before its patterns in a description of the rule. */
   phrase: string;
-  /** Its flag in `rule add`, and what the help calls the flag's value. */
+  /** The field's flag in `rule add`, and what the help calls the flag's value. */
   flag: string;
   value: string;
   help: string;
-  /** One pattern, in messages. */
+  /** What error messages call one pattern of this field. */
   noun: string;
   /** A value may start with a dash. */
   dashed?: boolean;
-  /** What people may call it in a hand-edited file. */
+  /** Wrong names that people may use for the field in a hand-edited file, for typo warnings. */
   otherNames: readonly string[];
   /** Validates the patterns, and returns them as they are stored. */
   read?(patterns: string[]): string[];
-  /** The lowest `version` of a file that uses the key. A new key takes one that no release has used. */
+  /**
+   * The lowest file format version (the `version` field of a rules file or an export) that may
+   * contain this key. A new key gets a number that no release has used.
+   */
   version: number;
 }
 
@@ -220,7 +226,7 @@ export const CHECK_FIELDS = {
 /** The name of each field. */
 export const CHECK_KEYS = Object.keys(CHECK_FIELDS) as readonly CheckKey[];
 
-/** The keys that have a role. */
+/** The keys that have the given role. */
 export function keysWithRole(role: CheckRole): CheckKey[] {
   return CHECK_KEYS.filter((key) => CHECK_FIELDS[key].role === role);
 }
@@ -233,14 +239,17 @@ export const NEEDS: readonly CheckKey[] = keysWithRole("need");
 export const REGEX_KEYS: readonly CheckKey[] = CHECK_KEYS
   .filter((key) => CHECK_FIELDS[key].syntax === "regex");
 
-/** The highest `version` of a rules file or an export that this bee reads. */
+/** The highest format version of a rules file or an export that this bee can read. */
 export const NEWEST_VERSION: number = Math.max(
   ...CHECK_KEYS.map((key) => CHECK_FIELDS[key].version),
 );
-/** From this version on, a command pattern may have the wildcard `...`, and `paths` beside it. */
+/**
+ * From this file format version on, a command pattern may have the wildcard `...`, and a rule may
+ * have both `commands` and `paths`.
+ */
 export const ELLIPSIS_VERSION = 3;
 const DENY_VERSION = 2;
-/** From this version on, an obligation may have `content`. */
+/** From this file format version on, an obligation may have `content`. */
 const CONDITIONAL_NEED_VERSION = 4;
 
 /** The value of `before` that means the end of the agent's turn. */
@@ -252,7 +261,7 @@ export type Mode = "deny" | "gate" | "remind";
 const MAX_PATTERNS = 20;
 const MAX_PATTERN_LENGTH = 512;
 /** The characters that one rule's command patterns may have once their braces are expanded. */
-const MAX_EXPANDED = 8192;
+const MAX_EXPANDED_LENGTH = 8192;
 
 /** Plain words, of which the last may be an option or a choice. Such a pattern needs no parsing. */
 const PLAIN_COMMAND = /^\w[\w.-]*(?: \w[\w.:-]*)*(?: -[\w-]+| \{[\w-]+(?:,[\w-]+){1,15}\})?$/;
@@ -269,7 +278,10 @@ export function checksMessage(rule: CheckFields): boolean {
   return hasAny(rule, MESSAGE_KEYS);
 }
 
-/** The patterns of the commands that a rule watches. A message key alone is about `git commit`. */
+/**
+ * The patterns of the commands that a rule watches. A message check without `commands` watches `git
+ * commit`.
+ */
 export function watchedCommands(rule: CheckFields): string[] {
   return rule.commands.length === 0 && checksMessage(rule) ? ["git commit"] : rule.commands;
 }
@@ -289,7 +301,10 @@ export function isObligation(rule: CheckFields): boolean {
   return hasAny(rule, NEEDS);
 }
 
-/** The hook asks this of every rule, and an index loop is the fastest in V8's interpreter. */
+/**
+ * Whether any of the keys has a pattern. The hook calls this for every rule, and an index loop is
+ * fastest in V8's interpreter.
+ */
 function hasAny(rule: CheckFields, keys: readonly CheckKey[]): boolean {
   for (let at = 0; at < keys.length; at++) if (rule[keys[at]].length > 0) return true;
   return false;
@@ -300,7 +315,7 @@ export function hasCheck(rule: CheckFields & { forbidsFiles?: boolean }): boolea
   return hasTrigger(rule) || isObligation(rule) || !!rule.forbidsFiles;
 }
 
-/** A `--needs-file` pattern with a glob for each placeholder. `dir` is "" for the root. */
+/** Fills in `{dir}` and `{name}` in a `--needs-file` pattern. `dir` is "" for the root. */
 export function fillTemplate(template: string, dir: string, name: string): string {
   return template.replace(/\{(dir|name)\}/g, (_, key) => key === "dir" ? dir : name).replace(
     /\/+/g,
@@ -318,7 +333,9 @@ export function modeFields(mode: Mode): { gate: boolean; deny: boolean } {
   return { gate: mode !== "remind", deny: mode === "deny" };
 }
 
-/** The lowest `version` that covers a rule's fields, as written in JSON. A plain rule needs 1. */
+/**
+ * The lowest file format version that can hold a rule's JSON fields. A plain rule needs version 1.
+ */
 export function versionFor(
   fields: Partial<CheckFields & { paths: string[]; deny: boolean }>,
 ): number {
@@ -416,8 +433,9 @@ function readCommands(
   validate: (pattern: string) => void = validateCommandPattern,
 ): string[] {
   const others = patterns.filter((pattern) => !PLAIN_COMMAND.test(pattern));
-  // Each pattern is bounded, but a clone's many rules of many patterns could still stall the hook.
-  if (others.reduce((sum, pattern) => sum + expandedLength(pattern), 0) > MAX_EXPANDED) {
+  // Each pattern is bounded, but a cloned repository with many rules and patterns could still stall
+  // the hook.
+  if (others.reduce((sum, pattern) => sum + expandedLength(pattern), 0) > MAX_EXPANDED_LENGTH) {
     throw new BeeError(
       "limit",
       "The command patterns have too many alternatives: use fewer braces.",
@@ -427,7 +445,7 @@ function readCommands(
   return patterns;
 }
 
-/** An upper bound, found without expanding anything. */
+/** An upper bound on a pattern's length after brace expansion, computed without expanding it. */
 function expandedLength(pattern: string): number {
   return pattern.split("{").slice(1)
     .reduce((length, group) => length * group.split(",").length, pattern.length);

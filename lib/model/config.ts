@@ -15,7 +15,7 @@ export type RuleFileUse = "checks" | "follow" | "off";
 /** The most that `caps.files.chars` can be set to. */
 export const MAX_FILE_CHARS = 1_000_000;
 
-interface Definition<T> {
+interface SettingDefinition<T> {
   initial: T;
   /** What a value must be, worded to end the sentence "KEY must be". */
   wanted: string;
@@ -23,7 +23,7 @@ interface Definition<T> {
   read(value: unknown): T | undefined;
 }
 
-const SETTINGS: { [K in ConfigKey]: Definition<Config[K]> } = {
+const SETTINGS: { [K in ConfigKey]: SettingDefinition<Config[K]> } = {
   "caps.session.rules": wholeNumber(12),
   "caps.session.notes": wholeNumber(8),
   "caps.prompt.rules": wholeNumber(12),
@@ -50,7 +50,10 @@ export type Config =
 /** An entry of the setting `ruleFolders`: an absolute path, one under `~`, or a relative one. */
 export interface RuleFolder {
   path: string;
-  /** Anyone may have written it, so it must stay inside the repository. */
+  /**
+   * The entry comes from a committed config, which anyone may have written, so the folder must be
+   * inside the repository.
+   */
   committed: boolean;
 }
 
@@ -61,7 +64,10 @@ export const DEFAULTS = Object.fromEntries(
   CONFIG_KEYS.map((key) => [key, SETTINGS[key].initial]),
 ) as Config;
 
-function wholeNumber(initial: number, { least = 0, most = 100_000 } = {}): Definition<number> {
+function wholeNumber(
+  initial: number,
+  { least = 0, most = 100_000 } = {},
+): SettingDefinition<number> {
   return {
     initial,
     get wanted(): string {
@@ -74,8 +80,8 @@ function wholeNumber(initial: number, { least = 0, most = 100_000 } = {}): Defin
   };
 }
 
-/** The first word is the default. */
-function oneOf<T extends string>(...words: T[]): Definition<T> {
+/** A setting whose value is one of `words`. The first word is the default. */
+function oneOf<T extends string>(...words: T[]): SettingDefinition<T> {
   return {
     initial: words[0],
     wanted: `${words.slice(0, -1).join(", ")} or ${words.at(-1)}`,
@@ -83,7 +89,7 @@ function oneOf<T extends string>(...words: T[]): Definition<T> {
   };
 }
 
-function names(): Definition<string[]> {
+function names(): SettingDefinition<string[]> {
   return {
     initial: [],
     wanted: "a list of names, such as claude,codex",
@@ -95,7 +101,7 @@ function names(): Definition<string[]> {
   };
 }
 
-function folders(most: number): Definition<string[]> {
+function folders(most: number): SettingDefinition<string[]> {
   return {
     initial: [],
     wanted: `a list of up to ${most} folders, such as vendor/rules,docs/rules`,
@@ -144,7 +150,10 @@ function isGroup(key: string): boolean {
   return CONFIG_KEYS.some((known) => known.startsWith(`${key}.`));
 }
 
-/** Sets a key in a config file's data, or removes it with the groups that this empties. */
+/**
+ * Sets a key in a config file's data. An undefined value removes the key, and any group that
+ * becomes empty.
+ */
 export function writeSetting(data: JsonObject, key: string, value: unknown): void {
   delete data[key];
   const [name, ...rest] = key.split(".");

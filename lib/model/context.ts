@@ -14,7 +14,7 @@ export type ContextEntry =
   | ["opened", rule: string]
   // A rule that is deferred to the result of a write.
   | ["put-by", rule: string, files: string[]]
-  // The notes and reminders of a prompt that took no text. An empty list ends their wait.
+  // The notes and reminders that could not be sent with a prompt. An empty list clears them.
   | ["postponed", "", ids: string[]]
   | ["place", start: string, subagent: string[]]
   // Sections of rule files are identified by their keys.
@@ -37,11 +37,15 @@ export interface LastSend {
 /** What one conversation has been sent, built by applying its entries in order. */
 export class Context {
   prompts = 0;
-  /** The agent took no text when the context was emptied, so the session block is still due. */
+  /** The agent accepted no text when the context was emptied, so the session block is still due. */
   isSessionBlockDue = false;
-  /** The gate rules that a retry has opened. */
+  /**
+   * The ids of the path-only, block-once rules that no longer block, because the agent has retried.
+   */
   opened = new Set<string>();
-  /** Rules that wait for the result of a write, with the hashes of its files. */
+  /**
+   * The rules to send with the result of a write, each with the hashes of the written files' names.
+   */
   deferred = new Map<string, string[]>();
   /** The ids of the last prompt's notes and reminders, if they wait for the next tool result. */
   postponed: readonly string[] = [];
@@ -70,7 +74,7 @@ export class Context {
     });
   }
 
-  /** Whether the item was sent with another text than it has now. */
+  /** Whether the item's text has changed since it was last sent. */
   hasOtherText(item: Sendable): boolean {
     return this.sent.has(item.id) && !this.lastSent(item);
   }
@@ -81,7 +85,9 @@ export class Context {
     return sending && sending.fingerprint === fingerprint(item) ? sending : undefined;
   }
 
-  /** When a gate refused this exact attempt: 0 if the time is unknown, undefined if it has not. */
+  /**
+   * When a rule refused this exact attempt: 0 if the time is unknown, undefined if it never did.
+   */
   refusedAt(rule: string, attempt: string): number | undefined {
     return this.refused.get(`${rule} ${attempt}`);
   }
@@ -147,7 +153,9 @@ export function isContextEntry(value: unknown): value is ContextEntry {
   return ["emptied", "prompt", "session-owed", "session-dropped"].includes(type);
 }
 
-/** The same rule is asked about several times in a call, and on many calls of a forecast. */
+/**
+ * A cache, because a rule is looked up several times in a call, and on many calls of a forecast.
+ */
 const fingerprints = new WeakMap<Sendable, number>();
 
 /** A hash that shows whether a text was edited after it was sent. */

@@ -8,7 +8,7 @@ export interface FrontMatterSpec {
   globKeys?: readonly string[];
   /** The keys that say whether the file always applies, or only on request. */
   modeKeys?: readonly string[];
-  /** The key that can keep the file from coding agents, and leave it to code review. */
+  /** The key that can exclude the file from coding agents, so that only code review uses it. */
   excludeKey?: string;
   /** "Always apply" overrides the file's globs. */
   alwaysWins?: boolean;
@@ -22,13 +22,13 @@ export interface FrontMatterSpec {
 
 /** One kind of rule file. Its name is that of the file, or of the folder that holds such files. */
 export interface FormatSpec extends FrontMatterSpec {
-  /** For a folder, the files in it that its agent loads. */
+  /** For a folder format, matches the files in the folder that the agent loads. */
   holds?: RegExp;
   /** The name may be that of a single file as well as that of a folder. */
   orFile?: boolean;
   /**
-   * It is a main file: guidance for a whole folder. An agent with no main file of its own gets those
-   * with the lowest number.
+   * Set for a main file, which is guidance for a whole folder, such as `AGENTS.md`. An agent with
+   * no main file of its own gets the main files with the lowest number.
    */
   main?: number;
 }
@@ -103,20 +103,23 @@ const TABLE = {
   ".agent/rules": ANTIGRAVITY,
 } satisfies Record<string, FormatSpec>;
 
-/** The name of a format. `ruleFolders` is that of the files in the folders which that setting names. */
+/**
+ * The name of a format. Files in the folders that the setting `ruleFolders` lists have the format
+ * `ruleFolders`.
+ */
 export type Format = keyof typeof TABLE | "ruleFolders";
 /** The table of formats. */
 export const FORMAT_SPECS: Record<Format, FormatSpec> = {
   ...TABLE,
   ruleFolders: { ...TABLE[".claude/rules"], tool: undefined },
 };
-/** The name of each format that is found by that name. */
+/** The formats that are recognised by their path, which is all but `ruleFolders`. */
 export const FORMATS = Object.keys(TABLE) as readonly Format[];
 /** The formats that are folders. */
 export const RULES_FOLDERS: readonly Format[] = FORMATS.filter((name) => FORMAT_SPECS[name].holds);
 
 /** The spec for a file whose path matches no format: it accepts the keys of every format. */
-export function anyFormat(
+export function specForUnknownFormat(
   describedIsManual: boolean,
 ): Required<Pick<FormatSpec, "globKeys" | "modeKeys">> & FrontMatterSpec {
   const keys = (kind: "globKeys" | "modeKeys"): string[] => [
@@ -130,7 +133,7 @@ export function anyFormat(
 /** A rule file's format and package, as its path shows them. */
 export interface Placement {
   format: Format;
-  /** Its package, relative to the root; "" for the root itself. */
+  /** The folder that the file applies to, relative to the root; "" for the root itself. */
   folder: string;
 }
 

@@ -27,13 +27,13 @@ export interface Item {
   id: string;
   /** What the agent is sent. */
   text: string;
-  /** Globs of the files that it is for. */
+  /** Globs of the files that the item applies to. */
   paths: string[];
-  /** Where it is kept. */
+  /** The layer that stores the item. */
   layer: Layer;
-  /** git's `user.name` of whoever added it. */
+  /** git's `user.name` of whoever added the item. */
   author: string;
-  /** When it was added, in ISO form. */
+  /** When the item was added, in ISO 8601 format. */
   createdAt: string;
 }
 
@@ -56,19 +56,21 @@ export interface Imported {
 
 /** A sentence that a coding agent should follow. */
 export interface Rule extends Item, CheckFields {
-  /** When it is sent. */
+  /** When the rule is sent. */
   scope: Scope;
-  /** False keeps it stored, but unused. */
+  /** If false, the rule stays stored but is not used. */
   enabled: boolean;
   /** Under a cap, a higher priority is sent first. */
   priority: number;
-  /** It blocks the first matching call, so that the agent reads it first. See `modeOf`. */
+  /**
+   * The rule blocks the first matching call, so that the agent reads the rule first. See `modeOf`.
+   */
   gate: boolean;
-  /** It blocks every matching call. See `modeOf`. */
+  /** The rule blocks every matching call. See `modeOf`. */
   deny: boolean;
-  /** The file that it was imported from. */
+  /** The file that the rule was imported from. */
   source?: string;
-  /** How it looked when it was imported. */
+  /** Hashes of the rule as it was imported. */
   imported?: Imported;
 }
 
@@ -170,7 +172,7 @@ function readRule(fields: JsonObject, { id, text, paths, layer, author, createdA
     author,
     createdAt,
   };
-  checkScope(rule);
+  validateScope(rule);
   if (typeof source === "string") rule.source = source;
   if (isObject(imported)) rule.imported = imported as unknown as Imported;
   return rule;
@@ -209,7 +211,7 @@ export function isDated({ createdAt }: Item): boolean {
 
 /** A key that is equal for duplicates: the layer, text, scope, paths and check. */
 export function identity(item: Pick<Item, "layer" | "text" | "paths"> & Partial<Rule>): string {
-  // The order of globs matters only with an exception among them.
+  // The order of globs matters only if one of them is a `!` exception.
   const paths = item.paths.some((glob) => glob[0] === "!") ? item.paths : item.paths.toSorted();
   const checks = CHECK_KEYS.map((key) => item[key]?.toSorted() ?? []);
   return JSON.stringify([item.layer, item.text, item.scope, paths, checks]);
@@ -238,7 +240,10 @@ export function blockingFirst(a: AnyRule, b: AnyRule): number {
   return +(modeOf(b) !== "remind") - +(modeOf(a) !== "remind");
 }
 
-/** A check in a rule file is committed, as a shared rule is. */
+/**
+ * The rank of a rule's layer under a cap. A check in a rule file is committed, so it ranks as a
+ * shared rule.
+ */
 function capOrder({ layer }: AnyRule): number {
   return LAYER[layer === "file" ? "shared" : layer].capOrder;
 }
@@ -253,7 +258,10 @@ export function inScope({ scope }: Pick<Rule, "scope">, surface: Surface): boole
   return surface === "write" ? scope === "file" : scope === "always" || scope === surface;
 }
 
-/** Validates the globs of `paths`. The hook does so for every stored item, on every call. */
+/**
+ * Validates the globs of `paths`. The hook calls this for every stored item on every call, hence
+ * the fast paths.
+ */
 function readPaths(written: unknown = [], onlyExceptions = false): string[] {
   if (Array.isArray(written) && written.length === 0) return written;
   if (!isStringList(written)) throw new FieldError(["paths"], '"paths" must be a list of globs.');
@@ -262,7 +270,7 @@ function readPaths(written: unknown = [], onlyExceptions = false): string[] {
 }
 
 /** Throws unless the scope, paths, check and mode are compatible. */
-function checkScope(rule: Rule): void {
+function validateScope(rule: Rule): void {
   const { scope, paths } = rule;
   if (!SCOPES.includes(scope)) {
     throw new FieldError(["scope"], `The scope must be one of ${SCOPES.join(", ")}.`);
@@ -298,7 +306,7 @@ function checkScope(rule: Rule): void {
       "A message check cannot be combined with --content or with an obligation. Make two rules.",
     );
   }
-  if (rule.before.length > 0) return checkObligation(rule);
+  if (rule.before.length > 0) return validateObligation(rule);
   if (paths.length === 0) {
     if (scope === "file") throw new FieldError(["scope"], "Scope file needs a --path GLOB.");
     const mode = modeOf(rule);
@@ -317,7 +325,7 @@ function checkScope(rule: Rule): void {
   }
 }
 
-function checkObligation(rule: Rule): void {
+function validateObligation(rule: Rule): void {
   const [need, other] = NEEDS.filter((key) => rule[key].length > 0);
   const flag = (key: CheckKey): string => `--${CHECK_FIELDS[key].flag}`;
   if (!need) {

@@ -5,9 +5,14 @@ export type Layer = "shared" | "project" | "global";
 
 /** The properties of a layer. */
 export interface LayerSpec {
-  /** It is kept in the repository, so anyone may have written it, and the whole team reads it. */
+  /**
+   * The layer is stored in the repository, so anyone may have written it, and the whole team reads
+   * it.
+   */
   committed: boolean;
-  /** It applies in every project, so it has no overrides and names files by their whole path. */
+  /**
+   * The layer applies in every project, so it has no overrides and names files by their whole path.
+   */
   everyProject: boolean;
   /** Under a cap, the lower value is sent first. */
   capOrder: number;
@@ -55,13 +60,13 @@ export const LAYER: Record<Layer, LayerSpec> = {
 /** The name of each layer, the default first. */
 export const LAYERS = Object.keys(LAYER) as readonly Layer[];
 
-/** The layers in one of their orders, the lowest first. */
+/** The layers sorted by one of their numeric properties, lowest first. */
 export function layersBy(order: "capOrder" | "readOrder" | "strength"): Layer[] {
   return LAYERS.toSorted((a, b) => LAYER[a][order] - LAYER[b][order]);
 }
 
 /** Validates a layer's name. */
-export function checkLayer(layer: string): Layer {
+export function validateLayer(layer: string): Layer {
   if (LAYERS.includes(layer as Layer)) return layer as Layer;
   throw new BeeError("usage", `Unknown layer '${layer}': use project, shared or global.`);
 }

@@ -13,15 +13,15 @@ export type Reason = "rule-cap" | "memory-cap" | "size-cap" | "file-cap";
 
 /** The ids withheld from one block for one reason. */
 export interface WithheldGroup {
-  /** Whether they are rules or notes. */
+  /** Whether the withheld items are rules or notes. */
   kind: Kind;
-  /** The cap that withheld them. */
+  /** The cap that withheld the items. */
   reason: Reason;
-  /** In the order in which they waited. */
+  /** The ids, in queue order. */
   ids: string[];
   /** How many more there were than `ids` lists. */
   more?: number;
-  /** They are followed rules, and wait for a later call. */
+  /** The items are followed rules that will be sent with a later call. */
   waiting?: true;
 }
 
@@ -41,7 +41,10 @@ export interface Catch {
   file?: string;
 }
 
-/** What the log calls a rule file. Logs are shared, and a path may hold a user's name. */
+/**
+ * The hash that identifies a rule file in the log. Logs are shared, and a path may contain a user's
+ * name.
+ */
 export function ruleFileId(source: string): string {
   return hash(source).slice(-8);
 }
@@ -62,11 +65,11 @@ export interface LogRecord {
   agent: string;
   /** `error` when the call failed before it had a surface. */
   surface: Surface | "error";
-  /** The mode that the call was answered in. */
+  /** The delivery mode that was used for the call. */
   delivery: Delivery;
   /** The estimated tokens of what was sent. */
   tokens: number;
-  /** Of those, the tokens of each followed rule, by id. */
+  /** Each followed rule's share of `tokens`, by id. */
   followedTokens?: Record<string, number>;
   /** The ids that were sent. */
   sent: Record<Collection, string[]>;
@@ -74,15 +77,15 @@ export interface LogRecord {
   withheld: WithheldGroup[];
   /** The block was the reason for a refused write. */
   refused?: true;
-  /** What the triggers saw. It holds ids, never the matched text. */
+  /** The rules whose triggers matched. Only ids are logged, never the matched text. */
   catches?: Catch[];
   /** Errors that the hook caught. */
   failures?: string[];
-  /** The checks that it skipped because a message, branch or folder was unknown. */
+  /** The checks that the hook skipped because a message, branch or folder was unknown. */
   skipped?: string[];
 }
 
-/** A record with nothing in it, in the shortest spelling that each field can have. */
+/** An empty record. Each field has its shortest possible value. */
 export const EMPTY_RECORD: LogRecord = {
   version: 1,
   time: "1970-01-01T00:00:00.000Z",
@@ -98,10 +101,13 @@ export const EMPTY_RECORD: LogRecord = {
 
 /** How many records a log may hold. */
 export const MAX_RECORDS = 5000;
-/** No record is shorter than the empty one, so a log of this many bytes cannot hold more. */
+/**
+ * The log's size limit in bytes. No record is shorter than `EMPTY_RECORD`, so a log of this size
+ * has at most `MAX_RECORDS` records.
+ */
 export const LOG_CEILING: number = MAX_RECORDS * (JSON.stringify(EMPTY_RECORD).length + 1);
 
-/** The record on a line of a log, or undefined if the line is torn or foreign. */
+/** Parses one line of a log. Undefined if the line is truncated or is not a valid record. */
 export function parseRecord(line: string): LogRecord | undefined {
   let value: unknown;
   try {
@@ -116,19 +122,22 @@ export function parseRecord(line: string): LogRecord | undefined {
     typeof project === "string" && typeof agent === "string" &&
     (surface === "error" || SURFACES.includes(surface as Surface)) &&
     isObject(sent) && isIdList(sent.rules) && isIdList(sent.notes) &&
-    Array.isArray(withheld) && withheld.every(isGroup) && isStringList(failures) &&
+    Array.isArray(withheld) && withheld.every(isWithheldGroup) && isStringList(failures) &&
     isStringList(skipped) &&
     Array.isArray(catches) && isIdList(catches.map((one) => dig(one, "id")));
   return whole ? value as unknown as LogRecord : undefined;
 }
 
-function isGroup(value: unknown): boolean {
+function isWithheldGroup(value: unknown): boolean {
   return isObject(value) && (value.kind === "rule" || value.kind === "memory") &&
     typeof value.reason === "string" && isIdList(value.ids) &&
     (value.more === undefined || Number.isSafeInteger(value.more));
 }
 
-/** Ids from a collected log end up in commands to paste, so nothing else may pass for one. */
+/**
+ * Ids from other people's logs appear in commands that the user pastes, so they are validated
+ * strictly.
+ */
 function isIdList(value: unknown): boolean {
   return isStringList(value) && value.every((id) => /^[0-9a-f]{8}$/.test(id));
 }

@@ -4,11 +4,11 @@ import { MAX_PATH } from "../util/paths.ts";
 import { readId } from "./item.ts";
 import { LAYER, layersBy } from "./layers.ts";
 
-/** Hashes that keep an override with its rule's text when ids shift. */
+/** Hashes that keep an override attached to the same rule when an edit changes the rule ids. */
 export interface Anchor {
   /** A hash of the rule's file and text. */
   textHash?: string;
-  /** A hash of the other rules under its heading. */
+  /** A hash of the other rules under the same heading. */
   siblingsHash?: string;
 }
 
@@ -18,9 +18,9 @@ export interface Override extends Anchor {
   id?: string;
   /** The rule file, relative to the root. */
   source?: string;
-  /** Whether it is sent. */
+  /** Whether the rule or file is enabled. */
   enabled: boolean;
-  /** Yours, or the team's. */
+  /** `project` for a personal override, `shared` for the team's. */
   layer: "project" | "shared";
 }
 

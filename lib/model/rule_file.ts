@@ -10,7 +10,7 @@ export type Applicability = Pick<Rule, "scope" | "paths" | "enabled">;
 export interface Skipped {
   /** The file. */
   source: string;
-  /** null for what has no line, such as an item of a JSON export. */
+  /** The line number, or null if there is none, as for an item of a JSON export. */
   line: number | null;
   /** A sentence. */
   reason: string;
@@ -19,40 +19,40 @@ export interface Skipped {
 /** One rule file, with the files that it includes. */
 export interface RuleFile {
   /**
-   * Relative to the work tree's root, under the name by which it was found: a link keeps its own. In a folder
-   * of `ruleFolders` outside the work tree, it is absolute.
+   * The path at which the file was found, relative to the work tree's root, with links not
+   * resolved. The path is absolute for a file in a `ruleFolders` folder outside the work tree.
    */
   source: string;
   format: Format;
-  /** Its package, "" for the root. */
+  /** The folder that the file applies to, "" for the root. */
   folder: string;
   /** Its size, without included files. */
   bytes: number;
-  /** As written under the key that its own format reads, before any package prefix. */
+  /** The globs as written in the front matter, before `folder` is prefixed. */
   globs: string[];
   applicability: Applicability;
-  /** Why its front matter switches it off, as a sentence. */
+  /** If the front matter disables the file, a sentence that says why. */
   offReason?: string;
   /** Its front matter reserves it for code review, so no coding agent loads it. */
   forReview?: boolean;
   /** For a main file of one short paragraph, the other main file that it sends the reader to. */
   pointsTo?: Format;
-  /** In reading order, with those of the files that it includes by `@file`. */
+  /** The file's sections in reading order, including the sections of files included by `@file`. */
   sections: Section[];
-  /** Its checks, with those of the files that it includes. */
+  /** The file's checks, including the checks of included files. */
   checks: FileCheck[];
   badChecks: BadCheck[];
   /** Each `@file` that was left out. */
   skipped: Skipped[];
   /** A sentence for each glob that could not be used. */
   refusedGlobs: string[];
-  /** Likely mistakes in it, and in the files that it includes. */
+  /** Likely mistakes in the file, and in the files that it includes. */
   warnings: FileWarning[];
   /** Why the file could not be read, as a sentence with file and line. Then it has no sections. */
   error?: string;
   /** The line that `error` names, if any. */
   errorLine?: number;
-  /** It represents an entry of `ruleFolders` that has no rule file, and `error` says why. */
+  /** This is not a real file, but a `ruleFolders` entry that has no rule file. `error` says why. */
   isMissingFolder?: boolean;
 }
 
@@ -60,7 +60,7 @@ export interface RuleFile {
 export interface FileWarning {
   /** Its kind, as in the warnings of `check`. */
   code: "front_matter" | "unread_check" | "mixed_triggers" | "bad_encoding" | "drifted_copy";
-  /** The file that has it, relative to the root. */
+  /** The file with the mistake, relative to the root. */
   source: string;
   /** The line. */
   line: number;
@@ -68,56 +68,67 @@ export interface FileWarning {
   message: string;
 }
 
-/** A part of a rule file that is sent as one rule. No two of one file share an id or a key. */
+/** A part of a rule file that is sent as one rule. Ids and keys are unique within a file. */
 export interface Section {
-  /** Eight hex digits from `source`, the heading and the place under it. */
+  /**
+   * Eight hex digits, hashed from `source`, the heading and the section's position under that
+   * heading.
+   */
   id: string;
   /** A short hash that is equal for the same guidance in two files. */
   key: string;
-  /** Its key with the file's title included, which matches a copy under an ordinary heading. */
+  /**
+   * `key`, computed with the file's title included. It matches a copy that has the title as an
+   * ordinary heading.
+   */
   titledKey?: string;
   /** Exactly the text that an import would store. */
   text: string;
   /** The headings, as an import hashes them into `imported.section`. */
   title: string;
-  /** The headings that its id comes from. Sections of one file that share them differ by place. */
+  /**
+   * The headings that `id` is hashed from. Sections with the same headings are told apart by
+   * position.
+   */
   heading: string;
-  /** The real file that holds it, relative to the root, with links resolved. */
+  /** The file that contains the section, relative to the root, with links resolved. */
   source: string;
-  /** It came through an `@file`. */
+  /** The section comes from a file that was included by `@file`. */
   included: boolean;
   /** Its first and last line. */
   line: number;
   endLine: number;
-  /** Where it ends in its file's bytes on disk. Codex cuts files at a byte count. */
+  /**
+   * The byte offset at which the section ends in its file. Codex truncates files at a byte count.
+   */
   endByte: number;
-  /** Its characters without the repeated headings and lead-ins. */
+  /** The section's length in characters, without the repeated headings and lead-ins. */
   size: number;
 }
 
 /** An agent's own ways to touch a file: its read, write and list tools, or `cat` and `grep`. */
 export type NativeTool = "read" | "write" | "list" | "print";
 
-/** A rule that is read from a rule file where it is. */
+/** A rule that is read directly from a rule file, rather than stored by bee. */
 export interface FollowedRule extends Omit<Rule, "layer"> {
-  /** It is stored in no layer. */
+  /** A followed rule is not stored in any layer. */
   layer: "file";
-  /** The file that holds it, relative to the root. */
+  /** The file that contains the rule, relative to the root. */
   source: string;
-  /** Its first line there. */
+  /** The rule's first line in that file. */
   line: number;
-  /** Its last line there. */
+  /** The rule's last line in that file. */
   endLine: number;
-  /** The heading directly above it, unless that is the file's title. */
+  /** The heading directly above the rule, unless that is the file's title. */
   heading?: string;
-  /** The id under which it was once imported. */
+  /** The id that the rule had when it was imported earlier. */
   formerId?: string;
 }
 
 /** A stored rule, or a followed one. */
 export type AnyRule = Rule | FollowedRule;
 
-/** The sections of some rule files, each once however many of the files lead to it. */
+/** The sections of the given files. A section that several files include appears once. */
 export function sectionsIn(files: readonly RuleFile[]): Section[] {
   return [
     ...new Map(files.flatMap(({ sections }) => sections.map((one) => [one.id, one]))).values(),
@@ -132,12 +143,12 @@ export type CheckSettings = CheckFields & Pick<Rule, "paths" | "gate" | "deny">;
 
 /** A check that is written as a comment in a rule file. */
 export interface FileCheck {
-  /** Eight hex digits from its folder and its values. */
+  /** Eight hex digits, hashed from the check's folder and values. */
   id: string;
-  /** The sentence. */
+  /** The sentence that the comment is attached to. */
   text: string;
   settings: CheckSettings;
-  /** The real file that holds it, relative to the root, and the lines of the comment. */
+  /** The real file that contains the comment, relative to the root, and the comment's lines. */
   source: string;
   line: number;
   endLine: number;
@@ -145,9 +156,9 @@ export interface FileCheck {
 
 /** A `<!-- bee: … -->` comment that cannot be read. */
 export interface BadCheck {
-  /** The real file that holds it, relative to the root. */
+  /** The real file that contains the comment, relative to the root. */
   source: string;
-  /** Its first line there. */
+  /** The comment's first line in that file. */
   line: number;
   /** What is wrong, and the fix. */
   cause: string;
@@ -158,7 +169,7 @@ export function checkSettings(rule: CheckSettings): CheckSettings {
   return { paths: rule.paths, gate: rule.gate, deny: rule.deny, ...mapChecks((key) => rule[key]) };
 }
 
-/** Whether two rules check the same, in the same way. */
+/** Whether two rules have the same paths, mode and check fields. */
 export function sameSettings(a: CheckSettings, b: CheckSettings): boolean {
   return JSON.stringify(checkSettings(a)) === JSON.stringify(checkSettings(b));
 }

@@ -1,8 +1,11 @@
-// What has run in one work tree, whichever conversation ran it. So it survives a clear or a fork.
+// What has run in one work tree, in any conversation. The record survives a clear or a fork.
 import { cached } from "../util/cached.ts";
 import { unhandled } from "../util/errors.ts";
 
-/** The content of a work tree: a commit, and the ids of the files that differ. null is a missing file. */
+/**
+ * The content of a work tree: a commit, and the content ids of the files that differ from it. null
+ * is a missing file.
+ */
 export interface Snapshot {
   head?: string;
   files: [path: string, content: string | null][];
@@ -14,25 +17,35 @@ export interface RunPlace {
   filters: string[];
 }
 
-/** A needed command, as its line shows it. */
+/** What is known about a required command from its shell line, before it runs. */
 export interface RunStart extends RunPlace {
-  /** The key of its call, and the hash of the pattern that it matches. */
+  /**
+   * `call` is the key of the tool call, and `need` the hash of the pattern that the command
+   * matches.
+   */
   call: string;
   need: string;
-  /** The line's exit status is its own. */
+  /** The shell line's exit status is this command's exit status. */
   decidesStatus: boolean;
-  /** A later `git commit` of the line starts only if it succeeds. */
+  /** A later `git commit` in the line starts only if this command succeeds. */
   guardsCommit: boolean;
   /**
-   * Whether a failure of the line is its own. That is `likely` if another command may have failed
-   * instead, and `unclear` if that is a later test, linter or build, or a `grep` in its pipe.
+   * If the shell line fails, whether this command was the cause. `likely` means that another
+   * command may have failed instead. `unclear` means that the other command is a later test, linter
+   * or build, or a `grep` in the same pipeline.
    */
   blame: "certain" | "likely" | "unclear";
-  /** Nothing earlier in the line can write, so it saw the content that the line found. */
+  /**
+   * Nothing earlier in the line can write, so the command sees the files as they were when the line
+   * started.
+   */
   isFirstWriter: boolean;
-  /** Nothing later in the line can write, so it saw the content that the line leaves. */
+  /**
+   * Nothing later in the line can write, so the command sees the files as they are when the line
+   * ends.
+   */
   isLastWriter: boolean;
-  /** It counts only once the agent has reported its end. */
+  /** The run counts only once the agent has reported its end. */
   awaitsResult: boolean;
   inBackground?: boolean;
 }
@@ -44,18 +57,18 @@ export interface LineEnd {
   hasCommitted: boolean;
   /** Missing where git gave no answer. */
   snapshot?: Snapshot;
-  /** The files that other calls wrote while it ran. */
+  /** The files that other calls wrote while the line ran. */
   meanwhile: string[];
 }
 
-/** A needed command, with what is known of its line by now. */
+/** One run of a required command, with what is known so far about its start and end. */
 export interface Run extends RunStart {
   order: number;
   before?: Snapshot;
   end?: LineEnd;
 }
 
-/** A call's write of a file, with the version that the file had before. */
+/** A call's write of a file. `before` is the file's fingerprint before the write. */
 export interface TreeWrite {
   conversation: string;
   call: string;
@@ -71,7 +84,10 @@ export type Reformatting = [path: string, from: string | null, to: string | null
 export type TreeEntry =
   | ["wrote", by: Pick<TreeWrite, "conversation" | "call" | "time">, files: [string, string][]]
   | ["started", run: RunStart]
-  /** The content at the start of a call. It follows the call's runs. */
+  /**
+   * The work tree's content at the start of a call. This entry follows the call's `started`
+   * entries.
+   */
   | ["before", call: string, snapshot: Snapshot]
   | ["backgrounded", call: string]
   | ["ended", call: string, end: LineEnd]
@@ -102,7 +118,9 @@ export class TreeRecord {
     return writes.slice(writes.findLastIndex((write) => write.order <= order) + 1);
   }
 
-  /** A file's content, and what it was before each formatting by `git commit`. */
+  /**
+   * A file's content id, plus its earlier ids from before each reformatting by a `git commit` hook.
+   */
   equivalents(path: string, content: string | null): Set<string | null> {
     const all = new Set([content]);
     for (const one of all) {
@@ -146,15 +164,18 @@ export class TreeRecord {
 
 /** The commands and events that some checks wait for: enough to tell whether a call affects them. */
 export interface Interests {
-  /** The patterns of their needed commands, and their `before` values. */
+  /** The patterns of the checks' required commands, and the checks' `before` values. */
   needs: string[];
   before: string[];
   hasContent: boolean;
-  /** One of them only reminds. */
+  /** At least one of the checks only reminds. */
   reminds: boolean;
 }
 
-/** The folders below the root whose rule files have such checks. A call at the root would not read them. */
+/**
+ * The subfolders whose rule files have obligations or content checks. bee remembers them because a
+ * call at the root would not read those files.
+ */
 export interface NestedChecks {
   /** When git was last asked for the rule files, in ms. */
   searchedAt: number;

@@ -5,18 +5,21 @@ import { unhandled } from "../util/errors.ts";
 import { hash } from "../util/hash.ts";
 import { type NestedChecks, type TreeEntry, TreeRecord } from "./tree_record.ts";
 
-/** Identifies a file's content without git. It cannot be compared with a blob id. */
+/**
+ * Identifies a file's content without git: a hash, or the size and time of a large file. Not
+ * comparable with a git blob id.
+ */
 export type Version = string;
-/** The version of a file that does not exist. */
+/** The fingerprint of a file that does not exist. */
 export const MISSING: Version = "";
 
 /** A file that a tool call shows as written, and its state just before. */
 export interface ShownWrite {
   path: string;
   before: Version;
-  /** When it had last changed, in ms. */
+  /** When the file had last changed, in ms. */
   changedAt: number;
-  /** It is the target of a move, so it is not new. */
+  /** The file is the target of a move, so it is not new. */
   isMoved?: boolean;
 }
 
@@ -33,15 +36,18 @@ export interface Reminder {
 /** A shell call whose end matters. */
 export interface ShellCall {
   start: number;
-  /** The work trees that it concerns. */
+  /** The work trees that the call concerns. */
   roots: string[];
-  /** It may edit sources. Tests, linters, builds and what git swaps in do not count. */
+  /** The call may edit sources. Tests, linters, builds and git checkouts do not count. */
   mayWrite: boolean;
   commits: boolean;
   reminders?: Reminder[];
 }
 
-/** The key under which a shell call is recorded. Where the agent gives no id, its line has to do. */
+/**
+ * The key under which a shell call is recorded. If the agent gives no call id, the shell line is
+ * used.
+ */
 export function callKey(
   conversation: string,
   { id, call }: { id?: string; call: { shell?: { line: string } } },
@@ -59,13 +65,16 @@ export type CallPeriod = Pick<ShellCall, "start" | "mayWrite" | "commits"> & { e
 
 /** A file that the conversation has changed. Contents are git's ids; null is a missing file. */
 export interface OwnChange {
-  /** Its content and version before the first change, and its content in `HEAD` then. */
+  /**
+   * The file's content id and fingerprint before the first change, and its content id in `HEAD`
+   * then.
+   */
   before: string | null;
   version?: Version;
   committed: string | null;
-  /** The last few contents that the conversation has left it with. */
+  /** The file's content ids after the conversation's last few changes. */
   left: (string | null)[];
-  /** If it has lines that no call showed, its content in `HEAD` before them. */
+  /** If the file has lines that no call showed, its content id in `HEAD` before they were added. */
   unseenSince?: string | null;
   isIgnored?: boolean;
 }
@@ -73,9 +82,9 @@ export interface OwnChange {
 /** Who changed which file, as worked out from `git status`. */
 export interface Attribution {
   head?: string;
-  /** The end of the last shell call that it covers. */
+  /** When the last shell call that this attribution covers ended. */
   until: number;
-  /** The shown writes that it covers. */
+  /** The paths of the visible writes that this attribution covers. */
   writes: string[];
   own: [path: string, change: OwnChange][];
   /** Files that someone else has changed, with their content. */
@@ -90,20 +99,20 @@ export type RunFlaw = "no work" | "background" | "other content";
 /** One thing that a conversation did. Files are named relative to the root of their work tree. */
 export type WorkEntry =
   | ["wrote", root: string, writes: ShownWrite[]]
-  /** Where git cannot say so: a commit is about to include these written files. */
+  /** A commit is about to include these written files. Recorded only if git is not available. */
   | ["committing", root: string, paths: string[]]
   | ["attributed", root: string, attribution: Attribution]
   | ["began", call: string, details: ShellCall]
-  /** The call has returned. With a task, its line is still running. */
+  /** The call has returned. If `task` is set, its shell line is still running in the background. */
   | ["returned", call: string, time: number, task?: string]
-  /** A command that matches the need with this hash was started in some folder. */
+  /** A required command was started, in any folder. `need` is the hash of its pattern. */
   | ["tried", need: string, root: string, flaw?: RunFlaw]
   /** bee has reported this obligation to the agent, at a command or at the end of a turn. */
   | ["raised", rule: string, at: "command" | "finish"]
   | ["met", rule: string]
   /** The turn ended with nothing left to report. */
   | ["settled"]
-  /** The agent was sent back to work, and a person's prompt has started the next turn. */
+  /** `held`: bee blocked the end of a turn. `turn`: the user's prompt has started the next turn. */
   | ["held"]
   | ["turn"];
 
@@ -141,9 +150,12 @@ export class WorkRecord {
   readonly calls = new Map<string, ShellCall & { key: string; inBackground?: boolean }>();
   /** The latest attempt to run each required command. */
   readonly tried = new Map<string, { root: string; flaw?: RunFlaw; order: number }>();
-  /** The rules that were raised and are not met yet, with the order of the last raise at the end of a turn. */
+  /**
+   * The obligations that were reported and are still unmet, each with the `order` of its last
+   * report at the end of a turn.
+   */
   readonly raised = new Map<string, number | undefined>();
-  /** Something has happened that the end of a turn has yet to judge, or to tell. */
+  /** Something has happened that has yet to be judged, or reported, at the end of a turn. */
   isUnsettled = false;
   isHeld = false;
   /** The hook has received the result of a shell call, so it can expect others. */

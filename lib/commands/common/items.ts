@@ -1,7 +1,7 @@
 // What rules and notes have in common: listing, adding, changing and removing them.
 import { splitPatterns } from "../../match/glob/syntax.ts";
 import { type Collection, identity, type Items, readItem } from "../../model/item.ts";
-import { checkLayer, type Layer } from "../../model/layers.ts";
+import { type Layer, validateLayer } from "../../model/layers.ts";
 import { authorOf } from "../../project/git.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { Catalog } from "../../store/catalog.ts";
@@ -17,7 +17,7 @@ export function listItems<C extends Collection>(
   collection: C,
   layer?: Layer,
 ): Items[C][] {
-  const catalog = new Catalog(workspace, layer && [checkLayer(layer)]);
+  const catalog = new Catalog(workspace, layer && [validateLayer(layer)]);
   const items = catalog.items(collection);
   requireReadable(catalog.readErrors);
   return [...items];
@@ -39,7 +39,7 @@ export function addItem<C extends Collection>(
   layer: Layer,
   fields: JsonObject,
 ): Promise<{ item: Items[C]; created: boolean } & Warned> {
-  const wanted = readItem(collection, { ...fields, id: "00000000" }, checkLayer(layer));
+  const wanted = readItem(collection, { ...fields, id: "00000000" }, validateLayer(layer));
   wanted.author = authorOf(workspace);
   return transact(workspace, (transaction) => {
     const key = identity(wanted);
@@ -63,7 +63,7 @@ export function changeItems<C extends Collection>(
     items: findAll(transaction.catalog, collection, ids).map((old) => {
       const changes = Object.entries(change(old)).filter(([, value]) => value !== undefined);
       const fields = { ...old, ...Object.fromEntries(changes) };
-      const item = readItem(collection, fields, checkLayer(fields.layer));
+      const item = readItem(collection, fields, validateLayer(fields.layer));
       transaction.put(collection, item);
       return item;
     }),

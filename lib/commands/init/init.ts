@@ -10,7 +10,7 @@ import { sampleFiles } from "../../forecast/sample_files.ts";
 import { hasCheck, modeOf } from "../../model/checks.ts";
 import type { Config, ConfigKey } from "../../model/config.ts";
 import type { Rule } from "../../model/item.ts";
-import { checkLayer, LAYER, type Layer } from "../../model/layers.ts";
+import { LAYER, type Layer, validateLayer } from "../../model/layers.ts";
 import type { Section } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
@@ -83,7 +83,7 @@ export async function init(workspace: Workspace, options: InitOptions = {}): Pro
   before.config();
   // Fail on unreadable settings before any hook is installed.
   requireReadable(before.readErrors);
-  if (LAYER[checkLayer(layer)].committed && workspace.project.kind !== "git") {
+  if (LAYER[validateLayer(layer)].committed && workspace.project.kind !== "git") {
     throw new BeeError("no_git", "--shared needs a git repository: run git init first.");
   }
   before.loadAll();

@@ -14,7 +14,7 @@ import { listAgents, type Shortfall, shortfalls, withheldRules } from "../../for
 import { globPath, matchPatterns } from "../../match/glob/match.ts";
 import { CHECK_KEYS } from "../../model/checks.ts";
 import { byRank } from "../../model/item.ts";
-import { checkLayer, type Layer } from "../../model/layers.ts";
+import { type Layer, validateLayer } from "../../model/layers.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import { searchItems } from "../../notes/rank.ts";
 import type { Workspace } from "../../project/workspace.ts";
@@ -95,7 +95,7 @@ function ruleList(
   pick: (rules: AnyRule[]) => AnyRule[],
 ): RuleList {
   const catalog = new Catalog(workspace);
-  const asked = options.layer ? new Catalog(workspace, [checkLayer(options.layer)]) : catalog;
+  const asked = options.layer ? new Catalog(workspace, [validateLayer(options.layer)]) : catalog;
   // Only damage to the listed layers' rules makes the list incomplete. Other damage is a warning.
   asked.items("rules");
   const readErrors = asked.readErrors.slice(0, 1);

@@ -24,27 +24,30 @@ import { Heads } from "../heads.ts";
 /** One command of the line. */
 export interface LineCommand {
   run: CommandRun;
-  /** The number of its pipeline, and its own. */
+  /**
+   * `step` is the position of its pipeline in the shell line, and `index` its position among all
+   * commands.
+   */
   step: number;
   index: number;
   git?: GitAction;
-  /** Its real folder and the project there, if they are known. */
+  /** The real path of the command's folder and the project there, if they are known. */
   folder?: string;
   project?: RuleSet;
 }
 
-/** A file that the call plainly writes, relative to the root of its work tree. */
+/** A file that the call visibly writes. `path` is relative to the root of its work tree. */
 export interface LineWrite {
   project: RuleSet;
   path: string;
   step: number;
   isDeleted: boolean;
   isMoved: boolean;
-  /** The lines that the call visibly adds to it. */
+  /** The lines that the call visibly adds to the file. */
   added?(): readonly string[];
 }
 
-/** A command of the line that matches a need. */
+/** A command of the shell line that matches a `needs-run` or `needs-pass` pattern. */
 export interface NeededCommand extends LineCommand {
   pattern: string;
   /** Undefined if it runs in another work tree. */
@@ -52,19 +55,21 @@ export interface NeededCommand extends LineCommand {
   flaw?: RunFlaw;
 }
 
-type Outlook = Pick<
+type RunPrediction = Pick<
   RunStart,
   "decidesStatus" | "guardsCommit" | "blame" | "isFirstWriter" | "isLastWriter"
 >;
 
-/** A line of `.gitignore` that means the same as a glob of bee's. */
+/** Matches a `.gitignore` line that means the same when read as a bee glob. */
 const PLAIN_IGNORE = /^!?\/?(\.?[\w*-][\w*.-]*\/?)$|^!?\/?([\w-][\w.-]*\/)+\.?[\w*-][\w*.-]*\/?$/;
-/** Under `pipefail`, these can fail a pipeline whose first command did nothing wrong. */
+/** Under `pipefail`, these programs can fail a pipeline whose first command succeeded. */
 const FAILS_IN_PIPE = /^(e?grep|rg|head)$/;
 const MOVE = /^(mv|move-item|rename-item)$/i;
 const ANYWHERE: RunPlace = { folder: "", filters: [] };
 
-/** The commands and writes of a tool call. For a tool that is no shell, it has one step of writes. */
+/**
+ * The commands and writes of a tool call. A call of any tool but the shell is one step of writes.
+ */
 export class Line {
   readonly commands: LineCommand[] = [];
   readonly writes: LineWrite[] = [];
@@ -93,7 +98,7 @@ export class Line {
         };
       });
       this.commands.push(...commands);
-      // What `git restore` or `git checkout` puts into a file is nobody's change.
+      // What `git restore` or `git checkout` writes to a file does not count as a change.
       if (commands.some(({ git }) => git?.kind === "switch")) return;
       const moves = runs.some(({ command }) =>
         command.words.slice(0, 2).some((word) => MOVE.test(word))
@@ -113,12 +118,14 @@ export class Line {
     });
   }
 
-  /** Whether it starts a program that may write any file at all, such as a build. */
+  /** Whether the line starts a program that may write any file, such as a build. */
   get runsPrograms(): boolean {
     return this.commands.some(({ run, git }) => git?.kind !== "switch" && mayWriteFiles(run));
   }
 
-  /** Whether it may edit sources before a step, or anywhere. What git swaps in does not count. */
+  /**
+   * Whether the line may edit sources before step `end`. Files that git checks out do not count.
+   */
   mayWrite(end = Infinity): boolean {
     return this.writes.some(({ step }) => step < end) ||
       this.commands.some(({ run, step, git }) =>
@@ -131,12 +138,15 @@ export class Line {
     return this.writes.filter((write) => write.project === project && write.step < command.step);
   }
 
-  /** The commands that do something to the repository of a project. */
+  /** The git commands of one kind that run in a project's repository. */
   gitCommands(project: RuleSet, kind: GitAction["kind"]): LineCommand[] {
     return this.commands.filter((one) => one.git?.kind === kind && one.project === project);
   }
 
-  /** The commands before `end` that match some needs, with what speaks against each for a project. */
+  /**
+   * The commands before index `end` that match one of the required `patterns`. Each has its place
+   * in `project`, and any reason why it does not count.
+   */
   needed(patterns: readonly string[], project: RuleSet, end = Infinity): NeededCommand[] {
     const commands = this.commands.slice(0, end);
     return commands.flatMap((command) =>
@@ -174,12 +184,16 @@ export class Line {
       const place = { folder: pathInside(root, folder) ?? "", filters: packageFilters(run) };
       return namesPlace ? ANYWHERE : place;
     }
-    // A run in a superproject counts for its submodules, but one in a checkout not for its worktrees.
+    // A run in a superproject counts for its submodules, but a run in a checkout does not count for
+    // that checkout's other worktrees.
     return holder?.id !== id && (namesPlace || pathInside(folder, root)) ? ANYWHERE : undefined;
   }
 
-  /** What the line shows of how a needed command will end, and of the content that it will see. */
-  outlookOf({ run, index, step }: LineCommand): Outlook {
+  /**
+   * What the shell line reveals about a required command: whether its exit status will be visible,
+   * and which file content it will see.
+   */
+  outlookOf({ run, index, step }: LineCommand): RunPrediction {
     const earlier = this.commands.filter((one) => one.step < step);
     const later = this.commands.slice(index + 1);
     const isAlone = later.every((one) => one.step === step) &&
@@ -207,7 +221,8 @@ export class Line {
     const staging = this.commands.slice(0, index).flatMap((command) => {
       const { git } = command;
       if (command.project !== project || !git?.scope || git.kind === "commit") return [];
-      // Where the line does not show which files, all are taken to be staged and none to be dropped.
+      // If the line does not show which files, assume that `git add` stages all and that other
+      // commands drop none.
       if (git.kind !== "add" && git.scope.files === "unknown") return [];
       return { git, step: command.step, covers: this.#scopeTest(command) };
     });
@@ -256,7 +271,10 @@ function mayEditSources(run: CommandRun): boolean {
   return mayWriteFiles(run) && !onlyChecks(run);
 }
 
-/** A pathspec names a file or a folder. With wildcards, its literal start and end have to do. */
+/**
+ * A test for a pathspec, which names a file or a folder. If it has wildcards, only its literal
+ * prefix and suffix are compared.
+ */
 function pathspecTest(spec: string): (path: string) => boolean {
   const parts = spec.split(/[*?]|\[.*\]/);
   return (path) =>

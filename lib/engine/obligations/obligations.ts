@@ -1,5 +1,5 @@
-// What one hook call means for obligations, and for lines that no call showed: what it adds to the
-// records of changes and runs, and which checks it finds unmet.
+// Judges the obligations for one hook call, and the content checks on added lines that no call
+// showed. The result has the unmet checks, and the updates for the records of changes and runs.
 import { type EndedTask, eventTraits, type HookEvent, type ToolEvent } from "../../agents/agent.ts";
 import { globPath, matchPatterns } from "../../match/glob/match.ts";
 import { gitAction } from "../../match/shell/git.ts";
@@ -29,17 +29,17 @@ import { recordEnd, recordStart } from "./recording.ts";
 import { TreeChecks } from "./tree_checks.ts";
 import { type CallState, WatchedTree, type Work } from "./watched_tree.ts";
 
-/** What one call comes to. */
+/** The result of judging one call. */
 export interface ObligationResult {
-  /** The checks to tell the agent of, each with what it needs or what breaks it. */
+  /** The checks to report to the agent, each with what it requires or what violates it. */
   unmet: [AnyRule, Hit][];
-  /** On a prompt that takes no text: the ids of the checks that it would have reminded of. */
+  /** On a prompt that accepts no text: the ids of the checks whose reminders have to wait. */
   postponed: string[];
-  /** What the records gain, unless the call is refused. */
+  /** What to add to the records, unless the call is refused. */
   updates: Update[];
-  /** The rules that bee had raised, and whose need is now met. */
+  /** The obligations that bee had reported, and that are now met. */
   met: AnyRule[];
-  /** For `why`: how the call bears on each obligation, whatever is unmet now. */
+  /** For `why`: how the call affects each obligation, whether or not that obligation is met now. */
   effects: Map<AnyRule, ObligationEffect>;
   /** For `replay`: the verdict on each obligation for which this is a checkpoint. */
   verdicts: Verdict[];
@@ -49,13 +49,16 @@ export interface ObligationResult {
   skipped: string[];
 }
 
-/** How a call affects a need: its change creates the need, it meets it, or the need is enforced on it. */
+/**
+ * How a call affects an obligation: it makes a change that triggers it (`obliges`), does what it
+ * requires (`meets`), or is its checkpoint (`checks`).
+ */
 export type ObligationEffect = "obliges" | "meets" | "checks";
 
 /** How long the list of folders with checks is trusted at the start of a session, and at a commit. */
-const TRUSTED_MS = { session: 24 * 60 * 60_000, commit: 10 * 60_000 };
+const FOLDER_LIST_MAX_AGE_MS = { session: 24 * 60 * 60_000, commit: 10 * 60_000 };
 
-/** The result of a call that no such check concerns. */
+/** An empty result, for a call that concerns no obligation. */
 export function noObligations(): ObligationResult {
   return {
     unmet: [],
@@ -69,7 +72,10 @@ export function noObligations(): ObligationResult {
   };
 }
 
-/** Judges one call. It changes no record. A fault here costs the call no other check. */
+/**
+ * Judges one call without changing any record. An error here is logged, and the call's other checks
+ * still run.
+ */
 export function* judgeObligations(
   projects: Projects,
   reach: Reach,
@@ -90,7 +96,10 @@ class CallJudge {
   readonly #result = noObligations();
   readonly #state: CallState;
   readonly #trees = new Map<RuleSet, WatchedTree>();
-  /** These follow what git's answers add, which describes the state before the call. */
+  /**
+   * These are appended after the updates from git's answers, which describe the state before the
+   * call.
+   */
   readonly #updates: Update[] = [];
 
   constructor(projects: Projects, readonly reach: Reach, work: Work, readonly event: HookEvent) {
@@ -107,7 +116,7 @@ class CallJudge {
     const { event } = this;
     switch (event.type) {
       case "session":
-        yield* this.#search(this.#state.projects.own, TRUSTED_MS.session);
+        yield* this.#search(this.#state.projects.own, FOLDER_LIST_MAX_AGE_MS.session);
         break;
       case "reset":
         break;
@@ -159,7 +168,7 @@ class CallJudge {
     return tree;
   }
 
-  /** Those of some work trees that have checks. One of them may have been removed since. */
+  /** The given work trees that have checks. A root that is no longer a work tree is skipped. */
   *#treesOf(
     ruleSets: Iterable<RuleSet | undefined>,
     roots: Iterable<string>,
@@ -181,7 +190,10 @@ class CallJudge {
     yield* (yield* this.#treeOf(ruleSet)).checks.search(git, time - trustedMs, time);
   }
 
-  /** False if no work tree near the call has such checks. A commit looks for them in nested rule files. */
+  /**
+   * False if no work tree that the call concerns has checkpoint checks. Always true for a commit,
+   * which searches nested rule files for more.
+   */
   *#mayConcernChecks({ runs, changes }: Activity): Loading<boolean> {
     if (runs.length + changes.length === 0) return false;
     const { projects, work } = this.#state;
@@ -195,7 +207,9 @@ class CallJudge {
     const { commands, writes } = line;
     if (commands.length + writes.length === 0) return;
     for (const { git, project } of commands) {
-      if (project && git?.kind === "commit") yield* this.#search(project, TRUSTED_MS.commit);
+      if (project && git?.kind === "commit") {
+        yield* this.#search(project, FOLDER_LIST_MAX_AGE_MS.commit);
+      }
     }
     const runsPrograms = (): boolean =>
       commands.length > 0 && (line.runsPrograms || line.mayWrite());
@@ -243,7 +257,7 @@ class CallJudge {
     const verdicts = yield* tree.withGit(function* () {
       const checkpoint = new Checkpoint(tree, { line, command });
       const { rules } = tree.checks;
-      const found = checksLines ? yield* checkpoint.judgeLines(rules.filter(hasLines)) : [];
+      const found = checksLines ? yield* checkpoint.judgeLines(rules.filter(forbidsLines)) : [];
       for (const rule of rules) {
         if (checksLines && rule.forbidsFiles) found.push(yield* checkpoint.judgeNewFiles(rule));
         const name = rule.before.find(isCheckpoint);
@@ -325,8 +339,10 @@ class CallJudge {
   }
 
   /**
-   * Judges the conversation's changes at the end of a turn, which may be held or has to `wait`, or at
-   * the next prompt. That gets the checks that only remind, and those that have blocked once in vain.
+   * Judges the conversation's changes between turns. `moment` is `hold` at a turn's end that bee
+   * can block, `wait` at one that it cannot block now, and `prompt` at the next prompt. The prompt
+   * gets the checks that only remind, and the block-once checks that have already blocked and are
+   * still unmet.
    */
   *#betweenTurns(moment: "hold" | "wait" | "prompt", takesNoText = false): Loading<void> {
     const record = this.#record;
@@ -353,7 +369,7 @@ class CallJudge {
     if (isSettled) this.#updates.push(["settled"]);
   }
 
-  /** Gives the postponed reminders that still apply. Any other comes up again at the next prompt. */
+  /** Reports the postponed reminders that still apply. Other reminders wait for the next prompt. */
   *#remindLate(ids: readonly string[], event: ToolEvent): Loading<void> {
     const { isUnsettled, trees } = this.#record;
     const key = callKey(this.#state.work.conversation, event);
@@ -378,12 +394,13 @@ class CallJudge {
     const { interests: { before, hasContent }, work } = tree;
     const hasUnseenLines = hasContent && (work.newPeriods.some(({ mayWrite }) => mayWrite) ||
       [...work.own.values()].some(({ unseenSince }) => unseenSince !== undefined));
-    // Other checkpoints need to know whose each change is, which is easiest to tell now.
+    // A commit needs no attribution. Other checkpoints need to know who made each change, which is
+    // easiest to tell now.
     if (!hasUnseenLines && before.every(isCommitPattern)) return [];
     return yield* tree.withGit(function* () {
       const checkpoint = new Checkpoint(tree);
       const { rules } = tree.checks;
-      const verdicts = yield* checkpoint.judgeLines(rules.filter(hasLines));
+      const verdicts = yield* checkpoint.judgeLines(rules.filter(forbidsLines));
       for (const rule of rules.filter(({ before }) => before.includes(FINISH))) {
         verdicts.push(yield* checkpoint.judgeNeed(rule, FINISH));
       }
@@ -404,14 +421,15 @@ class CallJudge {
     const hasChanges = latestChange > 0;
     verdicts.push(verdict);
     if (hits.length > 0 || !this.#record.raised.has(rule.id) || met.includes(rule)) return;
-    // A commit of other files does not meet what the end of a turn has raised.
+    // A commit of unrelated files does not meet an obligation that was reported at the end of a
+    // turn.
     if (!hasChanges && eventTraits(this.event).tool) return;
     this.#updates.push(["met", rule.id]);
     if (hasChanges) met.push(rule);
   }
 }
 
-function hasLines(rule: AnyRule): boolean {
+function forbidsLines(rule: AnyRule): boolean {
   return forbiddenContent(rule).length > 0;
 }
 

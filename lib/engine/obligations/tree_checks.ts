@@ -20,9 +20,9 @@ import { checksInFolders } from "../reach.ts";
 
 /** The obligations and content checks of one work tree. Nested rule files are read on demand. */
 export class TreeChecks {
-  /** Set if the list of folders is to be stored anew. */
+  /** Set if the list of folders has changed and must be saved. */
   changed?: NestedChecks;
-  /** The rule files that they come from. */
+  /** The rule files that the checks come from. */
   readonly files: RuleFile[] = [];
   readonly #rules = new Map<string, AnyRule>();
   readonly #loaded = new Set<string>();
@@ -55,7 +55,9 @@ export class TreeChecks {
     return this.#rules.size + this.#folders.size === 0;
   }
 
-  /** What all of them wait for, read or not. */
+  /**
+   * The commands and events that the checks wait for, including checks that have not been read yet.
+   */
   get interests(): Interests {
     const unread = [...this.#folders].filter(([folder]) => !this.#loaded.has(folder));
     const all = [interestsOf(this.rules), ...unread.map(([, interests]) => interests)];
@@ -67,7 +69,7 @@ export class TreeChecks {
     };
   }
 
-  /** Reads the checks of the folders above some files, or of all folders. */
+  /** Reads the checks of the folders above `paths`, or of all folders if no paths are given. */
   *loadFor(paths?: Iterable<string>): Loading<void> {
     if (this.#folders.size === 0) return;
     const parents = paths && new Set([...paths].map((path) => dirname(path)));
@@ -87,7 +89,7 @@ export class TreeChecks {
     try {
       listing = (yield* wait(git(root, ["ls-files", "-z"]))).stdout;
     } catch (error) {
-      // A checkpoint logs this. The folders that calls reach are still remembered.
+      // A checkpoint will log the git failure. Folders that calls touch are still remembered.
       if (!(error instanceof GitError)) throw error;
     }
     const names = FORMATS.map((format) => format.replaceAll(".", "\\.")).join("|");
@@ -109,7 +111,7 @@ export class TreeChecks {
     this.#add(yield* checksInFolders(this.projects, this.ruleSet, folders), folders);
   }
 
-  /** Takes in the checks of some folders, which may have none by now. */
+  /** Adds the checks found in `folders`, and forgets a folder that no longer has any. */
   #add(found: readonly FoundRule[], folders: readonly string[] = []): void {
     const judged = found.filter(({ rule }) => isJudgedAtCheckpoints(rule));
     this.files.push(...new Set(judged.map(({ file }) => file)));

@@ -4,7 +4,12 @@ import { basename } from "@std/path/posix/basename";
 import { dirname } from "@std/path/posix/dirname";
 import { escapeGlob, validatePattern } from "../../match/glob/match.ts";
 import { MAX_GLOBS, splitPatterns } from "../../match/glob/syntax.ts";
-import { anyFormat, FORMAT_SPECS, type FrontMatterSpec, placementOf } from "../../model/formats.ts";
+import {
+  FORMAT_SPECS,
+  type FrontMatterSpec,
+  placementOf,
+  specForUnknownFormat,
+} from "../../model/formats.ts";
 import type { RuleFile } from "../../model/rule_file.ts";
 import { LineError, messageOf } from "../../util/errors.ts";
 import { realPath } from "../../util/files.ts";
@@ -21,7 +26,7 @@ export interface FrontMatter {
 /** A line with a key and its value. */
 export const KEY = /^\s*["']?([A-Za-z][\w-]*)["']?\s*:(.*)$/;
 const SENTENCE = /^(?:[-*+] )?\p{L}+ \p{L}+[ .]/u;
-const { globKeys: GLOB_KEYS, modeKeys: MODE_KEYS } = anyFormat(false);
+const { globKeys: GLOB_KEYS, modeKeys: MODE_KEYS } = specForUnknownFormat(false);
 const KNOWN_KEYS = new Set([...GLOB_KEYS, ...MODE_KEYS, "description"]);
 
 /** Splits the front matter from a file's text. */
@@ -227,7 +232,7 @@ export function formatAt(root: string, file: string): { spec: FrontMatterSpec; f
   const inside = paths.flatMap((path) => pathInside(root, path) ?? []);
   const placement = (inside.length > 0 ? inside : paths).map(placementOf).find(Boolean);
   return {
-    spec: placement ? FORMAT_SPECS[placement.format] : anyFormat(file.endsWith(".mdc")),
+    spec: placement ? FORMAT_SPECS[placement.format] : specForUnknownFormat(file.endsWith(".mdc")),
     folder: inside.length > 0 ? placement?.folder ?? "" : "",
   };
 }

@@ -1,7 +1,7 @@
 // Finds likely mistakes in a rule file. bee reads a file as its agent does, so a typo can change
 // where the rules apply, or switch a check off.
 import { WINDOWS_PATH } from "../../match/glob/syntax.ts";
-import { anyFormat, type FrontMatterSpec } from "../../model/formats.ts";
+import { type FrontMatterSpec, specForUnknownFormat } from "../../model/formats.ts";
 import type { FileWarning } from "../../model/rule_file.ts";
 import { nearest } from "../../util/nearest.ts";
 import { lineAt } from "../../util/text.ts";
@@ -11,7 +11,7 @@ import { linesLikeChecks } from "./comments.ts";
 import { type FrontMatter, globsOf, KEY, keyword } from "./front_matter.ts";
 import type { FileWithChecks } from "./reader.ts";
 
-const { globKeys: GLOB_KEYS, modeKeys: MODE_KEYS } = anyFormat(false);
+const { globKeys: GLOB_KEYS, modeKeys: MODE_KEYS } = specForUnknownFormat(false);
 const KEYS = [...GLOB_KEYS, ...MODE_KEYS];
 /** The keys that are not written in lower case. */
 const SPELLINGS = ["alwaysApply", "applyTo", "fileMatchPattern"];
