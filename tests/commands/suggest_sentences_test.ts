@@ -86,7 +86,25 @@ const PROPOSED = [
   ["Do not edit files in `src/gen` by hand.", 'path="src/gen/**"'],
   ["Never modify `gen/` or `go.sum`.", 'path="**/gen/**" path="go.sum"'],
   ["`*.pb.go` files are generated. Do not edit them.", 'path="*.pb.go"'],
-  ["- `out/` - build results (do not edit)", 'path="out/**" unless="^rm "'],
+  ["- `out/` - build results (do not edit)", 'path="**/out/**" unless="^rm "'],
+  [
+    "Never modify `node_modules/` or `dist/` directories.",
+    'path="**/node_modules/**" path="**/dist/**" unless="^rm "',
+  ],
+  ["Never edit `./dist/` or `web/dist/`.", 'path="dist/**" path="web/dist/**" unless="^rm "'],
+  ["Never push directly to main.", String.raw`use="no-commit-on-main" unless="\scommit\b"`],
+  ["Never push to main.\n\nNever commit to main.", use("no-commit-on-main")],
+  [
+    "**Strictly Forbidden Git Operations**:\n- **NO force pushes**: `git push -f`\n" +
+    "- **NO history modification**: `git reset --hard`, `git rebase`",
+    use("no-force-push"),
+    'command="git reset --hard" command="git rebase"',
+  ],
+  [
+    "Run `make fmt` and `make vet` (or `make all`) before committing.",
+    run(either("make fmt", "make all")),
+    run(either("make vet", "make all")),
+  ],
   ["Run `make vet` before each commit.", run("make vet")],
   ["Before you push, run `go vet ./...`.", run("go vet", "git push", "*.go")],
   ["Run `just a` or `just b` before committing.", run('just a" needs-run="just b')],
@@ -185,7 +203,9 @@ const PROPOSED = [
     "Commits MUST include:\n\n```\nReviewed-by: <name>\n```",
     'needs-message="(?im)^(Reviewed-by): "',
   ],
-  ["Keep the commit subject under 72 characters.", 'message="^.{73}"'],
+  ["Keep the commit subject under 72 characters.", 'message="^.{72}"'],
+  ["Keep the commit subject to 72 characters.", 'message="^.{73}"'],
+  ["Commit subject: <= 72 characters.", 'message="^.{73}"'],
   ["ALWAYS use semantic commits.", use("conventional-commits")],
   [
     "Use Conventional Commits:\n\n- `feat:` new\n- `fix:` repaired\n- `wip:` unfinished",
@@ -198,6 +218,8 @@ const PROPOSED = [
 ];
 
 const SILENT = [
+  "Rules:\n\n- No stale builds: `make clean`",
+  "Forbidden commands:\n\n- No cleaning during a build: `make clean`",
   "Assets: no npm required.",
   "Do not commit `build/`.",
   "Do not commit `results/` under `web/`.",
@@ -309,6 +331,14 @@ Deno.test("A quoted ending or submodule covers its files", () => {
   assert.deepEqual(keysFor("Never edit `.api` files, `.env` or `engine/`.", around), [
     'path="*.api" path=".env" path="engine/**"',
   ]);
+});
+
+Deno.test("A file at the top is protected without its namesakes, unless each package has one", () => {
+  const around = withFiles("README.md", "go.sum", "demo/README.md", "demo/go.sum");
+  assert.deepEqual(keysFor("Do not edit `README.md` or `go.sum`.", around), [
+    'path="/README.md" path="go.sum"',
+  ]);
+  assert.deepEqual(keysFor("Do not edit `README.md` files.", around), ['path="README.md"']);
 });
 
 Deno.test("no-new-dependency is not proposed where dependencies are added by editing a file", () => {

@@ -56,6 +56,10 @@ const REWORDINGS = {
 /** A lead-in whose list is of things not to do. */
 const NEGATIVE_LIST = words`^(?:what |things )?(?:${NEVER}|don'ts|(?:not|never) to do|to avoid|
   (?:forbidden|banned|prohibited)(?: \w+){0,2})(?: do)?(?: these| this| the following)?$`;
+/** In such a list, the code after "No history changes:" is forbidden, and not the way to comply. */
+const COMMAND_LIST =
+  words`^(?:strictly )?(?:forbidden|banned|prohibited) (?:\w+ )?(?:commands|operations)$`;
+const WITH_EXAMPLES = words`^no ([\w -]+): (${CODE_LIST})$`;
 /** The start of a reason, or of what to do instead. */
 const REASON = words`,? (?:because|since|so|as (?:it|they|this))\b|
   (?:[,:]|,? and) (?:it|they|this|these|which|(?:always |instead )?(?:use|prefer|fix|create|regenerate))\b|
@@ -89,6 +93,8 @@ const FILES =
   in|under|inside|within|with|such as|like|or|and)\b|[,:/]`;
 const COMMIT = words`^(?:commit|stage|check in)(?: (?:any )?changes to)?(?= .*§)`;
 const OUTPUT = /(^|\/)(dist|build|out|target|node_modules|\.next)(\/\**)?$/;
+/** Each package may have one of these, and a rule about one is about all. */
+const PER_PACKAGE = /[.-]lock\b|\.sum$|^changelog\b|^\.env/i;
 const PRONOUN = words`^(?:it|them|(?:this|these|that|those)(?: \w+)?|)$`;
 /** What a later "it" refers to: the code with which a sentence or an entry of a list starts. */
 const SUBJECT = words`^(?:(?:the|all|files|generated|everything)(?: [\w-]+){0,4}? )?(${CODE_LIST})
@@ -103,12 +109,18 @@ export function bansIn(reading: Reading, file: FileContext): Ban[] {
     // "Use pnpm — not npm" is one clause.
     const clauses = whole.replace(words`${CLAUSE_END}(?=not §)`, ", ").split(CLAUSE_END);
     // The first clause may be the condition of the others: "On CI — never run …".
-    return clauses.slice(0, NARROWING.test(clauses[0]) ? 1 : undefined).flatMap((clause, index) => {
+    const general = clauses.slice(0, NARROWING.test(clauses[0]) ? 1 : undefined);
+    const bans = general.flatMap((clause, index) => {
       const before = index === 0 && words`^${NEVER}`.test(clause)
         ? reading.sentences[at - 1] ?? ""
         : sentence;
       return bansInClause(clause, subjectOf(before), reading, file);
     });
+    const [, subject, examples] = WITH_EXAMPLES.exec(sentence) ?? [];
+    const isListed = examples && COMMAND_LIST.test(leadIn ?? "") && !QUALIFIER.test(subject);
+    return bans.length === 0 && isListed
+      ? bansInClause(`never run ${examples}`, "", reading, file)
+      : bans;
   });
 }
 
@@ -150,7 +162,11 @@ function bansInClause(clause: string, subject: string, reading: Reading, file: F
     const paths = PRONOUN.test(object) ? subject : object;
     if (!isListOfPaths(paths)) return [];
     const isLasting = isDirect || /never/i.test(negation);
-    return protection(reading.codeIn(paths), file.files()).map((keys) => ({ keys, isLasting }));
+    const isPlural = /\bany §|§\d+ files\b/i.test(clause);
+    return protection(reading.codeIn(paths), file.files(), isPlural).map((keys) => ({
+      keys,
+      isLasting,
+    }));
   }
   if (negation && COMMIT.test(tail) && isListOfPaths(without(tail, COMMIT))) {
     const command = reading.codeIn(tail).flatMap((code) => stagingOf(code, file.files()));
@@ -176,11 +192,18 @@ function isListOfPaths(text: string): boolean {
     !/§\d+(?: files)? (?:in|under|inside|within|with)\b/i.test(text);
 }
 
-function protection(quoted: readonly string[], files: FolderFiles): Keys[] {
-  const path = quoted.flatMap((code) => files.globOf(code) ?? []);
+function protection(quoted: readonly string[], files: FolderFiles, isPlural: boolean): Keys[] {
+  const isOutput = (code: string): boolean => OUTPUT.test(code) && !files.has(code);
+  const path = quoted.flatMap((code) => {
+    const glob = files.globOf(code);
+    if (!glob) return [];
+    // Each package of a monorepo has its own `dist/`, which git does not list.
+    if (isOutput(code) && /^[\w.]+\/\*\*$/.test(glob) && /^\.?\w/.test(code)) return `**/${glob}`;
+    // `README.md` means the one at the top.
+    return !isPlural && !PER_PACKAGE.test(glob) && files.hasNamesakes(glob) ? `/${glob}` : glob;
+  });
   // Deleting counts as a write, but `rm -r dist` is how build output is cleaned.
-  const isOutput = quoted.some((code) => OUTPUT.test(code) && !files.has(code));
-  return path.length > 0 ? [{ path, unless: isOutput ? ["^rm "] : [] }] : [];
+  return path.length > 0 ? [{ path, unless: quoted.some(isOutput) ? ["^rm "] : [] }] : [];
 }
 
 /** The pattern that stages a path by name. git itself refuses an ignored one, and secrets have a built-in check. */
@@ -237,6 +260,12 @@ function forbidden(
     : checks.filter(isBare).length + commands.length === items.length &&
       !/^(commit|push)$/i.test(things);
   checks = checks.filter((keys) => Object.keys(keys).length > 0 && (standsAlone || !isBare(keys)));
+  // A ban on pushing to main leaves local commits alone.
+  if (!/\b(commit|work)/i.test(things)) {
+    checks = checks.map((keys) =>
+      keys.use?.[0] === "no-commit-on-main" ? { ...keys, unless: [String.raw`\scommit\b`] } : keys
+    );
+  }
   const command = [...new Set(commands)].filter(Boolean);
   // These only read the stash.
   const unless = command.includes("git stash") ? ["stash (list|show)"] : [];

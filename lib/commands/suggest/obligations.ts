@@ -146,7 +146,7 @@ export function obligationsIn(reading: Reading, shown: readonly string[]): Oblig
     if (main === undefined) return [];
     const quoted = codeIn(main.includes("§") ? main : entry);
     const steps = quoted.length > 0
-      ? (/§\d+,? or |\bor (run )?§|\d ?\/ ?§/i.test(main) ? [quoted] : quoted.map((code) => [code]))
+      ? stepsOf(main, quoted)
       : introducesBlock
       ? lines.filter(({ remark }) => isPlain(remark)).map(({ code }) => [code])
       : tasksIn(main, shown);
@@ -170,6 +170,15 @@ export function obligationsIn(reading: Reading, shown: readonly string[]): Oblig
     const nearestFirst = [remark, LABEL.exec(sentences[0] ?? ""), ...leadIns.slice(-2).reverse()];
     return { ...one, part: PART.exec(nearestFirst.join(" "))?.[0] };
   });
+}
+
+/** The alternatives for each step that a clause quotes. In "`a` and `b` (or `c`)", `c` replaces both. */
+function stepsOf(clause: string, quoted: string[]): string[][] {
+  const [all, ...others] = clause.split(/(?<=§\d+),? or |\bor (?=(?:run )?§)|(?<=\d) ?\/ ?(?=§)/i);
+  if (others.length === 0) return quoted.map((code) => [code]);
+  if (!/§.* (and|then) .*§/i.test(all)) return [quoted];
+  const count = all.split("§").length - 1;
+  return quoted.slice(0, count).map((code) => [code, ...quoted.slice(count)]);
 }
 
 /** The commands that a paragraph offers in place of the others in its section. */

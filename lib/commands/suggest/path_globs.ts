@@ -82,13 +82,22 @@ export class FolderFiles {
     const inside = isFolder ? "/**" : "";
     // People often leave out the start of a long path.
     const isDeeper = !this.#paths.has(path) && (path + inside).includes("/") &&
-      [...this.#paths.keys()].some((known) => known.endsWith(`/${path}`));
+      this.#isBelow(path);
     return `${isDeeper ? "**/" : ""}${path}${inside}`;
   }
 
   /** Whether a quoted path is a file or a folder here. */
   has(code: string): boolean {
     return this.#paths.has(code.replace(/^\.?\/|\/\**$/g, ""));
+  }
+
+  /** Whether a name is that of a file at the top, and also of one in a subfolder. */
+  hasNamesakes(name: string): boolean {
+    return !name.includes("/") && this.#paths.get(name) === false && this.#isBelow(name);
+  }
+
+  #isBelow(path: string): boolean {
+    return [...this.#paths.keys()].some((known) => known.endsWith(`/${path}`));
   }
 
   /** The package managers whose lock file is in this folder. */

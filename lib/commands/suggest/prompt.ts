@@ -61,7 +61,7 @@ should need about six bee commands.
 - \`content\`: blocks a write that adds a matching line. Always give it a \`path\`.
 - \`path\`: alone, blocks writing or deleting those files. A generator or formatter may still
   write them. With \`content\` or a need it picks the files, and with \`command\` the folders in which
-  the command runs.
+  the command runs. \`pnpm --filter web\` does not change the folder.
 - \`message\`, \`needs-message\`: block a commit whose message matches, or does not match. With
   \`command="gh pr create"\`, the message is the title, an empty line and the body.
 - \`needs-run\`: after a change to \`path\`, this command must run. Use \`needs-pass\` if the sentence
@@ -106,7 +106,8 @@ standard types. If the sentence allows such a case, narrow the check or write yo
   \`unless\`, which sees that one command as it was typed, with the variables set or exported before
   it: \`unless="CI=true"\`. \`--help\` always passes.
 - Spell out the aliases: \`npm {install,i}\`, \`git commit {-a,--all}\`. \`-f\` is found in \`-rf\`, but
-  \`--force\` is not found in \`--force-with-lease\`. Leave out an option's value.
+  \`--force\` is not found in \`--force-with-lease\`. In \`command\`, leave out an option's value:
+  \`git commit --author\`. A need keeps the package that it names, as below.
 - \`pytest\` does not match \`uv run pytest\` or \`npx pytest\`, but \`... pytest\` matches all three.
   After the first word, \`...\` stands for any operands: \`rm ... .env\`.
 - \`needs-run\` and \`needs-pass\` are generous, so give the shortest form: \`pytest\` is met by

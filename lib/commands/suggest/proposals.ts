@@ -72,11 +72,14 @@ export function proposalsFor(prose: Prose, around: Surroundings, most: number): 
   const banned = stated.flatMap(({ keys }) => keys.command ?? []);
   const quoted = new Set(stated.flatMap(({ quoted }) => quoted));
   const used = shown.filter((code) => !quoted.has(code));
+  // `unless` is not part of a check's id, so a ban on pushes would hide a later one on commits.
+  const bannedWhole = new Set(stated.flatMap(({ keys }) => keys.unless ? [] : keys.use ?? []));
   const seen = new Set<string>();
   return found.flatMap(({ paragraph, bans, obligations }) =>
     [
       ...bans.flatMap(({ keys, isSometimesAllowed }) => {
         if (around.isNested && ABOUT_GIT.test(commentOf(keys))) return [];
+        if (keys.unless && bannedWhole.has(keys.use?.[0])) return [];
         return isSometimesAllowed
           ? [keys]
           : uncontradicted(keys, used, prose.paragraphs, around.subjects);

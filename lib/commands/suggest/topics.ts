@@ -126,7 +126,7 @@ const SIGN_OFF =
 const NOT_REQUIRED = /\b(not|never|don't|no|avoid|prefer\w*|aim|such as|like|loosely)\b/i;
 const NEEDS_TRAILER = words`(?:\b(?:must|always) |^)(?:include|carry|add|have|end with)\b`;
 const SUBJECT_LIMIT = words`\b(?:subject|first line|summary line)\b[\w ,:]{0,30}?
-  (?:under|max(?:imum)?(?: of)?|at most|within|to|[≤<]=?) ?(\d\d) char`;
+  (?:(under|<)|max(?:imum)?(?: of)?|at most|within|to|[≤<]=?) ?(\d\d) char`;
 
 /** The checks for what a paragraph prescribes, as in "Use Conventional Commits". */
 export function conventionsIn(reading: Reading, files: () => FolderFiles): Keys[] {
@@ -150,8 +150,8 @@ export function conventionsIn(reading: Reading, files: () => FolderFiles): Keys[
     if (isForOthers) return CONVENTIONAL.test(text) && PR_TITLE.test(rest) ? [TITLE] : [];
     if (!/commit/i.test(context)) return [];
     if (CONVENTIONAL.test(text)) return [use("conventional-commits")];
-    const limit = SUBJECT_LIMIT.exec(text)?.[1];
-    if (limit) return [{ message: [`^.{${Number(limit) + 1}}`] }];
+    const [, isBelow, limit] = SUBJECT_LIMIT.exec(text) ?? [];
+    if (limit) return [{ message: [`^.{${Number(limit) + (isBelow ? 0 : 1)}}`] }];
     const block = at === reading.sentences.length - 1 ? reading.block : [];
     const trailers = [...reading.codeIn(sentence), ...block]
       .flatMap((code) => /^\s*([A-Z][\w-]*-[Bb]y):/.exec(code)?.[1] ?? []);
