@@ -9,10 +9,10 @@ import { widthOf } from "../cli/width.ts";
 import { findFileCapFixes } from "../forecast/fixes.ts";
 import { listAgents, type Occasion, type OutcomeSummary } from "../forecast/forecast.ts";
 import {
-  filesAlone,
   type FileState,
   fileStateFrom,
   ruleFileForecast,
+  withOnlyRuleFiles,
 } from "../forecast/outcomes.ts";
 import type { Rule } from "../model/item.ts";
 import {
@@ -109,7 +109,7 @@ export function files(workspace: Workspace, { agents = [] }: { agents?: string[]
 export function filesReport(stored: RuleSet, agents: readonly Agent[]): Files {
   const { catalog, follows } = stored;
   // Without following, a forecast as if they were followed still shows what each agent loads itself.
-  const ruleSet = follows ? stored : filesAlone(stored);
+  const ruleSet = follows ? stored : withOnlyRuleFiles(stored);
   const forecast = ruleFileForecast(ruleSet, [...new Set(agents)]);
   const imported = Map.groupBy(
     (follows ? stored.stored() : catalog.items("rules")).filter(({ enabled }) => enabled),

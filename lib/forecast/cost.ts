@@ -12,19 +12,19 @@ import { fileEvent, promptEvent, type SimulatedEvent, Simulator, START } from ".
 
 /** The cost of a whole conversation in one delivery mode. */
 export interface Total {
-  /** Estimated. */
+  /** The estimated number of tokens sent. */
   tokens: number;
   /** Rules that were withheld and never sent. */
   starved: string[];
 }
 
-/** The estimated tokens of a typical session, in each mode. */
+/** The estimated tokens of a typical session, in each delivery mode. */
 export interface SessionCost {
-  /** The prompts counted. */
+  /** The number of simulated prompts. */
   turns: number;
-  /** The writes counted, spread over files that match different items. */
+  /** The number of simulated writes, spread over files that match different items. */
   writes: number;
-  /** For the first agent in use that supports both modes. */
+  /** The tokens in each mode, for the first agent in use that supports both modes. */
   tokens: Record<Delivery, number>;
 }
 
@@ -83,7 +83,10 @@ export function sessionCost({ ruleSet, agents, samples }: Forecast): SessionCost
   return { ...counts, tokens: { fixed: tokens("fixed"), adaptive: tokens("adaptive") } };
 }
 
-/** What an agent that starts at the root loads of the rule files by itself. Equal text counts once. */
+/**
+ * The tokens and files that an agent loads by itself when it starts at the root. Duplicate text
+ * counts once.
+ */
 export function loadedByAgent(
   { following, loader, workspace }: RuleSet,
   agent: Agent,

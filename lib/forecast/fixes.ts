@@ -6,7 +6,10 @@ import { LAYER, type Layer } from "../model/layers.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import { Forecast, isTooLong, listAgents, type Withheld } from "./forecast.ts";
 
-/** A shell command, and the items that are sent after it. No other rule is lost. */
+/**
+ * A shell command, and the withheld items that would be sent after running it. It displaces no
+ * other rule.
+ */
 export interface Fix {
   command: string;
   /** The `key` of each item's outcomes. For a stored item, that is its id. */
@@ -23,13 +26,18 @@ interface Adjustment {
 export interface FixOptions {
   /** Whether to also try changes that help just one item. */
   ofSingleItems?: boolean;
-  /** The layer whose settings a fix changes. The forecast must read no stronger one. */
+  /**
+   * The layer whose settings a fix changes. The forecast must not read a layer that overrides it.
+   */
   layer?: Layer;
 }
 
 /** The command that switches to adaptive delivery. */
 export const SWITCH_TO_ADAPTIVE = "bee config set delivery adaptive";
-/** Limits the fixes tried for single items: their forecasts together handle about this many items. */
+/**
+ * Limits the fixes tried for single items: all their forecasts together process about this many
+ * items.
+ */
 const WORK_BUDGET = 100_000;
 
 /**
@@ -58,7 +66,7 @@ export function findFixes(
     tried.add(command);
     const adjusted = new Forecast(applyAdjustment(ruleSet, change), agents, samples);
     const { withheld } = adjusted;
-    // A higher cap makes more followed rules due, which may crowd out one that is sent today.
+    // A higher cap makes more followed rules due, which may crowd out a rule that is sent now.
     if (followed.length > 0 && forecast.sendsMoreThan(adjusted)) return;
     if (withheld.some((one) => one.collection === "rules" && !withheldNow.has(caseKey(one)))) {
       return;
@@ -113,7 +121,9 @@ export function findFileCapFixes(forecast: Forecast, layer?: Layer): Fix[] {
   return findFixes(forecast, capped, { layer });
 }
 
-/** Of the fixes for an item, the one that helps the most items, then the simplest. */
+/**
+ * The command of the best fix for an item: the fix that helps the most items, then the simplest.
+ */
 export function pickBestFix(fixes: readonly Fix[], key: string): string | undefined {
   return fixes.filter(({ keys }) => keys.includes(key))
     .sort((a, b) => b.keys.length - a.keys.length)[0]?.command;

@@ -22,10 +22,15 @@ import {
   START,
 } from "./simulator.ts";
 
-/** When a rule can reach the model. `subagent` is the start of one that gets no rule file. */
+/**
+ * When a rule can reach the model. `subagent` is the start of a subagent that loads no rule file.
+ */
 export type Occasion = "start" | "subagent" | "read" | "write" | "shell write";
 
-/** A file for a forecast to touch: absolute, or relative to the root. By default it is written. */
+/**
+ * A file for a forecast to touch. `path` is absolute, or relative to the root. The default occasion
+ * is a write.
+ */
 export interface Sample {
   path: string;
   occasion?: FileOccasion;
@@ -34,7 +39,7 @@ export interface Sample {
 /** The simulated agent and call that an outcome belongs to. */
 export interface Scene {
   agent: Agent;
-  /** The kind of subagent, if it is one. */
+  /** The type of the subagent, if a subagent makes the call. */
   subagent?: string;
   /** The file that was touched, if any. */
   path?: string;
@@ -54,22 +59,25 @@ export interface SimulatedCall extends Scene {
 
 /** All the outcomes of one rule file section, for one agent. */
 export interface OutcomeSummary {
-  /** When the agent loads it by itself. */
+  /** The occasions on which the agent loads the section by itself. */
   left: Set<Occasion>;
-  /** When bee sends it, at once or over the next calls. */
+  /** The occasions on which bee sends the section, at once or over the next calls. */
   sent: Set<Occasion>;
-  /** Set if bee withholds it somewhere, and never sends it. */
+  /** Set if bee withholds the section somewhere, and never sends it. */
   withheld?: Withheld;
   /** The rule files whose copy is not sent: the agent has its own main file, or the file is private. */
   notFrom: Set<string>;
-  /** One of those files is private. */
+  /** At least one file in `notFrom` is private. */
   isPrivate?: boolean;
 }
 
 /** The kind of subagent that loads the same rule files as its parent. */
-const GENERAL = "general-purpose";
+const GENERAL_SUBAGENT = "general-purpose";
 
-/** For each agent: a start, prompts, a call for each sample file, and the start of subagents. */
+/**
+ * Simulates, for each agent: a session start, prompts, a call for each sample file, and the start
+ * of subagents.
+ */
 export class Forecast {
   /** Stored items by scene and surface, then followed rules by agent. */
   readonly withheld: Withheld[] = [];
@@ -83,7 +91,7 @@ export class Forecast {
     private readonly onCall?: (call: SimulatedCall) => void,
   ) {
     const { workspace, loader } = ruleSet;
-    const rulesFor = rulesByFile(ruleSet);
+    const rulesFor = ruleSetNarrower(ruleSet);
     for (const agent of agents) {
       const main = new Simulator(ruleSet, agent);
       this.#simulate(main, [START, PLAIN_PROMPT, IDLE_CALL], "start");
@@ -95,7 +103,7 @@ export class Forecast {
         this.#simulate(branch, [fileEvent(workspace, path, occasion)], occasion, path);
       }
       const greeting = agent.greetsSubagents ? [START] : [];
-      this.#simulate(new Simulator(ruleSet, agent, GENERAL), [...greeting, IDLE_CALL]);
+      this.#simulate(new Simulator(ruleSet, agent, GENERAL_SUBAGENT), [...greeting, IDLE_CALL]);
       if (!ruleSet.usesRuleFiles) continue;
       const loading = runSync(wait(loader.nativeLoading(agent, workspace.project.root, "")));
       for (const kind of loading.blindSubagents.slice(0, 1)) {
@@ -108,7 +116,9 @@ export class Forecast {
     }
   }
 
-  /** The summary under an outcome's `key`. Its sets are empty for what the agent never gets. */
+  /**
+   * The summary for an outcome's `key`. Its sets are empty if the agent never gets that section.
+   */
   summaryOf(agent: Agent, key: string): OutcomeSummary {
     return cached(
       cached(this.#summaries, agent, () => new Map()),
@@ -117,7 +127,7 @@ export class Forecast {
     );
   }
 
-  /** Whether some text of the rule files is sent to an agent here, but never in another forecast. */
+  /** Whether this forecast sends an agent some rule file text that `other` never sends it. */
   sendsMoreThan(other: Forecast): boolean {
     return [...this.#summaries].some(([agent, summaries]) =>
       [...summaries].some(([key, { sent }]) =>
@@ -139,8 +149,8 @@ export class Forecast {
       const replies = simulator.attempt(event);
       for (const { outcomes, delivery } of replies) {
         for (const outcome of outcomes) {
-          // In fixed delivery a stored item is due on each surface, even if another one has sent
-          // it.
+          // In fixed delivery, a stored item is due on each surface, even if it was sent on
+          // another.
           if (wasSent(outcome) && (delivery === "adaptive" || outcome.file)) {
             arrived.add(outcome.key);
           }
@@ -178,7 +188,7 @@ export class Forecast {
       }
     }
     first.forEach((replies, at) => {
-      if (events[at] === IDLE_CALL || subagent === GENERAL) return;
+      if (events[at] === IDLE_CALL || subagent === GENERAL_SUBAGENT) return;
       for (const reply of replies) this.onCall?.({ ...scene, surface: surfaces[at], reply });
     });
   }
@@ -191,7 +201,8 @@ export class Forecast {
       summary.sent.add(occasion);
       summary.withheld = undefined;
     } else if (outcome.status === "left") {
-      // If the agent loaded it at the start, it still has it on later calls: do not list those.
+      // A section that the agent loaded at the start is still loaded on later calls, so do not list
+      // those calls.
       if (occasion === "subagent" || !summary.left.has("start")) summary.left.add(occasion);
     } else if (outcome.status === "withheld" && outcome.file && summary.sent.size === 0) {
       summary.withheld = toWithheld(scene, outcome);
@@ -200,11 +211,13 @@ export class Forecast {
 }
 
 /**
- * For a sample's path, the rule set without the rule files that are only for other paths. A monorepo
- * has hundreds of those, and each call would go through all of their rules.
+ * Returns a function that narrows the rule set for a sample's path, by dropping the rule files that
+ * apply only to other paths. A monorepo has hundreds of such files, and each call would otherwise
+ * go through all their rules.
  */
-function rulesByFile(ruleSet: RuleSet): (path: string) => RuleSet {
-  // An imported rule is paired with its file, wherever that applies.
+function ruleSetNarrower(ruleSet: RuleSet): (path: string) => RuleSet {
+  // Keep every file if there are imported rules, which must be paired with their files whatever the
+  // path.
   const isWhole = !ruleSet.follows || ruleSet.catalog.items("rules").some((rule) => rule.imported);
   const known = new Map<string, RuleSet>();
   return (file) =>
@@ -230,13 +243,13 @@ function finalOutcomes(replies: readonly Reply[]): Outcome[] {
 export interface Shortfall {
   /** The rule's id. */
   id: string;
-  /** Where it is withheld. */
+  /** The surface on which the rule is withheld. */
   surface: Surface;
-  /** By which cap. */
+  /** The cap that withholds the rule. */
   reason: Reason;
-  /** On a write, a file for which it is withheld. */
+  /** For a write, an example of a file for which the rule is withheld. */
   path?: string;
-  /** The agents that miss it. */
+  /** The agents that do not get the rule. */
   agents: string[];
 }
 
@@ -257,7 +270,7 @@ export function findStarved(forecast: Forecast): Withheld[] {
     .filter((own) => own.length >= ((own[0].item as Rule).scope === "always" ? 2 : 1)).flat();
 }
 
-/** One entry for each rule and surface. */
+/** Groups withheld rules into one `Shortfall` per rule and surface. */
 export function shortfalls(withheld: readonly Withheld[]): Shortfall[] {
   const groups = Map.groupBy(withheld, ({ item, surface }) => `${item.id} ${surface}`);
   return [...groups.values()].map((own) => {
@@ -266,7 +279,7 @@ export function shortfalls(withheld: readonly Withheld[]): Shortfall[] {
   });
 }
 
-/** One entry for each rule: that of its last surface. */
+/** One `Shortfall` per rule, for the last surface that withholds the rule. */
 export function lastShortfalls(withheld: readonly Withheld[]): Shortfall[] {
   return [...new Map(shortfalls(withheld).map((one) => [one.id, one])).values()];
 }

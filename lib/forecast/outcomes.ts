@@ -29,9 +29,9 @@ export type Arrival = "left" | "sent" | "off" | "own_file" | "private" | "file-c
 export type Arrivals = Record<string, Record<string, Arrival>>;
 
 /**
- * Who gives an agent a rule file: the `agent` itself, `bee`, or `both`, where bee covers the occasions
- * that the agent misses. With `own_file` it has another main file, a `private` one is
- * not for it, and with `off` nobody does.
+ * Who gives an agent a rule file: the `agent` itself, `bee`, or `both`, where bee covers the
+ * occasions that the agent misses. Otherwise the agent does not get the file: it has another main
+ * file (`own_file`), the file is `private`, or the file is `off`.
  */
 export type FileState = "agent" | "bee" | "both" | "own_file" | "private" | "off";
 
@@ -84,8 +84,8 @@ export function arrivalFrom(
 }
 
 /**
- * A file's state with one agent, from the outcomes of its texts. bee counts as a sender if it sends
- * some of them, or if only a cap prevents that.
+ * A file's state for one agent, from the outcomes of its sections. bee counts as a sender if it
+ * sends any section, or if only a cap prevents that.
  */
 export function fileStateFrom(
   summaries: readonly OutcomeSummary[],
@@ -124,7 +124,7 @@ export function ruleFileForecast(ruleSet: RuleSet, agents: readonly Agent[]): Fo
 }
 
 /** The rule set as it would be if its rule files were followed, and nothing were stored. */
-export function filesAlone(ruleSet: RuleSet): RuleSet {
+export function withOnlyRuleFiles(ruleSet: RuleSet): RuleSet {
   return ruleSet.with({ config: { ruleFiles: "follow" }, rules: [] });
 }
 
@@ -164,7 +164,7 @@ export function arrivalsOf(
       return arrivalOf(current ??= ruleFileForecast(ruleSet, agents), rule, agent);
     }
     // A disabled stored rule has no outcome, but the agent may still load its text.
-    withoutStored ??= ruleFileForecast(filesAlone(ruleSet), agents);
+    withoutStored ??= ruleFileForecast(withOnlyRuleFiles(ruleSet), agents);
     const summary = withoutStored.summaryOf(agent, keys.get(rule.text)!);
     return arrivalFrom(summary) === "left" ? "left" : "off";
   };

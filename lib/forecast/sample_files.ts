@@ -10,11 +10,17 @@ import type { FileOccasion } from "./simulator.ts";
 
 /** How many glob tests a command that is not `check` may spend on choosing files. */
 const MATCH_BUDGET = 500_000;
-/** Overlapping globs can give nearly every file a set of items of its own. Up to this many sets are all tried. */
+/**
+ * Overlapping globs can make nearly every file match a different set of items. If there are at most
+ * this many sets, all are tried.
+ */
 export const MAX_SETS = 500;
 
-/** How much of a block an item uses: in slots, in characters of stored items, and in all characters. */
-const LOADS: ((item: AnyItem) => number)[] = [
+/**
+ * Three measures of how much of a block an item uses: slots, characters of stored items, and all
+ * characters.
+ */
+const LOAD_MEASURES: ((item: AnyItem) => number)[] = [
   (item) => item.layer !== "file" && isRule(item) ? 1 : 0,
   (item) => item.layer !== "file" ? item.text.length : 0,
   (item) => item.text.length,
@@ -29,7 +35,7 @@ export function pathItems({ catalog }: RuleSet): Item[] {
 /**
  * Files to try, relative to the root: a made-up match of each glob, then real files up to a limit.
  *
- * @param first The items whose globs must be tried even if that is over the budget.
+ * @param first The items whose globs must be tried even if that exceeds the budget.
  */
 export function sampleFiles(ruleSet: RuleSet, first: readonly Item[] = []): Sample[] {
   const items = pathItems(ruleSet);
@@ -42,11 +48,13 @@ export function sampleFiles(ruleSet: RuleSet, first: readonly Item[] = []): Samp
 }
 
 /**
- * Keeps one file for each set of matching items: the longest name, which gives the largest block.
- * Of more than `MAX_SETS` sets, it keeps for each item the files that match the most other items too.
- * If a cap withholds anything anywhere, it does so on one of those.
+ * Keeps one file for each distinct set of matching items: the file with the longest name, which
+ * gives the largest block.
  *
- * @param onTooMany Is called if there are more than `MAX_SETS` sets.
+ * With more than `MAX_SETS` sets, it instead keeps, for each item, the files where that item has
+ * the most competition. If a cap withholds an item anywhere, it does so on one of these files.
+ *
+ * @param onTooMany Called if there are more than `MAX_SETS` sets.
  */
 export function pickRepresentatives(
   items: readonly AnyItem[],
@@ -55,7 +63,7 @@ export function pickRepresentatives(
 ): Sample[] {
   const groups = [...Map.groupBy(items, ({ paths }) => paths.join("\n")).values()];
   const bySet = new Map<string, string>();
-  const measures = LOADS.map((loadOf) => ({
+  const measures = LOAD_MEASURES.map((loadOf) => ({
     loads: groups.map((group) => group.reduce((sum, item) => sum + loadOf(item), 0)),
     heaviest: groups.map(() => ({ file: "", load: 0 })),
   })).filter(({ loads }) => loads.some(Boolean));

@@ -30,12 +30,12 @@ export const PLAIN_PROMPT: SimulatedEvent = promptEvent("");
 /** A tool call that touches nothing. */
 export const IDLE_CALL: SimulatedEvent = { event: beforeTool({}), files: DISK };
 
-/** A prompt. */
+/** A simulated prompt. */
 export function promptEvent(prompt: string): SimulatedEvent {
   return { event: { type: "prompt", prompt }, files: DISK };
 }
 
-/** A shell line. */
+/** A simulated call of the shell tool. */
 export function shellEvent(line: string): SimulatedEvent {
   return { event: beforeTool({ shell: { line, dialect: "posix" } }), files: DISK };
 }
@@ -60,10 +60,12 @@ export function fileEvent(
 /** One conversation with an agent, or with a subagent of some kind, that was started at the root. */
 export class Simulator {
   #context = new Context();
-  /** Only `assume` adds to these. A simulation never asks git. */
+  /** Only `assume` adds to these records. A simulation never runs git. */
   readonly #records = new RecordsInMemory();
   #time = 0;
-  /** Caches candidates by event and by the folders of waiting rules. Nothing else changes them. */
+  /**
+   * Caches candidates by event and by the folders of the queued rules, the only inputs that vary.
+   */
   #collected = new Map<SimulatedEvent, Map<string, Candidates>>();
 
   constructor(readonly ruleSet: RuleSet, readonly agent: Agent, readonly subagent?: string) {}
@@ -86,14 +88,17 @@ export class Simulator {
     );
   }
 
-  /** The reply to one call. */
+  /** Simulates one call, applies it to the context, and returns the reply. */
   take(simulated: SimulatedEvent): Reply {
     const reply = step(this.agent, this.collect(simulated), this.#context, simulated.event);
     for (const entry of reply.entries) this.#context.apply(entry);
     return reply;
   }
 
-  /** Records that a call ran and succeeded, whatever the checks say of it. Returns what it did. */
+  /**
+   * Records that a call ran and succeeded, even if a check would block it. Returns the call's
+   * activity.
+   */
   assume({ event, files }: SimulatedEvent): Activity {
     const call = eventTraits(event).tool?.call;
     const ended: HookEvent[] = call?.shell
@@ -107,7 +112,7 @@ export class Simulator {
     return readActivity(event, this.ruleSet.workspace, files, false);
   }
 
-  /** The replies to a call that the agent retries after each one-time refusal. */
+  /** Simulates a call, retrying it after each block-once refusal. Returns all the replies. */
   attempt(simulated: SimulatedEvent): Reply[] {
     const asksAgain = ({ refused, entries }: Reply): boolean =>
       refused && entries.some(([type]) => type === "refused");
@@ -116,7 +121,7 @@ export class Simulator {
     return replies;
   }
 
-  /** A copy that continues from here without changing this one. */
+  /** A copy of the simulator that continues from the same context, without affecting this one. */
   branch(ruleSet: RuleSet = this.ruleSet): Simulator {
     const branch = new Simulator(ruleSet, this.agent, this.subagent);
     branch.#context = this.#context.copy();

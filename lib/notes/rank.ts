@@ -5,9 +5,9 @@ import { meaningfulWords, WEIGHT, weightOf } from "./vocabulary.ts";
 import {
   identifierEnd,
   isUnspacedText,
-  MAX_WORD,
+  MAX_WORD_LENGTH,
+  normalizeText,
   prefixOf,
-  prepare,
   splitWords,
   startsIdentifier,
   startsWord,
@@ -17,13 +17,19 @@ import {
 
 const K1 = 1.2;
 const B = 0.75;
-/** In words. It stands in for BM25's mean length, so that only the notes that match are measured. */
+/**
+ * A typical note length in words. It replaces BM25's mean length, so that only matching notes need
+ * measuring.
+ */
 const USUAL_LENGTH = 20;
 /** In a search, stopwords match, but do little more than break ties. */
 const STOPWORD_WEIGHT = 0.01;
 /** The number of terms above which a prompt is long. The two thresholds in `rankNotes` meet here. */
 const LONG_PROMPT = 60;
-/** For a long prompt, the weight that a note must share grows by 1 with every this many terms. */
+/**
+ * For a long prompt, the weight that a note must share with it rises by 1 for every this many
+ * terms.
+ */
 const TERMS_PER_WEIGHT = 30;
 const SPACES = / /g;
 
@@ -99,7 +105,7 @@ function rank(items: readonly Item[], matches: readonly Match[], needed: number)
 }
 
 /** How many characters are read from each end of a long prompt, such as a pasted log. */
-const QUERY_END = 2000;
+const CHARS_PER_QUERY_END = 2000;
 /** Languages whose name is one letter and a sign. */
 const SIGNED_NAME = /\b(?:[cf]#|c\+\+)/g;
 
@@ -122,22 +128,28 @@ function allTerms(query: string): string[] {
 }
 
 function splitQuery(query: string): string[] {
-  const ends = query.length > 2 * QUERY_END
-    ? `${query.slice(0, QUERY_END)} ${query.slice(-QUERY_END)}`
+  const ends = query.length > 2 * CHARS_PER_QUERY_END
+    ? `${query.slice(0, CHARS_PER_QUERY_END)} ${query.slice(-CHARS_PER_QUERY_END)}`
     : query;
-  const words = [...splitWords(prepare(ends)), ...ends.toLowerCase().match(SIGNED_NAME) ?? []];
-  return words.filter((word) => word.length <= MAX_WORD);
+  const words = [
+    ...splitWords(normalizeText(ends)),
+    ...ends.toLowerCase().match(SIGNED_NAME) ?? [],
+  ];
+  return words.filter((word) => word.length <= MAX_WORD_LENGTH);
 }
 
-/** Pairs of numbers: the index of each note that has a term, and how many times it has it. */
+/**
+ * A flat list of pairs: the index of each note that contains a term, and the term's count in that
+ * note.
+ */
 export type Posting = number[];
 
 /** The notes' texts, prepared for searching. */
 interface Corpus {
-  /** All of them, each followed by a space. */
+  /** All the texts, each followed by a space. */
   text: string;
   lower: string;
-  /** Where in `text` each one ends. */
+  /** The offset in `text` at which each note ends. */
   ends: number[];
 }
 
@@ -156,7 +168,7 @@ function buildCorpus(texts: readonly string[]): Corpus {
   const join = (): string => [...texts, ""].join(" ");
   let text = join();
   if (!isAscii(text)) {
-    texts = texts.map(prepare);
+    texts = texts.map(normalizeText);
     text = join();
   }
   let end = 0;
@@ -186,11 +198,11 @@ function findPosting(term: string, { text, lower, ends }: Corpus): Posting {
   return pairs;
 }
 
-/** How many words of a text have this stem. Each of them starts with `prefix`. */
+/** How many words of a text have the stem `term`. Every such word starts with `prefix`. */
 function countTerm(text: string, term: string, prefix: string): number {
   const lower = text.toLowerCase();
   const isTerm = (start: number, end: number): boolean =>
-    end - start <= MAX_WORD && stem(lower.slice(start, end)) === term;
+    end - start <= MAX_WORD_LENGTH && stem(lower.slice(start, end)) === term;
   let count = 0;
   for (let at = lower.indexOf(prefix); at >= 0; at = lower.indexOf(prefix, at + 1)) {
     if (isUnspacedText(term)) count++;

@@ -35,7 +35,7 @@ export function weightOf(term: string): number {
   if (+term >= 0) return term.length > 2 ? WEIGHT.uncommon : WEIGHT.everyday;
   if (has(EVERYDAY, term)) return WEIGHT.everyday;
   if (has(COMMON, term)) return WEIGHT.common;
-  // Two letters abbreviate too many things.
+  // A two-letter term can abbreviate too many things to count as rare.
   const isShort = term.length === 2 && term[1] >= "a" && term[1] <= "z";
   return isShort || has(UNCOMMON, term) ? WEIGHT.uncommon : WEIGHT.rare;
 }

@@ -5,9 +5,9 @@ import { stem as stemEnglish } from "porter2";
 import { isAscii } from "../util/text.ts";
 
 /** A longer word is a hash or data, and is not searched. */
-export const MAX_WORD = 64;
+export const MAX_WORD_LENGTH = 64;
 
-const enum Class {
+const enum CharClass {
   Gap,
   Digit,
   Lower,
@@ -16,16 +16,16 @@ const enum Class {
   Unspaced,
 }
 
-function classAt(text: string, at: number): Class {
+function classAt(text: string, at: number): CharClass {
   const code = text.charCodeAt(at);
-  if (code >= 97 && code <= 122) return Class.Lower;
-  if (code >= 65 && code <= 90) return Class.Upper;
-  if (code >= 48 && code <= 57) return Class.Digit;
-  if (!(code >= 0xc0) || code === 0xd7 || code === 0xf7) return Class.Gap;
-  if (code >= 0x430 && code <= 0x45f) return Class.Lower;
-  if (isUnspaced(code)) return Class.Unspaced;
-  if (code >= 0x2000 || (code >= 0x600 && "،؛؟।".includes(text[at]))) return Class.Gap;
-  return text[at] === text[at].toLowerCase() ? Class.Lower : Class.Upper;
+  if (code >= 97 && code <= 122) return CharClass.Lower;
+  if (code >= 65 && code <= 90) return CharClass.Upper;
+  if (code >= 48 && code <= 57) return CharClass.Digit;
+  if (!(code >= 0xc0) || code === 0xd7 || code === 0xf7) return CharClass.Gap;
+  if (code >= 0x430 && code <= 0x45f) return CharClass.Lower;
+  if (isUnspaced(code)) return CharClass.Unspaced;
+  if (code >= 0x2000 || (code >= 0x600 && "،؛؟।".includes(text[at]))) return CharClass.Gap;
+  return text[at] === text[at].toLowerCase() ? CharClass.Lower : CharClass.Upper;
 }
 
 /** Thai, Lao, Myanmar, Khmer, kana, Han, and Hangul, whose particles join their words. */
@@ -43,24 +43,24 @@ export function isUnspacedText(text: string): boolean {
 export function startsWord(text: string, at: number): boolean {
   const before = classAt(text, at - 1);
   const here = classAt(text, at);
-  if (here === Class.Gap) return false;
-  if (before === Class.Upper && here === Class.Upper) {
+  if (here === CharClass.Gap) return false;
+  if (before === CharClass.Upper && here === CharClass.Upper) {
     // The plural in `URLs` starts no word.
-    const plural = text[at + 1] === "s" && classAt(text, at + 2) !== Class.Lower;
-    return classAt(text, at + 1) === Class.Lower && !plural;
+    const plural = text[at + 1] === "s" && classAt(text, at + 2) !== CharClass.Lower;
+    return classAt(text, at + 1) === CharClass.Lower && !plural;
   }
-  return before !== here && !(before === Class.Upper && here === Class.Lower);
+  return before !== here && !(before === CharClass.Upper && here === CharClass.Lower);
 }
 
-const PLAIN_TAIL = /[a-z\u0430-\u045f]+/y;
+const LOWER_CASE_RUN = /[a-z\u0430-\u045f]+/y;
 
 /** The end of the word that starts at `start`. */
 export function wordEnd(text: string, start: number): number {
   // Nearly every word is lower case after its first letter, and a pattern runs through that faster.
-  PLAIN_TAIL.lastIndex = start + 1;
-  const plain = classAt(text, start) !== Class.Digit && !isUnspaced(text.charCodeAt(start));
-  let end = plain && PLAIN_TAIL.test(text) ? PLAIN_TAIL.lastIndex : start + 1;
-  while (classAt(text, end) !== Class.Gap && !startsWord(text, end)) end++;
+  LOWER_CASE_RUN.lastIndex = start + 1;
+  const plain = classAt(text, start) !== CharClass.Digit && !isUnspaced(text.charCodeAt(start));
+  let end = plain && LOWER_CASE_RUN.test(text) ? LOWER_CASE_RUN.lastIndex : start + 1;
+  while (classAt(text, end) !== CharClass.Gap && !startsWord(text, end)) end++;
   return end;
 }
 
@@ -73,7 +73,10 @@ export function identifierEnd(text: string, start: number): number {
 
 /** Accented Latin and Greek letters, combining accents, and the Russian ё. */
 const ACCENTED = /[À-ɏΆ-ώḀ-ỿёЁ\u0300-\u036f]/g;
-/** Caches each letter without its accent. It starts with those that Unicode cannot decompose. */
+/**
+ * Caches each letter without its accent. The initial entries are letters that Unicode cannot
+ * decompose.
+ */
 const unaccented: Record<string, string> = {
   ß: "ss",
   ł: "l",
@@ -85,8 +88,10 @@ const unaccented: Record<string, string> = {
   ı: "i",
 };
 
-/** Text in one Unicode form and without accents, whose lower case has the same length. */
-export function prepare(text: string): string {
+/**
+ * Normalises text to NFKC and removes accents, so that lower-casing the result keeps its length.
+ */
+export function normalizeText(text: string): string {
   if (isAscii(text)) return text;
   return text.normalize("NFKC").replace(
     ACCENTED,
@@ -122,11 +127,11 @@ export function splitWords(text: string): string[] {
 /** Whether the word that starts here is the first of its identifier. */
 export function startsIdentifier(text: string, at: number): boolean {
   const before = classAt(text, at - 1);
-  return before === Class.Gap || before === Class.Unspaced;
+  return before === CharClass.Gap || before === CharClass.Unspaced;
 }
 
-/** Russian stems are cut to this length, so that a verb and its noun mostly get the same one. */
-const RUSSIAN_LETTERS = 7;
+/** Russian stems are cut to this length, so that a verb and its noun usually get the same stem. */
+const MAX_RUSSIAN_STEM = 7;
 
 const stems = new Map<string, string>();
 
@@ -142,7 +147,7 @@ function computeStem(word: string): string {
   if (first >= "a" && first <= "z") return stemEnglish(word);
   if (first < "а" || first > "я") return word;
   // Some forms have a vowel before a final к: ошибка, ошибок.
-  return stemRussian(word).replace(/(?<=...)[оей]к$/, "к").slice(0, RUSSIAN_LETTERS);
+  return stemRussian(word).replace(/(?<=...)[оей]к$/, "к").slice(0, MAX_RUSSIAN_STEM);
 }
 
 /** What every word with this stem starts with. */

@@ -3,14 +3,14 @@ import { builtInCheck, type InternalKeys } from "../model/built_in_checks.ts";
 import type { AnyRule } from "../model/rule_file.ts";
 import { cached } from "../util/cached.ts";
 
-/** A rule as it is matched. */
+/** A rule after its built-in checks are expanded, ready to be matched. */
 export type Expanded = AnyRule & InternalKeys;
 
-const known = new WeakMap<AnyRule, Expanded[]>();
+const expansions = new WeakMap<AnyRule, Expanded[]>();
 
 /**
- * The rules, with each built-in check replaced by the checks that it stands for. Those keep its id,
- * text and mode. An unknown name stands for none, and is passed to `onFailure`.
+ * Replaces each rule that has `use` with one rule per underlying check. The new rules keep the
+ * original's id, text and mode. An unknown name adds no rule, and is reported to `onFailure`.
  */
 export function expandBuiltIns(
   rules: readonly AnyRule[],
@@ -20,7 +20,7 @@ export function expandBuiltIns(
     if (rule.use.length === 0) return rule;
     const unknown = rule.use.find((name) => !builtInCheck(name));
     if (unknown) onFailure?.(`rule ${rule.id}: there is no built-in check ${unknown.slice(0, 40)}`);
-    return cached(known, rule, () => expand(rule));
+    return cached(expansions, rule, () => expand(rule));
   });
 }
 
@@ -36,7 +36,7 @@ function expand(rule: AnyRule): Expanded[] {
   }));
 }
 
-/** Whether one of some built-in checks is about files, and not only about commands. */
+/** Whether any of these built-in checks tests files, rather than only commands. */
 export function concernsFiles(names: readonly string[]): boolean {
   return names.some((name) => builtInCheck(name)?.checks.some(({ files }) => files));
 }

@@ -1,4 +1,5 @@
-// A rule's check in words. The wording of each key is in the table of `model/checks.ts`.
+// Describes a rule's check in English. The wording of each key is in the table of
+// `model/checks.ts`.
 import {
   CHECK_FIELDS,
   type CheckFields,
@@ -13,7 +14,7 @@ import {
 import type { Rule } from "../model/item.ts";
 
 /** The fields of a rule that say what it checks. */
-export type Checked = CheckFields & Pick<Rule, "paths" | "scope">;
+export type CheckedFields = CheckFields & Pick<Rule, "paths" | "scope">;
 /** Formats one pattern, for example as a Markdown code span. */
 export type Quote = (pattern: string, key: CheckKey | "paths") => string;
 
@@ -24,7 +25,7 @@ const plain: Quote = (pattern, key) =>
  * What a rule checks: "the command git push in web/, unless it matches /--dry-run/", or "after a change
  * to *.go, the agent must run make lint before git commit". It is "" for a rule that checks nothing.
  */
-export function describeCheck(rule: Checked, quote: Quote = plain): string {
+export function describeCheck(rule: CheckedFields, quote: Quote = plain): string {
   const paths = rule.paths.map((glob) => quote(glob, "paths")).join(", ");
   if (isObligation(rule)) {
     const change = [paths, ...phrases(rule, "trigger", quote)].join(" with ");
@@ -52,7 +53,7 @@ function describeRequirement(rule: CheckFields, quote: Quote = plain): string {
 }
 
 /** A short form for a table cell: the scope or the globs, and the patterns of the triggers. */
-export function summarizeCheck(rule: Checked): string {
+export function summarizeCheck(rule: CheckedFields): string {
   const { scope, paths } = rule;
   const marked = (key: CheckKey): string[] =>
     (key === "commands" ? watchedCommands(rule) : rule[key]).map((pattern) =>

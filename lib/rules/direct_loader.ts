@@ -15,12 +15,14 @@ import { parseToml } from "../util/toml.ts";
 import { type Loader, RuleSet } from "./rule_set.ts";
 import { readRuleFilesIn } from "./markdown/read_rule_files.ts";
 
-/** The rule set of a workspace, or of some stored state. */
+/** Opens the rule set of a workspace, or of a catalog that is already open. */
 export function openRuleSet(source: Workspace | Catalog): RuleSet {
   return new RuleSet(source instanceof Catalog ? source : new Catalog(source), directLoader());
 }
 
-/** Caches every answer in memory, since a forecast repeats its questions. */
+/**
+ * A synchronous loader. It caches every result in memory, because a forecast repeats its lookups.
+ */
 function directLoader(): Loader {
   const files = new Map<string, RuleFile[]>();
   const loading = new Map<Agent, Map<string, NativeLoading>>();
@@ -38,7 +40,7 @@ function directLoader(): Loader {
           return readRuleFilesIn(workspace, [folder], ruleFolders);
         })
       );
-      // A command may ask a question next.
+      // Clear the progress line, because the command may prompt the user next.
       if (files.size > before) onProgress?.("");
       return found;
     },

@@ -19,18 +19,24 @@ import { hasLocalName, isPrivateFile } from "./ownership.ts";
 import {
   type FilePart,
   importedFields,
+  orphanedRules,
   pairRules,
   sourceInTree,
-  withoutFile,
   withoutTitle,
 } from "./imports.ts";
 
 /** The rule made from a section. One section may be found through several files. */
 export interface Followed extends FoundRule {
   section: Section;
-  /** It was enabled or imported, so it is sent even to an agent that has its own main file. */
+  /**
+   * The rule was explicitly enabled or was imported, so it is sent even to an agent that has its
+   * own main file.
+   */
   toAll: boolean;
-  /** It is private and was not enabled, so it is sent only to agents that load its file. */
+  /**
+   * The rule is private and was not explicitly enabled, so it is sent only to agents that load its
+   * file.
+   */
   isPrivate: boolean;
 }
 
@@ -40,24 +46,32 @@ export interface FoundRule {
   file: RuleFile;
 }
 
-/** The other inputs of `FileRules`. */
+/** The optional inputs of `FileRules`. */
 interface FileRulesOptions {
   /** The files that git ignores. */
   ignored?: ReadonlySet<string>;
   others?: readonly RuleFile[];
-  /** Caches the rules that no override or import affects, for other sets of the same files. */
+  /**
+   * A cache of the rules that no override or import affects, shared between instances that have
+   * files in common.
+   */
   shared?: Map<Section, Followed>;
 }
 
 /** The rules of some rule files, after a catalog's overrides and imports are applied. */
 export class FileRules {
-  /** None unless the files are followed. */
+  /** The rules made from the files' sections. Empty unless `ruleFiles` is `follow`. */
   readonly followed: Followed[] = [];
   /** The ids of the imported rules that are ignored, because their file is followed. */
   readonly replaced = new Set<string>();
-  /** For each other imported rule that still matches its file: its id, and the section's key. */
+  /**
+   * The imported rules that are not replaced and still match their file: rule id to section key.
+   */
   readonly copies = new Map<string, string>();
-  /** The checks by id, none if `ruleFiles` is `off`. Of two with one id, the first counts. */
+  /**
+   * The checks by id. Empty if `ruleFiles` is `off`. If two checks share an id, the first enabled
+   * one wins.
+   */
   readonly checks = new Map<string, FoundRule>();
   /** The rule files that were left out, since they belong to someone else. */
   readonly others: readonly RuleFile[];
@@ -123,13 +137,16 @@ export class FileRules {
           overrideOf(overrides, file, check),
           formerIds.get(check.id),
         );
-        // A copy in a file that is switched off must not hide one that is on.
+        // A copy of the check in a disabled file must not hide an enabled copy.
         if (!this.checks.get(rule.id)?.rule.enabled) this.checks.set(rule.id, { rule, file });
       }
     }
   }
 
-  /** Each followed section once. A section that several files lead to is taken from its own. */
+  /**
+   * The followed rules by id. If several files include a section, the entry from the section's own
+   * file wins.
+   */
   get byId(): ReadonlyMap<string, Followed> {
     if (this.#byId) return this.#byId;
     this.#byId = new Map();
@@ -145,7 +162,7 @@ export class FileRules {
     return [...this.byId.values(), ...this.checks.values()].map(({ rule }) => rule);
   }
 
-  /** A followed rule of either kind, with its file. */
+  /** Finds a followed section or check by its id, with its file. */
   find(id: string): FoundRule | undefined {
     return this.byId.get(id) ?? this.checks.get(id);
   }
@@ -155,7 +172,10 @@ export class FileRules {
     return isPrivateFile(source, this.#ignored);
   }
 
-  /** The sections that hold the sentence of a check or of an imported rule: its own, and any copies. */
+  /**
+   * The sections that contain the text of a check or of an imported rule, including copies in other
+   * files.
+   */
   sectionsOf({ id, text }: AnyRule): Section[] {
     const sections = sectionsIn(this.files);
     const check = this.files.flatMap(({ checks }) => checks)
@@ -172,8 +192,8 @@ export class FileRules {
 }
 
 /**
- * Whether a section is private and has not been shared. Only its owner can share it, and only by
- * naming it or the private file: enabling a team file that includes it is not enough.
+ * Whether a section is private and has not been shared. Only a personal override that names the
+ * section or the private file shares it. Enabling a team file that includes the section does not.
  */
 function staysPrivate(
   file: RuleFile,
@@ -217,8 +237,8 @@ function followedRule(
   formerId?: string,
 ): FollowedRule {
   const { id, text, scope, source, line, endLine, heading } = found;
-  // Without a usable glob it would apply to every task, so it stays disabled.
-  const enabled = (override?.enabled ?? file.applicability.enabled) && !hasNoUsableGlob(file);
+  // Without a usable glob the rule would apply to every task, so it stays disabled.
+  const enabled = (override?.enabled ?? file.applicability.enabled) && !hasOnlyInvalidGlobs(file);
   return {
     ...{ id, text, scope, layer: "file", enabled, priority: 0 },
     ...checkSettings(found),
@@ -227,32 +247,35 @@ function followedRule(
 }
 
 /** Whether a file was meant for some paths, but none of its globs can be used. */
-export function hasNoUsableGlob({ refusedGlobs, globs, applicability }: RuleFile): boolean {
+export function hasOnlyInvalidGlobs({ refusedGlobs, globs, applicability }: RuleFile): boolean {
   const usable = globs.filter((glob) => glob[0] !== "!").length - refusedGlobs.length;
   return refusedGlobs.length > 0 && usable <= 0 && !applicability.enabled;
 }
 
-/** Whether a rule's text, scope, paths and state are still those that its import gave it. */
+/** Whether a rule's text, scope, paths and enabled state are unchanged since its import. */
 function isAsImported({ text, scope, paths, enabled, imported }: Rule, section?: Section): boolean {
   return hash(JSON.stringify({ scope, paths, enabled })) === imported!.settings &&
     (section?.text === text || hash(text) === imported!.text);
 }
 
-/** The same for a rule that was imported from a check. */
+/** Like `isAsImported`, for a rule that was imported from a check. */
 function isCheckAsImported(rule: Rule): boolean {
   const fields = importedFields(rule);
   return hash(JSON.stringify(fields)) === rule.imported!.settings && fields.scope === rule.scope &&
     hash(rule.text) === rule.imported!.text && !rule.priority;
 }
 
-/** Whether a section has a rule's text. Its heading may have been renamed. */
+/** Whether a section has the same text as a rule, ignoring a renamed heading. */
 function hasSameText({ text, imported }: Rule, section: Section): boolean {
   if (section.text === text) return true;
   return (imported!.section === hash("") ? text : withoutTitle(text)) ===
     (section.title === "" ? section.text : withoutTitle(section.text));
 }
 
-/** Each rule that was imported from one of the files, and the section or check that it stands for now. */
+/**
+ * Maps each rule that was imported from one of the files to its current section or check, if that
+ * still exists.
+ */
 function currentParts(
   catalog: Catalog,
   files: readonly RuleFile[],
@@ -270,7 +293,7 @@ function currentParts(
     .map(({ id, source, text }): FilePart => ({ source, text, title: "", check: id }));
   const pairs = pairRules<FilePart>([...sectionsIn(files), ...checks], {
     own,
-    orphans: withoutFile(root, others),
+    orphans: orphanedRules(root, others),
     fileOf,
   });
   const current = new Map<Rule, FilePart | undefined>(own.map((rule) => [rule, undefined]));
@@ -278,7 +301,7 @@ function currentParts(
   return current;
 }
 
-/** The paths of some rule files and of the files that they include. */
+/** The paths of the given rule files, and of the files that they include. */
 export function sourcesOf(files: readonly RuleFile[]): Set<string> {
   return new Set(
     files.flatMap((file) => [file, ...file.sections, ...file.checks]).map(({ source }) => source),

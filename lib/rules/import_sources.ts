@@ -9,7 +9,7 @@ import { BeeError } from "../util/errors.ts";
 import { realPath, stat } from "../util/files.ts";
 import { hash } from "../util/hash.ts";
 import { isAbsolute, pathInside, resolvePath } from "../util/paths.ts";
-import { hasNoUsableGlob } from "./followed.ts";
+import { hasOnlyInvalidGlobs } from "./followed.ts";
 import { checkAsPart } from "./imports.ts";
 import type { RuleSet } from "./rule_set.ts";
 import { applicabilityOf, formatAt, readFrontMatter } from "./markdown/front_matter.ts";
@@ -32,7 +32,7 @@ export function changedSources({ project: { root } }: Workspace, rules: readonly
     try {
       return hasChanged(root, resolvePath(root, source), own, stored);
     } catch {
-      // It was readable when it was imported, so it has changed.
+      // The file was readable when it was imported, so it must have changed.
       return true;
     }
   }).map(([source]) => source).sort();
@@ -86,14 +86,14 @@ function hasChanged(root: string, file: string, own: Rule[], stored: Set<string>
 }
 
 /**
- * Why a disabled rule cannot be enabled, and what to do: its file meant it for some paths, but no
- * glob could be used, so it would apply to every task. Undefined for any other rule.
+ * If a disabled rule cannot be enabled because all of its file's globs are invalid, a message with
+ * the cause and the fix. Such a rule would apply to every task. Undefined for any other rule.
  */
 export function refusedGlobs(ruleSet: RuleSet, rule: AnyRule): string | undefined {
   if (rule.enabled) return undefined;
-  const file = ruleSet.all.find(rule.id)?.file ?? importedFile(ruleSet, rule);
-  if (!file || !hasNoUsableGlob(file)) return undefined;
-  // A scope or paths that the user set replace those of the file.
+  const file = ruleSet.all.find(rule.id)?.file ?? readImportedFile(ruleSet, rule);
+  if (!file || !hasOnlyInvalidGlobs(file)) return undefined;
+  // If the user has set a scope or paths, those replace the file's globs.
   if (
     rule.scope !== file.applicability.scope || `${rule.paths}` !== `${file.applicability.paths}`
   ) {
@@ -105,8 +105,8 @@ export function refusedGlobs(ruleSet: RuleSet, rule: AnyRule): string | undefine
   return `${file.source} has no glob that bee can use. ${file.refusedGlobs.join(" ")} ${fix}`;
 }
 
-/** Reads an imported rule's file, which need not be a followed one. */
-function importedFile({ catalog }: RuleSet, rule: AnyRule): RuleFile | undefined {
+/** Reads the front matter of an imported rule's source file, which need not be followed. */
+function readImportedFile({ catalog }: RuleSet, rule: AnyRule): RuleFile | undefined {
   const source = rule.imported && (rule.imported.via ?? rule.source);
   if (typeof source !== "string") return undefined;
   const { root } = catalog.workspace.project;

@@ -15,22 +15,25 @@ import { realPath, stat } from "../util/files.ts";
 import { hash } from "../util/hash.ts";
 import { pathInside, resolvePath } from "../util/paths.ts";
 
-/** A part of a rule file, as it reads today. */
+/** A section or a check of a rule file, with its current text. */
 export interface FilePart {
   source: string;
   text: string;
   title: string;
-  /** If it is a check, its id. A check is paired only with a rule that was made of that check. */
+  /**
+   * The id of the check, if this part is one. A check pairs only with a rule that was imported from
+   * it.
+   */
   check?: string;
   /** If given, a rule whose file is gone pairs with this part only if scope, paths and state match. */
   applicability?: Applicability;
 }
 
-/** The stored rules that may stand for the parts. */
+/** The stored rules that may have been imported from the parts. */
 export interface ImportedRules {
-  /** Those that were imported from the parts' files. */
+  /** The rules that were imported from the parts' files. */
   own: readonly Rule[];
-  /** Those whose file is gone, and may have been renamed. */
+  /** The rules whose source file no longer exists, perhaps because it was renamed. */
   orphans: readonly Rule[];
   /** The file of a rule, or of a part, spelled so that the two can be compared. */
   fileOf(rule: Rule): string | undefined;
@@ -49,7 +52,7 @@ export function pairRules<Part extends FilePart>(
     ruleKey: (rule: Rule) => string,
     partKey: (part: Part) => string,
   ): void => {
-    // Of two copies of a rule the first is kept, and that must be the team's.
+    // If a rule has two copies, the first is kept, so sort the team's copy first.
     const free = rules.filter((rule) => !paired.has(rule))
       .sort((a, b) => +LAYER[b.layer].committed - +LAYER[a.layer].committed);
     if (free.length === 0) return;
@@ -98,14 +101,14 @@ export function withoutTitle(text: string): string {
 }
 
 /** The imported rules whose file no longer exists. */
-export function withoutFile(root: string, rules: readonly Rule[]): Rule[] {
+export function orphanedRules(root: string, rules: readonly Rule[]): Rule[] {
   const isGone = new Map<string, boolean>();
   return rules.filter(({ source }) =>
     source && cached(isGone, source, () => !stat(resolvePath(root, source)))
   );
 }
 
-/** A check as a part of its file, with the fields that an import gives its rule. */
+/** Converts a check to a `FilePart`, with the fields that an import would give its rule. */
 export function checkAsPart(
   { id, source, text, settings }: FileCheck,
   enabled: boolean,
@@ -119,13 +122,17 @@ export function checkAsPart(
   };
 }
 
-/** Stored import hashes cover every key up to version 3, even an unused one. */
+/**
+ * The keys added after file format version 3. Stored import hashes cover every earlier key, even if
+ * it is unused.
+ */
 const LATER_KEYS = CHECK_KEYS.filter((key) => CHECK_FIELDS[key].version > 3);
 
 /**
- * The fields that an import sets. A stored rule with only paths has the scope `file`. Their JSON is
- * hashed into `imported.settings`, so a later key is undefined unless it is used: adding one must
- * change no hash.
+ * The fields that an import sets. A stored rule with only paths has the scope `file`.
+ *
+ * The JSON of these fields is hashed into `imported.settings`. An unused key in `LATER_KEYS` is
+ * left undefined, so that adding a key changes no stored hash.
  */
 export function importedFields(
   rule: CheckSettings & { enabled: boolean },
@@ -140,13 +147,13 @@ export function importedFields(
 }
 
 /**
- * How a rule names the file that it came from: from the project's root where that is unambiguous. A
- * global rule needs the whole path, and a shared one must hold no path of this machine.
+ * The name that a rule stores for its source file, relative to the project's root where possible. A
+ * global rule needs the absolute path. A shared rule must not contain a path of this machine.
  *
- * @param file An absolute path, or the name that another layer has for it.
+ * @param file An absolute path, or the file's name in another layer.
  */
 export function sourceName({ project }: Workspace, file: string, layer: Layer): string {
-  if (isOutside(file)) return file;
+  if (isOutsidePlaceholder(file)) return file;
   const real = realPath(resolvePath(project.root, file));
   if (LAYER[layer].everyProject) return real;
   const outside = LAYER[layer].committed
@@ -156,11 +163,11 @@ export function sourceName({ project }: Workspace, file: string, layer: Layer): 
 }
 
 /** Whether a name is the shared layer's placeholder for a file outside the repository. */
-export function isOutside(source: string): boolean {
+export function isOutsidePlaceholder(source: string): boolean {
   return /^outside-[0-9a-f]{8}\//.test(source);
 }
 
-/** The fields that name a rule's files, as `layer` names them. */
+/** A rule's `source` and `imported`, with the file names converted for `layer`. */
 export function sourceFields(
   workspace: Workspace,
   { source, imported }: Pick<Rule, "source" | "imported">,
@@ -172,8 +179,8 @@ export function sourceFields(
 }
 
 /**
- * A file that an imported rule names, relative to the root. The global layer names it by its whole
- * path.
+ * Converts a file name stored in an imported rule to a path relative to the root. The global layer
+ * stores absolute paths.
  */
 export function sourceInTree(root: string, name: string, { layer }: Rule): string | undefined {
   return LAYER[layer].everyProject ? pathInside(root, name) : name;

@@ -18,12 +18,14 @@ import type { Expanded } from "./built_ins.ts";
 
 /** A file that a tool call, a commit or a branch changes. */
 export interface ChangedFile {
-  /** Relative to the root, as it is spelled and ready for globs. */
+  /**
+   * The path relative to the root: `relative` as written, and `path` prepared for glob matching.
+   */
   relative: string;
   path: GlobPath;
-  /** It was created, and not moved here. */
+  /** The file was created, not moved here. */
   isNew?: boolean;
-  /** The lines that the change adds, where they are known and count. */
+  /** The lines that the change adds. Missing if they are unknown, or exempt from content checks. */
   added?(): readonly string[];
   /** Its text after the change, as far as that is known. */
   text?(): string | undefined;
@@ -31,7 +33,7 @@ export interface ChangedFile {
   budget?: MatchBudget;
 }
 
-/** The tests of the regular expressions that the changes may match. */
+/** The compiled regular expressions, by pattern. Only patterns that may match are compiled. */
 export type Compiled = ReadonlyMap<string, LineTest>;
 
 /** What `judge` needs besides the changes. Each list is loaded only if a verdict depends on it. */
@@ -39,7 +41,7 @@ export interface JudgeInputs {
   compiled: Compiled;
   /** Other changed files that meet a `needs-change`, such as those of the branch's earlier commits. */
   alsoChanged?(): Loading<readonly string[]>;
-  /** The files that exist, at least those that match the globs. Undefined if that is unknown. */
+  /** The files that exist, including at least all that match the globs. Undefined if unknown. */
   allFiles?(globs: readonly string[]): Loading<readonly string[] | undefined>;
 }
 
@@ -47,23 +49,27 @@ export interface JudgeInputs {
 export interface Violation<File extends ChangedFile = ChangedFile> {
   rule: Expanded;
   file: File;
-  /** For a content check, the line and its place in `added()`. Otherwise the file lacks a need, or is forbidden. */
+  /**
+   * For a content check, the line and its index in `added()`. Missing if the file is forbidden, or
+   * has an unmet obligation.
+   */
   line?: { text: string; index: number };
 }
 
-/** What the pre-test of one line against one pattern costs. */
-const STEPS_A_LINE = 2;
-/** Stand-ins for a template's placeholders, which no path holds. */
+/** The budget cost of pretesting one line against one pattern. */
+const STEPS_PER_LINE = 2;
+/** Stand-ins for `{dir}` and `{name}`: characters that no path contains. */
 const [DIR, NAME] = ["\x01", "\x02"];
 
 /**
- * Judges changed files against the `content`, `needs-change` and `needs-file` of some checks. Lines
- * with `bee-allow` are among the violations: see `isAllowed`. What has run is not judged here.
+ * Judges changed files against the `content`, `needs-change` and `needs-file` of the given checks.
+ * The result includes lines marked `bee-allow`: filter them with `isAllowed`. Required commands are
+ * not judged here.
  */
 export function* judge<File extends ChangedFile>(
   rules: readonly Expanded[],
   changes: readonly File[],
-  surroundings: JudgeInputs,
+  inputs: JudgeInputs,
 ): Loading<Violation<File>[]> {
   const violations: Violation<File>[][] = [];
   for (const rule of rules) {
@@ -72,21 +78,21 @@ export function* judge<File extends ChangedFile>(
       violations.push(
         rule.forbidsFiles
           ? watched.filter(({ isNew }) => isNew).map((file) => ({ rule, file }))
-          : matchingLines(rule, watched, surroundings.compiled),
+          : matchingLines(rule, watched, inputs.compiled),
       );
       continue;
     }
-    const files = triggeringFiles(rule, changes, surroundings.compiled);
+    const files = triggeringFiles(rule, changes, inputs.compiled);
     if (files.length === 0) continue;
     const unmet = rule.needsChange.length > 0
-      ? (yield* hasNeededChange(rule, changes, surroundings)) ? [] : files
-      : yield* withoutNeededFile(rule, files, surroundings);
+      ? (yield* hasNeededChange(rule, changes, inputs)) ? [] : files
+      : yield* withoutNeededFile(rule, files, inputs);
     violations.push(unmet.map((file) => ({ rule, file })));
   }
   return violations.flat();
 }
 
-/** Whether a check is about a file. */
+/** Whether a check's paths match a file. */
 export function appliesTo(
   { paths, files }: Expanded,
   { path }: Pick<ChangedFile, "path">,
@@ -95,7 +101,10 @@ export function appliesTo(
     (paths.length === 0 || matchPatterns(paths, path) !== undefined);
 }
 
-/** Whether a check applies on a branch. One with a `branch` key is off on no branch, or an unknown one. */
+/**
+ * Whether a check applies on a branch. A check with a `branch` key does not apply if HEAD is
+ * detached or the branch is unknown.
+ */
 export function appliesOn({ branch: globs }: AnyRule, branch: string | undefined): boolean {
   if (globs.length === 0) return true;
   // A branch is one name, not a path: `main` is not `fix/main`, and `*` matches a slash.
@@ -104,7 +113,10 @@ export function appliesOn({ branch: globs }: AnyRule, branch: string | undefined
   return !!branch && matchPatterns(patterns, globPath(flat(branch))) !== undefined;
 }
 
-/** The changed files that make a need apply. With `content`, only those that gain a matching line do. */
+/**
+ * The changed files that trigger an obligation. If it has `content`, only files that gain a
+ * matching line do.
+ */
 export function triggeringFiles<File extends ChangedFile>(
   rule: AnyRule,
   changes: readonly File[],
@@ -126,13 +138,13 @@ function matchingLines<File extends ChangedFile>(
   for (const file of tests.length > 0 ? files : []) {
     const { budget } = file;
     const lines = file.added?.() ?? [];
-    if (budget?.spend(lines.length * rule.content.length * STEPS_A_LINE) === false) continue;
+    if (budget?.spend(lines.length * rule.content.length * STEPS_PER_LINE) === false) continue;
     let skipped: Set<string> | undefined;
     lines.forEach((text, index) => {
       const visible = rule.hides ? text.replace(rule.hides, '""') : text;
       if (!tests.some((test) => test(visible, budget))) return;
       if (isExempt(rule, text, compiled, budget)) return;
-      if (rule.skips && (skipped ??= linesIn(rule.skips, file)).has(text)) return;
+      if (rule.skips && (skipped ??= linesOfMatches(rule.skips, file)).has(text)) return;
       violations.push({ rule, file, line: { text, index } });
     });
   }
@@ -140,7 +152,7 @@ function matchingLines<File extends ChangedFile>(
 }
 
 /** The lines of the parts of a file that match a pattern. */
-function linesIn(parts: RegExp, file: ChangedFile): Set<string> {
+function linesOfMatches(parts: RegExp, file: ChangedFile): Set<string> {
   return new Set(plainText(file.text?.() ?? "").match(parts)?.flatMap(splitLines));
 }
 
@@ -151,7 +163,10 @@ export function isAllowed({ rule, line }: Violation): boolean {
   return line.text.includes(rule.id) || (!!other && line.text.includes(other));
 }
 
-/** Whether an `unless` matches. One that is invalid or over the work limit exempts whatever it might match. */
+/**
+ * Whether an `unless` pattern matches. A pattern that is invalid or over the work limit exempts any
+ * text that passes its pretest.
+ */
 export function isExempt(
   { unless }: AnyRule,
   text: string,
@@ -180,7 +195,7 @@ function* withoutNeededFile<File extends ChangedFile>(
 ): Loading<File[]> {
   if (rule.needsFile.length === 0 || !allFiles) return [];
   const anyName = rule.needsFile.map((template) => fillTemplate(template, "**", "*"));
-  // A test needs no test of its own.
+  // A new file that itself matches `needs-file`, such as a test, needs no such file of its own.
   const created = files.filter(({ isNew, path }) =>
     isNew && matchPatterns(anyName, path) === undefined
   );
@@ -195,7 +210,7 @@ function* withoutNeededFile<File extends ChangedFile>(
     /^[^{]*(\{dir\}[^{]*)*\{name\}/.test(template)
   );
   return created.filter(({ relative }) => {
-    const { dir, name } = partsOf(relative.toLowerCase());
+    const { dir, name } = dirAndName(relative.toLowerCase());
     // Most templates expand to a few literal paths, which avoids compiling a glob per new file.
     const fill = (path: string): string =>
       path.toLowerCase().split(dir ? DIR : `${DIR}/`).join(dir).split(NAME).join(name);
@@ -220,12 +235,12 @@ export function neededFiles(
   path: string,
   escape: (text: string) => string = (text) => text,
 ): string[] {
-  const { dir, name } = partsOf(path);
+  const { dir, name } = dirAndName(path);
   return needsFile.map((template) => fillTemplate(template, escape(dir), escape(name)));
 }
 
 /** A file's folder, and its name without the last extension. */
-function partsOf(path: string): { dir: string; name: string } {
+function dirAndName(path: string): { dir: string; name: string } {
   const slash = path.lastIndexOf("/");
   const dot = path.lastIndexOf(".");
   return {
@@ -234,8 +249,11 @@ function partsOf(path: string): { dir: string; name: string } {
   };
 }
 
-/** What git generates at the start of a message. The group is the word that marks it. */
-const GENERATED = [
+/**
+ * Matches the message openings that git generates. The capture group is the keyword, such as
+ * `Merge`.
+ */
+const GENERATED_OPENINGS = [
   /^(fixup|squash|amend)! .*/,
   /^(Merge) (?:branch|branches|commit|tag|remote-tracking branch|pull request) .*/,
   /^(Merge) \S+ into \S+(?=\n|$)/,
@@ -270,7 +288,7 @@ export function messageViolation(
   if (texts.some((one) => isExempt(rule, one, compiled, budget))) return undefined;
   const [exempt, marker] = onlyBody
     ? [texts[0]]
-    : GENERATED.map((form) => form.exec(text)).find(Boolean) ?? [];
+    : GENERATED_OPENINGS.map((form) => form.exec(text)).find(Boolean) ?? [];
   const forbidden = rule.message.find((pattern) =>
     matches(pattern) &&
     (!exempt || (marker && pattern.includes(marker)) || !matches(pattern, [texts[0], exempt]))

@@ -23,7 +23,7 @@ const RUN_PROBLEMS = {
 /** Why a changed file is not covered by a run. */
 export type RunProblem = keyof typeof RUN_PROBLEMS | "not run" | "failed" | "line failed";
 
-/** A changed file whose need is not met. */
+/** A changed file for which an obligation is not met. */
 export interface Unmet {
   path: string;
   problem?: RunProblem;
@@ -32,7 +32,7 @@ export interface Unmet {
 const MAX_FILES = 5;
 const MAX_COMMANDS = 4;
 
-/** The commands of which one must run. */
+/** The required commands of an obligation. Running any one of them is enough. */
 export function neededCommands({ needsRun, needsPass }: CheckFields): readonly string[] {
   return needsPass.length > 0 ? needsPass : needsRun;
 }
@@ -46,23 +46,26 @@ export function isCommitPattern(pattern: string): boolean {
 /** What one changed file still requires, as an instruction. */
 export function describeMissing(rule: AnyRule, path: string): string {
   return rule.needsChange.length > 0
-    ? `change ${anyFile(rule.needsChange)} too`
+    ? `change ${listGlobs(rule.needsChange)} too`
     : describeUnmet(rule, [{ path }]);
 }
 
-/** What to do about an unmet need, for the model. `exists` is false if no file matches `needs-change` yet. */
+/**
+ * Tells the agent what to do about an unmet obligation. `exists` is false if no file matches
+ * `needs-change` yet.
+ */
 export function describeUnmet(rule: AnyRule, unmet: readonly Unmet[], exists = true): string {
   const [{ problem }] = unmet;
   const paths = unmet.filter((one) => one.problem === problem).map(({ path }) => path);
   const shown = paths.slice(0, MAX_FILES);
   const more = shown.length < unmet.length ? " and more" : "";
   if (rule.needsFile.length > 0) {
-    const pairs = shown.map((path) => `${anyFile(neededFiles(rule, path))} for the new ${path}`);
+    const pairs = shown.map((path) => `${listGlobs(neededFiles(rule, path))} for the new ${path}`);
     return `create ${pairs.join("; ")}${more}`;
   }
   const files = shown.join(", ") + more;
   if (rule.needsChange.length > 0) {
-    const needed = anyFile(rule.needsChange);
+    const needed = listGlobs(rule.needsChange);
     return exists
       ? `update ${needed}, which has not changed along with ${files}`
       : `create ${needed}, to go with the change to ${files}`;
@@ -87,7 +90,7 @@ export function describeUnmet(rule: AnyRule, unmet: readonly Unmet[], exists = t
   }
 }
 
-/** A leading `/` would read as an absolute path. */
-function anyFile(globs: readonly string[]): string {
+/** Joins globs with "or". A leading `/` is removed, since it would read as an absolute path. */
+function listGlobs(globs: readonly string[]): string {
   return globs.map((glob) => glob.replace(/^\//, "")).join(" or ");
 }

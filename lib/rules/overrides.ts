@@ -1,11 +1,11 @@
-// Finds the followed rule that an override refers to. A rule's id comes from its place under its
-// heading, so after an edit the id may belong to another text. An override therefore also remembers
-// the text.
+// Finds the followed rule that an override refers to. A rule's id comes from its position under its
+// heading, so after an edit the id may belong to a different rule. An override therefore also
+// stores a hash of the rule's text.
 import type { Anchor, Override } from "../model/override.ts";
 import { type RuleFile, type Section, sectionsIn } from "../model/rule_file.ts";
 import { hash } from "../util/hash.ts";
 
-/** What an override remembers of the section that it was made for. */
+/** The hashes that an override stores to find its section again. */
 export function anchorOf(section: Section, sections: readonly Section[]): Anchor {
   const siblings = sections.filter(({ id, source, heading }) =>
     id !== section.id && source === section.source && heading === section.heading
@@ -40,7 +40,9 @@ export function overrideLocator(
   };
 }
 
-/** The overrides with the ids that their rules have now, without those whose text is gone. */
+/**
+ * The overrides, updated to their rules' current ids. An override whose rule is gone is dropped.
+ */
 export function currentOverrides(
   overrides: readonly Override[],
   files: readonly RuleFile[],
@@ -54,7 +56,10 @@ export function currentOverrides(
   });
 }
 
-/** The override that decides a section. Yours beats the team's, and in one layer an id beats a file. */
+/**
+ * The override that applies to a section. A personal override beats the team's, and within a layer,
+ * an override for an id beats one for a file.
+ */
 export function overrideOf(
   overrides: readonly Override[],
   file: RuleFile,

@@ -38,19 +38,22 @@ export function belongsToOthers(
 
 const SAMPLE_FOLDER = /(?:^|\/)_*(?:templates?|fixtures?|testdata|examples?|samples?|assets)_*\//i;
 
-/** False for a template or a sample, and for a file of `ruleFolders`, which serves other projects too. */
+/**
+ * Whether a rule file is about this project. False for a template, a sample, or a file of
+ * `ruleFolders`, which other projects use too.
+ */
 export function describesProject({ format, source }: RuleFile): boolean {
   return format !== "ruleFolders" && !SAMPLE_FOLDER.test(source);
 }
 
-/** Whether a rule file is private: it has a local name, or git ignores it. */
+/** Whether a rule file is private: its name has `.local.`, or git ignores it. */
 export function isPrivateFile(source: string, ignored: ReadonlySet<string>): boolean {
   // git also ignores a dependency that the project's own file includes, but that is not private.
   return hasLocalName(source) ||
     (ignored.has(source) && !ancestors(source).some((path) => VENDORED.test(path)));
 }
 
-/** Whether a file is named as `CLAUDE.local.md` is. */
+/** Whether a file's name has `.local.`, as in `CLAUDE.local.md`. */
 export function hasLocalName(source: string): boolean {
   return /\.local\.(\w+\.)?\w+$/.test(source);
 }

@@ -30,7 +30,7 @@ const REGEX_SYNTAX = [
 /** Regex syntax that may also be the literal argument of a program such as `grep`, if it is quoted. */
 const UNQUOTED_REGEX_SYNTAX = [/\.\+/, /\.\*(?=--\w)|(?<= )\.\*(?=-)/, /(?<=[\w*])\$$/];
 
-/** Words that people write for a checkpoint, and the value that means it. */
+/** Words that people mistakenly write as a `before` value, each with the correct value. */
 const CHECKPOINT_NAMES: [words: RegExp, value: string][] = [
   [/^((a|each|every) )?commit(s|ting)?$/i, "git commit"],
   [/^(pre-)?push(ing)?$/i, "git push"],
@@ -42,30 +42,35 @@ const CHECKPOINT_NAMES: [words: RegExp, value: string][] = [
   ],
 ];
 
-const COMMAND_TESTS: MistakeTest[] = [agentTool, regexSyntax, pastedCommand, commaList];
-const TESTS: Partial<Record<CheckKey, MistakeTest[]>> = {
-  use: [unknownName],
-  commands: [...COMMAND_TESTS, withoutMessage],
-  content: [lineBreak],
-  message: [trailerAtStart],
-  needsMessage: [trailerAtStart],
-  branch: [remoteBranch],
-  needsRun: [...COMMAND_TESTS, wordList],
-  needsPass: [...COMMAND_TESTS, wordList],
-  before: [checkpointName, ...COMMAND_TESTS, wordList],
+const COMMAND_TESTS: MistakeTest[] = [
+  detectAgentTool,
+  detectRegexSyntax,
+  detectPastedCommand,
+  detectCommaList,
+];
+const MISTAKE_TESTS: Partial<Record<CheckKey, MistakeTest[]>> = {
+  use: [detectUnknownBuiltIn],
+  commands: [...COMMAND_TESTS, detectCommandWithoutMessage],
+  content: [detectLineBreak],
+  message: [detectTrailerAtStart],
+  needsMessage: [detectTrailerAtStart],
+  branch: [detectRemoteBranch],
+  needsRun: [...COMMAND_TESTS, detectWordList],
+  needsPass: [...COMMAND_TESTS, detectWordList],
+  before: [detectCheckpointName, ...COMMAND_TESTS, detectWordList],
 };
 
 /** A message, with the fix, for each pattern of a check that cannot match what it seems to. */
 export function patternMistakes(fields: Partial<CheckFields>): string[] {
   return CHECK_KEYS.flatMap((key) =>
     (fields[key] ?? []).flatMap((pattern) => {
-      const cause = TESTS[key]?.map((test) => test(pattern, fields)).find(Boolean);
+      const cause = MISTAKE_TESTS[key]?.map((test) => test(pattern, fields)).find(Boolean);
       return cause ? `The ${CHECK_FIELDS[key].flag} value '${pattern}' ${cause}.` : [];
     })
   );
 }
 
-/** The mistakes in the enabled rules among some stored ones, each with the command that fixes it. */
+/** The pattern mistakes in the enabled stored rules, each with the command that fixes it. */
 export function storedPatternMistakes(
   rules: readonly Rule[],
 ): { id: string; message: string; fix: string }[] {
@@ -80,7 +85,10 @@ export function storedPatternMistakes(
   );
 }
 
-/** A warning for a check with both kinds of trigger, which people expect to be combined with "and". */
+/**
+ * A warning for a check with both `command` and `content`. People expect both to have to match, but
+ * either one fires the rule.
+ */
 export function mixedTriggersWarning({ commands, content }: CheckFields): string | undefined {
   if (commands.length === 0 || content.length === 0) return undefined;
   return `command and content each fire by themselves: every '${commands[0]}' matches, whatever ` +
@@ -90,7 +98,7 @@ export function mixedTriggersWarning({ commands, content }: CheckFields): string
       : "If you mean both, write two checks.");
 }
 
-function unknownName(names: string): string | undefined {
+function detectUnknownBuiltIn(names: string): string | undefined {
   const name = names.trim().split(/[\s,]+/).find((one) => !BUILT_IN_NAMES.includes(one));
   if (name === undefined) return undefined;
   const spellings = [name, `no-${name}`, `only-${name}`];
@@ -101,13 +109,13 @@ function unknownName(names: string): string | undefined {
   }`;
 }
 
-function agentTool(pattern: string): string | undefined {
+function detectAgentTool(pattern: string): string | undefined {
   if (!AGENT_TOOL.test(pattern)) return undefined;
   return "names a tool of the agent, but only shell commands are matched: write the command as " +
     "it is typed in a shell, or block the tool in the agent's own permissions";
 }
 
-function regexSyntax(pattern: string): string | undefined {
+function detectRegexSyntax(pattern: string): string | undefined {
   const find = (signs: RegExp[], text: string): string | undefined =>
     signs.map((sign) => sign.exec(text)?.[0]).find(Boolean);
   const sign = find(REGEX_SYNTAX, pattern.replaceAll("\\\\", "//")) ??
@@ -117,35 +125,38 @@ function regexSyntax(pattern: string): string | undefined {
       "with spaces, and use * for any text, {a,b} for alternatives and \\\\ for a backslash";
 }
 
-/** A command that was copied from Markdown, a terminal or Claude Code's permissions. */
-function pastedCommand(pattern: string): string | undefined {
+/** Detects a command that was pasted from Markdown, a terminal or Claude Code's permissions. */
+function detectPastedCommand(pattern: string): string | undefined {
   const command = /^`([^`]+)`$|^\$ (.+)|^(\w+|git [a-z-]+):\*$/.exec(pattern)?.slice(1)
     .find(Boolean);
   return command && `is not how the command is typed, so it never matches: write '${command}'`;
 }
 
-function commaList(pattern: string): string | undefined {
+function detectCommaList(pattern: string): string | undefined {
   return /^[^\s,]+,|, /.test(withoutQuoted(pattern))
     ? "is read as one command with a comma in it: repeat the key or flag for each alternative, " +
       "or quote the word if the comma belongs to it"
     : undefined;
 }
 
-function wordList(pattern: string): string | undefined {
+function detectWordList(pattern: string): string | undefined {
   const word = / (and|or|then) /.exec(withoutQuoted(pattern))?.[1];
   return word &&
     `is read as one command with the word ${word} in it: repeat the key or flag for ` +
       "alternatives, and write one check for each command that is required";
 }
 
-function checkpointName(pattern: string): string | undefined {
+function detectCheckpointName(pattern: string): string | undefined {
   const value = CHECKPOINT_NAMES.find(([words]) => words.test(pattern))?.[1];
   return value &&
     `is read as the name of a program: write '${value}', or '... ${pattern}' if you do have ` +
       "such a program";
 }
 
-function withoutMessage(pattern: string, check: Partial<CheckFields>): string | undefined {
+function detectCommandWithoutMessage(
+  pattern: string,
+  check: Partial<CheckFields>,
+): string | undefined {
   if (!check.message?.length && !check.needsMessage?.length) return undefined;
   const [, program, subcommand] = /^(?:\.\.\. )?([\w-]+)(?= |$)(?: (\w[\w-]*)(?= |$))?/
     .exec(pattern) ?? [];
@@ -155,21 +166,24 @@ function withoutMessage(pattern: string, check: Partial<CheckFields>): string | 
     "a command such as 'git commit' or 'gh pr create'";
 }
 
-function trailerAtStart(pattern: string): string | undefined {
+function detectTrailerAtStart(pattern: string): string | undefined {
   return /^(\(\?i\))?\^\(?[a-z-]+-by\b/i.test(pattern)
     ? "looks for a trailer at ^, which is the start of the subject: put (?m) first, so that ^ " +
       "is the start of any line"
     : undefined;
 }
 
-function remoteBranch(glob: string): string | undefined {
+function detectRemoteBranch(glob: string): string | undefined {
   return /^!?origin\//.test(glob)
     ? `is matched against the local branch: write '${glob.replace("origin/", "")}'`
     : undefined;
 }
 
-/** Only a pattern without groups or alternatives is judged, since there a `\n` may be optional. */
-function lineBreak(pattern: string): string | undefined {
+/**
+ * Detects a pattern that requires a line break. Patterns with groups or alternatives are skipped,
+ * since their line break may be optional.
+ */
+function detectLineBreak(pattern: string): string | undefined {
   const bare = pattern.replace(/\\[^n]|\[\^?\]?(?:\\.|[^\\\]])*\]/g, "_");
   return !/[(|]/.test(bare) && !pattern.includes("\\Q") && /\\n(?![?*{])/.test(bare)
     ? "needs a line break, but lines are matched one at a time: match one of the lines, or " +

@@ -26,8 +26,8 @@ export interface Loader {
   /** Called before a part of the stored items is used. It may load that part from an index. */
   prepare(catalog: Catalog, part: IndexPart): void | Promise<void>;
   /**
-   * The rule files of exactly these folders, given relative to the root. The root has those of
-   * `ruleFolders` too.
+   * The rule files of exactly these folders, given relative to the root. The files of `ruleFolders`
+   * count as the root's.
    */
   ruleFiles(
     workspace: Workspace,
@@ -40,19 +40,22 @@ export interface Loader {
   ignored(workspace: Workspace, files: readonly string[]): string[] | Promise<string[]>;
   /** What an agent loads by itself when it is started in a folder (relative to the root). */
   nativeLoading(agent: Agent, root: string, start: string): NativeLoading | Promise<NativeLoading>;
-  /** Compiles a content pattern. Fails for one that cannot be used. */
+  /** Compiles a content pattern. Fails if the pattern is invalid. */
   compile(pattern: string): LineTest | Promise<LineTest>;
   /** The notes that are relevant to a prompt, the best first. */
   rank(notes: readonly Note[], prompt: string): Note[] | Promise<Note[]>;
 }
 
-/** With the default settings, a command that is run in the home folder must not walk all of it. */
+/**
+ * Limits the folder walk outside git, so that with default settings a command run in the home
+ * folder does not walk all of it.
+ */
 const MAX_FOLDERS_WITHOUT_GIT = 1000;
-const STANDING: readonly Scope[] = ["always", "session", "prompt"];
+const STANDING_SCOPES: readonly Scope[] = ["always", "session", "prompt"];
 
 /**
- * Every rule and note of one project: the stored ones, and those of its rule files. Each part is read
- * on first use. The hook asks only for the rule files of some folders, and commands for `all`.
+ * Every rule and note of one project, stored or in its rule files. Each part is read on first use.
+ * The hook reads the rule files of only a few folders, whereas commands read `all`.
  */
 export class RuleSet {
   #config?: Config;
@@ -70,7 +73,9 @@ export class RuleSet {
   #byFiles = new Map<string, FileRules>();
   #mayHaveChecks = new Map<string, boolean>();
   #isWanted?: (file: RuleFile) => boolean;
-  /** A forecast combines the same files in many ways, and need not hold each rule many times. */
+  /**
+   * Shares followed rules between copies, because a forecast combines the same files in many ways.
+   */
   #shared?: Map<Section, Followed>;
 
   constructor(readonly catalog: Catalog, readonly loader: Loader) {}
@@ -104,7 +109,10 @@ export class RuleSet {
       this.catalog.items("rules").some(({ imported }) => imported);
   }
 
-  /** A copy with these settings on top, and these items in place of the stored ones. */
+  /**
+   * A copy with `config` overriding the settings, and `rules` and `notes` replacing the stored
+   * ones.
+   */
   with(changes: { config?: Partial<Config>; rules?: Rule[]; notes?: Note[] }): RuleSet {
     const copy = new RuleSet(this.catalog.with(changes), this.loader);
     if (this.usesRuleFiles || this.workspace.project.kind === "git") copy.#folders = this.#folders;
@@ -112,7 +120,7 @@ export class RuleSet {
     return copy;
   }
 
-  /** The same stored items, with only some of the rule files. */
+  /** A copy with the same stored items, and only the rule files that `isWanted` accepts. */
   withFilesThat(isWanted: (file: RuleFile) => boolean): RuleSet {
     const copy = new RuleSet(this.catalog, this.loader);
     copy.#isWanted = isWanted;
@@ -131,7 +139,7 @@ export class RuleSet {
   /** The enabled `always`, `session` and `prompt` rules, in their order under a cap. */
   standing(): readonly Rule[] {
     return this.#standing ??= this.catalog.items("rules")
-      .filter(({ enabled, scope }) => enabled && STANDING.includes(scope)).sort(byRank);
+      .filter(({ enabled, scope }) => enabled && STANDING_SCOPES.includes(scope)).sort(byRank);
   }
 
   /** The enabled rules that a file or a command can fire. */
@@ -173,7 +181,9 @@ export class RuleSet {
     return this.#pathNotes ??= this.catalog.items("notes").filter(({ paths }) => paths.length > 0);
   }
 
-  /** The rules of the rule files in some folders, of this work tree or of another of the project. */
+  /**
+   * The rules of the rule files in these folders. `tree` may be another work tree of the project.
+   */
   *inFolders(folders: readonly string[], tree: Workspace = this.workspace): Loading<FileRules> {
     const found = yield* wait(this.loader.ruleFiles(tree, folders, this.ruleFolders));
     const files = this.#isWanted ? found.filter(this.#isWanted) : found;
@@ -200,7 +210,9 @@ export class RuleSet {
     return new Set(yield* wait(this.loader.ignored(tree, [...sourcesOf(relevant)])));
   }
 
-  /** As `inFolders`, for a call that needs only the checks. It may skip folders that have none. */
+  /**
+   * Like `inFolders`, for a call that needs only the checks. Folders without checks may be skipped.
+   */
   *checksIn(folders: readonly string[], tree: Workspace): Loading<FileRules> {
     if (this.usesRuleFiles) return yield* this.inFolders(folders, tree);
     const { root } = tree.project;
@@ -227,7 +239,8 @@ export class RuleSet {
   }
 
   /**
-   * `folders` for the hook, which has a time limit. Without an answer from git, it is only the root.
+   * Like `folders`, but for the hook, where git has a time limit. If git fails, returns only the
+   * root.
    *
    * @param within Looks only below these folders, if any are given.
    */
@@ -245,7 +258,7 @@ export class RuleSet {
     }
   }
 
-  /** The rules that the rule files in `folders` give under the setting `ruleFiles`. */
+  /** The rules of every rule file in the work tree, as far as the setting `ruleFiles` uses them. */
   get all(): FileRules {
     return this.#all ??= runSync(
       this.usesRuleFiles
@@ -269,7 +282,10 @@ export class RuleSet {
     return this.follows ? this.all.files : [];
   }
 
-  /** The files whose text or checks the hook uses. One that cannot be read may have checks. */
+  /**
+   * The files whose text or checks the hook uses. Unreadable files are included, since they may
+   * have checks.
+   */
   filesInUse(): readonly RuleFile[] {
     if (this.follows || !this.runsChecks) return this.followedFiles();
     return this.all.files.filter(({ checks, badChecks, error }) =>
@@ -284,7 +300,10 @@ export class RuleSet {
     );
   }
 
-  /** The checks that run, and those that are disabled by themselves or by `ruleFiles off`. */
+  /**
+   * All checks, split into those that run and those that are disabled, individually or by
+   * `ruleFiles off`.
+   */
   allChecks(): Record<"on" | "off", AnyRule[]> {
     const enabled = new Set(this.rules().filter((rule) => rule.enabled).map(({ id }) => id));
     const isOn = (rule: AnyRule): boolean =>

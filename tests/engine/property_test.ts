@@ -19,7 +19,7 @@ import { step } from "../../lib/engine/step.ts";
 import { globsOf, readFrontMatter } from "../../lib/rules/markdown/front_matter.ts";
 import { readBlocks } from "../../lib/rules/markdown/blocks.ts";
 import { readCheckComments } from "../../lib/rules/markdown/checks.ts";
-import { takeComments } from "../../lib/rules/markdown/comments.ts";
+import { extractComments } from "../../lib/rules/markdown/comments.ts";
 import { passages } from "../../lib/rules/markdown/sections.ts";
 import { countByDay } from "../../lib/commands/steering/tally.ts";
 import { countWithheld, Sends } from "../../lib/commands/steering/withheld.ts";
@@ -160,7 +160,7 @@ fuzz("check comment", [
   " deny",
 ], (input) => {
   for (const text of [input, `A\n<!-- bee: ${input} -->`, `A <!-- bee: command="${input}" -->`]) {
-    const { comments, rest } = takeComments("file", text);
+    const { comments, rest } = extractComments("file", text);
     const lines = text.split("\n");
     assert.equal(rest.split("\n").length, lines.length);
     assert.ok(comments.every(({ line }) => lines[line - 1].includes("<!")));

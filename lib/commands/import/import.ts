@@ -4,7 +4,7 @@ import { type Command, defineCommand, LAYER_FLAGS } from "../../cli/command.ts";
 import type { Screen } from "../../cli/screen.ts";
 import { type SessionCost, sessionCost } from "../../forecast/cost.ts";
 import { findFixes, SWITCH_TO_ADAPTIVE } from "../../forecast/fixes.ts";
-import { filesAlone, isLoadedByAgent, ruleFileForecast } from "../../forecast/outcomes.ts";
+import { isLoadedByAgent, ruleFileForecast, withOnlyRuleFiles } from "../../forecast/outcomes.ts";
 import { findStarved, lastShortfalls, type Shortfall } from "../../forecast/forecast.ts";
 import type { Delivery } from "../../model/config.ts";
 import type { Note, Rule } from "../../model/item.ts";
@@ -113,7 +113,7 @@ export async function importFiles(
 /** Who loads each file, as `files` shows it. For a file that no supported agent loads, its own tool. */
 function withLoaders(catalog: Catalog, sources: ParsedRules["sources"]): Import["sources"] {
   if (sources.length === 0) return [];
-  const ruleSet = filesAlone(openRuleSet(catalog));
+  const ruleSet = withOnlyRuleFiles(openRuleSet(catalog));
   const forecast = ruleFileForecast(ruleSet, AGENTS);
   const { root } = catalog.workspace.project;
   const byPath = new Map(ruleSet.all.files.map((file) => [resolvePath(root, file.source), file]));

@@ -4,11 +4,11 @@ import { identity, type Imported, readItem, type Rule } from "../../model/item.t
 import { LAYER, type Layer } from "../../model/layers.ts";
 import type { Skipped } from "../../model/rule_file.ts";
 import {
-  isOutside,
+  isOutsidePlaceholder,
+  orphanedRules,
   pairRules,
   sourceFields,
   sourceName,
-  withoutFile,
 } from "../../rules/imports.ts";
 import { hasLocalName } from "../../rules/ownership.ts";
 import type { Catalog } from "../../store/catalog.ts";
@@ -146,11 +146,11 @@ function earlierImports(
     (rule) => isOwn(rule) ? "own" : "others",
   );
   const inProject = others.filter(({ source = "", layer }) =>
-    !LAYER[layer].everyProject && !isOutside(source)
+    !LAYER[layer].everyProject && !isOutsidePlaceholder(source)
   );
   const earlier = pairRules([...marks.keys()], {
     own,
-    orphans: withoutFile(workspace.project.root, inProject),
+    orphans: orphanedRules(workspace.project.root, inProject),
     fileOf: ({ source }) => fileOf(source),
     fileOfPart: ({ source }) => fileOf(source),
   });

@@ -1,5 +1,5 @@
 // Puts lines into a file's bytes, in its own encoding and with its own line ends.
-import { lineEndBytes } from "../../rules/markdown/read_source.ts";
+import { lineEndOffsets } from "../../rules/markdown/read_source.ts";
 import { decodeText, encodingOf } from "../../util/text.ts";
 
 /** A new line, and the number of the line that it follows. */
@@ -10,7 +10,7 @@ export interface NewLine {
 
 /** The bytes with the lines in them. Every byte that was there stays. */
 export function insertLines(bytes: Uint8Array, lines: readonly NewLine[]): Uint8Array {
-  const ends = lineEndBytes(bytes);
+  const ends = lineEndOffsets(bytes);
   const lineEnds = (decodeText(bytes, { fatal: false }).match(/\r+\n?|\n/g) ?? [])
     .flatMap((run) => run.endsWith("\n") ? [run] : [...run]);
   const parts: Uint8Array[] = [];

@@ -5,7 +5,7 @@ import { git, isIgnored, repositoryFiles } from "../../project/git.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { openRuleSet } from "../../rules/direct_loader.ts";
 import { MAX_CHECKS, readCheckComments } from "../../rules/markdown/checks.ts";
-import { type CheckComment, takeComments } from "../../rules/markdown/comments.ts";
+import { type CheckComment, extractComments } from "../../rules/markdown/comments.ts";
 import { readFrontMatter } from "../../rules/markdown/front_matter.ts";
 import { readBytes } from "../../rules/markdown/inputs.ts";
 import { sourceText } from "../../rules/markdown/read_source.ts";
@@ -216,7 +216,7 @@ function candidatesIn(
 ): Candidate[] {
   const bytes = readBytes(`${workspace.project.root}/${source}`, source, 1);
   const bodyOf = (content: Uint8Array): string => readFrontMatter(sourceText(content, source)).body;
-  const commentsOf = (body: string): CheckComment[] => takeComments(source, body).comments;
+  const commentsOf = (body: string): CheckComment[] => extractComments(source, body).comments;
   const body = bodyOf(bytes);
   const hasGlobs = paths.length > 0 && globs.some((glob) => /\w/.test(glob));
   const surroundings = { ...around, hasGlobs, isNested: folder !== "" };

@@ -8,13 +8,13 @@ export interface MarkdownBlock {
   line: number;
   endLine: number;
   text: string;
-  /** For each line of `text`, its line in the file. */
+  /** For each line of `text`, its line number in the file. */
   lines: number[];
   /** A heading's level. */
   depth?: number;
-  /** The items of a list, each with what is nested in it. */
+  /** The items of a list, each including its nested content. */
   items?: string[];
-  /** Its text outside code, which is searched for `@file`. */
+  /** The block's text without code. This is what is searched for `@file`. */
   prose: string;
 }
 
@@ -23,11 +23,14 @@ type LineRange = Pick<MarkdownBlock, "line" | "endLine" | "lines">;
 const MAX_NESTING = 80;
 /** However short a line is, parsing it takes about as long as this many bytes of prose. */
 const LINE_COST = 64;
-const MAX_RUN = 200;
+const MAX_CHUNK_LINES = 200;
 const BULLET = /^([ \t]*)(?:[-*+•◦▪‣●·–]|(\d+[.)]))[ \t]+(?![-* ]+$)/;
 const FENCE = /^\s*(?:(?:[-*+]|\d+[.)])\s+)?(`{3,}(?=[^`]*$)|~{3,})/;
 
-/** Treats tags such as `<example>` as text. As HTML blocks they would hide the lists and code inside. */
+/**
+ * Treats tags such as `<example>` as text. Lexed as HTML blocks, they would hide the lists and code
+ * inside them.
+ */
 class TagsAsText extends Tokenizer {
   override html(source: string): Tokens.HTML | undefined {
     return /^ {0,3}<!--/.test(source) ? super.html(source) : undefined;
@@ -55,7 +58,10 @@ export function readBlocks(name: string, text: string): MarkdownBlock[] {
   return blocks;
 }
 
-/** Maps a block's lines to those of the file. Normalising only drops blank lines and adds fences. */
+/**
+ * Maps a block's lines to line numbers in the file. Normalising only drops blank lines and adds
+ * fences.
+ */
 function lineRangeOf(text: string, raw: string, first: number): LineRange {
   const written = raw.split("\n").map((content, at) => ({ content, line: first + at }))
     .filter(({ content }) => content.trim() !== "");
@@ -86,8 +92,8 @@ export function rejectMergeConflict(name: string, text: string): void {
 }
 
 /**
- * The text with empty lines in place of the log of past sessions that the claude-mem plugin keeps in
- * rule files. `found` gets the first line of each such block.
+ * Blanks out the log of past sessions that the claude-mem plugin keeps in rule files. `found` is
+ * called with the first line number of each such log.
  */
 export function withoutMemoryLog(text: string, found: (line: number) => void): string {
   if (!text.includes("<claude-mem-context>")) return text;
@@ -127,7 +133,7 @@ function fenceOf(line: string): string | undefined {
   return FENCE.exec(line.slice(0, 400))?.[1];
 }
 
-/** The fence that is open after a line, given the one that was open before it. */
+/** The code fence that is open after a line, given the fence that was open before it. */
 export function fenceAfter(line: string, open: string | undefined): string | undefined {
   const mark = fenceOf(line);
   if (!open) return mark;
@@ -135,8 +141,8 @@ export function fenceAfter(line: string, open: string | undefined): string | und
 }
 
 /**
- * Normalises the lines outside code. The text is split inside any very long run of lines, because
- * the lexer takes quadratic time on those.
+ * Normalises the lines outside code. A very long block is split into chunks, because the lexer
+ * takes quadratic time on long blocks.
  */
 function normalizeIntoChunks(name: string, text: string): string[] {
   const parts = [""];
@@ -150,7 +156,7 @@ function normalizeIntoChunks(name: string, text: string): string[] {
         throw new LineError("bad_input", name, index + 1, "is nested too deeply. Flatten it.");
       }
       const startsBlock = /^(#+|-|\d+[.)]) /.test(line) || (afterBlank && /^\S/.test(line));
-      run = startsBlock ? 0 : (run + 1) % MAX_RUN;
+      run = startsBlock ? 0 : (run + 1) % MAX_CHUNK_LINES;
       if (run === 0 && !startsBlock) parts.push("");
       afterBlank = line === "";
     }
@@ -241,7 +247,7 @@ export function fenced(code: string, language = ""): string {
   return `${fence}${language.slice(0, 80)}\n${code}\n${fence}`;
 }
 
-/** Padding that lines up a table's columns costs tokens on every delivery. */
+/** Removes a table row's alignment padding, which would cost tokens on every delivery. */
 function tableRow(row: string): string {
   return row.trim().replace(/\s+/g, " ").replace(/-{4,}/g, "---");
 }

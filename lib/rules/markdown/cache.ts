@@ -4,7 +4,7 @@ import type { RuleFile } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { BUILD, CacheFile } from "../../store/cache.ts";
 import { checksum } from "../../util/hash.ts";
-import { type Input, Inputs, MAX_COST, overLimit } from "./inputs.ts";
+import { type Input, Inputs, MAX_COST, overLimitFile } from "./inputs.ts";
 import { type ListedFile, listRuleFiles } from "./listing.ts";
 
 /** The parsed rule files of one folder, and the inputs that show whether they are still current. */
@@ -38,7 +38,7 @@ export async function ruleFilesIn(
   for (const folder of new Set(folders)) {
     const listed = listRuleFiles(root, folder, ruleFolders);
     if (listed.length === 0 || cost >= MAX_COST) {
-      files.push(listed.map(overLimit));
+      files.push(listed.map(overLimitFile));
       continue;
     }
     const cache = new CacheFile<CachedFolder>(

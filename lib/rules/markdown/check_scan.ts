@@ -7,9 +7,9 @@ import { locate, MAX_COST, MIB } from "./inputs.ts";
 import { boundsOf, listCandidates, type ListedFile, listRuleFiles } from "./listing.ts";
 
 const MARKER = /bee(?:\s*[:：]| [a-z-]+=)/i;
-const ENDINGS = "`()<>\"',;";
+const REFERENCE_TERMINATORS = "`()<>\"',;";
 const MAX_REFERENCES = 500;
-const MAX_LENGTH = 500;
+const MAX_REFERENCE_LENGTH = 500;
 
 /** Whether the rule files of a folder, or the files that they include, may have a check. */
 export function mayHaveChecks(
@@ -41,7 +41,10 @@ export function mayHaveChecks(
   }
 }
 
-/** The rule files of a folder, and maybe more: `placementOf` is slow, so it is skipped for Markdown. */
+/**
+ * A superset of a folder's rule files. `placementOf` is slow, so Markdown files are not tested with
+ * it.
+ */
 function filesToScan(
   root: string,
   folder: string,
@@ -73,7 +76,10 @@ function references(text: string): string[] | undefined {
     const before = text[at - 1] ?? " ";
     if (before >= "a" && before <= "z") continue;
     let end = at + 1;
-    while (end <= at + MAX_LENGTH && text[end]?.trim() && !ENDINGS.includes(text[end])) end++;
+    while (
+      end <= at + MAX_REFERENCE_LENGTH && text[end]?.trim() &&
+      !REFERENCE_TERMINATORS.includes(text[end])
+    ) end++;
     while (".:!?".includes(text[end - 1])) end--;
     const reference = text.slice(at + 1, end);
     // Package names in code and quotes are common, and each would cost a disk access.

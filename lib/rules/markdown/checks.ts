@@ -26,15 +26,15 @@ import { patternCost } from "./inputs.ts";
 
 /** Where a comment is. */
 export interface CommentLocation {
-  /** The real file that holds it, relative to the root. */
+  /** The real file that contains the comment, relative to the root. */
   source: string;
-  /** The package of the rule file, "" for the root. */
+  /** The folder that the rule file applies to, "" for the root. */
   folder: string;
   /** The globs that the rule file is for, relative to the root; none if it is for everything. */
   paths: readonly string[];
 }
 
-/** The field of each key that takes a value. */
+/** Maps each comment key that takes a value to its rule field. */
 const FIELDS = new Map<string, "paths" | CheckKey>([
   ["path", "paths"],
   ...CHECK_KEYS.map((key): [string, CheckKey] => [CHECK_FIELDS[key].flag, key]),
@@ -43,10 +43,15 @@ const MODES = new Map<string, Mode>([["gate", "gate"], ["no-gate", "remind"], ["
 const KEYS = [...FIELDS.keys(), ...MODES.keys()];
 /** The fields that a check's id comes from. Adding an exception keeps the id. */
 const ID_KEYS = [...FIELDS.values()].filter((key) => key !== "unless");
-const CURLY = /[“”‘’„«»]/;
-/** More comments than this in one file are not read: each may cost the hook a compiled pattern. */
+const CURLY_QUOTE = /[“”‘’„«»]/;
+/**
+ * The most check comments that are read from one file. Each may make the hook compile a pattern.
+ */
 export const MAX_CHECKS = 500;
-/** Past this much work for one rule file, only small checks are read, and past twice as much none. */
+/**
+ * Limits the cost of one rule file's patterns. Above this cost only small checks are read, and
+ * above twice this cost none are.
+ */
 const MAX_WORK = 1_000_000;
 
 /**
@@ -135,7 +140,10 @@ function readCheck(
   };
 }
 
-/** In a nested file, paths start at its folder. Without a `path`, a check uses its file's globs. */
+/**
+ * Makes a check's globs relative to the root. In a nested rule file, they are written relative to
+ * that file's folder. A check without `path` uses its file's globs.
+ */
 function pathsFromRoot(
   values: KeyValues,
   { folder, paths }: CommentLocation,
@@ -149,7 +157,8 @@ function pathsFromRoot(
   const start = own[0]?.[0] === "!" ? everywhere : [];
   return {
     paths: own.length > 0 ? [...start, ...own.map((glob) => inPackage(folder, glob))] : everywhere,
-    // A needed file may be the package's or the repository's, so either counts.
+    // The required file may be in the rule file's folder or at the repository's root, so accept
+    // both.
     needsChange: values.needsChange.flatMap(splitPatterns).flatMap((glob) =>
       folder && /\/./.test(glob) ? [inPackage(folder, glob), glob] : [glob]
     ),
@@ -162,7 +171,7 @@ type KeyValues = CheckFields & { paths: string[] };
 function readKeys(body: string): { values: KeyValues; mode: Mode } {
   const values: KeyValues = { paths: [], ...mapChecks((): string[] => []) };
   const modes = new Set<Mode>();
-  // In a block quote, each further line starts with its mark.
+  // In a block quote, each continuation line starts with `>`.
   const text = body.replace(/\n[ \t>]*/g, "\n").trimEnd();
   const pair = /\s*([^\s=]*)(\s*=\s*(?:"([^"\n]*)"|'([^'\n]*)'|(\S*)))?/y;
   while (pair.lastIndex < text.length) {
@@ -195,7 +204,7 @@ function readKeys(body: string): { values: KeyValues; mode: Mode } {
 
 /** Removes the characters that pasting from a web page adds. Throws if the value could never match. */
 function cleanValue(key: string, field: "paths" | CheckKey, value: string): string {
-  // By itself, the character is a reasonable thing to forbid.
+  // A value of just U+FFFD is allowed, since that character is a reasonable thing to forbid.
   if (value.includes("\ufffd") && value.length > 1) {
     throw badInput(
       `The value of ${key} is not valid UTF-8: save the file as UTF-8, and retype it.`,
@@ -230,10 +239,13 @@ function unknownKey(key: string): BeeError {
   );
 }
 
-/** The error for a value that is not between two quotes. `written` is its first word, and `rest` starts at its key. */
+/**
+ * The error for a value that is not properly quoted. `written` is the value's first word, and
+ * `rest` is the comment from the key on.
+ */
 function badQuotes(key: string, written: string, rest: string): BeeError {
   const isOpened = /^["']/.test(written);
-  if (CURLY.test(isOpened ? rest.trim().split("\n", 1)[0] : written)) return curlyQuotes(key);
+  if (CURLY_QUOTE.test(isOpened ? rest.trim().split("\n", 1)[0] : written)) return curlyQuotes(key);
   return badInput(
     isOpened
       ? `The value of ${key} lacks its closing ${
@@ -245,7 +257,7 @@ function badQuotes(key: string, written: string, rest: string): BeeError {
 
 /** The error for a value whose closing quote is followed by more text. */
 function strayQuote(key: string, value: string): BeeError {
-  if (CURLY.test(value)) return curlyQuotes(key);
+  if (CURLY_QUOTE.test(value)) return curlyQuotes(key);
   return badInput(
     /\s[\w-]+=$/.test(value.slice(-40))
       ? `The value of ${key} lacks its closing quote: add it before the next key.`

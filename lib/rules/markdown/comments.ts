@@ -7,13 +7,16 @@ import { isOnlyTags } from "./sections.ts";
 export interface CheckComment {
   /** The text after `bee:`; undefined if the comment is never closed. */
   body: string | undefined;
-  /** The list item, paragraph or table row that contains it, or else the one before it; "" if there is none. */
+  /**
+   * The list item, paragraph or table row that contains the comment, or else precedes it. "" if
+   * there is none.
+   */
   sentence: string;
   line: number;
   endLine: number;
 }
 
-/** Something that looks like such a comment, but may be inside code. */
+/** Text that looks like a check comment, but may be inside code. */
 interface PossibleComment extends Omit<CheckComment, "sentence"> {
   start: number;
   end: number;
@@ -30,8 +33,11 @@ const ENDING = /(?:---?|[–—])>|<!(?:--|[–—])|\n[ \t>]{0,200}\n|$/g;
 const PLACEHOLDER = /<!--\0(\d+)-->/g;
 const ANY_COMMENT = /<!--(?:\0(\d+)-->|[^]*?(?:-->|$))/g;
 
-/** The comments outside code, and the text without them. Its lines keep their numbers. */
-export function takeComments(
+/**
+ * Extracts the check comments outside code. `rest` is the text without them, with line numbers
+ * preserved.
+ */
+export function extractComments(
   name: string,
   text: string,
 ): { comments: CheckComment[]; rest: string } {
@@ -55,7 +61,7 @@ export function takeComments(
   };
 }
 
-/** The lines, outside closed code fences and inline code, on which something looks like a check. */
+/** The numbers of the lines that look like a check, outside closed code fences and inline code. */
 export function linesLikeChecks(text: string): number[] {
   if (!/bee/i.test(text)) return [];
   const prose = withoutCode(text);
@@ -93,7 +99,7 @@ function findCandidates(text: string): PossibleComment[] {
   return found;
 }
 
-/** A line that had only a comment is left empty, without the marks of a block quote. */
+/** Removes the comments. A line that had only a comment is left empty, without its `>` marks. */
 function withoutComments(text: string, comments: readonly PossibleComment[]): string {
   const lines = replaceParts(text, comments, ({ line, endLine }) => "\n".repeat(endLine - line))
     .split("\n");
@@ -115,8 +121,8 @@ function replaceParts(
 }
 
 /**
- * The sentence of each placeholder that is neither code nor inside another comment, by its number.
- * `written` has the original text of each.
+ * Maps each placeholder's number to its sentence, skipping placeholders in code or in another
+ * comment. `written` has the original text of each placeholder.
  */
 function sentencesOf(tokens: readonly Token[], written: readonly string[]): Map<number, string> {
   const sentences = new Map<number, string>();

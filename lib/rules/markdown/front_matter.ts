@@ -37,14 +37,14 @@ export function readFrontMatter(text: string): FrontMatter {
   if (lines[open]?.trim() !== "---") return none;
   const close = lines.findIndex((line, at) => at > open && /^(-{3,}|\.\.\.)$/.test(line.trim()));
   const closed = close < 0 ? undefined : readFields(lines, open + 1, close);
-  const end = closed ? close + 1 : unclosedEnd(lines, open + 1);
+  const end = closed ? close + 1 : endOfUnclosedFrontMatter(lines, open + 1);
   const fields = closed ?? readFields(lines, open + 1, end);
   if (!fields || end === open + 1) return none;
   return { fields, body: "\n".repeat(end) + lines.slice(end).join("\n") };
 }
 
 /** Where front matter without a closing `---` ends: after the known keys and their lists. */
-function unclosedEnd(lines: string[], start: number): number {
+function endOfUnclosedFrontMatter(lines: string[], start: number): number {
   let end = start;
   for (let listed = false; end < lines.length; end++) {
     const key = KEY.exec(lines[end]);
@@ -56,7 +56,7 @@ function unclosedEnd(lines: string[], start: number): number {
   return end;
 }
 
-/** The fields on some lines; undefined if those are not front matter. */
+/** Parses the lines from `start` to `end` as fields. Undefined if they are not front matter. */
 function readFields(
   lines: string[],
   start: number,
@@ -99,7 +99,7 @@ export function keyword(frontMatter: FrontMatter, key: string): string {
   return /[\w-]+/.exec(scalar(frontMatter, key))?.[0].toLowerCase() ?? "";
 }
 
-/** The globs under some keys: bare, quoted, comma-separated, or in a flow or block list. */
+/** The globs under the given keys: bare, quoted, comma-separated, or in a flow or block list. */
 export function globsOf(
   { fields }: FrontMatter,
   keys = GLOB_KEYS,
@@ -113,7 +113,7 @@ export function globsOf(
     const flow = /^\[[^]*\]$/.test(list) &&
       (/^\[[\s,]*["'“‘]/.test(list) || !/^\[[^[\]]*\]./.test(list));
     const inner = flow ? list.slice(1, -1) : list;
-    // A space stands for a comma between quotes, and between a file's ending and a star.
+    // Treat a space as a comma between two quoted globs, and between a file extension and a `*`.
     return splitPatterns(inner.replace(/(?<=["'`”’]) +(?=["'`“‘])|(?<=\.\w{1,9}) (?=\*)/g, ","))
       .map((glob) =>
         glob.replace(/^(!?)["'`“‘]+\s*|(?<!["'`”’])["'`”’]+$/g, "$1").trim().replace(/, +/g, ",")
@@ -135,7 +135,10 @@ const MAX_GLOB_TEXT = 20_000;
 const DESCRIPTION_ONLY =
   "It has a description but no globs, so its editor loads it only on request.";
 
-/** When the file's own agent would load it, as a scope and paths. `folder` is its package. */
+/**
+ * When the file's own agent would load it, as a scope and paths. `folder` is the folder that the
+ * file applies to.
+ */
 export function applicabilityOf(
   name: string,
   frontMatter: FrontMatter,
@@ -144,7 +147,7 @@ export function applicabilityOf(
   skip: Skip,
 ): Pick<RuleFile, "globs" | "applicability" | "refusedGlobs" | "offReason" | "forReview"> {
   const { globKeys = [], modeKeys = [], excludeKey = "" } = spec;
-  skipUnusedKeys(frontMatter, spec, skip);
+  reportUnusedKeys(frontMatter, spec, skip);
   for (const key of globKeys) {
     const { line = 0, values = [] } = frontMatter.fields.get(key) ?? {};
     if (values.join().length <= MAX_GLOB_TEXT) continue;
@@ -205,7 +208,7 @@ export function applicabilityOf(
   return result(all ? [] : globs, manual && quoteLine(manual));
 }
 
-function skipUnusedKeys({ fields }: FrontMatter, spec: FrontMatterSpec, skip: Skip): void {
+function reportUnusedKeys({ fields }: FrontMatter, spec: FrontMatterSpec, skip: Skip): void {
   const { globKeys = [], modeKeys = [], excludeKey, tool } = spec;
   for (const [key, { written, line }] of fields) {
     if (["description", excludeKey, ...globKeys, ...modeKeys].includes(key)) continue;
@@ -224,8 +227,8 @@ export function inPackage(folder: string, glob: string): string {
 }
 
 /**
- * The format and package of any file, from its given path or else from its real folder.
- * Outside the project it has no package.
+ * The format of any file and the folder that it applies to, from its given path or else from its
+ * real path. Outside the project, the folder is "".
  */
 export function formatAt(root: string, file: string): { spec: FrontMatterSpec; folder: string } {
   const paths = [file, resolvePath(realPath(dirname(file)), basename(file))];

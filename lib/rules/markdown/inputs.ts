@@ -1,5 +1,5 @@
-// Records every file read and `@file` lookup of the Markdown reader. A cached result is valid for
-// as long as repeating them gives the same answers.
+// Records every file read and `@file` lookup of the Markdown reader. A cached result stays valid as
+// long as repeating those reads and lookups gives the same answers.
 import { dirname } from "@std/path/posix/dirname";
 import type { Applicability, RuleFile } from "../../model/rule_file.ts";
 import { BeeError, causeOf, messageOf } from "../../util/errors.ts";
@@ -20,7 +20,7 @@ export type Input =
   | { file: string; name: string; answer: string }
   | { reference: string; from: string; bounds: string; answer: string };
 
-/** The bytes of a file. Refuses what is not a plain file of a sane size. */
+/** The bytes of a file. Throws unless it is a regular file of at most `maxMib` MiB. */
 export function readBytes(path: string, name: string, maxMib = 1): Uint8Array {
   const info = stat(path);
   if (!info) throw new BeeError("not_found", `There is no file ${name}. Check the path.`);
@@ -35,7 +35,10 @@ export function readBytes(path: string, name: string, maxMib = 1): Uint8Array {
   }
 }
 
-/** Resolves an `@file` relative to its own file, or else to `bounds`. The result must be inside `bounds`. */
+/**
+ * Resolves an `@file` relative to the file that contains it, or else to the folder `bounds`. The
+ * result must be inside `bounds`.
+ */
 export function locate(reference: string, from: string, bounds: string): Target {
   const outside = { refusal: "is outside the repository, so it was not followed" };
   if (reference[0] === "~") return outside;
@@ -114,7 +117,7 @@ export const MAX_COST = 4 * MIB;
 /** Why a file past `MAX_COST` is not read. */
 export const OVER_LIMIT = "the rule files before it are too large";
 
-/** The work of checking and matching some globs or patterns, in the same bytes. */
+/** The cost of validating and matching globs or patterns, in the unit of `MAX_COST`. */
 export function patternCost(patterns: readonly string[]): number {
   return patterns.reduce((sum, { length }) => sum + 300 + 16 * length, 0);
 }
@@ -138,8 +141,8 @@ export function unreadFile(
   return { source, format, folder, bytes, applicability, ...nothing, error };
 }
 
-/** A rule file that comes after `MAX_COST`. */
-export function overLimit(found: ListedFile): RuleFile {
+/** The `RuleFile` for a file that is not read because `MAX_COST` has been reached. */
+export function overLimitFile(found: ListedFile): RuleFile {
   return unreadFile(
     found,
     `${found.source} was not read: ${OVER_LIMIT}.`,

@@ -18,18 +18,18 @@ import { grouped } from "../../util/text.ts";
 
 /** A file, or else a folder that could not be listed. */
 export interface DiskEntry {
-  /** The name by which it was found. */
+  /** The path at which the entry was found, with links not resolved. */
   source: string;
   /** Its absolute path, with links resolved. */
   real: string;
   isFolder: boolean;
-  /** Why it must not be read, worded to follow its name: "is a broken link". */
+  /** Why the entry must not be read, worded to follow its name: "is a broken link". */
   refusal?: string;
 }
 
 /** An entry that is a rule file, judging by its path. */
 export interface ListedFile extends DiskEntry, Placement {
-  /** The folder of `ruleFolders` that holds it, or that it is. */
+  /** The folder of `ruleFolders` that contains the entry, or is the entry. */
   within?: Pick<DiskEntry, "source" | "real">;
 }
 
@@ -69,15 +69,18 @@ function entryOf(bounds: string, parent: DiskEntry, child: Deno.DirEntry): DiskE
   let refusal: string | undefined;
   if (!info) refusal = "is a broken link";
   else if (inside === undefined) refusal = "is a link out of the repository, so it was not read";
-  // Zed's `.rules` is a common target.
+  // Rule files often link to Zed's `.rules`, so that hidden file is allowed.
   else if (isHidden(`/${inside}${isFolder ? "/" : ""}`) && inside !== ".rules") {
     refusal = "is a link to a hidden file, so it was not read";
   }
   return { source, real, isFolder, refusal };
 }
 
-const FIRST_NAMES = new Set(FORMATS.map((format) => format.split("/")[0]));
-/** Matches only capitals or the bare name, since `license-headers.md` and `changelog.md` may well be rules. */
+const FIRST_PATH_SEGMENTS = new Set(FORMATS.map((format) => format.split("/")[0]));
+/**
+ * Markdown files that are not rules. Only upper-case or bare names match, since
+ * `license-headers.md` and `changelog.md` may well be rules.
+ */
 const NOT_RULES =
   /\/((README|LICEN[CS]E|COPYING|CHANGELOG)([._-][^/]*)?|([Rr]ead[Mm]e|[Ll]icen[cs]e)(\.[\w-]+)?)\.md$/;
 
@@ -107,7 +110,7 @@ export function listCandidates(root: string, folder: string): ListedFile[] {
   if (isInSkippedFolder(folder) || isInSkill(`${folder}/`)) return [];
   const path = folder ? `${root}/${folder}` : root;
   const children = namesIn(path);
-  const present = children.filter(({ name }) => FIRST_NAMES.has(name));
+  const present = children.filter(({ name }) => FIRST_PATH_SEGMENTS.has(name));
   if (present.length === 0 || isSkill(folder, children)) return [];
   const top = { source: folder, real: folder ? realPath(path) : root, isFolder: true };
   if (!isWithin(root, top.real)) return [];
@@ -141,19 +144,22 @@ function isSkill(folder: string, children: readonly Deno.DirEntry[]): boolean {
 
 /** Patterns in `.gitignore` syntax that make git list rule files even if it ignores them. */
 export const RULE_FILE_PATTERNS: readonly string[] = [
-  ...FIRST_NAMES,
+  ...FIRST_PATH_SEGMENTS,
   ...FORMATS.map((format) => `**/${format}`),
   ...RULES_FOLDERS.map((format) => `**/${format}/**`),
 ];
 
-/** The folders that may have rule files, judging by git's file list, shallowest first. Without git, up to about `max` of all folders. */
+/**
+ * The folders that may have rule files, judging by git's file list, shallowest first. Without that
+ * list, it walks the disk and returns up to about `max` folders.
+ */
 export function foldersOf(
   root: string,
   files: readonly string[] | undefined,
   max: number = Infinity,
 ): string[] {
   const folders = new Set([""]);
-  const names = [...FIRST_NAMES].map((name) => name.replaceAll(".", "\\.")).join("|");
+  const names = [...FIRST_PATH_SEGMENTS].map((name) => name.replaceAll(".", "\\.")).join("|");
   const firstName = new RegExp(`/(?:${names})(?=/|$)`, "g");
   for (const file of files ?? []) {
     for (let found; (found = firstName.exec(file));) folders.add(file.slice(0, found.index));
@@ -168,7 +174,10 @@ export function foldersOf(
   return [...folders].sort((a, b) => depth(a) - depth(b) || (a < b ? -1 : 1));
 }
 
-/** Every file in a folder of `ruleFolders`. If it has no rule file, returns the folder with the reason. */
+/**
+ * Every file in a folder of `ruleFolders`. If the folder has no rule file, returns one entry for
+ * the folder, with the reason.
+ */
 export function listRuleFolder(root: string, { path, committed }: RuleFolder): ListedFile[] {
   const source = folderName(root, path);
   const within = { source, real: realPath(resolvePath(root, source)) };

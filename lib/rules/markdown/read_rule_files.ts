@@ -14,7 +14,7 @@ import {
   MAX_COST,
   MIB,
   OVER_LIMIT,
-  overLimit,
+  overLimitFile,
   patternCost,
   type Target,
   unreadFile,
@@ -35,8 +35,11 @@ import { frontMatterWarnings, textWarnings } from "./warnings.ts";
 const MAX_FILE_COST = 2 * MIB;
 const MAX_DEPTH = 20;
 const MAX_LINES = 25_000;
-/** A longer paragraph is guidance of its own, even if it names another main file. */
-const MAX_POINTER = 300;
+/**
+ * The longest text that counts as a pointer to another main file. A longer paragraph is guidance of
+ * its own.
+ */
+const MAX_POINTER_LENGTH = 300;
 
 /** Reads the rule files of some folders, given relative to the root. It uses no cache. */
 export function readRuleFilesIn(
@@ -59,7 +62,9 @@ export function readRuleFilesIn(
 export function readRuleFiles(listed: readonly ListedFile[], inputs: Inputs): RuleFile[] {
   return withSharedKeys(listed.map((found) => {
     const { source, refusal, within } = found;
-    if (!refusal) return inputs.cost < MAX_COST ? readRuleFile(found, inputs) : overLimit(found);
+    if (!refusal) {
+      return inputs.cost < MAX_COST ? readRuleFile(found, inputs) : overLimitFile(found);
+    }
     const file = unreadFile(found, `${source} ${refusal}.`);
     return source === within?.source ? { ...file, isMissingFolder: true } : file;
   }));
@@ -106,8 +111,8 @@ function readRuleFile(found: ListedFile, inputs: Inputs): RuleFile {
 }
 
 /**
- * The other main file that a file names, as in "See AGENTS.md", if that is its only paragraph and it
- * includes no third file.
+ * The main file that this file points to, as in "See AGENTS.md". The pointer must be the file's
+ * only paragraph, and the file must not include any other file.
  */
 function pointerTarget(
   { blocks, passages, includes }: FileWithChecks,
@@ -117,14 +122,17 @@ function pointerTarget(
   const paragraphs = blocks.flatMap(({ type, text, items }) =>
     type === "heading" ? [] : items ?? text
   );
-  if (text.length > MAX_POINTER || paragraphs.length > 1) return undefined;
+  if (text.length > MAX_POINTER_LENGTH || paragraphs.length > 1) return undefined;
   return FORMATS.find((format) =>
     FORMAT_SPECS[format].main && !own.endsWith(format) && text.includes(format) &&
     includes.every(({ included }) => included.name === (folder ? `${folder}/${format}` : format))
   );
 }
 
-/** An included file's sections come after the section that names it. */
+/**
+ * A file's sections in reading order. An included file's sections follow the section with its
+ * `@file`.
+ */
 function sectionsInOrder(file: FileWithChecks, bytes: ReadonlyMap<string, Uint8Array>): Section[] {
   const own = toSections(file, bytes.get(file.file)!);
   return [
@@ -198,7 +206,7 @@ class FollowPolicy implements IncludePolicy {
     if (lines > MAX_LINES) {
       throw new BeeError("limit", `${name} has over ${counted(MAX_LINES, "line")}. Split it.`);
     }
-    // A file that is refused here adds nothing, so that the smaller ones after it are still read.
+    // A file that is refused here adds no cost, so that smaller files after it are still read.
     const cost = Math.max(0, parsingCost(text) - bytes.length);
     if (this.inputs.cost + cost > MAX_COST) {
       const cause = cost > MAX_COST / 2

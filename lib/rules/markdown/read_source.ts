@@ -24,7 +24,7 @@ export function readSource(path: string, name: string, maxMib = 1): string {
   return decodeSource(readBytes(path, name, maxMib), name);
 }
 
-/** As `readSource`, for bytes that have been read. */
+/** Like `readSource`, for bytes that have already been read. */
 export function decodeSource(bytes: Uint8Array, name: string): string {
   try {
     return sourceText(bytes, name, { fatal: true });
@@ -35,7 +35,9 @@ export function decodeSource(bytes: Uint8Array, name: string): string {
   }
 }
 
-/** As `readSource`, for the target of an `@file`. What is not prose becomes a code block. */
+/**
+ * Like `readSource`, for the target of an `@file`. A file that is not prose becomes a code block.
+ */
 export function readIncluded(path: string, name: string): string {
   const text = readSource(path, name);
   return PROSE.test(path) ? text : `# ${basename(path)}\n${fenced(text.trimEnd())}`;
@@ -51,24 +53,24 @@ export function sourceText(bytes: Uint8Array, name: string, { fatal } = { fatal:
     const cause = `is a binary file: line ${lineAt(text, text.indexOf("\0"))} has a NUL byte`;
     throw new BeeError("bad_input", `${name} ${cause}. Save it as UTF-8 text.`);
   }
-  // Decoding drops one byte order mark, but a tool that did not know of the first may add another.
+  // Decoding drops one byte order mark, but some tools add a second.
   return withoutBom(text.endsWith(END_OF_FILE) ? text.slice(0, -1) : text)
-    .replace(LINE_ENDS, (ends) => "\n".repeat(linesEnded(ends)));
+    .replace(LINE_ENDS, (ends) => "\n".repeat(countLineBreaks(ends)));
 }
 
 /** For each line of `sourceText`, the byte offset at which its line end starts. */
-export function lineEndBytes(bytes: Uint8Array): number[] {
+export function lineEndOffsets(bytes: Uint8Array): number[] {
   const encoding = encodingOf(bytes);
   const [label, width] = encoding === "utf-8" ? ["latin1", 1] : [encoding, 2];
   // Each character of this text stands for `width` bytes, even where the file is not valid UTF-8.
   const units = new TextDecoder(label, { ignoreBOM: true }).decode(bytes);
   const ends: number[] = [];
   for (const { 0: end, index } of units.matchAll(LINE_ENDS)) {
-    for (let line = 0; line < linesEnded(end); line++) ends.push((index + line) * width);
+    for (let line = 0; line < countLineBreaks(end); line++) ends.push((index + line) * width);
   }
   return [...ends, bytes.length];
 }
 
-function linesEnded(ends: string): number {
+function countLineBreaks(ends: string): number {
   return ends.endsWith("\n") ? 1 : ends.length;
 }

@@ -1,5 +1,5 @@
-// The one reader from a file to its rules and checks, with the files that it includes by `@file`.
-// Following, importing and looking for stale imports differ only in their `IncludePolicy`.
+// Reads a file into its rules and checks, with the files that it includes by `@file`. Following,
+// importing and looking for stale imports all use this reader, each with its own `IncludePolicy`.
 import type { FrontMatterSpec } from "../../model/formats.ts";
 import type { BadCheck, FileCheck, Skipped } from "../../model/rule_file.ts";
 import { messageOf } from "../../util/errors.ts";
@@ -12,7 +12,7 @@ import {
 } from "./front_matter.ts";
 import { type MarkdownBlock, readBlocks, rejectMergeConflict, withoutMemoryLog } from "./blocks.ts";
 import { readCheckComments } from "./checks.ts";
-import { type CheckComment, takeComments } from "./comments.ts";
+import { type CheckComment, extractComments } from "./comments.ts";
 import type { Target } from "./inputs.ts";
 import { type Passage, passages } from "./sections.ts";
 import { isLeadIn } from "./split.ts";
@@ -21,7 +21,10 @@ import { isLeadIn } from "./split.ts";
 type Follow = (reference: string, line: number, alone: boolean) => boolean;
 
 const REFERENCE = /(?<=^|[\s(])@([^\s`()<>"',;]{1,500})/g;
-/** After this many in one file, `@name` stays text. `Follow` gets one more, to report the limit. */
+/**
+ * After this many references in one file, `@name` stays text. `Follow` is called once more, to
+ * report the limit.
+ */
 const MAX_REFERENCES = 500;
 
 /** The parsed content of one file, without the files that it includes. */
@@ -44,7 +47,9 @@ export interface IncludePolicy {
   refusal(file: string): string | undefined;
   /** An included file's text; undefined to leave it out. Throws if it cannot be read. */
   read(file: string, depth: number): string | undefined;
-  /** Called when an included file cannot be read. Unless it throws, that file is skipped. */
+  /**
+   * Called when an included file cannot be read. The file is skipped, unless this handler throws.
+   */
   onError?(error: unknown, reference: Reference): void;
 }
 
@@ -60,19 +65,19 @@ export interface Reference {
 export interface ParsedFile extends Document {
   file: string;
   name: string;
-  /** The files that led here, the outermost first. */
+  /** The chain of files that include this file, outermost first. */
   chain: string[];
   references: Reference[];
-  /** The parts of its own text that did not become a rule. */
+  /** The parts of the file's own text that did not become a rule. */
   skipped: Skipped[];
-  /** Each `@file` in it that was left out. */
+  /** Each `@file` in the file that was not included. */
   notIncluded: Skipped[];
 }
 
 /** A rule file whose includes have not been read yet. */
 export interface ParsedRuleFile {
   parsed: ParsedFile;
-  /** Its package, "" for the root. */
+  /** The folder that the file applies to, "" for the root. */
   folder: string;
   /** When its rules apply, according to its front matter. */
   applies: ReturnType<typeof applicabilityOf>;
@@ -82,14 +87,15 @@ export interface ParsedRuleFile {
 export interface FileWithChecks extends ParsedFile {
   checks: FileCheck[];
   badChecks: BadCheck[];
-  /** Each with the line of its `@file`. */
+  /** The included files, each with the line of its `@file`. */
   includes: { line: number; included: FileWithChecks }[];
 }
 
 /**
- * The first step: parses a rule file, and reads no other. Throws if it cannot be used.
+ * The first step: parses a rule file without reading its includes. Throws if the file is invalid.
  *
- * @param place The file's format and package. `source` is the name that it was found by, if that is a link's.
+ * @param place The file's format and folder. If the file was found through a link, `source` is the
+ * link's name.
  */
 export function parseRuleFile(
   policy: Omit<IncludePolicy, "read">,
@@ -189,7 +195,7 @@ function readMarkdown(name: string, text: string, follow: Follow, skip: Skip): D
   rejectMergeConflict(name, text);
   const frontMatter = readFrontMatter(text);
   const followed = new Map<string, boolean>();
-  const { comments, rest } = takeComments(
+  const { comments, rest } = extractComments(
     name,
     withoutMemoryLog(frontMatter.body, (line) => skip(line, "claude-mem's log is not a rule.")),
   );

@@ -6,18 +6,18 @@ import { LineError } from "../../util/errors.ts";
 import { shortHash } from "../../util/hash.ts";
 import type { MarkdownBlock } from "./blocks.ts";
 import { scalar } from "./front_matter.ts";
-import { lineEndBytes } from "./read_source.ts";
+import { lineEndOffsets } from "./read_source.ts";
 import type { ParsedFile } from "./reader.ts";
 import { isLeadIn, join, pack, type Piece, pieceOf, splitBody, TARGET_LENGTH } from "./split.ts";
 
 /** The text of one rule, which is its title and then its body. */
 export interface Passage extends Piece {
-  /** The headings above it, outermost first. */
+  /** The headings above the passage, outermost first. */
   headings: string[];
   /** The headings on one line. */
   title: string;
   body: string;
-  /** It consists only of a tag such as `<rules>`. */
+  /** The passage consists only of a tag such as `<rules>`. */
   isTag: boolean;
 }
 
@@ -27,7 +27,7 @@ interface Outline {
   children: Outline[];
 }
 
-const MAX_TITLE = 300;
+const MAX_TITLE_LENGTH = 300;
 const MAX_BYTES = 9000;
 /** The bytes that indentation and JSON escaping add to each line when it is sent. */
 const BYTES_PER_LINE = 4;
@@ -39,7 +39,7 @@ export function passages(blocks: readonly MarkdownBlock[], name: string): Passag
   const root: Outline = { blocks: [], children: [] };
   const open = [root];
   for (const block of blocks) {
-    if (block.type !== "heading" || block.text.length > MAX_TITLE) {
+    if (block.type !== "heading" || block.text.length > MAX_TITLE_LENGTH) {
       open.at(-1)!.blocks.push(block);
       continue;
     }
@@ -52,16 +52,20 @@ export function passages(blocks: readonly MarkdownBlock[], name: string): Passag
 }
 
 /** Whether a text is small enough to be one rule for every agent. */
-function fitsAnyBlock(text: string): boolean {
+function fitsEveryAgent(text: string): boolean {
   const bytes = new TextEncoder().encode(text).length + BYTES_PER_LINE * text.split("\n").length;
   return text.length <= MAX_TEXT && bytes <= MAX_BYTES;
 }
 
-/** A line such as "Never do these:" just before the subsections becomes a heading over them. */
+/**
+ * Turns a lead-in just before the subsections, such as "Never do these:", into a heading over them.
+ */
 function withLeadIns({ heading, blocks, children }: Outline): Outline {
   const section = { heading, blocks, children: children.map(withLeadIns) };
   const last = blocks.at(-1)!;
-  if (children.length === 0 || !isLeadIn(last) || last.text.length > MAX_TITLE) return section;
+  if (children.length === 0 || !isLeadIn(last) || last.text.length > MAX_TITLE_LENGTH) {
+    return section;
+  }
   const over = { ...last, text: last.text.replaceAll("\n", " "), depth: heading?.depth };
   return {
     heading,
@@ -79,7 +83,7 @@ function sectionPassages(
   const title = headings.join(" > ").replaceAll(": > ", " > ");
   const titled = (body: string): string =>
     [title && withColon(title), body].filter(Boolean).join("\n");
-  const fits = ({ text }: Piece): boolean => fitsAnyBlock(titled(text));
+  const fits = ({ text }: Piece): boolean => fitsEveryAgent(titled(text));
   /** Retries with smaller pieces until all fit, because wide characters and short lines take more bytes. */
   const splitToFit = (cut: (room: number) => Piece[]): Piece[] => {
     for (let room = MAX_TEXT - title.length - 2; room >= MIN_ROOM; room = room * 0.7 | 0) {
@@ -114,7 +118,8 @@ function sectionPassages(
     found.push({ ...piece, text: titled(piece.text), title, headings, body: piece.text, isTag });
   };
   let run = splitToFit((room) => splitBody(blocks, room));
-  // The main sections stay apart, so that editing one leaves the others' rules alone.
+  // Subsections of a top-level heading are not merged, so that editing one does not change the
+  // others' rules.
   const isMain = (heading?.depth ?? 0) < 2;
   const endRun = (): void => {
     (isMain ? run : splitToFit((room) => pack(run, Math.min(TARGET_LENGTH, room)))).forEach(add);
@@ -162,7 +167,7 @@ export function toSections(
   const included = chain.length > 0;
   const [description, top] = [scalar(frontMatter, "description"), fileTitle(blocks)];
   const first = blocks.find(({ type }) => type === "heading");
-  const endBytes = lineEndBytes(bytes);
+  const endBytes = lineEndOffsets(bytes);
   const places = new Map<string, number>();
   let read = -1;
   const endChars = content.split("\n").map(({ length }) => read += length + 1);
@@ -191,7 +196,7 @@ export function toSections(
   });
 }
 
-/** The sections, with a new id or key for each that repeats an earlier one's. */
+/** Gives a new id or key to each section that would share one with an earlier section. */
 export function withUniqueIds(sections: readonly Section[]): Section[] {
   const repeats = new Map<string, number>();
   const fresh = (value: string): string => {
@@ -207,8 +212,8 @@ export function withUniqueIds(sections: readonly Section[]): Section[] {
 }
 
 /**
- * Gives copies of a section the same key. A file's title is not part of its keys, so without this
- * they would differ when a heading is the title in one file and an ordinary heading in another.
+ * Gives copies of a section the same key. Keys leave out a file's title, so the copies' keys would
+ * otherwise differ when a heading is the title in one file and an ordinary heading in another.
  */
 export function withSharedKeys(files: readonly RuleFile[]): RuleFile[] {
   const untitled = new Map(
@@ -225,7 +230,9 @@ export function withSharedKeys(files: readonly RuleFile[]): RuleFile[] {
   }));
 }
 
-/** The heading that only names the file: the one over everything else, or one such as `CLAUDE.md`. */
+/**
+ * The file's title: a level 1 heading above all other headings, or a file name such as `CLAUDE.md`.
+ */
 function fileTitle(blocks: readonly MarkdownBlock[]): string | undefined {
   const [first, ...rest] = blocks.filter(({ type }) => type === "heading");
   if (first?.depth !== 1) return undefined;

@@ -7,7 +7,7 @@ export interface Piece {
   text: string;
   line: number;
   endLine: number;
-  /** Its length, not counting text that is repeated from an earlier piece. */
+  /** The piece's length, not counting text that is repeated from an earlier piece. */
   size: number;
 }
 
@@ -43,7 +43,7 @@ function splitGroup(group: MarkdownBlock[], room: number): Piece[] {
   // Only a list splits well; code and tables stay whole as long as a rule can hold them.
   const longList = group.some(({ type, text }) => type === "list" && text.length > TARGET_LENGTH);
   if (!longList && whole.text.length <= room) return [whole];
-  // Every paragraph but the last block leads in to what follows.
+  // The leading paragraphs are the lead-in for the rest of the group. The last block never is.
   const start = group.findIndex(({ type }, at) => type !== "paragraph" || at === group.length - 1);
   const opening = splitLeadIn(group.slice(0, start), room);
   const repeated = opening.pop();
@@ -56,7 +56,10 @@ function splitGroup(group: MarkdownBlock[], room: number): Piece[] {
   return [...opening, ...parts];
 }
 
-/** Splits a lead-in. Its end, such as "Never do these:", is kept short to repeat above each piece. */
+/**
+ * Splits a lead-in. The last piece, such as "Never do these:", is kept short, because it is
+ * repeated above each piece that follows.
+ */
 function splitLeadIn(paragraphs: MarkdownBlock[], room: number): Piece[] {
   if (paragraphs.length === 0) return [];
   const text = paragraphs.map(({ text }) => text).join("\n");
@@ -119,7 +122,7 @@ function splitBlock(block: MarkdownBlock, room: number): Piece[] {
   return locateCuts(block, splitFramed(text, head, type === "code" ? 1 : 0, room));
 }
 
-/** Splits by lines, and repeats the first `head` and last `tail` of them around every piece. */
+/** Splits text by lines, and repeats its first `head` and last `tail` lines around every piece. */
 function splitFramed(text: string, head: number, tail: number, room: number): Cut[] {
   if (text.length <= room) return [[text]];
   const lines = text.split("\n");
@@ -133,7 +136,7 @@ function splitFramed(text: string, head: number, tail: number, room: number): Cu
   ]);
 }
 
-/** Finds the lines of each cut. The cuts follow each other in the text. */
+/** Finds the line numbers of each cut. The cuts must be in text order. */
 function locateCuts(
   { text, lines }: Pick<MarkdownBlock, "text" | "lines">,
   cuts: Cut[],

@@ -19,7 +19,7 @@ const SPELLINGS = ["alwaysApply", "applyTo", "fileMatchPattern"];
 const LINES_SEARCHED = 30;
 const MAX_KEYS = 20;
 const DASHES = /^\s*(-{2,}|[–—][-–—]*)\s*$/;
-/** Per file and kind. Fixing these shows the next ones. */
+/** The most warnings per file and kind. The rest appear once these are fixed. */
 const MAX_WARNINGS = 20;
 
 /** A warning without its file and kind. */
@@ -76,7 +76,9 @@ function mixedTriggers({ checks }: FileWithChecks): Mistake[] {
   });
 }
 
-/** The misspelled keys and those of other formats, unless the right key is there too. */
+/**
+ * Warnings for misspelled keys and for keys of other formats, unless the right key is present too.
+ */
 function wrongKeys(frontMatter: FrontMatter, spec: FrontMatterSpec): Mistake[] {
   const { globKeys = [], modeKeys = [] } = spec;
   const hasGlobs = (keys: readonly string[]): boolean =>
@@ -90,7 +92,7 @@ function wrongKeys(frontMatter: FrontMatter, spec: FrontMatterSpec): Mistake[] {
       const fix = spelled ? `Write ${spelled}.` : "Move the rules to a file that takes globs.";
       return [{ line, message: `"${written}" is not read here, so ${effect}. ${fix}` }];
     };
-    // `nearest` also completes a word, and `file` or `apply` would be such a start.
+    // `nearest` also completes prefixes, such as `file` or `apply`, so leave out much longer keys.
     const meant = nearest(key, KEYS.filter(({ length }) => length <= key.length + 2)) ?? "";
     if (GLOB_KEYS.includes(meant) && !isScoped && hasGlobs([key])) {
       return warning("its globs are ignored", globKeys[0]);
@@ -110,7 +112,10 @@ function backslashGlobs(frontMatter: FrontMatter, { globKeys = [] }: FrontMatter
     }));
 }
 
-/** Front matter in the text: below a comment or a title, or with a wrong line of dashes. */
+/**
+ * Detects front matter that is read as text: below a comment or a title, or with a wrong line of
+ * dashes.
+ */
 function misplacedFrontMatter(
   body: string,
   { globKeys = [], modeKeys = [] }: FrontMatterSpec,
