@@ -23,6 +23,19 @@ test.inProcess("check says why it sees no file before the first git add", async 
   assert.doesNotMatch(await box.ok(["check"]), /git\sadd/);
 });
 
+test.inProcess("A glob for files that git ignores is not dead, except in a need", async (box) => {
+  box.write(".gitignore", "node_modules\n/dist/\nout/\n");
+  box.write(
+    "AGENTS.md",
+    '- Hands off.\n  <!-- bee: path="**/node_modules/**" path="dist/" path="gone/**" -->\n' +
+      '- Pack it.\n  <!-- bee: path="out/**" needs-run="make pack" -->\n',
+  );
+  await box.commit();
+  await box.add("Built files.", "--path", "dist/**");
+  const { findings, warnings } = await box.json(["check"]);
+  assert.deepEqual([findings, warnings.map(({ glob }) => glob)], [[], ["gone/**", "out/**"]]);
+});
+
 test.inProcess("A dead glob is one warning, and fails only a stored rule that has no live one", async (box) => {
   follow(box);
   box.write("src/jobs/a.ts");

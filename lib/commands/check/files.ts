@@ -1,9 +1,10 @@
 // What is wrong with the files that hold rules: bee's own, followed ones, and imported ones.
-import { modeOf } from "../../model/checks.ts";
+import { isObligation, modeOf } from "../../model/checks.ts";
 import type { Item } from "../../model/item.ts";
 import { LAYER } from "../../model/layers.ts";
 import { OVERRIDE_LAYERS, readOverride } from "../../model/override.ts";
 import { type AnyRule, type RuleFile, sameSettings } from "../../model/rule_file.ts";
+import { matchesIgnoreFiles } from "../../project/ignored.ts";
 import { sourcesOf } from "../../rules/followed.ts";
 import { isOverLimit } from "../../rules/markdown/inputs.ts";
 import { overrideLocator, overrideOf } from "../../rules/overrides.ts";
@@ -156,6 +157,12 @@ export function checkGlobs({ ruleSet, checked, tracked }: Subject): Remarks {
     rule.enabled && file.globs.length > 0 && isOwn(rule)
   )
     .map(({ rule, file }) => ({ ...rule, holder: file.source }));
+  // A glob such as `dist/**` is meant for untracked files. A need does not see them, though.
+  const needs = new Set([...rules, ...checked].filter(isObligation).map(({ id }) => id));
+  const isIgnored = (glob: string): boolean => {
+    const sample = glob.replace(/^\/|\*\*\//g, "").replace(/\*+|(?<=\/)$/g, "x");
+    return matchesIgnoreFiles(ruleSet.workspace.project.root, sample);
+  };
   const dead = unmatchedGlobs<Pick<Item, "id" | "paths"> & { holder?: string }>([
     ...stored,
     ...fromFiles,
@@ -164,7 +171,7 @@ export function checkGlobs({ ruleSet, checked, tracked }: Subject): Remarks {
         ? { ...rule, holder: rule.source }
         : []
     ),
-  ], tracked);
+  ], tracked).filter(({ item, glob }) => needs.has(item.id) || !isIgnored(glob));
 
   const neverSent = new Map(
     [...Map.groupBy(dead, ({ item }) => item)].filter(([{ holder, paths }, own]) =>
