@@ -15,6 +15,8 @@ export interface InternalKeys {
   allows?(words: Word[]): boolean;
   /** `branch` is matched against the branches that `git push` updates. */
   pushes?: boolean;
+  /** It is about the package that a command changes, which `--filter` may name from any folder. */
+  changesPackage?: boolean;
   /** Matches the parts of a line that content patterns ignore. Must have the flag `g`. */
   hides?: RegExp;
   /** Matches the parts of a file whose lines are not checked. Must have the flag `g`. */
@@ -324,6 +326,11 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
         content: [
           String.raw`^\s*-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----\s*$`,
           String.raw`PRIVATE KEY-----\\n[\w+/]{60}`,
+          // In a string of several lines, the header alone may be code that formats a key. So these
+          // match the start of the body: RSA, elliptic curves, Ed25519 and OpenSSH.
+          String.raw`MII[\w+/]{3}IBA(?:DAN|AK[BC])[\w+/]{50}`,
+          String.raw`(?:AgEAMB[AM]GByqGSM49|CAQEEI|MIGkAgEBBD|MIHcAgEBBE)[\w+/]{40}`,
+          String.raw`(?:MC4CAQAwBQYDK2V|b3BlbnNzaC1rZXktdjE)[\w+/]{45}`,
           String.raw`AKIA[A-Z2-7]{16}\b|ghp_[^\W_]{36}|github_pat_\w{82}|sk-ant-api03-[\w-]{90}|` +
           String.raw`sk-proj-[\w-]{80}|sk_live_[^\W_]{24}|xoxb-\d{10,}-\d{10,}-\w{24}`,
         ],
@@ -352,6 +359,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
           "composer require *",
           "go get *",
         ],
+        changesPackage: true,
         allows(words) {
           const { operands, has } = read(words, INSTALL_OPTIONS);
           return isGlobalInstall(words) || has("--dry-run", "--no-save") ||
@@ -360,6 +368,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
       },
       {
         commands: [...PIP_INSTALL, "uv pip install", "uv add"],
+        changesPackage: true,
         allows: (words) =>
           read(words).has("--dry-run") ||
           pipPackages(words).every((name) =>

@@ -2,6 +2,7 @@
 import { MatchBudget } from "../match/budget.ts";
 import { matchDeletedFolder, matchesFolder, matchPatterns } from "../match/glob/match.ts";
 import { mayMatch } from "../match/regex/pretest.ts";
+import { placesOf } from "../match/shell/folders.ts";
 import { pushedBranches } from "../match/shell/git.ts";
 import type { Message } from "../match/shell/message.ts";
 import { matchesCommand } from "../match/shell/pattern.ts";
@@ -221,7 +222,11 @@ function matchingRuns(rule: Expanded, activity: ProjectActivity): RunInProject[]
     if (rule.written && !textsOf(run).some((text) => rule.written!.test(text))) return false;
     if (paths.length === 0) return true;
     if (hasUnknownFolder) recordSkipped(rule, activity, "its folder was unknown");
-    return folder !== undefined && matchesFolder(paths, folder);
+    if (folder !== undefined && matchesFolder(paths, folder)) return true;
+    if (rule.changesPackage && placesOf(run.words).some(({ kind }) => kind === "filter")) {
+      recordSkipped(rule, activity, "the folder of its package was unknown");
+    }
+    return false;
   });
 }
 

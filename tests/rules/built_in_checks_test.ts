@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { generateKeyPairSync } from "node:crypto";
 import { BUILT_IN_CHECKS, BUILT_IN_NAMES } from "../../lib/model/built_in_checks.ts";
 import { compilePatternSync } from "../../lib/match/regex/engine.ts";
 import { readChecks, REGEX_KEYS } from "../../lib/model/checks.ts";
@@ -23,6 +24,46 @@ for (const name of BUILT_IN_NAMES) {
     await assertCases(box, cases);
   });
 }
+
+test.inProcess("no-secrets refuses a real key in a string of any layout", async (box) => {
+  box.write("AGENTS.md", comment('use="no-secrets"'));
+  let files = 0;
+  const isRefused = async (content) =>
+    (await box.tool("Write", { file_path: `${box.repo}/src/${files++}.ts`, content })).refused;
+  for (
+    const [kind, options, type] of [
+      ["rsa", { modulusLength: 2048 }, "pkcs8"],
+      ["rsa", { modulusLength: 2048 }, "pkcs1"],
+      ["ec", { namedCurve: "P-256" }, "pkcs8"],
+      ["ec", { namedCurve: "P-256" }, "sec1"],
+      ["ec", { namedCurve: "P-384" }, "pkcs8"],
+      ["ec", { namedCurve: "P-384" }, "sec1"],
+      ["ed25519", {}, "pkcs8"],
+    ]
+  ) {
+    const { privateKey, publicKey } = generateKeyPairSync(kind, options);
+    const pem = privateKey.export({ type, format: "pem" });
+    const rows = pem.trim().split("\n").map((row) => JSON.stringify(`${row}\n`));
+    for (const value of [JSON.stringify(pem), `\`${pem}\``, rows.join(" +\n")]) {
+      assert.ok(
+        await isRefused(`const key = ${value};\n`),
+        `${kind} ${type} ${value.slice(0, 50)}`,
+      );
+    }
+    assert.ok(!await isRefused(`key = \`${publicKey.export({ type: "spki", format: "pem" })}\`;`));
+  }
+  assert.ok(!await isRefused("const pem = `-----BEGIN PRIVATE KEY-----\n${body}`;\n"));
+});
+
+test.inProcess("no-new-dependency with a path logs a package that it cannot place", async (box) => {
+  box.write("AGENTS.md", comment('use="no-new-dependency" path="packages/**"'));
+  const logged = async (command) => {
+    assert.ok(!(await box.tool("Bash", { command })).refused);
+    return JSON.stringify(await box.json(["log"])).includes("folder of its package was unknown");
+  };
+  assert.ok(!await logged("pnpm add zod; pnpm --filter web build"));
+  assert.ok(await logged("pnpm --filter web add zod"));
+});
 
 Deno.test("The page of built-in checks is what the data and the examples generate", () => {
   assert.deepEqual([...CASES.keys()], BUILT_IN_NAMES);
