@@ -13,7 +13,7 @@ export type Env = (name: string) => string | undefined;
 /** What a tool call does, with its paths as the agent spelled them. */
 export interface ToolCall {
   reads?: string[];
-  /** Folders whose content it lists. */
+  /** The folders that the call lists. */
   lists?: string[];
   writes?: Change[];
   shell?: {
@@ -25,7 +25,7 @@ export interface ToolCall {
   };
   /** The tool belongs to an MCP server. */
   foreign?: boolean;
-  /** Its arguments, in which files may be named. */
+  /** The call's arguments as text, which may mention files. */
   text?: string;
 }
 
@@ -38,13 +38,13 @@ export interface ShellResult {
   status: ExitStatus | "background";
   /** The agent's id of the background command. */
   taskId?: string;
-  /** As it is set up, the agent never reports an exit status. */
+  /** In its current configuration, the agent never reports an exit status. */
   isUnavailable?: boolean;
 }
 
-/** A background command whose end the agent is told of. */
+/** A background command that the agent was told has ended. */
 export interface EndedTask {
-  /** The `id` of the call that started it, or the `taskId` of that call's result. */
+  /** The `id` of the call that started the command, or the `taskId` in that call's result. */
   id: string;
   status: ExitStatus;
 }
@@ -73,9 +73,9 @@ export type HookEvent =
     /** What is still in the history: nothing, all that bee sent, or all except the session block. */
     history: "empty" | "kept" | "kept-but-session";
     resumed?: boolean;
-    /** It keeps the text of the rule files that it has loaded, and does not read them again. */
+    /** The agent keeps the rule files that it has already loaded, and does not read them again. */
     keepsRuleFiles?: boolean;
-    /** It starts with a copy of another conversation's history. */
+    /** The conversation starts with a copy of another conversation's history. */
     forked?: boolean;
     /** The user cleared the conversation. */
     cleared?: boolean;
@@ -85,9 +85,11 @@ export type HookEvent =
   | {
     type: "prompt";
     prompt: string;
-    /** No person wrote it, so it starts no turn: it is a subagent's task, or a task's result. */
+    /**
+     * The prompt is a subagent's task or a task's result. No person wrote it, so it starts no turn.
+     */
     automatic?: boolean;
-    /** The agent `dropsPromptText`, so its notes and reminders wait for the next tool result. */
+    /** Set for agents with `dropsPromptText`. Notes and reminders wait for the next tool result. */
     takesNoText?: boolean;
     ended?: EndedTask[];
   }
@@ -95,9 +97,12 @@ export type HookEvent =
   /** The agent, and not a subagent, is about to end its turn. */
   | {
     type: "finish";
-    /** It may be sent back to work: it was not already, waits for no background task, and asks no question. */
+    /**
+     * bee may block the end of this turn: it has not done so already, and the agent is neither
+     * waiting for a background task nor asking a question.
+     */
     canHold: boolean;
-    /** One of its shell commands is still running in the background. */
+    /** One of the agent's shell commands is still running in the background. */
     runsCommands?: boolean;
   };
 
@@ -105,13 +110,13 @@ export type HookEvent =
 export interface Origin {
   /** Identifies one conversation, or one subagent. */
   conversation?: string;
-  /** The same for a conversation and all its subagents. */
+  /** The session id, shared by a conversation and all its subagents. */
   session?: string;
-  /** Where the agent was started, if it says. */
+  /** The folder that the agent was started in, if the agent reports it. */
   launchFolder?: string;
   /** The folder that the call's paths are relative to, if that is not the payload's `cwd`. */
   folder?: string;
-  /** The kind of subagent, if it is one and says so. */
+  /** The subagent's type, if the caller is a subagent and reports its type. */
   subagent?: string;
 }
 
@@ -119,7 +124,9 @@ export interface Origin {
 export interface EventTraits {
   /** The surface whose caps and size limit apply. */
   surface: Surface;
-  /** It starts a conversation or a subagent, and so says reliably where the agent was started. */
+  /**
+   * The event starts a conversation or a subagent, so its folder is where the agent was started.
+   */
   isStart: boolean;
   /** The agent is about to stop. A reply sends it back to work, and carries no rule file text. */
   endsTurn: boolean;
@@ -163,27 +170,35 @@ export function deliveryFor(agent: Agent, config: Config): Delivery {
   return agent.adaptive ? config.delivery : "fixed";
 }
 
-/** A rule as an agent gets it. If it takes no text on a prompt, `prompt` rules are sent at the start. */
+/**
+ * Adapts a rule to an agent. If the agent drops text on prompts, `prompt` rules are sent at the
+ * start.
+ */
 export function withScopeFor<T extends Pick<Rule, "scope">>(agent: Agent, rule: T): T {
   return agent.dropsPromptText && rule.scope === "prompt" ? { ...rule, scope: "always" } : rule;
 }
 
 /** All that bee knows about one coding agent. */
 export interface Agent {
-  /** As in `--agent`, and the name of its program. */
+  /** The value of `--agent`, which is also the name of the agent's executable. */
   name: string;
   title: string;
-  /** bee can see its subagents and compactions, as adaptive delivery needs. */
+  /** bee can see the agent's subagents and compactions, which adaptive delivery requires. */
   adaptive: boolean;
-  /** Its subagents get the session block at their start. */
+  /** The agent's subagents get the session block when they start. */
   greetsSubagents: boolean;
-  /** It may drop text sent on a prompt, but keeps the session block in every request. */
+  /** The agent may drop text sent on a prompt, but keeps the session block in every request. */
   dropsPromptText?: boolean;
-  /** Its sandbox keeps the model's commands from writing to the bee folder. */
+  /** The agent's sandbox keeps the model's commands from writing to the bee folder. */
   sandboxed?: boolean;
-  /** The texts of its TOML settings that affect `nativeLoading`. With none, no parser is loaded. */
+  /**
+   * The text of each TOML settings file that affects `nativeLoading`. If there are none, the TOML
+   * parser is not loaded.
+   */
   tomlSettings?(settings: SettingsReader): string[];
-  /** The rule files that it loads by itself. `toml` is `tomlSettings`, parsed. */
+  /**
+   * The rule files that the agent loads by itself. `toml` is the parsed result of `tomlSettings`.
+   */
   nativeLoading(settings: SettingsReader, toml: readonly JsonObject[]): NativeLoading;
   /** Turns a payload into an event; undefined if bee has nothing to do. */
   read(payload: JsonObject, env: Env): HookEvent | undefined;

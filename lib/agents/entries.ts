@@ -2,15 +2,18 @@
 import { asString, dig, isObject } from "../util/json.ts";
 
 /**
- * How a line for sh alone starts and ends. install/line.ts writes both kinds of line, and bee
- * recognises its own lines by these marks.
+ * The start and end of a hook line that runs only in sh. install/line.ts writes these markers, and
+ * bee recognises its own lines by them.
  */
 export const SH_LINE = { start: "{ : bee; cd /; ", end: "; exit 0; } 2>/dev/null" };
 
-/** The same for a line that runs in both sh and PowerShell. */
+/** The markers of a hook line that runs in both sh and PowerShell. */
 export const PORTABLE_LINE = { start: "set \\'' <#'; ", end: "; <#'#>bee" };
 
-/** A plain line has no room for marks. It is Deno or one other program, and the hook's arguments. */
+/**
+ * Matches a plain hook line, which has no markers: Deno or another program, then the hook's
+ * arguments.
+ */
 export const PLAIN_LINE =
   /^(MALLOC_TOP_PAD_=\d+ DENO_NO_UPDATE_CHECK=1 |& )?('[^']*'|\\.|[^\s'\\])+( run -q --no-config .*)? hook run --agent cursor --results( --project| --home ('[^']*'|\\.|[^\s'\\;])+)?$/;
 
@@ -22,7 +25,7 @@ export interface HookEntry {
   event: string;
   command: string;
   matcher: unknown;
-  /** Its path in the settings, such as `["hooks", "SessionStart", 0, "hooks", 1]`. */
+  /** The entry's path in the settings, such as `["hooks", "SessionStart", 0, "hooks", 1]`. */
   at: (string | number)[];
 }
 
@@ -49,24 +52,26 @@ export function hookEntries(settings: unknown): HookEntry[] {
   return entries;
 }
 
-/** Whether bee may replace or remove a command: it wrote it, or it is a bare `bee hook run`. */
-export function isOwn(command: string): boolean {
-  return isMarked(command) || /^(\S*\/)?bee hook run( --agent[ =]\w+)?$/.test(command);
+/**
+ * Whether bee may replace or remove a hook command: one that bee wrote, or a bare `bee hook run`.
+ */
+export function isOwnCommand(command: string): boolean {
+  return wasInstalledByBee(command) || /^(\S*\/)?bee hook run( --agent[ =]\w+)?$/.test(command);
 }
 
 /** Whether a command runs bee's hook, also inside a line that someone else wrote. */
 export function runsBee(command: string): boolean {
-  return isMarked(command) ||
+  return wasInstalledByBee(command) ||
     /(^|[\s/'"])bee(\.js|\.exe)?['"]? +hook +run\b|\bbee\/hook\.ts\b/.test(command);
 }
 
 /** Whether a line of bee's runs `bee` from PATH when its own program fails. */
 export function fallsBackToPath(command: string): boolean {
-  return isMarked(command) && /(\|\||fi;) bee hook run /.test(command);
+  return wasInstalledByBee(command) && /(\|\||fi;) bee hook run /.test(command);
 }
 
 /** Whether `hook install` wrote the command. */
-export function isMarked(command: string): boolean {
+export function wasInstalledByBee(command: string): boolean {
   const hasMarks = command.endsWith(OLD_MARK) ||
     [SH_LINE, PORTABLE_LINE].some(({ start, end }) =>
       command.startsWith(start) && command.endsWith(end)

@@ -10,22 +10,25 @@ import type { Agent } from "./agent.ts";
 
 /** How an agent treats one kind of rule file. */
 export interface NativeFormat {
-  /** At startup it loads these files from the root down to its start folder. */
+  /** At startup the agent loads these files from the root down to its start folder. */
   atStart: boolean;
-  /** It loads a deeper one, or one with globs, after one of these tools touches a file that it covers. */
+  /**
+   * The agent loads a nested file, or a file with globs, after one of these tools touches a path
+   * that the file covers.
+   */
   after: readonly NativeTool[];
-  /** It expands `@file`. */
+  /** The agent expands `@file` imports. */
   imports: boolean;
-  /** It ignores the file if a file of one of these formats is in the same folder. */
+  /** The agent ignores the file if the same folder has a file in one of these formats. */
   yieldsTo?: readonly Format[];
   /**
-   * A `yieldsTo` file in or above the start folder makes it ignore this format in every folder:
-   * only at the start, or always.
+   * A `yieldsTo` file in or above the start folder makes the agent ignore this format in every
+   * folder, either only at the start or always.
    */
   yieldsEverywhere?: "at start" | "for good";
-  /** It loads only the one in the repository's root. */
+  /** The agent loads this format only from the repository's root. */
   rootOnly?: boolean;
-  /** The globs that it treats as no glob at all, such as `**`. */
+  /** The globs that the agent treats as no glob at all, such as `**`. */
   everything?: readonly string[];
   /** Globs are relative to the root even in a package; `anchored` ones never match in a subfolder. */
   globs?: "from root" | "anchored";
@@ -36,23 +39,28 @@ export interface NativeLoading {
   /** The version of the client that this was measured on. */
   measuredOn: string;
   formats: Partial<Record<Format, NativeFormat>>;
-  /** It rereads the startup files for each request. */
+  /** The agent rereads the startup files for each request. */
   rereads?: boolean;
   /** The kinds of subagent that get none of the startup files. */
   blindSubagents: readonly string[];
   /** A file that a prompt gives as `@path` counts as read. */
   readsMentions?: boolean;
-  /** It truncates the startup files when their total exceeds this many bytes. */
+  /** The agent truncates the startup files when their total exceeds this many bytes. */
   maxBytes?: number;
-  /** Whether its settings keep it from loading a file, given relative to the root. */
+  /** Whether the agent's settings keep it from loading a file, given relative to the root. */
   excludes?(source: string): boolean;
-  /** Whether its settings make it load a file at the start, whatever that file's format and globs. */
+  /**
+   * Whether the agent's settings make it load a file at the start, regardless of format and globs.
+   */
   alsoLoads?(source: string): boolean;
 }
 
 /** Reads an agent's settings. A file that cannot be read is empty. */
 export interface SettingsReader {
-  /** The absolute paths of its user-level config folder, the work tree, and its start folder. */
+  /**
+   * The absolute paths of the agent's user-level config folder, the work tree, and the start
+   * folder.
+   */
   user: string;
   root: string;
   start: string;
@@ -68,7 +76,7 @@ export function settingsReader(agent: Agent, root: string, start: string): Setti
     if (!stat(path)) return "";
     return (pathInside(user, path) ? tryReadText(path) : tryReadUnlessLinkedOut(root, path)) ?? "";
   };
-  const json = (path: string): JsonObject => objectIn(text(path));
+  const json = (path: string): JsonObject => parseJsonObject(text(path));
   return { user, root, start: resolvePath(root, start), text, json };
 }
 
@@ -78,7 +86,7 @@ export function agentFolder({ setup }: Agent): string {
 }
 
 /** The settings in a file's text; empty if it is not a JSON object. */
-export function objectIn(text: string): JsonObject {
+export function parseJsonObject(text: string): JsonObject {
   try {
     const data = parseLoosely(text || "{}");
     return isObject(data) ? data : {};

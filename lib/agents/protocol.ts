@@ -16,8 +16,10 @@ const KNOWN_EVENTS =
   SubagentStart SubagentStop PreCompact PostCompact Stop Notification PermissionRequest BeforeAgent
   AfterAgent BeforeTool AfterTool BeforeModel AfterModel PreCompress`;
 
-/** For events that an adapter does not handle: ignores a known one, and throws for an unknown one. */
-export function ignore(payload: JsonObject, known = KNOWN_EVENTS): undefined {
+/**
+ * The fallback for events that an adapter does not handle. Throws unless the event is a known one.
+ */
+export function rejectUnknownEvent(payload: JsonObject, known = KNOWN_EVENTS): undefined {
   const name = asString(payload.hook_event_name);
   if (name && known.split(/\s+/).includes(name)) return undefined;
   throw new Error(name && /^\w{1,40}$/.test(name) ? `unknown event ${name}` : "no event named");
@@ -40,7 +42,10 @@ export interface PayloadReader {
   unwrap?: Unwrap;
 }
 
-/** The events of an agent that keeps its history on a resume, and takes text before a tool runs. */
+/**
+ * Parses an event of an agent that keeps its history on a resume, and accepts text before a tool
+ * runs.
+ */
 export function readEvent(payload: JsonObject, reader: PayloadReader): HookEvent | undefined {
   const id = asString(payload.tool_use_id);
   const readCall = (): ToolCall =>
@@ -61,7 +66,7 @@ export function readEvent(payload: JsonObject, reader: PayloadReader): HookEvent
     case "Stop":
       return finish(payload);
   }
-  return ignore(payload);
+  return rejectUnknownEvent(payload);
 }
 
 /** Removes the text that an agent wraps around a prompt. */
@@ -73,7 +78,10 @@ export const FINISH_MARK = "[bee] Before you finish";
 /** How Claude Code and Copilot start the prompt that reports the end of a background task. */
 const TASK_ENDED = /^<(task-notification|system_notification)>/;
 
-/** A prompt; undefined for bee's own message at the end of a turn, which some agents hand back. */
+/**
+ * Parses a prompt event. Undefined for bee's own end-of-turn message, which some agents send back
+ * as a prompt.
+ */
 export function prompt(
   payload: JsonObject,
   unwrap: Unwrap = (text) => text,
@@ -148,7 +156,7 @@ export function beforeTool(call: ToolCall): ToolEvent {
   return { type: "tool", call, canRefuse: true, canSend: true };
 }
 
-/** The same call after it has run. That event only reports a result. */
+/** A tool call seen after it has run, on an event that only reports the result. */
 export function afterTool(call: ToolCall): ToolEvent {
   return { type: "tool", call, canRefuse: false, canSend: false };
 }

@@ -3,7 +3,10 @@
 /** A question is looked for in this many characters at the end of the model's last message. */
 export const LAST_WORDS = 2000;
 
-/** Markdown or a bracket may close after the mark. One inside a word or a URL does not count. */
+/**
+ * A question mark at the end of a sentence, optionally followed by closing Markdown or a bracket. A
+ * mark inside a word or a URL does not count.
+ */
 const QUESTION_END = /(?<!\s)\?[*_`"'”»)]*(?=\s|$)|\s\?$|[？؟][*_`"'”»)）]*/gm;
 const OPTION = /^(\s+\S|[-*+•|]\s|\**(\(?(\d+|[A-Za-z])[.)]|Option \w+[:.) ]))/;
 const ASKS_FOR_ANSWER = /\b(let me know|tell me|you|your|reply|say)\b/i;

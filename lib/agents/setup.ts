@@ -16,9 +16,9 @@ export interface BaseSetup {
   folder(env: Env, userHome: string): string;
   /** The file that bee is installed in, relative to that folder. */
   userFile: string;
-  /** The same for a project, relative to the repository's root. */
+  /** The file for a project-level install, relative to the repository's root. */
   projectFile: string;
-  /** More files that the agent takes hooks or switches from. `*` stands for any name. */
+  /** Other files with hooks, or with settings that turn hooks off. `*` matches any name. */
   otherFiles?: { user?: string[]; project?: string[] };
   /** Whether a call comes from another agent that runs this one's hooks too. */
   isOtherAgent?(payload: JsonObject, env: Env): boolean;
@@ -56,9 +56,11 @@ export interface SettingsSetup extends BaseSetup {
   events: Record<string, string>;
   /** The fields of a hook beside its command, such as the time-out in the agent's unit. */
   fields(level: Level): JsonObject;
-  /** Another agent's files in the repository, whose switches this one obeys too. */
+  /**
+   * Another agent's files in the repository, whose settings can turn off this agent's hooks too.
+   */
   sharedSwitchFiles?: string[];
-  /** The name of a TOML file beside the settings file, which has switches for hooks. */
+  /** The name of a TOML file next to the settings file, whose settings can turn hooks off. */
   tomlFile?: string;
   /** The keys that the file must have beside `hooks`. */
   required?: JsonObject;
@@ -66,13 +68,19 @@ export interface SettingsSetup extends BaseSetup {
   flatEntries?: boolean;
   /** The agent wraps the line in more shell text, so the line must be one simple command. */
   plainLine?: boolean;
-  /** `install` writes no file that the agent would ignore. Unless it was named, the agent is skipped. */
+  /**
+   * `install` refuses to write a file that the agent would ignore. It fails if the user named the
+   * agent, and otherwise skips the agent.
+   */
   refusesIgnoredFile?: boolean;
   /** A comment or a trailing comma silently disables the file. */
   strictJson: boolean;
   /** The same command in two places runs only once. */
   skipsDuplicates: boolean;
-  /** For an agent that runs only approved hooks: the files that have some, by the user's settings. */
+  /**
+   * For an agent that runs only approved hooks: the files with approved hooks, according to the
+   * user's settings.
+   */
   approvedFiles?(user: SettingsFile): string[];
   /** Finds the settings in one file that may keep hooks from running. */
   inspect(source: SettingsFile): Finding[];
@@ -85,7 +93,7 @@ export interface PluginSetup extends BaseSetup {
   script(calls: readonly CommandLine[], level: Level): Promise<string>;
   /** A script that does nothing, for a file that `uninstall` may not delete. */
   emptyScript: string;
-  /** What the agent does with a script that does not parse. It follows the agent's name. */
+  /** What the agent does with a script that does not parse, worded to follow the agent's name. */
   whenDamaged: string;
 }
 
@@ -96,7 +104,7 @@ export type Setup = SettingsSetup | PluginSetup;
 export const PROBE_VARIABLE = "BEE_PROBE";
 /** The start of the line by which `doctor` knows that the hook ran. */
 export const PROBE_LINE = "[bee] probe, reading ";
-/** The start of the line before it, which names the hook's version of bee. */
+/** The start of the line before `PROBE_LINE`, which gives the hook's version of bee. */
 export const PROBE_VERSION = "[bee] version ";
 
 /** The flag of a hook line that is also installed on the events after shell tools. */
@@ -109,13 +117,16 @@ export const SESSION_START: JsonObject = {
   source: "startup",
 };
 
-/** Whether VS Code's own agent calls. It runs others' hook files, but has other tools and replies. */
+/**
+ * Whether the caller is VS Code's own agent, which runs other agents' hook files but has different
+ * tools and replies.
+ */
 export function isVsCode({ transcript_path: path }: JsonObject): boolean {
   return typeof path === "string" && /github\.copilot-chat[\\/]transcripts[\\/]/i.test(path);
 }
 
 /** The finding of `"disableAllHooks": true`. */
-export function disableAllHooks({ settings, file }: SettingsFile): Finding[] {
+export function disabledHooksFindings({ settings, file }: SettingsFile): Finding[] {
   if (settings.disableAllHooks !== true) return [];
   return [{
     code: "hooks_disabled",

@@ -39,7 +39,7 @@ function asksForBackground(input: unknown): boolean {
   return flags.some((key) => dig(input, key) === true) || dig(input, "mode") === "async";
 }
 
-/** The dialect of a shell tool that is PowerShell on Windows, which its folder shows. */
+/** The dialect of a shell tool that uses PowerShell on Windows, judging by the form of `cwd`. */
 export function dialectAt(cwd: unknown): Dialect {
   const isWindows = typeof cwd === "string" && (cwd[1] === ":" || cwd.startsWith("\\\\"));
   return isWindows ? "powershell" : "posix";
@@ -64,8 +64,8 @@ export function mcpCall(name: string, input: unknown): ToolCall {
   };
 }
 
-/** How the name of a shell tool ends, as in `shell_execute` or `run_terminal_cmd`. */
-const RUNS_A_LINE =
+/** Matches the end of a shell tool's name, as in `shell_execute` or `run_terminal_cmd`. */
+const SHELL_TOOL_NAME =
   /_(run|exec|execute|shell|bash|sh|zsh|terminal|powershell|pwsh|(run|exec|execute|start|shell|bash|terminal)_(\w+_)?(command|cmd|process))$/;
 /** Words in a name or an argument's key that show another machine, or a language other than a shell's. */
 const NOT_THIS_SHELL =
@@ -76,7 +76,9 @@ const ONLY_INSPECTS = /_(check|validate|explain|suggest|preview|dry|get|list)_/;
 function mcpShell(name: string, input: unknown): ToolCall["shell"] {
   const command = dig(input, "command") ?? dig(input, "cmd");
   const words = `_${snakeCase(name).replace(/[^a-z\d]+/g, "_")}`;
-  if (!isObject(input) || !RUNS_A_LINE.test(words) || ONLY_INSPECTS.test(words)) return undefined;
+  if (!isObject(input) || !SHELL_TOOL_NAME.test(words) || ONLY_INSPECTS.test(words)) {
+    return undefined;
+  }
   const keys = Object.keys(input).filter((key) => input[key]).map(snakeCase);
   if (NOT_THIS_SHELL.test([words, ...keys, ""].join("_"))) return undefined;
   const program = isStringList(command) ? command.map(shellQuote).join(" ") : asString(command);

@@ -10,11 +10,11 @@ export type CallEnd = "done" | "failed" | "refused" | "running";
 
 /** What a transcript shows of the files that a call wrote, as they were before the call. */
 export interface FilesBefore {
-  /** The text of the one file that it wrote. */
+  /** The previous text of the file, if the call wrote exactly one. */
   oldText?: string;
   /** `oldText` has only the lines around an edit. */
   isExcerpt?: boolean;
-  /** Each file whose whole text the call gives was new. */
+  /** The files that the call wrote in full did not exist before. */
   created?: boolean;
 }
 
@@ -41,7 +41,7 @@ export interface ResultEvent extends FilesBefore {
 /** A script of the model's that called tools, where the transcript does not record those calls. */
 export interface UnreadableCall {
   type: "unreadable";
-  /** False if all that is missing is a refused call. */
+  /** False if the only missing call is one that was refused. */
   ran: boolean;
 }
 
@@ -49,7 +49,7 @@ export interface UnreadableCall {
 export type TranscriptEvent =
   /** A person's prompt, or text that the agent's program sends in place of one. */
   | { type: "prompt"; text: string }
-  /** Text from the model. The last before a prompt ends the turn. */
+  /** Text from the model. The last answer before a prompt ends the turn. */
   | { type: "answer"; text: string }
   | CallEvent
   | ResultEvent
@@ -64,13 +64,13 @@ export interface TranscriptLine {
   cwd?: string;
   /** The git branch of that folder, if the line says. */
   branch?: string;
-  /** The subagent that it is about, if the line says. */
+  /** The subagent that the line belongs to, if the line says. */
   subagent?: string;
 }
 
 /** Which session a transcript belongs to. */
 export interface TranscriptHeader {
-  /** The same for a conversation and all its subagents. */
+  /** The session id, shared by a conversation and all its subagents. */
   session: string;
   /** Where the agent was started. */
   folder?: string;
@@ -83,11 +83,14 @@ export interface TranscriptHeader {
 /** Reads the JSON Lines transcripts of one agent. */
 export interface TranscriptReader {
   agent: Agent;
-  /** Where the agent keeps them, given its config folder and the project's likely start folders. */
+  /**
+   * The folders with the agent's transcripts, given its config folder and the project's likely
+   * start folders.
+   */
   folders(agentFolder: string, startFolders: readonly string[]): string[];
   /** Transcripts in a form that bee cannot read. `reason` follows "Skipped 2 transcripts". */
   unsupported?: { path: RegExp; reason: string };
-  /** It tells the hook at the end of a turn which background commands still run. */
+  /** At the end of a turn, the agent tells the hook which background commands are still running. */
   listsBackgroundTasks?: boolean;
   /** The header, if this line is in the agent's format and holds it. */
   header(line: JsonObject, path: string): TranscriptHeader | undefined;
@@ -95,7 +98,7 @@ export interface TranscriptReader {
   open(header: TranscriptHeader): (line: JsonObject) => TranscriptLine | undefined;
 }
 
-/** The value as a list; empty if it is none. */
+/** The value if it is an array, and otherwise an empty array. */
 export function listOf(value: unknown): unknown[] {
   return Array.isArray(value) ? value : [];
 }

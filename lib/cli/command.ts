@@ -7,7 +7,7 @@ import type { Screen } from "./screen.ts";
 
 /** What a command produced: the data for `--json`, and how to show it otherwise. */
 export interface Result {
-  /** Its `warnings`, if it has any, are shown last. */
+  /** The JSON result. If it has a `warnings` field, the warnings are printed last. */
   data: object;
   show(screen: Screen): void;
   /** Print the result, but exit with 1. */
@@ -19,15 +19,17 @@ export interface Command {
   /** The words that call it, such as `rule add`. */
   name: string;
   summary: string;
-  /** Its operands in the help, and how many it takes at least and at most. */
+  /** The operands as the help shows them, and their minimum and maximum number. */
   operands?: [usage: string, least: number, most: number];
   flags?: Flags;
   example: string;
-  /** It prints its own format, so it takes no `--json`. */
+  /** The command prints its own format, so it has no `--json` flag. */
   raw?: boolean;
-  /** It does not even remove the temporary files that a killed command left. */
+  /** The command is strictly read-only: it skips even the cleanup of leftover temporary files. */
   writesNothing?: boolean;
-  /** Shell completions for the next operand. Ids and files are completed from `operands` without it. */
+  /**
+   * Shell completions for the next operand. By default, `operands` decides between ids and files.
+   */
   suggest?(before: readonly string[]): readonly string[];
   run(args: Args, workspace: Workspace): Result | Promise<Result>;
 }
@@ -54,7 +56,7 @@ export const LAYER_FLAGS = {
   shared: { help: "for the team, in the repository's .bee folder" },
 } as const satisfies Flags;
 
-/** The same flags, for a command that lists. */
+/** The layer flags of the list commands, where they act as filters. */
 export const LAYER_FILTER_FLAGS = {
   global: { help: "only those that you have in every project" },
   shared: { help: "only the team's, from the repository's .bee folder" },
@@ -77,7 +79,7 @@ export const NEW_LAYER_FLAG = {
   help: "move it to project (you, here), shared (the team) or global (you, everywhere)",
 } as const satisfies Flag;
 
-/** A flag that names an agent, without its help. */
+/** The shared part of a flag that names an agent. Each command adds its own `help`. */
 export const AGENT_FLAG = { value: "NAME", choices: AGENTS.map(({ name }) => name) } as const;
 
 /** Every flag that a command takes. */

@@ -21,7 +21,7 @@ export async function withEditedText<T>(
   const file = makeTemp(() => Deno.makeTempFileSync({ prefix: "bee-", suffix: ".md" }));
   Deno.writeTextFileSync(file, `${text}\n`);
   try {
-    // As for git, the variable is a shell command: `code --wait` is one.
+    // As in git, the variable holds a shell command, such as `code --wait`.
     const [program, ...args] = Deno.build.os === "windows"
       ? ["cmd", "/c", editor, file]
       : ["sh", "-c", `${editor} "$1"`, "sh", file];

@@ -11,9 +11,9 @@ export interface Flag {
   repeats?: boolean;
   /** The only values that it takes. */
   choices?: readonly string[];
-  /** Makes its value a whole number with this minimum. */
+  /** Makes the value an integer with this minimum. */
   least?: number;
-  /** Its value may look like a flag, as a pattern such as `--force` does. */
+  /** The value may look like a flag, as the command pattern `--force` does. */
   dashed?: boolean;
   help: string;
 }
@@ -21,14 +21,14 @@ export interface Flag {
 /** Flags by name. Declare a shared set `as const satisfies Flags`, which keeps its types. */
 export type Flags = Record<string, Flag>;
 
-type One<F> = F extends { least: number } ? number
+type FlagValue<F> = F extends { least: number } ? number
   : F extends { choices: readonly (infer Choice)[] } ? Choice
   : string;
 
 /** The parsed value of each flag. */
 export type Values<F> = {
-  [Name in keyof F]: F[Name] extends { repeats: true } ? One<F[Name]>[]
-    : F[Name] extends { value: string } ? One<F[Name]> | undefined
+  [Name in keyof F]: F[Name] extends { repeats: true } ? FlagValue<F[Name]>[]
+    : F[Name] extends { value: string } ? FlagValue<F[Name]> | undefined
     : boolean;
 };
 
@@ -50,23 +50,23 @@ export function readFlags(
       if (word.startsWith("-") && word !== "-") throw unknownFlag(flags, word);
     },
   }) as Record<string, unknown>;
-  // A switch is on or off by its presence, so `--shared=no` must not pass for `--shared`.
+  // A switch takes no value. Reject `--shared=no`, which would otherwise act as `--shared`.
   const misused = options.map(nameBeforeValue).find((name) =>
     name && !flagNamed(flags, name)?.value
   );
-  if (misused) throw usage(`${misused} takes no value.`);
+  if (misused) throw usageError(`${misused} takes no value.`);
   // `parseArgs` returns "" for a missing value, as it does for an empty one.
   const bare = options.find((word, index) =>
     flagNamed(flags, word)?.value && options[index + 1] !== ""
   );
-  if (bare) throw usage(`${bare} needs a value: ${bare} ${flagNamed(flags, bare)!.value}`);
+  if (bare) throw usageError(`${bare} needs a value: ${bare} ${flagNamed(flags, bare)!.value}`);
   const values = Object.fromEntries(names.map((name) => [
     name,
     flags[name].value ? readValues(name, flags[name], parsed[name] as string[]) : parsed[name],
   ]));
   for (const name of names) {
     if (parsed[`no-${name}`] && [parsed[name]].flat().some(Boolean)) {
-      throw usage(`Use --${name} or --no-${name}, not both.`);
+      throw usageError(`Use --${name} or --no-${name}, not both.`);
     }
   }
   const operands = parsed._ as string[];
@@ -98,7 +98,7 @@ function nameBeforeValue(word = ""): string | undefined {
 }
 
 function readValues(name: string, flag: Flag, given: string[]): unknown {
-  if (given.length > 1 && !flag.repeats) throw usage(`--${name} may be given only once.`);
+  if (given.length > 1 && !flag.repeats) throw usageError(`--${name} may be given only once.`);
   const values = given.map((text) => readValue(name, flag, text));
   return flag.repeats ? values : values[0];
 }
@@ -107,12 +107,12 @@ function readValue(name: string, { choices, least }: Flag, text: string): string
   if (choices && !choices.includes(text)) {
     const all = choices.join(", ");
     const wanted = choices.length > 3 ? `one of ${all}` : all.replace(/, (?!.*,)/, " or ");
-    throw usage(`--${name} must be ${wanted}, not '${text}'.`);
+    throw usageError(`--${name} must be ${wanted}, not '${text}'.`);
   }
   if (least === undefined) return text;
   if (/^[+-]?\d{1,15}$/.test(text) && Number(text) >= least) return Number(text);
   const range = least > -Infinity ? ` of ${least} or more` : "";
-  throw usage(`--${name} takes a whole number${range}, not '${text}'.`);
+  throw usageError(`--${name} takes a whole number${range}, not '${text}'.`);
 }
 
 /** A file or a second operand right after a glob most likely means that the shell expanded it. */
@@ -121,23 +121,23 @@ function checkGlobs(flags: Flags, words: string[], firstOperand?: string): void 
     const name = nameBeforeValue(words[index - 1]);
     if (word.startsWith("-") || flagNamed(flags, name)?.value !== "GLOB") return;
     if (word !== firstOperand || stat(word)) {
-      throw usage(`'${word}' follows ${name}: quote the glob, or the shell expands it.`);
+      throw usageError(`'${word}' follows ${name}: quote the glob, or the shell expands it.`);
     }
   });
 }
 
 function unknownFlag(flags: Flags, word: string): BeeError {
   if (/^-\d|^--[^=]*\s|^-[^-].*\s/s.test(word)) {
-    return usage(`'${word}' starts with a dash. If it is text, put it last, after --.`);
+    return usageError(`'${word}' starts with a dash. If it is text, put it last, after --.`);
   }
   const [given] = word.split("=");
   const name = given.replace(/^--?/, "");
   const meant = /^(global|shared)$/.test(name) && flags.layer
     ? `layer ${name}`
     : nearest(name, [...Object.keys(flags), "help"]);
-  return usage(`Unknown flag ${given}.${meant ? ` Did you mean --${meant}?` : ""}`);
+  return usageError(`Unknown flag ${given}.${meant ? ` Did you mean --${meant}?` : ""}`);
 }
 
-function usage(message: string): BeeError {
+function usageError(message: string): BeeError {
   return new BeeError("usage", message);
 }

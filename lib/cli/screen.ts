@@ -70,7 +70,7 @@ export class Screen {
     for (const line of lines) this.#lines.push(escapeCiCommands(line));
   }
 
-  /** Everything so far. */
+  /** All the output collected so far. */
   toString(): string {
     return this.#lines.map((line) => `${line}\n`).join("");
   }

@@ -10,16 +10,18 @@ export interface Table {
   rows: Cell[][];
   /** The columns to leave out, in this order, rather than squeeze the last one to nothing. */
   optional?: string[];
-  /** A column that matters as much as the last: the two share what the others leave. */
+  /** A column that is as important as the last one. The two share the remaining width. */
   wide?: string;
 }
 
 const MIN_LAST = 20;
 const MIN_WIDTH = 4;
 /** An inner column stays this wide, enough for an id, while an optional column can still be dropped. */
-const READABLE = 10;
+const MIN_READABLE_WIDTH = 10;
 const MAX_INNER = 24;
-/** What a wide column and the last should have together, before an optional one is shown. */
+/**
+ * Optional columns are dropped until the `wide` column and the last one have this width together.
+ */
 const MIN_SHARED = 48;
 
 /** The lines of a box table that fits `columns`. Cells must be single, escaped lines. */
@@ -87,7 +89,7 @@ function fitWidths(
     narrowInner(MAX_INNER, () => excess() > 0);
     for (const title of optional) {
       if (crowded()) widths.delete(head.indexOf(title));
-      narrowInner(READABLE, crowded);
+      narrowInner(MIN_READABLE_WIDTH, crowded);
     }
   } else {
     const at = head.indexOf(wide);
@@ -98,7 +100,7 @@ function fitWidths(
     for (const title of optional) {
       if (excess() > 0 && room() < MIN_SHARED) widths.delete(head.indexOf(title));
     }
-    squeeze(at, Math.max(READABLE, Math.floor(room() * 0.45)));
+    squeeze(at, Math.max(MIN_READABLE_WIDTH, Math.floor(room() * 0.45)));
   }
   squeeze(last, MIN_WIDTH);
   narrowInner(MIN_WIDTH, () => excess() > 0);

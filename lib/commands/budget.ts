@@ -35,43 +35,43 @@ import { agentsInUse } from "./common/in_use.ts";
 import { calls, opening } from "./common/phrases.ts";
 import { readErrorWarnings } from "./common/warnings.ts";
 
-/** What `budget` is asked. */
+/** The options of `budget`. */
 export interface BudgetOptions {
-  /** A file to write, from the workspace's folder. */
+  /** A file to simulate a write to, relative to the workspace's folder. */
   path?: string;
   /** The sample prompt, which decides the notes. */
   prompt?: string;
-  /** 50 by default. */
+  /** The number of prompts in the session. Defaults to 50. */
   turns?: number;
-  /** 20 by default; needs `path`. */
+  /** The number of writes in the session. Defaults to 20, and requires `path`. */
   writes?: number;
-  /** By default, the first that is in use. */
+  /** The agent to estimate for. Defaults to the first agent in use. */
   agent?: string;
 }
 
 /** One surface's block in a new context. Every token count is an estimate. */
 export interface SurfaceBudget {
-  /** The surface. */
+  /** Where the block is sent: `session`, `prompt` or `write`. */
   surface: Surface;
   /** Exactly what the hook would send. */
   text: string;
-  /** Its length. */
+  /** The length of `text`. */
   chars: number;
-  /** Its tokens. */
+  /** The estimated tokens of `text`. */
   tokens: number;
-  /** Its lines by kind. Their tokens add up to `tokens`. */
+  /** The block's lines, grouped by kind. Their tokens add up to `tokens`. */
   components: { name: Component; items: number; tokens: number }[];
-  /** The ids in it. */
+  /** The ids of the rules and notes in the block. */
   delivered: string[];
-  /** The items that it withholds. */
+  /** The items that were withheld from the block. */
   withheld: { kind: Kind; id: string; reason: Reason }[];
   /** The followed rules that did not fit, and are sent with the next calls. */
   waiting: string[];
-  /** How much of each cap it uses. */
+  /** How much of each cap the block uses. */
   caps: Record<Collection | "size", { used: number; cap: number }>;
   /** The items of the block, costliest first. */
   items: { kind: Kind; id: string; tokens: number; text: string }[];
-  /** If this block refuses the write, what the retry gets. */
+  /** The block that the retry gets, if this block refuses the write. */
   retry?: SurfaceBudget;
 }
 
@@ -79,21 +79,21 @@ export interface SurfaceBudget {
 export interface Budget {
   /** Every token count is an estimate. */
   estimate: true;
-  /** Whose conversation this is. */
+  /** The agent that the estimate is for. */
   agent: string;
   /** The mode that this agent gets. */
   delivery: Delivery;
-  /** What the agent loads of the repository's rule files by itself at the start. It is in no total. */
+  /** The rule files that the agent loads by itself at the start. No total includes them. */
   loadedByAgent: { tokens: number; sources: string[] };
   /** A start, a prompt and, with a path, a write. */
   surfaces: SurfaceBudget[];
-  /** One whole conversation in each mode. */
+  /** The cost of a whole conversation in each delivery mode. */
   totals: { turns: number; writes: number } & Record<Delivery, Total>;
-  /** The totals of the other agents in use, in the mode in force, where they differ. */
+  /** The totals of the other agents in use, in the configured delivery mode, where they differ. */
   others: ({ agent: string } & Total)[];
-  /** Without a path, the items that are only sent on a write, and a file that matches some. */
+  /** Without `path`: the number of items that are sent only on a write, and an example file. */
   leftOut: { items: number; path: string | null } | null;
-  /** Without a path, what writes to the files of those items cost; null if they cost nothing. */
+  /** Without `path`: what writes to those items' files cost. Null if they cost nothing. */
   typicalWrites: TypicalWrites | null;
   /** Stored files that could not be read. */
   warnings: string[];
@@ -221,17 +221,20 @@ function surfaceBudget(
 export interface TypicalWrites {
   /** How many files were tried: one for each different list of globs, up to a limit. */
   files: number;
-  /** The median of their tokens. */
+  /** The median tokens per file. */
   median: number;
-  /** The costliest of them. */
+  /** The file that costs the most tokens. */
   most: { path: string; tokens: number };
-  /** A whole conversation with these many writes, spread over those files, in the mode in force. */
+  /**
+   * A whole conversation with `writes` writes spread over these files, in the configured delivery
+   * mode.
+   */
   conversation: { writes: number; tokens: number };
 }
 
 const MAX_FILES = 50;
 
-/** Tries a write to a file of each item; null if none sends anything. */
+/** Simulates a write to one sample file per item. Null if no write sends anything. */
 export function typicalWrites(
   ruleSet: RuleSet,
   agent: Agent,
@@ -318,7 +321,7 @@ function showBudget(screen: Screen, report: Budget): void {
   );
   if (columns.some(({ tokens }) => tokens > 0)) {
     screen.say(`Estimated tokens that bee adds to a new ${title} session:`);
-    showParts(screen, columns, report.delivery);
+    showComponents(screen, columns, report.delivery);
     for (const column of columns) showCaps(screen, column);
     showCostliest(screen, columns);
     showTotals(screen, report);
@@ -331,7 +334,7 @@ function showBudget(screen: Screen, report: Budget): void {
   showAdaptiveGain(screen, report);
 }
 
-function showParts(screen: Screen, columns: Column[], delivery: Delivery): void {
+function showComponents(screen: Screen, columns: Column[], delivery: Delivery): void {
   const names = [
     ...new Set(columns.flatMap(({ components }) => components.map(({ name }) => name))),
   ];

@@ -6,11 +6,11 @@ import type { HookEvent, ToolCall } from "../agents/agent.ts";
 import { MatchBudget } from "../match/budget.ts";
 import { addedLines, type Change, mergeChanges, textAfter } from "../match/edits/change.ts";
 import { globPath } from "../match/glob/match.ts";
-import { isListing, namedOutside } from "../match/shell/names.ts";
+import { isListing, namedPathsExcept } from "../match/shell/names.ts";
 import { type CommandRun, readShell, type ShellStep } from "../match/shell/read.ts";
 import { LAYER, type Layer, layersBy } from "../model/layers.ts";
 import type { Project } from "../project/project.ts";
-import { hostNames, normalizeRemote } from "../project/remote.ts";
+import { equivalentRemotes, normalizeRemote } from "../project/remote.ts";
 import { env, userHome, type Workspace } from "../project/workspace.ts";
 import { belongsToOthers } from "../rules/ownership.ts";
 import { RuleSet } from "../rules/rule_set.ts";
@@ -109,7 +109,7 @@ export function readActivity(
     add(lists.filter(isPath).map((folder) => `${absolute(folder)}/*`), "name", "list");
     const printed = reading?.printed.every(isFile) ? reading.printed : [];
     add(printed, "read", "print");
-    const named = pathsFrom(folders, namedOutside(text, runs, isListing));
+    const named = pathsFrom(folders, namedPathsExcept(text, runs, isListing));
     add(named.filter((path) => !printed.includes(path) && isFile(path)), "name");
   }
   const exceeded = reading?.exceeded ?? (writes.length > MAX_WRITES ? ["written files"] : []);
@@ -273,7 +273,7 @@ export function splitByProject(
 /** Whether a command runs in a repository that its line creates outside a project, and not as a clone of it. */
 function isInUnrelatedRepository({ newTree }: CommandRun, { root, name }: Project): boolean {
   if (newTree?.origin === undefined || (newTree.root && isWithin(root, newTree.root))) return false;
-  const origins = newTree.origin ? hostNames(normalizeRemote(newTree.origin, root)) : [];
+  const origins = newTree.origin ? equivalentRemotes(normalizeRemote(newTree.origin, root)) : [];
   return !origins.includes(name) && !origins.includes(root);
 }
 

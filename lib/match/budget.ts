@@ -3,14 +3,17 @@ export const MAX_NEW_TEXT = 2 * 1024 * 1024;
 /** A step is one character against one instruction of a pattern, or other work of about that cost. */
 export const MAX_STEPS = 10_000_000;
 
-/** What is left of the work that one call may spend on content rules. Past it, text passes unseen. */
+/** The remaining work that one call may spend on content rules. Text beyond it is not checked. */
 export class MatchBudget {
-  /** Some text was not looked at. */
+  /** The budget ran out, so some text was not checked. */
   wasShort = false;
   #text = MAX_NEW_TEXT;
   #steps = MAX_STEPS;
 
-  /** As many whole lines from the start of a new text as there is room for. */
+  /**
+   * Returns as many whole lines from the start of `text` as the budget allows, and charges for
+   * them.
+   */
   take(text: string): string {
     const fits = text.length <= this.#text;
     const taken = fits ? text : text.slice(0, text.lastIndexOf("\n", this.#text - 1) + 1);
@@ -27,7 +30,7 @@ export class MatchBudget {
     return fits;
   }
 
-  /** Leaves room only for work that takes almost no time. */
+  /** Cuts the remaining budget to 1/256, so that only very cheap work still fits. */
   shrink(): void {
     this.#text >>= 8;
     this.#steps >>= 8;

@@ -52,17 +52,17 @@ export function timedGit(limitMs: number = TIME_LIMIT_MS): GitRunner {
     deadline ??= Date.now() + limitMs;
     const tooSlow = new GitError(`git took over ${limitMs / 1000} seconds`);
     if (Date.now() >= deadline) throw tooSlow;
-    const child = start(root, args, variables);
+    const child = spawnGit(root, args, variables);
     const output = await within(deadline - Date.now(), child.output());
     if (output) return decodeRun(output);
-    // A child of git's may keep the pipes open, and must not keep the hook waiting.
+    // A subprocess of git may keep the pipes open. The hook must not wait for it.
     child.unref();
     child.kill("SIGKILL");
     throw tooSlow;
   };
 }
 
-function start(
+function spawnGit(
   root: string,
   args: readonly string[],
   variables?: Record<string, string>,
@@ -101,7 +101,7 @@ export function runGit(
   return decodeRun(outputOf(cwd, args, env));
 }
 
-/** The bytes of a file at a commit; none if it has no such file. */
+/** The bytes of a file at a commit. Empty if the commit has no such file. */
 export function fileAt(root: string, commit: string, path: string): Uint8Array {
   return outputOf(root, ["cat-file", "blob", `${commit}:${path}`]).stdout;
 }
@@ -116,7 +116,7 @@ function outputOf(
     .outputSync();
 }
 
-/** What git prints; undefined if it fails, or is not there. */
+/** git's stdout, or undefined if git fails or is not installed. */
 export function git(cwd: string, args: string[], env?: Record<string, string>): string | undefined {
   try {
     const { code, stdout } = runGit(cwd, args, env);
@@ -126,7 +126,7 @@ export function git(cwd: string, args: string[], env?: Record<string, string>): 
   }
 }
 
-/** Where a file of the `.git` folder is, which need not exist. */
+/** The path of a file in the `.git` folder. The file need not exist. */
 export function gitPath(root: string, name: string): string {
   return resolvePath(
     root,
@@ -164,7 +164,7 @@ export function repositoryFiles(
   return listing?.split("\0").filter((path, at, all) => path !== "" && path !== all[at - 1]);
 }
 
-/** The error for a command that needs `repositoryFiles`: why there are none, and the fix. */
+/** The error to throw when `repositoryFiles` returns undefined. It gives the cause and the fix. */
 export function noGitError({ project: { kind, root } }: Workspace, command: string): BeeError {
   const error = (cause: string): BeeError => new BeeError("no_git", `${command} needs ${cause}`);
   if (kind !== "git") {

@@ -1,4 +1,4 @@
-// Which lines some changes add, and which new files were only moved, whatever git's settings are.
+// Finds the added lines and the moved files in a set of changes, regardless of git's settings.
 import { plainText } from "../match/edits/change.ts";
 import { type FileDiff, readDiff } from "../match/edits/diff.ts";
 import { type GlobPath, globPath } from "../match/glob/match.ts";
@@ -8,24 +8,24 @@ import type { FileChange, GitTree } from "./git_tree.ts";
 
 /** A changed file, with what a comparison of its two versions shows. */
 export interface ComparedFile {
-  /** Relative to the root, as it is spelled and ready for globs. */
+  /** The path relative to the root: as a string, and prepared for glob matching. */
   relative: string;
   path: GlobPath;
-  /** It was created, and not moved here. */
+  /** The file was created, rather than moved from another path. */
   isNew: boolean;
-  /** Its added lines, without those that only moved, and their line numbers. */
+  /** The added lines, excluding lines that only moved, and their line numbers. */
   added?(): readonly string[];
   lineNumbers?: readonly number[];
-  /** Its text in the work tree. */
+  /** The file's text in the work tree. */
   text?(): string | undefined;
-  /** Its lines were requested, but git treats it as binary. */
+  /** The added lines were requested, but git treats the file as binary. */
   isBinary?: boolean;
 }
 
 /** Which details are needed for which files. Other files are not read. */
 export interface WantedDetails {
   lines(path: string): boolean;
-  /** Whether it is new or moved. */
+  /** Whether the caller needs to know if this file is new or only moved. */
   moves(path: string): boolean;
 }
 
@@ -41,7 +41,7 @@ const SETTINGS = [
 const DIFF = "diff-index -p -U0 -M -D -l5000 --indent-heuristic".split(" ");
 
 const SNAPSHOT = /(^|\/)(__)?snapshots(__)?\/|\.(snap|ambr|golden)$/;
-const SAYS_GENERATED =
+const GENERATED_MARKER =
   /@generated|^\W*(?:(?:this )?(?:file|code|module) )?(?:is |was |has been )?(?:auto(?:matically)?[- ]?generated|generated\b.*\b(?:by|from|edit))\b/im;
 
 /** Compares the two versions of some changed files. */
@@ -115,7 +115,7 @@ function netAddedLines({ added, removed }: FileDiff): FileDiff["added"] {
 /** Whether a file of the work tree is a test snapshot, or says in its first lines that it is generated. */
 export function isGenerated(root: string, path: string): boolean {
   const start = new TextDecoder().decode(firstBytes(`${root}/${path}`));
-  return SNAPSHOT.test(path) || SAYS_GENERATED.test(start.split("\n", 20).join("\n"));
+  return SNAPSHOT.test(path) || GENERATED_MARKER.test(start.split("\n", 20).join("\n"));
 }
 
 /** The first bytes of a file; none if it cannot be read. */

@@ -18,7 +18,7 @@ export function mergeBase({ project: { root } }: Workspace, ref: string): string
   if (!commit) {
     throw new BeeError("not_found", `git cannot find '${ref}'.\n${fetchAdvice(root, ref)}`);
   }
-  // During a merge, the work tree has the lines of what is being merged already.
+  // During a merge, the work tree already contains the lines of the commits being merged.
   const merging = tryReadText(gitPath(root, "MERGE_HEAD"))?.match(/^[0-9a-f]+$/gm) ?? [];
   const base = git(root, ["merge-base", commit, "HEAD", ...merging])?.trim();
   if (base) return base;
@@ -39,7 +39,7 @@ export function isShallow(root: string): boolean {
   return git(root, ["rev-parse", "--is-shallow-repository"])?.trim() === "true";
 }
 
-/** The next step for a name that git does not know. */
+/** Advice for a ref that git cannot find. */
 function fetchAdvice(root: string, ref: string): string {
   const remotes = git(root, ["remote"])?.split("\n").filter(Boolean) ?? [];
   const fetched = remotes.map((remote) => `${remote}/${ref}`).find((name) => commitOf(root, name));
@@ -76,7 +76,8 @@ export function pathsInCommit(root: string, commit: string, paths: readonly stri
 export function deletedPaths(root: string, paths: readonly string[]): Set<string> | undefined {
   // Without rename detection, git reads no file's content.
   const log = "log --first-parent -m --no-renames --no-follow --no-show-signature --diff-filter=D";
-  // A shorter history has no such ancestor, and a new branch has no commit at all.
+  // `--ignore-missing`, because a short history has no such ancestor and a new branch has no
+  // commit.
   const range = ["--ignore-missing", "HEAD", `^HEAD~${MAX_COMMITS}`];
   return listedAmong(root, [...log.split(" "), "--format=", ...range], paths);
 }

@@ -35,10 +35,10 @@ export interface GitStatus {
   files: Map<string, StatusEntry>;
 }
 
-/** Which version of a listed file is meant: the staged one, the one in the work tree, or neither. */
+/** Chooses the staged or the work tree version of a changed file. Undefined skips the file. */
 export type SideOf = (path: string, entry: StatusEntry) => "index" | "disk" | undefined;
 
-/** The content of a file that nobody asked about, and so was not read. */
+/** A placeholder content id for a file that was not read because the caller does not need it. */
 const UNREAD = "unread";
 /** A larger file is identified by its size and time. */
 const MAX_HASHED_BYTES = 16 * 1024 * 1024;
@@ -88,7 +88,7 @@ export class GitTree {
     throw new GitError(`git ${command} failed`, stderr.trim());
   }
 
-  /** The same for more arguments than one command line may hold. A group of them is never split. */
+  /** Like `ask`, but splits a long argument list over several commands. A group is never split. */
   *askInParts(
     args: readonly string[],
     groups: readonly (string | string[])[],
@@ -138,7 +138,7 @@ export class GitTree {
       const ids = (yield* this.askInParts(["hash-object", "--"], plain)).split("\n");
       plain.forEach((path, at) => this.#hashed.set(path, ids[at]));
     } catch (error) {
-      // One file that cannot be read fails them all. Their sizes and times still reveal a change.
+      // One unreadable file fails the whole command. Sizes and times still reveal changes.
       if (!(error instanceof GitError && error.detail)) throw error;
     }
   }
@@ -194,7 +194,10 @@ export class GitTree {
     return [...changes.values()].filter(({ before, after }) => before !== after);
   }
 
-  /** The files that the commits since the merge base with the default branch change. Undefined on that branch. */
+  /**
+   * The files changed by commits since the merge base with the default branch. Undefined on the
+   * default branch itself.
+   */
   *changedOnBranch(): Loading<string[] | undefined> {
     const { head, branch } = yield* this.status();
     const refsOf = (name: string): string[] => [
@@ -253,7 +256,10 @@ export class GitTree {
     return commits;
   }
 
-  /** The files that git tracks or would add, or at least those that some globs may match. */
+  /**
+   * The tracked and the untracked, non-ignored files. With `globs`, files that cannot match may be
+   * left out.
+   */
   *files(globs: readonly string[] = []): Loading<string[]> {
     const { files } = yield* this.status();
     const query = ["ls-files", "-z", "--", ...pathspecsFor(globs)];
@@ -269,7 +275,7 @@ export class GitTree {
   /** Which of these paths git ignores. They need not exist. */
   *ignored(paths: readonly string[]): Loading<Set<string>> {
     if (paths.length === 0) return new Set();
-    // It refuses literal pathspecs, and `-z` without stdin.
+    // `check-ignore` rejects literal pathspecs, and accepts `-z` only with `--stdin`.
     const args = ["-c", "core.quotePath=false", "check-ignore", "--"];
     const named = paths.slice(0, 200).map((path) => `./${path}`);
     const listing = yield* this.ask([...args, ...named], { GIT_LITERAL_PATHSPECS: "0" }, 128);
@@ -294,7 +300,10 @@ export class GitTree {
   }
 }
 
-/** Pathspecs that match all that some globs do, by the longest plain word in each. None means all files. */
+/**
+ * Pathspecs that match a superset of what the globs match, built from the longest literal word in
+ * each glob. An empty list means all files.
+ */
 function pathspecsFor(globs: readonly string[]): string[] {
   const words = globs.map((glob) =>
     glob.replace(/[{[].*[}\]]/, "*").split(/[^\w.-]+/).sort((a, b) => b.length - a.length)[0]

@@ -65,28 +65,30 @@ export function matchesIgnoreFiles(root: string, file: string): boolean {
   };
   return matches(rootIgnoreText(root), file) ||
     ancestors(file).slice(1).some((folder) =>
-      matches(textOf(`${root}/${folder}/.gitignore`), pathInside(folder, file)!)
+      matches(readOrEmpty(`${root}/${folder}/.gitignore`), pathInside(folder, file)!)
     );
 }
 
 /** The text of the ignore files that apply to some files. It changes when they do. */
 export function ignoreFilesText(root: string, files: readonly string[]): string {
   const folders = new Set(files.flatMap((file) => ancestors(file).slice(1)));
-  const nested = [...folders].map((folder) => textOf(`${root}/${folder}/.gitignore`));
+  const nested = [...folders].map((folder) => readOrEmpty(`${root}/${folder}/.gitignore`));
   return [rootIgnoreText(root), ...nested].join("\0");
 }
 
 /** The patterns that apply from the root, the weakest first. */
 function rootIgnoreText(root: string): string {
   const exclude = `${findWorkTree(root)?.repository ?? root}/.git/info/exclude`;
-  return [userIgnoreFile(), exclude, `${root}/.gitignore`].map(textOf).join("\n");
+  return [userIgnoreFile(), exclude, `${root}/.gitignore`].map(readOrEmpty).join("\n");
 }
 
 function userIgnoreFile(): string | undefined {
-  const named = /^\s*excludesfile\s*=\s*"?([^"\r\n]+)/im.exec(textOf(expandHome("~/.gitconfig")));
+  const named = /^\s*excludesfile\s*=\s*"?([^"\r\n]+)/im.exec(
+    readOrEmpty(expandHome("~/.gitconfig")),
+  );
   return expandHome(named?.[1].trim() ?? `${env("XDG_CONFIG_HOME") ?? "~/.config"}/git/ignore`);
 }
 
-function textOf(path: string | undefined): string {
+function readOrEmpty(path: string | undefined): string {
   return (path && tryReadText(path)) ?? "";
 }

@@ -2,7 +2,7 @@ import { realPath, stat } from "../util/files.ts";
 import { hash } from "../util/hash.ts";
 import { ancestors, isWithin } from "../util/paths.ts";
 import { findWorkTree } from "./git_folder.ts";
-import { hostNames, normalizeRemote } from "./remote.ts";
+import { equivalentRemotes, normalizeRemote } from "./remote.ts";
 
 /** The project that a folder belongs to. */
 export interface Project {
@@ -13,8 +13,8 @@ export interface Project {
   /** The real path of the work tree. */
   root: string;
   /**
-   * Every id under which it may have stored files: from its path, from other spellings of its
-   * remote, then `id`.
+   * Every id under which the project may have stored files: the ids from its path and from other
+   * spellings of its remote, and last `id`.
    */
   ids: string[];
   /** `git` repository, `known` folder that has something stored, or just the `current` folder. */
@@ -39,7 +39,7 @@ export function findProject(home: string | undefined, folder: string): Project {
   if (tree) {
     const { root, repository, remote } = tree;
     const [name, ...others] = remote
-      ? hostNames(normalizeRemote(remote, repository))
+      ? equivalentRemotes(normalizeRemote(remote, repository))
       : [repository];
     const older = [repository, ...others].filter((other) => other !== name).map(hash)
       .filter((id) => home && stat(projectFolder(home, id)));

@@ -1,21 +1,21 @@
 import { resolvePath } from "../util/paths.ts";
 
-/** How nearly every remote is written. For these, the hook need not compile the other patterns. */
-const USUAL = /^(?:git@([\w.-]+):|https:\/\/([\w.-]+)\/)([\w-]+(?:\/[\w-]+)*)(?:\.git)?$/;
+/** Matches the two common forms of a remote URL, so the hook rarely compiles the other patterns. */
+const COMMON_REMOTE = /^(?:git@([\w.-]+):|https:\/\/([\w.-]+)\/)([\w-]+(?:\/[\w-]+)*)(?:\.git)?$/;
 
 /**
  * One spelling for every way to write a git remote: `host/owner/name`, with no scheme, credentials,
  * port or `.git`. A remote on the local disk becomes its absolute path, counted from `base`.
  */
 export function normalizeRemote(remote: string, base: string): string {
-  const usual = USUAL.exec(remote);
+  const usual = COMMON_REMOTE.exec(remote);
   if (usual) return `${usual[1] ?? usual[2]}/${usual[3]}`.toLowerCase();
   // `helper::` names a transport, and `[host:port]:path` is how the scp-like form takes a port.
   const url = remote.trim().replace(/^\w+::(?=\w+:\/\/)|^\[([^\]:]+):\d+\](?=:)/, "$1");
   const scheme = /^([a-z][a-z0-9+.-]*):\/\//i.exec(url);
-  if (scheme?.[1].toLowerCase() === "file") return trimEnd(resolvePath(base, url.slice(7)));
+  if (scheme?.[1].toLowerCase() === "file") return stripGitSuffix(resolvePath(base, url.slice(7)));
   if (!scheme && (!/^[^/]+:/.test(url) || /^[a-z]:[\\/]/i.test(url))) {
-    return trimEnd(resolvePath(base, url));
+    return stripGitSuffix(resolvePath(base, url));
   }
   const address = withoutCredentials(
     url.slice(scheme?.[0].length),
@@ -25,7 +25,7 @@ export function normalizeRemote(remote: string, base: string): string {
   const path = address.slice(host.length)
     .replace(scheme ? /^:\d*/ : /^:/, "")
     .replace(/[?#].*/s, "");
-  return trimEnd(`${host}/${path}`.replace(/\/+/g, "/").toLowerCase());
+  return stripGitSuffix(`${host}/${path}`.replace(/\/+/g, "/").toLowerCase());
 }
 
 /** An `@` in the path stays, unless it ends a secret that holds an unescaped `/`. */
@@ -36,27 +36,27 @@ function withoutCredentials(address: string, mayHoldSecret: boolean): string {
   if (!mayHoldSecret) return plain;
   const isHost = /^(?:\[.*\]|[\w-]+(?:\.[\w-]+)+)(?::\d*)?$/.test(host);
   if (isHost && !/:.*@/.test(authority)) return plain;
-  // What looks like a host may be the end of a password, if another follows.
+  // An apparent host name may be the end of a password, if `@` and another host follow it.
   const later = isHost
     ? /^.*[^/]@(?=[\w-]+\.[\w.-]+(?::\d*)?\/)/
     : /^.*[^/]@(?=[\w.-]+(?::\d*)?\/)/;
   return later.test(address) ? address.replace(later, "") : plain;
 }
 
-function trimEnd(path: string): string {
+function stripGitSuffix(path: string): string {
   return path.replace(/\/?(?:\.git)?\/?$/i, "");
 }
 
-/** These take a first folder named `scm` for an owner, not for Bitbucket Server's prefix. */
+/** On these hosts, a leading `scm` folder is an owner's name, not Bitbucket Server's prefix. */
 const PUBLIC_HOSTS = ["gitlab.com", "bitbucket.org", "codeberg.org"];
 const GITHUB_HOSTS = ["github.com", "ssh.github.com"];
 
 /**
- * Every name of the repository that a normalised remote stands for, since some hosts spell it
- * differently over SSH and over HTTPS. The first is the project's. An older bee may have stored
+ * All the equivalent names of a normalised remote, since some hosts spell a repository differently
+ * over SSH and HTTPS. The first is the project's name. Older versions of bee may have stored files
  * under any of the others.
  */
-export function hostNames(name: string): string[] {
+export function equivalentRemotes(name: string): string[] {
   const [host, ...path] = name.split("/");
   const known = github(host, path) ?? azure(name) ?? bitbucketServer(host, path) ?? [];
   return [...new Set([...known, name])];
@@ -92,7 +92,9 @@ function azure(name: string): string[] | undefined {
   ];
 }
 
-/** It runs on any host, so only the path tells: `/scm/p/r` over HTTPS is `/p/r` over SSH. */
+/**
+ * Bitbucket Server can be on any host, so go by the path: `/scm/p/r` over HTTPS is `/p/r` over SSH.
+ */
 function bitbucketServer(host: string, path: string[]): string[] | undefined {
   const isLocal = host === "" || host.includes(":");
   if (isLocal || PUBLIC_HOSTS.includes(host) || path.length < 2) return undefined;

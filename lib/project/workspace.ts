@@ -6,7 +6,7 @@ import { findProject, type Project } from "./project.ts";
 
 /** Where bee is working: a folder, its project, and the bee folder. */
 export interface Workspace {
-  /** The absolute folder that relative paths count from. */
+  /** The absolute folder that relative paths are resolved against. */
   cwd: string;
   /** The absolute folder that the agent was started in, if it says so. */
   launchFolder?: string;
@@ -14,7 +14,7 @@ export interface Workspace {
   home: string | undefined;
   /** The project of that folder. */
   project: Project;
-  /** Which rule files the commands see, by their paths relative to the root. Without it, all. */
+  /** Filters the rule files that commands read, by root-relative path. By default they read all. */
   sees?: (source: string) => boolean;
   /** Receives the progress of a long command, and "" when that part is done. */
   onProgress?: (text: string) => void;
@@ -41,7 +41,10 @@ export function beeHome(fallback?: string): string | undefined {
   return expandHome(env("BEE_HOME") ?? (fallback || "~/.bee"));
 }
 
-/** No shell expands a `~` that is in quotes, in a `.env` file or in an agent's settings. */
+/**
+ * Makes a path absolute and expands a leading `~`, which no shell does in quotes, in a `.env` file
+ * or in an agent's settings.
+ */
 export function expandHome(path: string): string | undefined {
   if (!["~", "~/", "~\\"].includes(path.slice(0, 2))) return absolute(path);
   const user = userHome();

@@ -53,7 +53,10 @@ async function withLock<T>(home: string, work: () => T): Promise<T> {
   }
 }
 
-/** Reading is enough to take a lock, and is all that another person's lock file may allow. */
+/**
+ * Falls back to read-only, which is enough for locking and may be all that another user's file
+ * allows.
+ */
 function openLock(path: string): Deno.FsFile {
   try {
     return Deno.openSync(path, { write: true, create: true });
@@ -130,25 +133,27 @@ function writeDurably(
   try {
     Deno.chownSync(file, like!.uid, like!.gid);
   } catch {
-    // Only root may give a file to its former owner; anyone else keeps it.
+    // Only root may restore the former owner. Otherwise the file belongs to the current user.
   }
   Deno.chmodSync(file, mode);
 }
 
-/** Removes them for a command that holds no lock. It takes the lock only if there are any. */
+/** Removes leftover temporary files under `.bee/`. Takes the lock only if there are any. */
 export async function tidyRepository(workspace: Workspace): Promise<void> {
   if (!workspace.home || leftovers(workspace).length === 0) return;
   // A command that only reads must work where nothing can be written.
   await runChange(workspace.home, false, () => removeLeftovers(workspace)).catch(() => {});
 }
 
-/** Removes them. The caller holds the lock, so none belongs to a command that still runs. */
+/**
+ * Removes leftover temporary files. The caller holds the lock, so no running command is using them.
+ */
 export function removeLeftovers(workspace: Workspace): void {
   for (const file of leftovers(workspace)) {
     try {
       removeFile(file);
     } catch {
-      // It is another person's, or the checkout is read-only: no reason to refuse this change.
+      // The file is another user's, or the checkout is read-only. Neither should stop the change.
     }
   }
 }
@@ -169,16 +174,16 @@ export interface SharedFolder {
 
 /** `.bee` and its folders. Links and unreadable folders are left out: a catalog reports those. */
 export function sharedFolders({ project }: Workspace): SharedFolder[] {
-  const top = listed(resolvePath(project.root, ".bee"));
+  const top = readSharedFolder(resolvePath(project.root, ".bee"));
   return top.flatMap((folder) => [
     folder,
     ...ENTRY_KINDS.flatMap((kind) =>
-      listNames(kind).flatMap((list) => listed(`${folder.path}/${list}`, kind))
+      listNames(kind).flatMap((list) => readSharedFolder(`${folder.path}/${list}`, kind))
     ),
   ]);
 }
 
-function listed(path: string, kind?: EntryKind): SharedFolder[] {
+function readSharedFolder(path: string, kind?: EntryKind): SharedFolder[] {
   try {
     return stat(path, false)?.isDirectory ? [{ path, kind, entries: listFolder(path) }] : [];
   } catch {

@@ -12,8 +12,9 @@ export const BUILD: string | undefined = (import.meta as { build?: string }).bui
 const SUM_LENGTH = 40;
 
 /**
- * One cached JSON value. What is read is exactly what the same build of bee wrote, or nothing. In a
- * bee folder that several people share, each has their own: they may not be allowed the same files.
+ * One cached JSON value. A read returns exactly what the same build of bee wrote, or nothing. In a
+ * shared bee folder each user has a separate cache, since users may not be allowed to read the same
+ * files.
  */
 export class CacheFile<T> {
   /**
@@ -56,7 +57,7 @@ export class CacheFile<T> {
     const temporary = `${this.#path}.${crypto.randomUUID()}.tmp`;
     try {
       ensureFolder(this.home, this.#folder);
-      makeRoom(this.#folder);
+      evictOldFiles(this.#folder);
       // Opened first, so that a folder that cannot be written costs little.
       const file = Deno.openSync(temporary, { write: true, createNew: true, mode: 0o600 });
       try {
@@ -106,7 +107,7 @@ function asciiJson(value: unknown): string {
     .replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
-function makeRoom(folder: string): void {
+function evictOldFiles(folder: string): void {
   const files = listFolder(folder).filter(({ isFile }) => isFile).map(({ name }) => {
     const { size = 0, mtime } = stat(`${folder}/${name}`) ?? {};
     return { name, size, time: mtime?.getTime() ?? 0 };

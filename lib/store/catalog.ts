@@ -27,7 +27,7 @@ import {
   type EntryKind,
   Listing,
   newestVersion,
-  notPlain,
+  notPlainError,
   sharedPath,
 } from "./layout.ts";
 import { listNames, upgradeEntry } from "./migrate.ts";
@@ -190,20 +190,20 @@ function readItems<C extends Collection>(
     if (together && file.path.endsWith(`/${id}.json`)) {
       // The file that is named after the id is the original, wherever its duplicate sorts.
       [items[index], files[index]] = [item, file];
-      throw new ReadError(first.path, usedTwice(id, file), ["id"]);
+      throw new ReadError(first.path, duplicateIdMessage(id, file), ["id"]);
     }
-    throw new FieldError(["id"], usedTwice(id, first));
+    throw new FieldError(["id"], duplicateIdMessage(id, first));
   };
   for (const layer of layers) readEntries(target, layer, collection, take);
   return { items, files, copies };
 }
 
-/** Whether two entries are in one list or one shared folder. A repeated id there is an error. */
+/** Whether two entries are in the same list or shared folder, where a duplicate id is an error. */
 function isSamePlace(a: EntryFile, b: EntryFile): boolean {
   return a === b || (LAYER[a.layer].committed && LAYER[b.layer].committed && a.list === b.list);
 }
 
-function usedTwice(id: string, winner: EntryFile): string {
+function duplicateIdMessage(id: string, winner: EntryFile): string {
   return `The id ${id} is used twice; bee uses the one in ${winner.path}.`;
 }
 
@@ -279,7 +279,7 @@ function readFolder(target: ReadTarget, folder: EntryFile, take: EntryCallback):
     if (!isEntryName(name)) continue;
     const path = `${folder.path}/${name}`;
     catchReadError(target, path, () => {
-      if (!isFile) throw notPlain(path, "file");
+      if (!isFile) throw notPlainError(path, "file");
       const data = readDocument(path, true, newestVersion(folder.kind));
       if (data) take(upgradeEntry(data, folder.list, data.version), { ...folder, path }, data);
     });

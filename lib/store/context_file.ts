@@ -24,7 +24,7 @@ export class ContextFile {
   readonly #folder: string;
   readonly #path: string;
   #isNew = false;
-  /** The file's length when it was read, and the writer of each line that counted. */
+  /** The file's length when it was read, and the writer id of each line that was applied. */
   #bytes = 0;
   #writers: unknown[] = [];
 
@@ -82,7 +82,9 @@ export class ContextFile {
     [this.#isNew, this.#bytes, this.#writers] = [true, 0, []];
   }
 
-  /** After a new file, drops the least recently used ones if there are too many. */
+  /**
+   * If this call created the file, deletes the least recently used context files over the limit.
+   */
   prune(): void {
     if (this.#isNew && this.#bytes > 0) pruneFolder(this.#folder);
   }
@@ -115,7 +117,7 @@ export function pruneFolder(folder: string): void {
     .forEach(({ path }) => removeFile(path));
 }
 
-/** The list on one line of such a file; an empty one if the line is torn. */
+/** Parses a line that holds a JSON array. Returns an empty array for a half-written line. */
 export function parseLine(line: string): unknown[] {
   try {
     return line[0] === "[" ? JSON.parse(line) : [];

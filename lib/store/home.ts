@@ -20,8 +20,11 @@ export function restrictHome(home: string): void {
   }
 }
 
-/** Several people may use one bee folder, and each has agents of their own. */
-function markName(agent: string, project?: string): string {
+/**
+ * The name of the file that records an agent's last call. It differs by user, as a bee folder may
+ * be shared.
+ */
+function callFileName(agent: string, project?: string): string {
   return `${agent}-${hash(userHome() ?? "")}${project ? `-${project}` : ""}`;
 }
 
@@ -31,7 +34,7 @@ function markName(agent: string, project?: string): string {
  */
 export function recordCall(home: string, agent: string, project: string | undefined): void {
   restrictHome(home);
-  const [now, name] = [Date.now() / 1000, markName(agent, project)];
+  const [now, name] = [Date.now() / 1000, callFileName(agent, project)];
   const touch = (): void => Deno.utimeSync(`${home}/calls/${name}`, now, now);
   try {
     try {
@@ -48,7 +51,7 @@ export function recordCall(home: string, agent: string, project: string | undefi
 
 /** When the agent last called, in a project or in any, as an ISO time; null if no call is recorded. */
 export function lastCall(home: string | undefined, agent: string, project?: string): string | null {
-  const wanted = markName(agent, project);
+  const wanted = callFileName(agent, project);
   return (home ? namesIn(`${home}/calls`) : []).filter(({ name }) => name.startsWith(wanted))
     .flatMap(({ name }) => stat(`${home}/calls/${name}`)?.mtime?.toISOString() ?? [])
     .sort().at(-1) ?? null;

@@ -1,5 +1,5 @@
 // Caches the validated items of a large store, so that the hook need not read every file.
-import { hasUsedSpare } from "../match/glob/match.ts";
+import { hasUsedSpareExpansions } from "../match/glob/match.ts";
 import type { Collection, Item } from "../model/item.ts";
 import { LAYER, type Layer } from "../model/layers.ts";
 import { isMissing } from "../util/files.ts";
@@ -8,7 +8,7 @@ import { type Catalog, isEntryName } from "./catalog.ts";
 import { Listing, sharedPath } from "./layout.ts";
 import { listNames } from "./migrate.ts";
 
-/** The parts of the index. An event loads only those that it can send from. */
+/** The parts of the index. An event loads only the parts whose items it can send. */
 const PARTS = {
   rules: { collection: "rules", holds: () => true },
   notes: { collection: "notes", holds: () => true },
@@ -18,7 +18,7 @@ const PARTS = {
 /** The name of a part. */
 export type IndexPart = keyof typeof PARTS;
 
-/** A collection with fewer files and bytes is read as quickly as its index. */
+/** The minimum size for indexing. A smaller collection is as quick to read as its index. */
 export const INDEXED_FROM = { files: 16, bytes: 128 * 1024 } as const;
 /** Escapes may make the index several times as large as its files. */
 const MAX_BYTES = MAX_CACHE.bytes / 4;
@@ -46,7 +46,7 @@ export async function loadIndexed(
   const items = catalog.items(collection);
   // Write no index if a file is damaged, or if a glob used the shared allowance for braces. Both
   // must be checked again on each call.
-  if (!keep || catalog.readErrors.length > 0 || hasUsedSpare()) return;
+  if (!keep || catalog.readErrors.length > 0 || hasUsedSpareExpansions()) return;
   // Write no index if the files changed while they were being read, as in a checkout.
   if (stampsOf(new Listing(workspace), catalog.layers, collection)?.text !== stamps.text) return;
   await cache.write(pack(items.filter(holds)));
@@ -81,7 +81,7 @@ export function pack(items: readonly Item[]): PackedItems {
   };
 }
 
-/** The items that were packed. They may share their lists. */
+/** Restores packed items. Items from the same template share their arrays. */
 export function unpack({ templates, template, id, text, createdAt }: PackedItems): Item[] {
   return template.map((number, at) => {
     const item = { ...templates[number] };
@@ -94,7 +94,7 @@ export function unpack({ templates, template, id, text, createdAt }: PackedItems
 
 /** The names, sizes and times of some files, to detect edits without reading them. */
 export interface Stamps {
-  /** It differs after any edit that is made from `settledAt` on. */
+  /** A fingerprint of the files. Any edit made at or after `settledAt` changes it. */
   text: string;
   /** Until this time, another edit could get the same timestamps and go unnoticed. */
   settledAt: number;

@@ -41,7 +41,7 @@ export class Listing {
 
   constructor(readonly workspace: Workspace) {}
 
-  /** Those of `personalFiles` that may exist. */
+  /** The paths from the `personalFiles` function, without those known to be missing. */
   personalFiles(layer: Layer, name: string): string[] {
     return personalFolders(this.workspace, layer)
       .filter((folder) => this.#namesIn(folder)?.includes(`${name}.json`) ?? true)
@@ -79,7 +79,7 @@ export function personalFolders(
     : project.ids.map((id) => projectFolder(home, id));
 }
 
-/** The file of one name in each of those folders. */
+/** The path of `<name>.json` in each folder of a personal layer. */
 export function personalFiles(
   workspace: Workspace,
   layer: Layer,
@@ -102,7 +102,7 @@ export function sharedPath(
     const info = stat(step, false);
     if (!info) return { path, exists: false };
     const wanted = step.endsWith(".json") ? "file" : "folder";
-    if (!(wanted === "file" ? info.isFile : info.isDirectory)) throw notPlain(step, wanted);
+    if (!(wanted === "file" ? info.isFile : info.isDirectory)) throw notPlainError(step, wanted);
   }
   return { path, exists: true };
 }
@@ -131,7 +131,7 @@ export function newFile(
 }
 
 /** The error for something under `.bee/` that is not a plain file or folder. */
-export function notPlain(path: string, wanted: "file" | "folder"): ReadError {
+export function notPlainError(path: string, wanted: "file" | "folder"): ReadError {
   return new ReadError(
     path,
     `It must be a plain ${wanted}: bee does not follow links under .bee.`,

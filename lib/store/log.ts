@@ -23,10 +23,10 @@ export function logFile(home: string, id: string): string {
 }
 
 /**
- * Appends a record to its project's log, and enforces the ceiling with one stat. It takes no lock:
- * a record that lands while another hook trims may be lost, but none is ever doubled.
+ * Appends a record to its project's log, and enforces the size limit with one stat. It takes no
+ * lock: a record written while another hook trims the log may be lost, but is never duplicated.
  *
- * @returns Whether it is the log's first.
+ * @returns Whether this is the log's first record.
  */
 export function appendRecord(home: string, record: LogRecord): boolean {
   const folder = projectFolder(home, record.project);
@@ -58,7 +58,7 @@ function trim(
 ): void {
   const tail = readTail(log, size, Math.min(size, LOG_CEILING * KEPT_SHARE));
   const end = tail.lastIndexOf(NEWLINE);
-  // Lines are counted too, for a file that holds something shorter than records.
+  // Limit the number of lines too, in case the file has lines shorter than real records.
   let start = end;
   for (let kept = 0; kept < MAX_RECORDS * KEPT_SHARE && start > 0; kept++) {
     const previous = tail.lastIndexOf(NEWLINE, start - 1);
@@ -84,7 +84,7 @@ function readTail(file: Deno.FsFile, size: number, length: number): Uint8Array {
   return tail.subarray(0, readInto(file, tail));
 }
 
-/** Removes what a hook that was killed in a trim left behind. */
+/** Removes the temporary files left by a hook that was killed while trimming the log. */
 function removeTrimFiles(folder: string): void {
   for (const { name } of listFolder(folder)) {
     if (!name.startsWith(LOG_NAME) || !name.endsWith(".tmp")) continue;

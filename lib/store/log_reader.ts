@@ -6,9 +6,9 @@ import { decodeText } from "../util/text.ts";
 import { knownProjects } from "./known_projects.ts";
 import { logFile } from "./log.ts";
 
-/** A record as it was read. */
+/** A log record, with the files that it was read from. */
 export interface ReadRecord extends LogRecord {
-  /** The files that hold it. */
+  /** The log files that contain this record. */
   logs: string[];
 }
 
@@ -44,7 +44,7 @@ export function readLogs(files: readonly string[]): Log {
         skippedLines++;
         continue;
       }
-      // One file may hold a line several times, and each of those counts.
+      // Identical lines within one file are separate records.
       const [same, earlier] = [cached(byLine, line, () => []), inFile.get(line) ?? 0];
       inFile.set(line, earlier + 1);
       if (!same[earlier]) records.push(same[earlier] = { ...normalizeRecord(record), logs: [] });

@@ -24,11 +24,11 @@ interface PendingFile {
   data: JsonObject;
   shared: boolean;
   list?: { file: EntryFile; entries: Map<string, JsonObject> };
-  /** It is new, or gains an entry. */
+  /** The file is new, or gains an entry. */
   gains: boolean;
-  /** An entry leaves it for another file. */
+  /** An entry moves from this file to another. */
   losesToOther: boolean;
-  /** Another file takes over all of it. */
+  /** The whole file is merged into another, and then deleted. */
   isMerged?: boolean;
 }
 
@@ -67,7 +67,10 @@ export class Rewrite {
     this.#files.get(file.path)!.losesToOther = true;
   }
 
-  /** Removes a list whose entries are now in another, which also takes over its unknown top-level keys. */
+  /**
+   * Removes a list file whose entries have moved to `target`, and copies its unknown top-level keys
+   * there.
+   */
   mergeInto(file: EntryFile, target: EntryFile): void {
     const pending = this.#open(file.path, false, newestVersion(file.kind));
     Object.assign(pending, { losesToOther: true, isMerged: true });
@@ -89,7 +92,7 @@ export class Rewrite {
     const texts = new Map<string, string | undefined>();
     const warnings: string[] = [];
     for (const [path, pending] of files) {
-      const text = textOf(pending);
+      const text = serialize(pending);
       const matters = text !== undefined || pending.losesToOther;
       const old = matters && stat(path) ? decodeText(Deno.readFileSync(path)) : "";
       const lost = lostInRewrite(old);
@@ -145,7 +148,7 @@ function writeOrder({ gains, losesToOther }: PendingFile): number {
 }
 
 /** A file's new text; undefined if it is to be removed. */
-function textOf({ data, shared, list, isMerged }: PendingFile): string | undefined {
+function serialize({ data, shared, list, isMerged }: PendingFile): string | undefined {
   if (isMerged) return undefined;
   if (list) {
     const entries = [...list.entries.values()];

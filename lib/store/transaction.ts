@@ -186,8 +186,9 @@ export class Transaction {
 }
 
 /**
- * An item as it is written, with the unknown fields of `before`. An unused check key is left out, so a
- * new key changes no file. One that the file spells out already stays, to keep the diff small.
+ * The fields to store for an item, including the unknown fields of `before`. Unused check keys are
+ * omitted, so adding a key to bee changes no file. An unused key that is already in the file stays,
+ * to keep the diff small.
  */
 function storedFields(item: Item, before: JsonObject = {}, isStored: boolean): JsonObject {
   const fields: JsonObject = { ...before, ...item, layer: undefined };
@@ -203,7 +204,7 @@ function storedFields(item: Item, before: JsonObject = {}, isStored: boolean): J
 class OverrideEdits {
   readonly #holders = new Map<string, EntryFile[]>();
 
-  /** Throws if any is damaged: the one to be changed may be in that file. */
+  /** Throws if any override file is damaged, since it may hold the override to be changed. */
   constructor(
     readonly workspace: Workspace,
     readonly rewrite: Rewrite,

@@ -61,7 +61,7 @@ class Journal<Entry> {
     } finally {
       file.close();
     }
-    // What is written to a device is not kept, and bee would ask for the same run for ever.
+    // A device discards writes, so bee would keep asking for the same command to be run.
     if (size < line.length) throw new Error("the record is not a plain file");
     if (size === line.length) {
       shareLikeHome(this.home, this.#path);
@@ -111,7 +111,9 @@ export class WorkFiles implements WorkRecords {
     return this.#record = record;
   }
 
-  /** Every shell call asks this, so it finds them without parsing the whole record. */
+  /**
+   * The work tree roots in the record. Every shell call needs them, so this avoids a full parse.
+   */
   roots(): string[] {
     const { text } = this.#journal;
     const lists = [...new Set(text && text.match(ROOTS))].map((list) => parseLine(`[${list}]`));

@@ -75,7 +75,9 @@ export function realPath(path: string): string {
   return path;
 }
 
-/** As `tryReadText`, but undefined too for a path in a real folder that leads out of it through a link. */
+/**
+ * Like `tryReadText`, but also undefined if a symlink takes `path` out of `folder`, a real path.
+ */
 export function tryReadUnlessLinkedOut(folder: string, path: string): string | undefined {
   const linksOut = pathInside(folder, path) && !pathInside(folder, realPath(path));
   return linksOut ? undefined : tryReadText(path);
@@ -128,7 +130,7 @@ export function shareLikeHome(home: string, path: string, isFolder = false): voi
   const mode = stat(home)?.mode ?? 0;
   if ((mode & 0o022) === 0) return;
   try {
-    // No sticky bit: it would keep one person from replacing another's file.
+    // Leave out the sticky bit, which would stop one user from replacing another's file.
     Deno.chmodSync(path, mode & (isFolder ? 0o2777 : 0o666));
   } catch {
     // Someone else created it, and set its permissions then.

@@ -17,7 +17,10 @@ export function hash(text: string): string {
   return high.toString(16).padStart(8, "0") + low.toString(16).padStart(8, "0");
 }
 
-/** The first hex digits of a hash. It hashes twice, or texts that differ only at the end would share most of them. */
+/**
+ * The first hex digits of a hash. The text is hashed twice, because otherwise texts that differ
+ * only at the end would share most of those digits.
+ */
 export function shortHash(text: string, length: number): string {
   return hash(hash(text)).slice(0, length);
 }

@@ -9,7 +9,7 @@ export interface Host {
   stdout: Pick<typeof Deno.stdout, "writeSync" | "isTerminal">;
   stderr: Pick<typeof Deno.stderr, "writeSync">;
   Command: typeof Deno.Command;
-  /** When the run began, in ms since 1970, if not with the process. */
+  /** When the run began, in ms since 1970. Defaults to the start of the process. */
   startedAt?: number;
 }
 

@@ -18,7 +18,7 @@ const SYNONYMS = new Map(Object.entries({
 export function nearest(word: string, known: readonly string[]): string | undefined {
   const typed = word.slice(0, 100).toLowerCase();
   const allowed = typed.length < 3 ? 0 : typed.length < 8 ? 1 : 2;
-  const [best] = known.map((name) => ({ name, typos: typos(typed, name.toLowerCase()) }))
+  const [best] = known.map((name) => ({ name, typos: typoDistance(typed, name.toLowerCase()) }))
     .sort((a, b) => a.typos - b.typos);
   if (best?.typos === 0) return best.name;
   return known.find((name) =>
@@ -27,7 +27,7 @@ export function nearest(word: string, known: readonly string[]): string | undefi
 }
 
 /** The edit distance, where two swapped neighbours count as one typo. */
-function typos(typed: string, name: string): number {
+function typoDistance(typed: string, name: string): number {
   let least = distance(typed, name);
   for (let at = 1; at < typed.length; at++) {
     const swapped = typed.slice(0, at - 1) + typed[at] + typed[at - 1] + typed.slice(at + 1);

@@ -10,7 +10,7 @@ export function parseSince(text: string, now: Date): Date {
     return new Date(Math.max(0, now.getTime() - Number(duration[1]) * UNIT_MS[duration[2]]));
   }
   const day = ISO.exec(text)?.[1];
-  // A time without a zone is in UTC, as a date is and as every time that bee shows.
+  // A time without a zone is read as UTC, like plain dates and all times that bee prints.
   const time = new Date(/[T ][\d:.]+$/.test(text) ? `${text}Z` : text);
   // Date turns 30 February into a day in March.
   if (day && !Number.isNaN(time.getTime()) && new Date(day).toJSON()?.startsWith(day)) {

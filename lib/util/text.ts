@@ -26,7 +26,9 @@ const LEGITIMATE_USES = [
   String.raw`(?<=[\u1820-\u18aa])[\u180b-\u180f]`,
 ];
 
-/** Each pattern is compiled on first use. The commonest comes first, so the rest seldom are. */
+/**
+ * Patterns are compiled on first use. The most common is first, so the others are rarely needed.
+ */
 const compiled: RegExp[] = [];
 
 /** Whether the character at `at` is an invisible one that is a normal part of an emoji or a word. */
@@ -124,7 +126,7 @@ export function withoutBom(text: string): string {
   return text[0] === "\ufeff" ? text.slice(1) : text;
 }
 
-/** The first line of some bytes that cannot be decoded. */
+/** The number of the first line that has invalid bytes. */
 export function firstUndecodableLine(bytes: Uint8Array): number {
   const text = decodeText(bytes, { fatal: false });
   return lineAt(text, Math.max(0, text.indexOf("\ufffd")));

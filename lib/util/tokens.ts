@@ -4,20 +4,20 @@
  */
 export function estimateTokens(line: string): number {
   let tokens = 0;
-  for (const piece of line.match(PIECE) ?? []) tokens += cost(piece);
+  for (const piece of line.match(PIECE) ?? []) tokens += pieceTokens(piece);
   return Math.round(tokens);
 }
 
 const PIECE =
   /[ ._/-]?(?:[A-Z]?[a-z]+|[A-Z]+(?![a-z]))| ?[\u0400-\u04ff]+|\d{1,3}| ?[!-/:-@[-`{-~]+\n?|\s+|[^]/g;
 
-function cost(piece: string): number {
+function pieceTokens(piece: string): number {
   const last = piece.charCodeAt(piece.length - 1);
   const length = piece.length - (piece[0] === " " ? 1 : 0);
   if (last >= 97 && last <= 122) return length > 6 ? 1 + (length - 6) * 0.08 : 1;
   if (last >= 0x400 && last < 0x430) return 0.4 + length * 0.6;
   if (last >= 0x430 && last <= 0x4ff) {
-    const common = piece[0] === " " && startsCommonly(piece.slice(1));
+    const common = piece[0] === " " && hasCommonPrefix(piece.slice(1));
     return Math.max(1, common ? 0.35 + length * 0.12 : 0.5 + length * 0.22);
   }
   if (last >= 0x2e80 && last <= 0xd7ff) return 0.75;
@@ -31,7 +31,7 @@ function cost(piece: string): number {
 // The 400 most common prefixes of o200k's Cyrillic tokens of seven letters or more, weighted towards
 // longer and earlier tokens. A word's shape alone does not tell a common one from slang.
 // They are in a function so that they are not loaded until a text is Russian.
-const starts = (): string => `
+const commonPrefixes = (): string => `
   абсол автом админ акоро актив альте амери ассор байла безоп белар берем беспл благо бойын болов
   больш бутлу вариа велос вероя вещес взаим викор включ внима внутр возде возмо возни возра вопро
   воспо восст време выпол высок главн говор госуд гражд давле дальн двига движе девуш дейст деяте
@@ -59,7 +59,7 @@ const starts = (): string => `
   функц харак хорош чалав частн челов шудаа эконо экспе экспл элект элеме энерг эффек являе являю
 `;
 
-/** Whether a lower-case Russian word starts like those that a tokenizer keeps nearly whole. */
-function startsCommonly(word: string): boolean {
-  return word.length >= 5 && starts().includes(` ${word.slice(0, 5)}`);
+/** Whether a lower-case Russian word has a common prefix, which means that it takes few tokens. */
+function hasCommonPrefix(word: string): boolean {
+  return word.length >= 5 && commonPrefixes().includes(` ${word.slice(0, 5)}`);
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { hostNames, normalizeRemote } from "../../lib/project/remote.ts";
+import { equivalentRemotes, normalizeRemote } from "../../lib/project/remote.ts";
 import { hash } from "../../lib/util/hash.ts";
 import { pathInside, resolvePath } from "../../lib/util/paths.ts";
 import { items, REAL_PROCESS, ROOT, test } from "../support/sandbox.ts";
@@ -67,7 +67,7 @@ const FORMS = {
 Deno.test("A host's SSH and HTTPS forms have one name, and each knows the others", () => {
   for (const [name, urls] of Object.entries(FORMS)) {
     const older = urls.map((url) => normalizeRemote(url, "/r"));
-    for (const names of older.map(hostNames)) {
+    for (const names of older.map(equivalentRemotes)) {
       assert.equal(names[0], name);
       assert.deepEqual(older.filter((form) => !names.includes(form)), []);
     }

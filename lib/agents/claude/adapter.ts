@@ -31,7 +31,7 @@ function withoutBoilerplate(prompt: string): string {
   return prompt.startsWith("<task-notification>") ? prompt.split(/<\/?result>/)[1] ?? "" : prompt;
 }
 
-/** What a call of one of its tools does. */
+/** Translates a Claude Code tool call into a `ToolCall`. */
 export function readTool(name: string, input: unknown): ToolCall {
   switch (name) {
     case "Write":
@@ -87,7 +87,8 @@ const DEFAULT: NativeLoading = {
 
 /** What Claude Code loads by itself, under its settings. */
 function nativeLoading({ user, root, start, json }: SettingsReader): NativeLoading {
-  // Started in a subfolder, it takes the root's local settings, but not its shared ones.
+  // When started in a subfolder, Claude Code reads the root's local settings, but not its shared
+  // ones.
   const files = new Set([
     `${user}/settings.json`,
     `${start}/.claude/settings.json`,

@@ -2,7 +2,7 @@ import type { Finding } from "../../model/finding.ts";
 import { dig, type JsonObject } from "../../util/json.ts";
 import type { Env } from "../agent.ts";
 import {
-  disableAllHooks,
+  disabledHooksFindings,
   isVsCode,
   SESSION_START,
   type SettingsFile,
@@ -53,7 +53,7 @@ export const setup: SettingsSetup = {
   probe: SESSION_START,
   otherCauses:
     "a setting with the wrong type, --bare, or allowManagedHooksOnly in managed settings",
-  inspect: (source) => [...wrongTypes(source), ...disableAllHooks(source)],
+  inspect: (source) => [...wrongTypes(source), ...disabledHooksFindings(source)],
 };
 
 /**

@@ -12,7 +12,7 @@ import {
 } from "../transcript.ts";
 import { claude, readTool } from "./adapter.ts";
 
-/** Claude Code's transcripts: a file a session, and one for each subagent. */
+/** Reads Claude Code's transcripts. There is one file per session, and one per subagent. */
 export const claudeTranscripts: TranscriptReader = {
   agent: claude,
   folders: (own) => [`${own}/projects`],
@@ -26,9 +26,9 @@ export const claudeTranscripts: TranscriptReader = {
   open: () => readLine,
 };
 
-/** How the `user` lines start that the model is not asked to answer, or that a hook wrote. */
+/** Matches `user` lines that are not prompts: local commands, and feedback from hooks. */
 const NO_PROMPT = /^(<(command-name|local-command-\w+|bash-\w+)>|Stop hook feedback)/;
-/** How the error of a call that never ran starts, in versions that record no decision. */
+/** Matches the error of a call that never ran, for versions that record no permission decision. */
 const NEVER_RAN =
   /^(<tool_use_error>|The user doesn't want|Permission (to|for) |Claude requested perm|(Hook )?PreToolUse)/;
 const IN_BACKGROUND = /^Command [^\n]{0,100}background(?:ed by user)? (?:with |\()ID: (\w+)/;

@@ -37,7 +37,10 @@ export const codex: Agent = {
   setup,
 };
 
-/** A patch run from the shell comes again as `apply_patch`, so `Bash` need not look into it. */
+/**
+ * Translates a Codex tool call into a `ToolCall`. Codex reports a patch run from the shell again as
+ * `apply_patch`, so the `Bash` case need not parse patches.
+ */
 export function readTool(name: string, input: unknown, cwd: unknown): ToolCall {
   if (name === "Bash") return tools.shellCall(input, "workdir", tools.dialectAt(cwd));
   if (name === "apply_patch") {

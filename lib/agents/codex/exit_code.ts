@@ -2,7 +2,10 @@
 import { readInto, stat } from "../../util/files.ts";
 import { asString, dig } from "../../util/json.ts";
 
-/** How many bytes of the end to search, on each try. A line can hold a command's whole output. */
+/**
+ * How many bytes to search at the end of the file, on each attempt. One line can hold a command's
+ * whole output.
+ */
 const TAIL_SIZES = [64 * 1024, 8 * 1024 * 1024];
 
 /** The exit code of a call. Undefined if it is not near the end of the transcript, or that cannot be read. */

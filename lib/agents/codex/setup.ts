@@ -45,7 +45,7 @@ function unknownKeys({ settings, file }: SettingsFile): Finding[] {
 function inspectConfig(source: SettingsFile): Finding[] {
   const { file, toml: config } = source;
   const findings: Finding[] = [];
-  // The feature has a name and an older one.
+  // `codex_hooks` is the feature's older name.
   const off = ["hooks", "codex_hooks"].find((name) => dig(config, "features", name) === false);
   if (off) {
     findings.push({

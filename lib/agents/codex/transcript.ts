@@ -16,7 +16,7 @@ import {
 } from "../transcript.ts";
 import { codex, readTool } from "./adapter.ts";
 
-/** Codex's transcripts: a file a session, and one for each subagent. */
+/** Reads Codex's transcripts. There is one file per session, and one per subagent. */
 export const codexTranscripts: TranscriptReader = {
   agent: codex,
   folders: (own) => [`${own}/sessions`, `${own}/archived_sessions`],
@@ -45,7 +45,7 @@ export const codexTranscripts: TranscriptReader = {
 const SHELL_TOOLS = ["exec_command", "shell_command", "shell", "local_shell_call"];
 /** Older versions record none of these items. */
 const ITEM_TYPES: readonly unknown[] = ["UserMessage", "CommandExecution", "FileChange"];
-/** How the output of a call that never ran starts. */
+/** Matches the output of a call that never ran. */
 const NEVER_RAN =
   /^(\w+( \w+)? blocked by PreToolUse|apply_patch verification failed|aborted|.{0,80}rejected)/i;
 const EXIT_CODE = /^(?:Exit code:|Process exited with code) (-?\d+)/m;
@@ -54,15 +54,16 @@ const STILL_RUNNING = /^Process running with session ID (\d+)/m;
 const SCRIPTED_CALL = /\btools\.(exec_command|shell_command|shell|apply_patch|mcp__\w+)\b/;
 
 /**
- * Codex records each call as the model made it, and newer versions also record a completed item.
- * Only the first shows a refused call, and only the second a call from the JavaScript `exec` tool.
+ * Codex records each call as the model made it, and newer versions also record a completed item. A
+ * refused call appears only in the first form, and a call from the JavaScript `exec` tool only in
+ * the second.
  */
 function open(): (line: JsonObject) => TranscriptLine | undefined {
   /** The tool of each call that the model made, by its id. */
   const modelCalls = new Map<unknown, unknown>();
-  /** The ids of the `exec` scripts that call such a tool. */
+  /** The ids of the `exec` scripts that match `SCRIPTED_CALL`. */
   const scripts = new Set<unknown>();
-  /** By process id, the call that started a command which outlived that call. */
+  /** Maps the process id of a still-running command to the call that started it. */
   const processes = new Map<string, unknown>();
   /** By call id, the process that a `write_stdin` call polls. */
   const polls = new Map<unknown, string>();
@@ -71,7 +72,7 @@ function open(): (line: JsonObject) => TranscriptLine | undefined {
   let recordsItems = false;
   let cwd: string | undefined;
 
-  function callOf(payload: JsonObject): TranscriptEvent[] {
+  function readCall(payload: JsonObject): TranscriptEvent[] {
     const { type, call_id: id = payload.id, name = type } = payload;
     const input = type === "local_shell_call" ? payload.action : parseJson(payload.arguments);
     modelCalls.set(id, name);
@@ -89,7 +90,8 @@ function open(): (line: JsonObject) => TranscriptLine | undefined {
       return resultEvent(id, "running");
     }
     const [end, code] = [endOf(output), exitCodeIn(output)];
-    // Like the hook, trust only an item where there are items. A sandbox denial leaves none.
+    // If the transcript records items, trust only those, as the hook does. A sandbox denial leaves
+    // no item.
     const shellResult = (callId: unknown): ShellResult | undefined =>
       itemResults.has(callId)
         ? itemResults.get(callId)
@@ -111,7 +113,7 @@ function open(): (line: JsonObject) => TranscriptLine | undefined {
       case "function_call":
       case "custom_tool_call":
       case "local_shell_call":
-        return callOf(payload);
+        return readCall(payload);
       case "function_call_output":
       case "custom_tool_call_output":
         return resultOf(payload.call_id, textOf(payload.output));
@@ -122,11 +124,11 @@ function open(): (line: JsonObject) => TranscriptLine | undefined {
         const item = isObject(payload.item) ? payload.item : {};
         recordsItems ||= ITEM_TYPES.includes(item.type);
         const tool = modelCalls.get(item.id);
-        if (!tool) return itemOf(item, cwd);
+        if (!tool) return readItem(item, cwd);
         itemResults.set(item.id, itemResult(item));
         // A patch that is run from the shell has the id of that command.
         const isFromShell = item.type === "FileChange" && tool !== "apply_patch";
-        return isFromShell ? itemOf({ ...item, id: `${asString(item.id)} patch` }, cwd) : [];
+        return isFromShell ? readItem({ ...item, id: `${asString(item.id)} patch` }, cwd) : [];
       }
       case "user_message":
         return messageEvent("prompt", textOf(payload.message));
@@ -198,7 +200,7 @@ function exitCodeIn(output: string): number | undefined {
   return typeof code === "number" || typeof code === "string" ? Number(code) : undefined;
 }
 
-function itemOf(item: JsonObject, cwd: unknown): TranscriptEvent[] {
+function readItem(item: JsonObject, cwd: unknown): TranscriptEvent[] {
   const end = item.status === "declined" ? "refused" : item.status === "failed" ? "failed" : "done";
   const shell = itemResult(item);
   const whole = (read: () => ToolCall): TranscriptEvent[] => [

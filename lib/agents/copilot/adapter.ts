@@ -15,7 +15,7 @@ export const copilot: Agent = {
   greetsSubagents: true,
   nativeLoading,
   read(payload) {
-    switch (payload.hook_event_name ?? camelEvent(payload)) {
+    switch (payload.hook_event_name ?? inferEventName(payload)) {
       case "SessionStart":
       case "SubagentStart":
         // The first prompt's hook may already have run, so a start must not empty the record.
@@ -37,7 +37,7 @@ export const copilot: Agent = {
       case "SubagentStop":
         return undefined;
     }
-    return protocol.ignore(payload);
+    return protocol.rejectUnknownEvent(payload);
   },
   // A subagent's own events carry its id as the session's; its start carries the parent's.
   origin: (payload) => ({
@@ -62,7 +62,7 @@ export const copilot: Agent = {
 };
 
 function readPrompt(payload: JsonObject): HookEvent | undefined {
-  const event = protocol.prompt(payload, withoutBlock);
+  const event = protocol.prompt(payload, withoutSessionBlock);
   const text = asString(payload.prompt) ?? "";
   if (!event || !text.startsWith("<system_notification>")) return event;
   return { ...event, ended: readEndedTasks(text) };
@@ -120,12 +120,12 @@ function isMcpTool(name: string): boolean {
 }
 
 /** A subagent's prompt starts with its session block, which has no empty line in it. */
-function withoutBlock(prompt: string): string {
+function withoutSessionBlock(prompt: string): string {
   return prompt.startsWith("[bee] ") ? prompt.slice(prompt.indexOf("\n\n") + 1) : prompt;
 }
 
 /** A camel case payload does not name its event. */
-function camelEvent(payload: JsonObject): string | undefined {
+function inferEventName(payload: JsonObject): string | undefined {
   if ("toolName" in payload && "error" in payload) return "PostToolUseFailure";
   if ("toolName" in payload) return "toolResult" in payload ? "PostToolUse" : "PreToolUse";
   if ("stopReason" in payload) return "agentName" in payload ? "SubagentStop" : "Stop";
@@ -134,7 +134,7 @@ function camelEvent(payload: JsonObject): string | undefined {
   return "prompt" in payload ? "UserPromptSubmit" : undefined;
 }
 
-/** What a call of one of its tools does. */
+/** Translates a Copilot tool call into a `ToolCall`. */
 export function readTool(name: string, input: unknown): ToolCall {
   switch (name.toLowerCase()) {
     case "write":

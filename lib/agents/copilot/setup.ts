@@ -1,4 +1,4 @@
-import { disableAllHooks, isVsCode, SESSION_START, type SettingsSetup } from "../setup.ts";
+import { disabledHooksFindings, isVsCode, SESSION_START, type SettingsSetup } from "../setup.ts";
 
 /** The last alternative matches MCP tools, which are named `server-tool`. */
 const SHELL_TOOLS = "Bash|bash|powershell|.+-.+";
@@ -37,7 +37,7 @@ export const setup: SettingsSetup = {
   isOtherAgent: isVsCode,
   probe: SESSION_START,
   otherCauses: "an untrusted folder, or managed settings",
-  // In a file of a hooks folder, the switch covers that file alone.
+  // In a file under `hooks/`, `disableAllHooks` affects only that file.
   inspect: (source) =>
-    source.containsBee || !/\/hooks\/[^/]*$/.test(source.file) ? disableAllHooks(source) : [],
+    source.containsBee || !/\/hooks\/[^/]*$/.test(source.file) ? disabledHooksFindings(source) : [],
 };

@@ -13,7 +13,7 @@ import {
 } from "../transcript.ts";
 import { copilot, readTool } from "./adapter.ts";
 
-/** Copilot CLI's transcripts: a file a session, with its subagents in it. */
+/** Reads Copilot CLI's transcripts. There is one file per session, which includes its subagents. */
 export const copilotTranscripts: TranscriptReader = {
   agent: copilot,
   folders: (own) => [`${own}/session-state`],

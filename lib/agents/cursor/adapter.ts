@@ -4,7 +4,7 @@ import type { Agent, HookEvent, ShellResult, ToolCall } from "../agent.ts";
 import {
   type NativeFormat,
   type NativeLoading,
-  objectIn,
+  parseJsonObject,
   type SettingsReader,
 } from "../native_loading.ts";
 import * as protocol from "../protocol.ts";
@@ -15,7 +15,7 @@ import { CURSOR_EVENTS, setup } from "./setup.ts";
 /** Cursor joins the texts of all hooks on a tool call, and drops them all if they exceed this. */
 const MAX_TEXT = 10_000;
 const ROOM_FOR_OTHER_HOOKS = 1000;
-/** Its CLI starts no more follow-up turns than this. */
+/** Cursor's CLI starts at most this many follow-up turns. */
 const MAX_FOLLOW_UPS = 4;
 
 /** Cursor: the IDE, the CLI and the SDK. */
@@ -35,7 +35,8 @@ export const cursor: Agent = {
   },
   limit: (surface) => size.characters(MAX_TEXT - (surface === "write" ? ROOM_FOR_OTHER_HOOKS : 0)),
   reply: (_payload, text) => ({ additional_context: text }),
-  // Its docs give the model `agent_message`, but the SDK and the CLI give it `user_message`.
+  // Cursor's docs say that the model gets `agent_message`, but the SDK and the CLI send it
+  // `user_message`.
   refuse: (text) => ({ permission: "deny", user_message: text, agent_message: text }),
   hold: (_payload, text) => ({ followup_message: text }),
   limits: [
@@ -65,13 +66,13 @@ function read(payload: JsonObject): HookEvent | undefined {
     case "postToolUseFailure":
       return readToolEvent(payload, name !== "preToolUse");
     case "stop": {
-      // `loop_count` may count for the whole conversation, so it cannot say whether this turn was
-      // held. bee's own record of the conversation does.
+      // `loop_count` may cover the whole conversation, so it does not show whether bee has already
+      // blocked this turn. bee's own record of the conversation does.
       const hasFollowUpsLeft = Number(payload.loop_count ?? 0) < MAX_FOLLOW_UPS;
       return { type: "finish", canHold: payload.status === "completed" && hasFollowUpsLeft };
     }
   }
-  return protocol.ignore(payload, CURSOR_EVENTS);
+  return protocol.rejectUnknownEvent(payload, CURSOR_EVENTS);
 }
 
 function readToolEvent(payload: JsonObject, isAfter: boolean): HookEvent | undefined {
@@ -103,7 +104,7 @@ function readTool(payload: JsonObject): ToolCall {
 
 function readResult(payload: JsonObject): ShellResult {
   if (payload.hook_event_name === "postToolUseFailure") return { status: "failure" };
-  const output = objectIn(asString(payload.tool_output) ?? "");
+  const output = parseJsonObject(asString(payload.tool_output) ?? "");
   return payload.tool_name === "Shell"
     ? { status: protocol.statusOfCode(output.exitCode) }
     : protocol.mcpResult(output);

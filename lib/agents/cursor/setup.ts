@@ -25,7 +25,8 @@ export const setup: SettingsSetup = {
     sessionStart: "",
     beforeSubmitPrompt: "",
     preToolUse: `^(${CHECKED_TOOLS})$`,
-    // A search carries the rules that are still waiting, and is often a subagent's first call.
+    // bee sends deferred rules with a search result, since a search is often a subagent's first
+    // call.
     postToolUse: `^(Grep|${CHECKED_TOOLS})$`,
     postToolUseFailure: `^(${CHECKED_TOOLS})$`,
     preCompact: "",

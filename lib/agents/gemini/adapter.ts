@@ -13,7 +13,9 @@ import { setup } from "./setup.ts";
 
 /** Gemini cuts a tool's result and the hook's text together at 65,536, wrapping included. */
 const AFTER_TOOL = 65_536 - 200;
-/** It keeps this much of the end of a long shell result, which is where the hook's text goes. */
+/**
+ * Gemini keeps this many characters at the end of a long shell result, where the hook's text goes.
+ */
 const SHELL_TAIL = 32_000 - 200;
 
 /** Gemini CLI. It has no event for a subagent, nor for an automatic compaction. */
@@ -49,7 +51,7 @@ export const gemini: Agent = {
         };
       }
     }
-    return protocol.ignore(payload);
+    return protocol.rejectUnknownEvent(payload);
   },
   origin: (payload, env) => protocol.origin(payload, env("GEMINI_PROJECT_DIR")),
   limit: (surface) => size.escapedCharacters(surface === "write" ? AFTER_TOOL : size.DEFAULT_MAX),
@@ -70,7 +72,7 @@ function withoutHookText(prompt: string): string {
   return end < 0 ? prompt : prompt.slice(end + close.length).trimStart();
 }
 
-/** What a call of one of its tools does. */
+/** Translates a Gemini CLI tool call into a `ToolCall`. */
 export function readTool(name: string, input: unknown, cwd: unknown): ToolCall {
   switch (name) {
     case "write_file":
@@ -99,7 +101,8 @@ function readResult({ tool_name: tool, tool_response: response }: JsonObject): S
   if (/^Command was (automatically )?cancelled/.test(text)) return { status: "failure" };
   // With summarizeToolOutput, a model has rewritten the text.
   if (!text.startsWith("Output: ")) return { status: "unknown" };
-  // The output could end in a line like the trailer's first, so cut it off where it is known.
+  // The command's output could imitate the trailer's first line, so skip the output when it is
+  // known.
   const output = `Output: ${asString(dig(response, "returnDisplay")) ?? ""}`;
   const trailer = SHELL_TRAILER.exec(
     text.slice(text.startsWith(output) ? output.length : 0).slice(-2000),

@@ -1,5 +1,5 @@
-// Changes agents' files, all or none. For each file, installs.json keeps a receipt: what `uninstall`
-// needs to undo the change.
+// Changes agents' settings files as one transaction. For each file, installs.json keeps a receipt
+// with what `uninstall` needs to undo the change.
 import { dirname } from "@std/path/posix/dirname";
 import { requireHome, type Workspace } from "../../project/workspace.ts";
 import { replaceFiles, runChange } from "../../store/atomic.ts";
@@ -17,13 +17,16 @@ import { requireSettingsFile } from "./places.ts";
 export interface Before {
   file: string;
   text: string | undefined;
-  /** What an uninstall must leave in it (`kept`), the folders made for it, and when bee changed it. */
+  /**
+   * What an uninstall must leave in the file (`kept`), the folders created for it, and when bee
+   * changed it.
+   */
   receipt: JsonObject | undefined;
 }
 
 /** The file after the change. An undefined `text` or `receipt` deletes it. */
 export interface After extends Omit<Before, "file"> {
-  /** What to tell someone whose file cannot be written. */
+  /** Manual instructions, shown if the file cannot be written. */
   byHand: string;
 }
 

@@ -7,18 +7,18 @@ import type { Agent } from "../agent.ts";
 import type { Level } from "../setup.ts";
 import { agentNamed, AGENTS } from "../table.ts";
 import { type After, type Before, changeFiles } from "./change.ts";
-import { type Hook, type Installer, reinstall } from "./installer.ts";
+import { type Hook, type Installer, reinstallCommand } from "./installer.ts";
 import { isOnPath, isPresent, readAgentFiles, requireOwnFile } from "./places.ts";
 import { pluginInstaller } from "./plugin.ts";
 import { settingsInstaller } from "./settings/installer.ts";
 
 /** The options of `hook install` and `hook uninstall`. */
 export interface InstallOptions {
-  /** By default, those found on this machine. */
+  /** The agents' names. Defaults to the agents found on this machine. */
   agents?: string[];
   /** The repository's settings rather than the user's. */
   project?: boolean;
-  /** Says what would change, and changes nothing. */
+  /** Report what would change, without changing anything. */
   dryRun?: boolean;
 }
 
@@ -26,13 +26,16 @@ export interface InstallOptions {
 export interface Installation {
   /** As in `--agent`. */
   agent: string;
-  /** The agent's name for people. */
+  /** The agent's display name. */
   title: string;
   /** The settings file, or the plugin. */
   file: string;
   /** The file was changed, or would be in a dry run. */
   changed: boolean;
-  /** The line that the agent runs, or that does what its plugin does; absent after an uninstall. */
+  /**
+   * The hook command that the agent runs, or for a plugin an equivalent command. Absent after an
+   * uninstall.
+   */
   command?: string;
   /** What the user must still do. */
   steps: string[];
@@ -44,7 +47,7 @@ export interface Installed {
   agents: Installation[];
   /** Nothing was written. */
   dryRun: boolean;
-  /** To be shown last. The very last says so if an agent's hooks need approving again. */
+  /** Warnings to show last. Any warning that hooks need approving again comes at the end. */
   warnings: string[];
 }
 
@@ -76,7 +79,9 @@ export async function installHooks(
     } catch (error) {
       if (!(error instanceof BeeError)) throw error;
       edits.splice(edits.indexOf(one), 1);
-      skipped.push(`${title} was skipped. ${error.message} Then run: ${reinstall(name, level)}`);
+      skipped.push(
+        `${title} was skipped. ${error.message} Then run: ${reinstallCommand(name, level)}`,
+      );
     }
   }
   const results = await changeFiles(workspace, level, dryRun, edits);

@@ -2,11 +2,11 @@ import type { Finding } from "../../model/finding.ts";
 import { type Level, RESULTS_FLAG } from "../setup.ts";
 import type { AgentFile } from "./places.ts";
 
-/** Puts bee into one agent's files, takes it out, and examines it there. */
+/** Installs, uninstalls and checks bee's hook in one agent's files. */
 export interface Installer {
   /** Whether a file's text runs bee, even if the agent could not read it. */
   containsBee(text: string): boolean;
-  /** What this bee installs at a level. */
+  /** The hook that this version of bee installs at the user or project level. */
   hook(level: Level): Promise<Hook>;
   /**
    * A file's text without bee; undefined removes the file.
@@ -14,13 +14,16 @@ export interface Installer {
    * @param kept From `Addition`; `/` stands for the file itself.
    */
   remove(file: string, text: string, kept: readonly string[]): string | undefined;
-  /** Runs and checks bee's hooks in the agent's files. At least one of the files has one. */
+  /**
+   * Runs and checks bee's hooks in the agent's files. At least one of the files must contain a
+   * hook.
+   */
   examine(places: readonly AgentFile[]): Promise<Examination>;
 }
 
 /** bee's hook for one agent, ready to go into a file. */
 export interface Hook {
-  /** The line that the agent runs, or that does what its plugin does. */
+  /** The hook command that the agent runs, or for a plugin an equivalent command. */
   command: string;
   addTo(file: string, text: string | undefined): Addition;
 }
@@ -30,19 +33,19 @@ export interface Addition {
   text: string;
   /** What an uninstall must leave in the file; undefined if bee was in it already. */
   kept?: string[];
-  /** What in the file keeps the hook from running. */
+  /** Problems in the file that keep the hook from running. */
   findings: Finding[];
 }
 
 /** A line that runs bee, and whether it answered when `doctor` ran it. */
 export interface TriedLine {
-  /** Whose settings it is in. */
+  /** Whether the line is in the user's or the project's settings. */
   level: "user" | "project";
   /** The settings file, or the plugin. */
   file: string;
-  /** The line itself, or one that does what the plugin does. */
+  /** The hook command, or for a plugin an equivalent command. */
   command: string;
-  /** It answered, from the bee folder that commands use. */
+  /** The hook answered, and uses the same bee folder as the command line. */
   works: boolean;
 }
 
@@ -53,11 +56,11 @@ export interface Examination {
 }
 
 /** The command that reinstalls an agent's hook. */
-export function reinstall(agent: string, level: Level): string {
+export function reinstallCommand(agent: string, level: Level): string {
   return `bee hook install --agent ${agent}${level === "project" ? " --project" : ""}`;
 }
 
-/** Whether a line predates the events after shell tools, and the permission to run git. */
+/** Whether a hook line was installed before bee hooked shell results and was allowed to run git. */
 export function isOldLine(command: string): boolean {
   return !command.includes(` ${RESULTS_FLAG}`);
 }
@@ -72,6 +75,6 @@ export function oldLineNote(agent: string, { file, level }: Omit<TriedLine, "wor
     code: "note",
     message: `The hook in ${file} is out of date. It does not see the results of commands, ` +
       `so a failed command can count as run, even for needs-pass. ${more}`,
-    cure: reinstall(agent, level),
+    cure: reinstallCommand(agent, level),
   };
 }

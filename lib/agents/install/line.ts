@@ -148,7 +148,7 @@ function program(): string[] {
   return [executable, ...DENO_FLAGS, ...tuning, hookOnlyScript(script) ?? script];
 }
 
-/** The hook without the commands, if the build that wrote `script` has put it beside that. */
+/** The path of the smaller hook-only script, if one from the same build is next to `script`. */
 function hookOnlyScript(script: string): string | undefined {
   const path = `${dirname(script)}/hook/bee.js`;
   const [own, other] = [script, path].map((file) => tryReadText(file)?.match(BUILD_LINE)?.[0]);

@@ -20,7 +20,7 @@ function userFolder({ setup }: Agent): string | undefined {
   return folder.startsWith(NO_HOME) ? undefined : absolute(folder);
 }
 
-/** The file that bee's entries go into; undefined for the user's where there is no home. */
+/** The file that bee is installed in. Undefined at the user level if there is no home folder. */
 export function settingsFile(
   { project }: Workspace,
   agent: Agent,
@@ -61,14 +61,14 @@ export function requireOwnFile(
   );
 }
 
-/** A file that an agent takes hooks or switches from. */
+/** A file from which an agent reads hooks, or settings that turn hooks off. */
 export interface AgentFile {
   file: string;
   level: Level;
   text: string;
 }
 
-/** Every readable file that the agent takes hooks or switches from, each once. */
+/** Reads each of the agent's `AgentFile`s once. Unreadable files are skipped. */
 export function readAgentFiles(workspace: Workspace, agent: Agent): AgentFile[] {
   const { userFile, projectFile, otherFiles } = agent.setup;
   const found = new Map<string, AgentFile>();

@@ -10,11 +10,11 @@ import {
   type Installer,
   isOldLine,
   oldLineNote,
-  reinstall,
+  reinstallCommand,
 } from "./installer.ts";
 import { hookCalls, hookLine } from "./line.ts";
 import { type AgentFile, settingsFile } from "./places.ts";
-import { notRun, probe } from "./probe.ts";
+import { probe, untestedHookNote } from "./probe.ts";
 
 type PluginAgent = Agent & { setup: PluginSetup };
 
@@ -54,7 +54,10 @@ export function pluginInstaller(workspace: Workspace, agent: PluginAgent): Insta
       const each = await Promise.all(own.map((place) => examinePlugin(workspace, agent, place)));
       return {
         lines: each.flatMap(({ lines }) => lines),
-        findings: [...each.flatMap(({ findings }) => findings), ...copies(workspace, agent, own)],
+        findings: [
+          ...each.flatMap(({ findings }) => findings),
+          ...duplicatePluginFindings(workspace, agent, own),
+        ],
       };
     },
   };
@@ -82,7 +85,7 @@ async function examinePlugin(
   agent: PluginAgent,
   { file, level, text }: AgentFile,
 ): Promise<Examination> {
-  const cure = reinstall(agent.name, level);
+  const cure = reinstallCommand(agent.name, level);
   const calls = level === "project" ? hookCalls(workspace, agent.name, level) : callsIn(text);
   const line = { level, file, command: calls ? hookLine(calls, level) : "" };
   const isCurrent = calls && isSame(text, await pluginText(agent, calls, level));
@@ -90,13 +93,13 @@ async function examinePlugin(
     lines: [{ ...line, works: false }],
     findings: [finding],
   });
-  if (!calls || !(isCurrent || parses(text))) {
+  if (!calls || !(isCurrent || isValidScript(text))) {
     const message = `${file} is damaged, and ${agent.title} ${agent.setup.whenDamaged}.`;
     return fails({ code: "hook_broken", message, cure });
   }
   const isOld = isOldLine(callsIn(text)?.flat().join(" ") ?? "");
   if (!isCurrent && level === "project") {
-    return fails(isOld ? oldLineNote(agent.name, line) : notRun(agent.name, file));
+    return fails(isOld ? oldLineNote(agent.name, line) : untestedHookNote(agent.name, file));
   }
   const { works, finding } = await probe(workspace, agent, line);
   const findings = finding ? [finding] : [];
@@ -118,7 +121,7 @@ function callsIn(text: string): CommandLine[] | undefined {
 }
 
 /** Compiles the script as a function's body, and runs none of it. */
-function parses(script: string): boolean {
+function isValidScript(script: string): boolean {
   try {
     new Function(script.replace(/^import .*|^export (default )?/gm, ""));
     return /^export /m.test(script);
@@ -131,7 +134,11 @@ function parses(script: string): boolean {
  * The agent loads every file of its plugin folders. Only the user-level and the project-level
  * plugin that bee installs avoid running twice.
  */
-function copies(workspace: Workspace, agent: Agent, own: readonly AgentFile[]): Finding[] {
+function duplicatePluginFindings(
+  workspace: Workspace,
+  agent: Agent,
+  own: readonly AgentFile[],
+): Finding[] {
   const extra = own.findLast(({ file, level }) => file !== settingsFile(workspace, agent, level));
   if (!extra || own.length < 2) return [];
   const files = own.map(({ file }) => file).join(" and ");

@@ -6,9 +6,9 @@ import { host } from "../../util/host.ts";
 import { isObject, type JsonObject } from "../../util/json.ts";
 import { within } from "../../util/loading.ts";
 import type { Agent } from "../agent.ts";
-import { fallsBackToPath, isMarked, PLAIN_LINE, PORTABLE_LINE } from "../entries.ts";
+import { fallsBackToPath, PLAIN_LINE, PORTABLE_LINE, wasInstalledByBee } from "../entries.ts";
 import { PROBE_LINE, PROBE_VARIABLE, PROBE_VERSION } from "../setup.ts";
-import { reinstall, type TriedLine } from "./installer.ts";
+import { reinstallCommand, type TriedLine } from "./installer.ts";
 
 /** The same time-out that the agents are given. */
 const TIMEOUT_MS = 10_000;
@@ -24,10 +24,13 @@ interface Output {
   stderr: string;
 }
 
-/** Anyone can commit a hook to a repository, so only one that bee would write itself is run. */
-export function notRun(agent: string, file: string): Finding {
+/**
+ * The note for a project hook that was not tested. Anyone can commit a hook, so `doctor` runs only
+ * those that bee would write itself.
+ */
+export function untestedHookNote(agent: string, file: string): Finding {
   const message = `The hook in ${file} differs from what bee installs, so bee did not test it.`;
-  return { code: "note", message, cure: reinstall(agent, "project") };
+  return { code: "note", message, cure: reinstallCommand(agent, "project") };
 }
 
 /** Runs a hook line as its agent would at session start. The hook writes no file meanwhile. */
@@ -36,7 +39,7 @@ export async function probe(
   agent: Agent,
   { file, level, command }: Omit<TriedLine, "works">,
 ): Promise<ProbeResult> {
-  const cure = reinstall(agent.name, level);
+  const cure = reinstallCommand(agent.name, level);
   const broken = (failure: string): ProbeResult => ({
     works: false,
     finding: {
@@ -47,7 +50,7 @@ export async function probe(
   });
   const payload = { ...agent.setup.probe, cwd };
   // The line hides stderr from the agent, but `doctor` needs it to explain a failure.
-  const line = isMarked(command) ? command.replaceAll(" 2>/dev/null", "") : command;
+  const line = wasInstalledByBee(command) ? command.replaceAll(" 2>/dev/null", "") : command;
   let output: Output;
   try {
     output = await runShell(line, cwd, JSON.stringify(payload));
@@ -82,7 +85,7 @@ export async function probe(
   return { works: true, finding: { code: "note", message, cure } };
 }
 
-/** A bee that names no version is older than every bee that does. */
+/** A bee that reports no version predates all versions that report one. */
 function isOlder(version: string | undefined): boolean {
   return !version || version.localeCompare(manifest.version, "en", { numeric: true }) < 0;
 }

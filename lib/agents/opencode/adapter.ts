@@ -37,7 +37,7 @@ export const opencode: Agent = {
       case "session.idle":
         return protocol.finish(payload);
     }
-    return protocol.ignore(payload);
+    return protocol.rejectUnknownEvent(payload);
   },
   origin(payload) {
     // A subagent has a session of its own, and the plugin adds that of the main conversation.
@@ -94,7 +94,9 @@ function readTool(name: string, args: unknown): ToolCall {
 
 const MAIN: NativeFormat = { atStart: true, after: ["read"], imports: false };
 
-/** What opencode loads by itself. Its settings are read only once there is a file that they may add. */
+/**
+ * What opencode loads by itself. Its settings are read lazily, on the first call to `alsoLoads`.
+ */
 function nativeLoading(settings: SettingsReader): NativeLoading {
   const known = new Map<string, boolean>();
   let globs: string[] | undefined;

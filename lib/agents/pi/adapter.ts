@@ -12,7 +12,8 @@ export const pi: Agent = {
   name: "pi",
   title: "pi",
   adaptive: true,
-  // It has no subagents of its own. Extensions start another pi, which is a session like any other.
+  // pi has no built-in subagents. Extensions start another pi process, which is an ordinary
+  // session.
   greetsSubagents: true,
   nativeLoading: () => NATIVE_LOADING,
   read(payload) {
@@ -31,14 +32,14 @@ export const pi: Agent = {
         return {
           ...protocol.beforeOrAfterTool(call, after),
           id: asString(payload.tool_use_id),
-          // Its own shell tools report an error and an exit code as an MCP tool does.
+          // pi's shell tools report errors and exit codes in the same shape as an MCP tool.
           result: after && call.shell ? protocol.mcpResult(payload.tool_response) : undefined,
         };
       }
       case "Stop":
         return protocol.finish(payload);
     }
-    return protocol.ignore(payload);
+    return protocol.rejectUnknownEvent(payload);
   },
   origin: (payload) => protocol.origin(payload, payload.cwd),
   limit: () => size.characters(size.DEFAULT_MAX),
@@ -53,7 +54,7 @@ export const pi: Agent = {
   setup,
 };
 
-/** What a call of one of pi's tools does. */
+/** Translates a pi tool call into a `ToolCall`. */
 export function readTool(name: string, input: unknown): ToolCall {
   switch (name) {
     case "write":

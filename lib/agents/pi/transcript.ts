@@ -3,7 +3,7 @@ import { tryReadUnlessLinkedOut } from "../../util/files.ts";
 import { asString, dig, isObject } from "../../util/json.ts";
 import { resolvePath } from "../../util/paths.ts";
 import type { ToolCall } from "../agent.ts";
-import { objectIn } from "../native_loading.ts";
+import { parseJsonObject } from "../native_loading.ts";
 import {
   type CallEnd,
   callEvent,
@@ -17,12 +17,15 @@ import {
 } from "../transcript.ts";
 import { pi, readTool } from "./adapter.ts";
 
-/** pi's transcripts: a file a session, whose lines form a tree. The calls of every branch have run. */
+/**
+ * Reads pi's transcripts. There is one file per session, and its lines form a tree. The calls on
+ * every branch of the tree really ran.
+ */
 export const piTranscripts: TranscriptReader = {
   agent: pi,
   folders: (own, startFolders) => [
     `${own}/sessions`,
-    ...startFolders.flatMap((start) => movedSessionFolders(own, start)),
+    ...startFolders.flatMap((start) => customSessionFolders(own, start)),
   ],
   header({ type, id, cwd }) {
     const isHeader = type === "session" && typeof id === "string" && typeof cwd === "string";
@@ -41,10 +44,13 @@ export const piTranscripts: TranscriptReader = {
   },
 };
 
-/** The variable and the setting may use `~`, and are relative to the start folder. */
-function movedSessionFolders(own: string, start: string): string[] {
+/**
+ * The custom session folders from `PI_CODING_AGENT_SESSION_DIR` and `sessionDir`. Both may use `~`,
+ * and are relative to the start folder.
+ */
+function customSessionFolders(own: string, start: string): string[] {
   const settings = [`${start}/.pi`, own].map((folder) =>
-    objectIn(tryReadUnlessLinkedOut(start, `${folder}/settings.json`) ?? "").sessionDir
+    parseJsonObject(tryReadUnlessLinkedOut(start, `${folder}/settings.json`) ?? "").sessionDir
   );
   return [env("PI_CODING_AGENT_SESSION_DIR"), ...settings].flatMap((path) => {
     if (typeof path !== "string" || path === "") return [];
@@ -65,7 +71,7 @@ function eventsIn(message: unknown): TranscriptEvent[] {
         ...listOf(content).filter((part) => dig(part, "type") === "toolCall").flatMap(callOf),
       ];
     case "toolResult": {
-      // bee's own text is a further part.
+      // Read only the first part. bee's own text is appended as a later part.
       const output = textOf(listOf(content).slice(0, 1));
       const hasRun = COMMAND_FAILED.test(output) || !!dig(message.details, "server");
       const end = !message.isError ? "done" : hasRun ? "failed" : "refused";
@@ -89,7 +95,7 @@ function callOf(call: unknown): TranscriptEvent[] {
 function readAsWritten(name: string, input: unknown): ToolCall {
   if (name !== "edit" || !isObject(input) || !input.edits) return readTool(name, input);
   const edits = typeof input.edits === "string"
-    ? objectIn(`{"edits": ${input.edits}}`).edits
+    ? parseJsonObject(`{"edits": ${input.edits}}`).edits
     : input.edits;
   return readTool(name, { ...input, edits: [edits].flat() });
 }

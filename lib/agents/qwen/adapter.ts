@@ -43,7 +43,7 @@ export const qwen: Agent = {
         };
       }
     }
-    return protocol.ignore(payload);
+    return protocol.rejectUnknownEvent(payload);
   },
   origin: (payload, env) => protocol.origin(payload, env("QWEN_PROJECT_DIR")),
   limit: (surface) => size.escapedCharacters(surface === "write" ? 10_000 : size.DEFAULT_MAX),
@@ -57,7 +57,7 @@ export const qwen: Agent = {
   setup,
 };
 
-/** What a call of one of its tools does. */
+/** Translates a Qwen Code tool call into a `ToolCall`. */
 export function readTool(name: string, input: unknown): ToolCall {
   switch (name) {
     case "write_file":
@@ -93,7 +93,9 @@ function readResult(payload: JsonObject, isBackground = false): ShellResult {
 
 const MAIN: NativeFormat = { atStart: true, after: [], imports: true };
 
-/** What Qwen Code loads by itself. The main files that its settings name replace its usual two. */
+/**
+ * What Qwen Code loads by itself. Files named in its settings replace `QWEN.md` and `AGENTS.md`.
+ */
 function nativeLoading(settings: SettingsReader): NativeLoading {
   const named = contextFileNames(settings, ".qwen");
   const names = named.length > 0 ? named : ["QWEN.md", "AGENTS.md"];

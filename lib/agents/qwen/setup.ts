@@ -1,4 +1,4 @@
-import { disableAllHooks, SESSION_START, type SettingsSetup } from "../setup.ts";
+import { disabledHooksFindings, SESSION_START, type SettingsSetup } from "../setup.ts";
 
 const TOOLS = "write_file|edit|run_shell_command";
 
@@ -17,14 +17,15 @@ export const setup: SettingsSetup = {
     Stop: "",
   },
   fields: (level) => ({
-    // From 1,000 up, both old and new versions read milliseconds.
+    // Both old and new versions of Qwen read a value of 1,000 or more as milliseconds.
     timeout: 10_000,
-    // On Windows its default is cmd.exe. A committed entry must serve other systems too.
+    // On Windows, Qwen's default shell is cmd.exe. A committed entry must work on other systems
+    // too.
     ...level === "user" && Deno.build.os === "windows" && { shell: "powershell" },
   }),
   strictJson: false,
   skipsDuplicates: true,
   probe: SESSION_START,
   otherCauses: "an untrusted folder, or system settings",
-  inspect: disableAllHooks,
+  inspect: disabledHooksFindings,
 };

@@ -2,7 +2,7 @@ import { env, userHome } from "../../project/workspace.ts";
 import { tryReadUnlessLinkedOut } from "../../util/files.ts";
 import { asString, dig, type JsonObject } from "../../util/json.ts";
 import { resolvePath } from "../../util/paths.ts";
-import { objectIn } from "../native_loading.ts";
+import { parseJsonObject } from "../native_loading.ts";
 import {
   type CallEnd,
   callEvent,
@@ -16,7 +16,7 @@ import {
 } from "../transcript.ts";
 import { qwen, readTool } from "./adapter.ts";
 
-/** Qwen Code's transcripts: a file a session, and one for each subagent. */
+/** Reads Qwen Code's transcripts. There is one file per session, and one per subagent. */
 export const qwenTranscripts: TranscriptReader = {
   agent: qwen,
   folders: (own, startFolders) =>
@@ -42,7 +42,9 @@ export const qwenTranscripts: TranscriptReader = {
 /** `advanced.runtimeOutputDir` may use `~` and variables, and is relative to the start folder. */
 function runtimeOutputDirs(own: string, start: string): string[] {
   return [`${start}/.qwen`, own].flatMap((folder) => {
-    const settings = objectIn(tryReadUnlessLinkedOut(start, `${folder}/settings.json`) ?? "");
+    const settings = parseJsonObject(
+      tryReadUnlessLinkedOut(start, `${folder}/settings.json`) ?? "",
+    );
     const setting = asString(dig(settings, "advanced", "runtimeOutputDir"));
     const expanded = setting?.replace(/\$\{?(\w+)\}?/g, (text, name) => env(name) ?? text)
       .replace(/^~(?=$|[\\/])/, () => userHome() ?? "~");

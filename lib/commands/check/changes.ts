@@ -36,7 +36,10 @@ export type Range = { since: string } | "staged";
 
 type Result = Remarks & { counts: Pick<CheckCounts, "contentRules" | "addedLines"> };
 
-/** Judges the changes in a range. The `deny` checks of its start apply too, so a change cannot remove its own. */
+/**
+ * Runs the checks on the changes in a range. The `deny` checks from the start of the range apply
+ * too, so a change cannot remove a check that it violates.
+ */
 export function checkChanges(subject: Subject, range: Range): Result {
   const tree = new GitTree(subject.ruleSet.workspace.project.root, runGit, true);
   try {
@@ -98,9 +101,9 @@ function* judgeRange(subject: Subject, tree: GitTree, range: Range): Loading<Res
     findings: findings.map(({ remark }) => remark as CheckFinding),
     warnings: [
       ...warnings.map(({ remark }) => remark),
-      ...files.flatMap((file) => unreadText(file, tree.root)),
+      ...files.flatMap((file) => uncheckedFileWarning(file, tree.root)),
       ...ofBranch,
-      ...uncheckedRuns(rules, files, compiled),
+      ...uncheckedRunWarnings(rules, files, compiled),
       ...protectedFiles(rules, files),
       ...former.map(({ warning }) => warning),
     ],
@@ -112,7 +115,7 @@ function* judgeRange(subject: Subject, tree: GitTree, range: Range): Loading<Res
   };
 }
 
-/** What an unfinished merge or rebase adds is not the user's change. */
+/** The staged changes, except files brought in by an unfinished merge or rebase. */
 function* stagedChanges(tree: GitTree): Loading<FileChange[]> {
   const incomingFiles = yield* tree.incomingFiles();
   return yield* tree.uncommitted(
@@ -184,7 +187,10 @@ function remarkOn(violation: Violation<ComparedFile>, root: string): Judged {
     : { remark: remark("rule_broken", `${path}:${line} breaks`), fails: modeOf(rule) !== "remind" };
 }
 
-/** A check that the branch has changed may apply in both its forms. The stricter verdict counts. */
+/**
+ * Removes duplicate findings, keeping the stricter. They arise when the branch changes a check,
+ * since both its old and new forms may apply.
+ */
 function distinct(all: readonly Judged[]): Judged[] {
   const byPlace = Map.groupBy(
     all,
@@ -194,7 +200,10 @@ function distinct(all: readonly Judged[]): Judged[] {
 }
 
 /** A warning for a file that git treats as binary, unless it really is binary. */
-function unreadText({ relative: path, isBinary }: ComparedFile, root: string): CheckWarning[] {
+function uncheckedFileWarning(
+  { relative: path, isBinary }: ComparedFile,
+  root: string,
+): CheckWarning[] {
   if (!isBinary) return [];
   const bytes = firstBytes(`${root}/${path}`);
   const isUtf16 = encodingOf(bytes) !== "utf-8";
@@ -208,7 +217,7 @@ function unreadText({ relative: path, isBinary }: ComparedFile, root: string): C
   return [{ code: "file_not_checked", id: null, message, path }];
 }
 
-function uncheckedRuns(
+function uncheckedRunWarnings(
   rules: readonly AnyRule[],
   files: readonly ComparedFile[],
   compiled: Compiled,

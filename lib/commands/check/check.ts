@@ -35,7 +35,7 @@ export function checkView(view: RepositoryView, options: CheckOptions = {}): Che
   const subject: Subject = { ...view, checked: ruleSet.following.checks() };
   const followed = ruleSet.all.byId.size;
   const { checks: { size: checks }, replaced } = ruleSet.following.all;
-  // An imported check that its comment stands in for counts once.
+  // An imported check that is superseded by its original comment is counted only once.
   const stored = ruleSet.stored().filter(({ id, imported }) =>
     !(imported?.check && replaced.has(id))
   );
@@ -45,7 +45,7 @@ export function checkView(view: RepositoryView, options: CheckOptions = {}): Che
   const plan = staged ? undefined : checkPlan(subject, maxTokens);
   const files = checkFiles(subject);
   const parts: Remarks[] = [
-    // A commit is not the time for remarks on other files, unless they keep a check from running.
+    // With `--staged`, report problems in other files only if they keep a check from running.
     staged ? { findings: files.findings } : files,
     compilePatterns(subject.checked),
     changes ?? {},
@@ -74,7 +74,10 @@ export function checkView(view: RepositoryView, options: CheckOptions = {}): Che
   };
 }
 
-/** Gives a remark on a shared item that item's file, unless it has a place already. */
+/**
+ * Returns a function that sets the `source` of a finding about a shared item, if it has no location
+ * yet.
+ */
 function sourceFinder(catalog: Catalog): <T extends CheckRemark>(remark: T) => T {
   const holders = new Map(COLLECTIONS.flatMap((name) => [...catalog.holders(name)]));
   return (remark) => {
@@ -84,12 +87,15 @@ function sourceFinder(catalog: Catalog): <T extends CheckRemark>(remark: T) => T
   };
 }
 
-/** What one check looks at: everything here, or only what a teammate's clone would have. */
+/**
+ * What one run of `bee check` examines: everything here, or only what a teammate's clone would
+ * have.
+ */
 export interface Subject {
   ruleSet: RuleSet;
   /** The enabled rules that check or deny something, with those in rule files, followed or not. */
   checked: AnyRule[];
-  /** Relative to the root. */
+  /** The tracked files, relative to the root. */
   tracked: string[];
   agents: Agent[];
 }

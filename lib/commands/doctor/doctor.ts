@@ -1,7 +1,7 @@
 import type { Agent } from "../../agents/agent.ts";
 import { installedAt } from "../../agents/install/change.ts";
 import { installerFor } from "../../agents/install/install.ts";
-import { reinstall, type TriedLine } from "../../agents/install/installer.ts";
+import { reinstallCommand, type TriedLine } from "../../agents/install/installer.ts";
 import { isPresent, readAgentFiles } from "../../agents/install/places.ts";
 import { settingsReader } from "../../agents/native_loading.ts";
 import { AGENTS } from "../../agents/table.ts";
@@ -107,7 +107,7 @@ function missingHooks(hooks: InstalledLine[]): Finding[] {
       code: "note",
       agent: name,
       message: `${title} is on this machine, but does not have bee's hook.`,
-      cure: reinstall(name, "user"),
+      cure: reinstallCommand(name, "user"),
     }));
 }
 

@@ -7,7 +7,7 @@ import type {
 } from "../../agents/transcript.ts";
 import { TRANSCRIPT_READERS } from "../../agents/transcript_table.ts";
 import { findProject } from "../../project/project.ts";
-import { hostNames, normalizeRemote } from "../../project/remote.ts";
+import { equivalentRemotes, normalizeRemote } from "../../project/remote.ts";
 import { absolute, type Workspace } from "../../project/workspace.ts";
 import { cached } from "../../util/cached.ts";
 import { BeeError } from "../../util/errors.ts";
@@ -122,7 +122,7 @@ export function findSessions(workspace: Workspace, search: SessionSearch): Found
     if (isGiven) return at(start);
     if (location.kind !== "deleted") return [];
     if (!remote) inDeletedFolders++;
-    const name = remote && hostNames(normalizeRemote(remote, start))[0];
+    const name = remote && equivalentRemotes(normalizeRemote(remote, start))[0];
     return name === workspace.project.name ? at(start) : [];
   });
   if (inDeletedFolders > 0) {

@@ -11,16 +11,18 @@ export interface Change {
   content?: string;
   appended?: string;
   edits?: { old: string; new: string; all?: boolean }[];
-  /** From a patch. */
+  /** The lines that a patch adds and removes. */
   lines?: { added: string[]; removed: string[] };
-  /** The same lines with their context, which says where they go. */
+  /** The patch's hunks, whose context lines locate the changes. */
   hunks?: { old: string; new: string }[];
   movedFrom?: string;
-  /** In the end the file is deleted or moved away. Text that the call wrote to it before is kept. */
+  /**
+   * The file ends up deleted or moved away. Any text that the call wrote first is still recorded.
+   */
   deleted?: true;
   /** The path is a folder that is deleted or moved away as a whole. Its files are not listed. */
   folder?: true;
-  /** For a shell line: the commands that write it, as they were written. */
+  /** For a shell line: the source text of the commands that write the file. */
   by?: string[];
 }
 
@@ -32,8 +34,9 @@ const MAX_EDIT_WORK = 128 * 1024 * 1024;
 const [STEPS_PER_FILE, CHARACTERS_PER_STEP] = [1000, 4];
 
 /**
- * The distinct lines that occur more often in the file after the change. `before` returns its current
- * text, and is called at most once. Past the budget some are missing, but none is wrong.
+ * The distinct lines that occur more often in the file after the change. `before` returns the
+ * file's current text, and is called at most once. If the budget runs out, some added lines are
+ * missed, but no line is reported falsely.
  */
 export function addedLines(
   change: Change,

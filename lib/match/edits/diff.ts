@@ -7,11 +7,11 @@ export interface FileDiff {
   movedFrom?: string;
   created?: true;
   deleted?: true;
-  /** Each with its number in the new file, counted from 1. */
+  /** The added lines, with their 1-based line numbers in the new file. */
   added: { line: number; text: string }[];
   removed: string[];
   binary: boolean;
-  /** It has a `diff --git` header, so its names are relative to the root of the work tree. */
+  /** The diff has a `diff --git` header, so its paths are relative to the work tree's root. */
   fromRoot: boolean;
 }
 

@@ -55,7 +55,7 @@ export function matchPatterns(patterns: readonly string[], path: GlobPath): numb
     const entry = lookUp(pattern);
     if (entry.lastPath !== path) {
       entry.lastMatch = path.folded.includes(entry.requiredText)
-        ? narrowest(pattern, path)
+        ? mostSpecificMatch(pattern, path)
         : undefined;
       entry.lastPath = path;
     }
@@ -65,7 +65,7 @@ export function matchPatterns(patterns: readonly string[], path: GlobPath): numb
   return literals;
 }
 
-function narrowest(pattern: string, { names }: GlobPath): number | undefined {
+function mostSpecificMatch(pattern: string, { names }: GlobPath): number | undefined {
   let literals: number | undefined;
   for (const matcher of lookUp(pattern).matchers ?? matchersOf(pattern)) {
     if (matches(matcher, names)) literals = Math.max(literals ?? 0, matcher.literals);
@@ -79,11 +79,14 @@ export function validatePattern(pattern: string): void {
 }
 
 /** Whether any pattern so far has drawn on `BRACE_LIMITS.spare`. */
-export function hasUsedSpare(): boolean {
+export function hasUsedSpareExpansions(): boolean {
   return spare < BRACE_LIMITS.spare;
 }
 
-/** Paths that the pattern would match, whether or not they exist. Each option of its braces is in one. */
+/**
+ * Example paths that the pattern matches. They need not exist. Each brace option appears in at
+ * least one.
+ */
 export function samplePaths(pattern: string): string[] {
   if (pattern[0] === "!") return [];
   return matchersOf(pattern).flatMap(({ alternative: { segments, folderOnly } }) => {
@@ -108,7 +111,10 @@ export function mayMatchInside(patterns: readonly string[], { names }: GlobPath)
   );
 }
 
-/** Whether a file directly in a folder would match. Exceptions alone mean everywhere else. */
+/**
+ * Whether a file directly in `folder` could match. A list that starts with `!` matches everything
+ * else.
+ */
 export function matchesFolder(patterns: readonly string[], folder: string): boolean {
   const all = patterns[0][0] === "!" ? ["**", ...patterns] : patterns;
   const names = [
@@ -121,9 +127,10 @@ export function matchesFolder(patterns: readonly string[], folder: string): bool
 }
 
 /**
- * As `matchPatterns`, for a folder that is deleted whole. What it holds is not looked at, so it matches
- * only a pattern that names it, or whose literal start lies in or above it. `base` is the folder from
- * which the patterns were written, and is no part of that start.
+ * Like `matchPatterns`, for a folder that is deleted as a whole. The folder's contents are not
+ * listed, so it matches only a pattern that names the folder, or whose literal prefix is inside or
+ * above the folder. `base` is the folder that the patterns are relative to, and does not count as a
+ * literal prefix.
  */
 export function matchDeletedFolder(
   patterns: readonly string[],

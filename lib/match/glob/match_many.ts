@@ -2,7 +2,7 @@
 import { cached } from "../../util/cached.ts";
 import { type GlobPath, globPath, matchPatterns, mayMatchInside } from "./match.ts";
 
-/** A list of globs that matches a file: its index, and what `matchPatterns` gives. */
+/** A list of globs that matches a file: the list's index, and the result of `matchPatterns`. */
 export type ListMatch = [index: number, literals: number];
 
 /** For each folder relative to the root, the indexes of the lists that could match a file in it. */
@@ -18,7 +18,7 @@ function listsByFolder(
   return listsIn;
 }
 
-/** Each file that some of the lists of globs match, with those lists. */
+/** Yields each file that matches at least one list of globs, with the lists that match it. */
 export function* matchMany(
   lists: readonly (readonly string[])[],
   files: Iterable<string>,
@@ -37,7 +37,7 @@ export function* matchMany(
   }
 }
 
-/** Those of the globs that match none of the files. */
+/** The globs that match none of the files. */
 export function globsWithoutMatch(globs: readonly string[], files: readonly string[]): Set<string> {
   const left = new Set(globs);
   const lists = [...left].map((glob) => [glob]);

@@ -10,7 +10,7 @@ const SIMPLE_CLASS = /^\[!?(?:[a-z]-[a-z]|\d-\d|[\w.])+\]$/;
 /** Tests one folded file or folder name. */
 export type SegmentTest = (name: string) => boolean;
 
-/** Text without its letter case or Unicode normal form. */
+/** Normalises letter case and Unicode form, for comparing names. */
 export function fold(text: string): string {
   const lower = text.toLowerCase();
   return isAscii(lower)

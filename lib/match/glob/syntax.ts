@@ -137,8 +137,9 @@ const WORD = /^\.?[\w-][\w.-]*$/;
 /** How braces are expanded. */
 export interface BraceOptions {
   /**
-   * Keeps words of one length together as a choice: a single token such as `{ts,js}`. It has a fixed
-   * width, so it matches as quickly as plain text and is exactly as narrow.
+   * Keep brace options of equal length as one token, such as `{ts,js}`, instead of expanding them.
+   * Such a "choice" has a fixed width, so it matches as quickly as plain text and counts as equally
+   * specific.
    */
   choices?: boolean;
   /** Called for each expansion, before the next is made. It may throw to end the work. */

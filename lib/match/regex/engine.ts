@@ -24,7 +24,10 @@ export function engineTest(pattern: string, work: Work = { cost: 0 }): LineTest 
     regex = RE2JS.compile(pattern);
   } catch (error) {
     if (!(error instanceof RE2JSSyntaxException)) throw error;
-    throw badPattern(pattern, causeOf(error.getDescription(), error.getPattern() ?? ""));
+    throw badPattern(
+      pattern,
+      describeSyntaxError(error.getDescription(), error.getPattern() ?? ""),
+    );
   }
   const size = regex.programSize();
   work.cost += 6 * size;
@@ -41,7 +44,7 @@ function classCost(pattern: string): number {
   return 400 * count(/\\p/gi) + 8000 * wideRanges;
 }
 
-function causeOf(description: string, part: string): string {
+function describeSyntaxError(description: string, part: string): string {
   const slow = "which cannot be matched in linear time";
   if (/^\(\?<?[=!]/.test(part)) return `looks ahead or behind, ${slow}: match the text itself`;
   if (/^(\\[1-9kg]|\(\?P=)/.test(part)) return `has a back-reference, ${slow}: repeat the text`;

@@ -1,5 +1,6 @@
-// A quick test that spares most lines the regex engine. It cuts a pattern into pieces of a fixed
-// length, which JavaScript's own RegExp finds without backtracking. In doubt, a piece matches more.
+// A cheap prefilter that lets most lines skip the regex engine. It splits a pattern into
+// fixed-length pieces, which JavaScript's RegExp finds without backtracking. It may give false
+// positives, but never false negatives.
 import { cached } from "../../util/cached.ts";
 
 type Test = (text: string) => boolean;
@@ -7,7 +8,7 @@ type Test = (text: string) => boolean;
 /** An escape, a class, the opening of a group, or a character; then its repeat, if it has one. */
 const TOKEN =
   /(\\x[\da-fA-F]{2}|\\.|\[\^?\]?(?:\[:\^?[a-z]+:\]|\\.|[^\]\\])*\]|\(\?(?:P?<\w+>|[imsU-]*:|[imsU-]+\))|.)(?:([*+?]|\{\d+(?:,\d*)?\})\??)?/gsu;
-/** What is not read at all: escapes that run on past their first letter, odd groups and odd repeats. */
+/** Syntax that disables the prefilter: multi-character escapes, and unusual groups and repeats. */
 const OPAQUE =
   /\\(?!x[\da-fA-F]{2})[^\WAbBdDsSwWzfnrtv]|\(\?(?!P?<\w|[imsU-]*:|[imsU-]+\)[^*+?{])|[{,]0\d/;
 /** In a class, this makes it hard to tell where the class ends. */
@@ -48,7 +49,7 @@ function pretestOf(pattern: string): Test {
     };
     while (tokens.length > 0) {
       const [, token, repeat] = tokens.shift()!;
-      const times = leastOf(repeat);
+      const times = minRepeats(repeat);
       if (token === ")") {
         // A group that may be left out requires nothing.
         if (times === 0) return () => true;
@@ -71,8 +72,8 @@ function pretestOf(pattern: string): Test {
   return readGroup();
 }
 
-/** How often a repeat matches at least. */
-function leastOf(repeat = "+"): number {
+/** The minimum count of a quantifier, capped at `MAX_REPEAT`. */
+function minRepeats(repeat = "+"): number {
   return repeat === "+" ? 1 : Math.min(parseInt(repeat.slice(1)) || 0, MAX_REPEAT);
 }
 
@@ -92,13 +93,13 @@ function regexTest(piece: readonly [string, number][], flags: string): Test {
   return (text) => (regex ??= compile()).test(text);
 }
 
-/** JavaScript for a token, which matches all that the token does in RE2. */
+/** A JavaScript regex source that matches at least everything that the token matches in RE2. */
 function sourceOf(token: string, flags: string): string {
   const byCode = (text: string): string =>
     `\\u{${text.replace(/^\\/, "").codePointAt(0)!.toString(16)}}`;
   if (LITERAL.test(token)) return byCode(token);
   if (token === ".") return flags.includes("s") ? ANY : "[^\\n]";
-  // The two differ in what is a space, and in what is a letter once case is ignored.
+  // JavaScript and RE2 disagree on what is a space, and on what is a letter when ignoring case.
   if (flags.includes("i") && /^\\b$/i.test(token)) return "(?:)";
   if (/\\S|^\[\^.*\\s|.\[:|^\[\^?\]/s.test(token)) return ANY;
   if (flags.includes("i") && /^\[\^|\\W/.test(token)) return ANY;

@@ -5,7 +5,7 @@ export interface Option {
   text: string;
   /** `-r` and `-f` for `-rf`; `--force` for `--force=yes`. */
   names: string[];
-  /** The value of the last name, if the table says that it takes one. */
+  /** The value of the last option in `names`, if that option takes one. */
   value?: Word;
 }
 

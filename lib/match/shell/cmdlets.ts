@@ -28,7 +28,7 @@ const ALIASES = new Map(Object.entries({
 const SWITCH =
   /^-(append|f|fo|force|nonewline|noclobber|passthru|r|rf|recurse|whatif|verbose|confirm)$/;
 const RECURSE = ["-r", "-rf", "-recurse"];
-/** With one of these, bee cannot tell which of the named files are meant. */
+/** With any of these parameters, bee cannot tell which of the named files are affected. */
 const FILTERS = ["-include", "-exclude", "-filter"];
 
 /** Records the effects of a cmdlet or a program, and returns its output if that is known. */

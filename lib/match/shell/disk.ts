@@ -19,7 +19,9 @@ export interface ShellPlace extends Folders {
 export interface NewWorkTree {
   /** Undefined after `cd "$DIR" && git init`. */
   root: string | undefined;
-  /** What it is cloned from: "" for nothing, and undefined if that may be the agent's own repository. */
+  /**
+   * The clone's source: "" if there is none, and undefined if it may be the agent's own repository.
+   */
   origin: string | undefined;
 }
 

@@ -13,7 +13,7 @@ const MAX_ENTERED = 20;
 /** What a line has done so far, up to a limit for each kind. */
 export class Effects {
   readonly entered = new Set<string>();
-  /** The folder that `cd -` returns to, and those that `popd` does. */
+  /** The folder that `cd -` returns to, and the stack that `popd` uses. */
   previous: string | undefined;
   readonly pushed: (string | undefined)[] = [];
   /** The command that is running, as it was written. */

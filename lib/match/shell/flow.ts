@@ -42,18 +42,18 @@ interface Chain {
 }
 
 interface Pipeline {
-  /** The operator before it. */
+  /** The operator before the pipeline. */
   operator: string;
   negated: boolean;
   commands: Command[];
 }
 
 interface Command {
-  /** The token indexes of its wrappers and of the program itself. */
+  /** The token indexes of the command's wrappers and of the program itself. */
   runs: number[];
   /** Each part that a keyword or a bracket opens: `if`, `then`, `$(` and so on. */
   blocks: Block[];
-  /** It is not just an assignment or a block, so it has an exit status of its own. */
+  /** The command has its own exit status, unlike a bare assignment or a block. */
   hasStatus: boolean;
   isFunction: boolean;
 }
@@ -162,7 +162,10 @@ function parseFlow(line: readonly FlowToken[]): Chain[] | undefined {
   return open[0].block.chains;
 }
 
-/** A set of these bits says what may be true of the traced command at some point. 0 is unreachable. */
+/**
+ * Bit flags for the possible results of the traced command at some point in the line. A value of 0
+ * means that the point is unreachable.
+ */
 const SUCCEEDED = 1;
 const NOT_SUCCEEDED = 2;
 
@@ -178,16 +181,16 @@ interface Shell {
   pipefail: boolean;
   /** `set -e` has no effect in a condition, after `!`, or before `&&` or `||`. */
   isTested: boolean;
-  /** The states in which it has exited early. */
+  /** The states in which the shell may have exited early. */
   exits: State;
-  /** A trap may replace its exit status. */
+  /** A trap may replace the shell's exit status. */
   trapsExit?: boolean;
 }
 
 const UNREACHABLE: State = { ok: 0, failed: 0 };
 const DETACHING = /^(start-(job|threadjob|process)|screen|tmux)$/i;
 
-const any = ({ ok, failed }: State): number => ok | failed;
+const possibleResults = ({ ok, failed }: State): number => ok | failed;
 const anyStatus = (known: number): State => ({ ok: known, failed: known });
 const union = (a: State, b: State): State => ({ ok: a.ok | b.ok, failed: a.failed | b.failed });
 
@@ -207,14 +210,14 @@ class Trace {
   private inSubshell(outer: Shell, run: (shell: Shell) => State): State {
     const shell = { ...outer, exits: UNREACHABLE, trapsExit: false };
     const end = union(run(shell), shell.exits);
-    return shell.trapsExit ? anyStatus(any(end)) : end;
+    return shell.trapsExit ? anyStatus(possibleResults(end)) : end;
   }
 
   private detached(state: State, shell: Shell, run: (shell: Shell) => State): State {
     const hadStarted = this.atStart.has(this.traced);
     const after = this.inSubshell(shell, run);
     this.inBackground ||= !hadStarted && this.atStart.has(this.traced);
-    return { ok: any(state) | any(after), failed: 0 };
+    return { ok: possibleResults(state) | possibleResults(after), failed: 0 };
   }
 
   private tested(shell: Shell, isTested: boolean, run: () => State): State {
@@ -256,11 +259,11 @@ class Trace {
       let provesSuccess = false;
       for (const command of commands) {
         // The commands of a pipeline start together, so none waits for another's result.
-        const before = anyStatus(any(start) | any(state));
+        const before = anyStatus(possibleResults(start) | possibleResults(state));
         state = this.inSubshell(shell, (inner) => this.command(command, before, inner));
         provesSuccess ||= shell.pipefail && state.ok === SUCCEEDED;
       }
-      if (provesSuccess) state = { ok: SUCCEEDED, failed: any(state) };
+      if (provesSuccess) state = { ok: SUCCEEDED, failed: possibleResults(state) };
     }
     // `set -e` applies to the commands inside `{ }` or `if`, not to the block's own status.
     const [{ blocks }] = commands;
@@ -282,9 +285,9 @@ class Trace {
           (inner) => this.chains(chains, before, inner),
         );
         // PowerShell's blocks and the commands of `find` may not run at all.
-        if (command.hasStatus) state = anyStatus(any(before) | any(state));
+        if (command.hasStatus) state = anyStatus(possibleResults(before) | possibleResults(state));
       }
-      for (const index of command.runs) this.atStart.set(index, any(state));
+      for (const index of command.runs) this.atStart.set(index, possibleResults(state));
       const blocks = command.blocks.filter(({ opener }) => opener !== "$(");
       if (blocks.length > 0) state = this.blocks(blocks, words, state, shell);
       else if (command.hasStatus) state = this.program(words, state, shell);
@@ -297,7 +300,9 @@ class Trace {
       if (isExec) shell.exits = union(shell.exits, state);
       return state;
     };
-    if (command.isFunction) return anyStatus(any(start) | any(this.inSubshell(shell, run)));
+    if (command.isFunction) {
+      return anyStatus(possibleResults(start) | possibleResults(this.inSubshell(shell, run)));
+    }
     return DETACHING.test(programName(words[0] ?? ""))
       ? this.detached(start, shell, run)
       : run(shell);
@@ -307,7 +312,7 @@ class Trace {
   private blocks(blocks: Block[], words: string[], start: State, shell: Shell): State {
     let end = UNREACHABLE;
     /** What may be true if the next branch is taken, and if none has been. */
-    let [taken, skipped] = [any(start), 0];
+    let [taken, skipped] = [possibleResults(start), 0];
     for (const { opener, chains } of blocks) {
       const run = (state: State, inner = shell): State => this.chains(chains, state, inner);
       switch (opener) {
@@ -318,7 +323,7 @@ class Trace {
         case "sh": {
           const options = { ...shell, errexit: false, pipefail: false, isTested: false };
           setOptions(words, options);
-          return this.inSubshell(options, (inner) => run(anyStatus(any(start)), inner));
+          return this.inSubshell(options, (inner) => run(anyStatus(possibleResults(start)), inner));
         }
         case "if":
         case "elif":
@@ -336,7 +341,10 @@ class Trace {
           return union(end, run(anyStatus(skipped)));
         default:
           // A loop's body or an arm of `case` may run any number of times.
-          end = union(end, anyStatus(any(start) | any(run(anyStatus(taken)))));
+          end = union(
+            end,
+            anyStatus(possibleResults(start) | possibleResults(run(anyStatus(taken)))),
+          );
       }
     }
     return union(end, { ok: skipped, failed: 0 });
@@ -344,7 +352,7 @@ class Trace {
 
   private program(words: string[], state: State, shell: Shell): State {
     const [program, status = "$?"] = words;
-    const known = any(state);
+    const known = possibleResults(state);
     switch (program) {
       case "exit": {
         const exit = status === "$?"

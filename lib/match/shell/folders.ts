@@ -1,4 +1,4 @@
-// The folder that a command works in, which may differ from the shell's, and the packages it is narrowed to.
+// Finds a command's working folder, which may differ from the shell's, and its package filters.
 import { ancestors } from "../../util/paths.ts";
 import { findOption, programName, readArguments, readOption, valueOptionsOf } from "./arguments.ts";
 import type { Disk, NewWorkTree } from "./disk.ts";
@@ -39,7 +39,7 @@ const NEW_TREE_OPTIONS = "-B -b -c -j -o -u --branch --config --depth --filter -
   "--jobs --object-format --origin --reason --reference --separate-git-dir --template";
 
 /** The folder that a command works in; undefined if bee cannot tell, or if the line itself creates that work tree. */
-export function folderOf(
+export function workingFolderOf(
   command: Word[],
   disk: Disk,
 ): { folder: string | undefined; newTree?: NewWorkTree } {
@@ -52,7 +52,7 @@ export function folderOf(
 
 function chosenFolder(command: Word[], disk: Disk): string | undefined {
   return disk.scoped(() => {
-    for (const words of ownWords(command)) {
+    for (const words of wordsByProgram(command)) {
       if (programName(words[0].text) === "git") {
         const args = readArguments("git", words.slice(1), true);
         if (disk.hasGitDirVariable || findOption(args, "--git-dir", "--work-tree")) {
@@ -71,17 +71,17 @@ function chosenFolder(command: Word[], disk: Disk): string | undefined {
 export interface Place {
   kind: "folder" | "filter";
   value: Word;
-  /** The words that name it. */
+  /** The words of the command that name this folder or filter. */
   words: Word[];
 }
 
 /** The places that a command and the programs behind its runners name. */
 export function placesOf(command: Word[]): Place[] {
-  return ownWords(command).flatMap(placesIn);
+  return wordsByProgram(command).flatMap(placesIn);
 }
 
-/** For a command and each program behind its runners, the words that it reads itself. */
-function ownWords(command: Word[]): Word[][] {
+/** Splits a command at its runners, and returns the words that belong to each program. */
+function wordsByProgram(command: Word[]): Word[][] {
   return unwrapRunners(command).map((words, at, layers) =>
     READS_ALL_OPTIONS.includes(programName(words[0].text))
       ? words
@@ -120,7 +120,9 @@ export function setsGitFolder({ text }: Word): boolean {
   return /^GIT_(DIR|WORK_TREE)=/.test(text);
 }
 
-/** Records what a command changes for the later ones: it exports `GIT_DIR`, or starts a work tree. */
+/**
+ * Records a command's effect on later git commands: exporting `GIT_DIR`, or creating a work tree.
+ */
 export function noteGitState(command: Word[], disk: Disk): void {
   const [program, ...words] = command;
   const name = programName(program.text);
@@ -140,7 +142,7 @@ export function noteGitState(command: Word[], disk: Disk): void {
   });
 }
 
-/** The folder in which a git command starts a work tree, if it does. */
+/** The folder in which a git command creates a work tree, if it creates one. */
 export function newWorkTree([action, ...words]: Word[]): Word | undefined {
   const [first, second] = readArguments("", words, false, NEW_TREE_OPTIONS).operands;
   switch (action?.text) {

@@ -7,11 +7,11 @@ import type { Word } from "./syntax.ts";
 
 /** The files of the work tree that a command stages, unstages or restores. */
 export interface GitScope {
-  /** `all` includes untracked files. `unknown` is for a line that does not show which. */
+  /** `all` includes untracked files. `unknown` means that the line does not show which files. */
   files: "none" | "tracked" | "all" | "unknown";
   /** Absolute paths or globs that narrow `files`. Empty for the whole work tree. */
   pathspecs: string[];
-  /** The same for what it leaves out, as with `:!docs`. */
+  /** Absolute paths or globs that the command excludes, as with `:!docs`. */
   excluded?: string[];
 }
 
@@ -20,11 +20,14 @@ export type GitAction =
   | { kind: "add"; scope: GitScope }
   | { kind: "commit"; scope: GitScope; includesIndex: boolean; amend: boolean }
   | { kind: "unstage"; scope: GitScope }
-  /** With a scope, it only discards the unstaged changes of those files, or with `unstages`, all. */
+  /**
+   * With a `scope`, the command only discards those files' unstaged changes, and with `unstages`
+   * their staged changes too.
+   */
   | { kind: "switch"; scope?: GitScope; unstages?: boolean };
 
-/** The options that take a value, beside those of `VALUE_OPTIONS`. */
-const VALUED: Readonly<Record<string, string>> = {
+/** The options that take a value, in addition to those in `VALUE_OPTIONS`. */
+const EXTRA_VALUE_OPTIONS: Readonly<Record<string, string>> = {
   commit: "-m --message -C -c -t --template --fixup --squash --cleanup --reuse-message " +
     "--reedit-message",
   checkout: "-b -B",
@@ -41,7 +44,7 @@ const HEAD_NAMES = ["HEAD", "@"];
 const UNKNOWN: GitScope = { files: "unknown", pathspecs: [] };
 const SWITCH: GitAction = { kind: "switch" };
 const EXCLUDING = /^:([!^]|\(exclude\))/;
-const LIKE_PATH = /(\.[a-z]\w*|[./*])$/i;
+const LOOKS_LIKE_PATH = /(\.[a-z]\w*|[./*])$/i;
 
 /** The subcommand of a git command, also behind a runner, and the arguments after it. */
 export function gitSubcommand(command: Word[]): { name: string; args: Arguments } | undefined {
@@ -50,7 +53,7 @@ export function gitSubcommand(command: Word[]): { name: string; args: Arguments 
   const [subcommand, ...rest] = readArguments("git", words, true).operands;
   if (!subcommand) return undefined;
   const name = subcommand.text;
-  const valued = Object.hasOwn(VALUED, name) ? VALUED[name] : undefined;
+  const valued = Object.hasOwn(EXTRA_VALUE_OPTIONS, name) ? EXTRA_VALUE_OPTIONS[name] : undefined;
   return { name, args: readArguments(`git ${name}`, rest, false, valued) };
 }
 
@@ -110,13 +113,14 @@ export function gitAction(run: CommandRun): GitAction | undefined {
     }
     case "checkout":
     case "switch": {
-      const staysAtHead = has(...VALUED[name].split(" ")) && !has("-f", "--force") &&
+      const staysAtHead = has(...EXTRA_VALUE_OPTIONS[name].split(" ")) && !has("-f", "--force") &&
         operands.every(({ text }) => text === "HEAD");
       if (staysAtHead) return undefined;
       const first = operands[startsWithHead ? 1 : 0];
       const discards = name === "checkout" && first &&
         args.options.every(({ text }) => /^(--|-q|--quiet)$/.test(text)) &&
-        (run.words[run.words.indexOf(first) - 1]?.text === "--" || LIKE_PATH.test(first.text));
+        (run.words[run.words.indexOf(first) - 1]?.text === "--" ||
+          LOOKS_LIKE_PATH.test(first.text));
       return discards ? { kind: "switch", scope: named(), unstages: startsWithHead } : SWITCH;
     }
     case "stash":
@@ -139,7 +143,7 @@ export interface HeadChange {
 /** Commands of other tools that may check out a branch. */
 const OTHER_SWITCH = /^(gh pr (checkout|co)|gh issue develop|gt (create|checkout|co)|git flow) /;
 
-/** Undefined if a command leaves HEAD on its branch. */
+/** How a command changes HEAD. Undefined if HEAD stays on its branch. */
 export function headChange(run: CommandRun): HeadChange | undefined {
   if (OTHER_SWITCH.test(`${run.command.text} `)) return {};
   const git = gitSubcommand(run.words);
@@ -152,7 +156,7 @@ export function headChange(run: CommandRun): HeadChange | undefined {
   switch (name) {
     case "checkout":
     case "switch": {
-      const created = findOption(args, ...VALUED[name].split(" "));
+      const created = findOption(args, ...EXTRA_VALUE_OPTIONS[name].split(" "));
       if (created) return to(created.value);
       if (has("--detach", "-d")) return { to: "" };
       if (!first) return run.hasHiddenArguments ? {} : undefined;
@@ -164,7 +168,7 @@ export function headChange(run: CommandRun): HeadChange | undefined {
     }
     case "branch":
       return has("-m", "-M", "--move") ? {} : undefined;
-    // It checks out its second operand first.
+    // `git rebase A B` checks out B first.
     case "rebase":
       return second && second.text !== "HEAD" ? to(second) : undefined;
     case "stash":
@@ -181,7 +185,10 @@ export function headChange(run: CommandRun): HeadChange | undefined {
 const CURRENT_BRANCH =
   /^(HEAD|@|(\$\(|`)git (branch --show-current|rev-parse --abbrev-ref HEAD)[)`])$/;
 
-/** The branches that a `git push` updates. Undefined stands for one that the line does not show. */
+/**
+ * The branches that a `git push` updates. An undefined entry is a branch that the line does not
+ * name.
+ */
 export function pushedBranches(
   run: CommandRun,
   current: string | undefined,
@@ -201,7 +208,7 @@ export function pushedBranches(
 function namesCommit(args: Arguments): boolean {
   const [first, second] = args.operands;
   return first !== undefined && !second && !findOption(args, "--") &&
-    !HEAD_NAMES.includes(first.text) && !LIKE_PATH.test(first.text);
+    !HEAD_NAMES.includes(first.text) && !LOOKS_LIKE_PATH.test(first.text);
 }
 
 function scopeOf(files: GitScope["files"], run: CommandRun, { operands }: Arguments): GitScope {

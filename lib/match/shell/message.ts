@@ -1,4 +1,4 @@
-// The message that a command gives a commit, a tag or a pull request, as far as its line shows it.
+// Extracts the message of a commit, tag or pull request from a shell command, where possible.
 import { type Arguments, findOption, programName, readArguments } from "./arguments.ts";
 import { gitSubcommand } from "./git.ts";
 import { parsePosix } from "./posix.ts";
@@ -10,9 +10,12 @@ import { newLimits, plainWord, type Word } from "./syntax.ts";
 export interface Message {
   /** Cleaned up as git does it. Undefined if a part comes from a variable, a program or an unknown file. */
   text: string | undefined;
-  /** If `text` is undefined, the paragraphs after the subject that the line does show. */
+  /** If `text` is unknown: the known paragraphs after the subject. */
   body?: string;
-  /** `-s` adds a trailer. `text` has it with a placeholder, because only git knows the name. */
+  /**
+   * `-s` adds a trailer. `text` contains it with a placeholder name, since only git knows the real
+   * one.
+   */
   isSignedOff?: boolean;
 }
 
@@ -33,10 +36,13 @@ export const MESSAGE_SUBCOMMANDS: readonly string[] = ["commit", "tag"];
 
 const GH_VALUED = "-F --body-file -B --base -H --head -l --label -a --assignee -r --reviewer " +
   "-m --milestone -p --project -T --template";
-/** How many substitutions inside each other are worked out. */
+/** The maximum depth of nested command substitutions to evaluate. */
 const MAX_DEPTH = 2;
 
-/** Undefined if the command gives no message, as when it opens an editor or reuses an old message. */
+/**
+ * The message that a command supplies. Undefined if there is none, as when the command opens an
+ * editor or reuses an old message.
+ */
 export function messageOf(command: Word[], sources: MessageSources): Message | undefined {
   const [program, ...words] = unwrapRunners(command).at(-1)!;
   const name = programName(program.text);
@@ -74,7 +80,7 @@ function commitMessage(
   ];
   const [subject, ...rest] = paragraphs;
   const last = trailers.includes(undefined) ? trailers : [trailers.join("\n")];
-  return { ...joined(subject, [...rest, ...last]), isSignedOff };
+  return { ...joinMessage(subject, [...rest, ...last]), isSignedOff };
 }
 
 function titleAndBody(args: Arguments, sources: MessageSources): Message | undefined {
@@ -83,10 +89,10 @@ function titleAndBody(args: Arguments, sources: MessageSources): Message | undef
   if (!(title ?? body ?? file)) return undefined;
   // Without both, gh takes the rest from the commits, a template or the existing pull request.
   const rest = file ? fileText(file, sources) : body && valueOf(body, sources);
-  return joined(title && valueOf(title, sources), [rest]);
+  return joinMessage(title && valueOf(title, sources), [rest]);
 }
 
-function joined(subject: string | undefined, rest: (string | undefined)[]): Message {
+function joinMessage(subject: string | undefined, rest: (string | undefined)[]): Message {
   const body = rest.join("\n\n");
   return subject === undefined || rest.includes(undefined)
     ? { text: undefined, body: cleanMessage(body) }

@@ -23,7 +23,7 @@ const BARE_NAME =
 /** Every file name contains one of these. Most prompts do not, and then the other patterns are never compiled. */
 const NAME_HINT = /\.\w|[\\/]|file|gradlew|[A-Z]{5}/;
 
-/** The programs that say something about files, but do not show or change what is in them. */
+/** Programs that list or describe files without showing or changing their content. */
 const LISTING =
   /^(ls|dir|tree|find|fd|stat|wc|du|file|test|\[\[?|realpath|readlink|get-childitem|gci|get-item|test-path)$/i;
 
@@ -41,7 +41,7 @@ export const isListing: CommandTest = (program, args) => {
 };
 
 /** The `namedPaths` of a shell line, except those that appear only in commands that pass `test`. */
-export function namedOutside(
+export function namedPathsExcept(
   line: string,
   runs: readonly CommandRun[],
   test: CommandTest,
@@ -51,7 +51,7 @@ export function namedOutside(
   const { picked = [], others = [] } = Object.groupBy(runs, ({ command }) => {
     const [first, ...args] = unwrap(command.words.map(plainWord)).at(-1) ?? [];
     const program = programName(first?.text ?? "");
-    // The commands of its script are among the runs.
+    // Skip a nested shell: the commands in its script are already listed in `runs`.
     if (shellScript(program, args)) return "shells";
     return test(program, args.map(({ text }) => text)) ? "picked" : "others";
   });
@@ -114,11 +114,13 @@ function otherInterpretations(name: string): string[] {
   if (/^[ab]\//.test(name)) return [name.slice(2)];
   // A string in a script, with its escapes.
   if (name.includes("/") && /\\[nt]/.test(name)) return name.split(/\\[nt]/);
-  // A script that puts no spaces between its words.
+  // A language that is written without spaces between words.
   return isAscii(name) ? [] : name.match(/(?<![ -~])\w[\w./-]*/g) ?? [];
 }
 
-/** From 0 for the likeliest to 3. Undefined if it is unlikely to be a file. */
+/**
+ * Ranks how likely a word is to be a file name, from 0 (most) to 3. Undefined if it is unlikely.
+ */
 function rankOf(name: string): number | undefined {
   if (/^-|\/$|^\/dev\/|^[\d./]*$/.test(name)) return undefined;
   const last = baseName(name);
@@ -128,10 +130,10 @@ function rankOf(name: string): number | undefined {
 }
 
 const MAX_COMMANDS = 200;
-/** The words before the file. */
+/** Matches the part of a print command before its file operand. */
 const PRINT_COMMAND =
   /^(cat( -n| --number)?|nl|(head|tail)( (-|-n ?|--lines[= ])\d+)?|sed( -E)? (-ne?|--quiet) \d+(,\d+)?p)$/;
-/** The words before the pattern and the file. */
+/** Matches the part of a search command before its pattern and file operands. */
 const SEARCH_COMMAND =
   /^([ef]?grep|rg)( (-[inwxEFHhPSNs]+|-[ABC] ?\d+|--(color=\w+|line-number|ignore-case|context=\d+)))*$/;
 const PRINTERS = ["cat", "nl", "head", "tail", "sed", "grep", "egrep", "fgrep", "rg"];
@@ -143,7 +145,7 @@ const FILLERS = ["echo", "printf", "true"];
  */
 export function filesPrintedBy(line: string, script: readonly ParsedCommand[]): Word[] {
   if (!script.some(({ words }) => PRINTERS.includes(words[0]?.text))) return [];
-  // These count even in quotes.
+  // Pipe and redirection characters disqualify the line even inside quotes.
   if (/[|<>]/.test(line) || script.length > MAX_COMMANDS) return [];
   const commands = script.map(({ words }) => words);
   const before = (words: Word[], last: number): string =>

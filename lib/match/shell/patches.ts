@@ -14,7 +14,7 @@ export function patchWrites(args: Arguments, diff: string, disk: Disk): Change[]
   return disk.scoped(() => {
     if (folder) disk.cwd = disk.resolve(folder);
     // Without -p, patch keeps only the base name.
-    return readDiff(diff, stripOf(args) ?? Infinity).flatMap((file) =>
+    return readDiff(diff, stripCount(args) ?? Infinity).flatMap((file) =>
       changesOf(file, args, (name) => disk.resolve(only ?? nameWord(name)))
     );
   });
@@ -27,7 +27,7 @@ export function gitApplyWrites(args: Arguments, diff: string, disk: Disk): Chang
   const readsFile = args.operands.length > 0 && args.operands.every(({ text }) => text !== "-");
   if (onlyReports || readsFile || findOption(args, "--cached")) return [];
   const below = findOption(args, "--directory")?.value ?? plainWord(".");
-  const files = readDiff(diff, stripOf(args) ?? 1);
+  const files = readDiff(diff, stripCount(args) ?? 1);
   const { cwd } = disk;
   const root = files.some(({ fromRoot }) => fromRoot) ? disk.workTree() : cwd;
   return disk.scoped(() =>
@@ -39,7 +39,7 @@ export function gitApplyWrites(args: Arguments, diff: string, disk: Disk): Chang
   );
 }
 
-function stripOf(args: Arguments): number | undefined {
+function stripCount(args: Arguments): number | undefined {
   const text = findOption(args, "-p", "--strip")?.value?.text ?? "";
   return /^\d+$/.test(text) ? Number(text) : undefined;
 }

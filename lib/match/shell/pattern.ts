@@ -8,7 +8,7 @@ import { plainWord, type Word } from "./syntax.ts";
 
 /** One alternative of a pattern, after its braces are expanded. */
 export interface Alternative {
-  /** It starts with `...`. */
+  /** The pattern starts with `...`, so it also matches behind a runner such as `npx`. */
   behindRunner: boolean;
   program: Glob;
   options: Glob[];
@@ -65,7 +65,7 @@ function asksForHelp(wanted: Alternative, words: Word[]): boolean {
   );
 }
 
-/** Whether a pattern has the word `...`, neither quoted nor escaped. A malformed one has not. */
+/** Whether a pattern contains an unquoted, unescaped `...`. False for a malformed pattern. */
 export function hasEllipsis(pattern: string): boolean {
   if (!pattern.includes("...")) return false;
   try {
@@ -138,7 +138,7 @@ function alternativesOf(pattern: string): Alternative[] {
   return cached(
     alternatives,
     pattern,
-    () => globsOf(pattern).map((globs) => toAlternative(globs, refusing(pattern))),
+    () => globsOf(pattern).map((globs) => toAlternative(globs, patternErrorThrower(pattern))),
   );
 }
 
@@ -147,11 +147,11 @@ export function globsOf(pattern: string): Glob[][] {
   if (pattern.length > MAX_LENGTH) {
     throw new BeeError("usage", `A command pattern may have ${MAX_LENGTH} characters; shorten it.`);
   }
-  return parseGlobs(pattern, refusing(pattern));
+  return parseGlobs(pattern, patternErrorThrower(pattern));
 }
 
 /** Makes the function that reports what is wrong with a pattern. */
-export function refusing(pattern: string): Refuse {
+export function patternErrorThrower(pattern: string): Refuse {
   return (cause) => {
     throw new BeeError("usage", `The command pattern '${pattern}' ${cause}.`);
   };

@@ -5,10 +5,10 @@ export type Refuse = (cause: string) => never;
 
 /** One word of a pattern. */
 export interface Glob {
-  /** Without its quotes. */
+  /** The word without its quotes. */
   text: string;
   test(word: string): boolean;
-  /** It is `...`, neither quoted nor escaped. */
+  /** The word is an unquoted, unescaped `...`. */
   isEllipsis?: boolean;
 }
 
@@ -53,7 +53,7 @@ function splitWords(tokens: string[], refuse: Refuse): string[][] {
   let quote: string | undefined;
   for (const token of tokens) {
     if (token === quote) quote = undefined;
-    // A quoted dot is an escaped one, so that `'...'` is only three dots.
+    // Escape quoted dots, so that `'...'` means three literal dots.
     else if (quote) words.at(-1)!.push(token === "." ? "\\." : token);
     else if (token === "'" || token === '"') quote = token;
     else if (/^\s$/.test(token)) words.push([]);

@@ -222,7 +222,7 @@ function keywordOf(word: Word | undefined): string {
 interface Substitutions {
   /** Reads a substitution: the text given, or else from the cursor to the closing bracket. */
   script(text?: string): void;
-  /** Reads those in a text that is not a script, such as the inside of `$(( ))`. */
+  /** Parses the substitutions in a text that is not a script, such as the inside of `$(( ))`. */
   within(text: string): void;
 }
 

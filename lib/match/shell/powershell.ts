@@ -103,7 +103,7 @@ class Parser extends Cursor {
   private hereString(): Word | undefined {
     const quote = this.take(HERE_STRING)?.[1];
     if (!quote) return undefined;
-    // An empty one ends with the line break that opened it.
+    // In an empty here-string, the opening line break is also the start of the terminator.
     this.at--;
     const text = this.until(`\n${quote}@`).slice(1).replace(/\r$/, "");
     const word = { ...plainWord(), quoted: true };

@@ -16,8 +16,11 @@ export interface Invocation {
   input: string | undefined;
 }
 
-/** The programs that bee knows, with their options that take a value beside `VALUE_OPTIONS`. */
-const KNOWN: Readonly<Record<string, string>> = {
+/**
+ * The programs that bee models. Each value lists options that take a value, in addition to those in
+ * `VALUE_OPTIONS`.
+ */
+const KNOWN_PROGRAMS: Readonly<Record<string, string>> = {
   cat: "",
   cd: "",
   cp: "",
@@ -43,12 +46,17 @@ const KNOWN: Readonly<Record<string, string>> = {
 /** Records a program's effects, and returns its output if that is known. */
 export function runProgram(run: Invocation, effects: Effects): string | undefined {
   const { program, input } = run;
-  if (!Object.hasOwn(KNOWN, program)) return undefined;
+  if (!Object.hasOwn(KNOWN_PROGRAMS, program)) return undefined;
   if (program === "echo") return echoOutput(run.words);
   if (program === "printf") return printfOutput(run.words, effects.disk.exceeded);
   const { disk } = effects;
   const words = run.words.flatMap(disk.expander.braces);
-  const args = readArguments(program, words, program === "git", KNOWN[program] || undefined);
+  const args = readArguments(
+    program,
+    words,
+    program === "git",
+    KNOWN_PROGRAMS[program] || undefined,
+  );
   const { options, operands } = args;
   const expand = (word: Word): string[] => disk.expand(word);
   const write = (path: string): void => effects.change({ path });
@@ -134,7 +142,7 @@ function runDd(operands: Word[], input: string | undefined, effects: Effects): v
   const target = operands.findLast(({ text }) => text.startsWith("of="));
   if (!target) return;
   const path = effects.disk.resolve({ ...target, text: target.text.slice("of=".length) });
-  // With any other operand, what it writes is not simply its input.
+  // With any other operand, `dd` does not write an exact copy of its input.
   const copiesInput = operands.every(({ text }) => /^(of|bs|status)=/.test(text));
   effects.send(path, copiesInput ? input : undefined, !copiesInput);
 }
@@ -195,7 +203,7 @@ export function copyTargets(args: Arguments, disk: Disk): string[] {
       ? disk.expander.filesIn(source).map((file) => `${path}/${file}`)
       : [path];
   if (!intoFolder) return copy(disk.expand(sources[0])[0], target);
-  // `folder/.` is what the folder holds, without the folder.
+  // `folder/.` copies the folder's contents, not the folder itself.
   return sources.flatMap((operand) =>
     disk.expand(operand).flatMap((source) =>
       copy(

@@ -6,7 +6,7 @@ import { runCmdlet } from "./cmdlets.ts";
 import { Disk, type NewWorkTree, type ShellPlace } from "./disk.ts";
 import { Effects, MAX_TEXT } from "./effects.ts";
 import type { FlowToken } from "./flow.ts";
-import { folderOf, noteGitState, setsGitFolder } from "./folders.ts";
+import { noteGitState, setsGitFolder, workingFolderOf } from "./folders.ts";
 import { type Message, messageOf } from "./message.ts";
 import { filesPrintedBy } from "./names.ts";
 import { parsePosix } from "./posix.ts";
@@ -33,29 +33,31 @@ export type Dialect = "posix" | "powershell";
 export interface SimpleCommand {
   /** Without quotes, redirections or leading `VAR=x`. */
   words: string[];
-  /** One line to show and to hash. It does not depend on how the words were quoted. */
+  /** The command as one line, for display and hashing. Independent of how the words were quoted. */
   text: string;
 }
 
 /** One occurrence of a command in a line. */
 export interface CommandRun {
   command: SimpleCommand;
-  /** Where it runs, after `cd` and options such as `git -C`; undefined if that is unknown. */
+  /**
+   * The command's working folder, after `cd` and options such as `git -C`; undefined if unknown.
+   */
   folder: string | undefined;
-  /** It runs in a work tree that the line has started, so `folder` is undefined. */
+  /** Set if the command runs in a work tree that this line creates. `folder` is then undefined. */
   newTree?: NewWorkTree;
   /**
    * As written in the line, with its variables, wrappers, redirections and here-documents. Inside
    * `sh -c`, the shell's variables and wrappers come first. Inside `find -exec`, it is all of `find`.
    */
   written: string;
-  /** The variables that its line exported before it, as they would stand before `written`. */
+  /** The variables exported earlier in the line, as a `NAME=value ` prefix for `written`. */
   exported: string;
-  /** The command's words as parsed, which shows those that hold variables. */
+  /** The parsed words, which record whether they contain variables. */
   words: Word[];
-  /** `xargs` or `find -exec` gives it more arguments than the line shows. */
+  /** `xargs` or `find -exec` adds arguments that the line does not show. */
   hasHiddenArguments: boolean;
-  /** The message that it gives a commit, a tag or a pull request. */
+  /** The commit, tag or pull request message that the command supplies. */
   message?: Message;
   /** The control flow of the whole line, and this run's index in it. See `flow.ts`. */
   position: { line: readonly FlowToken[]; index: number };
@@ -64,7 +66,7 @@ export interface CommandRun {
 /** One pipeline of a line, or a single command. */
 export interface ShellStep {
   runs: CommandRun[];
-  /** The files that it visibly writes, deletes or moves away. */
+  /** The files that the step is known to write, delete or move away. */
   writes: string[];
 }
 
@@ -76,11 +78,14 @@ export interface ShellReading {
   steps: ShellStep[];
   /** One for each written file. */
   changes: Change[];
-  /** The files of a line that only prints them, as `cat a` does. */
+  /** The files that the line prints, if printing is all it does, as with `cat a`. */
   printed: string[];
-  /** Where the line goes with `cd`. */
+  /** The folders that the line enters with `cd`. */
   folders: string[];
-  /** The limits that it exceeded, each worded to follow "too many". Past a limit, part of it was not read. */
+  /**
+   * The limits that the line exceeded, each worded to follow "too many". If there are any, part of
+   * the line was not analysed.
+   */
   exceeded: string[];
 }
 
@@ -88,17 +93,19 @@ export interface ShellReading {
 interface Stream {
   /** The literal parts. */
   text: string | undefined;
-  /** All of it, with variables as they were written, where a shell could run it. */
+  /** The full text with variables unexpanded, in case a shell runs it as a script. */
   script?: string;
 }
 
 /** How many files are read for the messages of one line. Further ones count as unknown. */
 const MAX_MESSAGE_FILES = 20;
-/** How many of the variables that a line exported last are remembered. */
+/** The number of most recently exported variables to remember. */
 const MAX_EXPORTS = 8;
 /** A substitution's text is part of every command around it, so a huge one would be copied often. */
 const MAX_SHOWN_WORD = 4096;
-/** How many of a command's operands are searched for those after a pattern's `...`. */
+/**
+ * How many of a command's operands are searched when matching the part of a pattern after `...`.
+ */
 export const MAX_OPERANDS = 10_000;
 
 /** Reads a shell line without running it. The work is linear and bounded, whatever the line. */
@@ -153,7 +160,7 @@ export function readShell(
         const made = simpleCommand(layer);
         const command = cached(commands, made.text, () => made);
         const position = { line: flow, index: flow.push(command) - 1 };
-        const where = folderOf(layer, disk);
+        const where = workingFolderOf(layer, disk);
         const message = hasHiddenArguments ? undefined : messageOf(layer, {
           input: wholeText(input),
           read: (file, from) => readFile(file, from === "shell" ? disk.cwd : where.folder),
@@ -192,7 +199,7 @@ export function readShell(
     if (program === "find") return runFind(args, written);
     const script = shellScript(program, args);
     if (script === "input") {
-      // `xargs` takes the input for itself.
+      // `xargs` consumes the input, so the shell does not get it.
       if (!input?.script || layers.some(([{ text }]) => programName(text) === "xargs")) return;
       return runShell(input.script, undefined, leading);
     }
@@ -201,7 +208,7 @@ export function readShell(
     const run = { program, words: args, input: input?.text };
     const text = (dialect === "posix" ? runProgram : runCmdlet)(run, effects);
     if (text === undefined) return undefined;
-    // As `cat` and `tee` do, it passes its input on.
+    // The program passes its input through, as `cat` and `tee` do.
     if (text === input?.text) return input;
     return { text, script: args.some(({ dynamic }) => dynamic) ? undefined : text };
   };

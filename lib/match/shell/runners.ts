@@ -6,11 +6,11 @@ import { unwrap } from "./wrappers.ts";
 
 interface Runner {
   /**
-   * The words after which the other program's name comes. "" stands for none, `NAME` for one
-   * operand, and `…` for everything up to the next word.
+   * The words that precede the other program's name. "" means no words, `NAME` any one operand, and
+   * `…` everything up to the next listed word.
    */
   after: string[];
-  /** Its options that take a value, in addition to those of `VALUE_OPTIONS`. */
+  /** The runner's options that take a value, in addition to those in `VALUE_OPTIONS`. */
   valued?: string;
 }
 

@@ -4,7 +4,7 @@ import { MAX_PARSED } from "../edits/change.ts";
 /** A word without its quotes. Variables and substitutions stay in it as they were written. */
 export interface Word {
   text: string;
-  /** It holds a variable or a substitution, so only the shell knows its value. */
+  /** The word contains a variable or a substitution, so only the shell knows its value. */
   dynamic: boolean;
   quoted: boolean;
   /** The length of a leading expansion such as `$PWD`, if the word has no other. */
@@ -17,7 +17,7 @@ export interface Word {
 export interface Redirect {
   target?: Word;
   appends: boolean;
-  /** It takes the standard output, not only errors. */
+  /** It redirects stdout, not only stderr. */
   takesOutput: boolean;
 }
 
@@ -27,13 +27,15 @@ export interface ParsedCommand {
   redirects: Redirect[];
   /** As written in the script, with its here-documents. */
   written: string;
-  /** The substitutions in it, and PowerShell's brackets. */
+  /** The command's substitutions, and in PowerShell its bracketed expressions. */
   inner: ParsedCommand[][];
   /** The commands of `( )`, and of `{ }`, `if` or a loop whose output is redirected or piped. */
   group?: ParsedCommand[];
-  /** It reads what the command before it prints. */
+  /** The command reads the previous command's output through a pipe. */
   piped: boolean;
-  /** It runs in a process of its own, in `( )` or before `|` or `&`, so a `cd` does not last. */
+  /**
+   * The command runs in a subshell (in `( )`, or before `|` or `&`), so a `cd` does not persist.
+   */
   inSubprocess?: boolean;
   /** A here-document or here-string, or a PowerShell string that stands alone. */
   input?: Word;
@@ -69,7 +71,7 @@ export class ScriptBuilder {
 export interface ParseLimits {
   steps: number;
   depth: number;
-  /** The characters of here-documents. */
+  /** How many more characters of here-documents may be read. */
   text: number;
   /** See `hereDocumentLimits`. */
   documents?: ParseLimits;

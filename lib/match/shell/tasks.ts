@@ -1,4 +1,4 @@
-// Whether a command is the run that a check needs, or the checkpoint at which it applies.
+// Matches commands against the `needs-run` and `before` patterns of a check.
 import { cached } from "../../util/cached.ts";
 import { baseName, findOption, programName, readArguments } from "./arguments.ts";
 import { type Place, placesOf } from "./folders.ts";
@@ -10,7 +10,7 @@ import {
   hasOperands,
   hasOptions,
   hasProgram,
-  refusing,
+  patternErrorThrower,
   toAlternative,
 } from "./pattern.ts";
 import type { Glob } from "./pattern_syntax.ts";
@@ -26,7 +26,7 @@ type LocatedRun = Pick<CommandRun, "words" | "folder">;
 interface Task extends Alternative {
   /** The command to show. */
   text: string;
-  /** The folder and the package filters that it names. */
+  /** The folder and the package filters that the pattern names. */
   places: { kind: Place["kind"]; name: string }[];
 }
 
@@ -52,18 +52,18 @@ const READ_ONLY_GIT = names(
     "ls-remote ls-tree merge-base push reflog remote rev-list rev-parse shortlog show show-ref " +
     "status symbolic-ref tag",
 );
-/** These write files only in the forms that `gitAction` calls a switch. */
+/** git subcommands that write files only when `gitAction` classifies them as `switch`. */
 const MAY_SWITCH = names("checkout reset restore stash switch");
 const PACKAGE_MANAGERS = names(
   "apk apt apt-get brew bun bundle cargo composer conda deno dnf gem go mise npm pdm pip pipenv " +
     "pipx pixi pnpm poetry rustup uv yarn",
 );
-/** Their subcommands whose operands are the names of packages. */
+/** Package manager subcommands whose operands are package names. */
 const INSTALLS = names(
   "add component explain get help i info install list ls outdated pip remove require rm search " +
     "show uninstall up update upgrade view why",
 );
-/** Their subcommands whose operands are paths: `deno fmt test` is not `deno test`. */
+/** Package manager subcommands whose operands are paths: `deno fmt test` is not `deno test`. */
 const OTHER_TASKS = names("build check fmt lint run vet");
 const RUN_IS_OPTIONAL = names("bun mise npm pnpm yarn");
 /** Programs that run each of their operands as a target. */
@@ -90,8 +90,11 @@ const NO_WORK_OPTIONS: Readonly<Record<string, string>> = {
   "git commit": "--short --porcelain",
   "git push": "-n",
 };
-/** Their short options that take a value, which may be joined on: `make -Iinclude` has no `-n`. */
-const VALUED: Readonly<Record<string, string>> = {
+/**
+ * Short options that take a value, by program. The value may be attached: `make -Iinclude` has no
+ * `-n`.
+ */
+const SHORT_VALUE_OPTIONS: Readonly<Record<string, string>> = {
   make: "-E -I -O -W -o",
   just: "-E -d -f",
   ninja: "-C -d -f -w",
@@ -99,14 +102,14 @@ const VALUED: Readonly<Record<string, string>> = {
   task: "-d -o -t",
   pytest: "-W -c -k -m -o -p",
 };
-/** For these, `--dry-run` is how they check files. */
+/** Formatters that check files when given `--dry-run`, so such a run does count. */
 const CHECKS_BY_DRY_RUN = names("clang-format php-cs-fixer rector");
 /** The usual names of programs, subcommands and scripts that check a project. */
-const CHECKING =
+const CHECK_COMMAND_NAME =
   /^(tests?|lint|check|type-?check|build|verify|vet|clippy|pytest|vitest|jest|rspec|phpunit|tsc|mypy|pyright|eslint)\b/;
-/** A word that makes such a command rewrite files, as in `lint:fix` or `jest -u`. */
+/** A word that makes a test or lint command rewrite files, as in `lint:fix` or `jest -u`. */
 const REWRITING = /\b(fix|write|apply|format|fmt|gen|generate|codegen)\b|\bupdate|^-[uw]$/;
-/** An unknown runner's own words come first, so the program is looked for only this far. */
+/** An unknown runner's arguments precede the program, so search this many words for the program. */
 const MAX_RUNNER_WORDS = 32;
 const MAX_SEARCHED_WORDS = 256;
 
@@ -123,9 +126,9 @@ export function spellingsOf(pattern: string): string[] {
 }
 
 /**
- * Whether a command is a needed run, in any likely spelling: it has the pattern's words in order,
- * and does not merely print, search or install them. If the pattern names a folder or a package
- * filter, only a run there matches, and `namesPlace` is true.
+ * Whether a command matches a `needs-run` pattern, in any likely spelling: it has the pattern's
+ * words in order, and does not merely print, search for or install them. If the pattern names a
+ * folder or a package filter, only a command that runs there matches, and `namesPlace` is true.
  */
 export function matchTask(pattern: string, run: LocatedRun): { namesPlace: boolean } | undefined {
   const matching = tasksOf(pattern).filter((task) =>
@@ -135,7 +138,10 @@ export function matchTask(pattern: string, run: LocatedRun): { namesPlace: boole
   return { namesPlace: matching.some(({ places }) => places.length > 0) };
 }
 
-/** Whether a command is a `before` checkpoint. A false one would block a call, so this is strict. */
+/**
+ * Whether a command matches a `before` pattern. This is strict, since a false match would block a
+ * call.
+ */
 export function matchesCheckpoint(pattern: string, run: LocatedRun): boolean {
   return tasksOf(pattern).some((task) => matchesExactly(task, run) && runsInPlaces(task, run)) &&
     !doesNoWork(run, pattern);
@@ -159,8 +165,8 @@ export function doesNoWork(run: Run, pattern?: string): boolean {
   // The options after a shell's script or a recipe of `just` are passed on to it.
   const ownOptions = /^(ba)?sh$/.test(key)
     ? readArguments("sh", words.slice(1), true).options
-    : Object.hasOwn(VALUED, key)
-    ? readArguments(key, words.slice(1), key === "just", VALUED[key]).options
+    : Object.hasOwn(SHORT_VALUE_OPTIONS, key)
+    ? readArguments(key, words.slice(1), key === "just", SHORT_VALUE_OPTIONS[key]).options
     : options;
   return ownOptions.some(({ names }) =>
     names.some((one) => own.includes(one) && isUnwanted(one))
@@ -222,7 +228,8 @@ export function onlyChecks({ words }: Run): boolean {
   const layers = unwrapRunners(words);
   const command = layers.at(-1)!;
   const names = [command[0], ...argumentsOf(command).operands.slice(0, 2)];
-  return names.some(({ text }) => CHECKING.test(baseName(text))) && !onlyMentions(layers) &&
+  return names.some(({ text }) => CHECK_COMMAND_NAME.test(baseName(text))) &&
+    !onlyMentions(layers) &&
     !words.some(({ text }) => REWRITING.test(baseName(text)));
 }
 
@@ -233,7 +240,9 @@ function systemProgram(word: string): string {
     : programName(word).toLowerCase();
 }
 
-/** Whether the reader lists what a command runs by itself, as for `sudo` and `sh -c`. */
+/**
+ * Whether a command only wraps others that `readShell` lists separately, as `sudo` and `sh -c` do.
+ */
 function onlyStartsOthers(words: Word[]): boolean {
   return unwrap(words).length > 1 ||
     typeof shellScript(programName(words[0].text), words.slice(1)) === "object";
@@ -253,7 +262,7 @@ function tasksOf(pattern: string): Task[] {
       const places = found.map(({ kind, value }) => ({ kind, name: value.text }));
       if (folder) places.unshift({ kind: "folder", name: folder.replace(/['"]/g, "") });
       return {
-        ...toAlternative(rest, refusing(pattern)),
+        ...toAlternative(rest, patternErrorThrower(pattern)),
         text: (folder ? `cd ${folder} && ` : "") + scriptFolder + shown.join(" "),
         places,
       };
@@ -290,7 +299,7 @@ function matchesExactly(task: Task, run: Run): boolean {
   return unwrapRunners(run.words).some((layer) => {
     if (!isProgramOf(task, layer[0].text)) return false;
     const program = canonicalName(layer[0].text);
-    const [wanted, given] = comparable(task, layer);
+    const [wanted, given] = comparableOperands(task, layer);
     const hasTask = RUNS_TARGETS.has(program)
       ? wanted.concat(...task.later).every(({ test }) => given.some(({ text }) => test(text)))
       : hasOperands({ ...task, operands: wanted }, given);
@@ -304,7 +313,7 @@ function matchesLoosely(task: Task, command: Word[]): boolean {
   const innermost = layers.at(-1)!;
   const hasWordsInOrder = (words: Word[]): boolean => {
     if (!isProgramOf(task, words[0].text) || !hasOptions(task, argumentsOf(words))) return false;
-    const [first, given] = comparable(task, words);
+    const [first, given] = comparableOperands(task, words);
     const wanted = first.concat(...task.later);
     const isOtherTask = PACKAGE_MANAGERS.has(canonicalName(words[0].text)) &&
       OTHER_TASKS.has(given[0]?.text) && wanted.length > 0 && !wanted[0].test(given[0].text);
@@ -358,8 +367,8 @@ function isOperand({ text, test }: Glob, word: string): boolean {
   return /[./]/.test(text) && `/${bare(word)}`.endsWith(`/${bare(text)}`);
 }
 
-/** The first operands of a pattern and the operands of a command, in one spelling. */
-function comparable(task: Task, words: Word[]): [wanted: Glob[], given: Word[]] {
+/** The pattern's leading operands and the command's operands, normalised for comparison. */
+function comparableOperands(task: Task, words: Word[]): [wanted: Glob[], given: Word[]] {
   const program = canonicalName(words[0].text);
   const placeWords = new Set(placesOf(words).flatMap((place) => place.words));
   let wanted = task.operands;

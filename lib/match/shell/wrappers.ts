@@ -2,7 +2,10 @@
 import { findOption, programName, readArguments } from "./arguments.ts";
 import { plainWord, type Word } from "./syntax.ts";
 
-/** Each wrapper, with its options that take a value beside those of `VALUE_OPTIONS`. */
+/**
+ * The wrappers. Each value lists options that take a value, in addition to those in
+ * `VALUE_OPTIONS`.
+ */
 export const WRAPPERS: Readonly<Record<string, string>> = {
   sudo: "",
   env: "",
@@ -48,7 +51,10 @@ export function changesFolder([program, ...words]: Word[]): boolean {
   return !!short && !!findOption(readArguments(name, words, true), short, "--chdir");
 }
 
-/** The script of `sh -c` or `eval`, or "input" if a shell reads it from there. Otherwise undefined. */
+/**
+ * The script of `sh -c` or `eval`, or "input" if a shell reads its script from stdin. Otherwise
+ * undefined.
+ */
 export function shellScript(program: string, words: Word[]): Word | "input" | undefined {
   if (program === "eval" && words.length > 0 && !words.some(({ dynamic }) => dynamic)) {
     return plainWord(words.map(({ text }) => text).join(" "));
@@ -62,7 +68,10 @@ export function shellScript(program: string, words: Word[]): Word | "input" | un
   return readsInput ? "input" : undefined;
 }
 
-/** The commands that `find` runs. `elsewhere` is for those run in the folder of each found file. */
+/**
+ * The commands that `find` runs. `elsewhere` marks `-execdir` and `-okdir`, which run in each
+ * file's folder.
+ */
 export function findCommands(words: Word[]): { words: Word[]; elsewhere: boolean }[] {
   const commands = [];
   let action = -1;

@@ -7,7 +7,7 @@ import type { JsonObject } from "../../../util/json.ts";
 import { resolvePath } from "../../../util/paths.ts";
 import { parseToml } from "../../../util/toml.ts";
 import type { Agent } from "../../agent.ts";
-import { hookEntries, type HookEntry, isOwn, runsBee } from "../../entries.ts";
+import { hookEntries, type HookEntry, isOwnCommand, runsBee } from "../../entries.ts";
 import type { SettingsSetup } from "../../setup.ts";
 import { agentNamed } from "../../table.ts";
 import { readTomlBeside, userLineRuns } from "../../user_line.ts";
@@ -15,12 +15,12 @@ import {
   type Examination,
   isOldLine,
   oldLineNote,
-  reinstall,
+  reinstallCommand,
   type TriedLine,
 } from "../installer.ts";
 import { settingsLine } from "../line.ts";
 import { type AgentFile, settingsFile } from "../places.ts";
-import { notRun, probe, type ProbeResult } from "../probe.ts";
+import { probe, type ProbeResult, untestedHookNote } from "../probe.ts";
 import { isStrictJson, parseSettings } from "./text.ts";
 
 type PlacedEntry = HookEntry & Pick<AgentFile, "file" | "level">;
@@ -45,7 +45,7 @@ export async function examine(
       if (finding) findings.push(finding);
     }
   }
-  // A project's line delivers only when the user's cannot run, so only one of the two counts.
+  // A project's hook delivers only when the user's hook cannot run, so only one of the two counts.
   const userFile = settingsFile(workspace, agent, "user");
   const isForProject = ({ command }: HookEntry): boolean => / --project\b/.test(command);
   const usesProjectLine = entries.some(isForProject) && !await userLineRuns(agent.setup);
@@ -83,12 +83,15 @@ function testLine(
     /^bee hook run[ \w=-]*$/.test(command);
   if (level === "project" && !harmless) {
     // An old line gets its note in `examine`.
-    return { works: false, finding: isOldLine(command) ? undefined : notRun(name, file) };
+    return { works: false, finding: isOldLine(command) ? undefined : untestedHookNote(name, file) };
   }
   const named = /--agent[ =]['"]?(\w+)/.exec(command)?.[1] ?? agentNamed().name;
   if (named === name) return probe(workspace, agent, line);
   const message = `The hook in ${file} is meant for ${named}.`;
-  return { works: false, finding: { code: "hook_broken", message, cure: reinstall(name, level) } };
+  return {
+    works: false,
+    finding: { code: "hook_broken", message, cure: reinstallCommand(name, level) },
+  };
 }
 
 /** One name for an event, which Copilot accepts in two spellings. */
@@ -100,7 +103,7 @@ function missingEvents({ name, title, setup }: SettingsAgent, entries: PlacedEnt
   const { events } = setup;
   const isCovered = (wanted: string): boolean =>
     entries.some(({ event, matcher, command }) =>
-      // An old line has a note of its own, so only its lack of a basic event is reported here.
+      // An outdated line already gets its own note, so report only its missing basic events here.
       isOldLine(command)
         ? eventKey(event) === eventKey(wanted) || /^(PostTool|Stop|AfterAgent)/.test(wanted)
         : eventKey(event) === eventKey(wanted) &&
@@ -112,7 +115,7 @@ function missingEvents({ name, title, setup }: SettingsAgent, entries: PlacedEnt
   return [{
     code: "hook_incomplete",
     message: `${title} does not call bee on ${named.join(", ")}.`,
-    cure: reinstall(name, entries[0].level),
+    cure: reinstallCommand(name, entries[0].level),
   }];
 }
 
@@ -127,14 +130,14 @@ function doubleDeliveries(
     if ((agent.setup.skipsDuplicates ? new Set(commands).size : commands.length) < 2) continue;
     const files = [...new Set(group.map(({ file }) => file))];
     const extra = group.findLast(({ command, file, level }) =>
-      !isOwn(command) || file !== settingsFile(workspace, agent, level)
+      !isOwnCommand(command) || file !== settingsFile(workspace, agent, level)
     );
     return [{
       code: "double_delivery",
       message: `${agent.title} runs bee more than once on ${event}, from ${files.join(" and ")}.`,
       cure: extra
         ? `Remove the line that runs bee from ${extra.file}: ${extra.command}`
-        : reinstall(agent.name, group.at(-1)!.level),
+        : reinstallCommand(agent.name, group.at(-1)!.level),
     }];
   }
   return [];

@@ -2,7 +2,7 @@
 import type { Workspace } from "../../../project/workspace.ts";
 import { BeeError } from "../../../util/errors.ts";
 import { dig, isObject, type JsonObject } from "../../../util/json.ts";
-import { hookEntries, type HookEntry, isOwn } from "../../entries.ts";
+import { hookEntries, type HookEntry, isOwnCommand } from "../../entries.ts";
 import type { SettingsSetup } from "../../setup.ts";
 import type { Installer } from "../installer.ts";
 import { settingsLine } from "../line.ts";
@@ -15,7 +15,7 @@ import {
   parseSettings,
   remove,
   replace,
-  unusable,
+  settingsError,
 } from "./text.ts";
 
 /** The installer of an agent that takes shell commands from a JSON file. */
@@ -52,7 +52,7 @@ type Handler = JsonObject & { command: string };
 
 /** bee's own entries in a settings text. */
 function ownEntries(file: string, text: string): HookEntry[] {
-  return hookEntries(parseSettings(file, text)).filter(({ command }) => isOwn(command));
+  return hookEntries(parseSettings(file, text)).filter(({ command }) => isOwnCommand(command));
 }
 
 /** The empty containers and required keys that a file had before install. Uninstall keeps them. */
@@ -90,13 +90,13 @@ function withEntries(
     if (!nodeAt(text, path)) text = append(text, ["hooks"], [], event);
     requireType(file, text, path, "array");
     const [first, ...copies] = ownEntries(file, text).filter((entry) => entry.event === event);
-    for (const copy of copies.reverse()) text = remove(text, extent(text, copy));
+    for (const copy of copies.reverse()) text = remove(text, pathToRemove(text, copy));
     const updated = first && updateInPlace(text, first, matcher, hook);
     if (updated) {
       text = updated;
       continue;
     }
-    const place = first && extent(text, first);
+    const place = first && pathToRemove(text, first);
     if (place?.length === 3) text = replace(text, place, group);
     else text = append(place ? remove(text, place) : text, path, group);
   }
@@ -114,7 +114,7 @@ function updateInPlace(
   hook: Handler,
 ): string | undefined {
   if ((entry.matcher ?? "") !== matcher) {
-    const group = extent(text, entry);
+    const group = pathToRemove(text, entry);
     if (entry.matcher === undefined || group.length > 3) return undefined;
     text = replace(text, [...group, "matcher"], matcher);
   }
@@ -142,7 +142,7 @@ function withoutEntries(
   const disposable = (path: JsonPath): boolean =>
     isBlank(text, path) && !keep.includes(pointer(path));
   for (const entry of entries.reverse()) {
-    text = remove(text, extent(text, entry));
+    text = remove(text, pathToRemove(text, entry));
     if (disposable(["hooks", entry.event])) text = remove(text, ["hooks", entry.event]);
   }
   if (disposable(["hooks"])) text = remove(text, ["hooks"]);
@@ -155,8 +155,8 @@ function withoutEntries(
   return disposable([]) && text.trim() === "{}" ? undefined : text;
 }
 
-/** What to remove for an entry: its whole group, unless it shares that with other hooks. */
-function extent(text: string, { at }: HookEntry): JsonPath {
+/** The JSON path to remove for an entry: its whole group, unless the group has other hooks too. */
+function pathToRemove(text: string, { at }: HookEntry): JsonPath {
   const group = at.slice(0, 3);
   return at.length > 3 && nodeAt(text, [...group, "hooks"])!.children!.length > 1 ? at : group;
 }
@@ -164,7 +164,7 @@ function extent(text: string, { at }: HookEntry): JsonPath {
 function requireType(file: string, text: string, path: string[], type: "object" | "array"): void {
   const value = dig(parseSettings(file, text), ...path);
   if (type === "object" ? isObject(value) : Array.isArray(value)) return;
-  throw unusable(
+  throw settingsError(
     file,
     text,
     nodeAt(text, path)!.offset,

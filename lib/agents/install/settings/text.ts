@@ -32,15 +32,15 @@ export function parseSettings(file: string, text: string): JsonObject {
   const root = tree(text, errors);
   if (errors.length > 0) {
     const cause = printParseErrorCode(errors[0].error).replace(/\B(?=[A-Z])/g, " ").toLowerCase();
-    throw unusable(file, text, errors[0].offset, `It is not valid JSON (${cause}).`);
+    throw settingsError(file, text, errors[0].offset, `It is not valid JSON (${cause}).`);
   }
   const settings: unknown = root && getNodeValue(root);
-  if (!isObject(settings)) throw unusable(file, text, 0, "It must hold a JSON object.");
+  if (!isObject(settings)) throw settingsError(file, text, 0, "It must hold a JSON object.");
   return settings;
 }
 
 /** The error for a settings file that bee leaves alone. */
-export function unusable(file: string, text: string, offset: number, cause: string): BeeError {
+export function settingsError(file: string, text: string, offset: number, cause: string): BeeError {
   const where = `${file}:${lineAt(text, offset)}`;
   return new BeeError(
     "damaged_file",
@@ -55,7 +55,7 @@ export function isStrictJson(text: string): boolean {
   return errors.length === 0;
 }
 
-/** The node at a path. Of two equal keys the last counts, as it does for the agents. */
+/** The node at a path. If a key is duplicated, the last one wins, as it does for the agents. */
 export function nodeAt(text: string, path: JsonPath): Node | undefined {
   let node = tree(text);
   for (const step of path) {

@@ -1,5 +1,5 @@
 // Which package scripts and make targets a command runs, and whether the repository defines them.
-import { objectIn } from "../../../agents/native_loading.ts";
+import { parseJsonObject } from "../../../agents/native_loading.ts";
 import { baseName, readArguments } from "../../../match/shell/arguments.ts";
 import { parsePosix } from "../../../match/shell/posix.ts";
 import { newLimits, type Word } from "../../../match/shell/syntax.ts";
@@ -68,7 +68,7 @@ function tasksRunBy([program, ...rest]: Word[]): UndefinedTask[] {
 }
 
 function scriptTest(texts: readonly string[]): (name: string) => boolean {
-  const manifests = texts.map(objectIn);
+  const manifests = texts.map(parseJsonObject);
   const names = new Set(
     manifests.flatMap(({ scripts }) => isObject(scripts) ? Object.keys(scripts) : []),
   );
