@@ -1,6 +1,6 @@
 // Times whole hook processes, through the line that `hook install` writes, against an empty script
 // on the same Deno. Arguments: the number of runs (default 41), then the tables wanted (default all).
-import { LOG_CEILING } from "../lib/model/log_record.ts";
+import { MAX_LOG_BYTES } from "../lib/model/log_record.ts";
 import {
   addRuleFiles,
   addTriggers,
@@ -86,7 +86,7 @@ function stores(): void {
     const line = prepare(scratch, store);
     for (const mode of MODES) {
       scratch.bee("config", "set", "delivery", mode);
-      fillLog(scratch, 0.9 * LOG_CEILING);
+      fillLog(scratch, 0.9 * MAX_LOG_BYTES);
       const subjects = [emptyScript(scratch, line), ...surfaces(scratch, line, mode)];
       row(store[0], mode, ...compare(scratch, subjects, RUNS));
     }
@@ -200,7 +200,7 @@ function compiled(): void {
 function large(): void {
   using scratch = new Scratch();
   const line = prepare(scratch, SMALL);
-  fillLog(scratch, 0.99 * LOG_CEILING);
+  fillLog(scratch, 0.99 * MAX_LOG_BYTES);
   const steering = ["-c", '"$0" "$@"', Deno.execPath(), ...scratch.beeArgs, "steering"];
   const payloads = [5, 10, 20].map((mb) =>
     scratch.feed(line, write(scratch, "const line = 1234;\n".repeat(mb * 50_000)), `${mb}mb`)
@@ -218,7 +218,7 @@ function against(): void {
     for (const mode of MODES) {
       const cells = compareBuilds(OTHER, store, (scratch, line) => {
         scratch.bee("config", "set", "delivery", mode);
-        fillLog(scratch, 0.9 * LOG_CEILING);
+        fillLog(scratch, 0.9 * MAX_LOG_BYTES);
         return surfaces(scratch, line, mode);
       });
       row(store[0], mode, ...cells);

@@ -32,26 +32,32 @@ import { Heads } from "./heads.ts";
 export interface Touch
   extends Pick<TouchedFile, "how" | "tool" | "added" | "text" | "budget" | "by" | "isFolder"> {
   path: string;
-  /** It is deleted or moved away. If it is a link, its target stays as it is. */
+  /** The path is deleted or moved away. If the path is a link, its target is not affected. */
   deleted?: boolean;
 }
 
 /** What an event does. */
 export interface Activity {
   touches: Touch[];
-  /** What it does to each file that it writes, by absolute path. */
+  /** What the event does to each file that it writes, by absolute path. */
   changes: Change[];
-  /** For the content rules. */
+  /** Limits the matching work that content checks may do on this event. */
   budget: MatchBudget;
   runs: CommandRun[];
-  /** Its writes and commands, in order. A call of any tool other than the shell is one step. */
+  /** The event's writes and commands, in order. A call of any tool but the shell is one step. */
   steps: ShellStep[];
-  /** The limits that it exceeded, each worded to follow "too many". Anything beyond them was not checked. */
+  /**
+   * The limits that the event exceeded, each worded to follow "too many". Anything beyond a limit
+   * was not checked.
+   */
   exceeded: string[];
 }
 
 const MAX_LOOK_UPS = 200;
-/** Per patch. Each file may cost a search for its repository and its rule files. */
+/**
+ * The most written files that are checked in one patch. Each file may cost a search for its
+ * repository and its rule files.
+ */
 const MAX_WRITES = 1000;
 
 /** Works out what an event does. Files that are only read or named count only with `early`. */
@@ -61,7 +67,7 @@ export function readActivity(
   files: FileView,
   early: boolean,
 ): Activity {
-  const call = callOf(event);
+  const call = asToolCall(event);
   const { isFile, isFolder, read } = files;
   const { reads = [], lists = [], writes = [], shell, foreign } = call;
   const cwd = resolvePath(workspace.cwd, shell?.folder);
@@ -109,7 +115,7 @@ export function readActivity(
     add(lists.filter(isPath).map((folder) => `${absolute(folder)}/*`), "name", "list");
     const printed = reading?.printed.every(isFile) ? reading.printed : [];
     add(printed, "read", "print");
-    const named = pathsFrom(folders, namedPathsExcept(text, runs, isListing));
+    const named = resolveNames(folders, namedPathsExcept(text, runs, isListing));
     add(named.filter((path) => !printed.includes(path) && isFile(path)), "name");
   }
   const exceeded = reading?.exceeded ?? (writes.length > MAX_WRITES ? ["written files"] : []);
@@ -117,10 +123,10 @@ export function readActivity(
 }
 
 /** An event as a tool call. A prompt may name files, as a tool's arguments may. */
-function callOf(event: HookEvent): ToolCall {
+function asToolCall(event: HookEvent): ToolCall {
   switch (event.type) {
     case "tool":
-      // An event that only reports a result does nothing more.
+      // An event that only reports a tool's result touches no file and runs no command.
       return event.canRefuse || event.canSend ? event.call : {};
     case "prompt":
       return { text: event.prompt };
@@ -132,7 +138,7 @@ function callOf(event: HookEvent): ToolCall {
 }
 
 /** Resolves each name against each folder. */
-function pathsFrom(folders: readonly string[], names: readonly string[]): string[] {
+function resolveNames(folders: readonly string[], names: readonly string[]): string[] {
   const paths = names.flatMap((name) => folders.map((folder) => resolveGiven(folder, name)));
   return [...new Set(paths)].slice(0, MAX_LOOK_UPS);
 }
@@ -161,15 +167,15 @@ export class Projects {
     this.#ruleSets = new Map([[own.workspace.project.root, own]]);
   }
 
-  /** The project that holds a real folder. */
-  holderOf(folder: string): Project {
+  /** The project that contains `folder`, which must be a real path. */
+  projectAt(folder: string): Project {
     return cached(this.#holders, folder, () => this.files.projectOf(folder, this.own.workspace));
   }
 
-  /** The rules of the project that holds a real folder; undefined if it is in none. */
+  /** The rules of the project that contains `folder`, a real path. Undefined if no project does. */
   rulesAt(folder: string): RuleSet | undefined {
     if (this.#ruleSets.has(folder)) return this.#ruleSets.get(folder);
-    const project = this.holderOf(folder);
+    const project = this.projectAt(folder);
     return project.kind === "current"
       ? this.#ruleSets.get(project.root) ?? this.#inOwnFolder(folder)
       : this.#open(project.root, project);
@@ -182,7 +188,7 @@ export class Projects {
 
   /** The global rules alone, for a file in no project. */
   globalRules(folder: string): RuleSet {
-    return this.#open("", this.holderOf(folder), ["global"]);
+    return this.#open("", this.projectAt(folder), ["global"]);
   }
 
   /** The rules of the repository that has the agent's project as a submodule, if one does. */
@@ -228,7 +234,7 @@ export function splitByProject(
       ? resolvePath(files.realPath(dirname(path)), basename(path))
       : files.realPath(path);
     const name = pathInside(own.workspace.project.root, real) ?? path;
-    const views = viewsOf(projects, path, real, outer);
+    const views = projectsForPath(projects, path, real, outer);
     if (!projects.rulesAt(dirname(real))) {
       views.push([projects.globalRules(dirname(real)), real.replace(/^\/+/, "")]);
     }
@@ -248,12 +254,12 @@ export function splitByProject(
   for (const [folder, inFolder] of Map.groupBy(others, (run) => run.folder)) {
     // A folder belongs to the same projects as a file directly inside it.
     const views = folder
-      ? viewsOf(projects, `${folder}/x`, `${files.realPath(folder)}/x`, outer)
+      ? projectsForPath(projects, `${folder}/x`, `${files.realPath(folder)}/x`, outer)
       : [];
     // A project's command rules apply in every folder, except inside another repository.
     const isElsewhere = !!folder && files.isFolder(folder) &&
-      projects.holderOf(files.realPath(folder)).kind === "git" &&
-      projects.holderOf(files.realPath(folder)).id !== own.workspace.project.id;
+      projects.projectAt(files.realPath(folder)).kind === "git" &&
+      projects.projectAt(files.realPath(folder)).id !== own.workspace.project.id;
     const everywhere = (isElsewhere ? [] : [own, ...outer ? [outer] : []])
       .map((viewer) => [viewer, undefined] as const);
     for (const [viewer, path] of new Map<RuleSet, string | undefined>([...everywhere, ...views])) {
@@ -270,7 +276,10 @@ export function splitByProject(
   return byProject;
 }
 
-/** Whether a command runs in a repository that its line creates outside a project, and not as a clone of it. */
+/**
+ * Whether a command runs in a repository that its own shell line creates outside the project, and
+ * that is not a clone of the project.
+ */
 function isInUnrelatedRepository({ newTree }: CommandRun, { root, name }: Project): boolean {
   if (newTree?.origin === undefined || (newTree.root && isWithin(root, newTree.root))) return false;
   const origins = newTree.origin ? equivalentRemotes(normalizeRemote(newTree.origin, root)) : [];
@@ -281,7 +290,7 @@ function isInUnrelatedRepository({ newTree }: CommandRun, { root, name }: Projec
  * The projects whose rules apply to a path, each with the path relative to its root: the agent's
  * project if the path is under its root, and the repository that contains the path.
  */
-function viewsOf(
+function projectsForPath(
   projects: Projects,
   path: string,
   real: string,
@@ -289,17 +298,17 @@ function viewsOf(
 ): [viewer: RuleSet, relative: string][] {
   const { own, files } = projects;
   const { project } = own.workspace;
-  const holder = projects.holderOf(dirname(real));
+  const holder = projects.projectAt(dirname(real));
   const inProject = pathInside(project.root, real);
   const views: [RuleSet, string][] = [];
   const add = (viewer: RuleSet, relative: string | undefined): void => {
     if (relative !== undefined) views.push([viewer, relative]);
   };
-  // In another worktree of the same project, the path counts from that worktree's root alone.
-  if (holder.id !== project.id) add(own, inProject ?? asWritten(project, path, files));
+  // In another worktree of the same project, the path is relative to that worktree's root only.
+  if (holder.id !== project.id) add(own, inProject ?? relativeAsWritten(project, path, files));
   else if (holder.root !== project.root) {
     if (inProject) add(own, pathInside(holder.root, real));
-  } else if (real !== path) add(own, asWritten(project, path, files));
+  } else if (real !== path) add(own, relativeAsWritten(project, path, files));
   if (holder.kind !== "current" || holder.root === project.root) {
     add(projects.rulesAt(dirname(real))!, pathInside(holder.root, real));
   }
@@ -309,8 +318,8 @@ function viewsOf(
   return views;
 }
 
-/** A path relative to the root. Only the links that lead to the root itself are resolved. */
-function asWritten({ root }: Project, path: string, files: FileView): string | undefined {
+/** `path` relative to the project's root. Only links that lead to the root itself are resolved. */
+function relativeAsWritten({ root }: Project, path: string, files: FileView): string | undefined {
   const alias = (): string =>
     ancestors(path).findLast((folder) => files.realPath(folder) === root) ?? root;
   return pathInside(root, path) ?? pathInside(alias(), path);

@@ -13,30 +13,35 @@ export type FolderEntry = Pick<Deno.DirEntry, "name" | "isDirectory">;
 export interface FileView {
   isFile(path: string): boolean;
   isFolder(path: string): boolean;
-  /** What a folder holds; nothing if it cannot be listed. */
+  /** The entries of a folder. Empty if the folder cannot be listed. */
   entriesIn(folder: string): FolderEntry[];
   /**
    * Differs whenever a file's content does. `MISSING` if there is no such file. A caller that only
    * compares it with `other` passes that, so that a file of another size need not be read.
    */
   version(path: string, other?: Version): Version;
-  /** When a file last changed, in ms. For a missing one, when the nearest folder above it did. */
+  /**
+   * When a file last changed, in ms. For a missing file, when its nearest existing ancestor did.
+   */
   changedAt(path: string): number;
   /** A file's text, if it is known. */
   read(path: string): string | undefined;
-  /** The lines that a file has gained since a version. Only replay's view knows this without git. */
+  /**
+   * The lines added to a file since it had the fingerprint `since`. Only replay's view knows this
+   * without git.
+   */
   linesAddedSince?(path: string, version: Version): readonly string[] | undefined;
-  /** A path with its links resolved. It need not exist. */
+  /** A path with its links resolved. The path need not exist. */
   realPath(path: string): string;
-  /** The project that holds a real folder, as seen from a workspace. */
+  /** The project that contains `folder`, a real path, as seen from a workspace. */
   projectOf(folder: string, from: Workspace): Project;
-  /** The state of the work tree at `root`, for a call that works in `folder`. */
+  /** The HEAD of the work tree at `root`, for a call that works in `folder`. */
   headAt(root: string, folder: string): Head;
 }
 
 /** A larger file is not read to see which lines are new: it counts as empty. */
 const MAX_FILE_BYTES = 32 * 1024 * 1024;
-/** The version of a larger file is its size and time. */
+/** A larger file is not hashed: its fingerprint is its size and modification time. */
 const MAX_HASHED_BYTES = 256 * 1024;
 
 /** The files as they are now. */
@@ -58,7 +63,8 @@ export const DISK: FileView = {
       if (!info) continue;
       // A move or a copy may keep `mtime`. But Deno gives `ctime` in whole seconds, and Deno 1 not at all.
       const [modified, changed] = [info.mtime?.getTime() ?? 0, info.ctime?.getTime() ?? 0];
-      // A whole second is taken to be rounded down, so an exact time must not look like one.
+      // Callers assume that a time in whole seconds was rounded down, so add 1 ms to an exact time
+      // that falls on a whole second.
       const isExact = (info.birthtime?.getTime() ?? 0) % 1000 !== 0;
       return Math.max(isExact && modified % 1000 === 0 ? modified + 1 : modified, changed);
     }
@@ -74,8 +80,11 @@ export const DISK: FileView = {
   headAt: readHead,
 };
 
-/** For a forecast's sample paths: each is a plain, empty file of the project, whatever the disk has. */
-export const IMAGINED: FileView = {
+/**
+ * The view for a forecast's sample paths: every path is an empty file of the project, whatever is
+ * on disk.
+ */
+export const SAMPLE_FILE_VIEW: FileView = {
   isFile: () => true,
   isFolder: () => false,
   entriesIn: () => [],

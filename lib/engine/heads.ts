@@ -87,7 +87,7 @@ export class Heads {
   /** Outside every repository, the branch of the agent's own project counts. */
   #rootOf(folder: string): string {
     const { own, files } = this.projects;
-    const holder = this.projects.holderOf(files.realPath(folder));
+    const holder = this.projects.projectAt(files.realPath(folder));
     return (holder.kind === "git" ? holder : own.workspace.project).root;
   }
 }

@@ -10,7 +10,7 @@ import { cached } from "../util/cached.ts";
 import { runSync } from "../util/loading.ts";
 import { isAbsolute, resolvePath } from "../util/paths.ts";
 import { type Candidates, collect } from "../engine/collect.ts";
-import { DISK, type FileView, IMAGINED } from "../engine/file_view.ts";
+import { DISK, type FileView, SAMPLE_FILE_VIEW } from "../engine/file_view.ts";
 import type { Reply } from "../engine/reply.ts";
 import { step } from "../engine/step.ts";
 
@@ -54,7 +54,7 @@ export function fileEvent(
   const call: ToolCall = occasion === "read"
     ? { reads: [path] }
     : { writes: [{ path, appended }], foreign: occasion === "shell write" };
-  return { event: beforeTool(call), files: isAbsolute(file) ? DISK : IMAGINED };
+  return { event: beforeTool(call), files: isAbsolute(file) ? DISK : SAMPLE_FILE_VIEW };
 }
 
 /** One conversation with an agent, or with a subagent of some kind, that was started at the root. */

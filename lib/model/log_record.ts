@@ -105,7 +105,7 @@ export const MAX_RECORDS = 5000;
  * The log's size limit in bytes. No record is shorter than `EMPTY_RECORD`, so a log of this size
  * has at most `MAX_RECORDS` records.
  */
-export const LOG_CEILING: number = MAX_RECORDS * (JSON.stringify(EMPTY_RECORD).length + 1);
+export const MAX_LOG_BYTES: number = MAX_RECORDS * (JSON.stringify(EMPTY_RECORD).length + 1);
 
 /** Parses one line of a log. Undefined if the line is truncated or is not a valid record. */
 export function parseRecord(line: string): LogRecord | undefined {

@@ -4,9 +4,9 @@ import type { AnyRule } from "../model/rule_file.ts";
 import { cached } from "../util/cached.ts";
 
 /** A rule after its built-in checks are expanded, ready to be matched. */
-export type Expanded = AnyRule & InternalKeys;
+export type ExpandedRule = AnyRule & InternalKeys;
 
-const expansions = new WeakMap<AnyRule, Expanded[]>();
+const expansions = new WeakMap<AnyRule, ExpandedRule[]>();
 
 /**
  * Replaces each rule that has `use` with one rule per underlying check. The new rules keep the
@@ -15,7 +15,7 @@ const expansions = new WeakMap<AnyRule, Expanded[]>();
 export function expandBuiltIns(
   rules: readonly AnyRule[],
   onFailure?: (message: string) => void,
-): Expanded[] {
+): ExpandedRule[] {
   return rules.flatMap((rule) => {
     if (rule.use.length === 0) return rule;
     const unknown = rule.use.find((name) => !builtInCheck(name));
@@ -24,7 +24,7 @@ export function expandBuiltIns(
   });
 }
 
-function expand(rule: AnyRule): Expanded[] {
+function expand(rule: AnyRule): ExpandedRule[] {
   const paths = rule.paths[0]?.[0] === "!" ? ["**", ...rule.paths] : rule.paths;
   return rule.use.flatMap((name) => builtInCheck(name)?.checks ?? []).map((check) => ({
     ...rule,

@@ -14,7 +14,7 @@ import { mayMatch } from "../match/regex/pretest.ts";
 import { fillTemplate, isObligation } from "../model/checks.ts";
 import type { AnyRule } from "../model/rule_file.ts";
 import type { Loading } from "../util/loading.ts";
-import type { Expanded } from "./built_ins.ts";
+import type { ExpandedRule } from "./built_ins.ts";
 
 /** A file that a tool call, a commit or a branch changes. */
 export interface ChangedFile {
@@ -47,7 +47,7 @@ export interface JudgeInputs {
 
 /** A changed file that breaks a check. */
 export interface Violation<File extends ChangedFile = ChangedFile> {
-  rule: Expanded;
+  rule: ExpandedRule;
   file: File;
   /**
    * For a content check, the line and its index in `added()`. Missing if the file is forbidden, or
@@ -67,7 +67,7 @@ const [DIR, NAME] = ["\x01", "\x02"];
  * not judged here.
  */
 export function* judge<File extends ChangedFile>(
-  rules: readonly Expanded[],
+  rules: readonly ExpandedRule[],
   changes: readonly File[],
   inputs: JudgeInputs,
 ): Loading<Violation<File>[]> {
@@ -94,7 +94,7 @@ export function* judge<File extends ChangedFile>(
 
 /** Whether a check's paths match a file. */
 export function appliesTo(
-  { paths, files }: Expanded,
+  { paths, files }: ExpandedRule,
   { path }: Pick<ChangedFile, "path">,
 ): boolean {
   return (!files || files.test(path.folded)) &&
@@ -129,7 +129,7 @@ export function triggeringFiles<File extends ChangedFile>(
 }
 
 function matchingLines<File extends ChangedFile>(
-  rule: Expanded,
+  rule: ExpandedRule,
   files: readonly File[],
   compiled: Compiled,
 ): Violation<File>[] {

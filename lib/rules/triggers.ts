@@ -20,7 +20,7 @@ import type { Head } from "../project/git_folder.ts";
 import { cached } from "../util/cached.ts";
 import { hash } from "../util/hash.ts";
 import { runSync } from "../util/loading.ts";
-import type { Expanded } from "./built_ins.ts";
+import type { ExpandedRule } from "./built_ins.ts";
 import {
   appliesOn,
   appliesTo,
@@ -38,26 +38,26 @@ export interface TouchedFile extends ChangedFile {
   /** The name to show. */
   name: string;
   how: "write" | "read" | "name";
-  /** The agent's own tool that touches it, if any. */
+  /** The agent's own tool that touches the file, if any. */
   tool?: NativeTool;
-  /** It is a folder that is deleted or moved away as a whole. */
+  /** The path is a folder that is deleted or moved away as a whole. */
   isFolder?: boolean;
-  /** The shell commands that write it, as written. */
+  /** The source text of the shell commands that write the file. */
   by?: readonly string[];
-  /** The state of its work tree when it is touched. */
+  /** The HEAD of the file's work tree when the call touches the file. */
   head?(): Head;
 }
 
 /** One command of a shell line. */
 export interface RunInProject extends CommandRun {
   /**
-   * Where it runs, relative to the root of the project whose rules look at it; undefined if
-   * elsewhere, or unknown.
+   * The folder that the command runs in, relative to the root of the project whose rules are being
+   * matched. Undefined if that folder is outside the project, or unknown.
    */
   folder: string | undefined;
-  /** The line does not show where it runs, as after `cd $DIR`. */
+  /** The shell line does not reveal the command's folder, as after `cd $DIR`. */
   hasUnknownFolder?: boolean;
-  /** The state of its work tree when it starts. */
+  /** The HEAD of the command's work tree when the command starts. */
   head?(): Head;
 }
 
@@ -65,7 +65,7 @@ export interface RunInProject extends CommandRun {
 export interface ProjectActivity {
   files: TouchedFile[];
   runs: RunInProject[];
-  /** Collects the rules that could not be applied to it, each with the reason. */
+  /** Filled in during matching: the rules that could not be applied, each with the reason. */
   skipped?: Map<AnyRule, string>;
 }
 
@@ -75,24 +75,24 @@ export interface Hit {
   file?: string;
   /** The command concerned, if there is one. */
   command?: string;
-  /** Identifies this attempt. A gate allows an attempt that it has already refused once. */
+  /** Identifies this attempt. A block-once rule allows an attempt that it has already refused. */
   attempt: string;
   /** Other attempts that count as refused along with this one. */
   covers?: string[];
-  /** Nothing is being changed yet, so it refuses nothing. */
+  /** The file is only read or named, not yet changed, so this hit never blocks the call. */
   early: boolean;
   /** The file is only named, so a rule that does not fit waits for a read or a write. */
   isHint?: boolean;
   /**
-   * The command or line that breaks the rule. Each of these is refused separately, whereas a
-   * path-only gate opens for all files after one retry.
+   * The command or line that violates the rule. Each violation is refused separately, whereas a
+   * path-only, block-once rule allows all files after one retry.
    */
   breach?: string;
   /** For an obligation, what the agent has to do. */
   need?: string;
   /** For a forbidden line, a hash of the rule, the file and the line. */
   lineKey?: string;
-  /** Under a cap, the higher goes first. */
+  /** How specific the matching glob is. Under a cap, a higher value is sent first. */
   narrowness: number;
 }
 
@@ -108,8 +108,8 @@ interface Trigger {
 const MAX_ATTEMPTS = 100;
 
 /**
- * `--path`: a matching file is written, read or named. If the rule has another check, paths only
- * narrow that.
+ * `--path`: a matching file is written, read or named. If the rule has another check, its paths
+ * only limit where that check applies.
  */
 const pathTrigger: Trigger = {
   patterns: (rule) =>
@@ -123,18 +123,23 @@ const pathTrigger: Trigger = {
         (how === "write" || rule.scope === "file") &&
         !(by?.length && by.every(exempts))
       ),
-      packageOf(rule),
+      globBaseOf(rule),
     );
   },
 };
 
-/** For a check from a nested rule file, the folder from which its globs were written; else "". */
-function packageOf(rule: AnyRule): string {
+/**
+ * For a check from a nested rule file, the folder that its globs were relative to. Otherwise "".
+ */
+function globBaseOf(rule: AnyRule): string {
   const isComment = rule.layer === "file" ? rule.scope === "match" : !!rule.imported?.check;
   return isComment ? placementOf(rule.source ?? "")?.folder ?? "" : "";
 }
 
-/** A hit for each of the files that the globs match. `base` is the folder from which they were written. */
+/**
+ * A hit for each file that the globs match. `base` is the folder that the globs were originally
+ * relative to.
+ */
 export function fileHits(
   globs: readonly string[],
   files: readonly TouchedFile[],
@@ -166,7 +171,7 @@ const commandTrigger: Trigger = {
   patterns: watchedCommands,
   fire(rule, activity, compiled) {
     const exempts = commandExemption(rule, activity, compiled);
-    const hits = matchingRuns(rule, activity).filter((run) => !textsOf(run).some(exempts))
+    const hits = matchingRuns(rule, activity).filter((run) => !sourceTextsOf(run).some(exempts))
       .flatMap((run) =>
         checksMessage(rule) ? messageHits(rule, run, activity, compiled) : [commandHit(run)]
       );
@@ -175,7 +180,7 @@ const commandTrigger: Trigger = {
 };
 
 /** A command as written, and as it would be if `export A=1; b` were written `A=1 b`. */
-function textsOf({ written, exported }: CommandRun): string[] {
+function sourceTextsOf({ written, exported }: CommandRun): string[] {
   return exported ? [written, exported + written] : [written];
 }
 
@@ -210,16 +215,16 @@ function knownText({ text, body }: Message): string {
   return text ?? `…\n\n${body}`.trimEnd();
 }
 
-function matchingRuns(rule: Expanded, activity: ProjectActivity): RunInProject[] {
+function matchingRuns(rule: ExpandedRule, activity: ProjectActivity): RunInProject[] {
   const { paths } = rule;
-  // A message key alone is about every commit, also one made with `uv run git commit`.
+  // A message check without `commands` applies to every commit, including `uv run git commit`.
   const commands = rule.commands.length > 0
     ? rule.commands
     : watchedCommands(rule).map((pattern) => `... ${pattern}`);
   return activity.runs.filter((run) => {
     const { command, folder, hasUnknownFolder } = run;
     if (!commands.some((pattern) => matchesCommand(pattern, command, rule.allows))) return false;
-    if (rule.written && !textsOf(run).some((text) => rule.written!.test(text))) return false;
+    if (rule.written && !sourceTextsOf(run).some((text) => rule.written!.test(text))) return false;
     if (paths.length === 0) return true;
     if (hasUnknownFolder) recordSkipped(rule, activity, "its folder was unknown");
     if (folder !== undefined && matchesFolder(paths, folder)) return true;
@@ -252,8 +257,9 @@ export function lineHit({ id }: AnyRule, file: string, line: string): Hit {
 }
 
 /**
- * Whether a rule's exceptions exempt a command as written. They have a budget that no added text can
- * use up. A command and its wrappers share one text, which is tested once.
+ * Returns a test for whether a rule's `unless` exempts a command's source text. The test has its
+ * own budget, so large added text cannot exhaust it. Results are cached, because a command and its
+ * wrappers share one source text.
  */
 function commandExemption(
   rule: AnyRule,
@@ -270,24 +276,24 @@ function commandExemption(
 }
 
 /** Each file's added lines as one text, which every content rule searches. */
-const joined = new WeakMap<TouchedFile, string>();
+const addedTextByFile = new WeakMap<TouchedFile, string>();
 
-/** A rule's regular expressions that an activity may match. The others need no regex engine. */
+/** The regular expressions of a rule that may match an activity. The rest need not be compiled. */
 export function patternsToCompile(rule: AnyRule, activity: ProjectActivity): string[] {
   if (checksMessage(rule)) {
     const texts = matchingRuns(rule, activity)
-      .flatMap((run) => run.message ? [knownText(run.message), ...textsOf(run)] : []);
+      .flatMap((run) => run.message ? [knownText(run.message), ...sourceTextsOf(run)] : []);
     return [...rule.message, ...rule.needsMessage, ...rule.unless]
       .filter((pattern) => texts.some((text) => mayMatch(pattern, text)));
   }
   if (rule.content.length + rule.unless.length === 0 || isObligation(rule)) return [];
   const added = watchedFiles(rule, activity).filter((file) => file.added!().length > 0)
-    .map((file) => cached(joined, file, () => file.added!().join("\n")));
+    .map((file) => cached(addedTextByFile, file, () => file.added!().join("\n")));
   const content = rule.content.filter((pattern) => added.some((text) => mayMatch(pattern, text)));
   if (rule.unless.length === 0) return content;
   const matched = [
     ...content.length > 0 ? added : [],
-    ...new Set(matchingRuns(rule, activity).flatMap(textsOf)),
+    ...new Set(matchingRuns(rule, activity).flatMap(sourceTextsOf)),
     ...activity.files.flatMap((file) =>
       file.by && fileHits(pathTrigger.patterns(rule), [file]).length > 0 ? file.by : []
     ),
@@ -315,7 +321,7 @@ export function isRuleSource(path: string, ruleFiles: readonly RuleFile[]): bool
 const TRIGGERS: readonly Trigger[] = [pathTrigger, commandTrigger, contentTrigger];
 
 /** Every match between a rule and an activity. */
-export function hitsOf(rule: Expanded, activity: ProjectActivity, compiled: Compiled): Hit[] {
+export function hitsOf(rule: ExpandedRule, activity: ProjectActivity, compiled: Compiled): Hit[] {
   const hits = triggerHits(rule, activity, compiled);
   // The branch is looked up only for a call that would fire the rule.
   if (rule.branch.length === 0 || hits.length === 0) return hits;

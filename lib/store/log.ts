@@ -1,6 +1,6 @@
 // Writes a project's log, and `checkout.json` beside it. The log holds only ids, so that file may be
 // the only record of the project's name and location.
-import { LOG_CEILING, type LogRecord, MAX_RECORDS } from "../model/log_record.ts";
+import { type LogRecord, MAX_LOG_BYTES, MAX_RECORDS } from "../model/log_record.ts";
 import { type Project, projectFolder } from "../project/project.ts";
 import {
   listFolder,
@@ -36,7 +36,7 @@ export function appendRecord(home: string, record: LogRecord): boolean {
     const { size, isFile } = file.statSync();
     if (!isFile) return false;
     if (size === 0) shareLikeHome(home, `${folder}/${LOG_NAME}`);
-    if (size + line.length > LOG_CEILING) trim(home, folder, file, size, line.subarray(1));
+    if (size + line.length > MAX_LOG_BYTES) trim(home, folder, file, size, line.subarray(1));
     else {
       // After a torn line, the record needs a line of its own.
       const torn = size > 0 && readTail(file, size, 1)[0] !== NEWLINE;
@@ -56,7 +56,7 @@ function trim(
   size: number,
   line: Uint8Array,
 ): void {
-  const tail = readTail(log, size, Math.min(size, LOG_CEILING * KEPT_SHARE));
+  const tail = readTail(log, size, Math.min(size, MAX_LOG_BYTES * KEPT_SHARE));
   const end = tail.lastIndexOf(NEWLINE);
   // Limit the number of lines too, in case the file has lines shorter than real records.
   let start = end;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { EMPTY_RECORD, LOG_CEILING } from "../../lib/model/log_record.ts";
+import { EMPTY_RECORD, MAX_LOG_BYTES } from "../../lib/model/log_record.ts";
 import { paste, Talk } from "../support/dialects.ts";
 import { items, numbered, test } from "../support/sandbox.ts";
 import { jsonLines } from "../support/steering_scenes.ts";
@@ -212,7 +212,7 @@ test.inProcess("A trimmed log holds 1,000 calls that each withheld twenty items"
   box.write(log, box.read(log).repeat(3000));
   await box.start();
   assert.ok(records(box, log).length > 1000);
-  assert.ok(Deno.statSync(log).size < 0.81 * LOG_CEILING);
+  assert.ok(Deno.statSync(log).size < 0.81 * MAX_LOG_BYTES);
 });
 
 test("Parallel hooks across a trim leave a readable log that overstates nothing", async (box) => {

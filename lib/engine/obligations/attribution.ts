@@ -1,6 +1,6 @@
-// Which of the files that git lists as changed this conversation has changed. git says what has
-// changed, but not who did it: that follows from the writes that calls showed, and from whether a
-// file changed while one of the conversation's shell calls was running.
+// Works out which of the files that git lists as changed were changed by this conversation. git
+// says what changed, but not who changed it. bee infers that from the writes visible in tool calls,
+// and from whether a file changed while one of the conversation's shell calls was running.
 import type { TreeRecord } from "../../model/tree_record.ts";
 import type { Attribution, CallPeriod, OwnChange, TreeWork } from "../../model/work_record.ts";
 import type { FileChange, GitTree } from "../../project/git_tree.ts";
@@ -8,7 +8,7 @@ import type { Loading } from "../../util/loading.ts";
 import { ancestors } from "../../util/paths.ts";
 import type { FileView } from "../file_view.ts";
 
-/** All that an attribution goes by. */
+/** The inputs for deciding who changed each file. */
 export interface Evidence {
   git: GitTree;
   files: FileView;
@@ -17,22 +17,22 @@ export interface Evidence {
   record(): TreeRecord;
   /** The shell calls that have ended since the last attribution. */
   periods: readonly CallPeriod[];
-  /** The uncommitted changes that matter to some check, and the test for other files. */
+  /** The uncommitted changes that matter to some check. `isWanted` tests any other file. */
   changes: readonly FileChange[];
   isWanted(path: string): boolean;
   /** No tool is running, so a write that has changed nothing so far never will. */
   isIdle: boolean;
 }
 
-const MAX_LEFT = 6;
+const MAX_REMEMBERED_CONTENTS = 6;
 
-/** Attributes what has changed since the last time. */
+/** Decides who made each change since the last attribution. */
 export function* attribute(evidence: Evidence): Loading<Attribution> {
   const { git, files, work, periods, changes, isWanted, isIdle } = evidence;
   const { head, files: listed } = yield* git.status();
   const { byCalls, nearCalls } = yield* recentChanges(evidence);
-  // The first of a file's changes has the content from before them all. A commit that may be
-  // someone else's is the last resort.
+  // Prefer a file's earliest change, because its `before` is the original content. A commit that
+  // may be someone else's is the last resort.
   const candidates = new Map(
     [...byCalls, ...changes, ...nearCalls].reverse().map((one) => [one.path, one]),
   );
@@ -63,10 +63,11 @@ export function* attribute(evidence: Evidence): Loading<Attribution> {
     const isFresh = after !== theirs && !known?.left.includes(after);
     const write = work.unattributed.get(path);
     const wasScriptFirst = !!write && isDuring(writing, write.changedAt);
-    // During a test, a linter or a commit, a change of any other file is more likely a person's.
+    // If a file that the conversation has not written changes during a test, a linter or a commit,
+    // a person more likely changed it.
     const byCommand = !!candidate && isFresh && !incomingFiles.has(path) &&
       (wasScriptFirst || changedDuring(known || write ? periods : writing, path, evidence));
-    // A move of a whole folder shows only the folder.
+    // When a whole folder is moved, the call names only the folder.
     const byTool = ancestors(path).some((one) => done.has(one));
     if (!byCommand && !byTool) {
       if (isFresh && listed.has(path)) found.others.push([path, after]);
@@ -84,15 +85,16 @@ export function* attribute(evidence: Evidence): Loading<Attribution> {
     const unseenSince = first.unseenSince === undefined && hasUnseenLines
       ? blob
       : first.unseenSince;
-    const left = [...known?.left ?? [], after].slice(-MAX_LEFT);
+    const left = [...known?.left ?? [], after].slice(-MAX_REMEMBERED_CONTENTS);
     found.own.push([path, { ...first, left, unseenSince }]);
   }
   return found;
 }
 
 /**
- * The changes of the commits that were made while the shell calls ran, the oldest first. git gives their
- * times in seconds, so only those of a line with `git commit` are surely the conversation's.
+ * The changes in the commits that were made while the shell calls ran, oldest first. git gives
+ * commit times in whole seconds, so a commit is certainly the conversation's (`byCalls`) only if
+ * the shell line had a `git commit`. The rest are `nearCalls`.
  */
 function* recentChanges(
   { git, work, periods, isWanted }: Evidence,
@@ -126,7 +128,7 @@ function changedDuring(
     );
 }
 
-/** Whether a time lies within one of some calls. A file's time may be rounded down to seconds. */
+/** Whether a time lies within any of the periods. A file's time may be rounded down to seconds. */
 export function isDuring(
   periods: readonly Pick<CallPeriod, "start" | "end">[],
   time: number,
@@ -136,8 +138,8 @@ export function isDuring(
 }
 
 /**
- * Whether a file still has a change of the conversation's, committed or not. A revert, a stash or a
- * switch of branches takes that away, and after someone else's edit the file is theirs.
+ * Whether a file still contains the conversation's change, committed or not. A revert, a stash or a
+ * branch switch removes the change, and after someone else edits the file, it counts as theirs.
  */
 export function isStillChanged(
   { before, version, committed, left, isIgnored }: OwnChange,

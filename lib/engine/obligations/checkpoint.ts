@@ -23,7 +23,7 @@ import { hash32 } from "../../util/hash.ts";
 import { type Loading, wait } from "../../util/loading.ts";
 import { pathInside } from "../../util/paths.ts";
 import type { LineWrite } from "./line.ts";
-import { type AtCommand, uncovered } from "./runs.ts";
+import { type AtCommand, findUncoveredChanges } from "./runs.ts";
 import type { Change, WatchedTree } from "./watched_tree.ts";
 
 /** What a checkpoint finds for one check. */
@@ -32,18 +32,22 @@ export interface Verdict {
   /** Empty if the check is met. */
   hits: Hit[];
   /**
-   * The places in the conversation's record of the check's latest change, and of the latest that is
-   * unmet. Each is 0 if there is none, and Infinity if it is not in the record yet.
+   * Positions in the conversation's record: of the latest change that the check applies to, and of
+   * the latest change whose requirement is unmet. Each is 0 if there is no such change, and
+   * Infinity if the change is not recorded yet.
    */
   latestChange: number;
   latestUnmet: number;
-  /** It has no hits only because the branch or the added lines are unknown. */
+  /** `hits` is empty only because the branch or the added lines are unknown. */
   isUnjudged?: boolean;
 }
 
-const MAX_LINES = 100;
-/** How many names a search without git may look at. One that is cut short finds its file. */
-const MAX_SEARCHED = 10_000;
+const MAX_HITS = 100;
+/**
+ * How many folder entries a search without git may visit. If the search is cut short, the required
+ * file is assumed to exist.
+ */
+const MAX_SEARCHED_ENTRIES = 10_000;
 
 /** Judges checks against one set of changes. Use it inside the tree's `withGit`. */
 export class Checkpoint {
@@ -60,7 +64,7 @@ export class Checkpoint {
     return this.at?.command.git?.kind === "commit";
   }
 
-  /** The changes that count, with the writes that the line shows before this command. */
+  /** The changes to judge, including the writes that come before this command in its shell line. */
   *changes(): Loading<Change[]> {
     if (this.#changes) return this.#changes;
     const { tree, at } = this;
@@ -81,7 +85,7 @@ export class Checkpoint {
         ? known.before
         : inHead
         ? inHead.get(path)
-        : tree.versionOf(path) || undefined;
+        : tree.fingerprintOf(path) || undefined;
       const isIgnored = ignored?.has(path);
       const entry = status?.files.get(path) ??
         { inHead: before, inIndex: before, onDisk: "changed" };
@@ -116,7 +120,9 @@ export class Checkpoint {
     });
   }
 
-  /** Judges an obligation. `name` is the `before` value that makes this its checkpoint. */
+  /**
+   * Judges an obligation. `name` is the value in the rule's `before` that matched this checkpoint.
+   */
   *judgeNeed(rule: AnyRule, name: string): Loading<Verdict> {
     const all = (yield* this.changes())
       .filter(({ path, isIgnored }) => !isIgnored || namesLiterally(rule, path));
@@ -127,12 +133,12 @@ export class Checkpoint {
     const unmet = changes.length === 0
       ? []
       : neededCommands(rule).length > 0
-      ? [...yield* uncovered(this.tree, rule, changes, this.at)]
+      ? [...yield* findUncoveredChanges(this.tree, rule, changes, this.at)]
         .map(([change, problem]) => ({ ...change, problem }))
       : yield* this.#lackingFiles(rule, all, new Set(changes));
-    const verdict = { rule, latestChange: latestOf(changes), latestUnmet: latestOf(unmet) };
+    const verdict = { rule, latestChange: latestOrder(changes), latestUnmet: latestOrder(unmet) };
     if (unmet.length === 0 && this.#unjudged.has(rule)) {
-      return { ...verdict, latestChange: latestOf(inPaths), hits: [], isUnjudged: true };
+      return { ...verdict, latestChange: latestOrder(inPaths), hits: [], isUnjudged: true };
     }
     if (unmet.length === 0) return { ...verdict, hits: [] };
     const exists = rule.needsChange.length === 0 || (yield* this.#files(rule.needsChange))
@@ -171,14 +177,16 @@ export class Checkpoint {
     this.tree.call.skipped.push(`rule ${rule.id}: a change passed unchecked, because ${reason}`);
   }
 
-  /** For a need with `content`, the changes that add a matching line. For any other need, all. */
+  /**
+   * If the obligation has `content`, the changes that add a matching line. Otherwise all changes.
+   */
   *#withMatchingLines(rule: AnyRule, changes: Change[]): Loading<Change[]> {
     if (rule.content.length === 0) return changes;
     const { git, root, ruleSet, checks, call: { projects: { files: view } } } = this.tree;
     const kept = changes.filter(({ path, after, isMerged }) =>
       after && !isMerged && !isRuleSource(path, checks.files)
     );
-    // git has not seen what the line itself writes, so it compares what is on disk now.
+    // The shell line's own writes have not happened yet, so git compares what is on disk now.
     const visible = (yield* this.changes()).flatMap((change) =>
       change.step === undefined
         ? [change]
@@ -212,8 +220,9 @@ export class Checkpoint {
   }
 
   /**
-   * A check that blocks once does so again after a further change, or a failed run. So the state of
-   * its files tells attempts apart: with the line's own writes, and without them for a plain retry.
+   * Hashes that identify this attempt. A check that blocks once blocks again after a further change
+   * or a failed run, so the hashes cover the state of the check's files. There is one with the
+   * shell line's own writes, and one without them, which a plain retry matches.
    */
   #states(rule: AnyRule, changes: readonly Change[], unmet: readonly Unmet[]): string[] {
     const inLine = changes.filter(({ step }) => step !== undefined).map(({ path }) => path);
@@ -228,7 +237,10 @@ export class Checkpoint {
     );
   }
 
-  /** `obliging` are those of the changes that make the need apply. */
+  /**
+   * The changes that lack their required change or file. `obliging` is the subset of `changes` that
+   * triggers the obligation.
+   */
   *#lackingFiles(
     rule: AnyRule,
     changes: readonly Change[],
@@ -264,13 +276,14 @@ export class Checkpoint {
     ];
     const { began } = tree.call.work.records.conversation();
     if (tree.git || began === undefined) return paths;
-    // No call shows what a generator writes. Without git, its time is all that there is to go by.
+    // No call shows what a code generator writes. Without git, the only evidence is the file's
+    // modification time.
     const { files } = tree.call.projects;
     const found = (yield* this.#files(needsChange)) ?? [];
     return [...paths, ...found.filter((path) => files.changedAt(`${tree.root}/${path}`) > began)];
   }
 
-  /** What the line has committed before this commit, and what the commit that it amends changed. */
+  /** The changes in the shell line's earlier commits, and in the commit that this one amends. */
   *#justCommitted(): Loading<Change[]> {
     const { tree } = this;
     const { line, command: { git: action, index } } = this.at!;
@@ -284,7 +297,10 @@ export class Checkpoint {
     return changes;
   }
 
-  /** The files that exist once the line has got this far, at least those that may match. Undefined if unknown. */
+  /**
+   * The files that exist at this point of the shell line, including at least all that match
+   * `globs`. Undefined if unknown.
+   */
   *#files(globs: readonly string[]): Loading<string[] | undefined> {
     const { git } = this.tree;
     const found = git ? yield* git.files(globs) : this.#search(globs);
@@ -298,7 +314,7 @@ export class Checkpoint {
     let seen = 0;
     for (const folder of folders) {
       const entries = files.entriesIn(`${root}/${folder}`);
-      if ((seen += entries.length) > MAX_SEARCHED) {
+      if ((seen += entries.length) > MAX_SEARCHED_ENTRIES) {
         return void failures.push("the search for a needed file was cut short, and counted as met");
       }
       for (const { name, isDirectory } of entries) {
@@ -313,7 +329,7 @@ export class Checkpoint {
     return found;
   }
 
-  /** Runs the content checks on the added lines that no tool call showed. Only git can give those. */
+  /** Runs the content checks on added lines that no tool call showed. This needs git. */
   *judgeLines(rules: readonly AnyRule[]): Loading<Verdict[]> {
     const { tree } = this;
     const { git, root, call: { projects, failures } } = tree;
@@ -322,7 +338,7 @@ export class Checkpoint {
       .filter(({ step, isIgnored, isMerged }) => step === undefined && !isIgnored && !isMerged);
     const changes = this.#isCommit ? all : tree.withUnseenLines(all);
     const { files: listed } = yield* git.status();
-    // Most files have no line that comes close, and need no diff.
+    // Most files fail the cheap pretest of every pattern, and need no diff.
     const suspects = new Set(
       changes.filter(({ path, after, isOnDisk }) => {
         const patterns = rules.filter((rule) => this.tree.appliesTo(rule, path))
@@ -359,7 +375,7 @@ export class Checkpoint {
       );
       return {
         rule,
-        hits: hits.slice(0, MAX_LINES),
+        hits: hits.slice(0, MAX_HITS),
         latestChange: Infinity,
         latestUnmet: Infinity,
       };
@@ -374,7 +390,7 @@ export class Checkpoint {
         { relative: path, path: globPath(path), isNew: !before && !!after }
       ));
     const violations = yield* judge([rule], files, { compiled: new Map() });
-    const hits = violations.slice(0, MAX_LINES).map(({ file: { relative: file } }): Hit => (
+    const hits = violations.slice(0, MAX_HITS).map(({ file: { relative: file } }): Hit => (
       { file, attempt: file, breach: `the new file ${file}`, early: false, narrowness: 0 }
     ));
     return { rule, hits, latestChange: Infinity, latestUnmet: Infinity };
@@ -396,11 +412,11 @@ export class Checkpoint {
   }
 }
 
-function latestOf(changes: readonly Change[]): number {
+function latestOrder(changes: readonly Change[]): number {
   return changes.reduce((latest, { order = Infinity }) => Math.max(latest, order), 0);
 }
 
-/** Whether one of a rule's globs is a file's own name, without a wildcard. */
+/** Whether one of a rule's globs names this file literally, without a wildcard. */
 function namesLiterally({ paths, needsChange }: AnyRule, path: string): boolean {
   return [...paths, ...needsChange].some((glob) => {
     // A nested rule file turns `.env` into `web/**/.env`.

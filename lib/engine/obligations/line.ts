@@ -193,7 +193,7 @@ export class Line {
    * What the shell line reveals about a required command: whether its exit status will be visible,
    * and which file content it will see.
    */
-  outlookOf({ run, index, step }: LineCommand): RunPrediction {
+  predictRun({ run, index, step }: LineCommand): RunPrediction {
     const earlier = this.commands.filter((one) => one.step < step);
     const later = this.commands.slice(index + 1);
     const isAlone = later.every((one) => one.step === step) &&

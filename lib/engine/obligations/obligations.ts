@@ -25,7 +25,7 @@ import type { Activity, Projects } from "../activity.ts";
 import { checksInFolders, type Reach, runsChecksIn } from "../reach.ts";
 import { Checkpoint, type Verdict } from "./checkpoint.ts";
 import { Line, type LineCommand } from "./line.ts";
-import { recordEnd, recordStart } from "./recording.ts";
+import { updatesAtCallEnd, updatesAtCallStart } from "./recording.ts";
 import { TreeChecks } from "./tree_checks.ts";
 import { type CallState, WatchedTree, type Work } from "./watched_tree.ts";
 
@@ -231,7 +231,7 @@ class CallJudge {
           else reminders.push(...hits.map((hit) => reminderOf(tree, rule, hit)));
         }
       }
-      const updates = yield* recordStart(tree, line, key, !!event.call.shell?.background);
+      const updates = yield* updatesAtCallStart(tree, line, key, !!event.call.shell?.background);
       hasRuns ||= updates.some(([type]) => type === "tried");
       this.#updates.push(...updates);
       this.#noteEffects(tree, line);
@@ -323,7 +323,7 @@ class CallJudge {
     updates.push(["returned", key, time]);
     if (!call.inBackground) ended.push({ ...call, end: time });
     for (const tree of yield* this.#treesOf([], call.roots)) {
-      this.#updates.push(...yield* recordEnd(tree, call, status));
+      this.#updates.push(...yield* updatesAtCallEnd(tree, call, status));
     }
   }
 

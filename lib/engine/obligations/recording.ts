@@ -10,8 +10,10 @@ import type { Line, LineWrite } from "./line.ts";
 import { contentsIn } from "./runs.ts";
 import type { WatchedTree } from "./watched_tree.ts";
 
-/** The writes and the needed commands of a call that is about to run, in the order of its line. */
-export function* recordStart(
+/**
+ * The record updates for a call that is about to run: its writes and required commands, in order.
+ */
+export function* updatesAtCallStart(
   tree: WatchedTree,
   line: Line,
   call: string,
@@ -33,7 +35,7 @@ export function* recordStart(
     byStep.set(step, updates);
     updates.push(["tried", need, place ? root : folder, flaw]);
     if (!place || flaw) continue;
-    const outlook = line.outlookOf(command);
+    const outlook = line.predictRun(command);
     const isLastWriter = outlook.isLastWriter && !inBackground;
     const awaitsResult = inBackground || work.getsResults || work.records.conversation().hasResults;
     updates.push(
@@ -53,7 +55,7 @@ export function* recordStart(
 
   const commits = line.gitCommands(ruleSet, "commit");
   const needsGit = needsSnapshot || commits.length > 0 ||
-    (line.gitCommands(ruleSet, "switch").length > 0 && isAboutToForget(tree, line));
+    (line.gitCommands(ruleSet, "switch").length > 0 && mustAttributeFirst(tree, line));
   if (!needsGit) return updates;
   return updates.concat(
     yield* tree.withGit(function* () {
@@ -68,8 +70,11 @@ export function* recordStart(
   );
 }
 
-/** A stash or a checkout gives files new times, after which nobody could tell whose changes they have. */
-function isAboutToForget({ interests, work }: WatchedTree, line: Line): boolean {
+/**
+ * Whether changes must be attributed before a stash or a checkout. Those commands reset file times,
+ * after which bee cannot tell who changed a file.
+ */
+function mustAttributeFirst({ interests, work }: WatchedTree, line: Line): boolean {
   const isAsked = interests.hasContent || !interests.before.every(isCommitPattern);
   return isAsked && (line.mayWrite() || work.unattributed.size + work.newPeriods.length > 0);
 }
@@ -78,7 +83,7 @@ function writeUpdates(tree: WatchedTree, writes: readonly LineWrite[], call: str
   const { root, call: { projects, work: { conversation, time } } } = tree;
   const shown = writes.map(({ path, isMoved }): ShownWrite => ({
     path,
-    before: tree.versionOf(path),
+    before: tree.fingerprintOf(path),
     changedAt: projects.files.changedAt(`${root}/${path}`),
     isMoved: isMoved || undefined,
   }));
@@ -86,8 +91,11 @@ function writeUpdates(tree: WatchedTree, writes: readonly LineWrite[], call: str
   return [["wrote", root, shown], ["tree", root, ["wrote", { conversation, call, time }, files]]];
 }
 
-/** How the needed commands of a call have ended, and what a commit's git hooks have changed. */
-export function* recordEnd(
+/**
+ * The record updates for a call that has ended: the results of its required commands, and the files
+ * that a commit's git hooks changed.
+ */
+export function* updatesAtCallEnd(
   tree: WatchedTree,
   call: ShellCall & { key: string },
   status: LineEnd["status"],
@@ -126,7 +134,9 @@ export function* recordEnd(
   return entries.map((entry) => ["tree", root, entry]);
 }
 
-/** Those of a snapshot's files that other calls have written since a call, or its first run, began. */
+/**
+ * The files in a snapshot that other calls have written since this call, or its first run, began.
+ */
 function writtenMeanwhile(
   tree: WatchedTree,
   { key, start }: ShellCall & { key: string },

@@ -22,12 +22,18 @@ export interface AtCommand {
 const MANIFESTS = ("package.json deno.json deno.jsonc Cargo.toml go.mod pyproject.toml setup.py " +
   "pom.xml build.gradle build.gradle.kts Gemfile composer.json mix.exs pubspec.yaml Package.swift")
   .split(" ");
-/** How far back to look at the runs in each place. Each commit among them costs a question to git. */
+/**
+ * How many runs to look back through in each place, and how many distinct commits those runs may
+ * span. Each commit costs a git query.
+ */
 const MAX_RUNS = 50;
 const MAX_COMMITS = 4;
 
-/** The changed files that no run of a rule's needed commands covers, each with the reason. */
-export function* uncovered(
+/**
+ * The changed files for which no required command of the rule has validly run, each with the
+ * reason.
+ */
+export function* findUncoveredChanges(
   tree: WatchedTree,
   rule: AnyRule,
   changes: readonly Change[],
@@ -43,14 +49,17 @@ export function* uncovered(
   );
 }
 
-/** Goes through the runs for one rule, the latest first, until each changed file has its answer. */
+/** Goes through the runs for one rule, latest first, until each changed file is decided. */
 class Coverage {
   readonly #packages: Packages;
   readonly #needsPass: boolean;
-  /** The files that no run has passed or certainly failed on. */
+  /** The undecided files: no run has passed on them yet, and none has certainly failed. */
   readonly #open: Set<Change>;
   readonly #failed = new Set<Change>();
-  /** The files whose latest run was in a failed line. Only an earlier, certain result overrules that. */
+  /**
+   * The files whose latest run was part of a shell line that failed. Only an earlier run with a
+   * certain result overrides that.
+   */
   readonly #inFailedLine = new Map<Change, Run["blame"]>();
   readonly #problems = new Map<Change, RunProblem>();
 
@@ -70,7 +79,7 @@ class Coverage {
     return this.#inFailedLine.has(file) ? "line failed" : this.#problems.get(file) ?? "not run";
   }
 
-  /** Takes in the needed commands that come before the checkpoint in its own line. */
+  /** Applies the required commands that come before the checkpoint in the same shell line. */
   addLine({ line, command }: AtCommand): void {
     const commands = line.needed(neededCommands(this.rule), this.tree.ruleSet, command.index);
     for (const { run, flaw, place, step } of commands.reverse()) {
@@ -87,7 +96,7 @@ class Coverage {
     }
   }
 
-  /** Takes in the runs of earlier calls. */
+  /** Applies the runs that earlier calls recorded. */
   *addRecordedRuns(): Loading<void> {
     const { root, record: { runs }, call: { work } } = this.tree;
     const needs = neededCommands(this.rule).map(hash);
@@ -115,7 +124,7 @@ class Coverage {
       return this.#note(files, run.inBackground ? "background" : "not started");
     }
     const result = resultOf(run);
-    for (const [file, sight] of yield* sightOf(run, files, this.tree)) {
+    for (const [file, sight] of yield* whatRunSaw(run, files, this.tree)) {
       if (sight !== "seen") this.#note([file], sight);
       else if (result === "success") this.#open.delete(file);
       else if (result === "failure") this.#addFailure(file, run);
@@ -130,7 +139,7 @@ class Coverage {
     this.#failed.add(file);
   }
 
-  /** The open files that a run in some place can cover. */
+  /** The undecided files that a run in `place` can cover. */
   #reachedFrom(place: RunPlace): Change[] {
     const { inside = [], outside = [] } = Object.groupBy(
       this.#open,
@@ -140,18 +149,24 @@ class Coverage {
     return inside;
   }
 
-  /** The latest run says what is wrong, so the first problem noted for a file stays. */
+  /**
+   * Records why files are not covered. Runs are visited latest first, so a file keeps its first
+   * problem.
+   */
   #note(files: Iterable<Change>, problem: RunProblem): void {
     for (const file of files) cached(this.#problems, file, () => problem);
   }
 }
 
-/** Without results, as under an older hook line, `needs-pass` acts as `needs-run`. */
+/**
+ * Whether bee can learn a command's exit status. If not, as with an older installed hook command,
+ * `needs-pass` acts as `needs-run`.
+ */
 function seesResults({ call: { work }, git }: WatchedTree): boolean {
   return work.getsResults || work.records.conversation().hasResults || !!git;
 }
 
-/** Where bee cannot get results at all, a run is taken to have passed. */
+/** The result of a run. If bee cannot get results at all, the run is assumed to have passed. */
 function resultOf(
   { end, decidesStatus, guardsCommit }: Run,
 ): "success" | "failure" | "result hidden" | "no result" {
@@ -160,13 +175,13 @@ function resultOf(
 }
 
 /** Whether a run saw the present content of a file, and if not, why. */
-type Sight = "seen" | "not run" | "later writer" | "concurrent edit";
+type ContentSeen = "seen" | "not run" | "later writer" | "concurrent edit";
 
-function* sightOf(
+function* whatRunSaw(
   run: Run,
   files: readonly Change[],
   tree: WatchedTree,
-): Loading<[Change, Sight][]> {
+): Loading<[Change, ContentSeen][]> {
   const { git, record } = tree;
   const { end, before } = run;
   if (!git || !end?.snapshot) {
@@ -180,7 +195,7 @@ function* sightOf(
   const atEnd = yield* contentsIn(end.snapshot, paths, tree);
   const atStart = before && (yield* contentsIn(before, paths, tree));
   const meanwhile = new Set(end.meanwhile);
-  const sightOfPath = (path: string): Sight => {
+  const sightOfPath = (path: string): ContentSeen => {
     const same = record.equivalents(path, now.get(path) ?? null);
     const had = (contents?: Map<string, string | null>): boolean =>
       !!contents?.has(path) && same.has(contents.get(path)!);
@@ -192,7 +207,10 @@ function* sightOf(
   return files.map((file) => [file, sightOfPath(file.path)]);
 }
 
-/** The content of some files in a snapshot. It has none of those whose commit is gone. */
+/**
+ * The content ids of files in a snapshot. If the snapshot's commit is gone, files that would come
+ * from that commit are left out.
+ */
 export function* contentsIn(
   { head, files }: Snapshot,
   paths: readonly string[],

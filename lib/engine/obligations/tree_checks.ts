@@ -9,7 +9,7 @@ import { FORMATS, placementOf } from "../../model/formats.ts";
 import type { AnyRule, RuleFile } from "../../model/rule_file.ts";
 import type { Interests, NestedChecks } from "../../model/tree_record.ts";
 import { GitError, type GitRunner } from "../../project/git.ts";
-import { concernsFiles, expandBuiltIns, type Expanded } from "../../rules/built_ins.ts";
+import { concernsFiles, expandBuiltIns, type ExpandedRule } from "../../rules/built_ins.ts";
 import type { FoundRule } from "../../rules/followed.ts";
 import { neededCommands } from "../../rules/needs.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
@@ -46,7 +46,7 @@ export class TreeChecks {
   }
 
   /** The checks that have been read so far. */
-  get rules(): readonly Expanded[] {
+  get rules(): readonly ExpandedRule[] {
     return this.#list ??= expandBuiltIns([...this.#rules.values()]).filter(isJudgedAtCheckpoints);
   }
 
@@ -134,7 +134,7 @@ export class TreeChecks {
   }
 }
 
-function isJudgedAtCheckpoints(rule: Expanded): boolean {
+function isJudgedAtCheckpoints(rule: ExpandedRule): boolean {
   return isObligation(rule) || rule.content.length > 0 || !!rule.forbidsFiles ||
     concernsFiles(rule.use);
 }

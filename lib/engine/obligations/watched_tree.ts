@@ -1,5 +1,5 @@
 // One work tree during one hook call: the checks that are judged at its checkpoints, and what has
-// changed in it. git answers where it can, and otherwise the writes that tool calls showed.
+// changed in it. Changes come from git, or, if git fails, from the writes visible in tool calls.
 import { type GlobPath, globPath, matchPatterns } from "../../match/glob/match.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { Interests, Snapshot, TreeRecord } from "../../model/tree_record.ts";
@@ -14,7 +14,7 @@ import {
 } from "../../model/work_record.ts";
 import { GitError, type GitRunner } from "../../project/git.ts";
 import { type FileChange, GitTree, type SideOf } from "../../project/git_tree.ts";
-import type { Expanded } from "../../rules/built_ins.ts";
+import type { ExpandedRule } from "../../rules/built_ins.ts";
 import { appliesTo } from "../../rules/judge.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { cached } from "../../util/cached.ts";
@@ -30,7 +30,7 @@ export interface Work {
   conversation: string;
   /** Missing in a forecast and a replay. */
   git?: GitRunner;
-  /** The hook line says that the agent reports how shell calls end. */
+  /** The installed hook command declares that the agent reports the results of shell calls. */
   getsResults: boolean;
   /** When the agent made the call, in ms. */
   time: number;
@@ -51,20 +51,20 @@ export interface CallState {
 
 /** A change that counts at a checkpoint. */
 export interface Change extends FileChange {
-  /** Set where git cannot tell whether it is new or moved. */
+  /** Whether the file is new rather than moved. Set only if git cannot tell. */
   isNew?: boolean;
-  /** It counts only for a check that names it without a wildcard. */
+  /** git ignores the file, so it counts only for a check that names it without a wildcard. */
   isIgnored?: boolean;
-  /** Its lines are not the change's own, as in a file with a resolved conflict. */
+  /** The added lines come from a merge, as in a file with a resolved conflict. */
   isMerged?: boolean;
   /** The place of the last change in the conversation's record. */
   order?: number;
-  /** If the line being judged writes it, the step that does. */
+  /** If the shell line being judged writes the file, the step that writes it. */
   step?: number;
 }
 
 /** With more changed files, a snapshot would crowd the other runs out of the record. */
-const MAX_SNAPSHOT = 2000;
+const MAX_SNAPSHOT_FILES = 2000;
 
 /** git's answers, and what follows from them. */
 interface Inspection {
@@ -76,11 +76,11 @@ interface Inspection {
   committed: string[];
 }
 
-/** A work tree with its checks and its changes. Each question is asked of git at most once. */
+/** A work tree with its checks and its changes. Each git query runs at most once. */
 export class WatchedTree {
   readonly root: string;
   #inspection?: Inspection | "failed";
-  readonly #applies = new Map<Expanded | string, Map<string, boolean>>();
+  readonly #applies = new Map<ExpandedRule | string, Map<string, boolean>>();
   readonly #globPaths = new Map<string, GlobPath>();
 
   constructor(readonly ruleSet: RuleSet, readonly checks: TreeChecks, readonly call: CallState) {
@@ -99,7 +99,7 @@ export class WatchedTree {
     return this.call.work.records.tree(this.root);
   }
 
-  /** git's view, after `withGit` has asked for it. Undefined if the shown writes stand in for it. */
+  /** The git queries, once `withGit` has run. Undefined if git failed or is not available. */
   get git(): GitTree | undefined {
     return this.#inspected?.git;
   }
@@ -108,7 +108,7 @@ export class WatchedTree {
     return this.#inspection === "failed" ? undefined : this.#inspection;
   }
 
-  /** Does some work with git's answers. If git fails at any point, it is done again without them. */
+  /** Runs `work` with git's answers. If git fails at any point, `work` runs again without git. */
   *withGit<T>(work: () => Loading<T>): Loading<T> {
     const { git } = this.call.work;
     if (git && this.#inspection !== "failed") {
@@ -166,7 +166,7 @@ export class WatchedTree {
   }
 
   /** Whether a check is about a file. A checkpoint asks several times, and checks often share their paths. */
-  appliesTo(rule: Expanded, relative: string): boolean {
+  appliesTo(rule: ExpandedRule, relative: string): boolean {
     const key = rule.files ? rule : rule.paths.join("\0");
     const known = cached(this.#applies, key, () => new Map<string, boolean>());
     return cached(known, relative, () => appliesTo(rule, { path: this.globPath(relative) }));
@@ -177,15 +177,18 @@ export class WatchedTree {
     return cached(this.#globPaths, relative, () => globPath(relative));
   }
 
-  /** The content of the files that matter, if git gives it. */
+  /**
+   * The content ids of the changed files that matter to a check. Undefined without git, or if there
+   * are too many.
+   */
   *snapshot(): Loading<Snapshot | undefined> {
     if (!this.#inspected) return undefined;
     const { git, changes, own } = this.#inspected;
     const ignored = [...own].filter(([, { isIgnored }]) => isIgnored).map(([path]) => path);
     const paths = [...changes.map(({ path }) => path), ...ignored];
-    if (paths.length > MAX_SNAPSHOT) {
+    if (paths.length > MAX_SNAPSHOT_FILES) {
       this.call.failures.push(
-        `over ${MAX_SNAPSHOT} files had changed, so only shown writes can outdate this run`,
+        `over ${MAX_SNAPSHOT_FILES} files had changed, so only shown writes can outdate this run`,
       );
       return undefined;
     }
@@ -211,7 +214,7 @@ export class WatchedTree {
       const now = { content: content ?? null, theirs: this.work.others.get(path), hasVersion };
       if (!isStillChanged(change, now)) return [];
       const { committed, before, isIgnored, order } = change;
-      // It was untracked, but there before the conversation.
+      // If the file was untracked but existed before the conversation, it is not new.
       const isNew = !committed && (before || change.version) ? false : undefined;
       return [
         {
@@ -227,7 +230,10 @@ export class WatchedTree {
     }).reverse();
   }
 
-  /** Those of the conversation's changes that have lines which no call showed, as changes since those lines. */
+  /**
+   * The changes that include lines which no call showed, each compared with the committed content
+   * from before those lines.
+   */
   withUnseenLines(changes: readonly Change[]): Change[] {
     const { own, changes: uncommitted = [] } = this.#inspected ?? {};
     const byPath = new Map(uncommitted.map((change) => [change.path, change]));
@@ -270,8 +276,8 @@ export class WatchedTree {
     return (yield* this.#inspected.git.changedOnBranch()) ?? this.#inspected.committed;
   }
 
-  /** A file's version now. */
-  versionOf(path: string): string {
+  /** The current fingerprint of a file's content. */
+  fingerprintOf(path: string): string {
     return this.call.projects.files.version(`${this.root}/${path}`);
   }
 
@@ -280,10 +286,10 @@ export class WatchedTree {
     return this.call.projects.files.version(`${this.root}/${path}`, version) === version;
   }
 
-  /** The shown writes that have made a difference, the latest first. */
+  /** The visible writes that really changed their file, latest first. */
   #shown(writes: ReadonlyMap<string, ShownWrite & { order: number }>): Change[] {
     return [...writes.values()].flatMap(({ path, before, isMoved, order }): Change[] => {
-      const after = this.isWanted(path) ? this.versionOf(path) : before;
+      const after = this.isWanted(path) ? this.fingerprintOf(path) : before;
       const isNew = before === MISSING && !isMoved;
       return after === before
         ? []
