@@ -97,8 +97,8 @@ function completeIds({ name }: Command, workspace: Workspace): Completion[] {
     .map(({ id, text }) => [id, opening(text)]);
 }
 
-// Each script asks bee at every Tab, so it stays right when bee or the store changes. An answer is
-// one word a line, with its meaning after a tab, or the one line `:files`.
+// Each script calls bee on every Tab, so completions stay correct when bee or the store changes.
+// bee prints one word per line, with its description after a tab, or the single line `:files`.
 const SCRIPTS: Record<string, string> = {
   bash: `_bee() {
   local word words=() line

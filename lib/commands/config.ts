@@ -22,19 +22,22 @@ import { agentsInUse } from "./common/in_use.ts";
 
 /** The effective settings, and the layer that decides each. */
 export interface Settings {
-  /** The value of each. */
+  /** The effective value of each setting. */
   config: Config;
-  /** The layer that decides each. For `ruleFolders`, whose lists add up, the strongest that has one. */
+  /**
+   * The layer that each value comes from. For `ruleFolders`, whose lists are combined, it is the
+   * highest-precedence layer that has a list.
+   */
   sources: Record<ConfigKey, Layer | "default">;
 }
 
 /** The effective value of one setting. */
 export interface Setting {
-  /** Its key. */
+  /** The setting's key. */
   key: ConfigKey;
-  /** Its value. */
+  /** The effective value. */
   value: Config[ConfigKey];
-  /** The layer that decides it. */
+  /** The layer that the value comes from. */
   source: Layer | "default";
 }
 

@@ -24,7 +24,7 @@ import { capitalize } from "./common/phrases.ts";
 
 /** Everything stored for a workspace, in the form that `import` restores. */
 export interface Export {
-  /** As in every `--json` output. */
+  /** The schema version, as in every `--json` output. */
   schema: 1;
   /** The lowest format version that covers its rules. */
   version: number;
@@ -32,7 +32,7 @@ export interface Export {
   rules: Rule[];
   /** The notes of every layer. */
   notes: Note[];
-  /** What switches followed rules on or off. */
+  /** The overrides, which turn followed rules on or off. */
   overrides: Override[];
   /** What each layer sets. */
   config: Record<Layer, Partial<Config>>;
@@ -68,7 +68,7 @@ function itemsWithUnknownFields<C extends Collection>(catalog: Catalog, collecti
   for (const layer of catalog.layers) {
     readEntries(catalog, layer, collection, (entry) => {
       const fields = entry as JsonObject;
-      // A shared file is one item, beside the file's own version.
+      // A shared file stores its format `version` next to the item's fields.
       if (LAYER[layer].committed) delete fields.version;
       if (!stored.has(fields.id)) stored.set(fields.id, fields);
     });

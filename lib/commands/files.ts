@@ -1,4 +1,5 @@
-// `bee files`: lists the rule files, and who gives each to each agent.
+// `bee files`: lists the rule files, and shows whether each agent loads them itself or gets them
+// from bee.
 import type { Agent } from "../agents/agent.ts";
 import { isInstalled } from "../agents/install/install.ts";
 import { agentNamed, AGENTS } from "../agents/table.ts";
@@ -41,9 +42,9 @@ import { describeBadChecks, MISSING_FOLDER_FIX, readErrorWarnings } from "./comm
 
 /** The size of a file, or of a part of it. */
 export interface Share {
-  /** How many sections. bee sends each as one rule. */
+  /** The number of sections. bee sends each section as one rule. */
   rules: number;
-  /** Their estimated tokens. */
+  /** The estimated tokens of those sections. */
   tokens: number;
 }
 
@@ -51,29 +52,29 @@ export interface Share {
 export interface FileRow extends Share {
   /** Relative to the root of the work tree. */
   source: string;
-  /** How many `<!-- bee: … -->` checks it has. */
+  /** The number of `<!-- bee: … -->` checks in the file. */
   checks: number;
-  /** How many of them are switched off. */
+  /** How many of the file's checks are disabled. */
   checksOff: number;
-  /** Its comments that cannot be read. */
+  /** The check comments that cannot be parsed. */
   badChecks: BadCheck[];
-  /** Likely mistakes in it. */
+  /** Likely mistakes in the file. */
   warnings: FileWarning[];
-  /** Why it is `off`, if it is for some agent. */
+  /** Why the file is `off`, if it is for some agent. */
   offReason?: string;
-  /** Its state with each agent. */
+  /** The file's state for each agent, by agent name. */
   agents: Record<string, FileState>;
-  /** For each agent in the state `both`, when bee sends it. */
+  /** For each agent in the state `both`, the occasions on which bee sends the file. */
   fills: Record<string, Occasion[]>;
-  /** The part that an agent never gets, and why. */
+  /** For each agent, the part of the file that the agent never gets, and why. */
   lacks: Record<string, Share & { reason: "own_file" | "file-cap" | "size-cap" }>;
-  /** Why it cannot be read, or has no glob that can be used. */
+  /** Why the file cannot be read, or why none of its globs can be used. */
   error?: string;
 }
 
 /** The result of `files`. */
 export interface Files {
-  /** Those nearest the root first. */
+  /** The rule files, nearest to the root first. */
   files: FileRow[];
   /** Misnamed rule files, the other files in rules folders, and each `@file` that is left out. */
   notRead: NotRead[];
@@ -83,15 +84,18 @@ export interface Files {
   followed: boolean;
   /** The hook runs the checks of the rule files: `ruleFiles` is not `off`. */
   runsChecks: boolean;
-  /** The agents of the columns. */
+  /** The names of the agents that the report covers. */
   agents: string[];
-  /** A shell command that gets the rules withheld by `file-cap` sent, if bee found one. */
+  /** A shell command that fixes the rules withheld by `file-cap`, if bee found one. */
   cure: string | null;
   /** Stored files that could not be read, and agents that have no hook. */
   warnings: string[];
 }
 
-/** The work tree's rule files, and who gives each to each agent: those named, else as in `status`. */
+/**
+ * Lists the work tree's rule files, and how each reaches each agent. By default it covers the same
+ * agents as `status`.
+ */
 export function files(workspace: Workspace, { agents = [] }: { agents?: string[] } = {}): Files {
   const catalog = new Catalog(workspace);
   const found = agents.length > 0 ? agents.map(agentNamed) : foundAgents(catalog);
@@ -108,7 +112,8 @@ export function files(workspace: Workspace, { agents = [] }: { agents?: string[]
 /** The result of `files` for a given rule set and agents. */
 export function filesReport(stored: RuleSet, agents: readonly Agent[]): Files {
   const { catalog, follows } = stored;
-  // Without following, a forecast as if they were followed still shows what each agent loads itself.
+  // Even if rule files are not followed, forecasting as if they were shows what each agent loads
+  // itself.
   const ruleSet = follows ? stored : withOnlyRuleFiles(stored);
   const forecast = ruleFileForecast(ruleSet, [...new Set(agents)]);
   const imported = Map.groupBy(
@@ -197,7 +202,7 @@ function describeCell(
   const summaries = (sections: Section[]): OutcomeSummary[] =>
     [...sections.map(({ key }) => key), ...imported.map(({ id }) => id)].map(summaryOf);
   const fills = [...new Set(summaries(wanted).flatMap(({ sent }) => [...sent]))];
-  // Nobody lacks the line that only points to another main file.
+  // A line that only points to another main file is not reported as missing.
   const missing = wanted.filter(({ key, included }) =>
     summaryOf(key).sent.size + summaryOf(key).left.size === 0 && !summaryOf(key).isPrivate &&
     !(isForOthers && file.pointsTo && !included)
@@ -255,7 +260,7 @@ const GAPS: Record<Occasion, string> = {
 
 const SHOWN_LACKS = 5;
 const SHOWN_NAMES = 10;
-const READABLE = 24;
+const MIN_NAME_WIDTH = 24;
 
 /** `bee files` */
 export const filesCommand: Command = defineCommand({
@@ -281,12 +286,12 @@ function showFiles(screen: Screen, report: Files): void {
   }
   const table = buildTable(files, agents, screen.columns);
   screen.table(table);
-  showMeanings(screen, report, table);
+  showLegend(screen, report, table);
   showReasons(screen, report);
   if (followed && report.privateFiles.length > 0) {
     screen.say(describePrivateFiles(report.privateFiles));
   }
-  showLacks(screen, files);
+  showMissingSections(screen, files);
   if (report.cure) screen.say(`To send the withheld rules: ${report.cure}`, "cyan");
   for (const failure of readFailures(files)) screen.say(failure, "yellow");
   showChecks(screen, report);
@@ -343,12 +348,12 @@ function buildTable(files: readonly FileRow[], agents: string[], columns = Infin
       (left, width) => left - width - 3,
       columns - 4,
     );
-    if (room >= Math.min(longest, READABLE) || shown.length === 0) break;
+    if (room >= Math.min(longest, MIN_NAME_WIDTH) || shown.length === 0) break;
     if (ownFile === "own") shown = shown.slice(1);
     ownFile = "own";
   }
   const statesOf = (row: FileRow): string[] => agents.map((name) => stateOf(row, name));
-  if (agents.length > 1 && room < Math.min(longest, READABLE)) {
+  if (agents.length > 1 && room < Math.min(longest, MIN_NAME_WIDTH)) {
     const groups = [...Map.groupBy(files, (row) => statesOf(row).join()).values()];
     return {
       head: agents,
@@ -368,7 +373,7 @@ function buildTable(files: readonly FileRow[], agents: string[], columns = Infin
   };
 }
 
-function showMeanings(screen: Screen, { files, agents }: Files, { rows }: Table): void {
+function showLegend(screen: Screen, { files, agents }: Files, { rows }: Table): void {
   const used = new Set(rows.flat());
   for (const [state, meaning] of Object.entries(MEANINGS)) {
     const word = [state, state.replace("_file", "")].find((spelling) => used.has(spelling));
@@ -383,7 +388,7 @@ function showMeanings(screen: Screen, { files, agents }: Files, { rows }: Table)
   }
 }
 
-function showLacks(screen: Screen, files: readonly FileRow[]): void {
+function showMissingSections(screen: Screen, files: readonly FileRow[]): void {
   const lacking = files.flatMap(({ source, lacks }) =>
     [...Map.groupBy(Object.entries(lacks), ([, lack]) => JSON.stringify(lack)).values()]
       .map((own) => ({ source, ...own[0][1], names: own.map(([name]) => agentNamed(name).title) }))

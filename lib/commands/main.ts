@@ -13,7 +13,7 @@ import { safeJson } from "../util/text.ts";
 import { COMMANDS, GROUPS } from "./table.ts";
 import manifest from "../../deno.json" with { type: "json" };
 
-/** A command that ends sooner shows no progress. */
+/** Progress is shown only once a command has run for this long. */
 const QUIET_MS = 1000;
 
 /** Runs one command line, prints its result or its error, and returns the exit code. */
@@ -36,7 +36,7 @@ export async function main(words: readonly string[]): Promise<number> {
       if (json) print(jsonLine({ error: { code, message } }));
       else writeAll(host().stderr, new TextEncoder().encode(`${errorText(message)}\n`));
     } catch {
-      // The exit code is all that is left.
+      // The error cannot be printed, so only the exit code reports it.
     }
     return code === "usage" || code === "bad_glob" ? 2 : 1;
   }

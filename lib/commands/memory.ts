@@ -30,7 +30,7 @@ import { globWarnings } from "./common/warnings.ts";
 export interface NoteFields {
   /** The fact. */
   text: string;
-  /** Globs of the files that it is about. */
+  /** Globs of the files that the note is about. */
   paths?: string[];
   /** `project` by default. */
   layer?: Layer;

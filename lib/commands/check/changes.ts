@@ -27,7 +27,7 @@ import { BeeError } from "../../util/errors.ts";
 import { type Loading, runSync } from "../../util/loading.ts";
 import { encodingOf } from "../../util/text.ts";
 import type { Subject } from "./check.ts";
-import { judgeCommits, type Judged, notChecked, rulesOnBranch } from "./commits.ts";
+import { judgeCommits, type JudgedRemark, rulesOnBranch, skippedRulesWarning } from "./commits.ts";
 import { changedChecks, protectedFiles, quotedRule } from "./guards.ts";
 import type { CheckCounts, CheckFinding, CheckWarning, Remarks } from "./result.ts";
 
@@ -158,7 +158,7 @@ export function compilePatterns(
 }
 
 /** A line's text is never shown: it may be the very secret that the rule is about. */
-function remarkOn(violation: Violation<ComparedFile>, root: string): Judged {
+function remarkOn(violation: Violation<ComparedFile>, root: string): JudgedRemark {
   const { rule, file: { relative: path, lineNumbers }, line: added } = violation;
   const { id } = rule;
   const about = `${id}: ${quotedRule(rule)}`;
@@ -191,7 +191,7 @@ function remarkOn(violation: Violation<ComparedFile>, root: string): Judged {
  * Removes duplicate findings, keeping the stricter. They arise when the branch changes a check,
  * since both its old and new forms may apply.
  */
-function distinct(all: readonly Judged[]): Judged[] {
+function distinct(all: readonly JudgedRemark[]): JudgedRemark[] {
   const byPlace = Map.groupBy(
     all,
     ({ remark: { id, path, line, commit } }) => `${id} ${line} ${commit} ${path}`,
@@ -225,5 +225,9 @@ function uncheckedRunWarnings(
   const due = rules.filter((rule) =>
     neededCommands(rule).length > 0 && triggeringFiles(rule, files, compiled).length > 0
   );
-  return notChecked("run_not_checked", due, "bee check cannot know which commands were run");
+  return skippedRulesWarning(
+    "run_not_checked",
+    due,
+    "bee check cannot know which commands were run",
+  );
 }

@@ -1,4 +1,4 @@
-// Which checks apply to the branch that is checked, and what they say of its commit messages.
+// Selects the checks that apply to the current branch, and runs them on its commit messages.
 import { cleanMessage } from "../../match/shell/message.ts";
 import { checksMessage, modeOf, watchedCommands } from "../../model/checks.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
@@ -13,20 +13,26 @@ import { listed } from "../../util/text.ts";
 import { quotedRule } from "./guards.ts";
 import type { CheckWarning } from "./result.ts";
 
-/** What a check says of one change. */
-export interface Judged {
+/** A check's verdict on one change: the message to show, and whether it fails `bee check`. */
+export interface JudgedRemark {
   remark: CheckWarning;
   fails: boolean;
 }
 
-/** Where GitHub Actions and GitLab CI name the branch that they have checked out as a detached HEAD. */
+/**
+ * The variables in which GitHub Actions and GitLab CI name the branch, since they check out a
+ * detached HEAD.
+ */
 const BRANCH_VARIABLES = [
   "GITHUB_HEAD_REF",
   "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME",
   "CI_COMMIT_BRANCH",
 ];
 
-/** The rules that apply on the branch under review, and a warning if some depend on an unknown one. */
+/**
+ * The rules that apply on the current branch. Warns if some rules depend on the branch and it is
+ * unknown.
+ */
 export function rulesOnBranch(
   root: string,
   rules: readonly AnyRule[],
@@ -39,7 +45,7 @@ export function rulesOnBranch(
   const branch = narrowed.length === 0 ? undefined : currentBranch(root);
   return {
     rules: rules.filter((rule) => appliesOn(rule, branch)),
-    warnings: notChecked(
+    warnings: skippedRulesWarning(
       "branch_unknown",
       branch ? [] : narrowed,
       "bee check cannot know the branch of a detached HEAD",
@@ -59,7 +65,7 @@ export function* judgeCommits(
   since: string,
   rules: readonly AnyRule[],
   compiled: Compiled,
-): Loading<Judged[]> {
+): Loading<JudgedRemark[]> {
   const { anywhere = [], inFolders = [] } = Object.groupBy(
     rules.filter(checksCommits),
     ({ paths }) => paths.length > 0 ? "inFolders" : "anywhere",
@@ -71,7 +77,7 @@ export function* judgeCommits(
   const broken = [...log.matchAll(/commit \w+\n(\w+) ([^\0]*)\0/g)].flatMap(
     ([, commit, written]) => {
       const text = cleanMessage(written);
-      return anywhere.flatMap((rule): Judged[] => {
+      return anywhere.flatMap((rule): JudgedRemark[] => {
         const fault = messageViolation(rule, { text }, compiled);
         if (!fault) return [];
         const { id } = rule;
@@ -84,7 +90,7 @@ export function* judgeCommits(
     },
   );
   const cause = "bee check cannot know in which folder a commit was made";
-  const unchecked = notChecked("run_not_checked", inFolders, cause);
+  const unchecked = skippedRulesWarning("run_not_checked", inFolders, cause);
   return [...broken, ...unchecked.map((remark) => ({ remark, fails: false }))];
 }
 
@@ -92,8 +98,8 @@ function checksCommits(rule: AnyRule): boolean {
   return checksMessage(rule) && watchedCommands(rule).some(isCommitPattern);
 }
 
-/** One warning that names the rules that were left out, if there are any. */
-export function notChecked(
+/** A warning that lists the skipped rules. Empty if there are none. */
+export function skippedRulesWarning(
   code: CheckWarning["code"],
   rules: readonly AnyRule[],
   cause: string,

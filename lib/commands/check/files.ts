@@ -1,4 +1,4 @@
-// What is wrong with the files that hold rules: bee's own, followed ones, and imported ones.
+// Finds problems in the files that hold rules: bee's own files, followed files and imported files.
 import { isObligation, modeOf } from "../../model/checks.ts";
 import type { Item } from "../../model/item.ts";
 import { LAYER } from "../../model/layers.ts";
@@ -61,7 +61,7 @@ export function checkFiles(subject: Subject): Remarks {
     warnings: [
       ...duplicateChecks(files),
       ...checksInManualFiles(following),
-      ...files.filter((file) => !isOverLimit(file)).flatMap(unusable),
+      ...files.filter((file) => !isOverLimit(file)).flatMap(unusableFileWarnings),
       ...[...ruleFileWarnings(following), ...driftedCopies(following.all)]
         .map((warning) => ({ ...warning, id: null })),
       ...unmatchedOverrides(subject),
@@ -82,7 +82,9 @@ function checksInManualFiles({ all, catalog }: RuleSet): CheckWarning[] {
   });
 }
 
-/** Checks that share an id with an earlier one, but differ in their mode or their exceptions. */
+/**
+ * Warns of checks that have the same id as an earlier check, but a different mode or exceptions.
+ */
 function duplicateChecks(files: readonly RuleFile[]): CheckWarning[] {
   return [...Map.groupBy(files.flatMap(({ checks }) => checks), ({ id }) => id).values()].flatMap((
     [first, ...rest],
@@ -100,7 +102,7 @@ function duplicateChecks(files: readonly RuleFile[]): CheckWarning[] {
   );
 }
 
-function unusable(file: RuleFile): CheckWarning[] {
+function unusableFileWarnings(file: RuleFile): CheckWarning[] {
   const { source, error, errorLine: line, refusedGlobs } = file;
   if (error && !file.isMissingFolder) {
     return [{ code: "unreadable_rule_file", id: null, message: error, source, line }];
@@ -144,7 +146,10 @@ function editedSources({ ruleSet }: Subject): CheckWarning[] {
   });
 }
 
-/** A finding for each stored item with only dead globs, and a warning for each other dead glob. */
+/**
+ * A finding for each stored item whose globs all match no file, and a warning for each other glob
+ * that matches no file.
+ */
 export function checkGlobs({ ruleSet, checked, tracked }: Subject): Remarks {
   // A check that always blocks may protect a file that git does not track.
   const rules = ruleSet.stored().filter((rule) => rule.enabled && modeOf(rule) !== "deny");

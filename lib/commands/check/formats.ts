@@ -10,10 +10,13 @@ import type { Check, CheckOptions } from "./result.ts";
 
 /** How many groups of one code are shown. */
 const MOST = { findings: 8, warnings: 4, inMarkdown: 25 };
-/** Of each level. GitHub shows only the first ten beside the code, and the rest only in the log. */
+/**
+ * The limit for errors, and separately for warnings. GitHub shows only the first ten beside the
+ * code, and the rest in the log.
+ */
 const MOST_ANNOTATIONS = 100;
 
-/** For a person at a terminal. */
+/** Prints the result for a terminal. */
 export function showText(screen: Screen, data: Check, options: CheckOptions): void {
   if (options.maxTokens !== undefined || isOverCap(data)) screen.table(surfaceTable(data));
   const lists = [["findings", "Findings", "red"], ["warnings", "Warnings", "yellow"]] as const;
@@ -33,7 +36,7 @@ export function showText(screen: Screen, data: Check, options: CheckOptions): vo
   screen.say(summaryOf(data), data.ok ? "green" : undefined);
 }
 
-/** For a CI job summary. */
+/** Prints the result as Markdown, for a CI job summary. */
 export function showMarkdown(screen: Screen, data: Check, options: CheckOptions): void {
   const section = (title: string, remarks: readonly Remark[]): string[] => {
     const rows = firstGroups(remarks, MOST.inMarkdown).flatMap(({ code, message, places }) => [
@@ -57,13 +60,13 @@ export function showMarkdown(screen: Screen, data: Check, options: CheckOptions)
   }
 }
 
-/** As the workflow commands of GitHub Actions. */
+/** Prints the result as GitHub Actions workflow commands. */
 export function showAnnotations(screen: Screen, data: Check): void {
   for (const [level, remarks] of [["error", data.findings], ["warning", data.warnings]] as const) {
     const all = groupAlike(remarks).flatMap(({ code, message, members }) =>
       ABOUT_PATH.includes(code) ? members : [{ ...members[0], message }]
     );
-    for (const remark of eachRuleFirst(all).slice(0, MOST_ANNOTATIONS)) {
+    for (const remark of interleaveByRule(all).slice(0, MOST_ANNOTATIONS)) {
       screen.ciCommand(annotation(level, remark));
     }
     const rest = all.length - MOST_ANNOTATIONS;
@@ -72,8 +75,11 @@ export function showAnnotations(screen: Screen, data: Check): void {
   screen.line(summaryOf(data));
 }
 
-/** One remark of each broken rule, then one of each other kind, then the second of each, and so on. */
-function eachRuleFirst(remarks: readonly Remark[]): Remark[] {
+/**
+ * Orders remarks round-robin: one per broken rule, then one per other code, then the second of
+ * each, and so on.
+ */
+function interleaveByRule(remarks: readonly Remark[]): Remark[] {
   const isBroken = ({ code }: Remark): number => code === "rule_broken" ? 1 : 0;
   const kinds = Map.groupBy(remarks, (one) => isBroken(one) ? one.id : one.code);
   return [...kinds.values()].flatMap((own) => own.map((remark, turn) => ({ remark, turn })))

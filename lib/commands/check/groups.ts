@@ -5,12 +5,12 @@ import type { Check, CheckFinding, CheckWarning } from "./result.ts";
 /** A finding or a warning. */
 export type Remark = CheckFinding | CheckWarning;
 
-/** Remarks that differ in one word. */
+/** Findings or warnings whose messages differ only in one part, such as a path. */
 export interface Group {
   code: Remark["code"];
-  /** One sentence for all of them. */
+  /** One message for the whole group. */
   message: string;
-  /** For a broken rule, the first few of its lines, then how many more there are. */
+  /** For a broken rule: the first few `file:line` locations, then a count of the rest. */
   places: string[];
   members: Remark[];
 }
@@ -34,7 +34,7 @@ export function groupAlike(remarks: readonly Remark[]): Group[] {
   return [...groups.values()].map((members) => {
     const [first] = members;
     const { code } = first;
-    const words = members.map(ownWord);
+    const words = members.map(distinguishingPart);
     if (code !== "rule_broken" || !first.line) {
       const message = reworded(first, listed([...new Set(words)], MOST_WORDS));
       return { code, message, places: [], members };
@@ -50,7 +50,7 @@ export function groupAlike(remarks: readonly Remark[]): Group[] {
   });
 }
 
-/** As `groupAlike`, with one last group of each code for all that are past the first `limit`. */
+/** Like `groupAlike`, but for each code the groups after the first `limit` are merged into one. */
 export function firstGroups(remarks: readonly Remark[], limit: number): Group[] {
   return [...Map.groupBy(groupAlike(remarks), ({ code }) => code)].flatMap(([code, groups]) => {
     const most = code === "stale_reference" ? MOST_STALE : limit;
@@ -78,8 +78,10 @@ export function summaryOf({ counts }: Check): string {
     (files === 0 ? " A file counts once git tracks it: git add FILE" : "");
 }
 
-/** What tells a remark from those like it. */
-function ownWord({ code, id, glob, path, source, line, commit }: Remark): string {
+/**
+ * The part of a message that differs between similar remarks: a commit, a path, a glob or an id.
+ */
+function distinguishingPart({ code, id, glob, path, source, line, commit }: Remark): string {
   if (commit) return commit;
   if (ABOUT_PATH.includes(code)) return line ? `${path}:${line}` : path!;
   if (code === "rule_file_withheld") return source!;
@@ -87,6 +89,6 @@ function ownWord({ code, id, glob, path, source, line, commit }: Remark): string
 }
 
 function reworded(remark: Remark, word: string): string {
-  const own = ownWord(remark);
+  const own = distinguishingPart(remark);
   return own ? remark.message.replace(own, () => word) : remark.message;
 }

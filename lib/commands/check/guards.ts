@@ -22,13 +22,16 @@ const INCLUDE = "(^|[[:space:](])@[^[:space:]]+\\.(md|markdown)";
 
 type FileCopy = [path: string, content: Uint8Array];
 
-/** A check of the base that is now gone or different, and the warning that says so. */
+/** A check at the base commit that has been removed or changed, with the warning about it. */
 export interface ChangedCheck {
   rule: AnyRule;
   warning: CheckWarning;
 }
 
-/** A warning for each changed file that a check always blocks. A generator may have written it, so it is no finding. */
+/**
+ * A warning for each changed file that an always-blocking rule protects. It is not a finding,
+ * because a generator may have written the file.
+ */
 export function protectedFiles(
   rules: readonly AnyRule[],
   changed: readonly ChangedFile[],
@@ -44,7 +47,9 @@ export function protectedFiles(
   );
 }
 
-/** The team's checks at a commit that some changed files have removed, changed or switched off. */
+/**
+ * The shared checks that existed at `commit`, and that the changed files remove, alter or disable.
+ */
 export function changedChecks(
   workspace: Workspace,
   commit: string,
@@ -103,8 +108,8 @@ function checksAt(
 }
 
 /**
- * The rule files in an entry of `ruleFolders` that is a submodule or a package. The commit does not
- * hold them, so those in the work tree stand in.
+ * The rule files in a `ruleFolders` entry that is a submodule or a package. The commit does not
+ * contain them, so they are read from the work tree.
  */
 function fetchedRuleFiles(root: string, commit: string, folder: RuleFolder): FileCopy[] {
   const name = folderName(root, folder.path);
@@ -114,7 +119,7 @@ function fetchedRuleFiles(root: string, commit: string, folder: RuleFolder): Fil
     .map(({ source, real }) => [source, Deno.readFileSync(real)]);
 }
 
-/** Each file at a commit that may hold a check, lead to one, or switch one off. */
+/** The files at a commit that may contain a check, include a file that does, or disable a check. */
 function filesWithChecks(
   workspace: Workspace,
   commit: string,
@@ -133,7 +138,7 @@ function filesWithChecks(
     ...matching("<!(--|–|—)-?[^a-z]*(bee|$)"),
     ...changed.filter((path) => placementOf(path)),
   ];
-  // A file that is no rule file itself counts only through those that pull it in, or link to it.
+  // A file that is not itself a rule file counts only if a rule file includes it or links to it.
   const hasOthers = commented.some((path) => !placementOf(path));
   const wanted = new Set([...commented, ...hasOthers ? matching(INCLUDE) : []]);
   return list("ls-tree", "-rz", commit).flatMap((entry): FileCopy[] => {

@@ -21,10 +21,10 @@ import { SURFACE_WORDS } from "../common/phrases.ts";
 import type { Subject } from "./check.ts";
 import type { CheckedSurface, CheckFinding, CheckRemark, CheckWarning, Remarks } from "./result.ts";
 
-/** What the plan keeps of a call. */
+/** The summary that the plan keeps for each simulated call. */
 interface PlannedCall extends Omit<SimulatedCall, "reply"> {
   tokens: number;
-  /** Those of the stored items alone. They are counted only if there is a limit to compare them with. */
+  /** The tokens of the stored items alone. Computed only if there is a token limit. */
   storedTokens: number;
   /** One withheld rule for each followed file and cap. */
   losses: Outcome[];
@@ -51,7 +51,7 @@ export function checkPlan(
   let isSampled = false;
   const samples = pickRepresentatives(
     items,
-    withCount(tracked, ruleSet.workspace),
+    reportingProgress(tracked, ruleSet.workspace),
     () => isSampled = true,
   );
   const calls: PlannedCall[] = [];
@@ -79,26 +79,30 @@ export function checkPlan(
       withheld: withheldItems([...withheld.get(surface)!.values()]),
     })),
     withheld: {
-      findings: starved(forecast),
+      findings: starvedFindings(forecast),
       warnings: [
         ...withheldFiles(calls, subject),
-        // If the heaviest files lose nothing, no other file does.
+        // If no rule is withheld on the files with the most rules, none is withheld on any other
+        // file.
         ...isSampled && losesRule ? [SAMPLED] : [],
       ],
     },
-    sizes: SURFACES.map((surface) => overMax(on(surface), maxTokens, agents)),
+    sizes: SURFACES.map((surface) => checkTokenLimit(on(surface), maxTokens, agents)),
   };
 }
 
-/** The files one by one, while the progress says how many have been taken. */
-function* withCount(files: readonly string[], { onProgress }: Workspace): Generator<string> {
+/** Yields the files one by one, and reports progress. */
+function* reportingProgress(
+  files: readonly string[],
+  { onProgress }: Workspace,
+): Generator<string> {
   for (const [at, file] of files.entries()) {
     if (at % 1000 === 0) onProgress?.(`Matching globs: file ${at + 1} of ${files.length}`);
     yield file;
   }
 }
 
-function starved(forecast: Forecast): CheckFinding[] {
+function starvedFindings(forecast: Forecast): CheckFinding[] {
   return lastShortfalls(findStarved(forecast)).map((shortfall) => ({
     code: "rule_starves",
     id: shortfall.id,
@@ -107,7 +111,10 @@ function starved(forecast: Forecast): CheckFinding[] {
   }));
 }
 
-/** One warning for each followed file and cap: of a start if there is one, since no call makes up for that. */
+/**
+ * One warning for each followed file and cap. It reports a loss at session start if there is one,
+ * since no later call makes up for that.
+ */
 function withheldFiles(
   calls: readonly PlannedCall[],
   { ruleSet, agents }: Subject,
@@ -123,7 +130,7 @@ function withheldFiles(
     const limit = reason === "file-cap" ? `caps.files.chars (${chars})` : "the size limit";
     const message =
       `Some rules of ${source} are withheld ${path ? "on a write" : "at session start"}` +
-      `${forSome(alike, agents)}, because they are over ${limit}.`;
+      `${forAgentsPhrase(alike, agents)}, because they are over ${limit}.`;
     return { code: "rule_file_withheld", id, message, path, source, line };
   });
 }
@@ -132,8 +139,11 @@ function fileAndCap({ item, reason }: Outcome): string {
   return `${reason} ${(item as FollowedRule).source}`;
 }
 
-/** A finding if the stored items alone are too many on some call, else a warning if all are. */
-function overMax(
+/**
+ * A finding if the stored items alone exceed `maxTokens` on some call. A warning if the limit is
+ * exceeded only when rule files are included.
+ */
+function checkTokenLimit(
   calls: readonly PlannedCall[],
   maxTokens: number,
   agents: readonly Agent[],
@@ -143,7 +153,8 @@ function overMax(
     if (large.length === 0) return undefined;
     const { tokens, path } = costliest(large);
     const when = path ? `on a write to ${path}` : SURFACE_WORDS[large[0].surface];
-    const message = `bee sends about ${grouped(tokens)} tokens ${when}${forSome(large, agents)}` +
+    const message =
+      `bee sends about ${grouped(tokens)} tokens ${when}${forAgentsPhrase(large, agents)}` +
       `${cause}, over the limit of ${grouped(maxTokens)}.`;
     return [{ code: "over_max_tokens", id: null, message, path }];
   };
@@ -151,7 +162,10 @@ function overMax(
   return findings ? { findings } : { warnings: over("tokens", ", including rule files") };
 }
 
-/** Where no stored file is damaged, a damage line is about followed ones. */
+/**
+ * The tokens of a reply's stored items. A damage line counts only if a stored file is damaged;
+ * otherwise it is about rule files.
+ */
 function storedTokens({ blocks }: Reply, { readErrors }: Catalog): number {
   const lines = blocks.filter(({ budget }) => budget === "slots").flatMap(({ lines }) => lines);
   return tokensOf(
@@ -166,8 +180,8 @@ function costliest(calls: readonly PlannedCall[]): { tokens: number; path?: stri
     });
 }
 
-/** Names the agents of some calls, unless that is all of them. */
-function forSome(calls: readonly PlannedCall[], agents: readonly Agent[]): string {
+/** The phrase " for <agents>" for some calls, or "" if they cover every agent. */
+function forAgentsPhrase(calls: readonly PlannedCall[], agents: readonly Agent[]): string {
   // A subagent needs no mention beside its own agent.
   const some = [...Map.groupBy(calls, ({ agent }) => agent).values()].map(([{ agent, subagent }]) =>
     subagent

@@ -4,7 +4,9 @@ import type { Kind, Reason } from "../../model/log_record.ts";
 
 /** What to check. */
 export interface CheckOptions {
-  /** Leave out personal items, overrides and settings, the agents' too, as CI does. */
+  /**
+   * Ignore personal items, overrides and settings, including the agents' own settings, as CI does.
+   */
   shared?: boolean;
   /** The most estimated tokens that one block may have. */
   maxTokens?: number;
@@ -18,12 +20,12 @@ export interface CheckOptions {
 
 /** What findings and warnings have in common. */
 export interface CheckRemark {
-  /** The rule or note concerned, if there is one; of several, the first. */
+  /** The id of the rule or note concerned, if any. If there are several, the first. */
   id: string | null;
   /** What is wrong, as a sentence. */
   message: string;
   /**
-   * The file that breaks a rule, or an example file where a write is concerned. Relative to the
+   * The file that breaks a rule, or an example file for a problem with writes. Relative to the
    * root.
    */
   path?: string;
@@ -33,13 +35,13 @@ export interface CheckRemark {
   line?: number;
   /** The short id of the commit whose message breaks a rule. */
   commit?: string;
-  /** In a warning of a glob that matches nothing, the glob. */
+  /** For a warning about a glob that matches nothing: the glob. */
   glob?: string;
 }
 
 /** Something that should fail a build. */
 export interface CheckFinding extends CheckRemark {
-  /** Its kind. */
+  /** The kind of finding. */
   code:
     | "rule_broken"
     | "rule_starves"
@@ -56,7 +58,7 @@ export interface CheckFinding extends CheckRemark {
 
 /** Something to look at, which does not fail a build. */
 export interface CheckWarning extends CheckRemark {
-  /** Its kind. */
+  /** The kind of warning. */
   code:
     | "rule_broken"
     | "glob_unmatched"
@@ -85,19 +87,19 @@ export interface CheckWarning extends CheckRemark {
     | "check_changed";
 }
 
-/** A surface's costliest block, and all that any of its blocks withholds. */
+/** The largest block of one surface, and every item that any block of that surface withholds. */
 export interface CheckedSurface {
   /** When the block is sent. */
   surface: Surface;
-  /** Estimated, with followed rules. */
+  /** The estimated tokens of the largest block, including followed rules. */
   tokens: number;
-  /** Each item once. */
+  /** The withheld items, without duplicates. */
   withheld: {
     /** A rule or a note. */
     kind: Kind;
-    /** Its id. */
+    /** The item's id. */
     id: string;
-    /** The cap that it is over. */
+    /** The cap that withholds the item. */
     reason: Reason;
   }[];
   /** On a write, the file with the largest block. */
@@ -106,9 +108,12 @@ export interface CheckedSurface {
 
 /** How much was checked, and found. */
 export interface CheckCounts {
-  /** Stored and followed ones. An imported rule that its followed file stands in for counts once. */
+  /**
+   * The number of stored and followed rules. An imported rule that its followed file supersedes
+   * counts once.
+   */
   rules: number;
-  /** Those of the rules that are followed. */
+  /** How many of the rules are followed. */
   followed: number;
   /** The `<!-- bee: … -->` checks, which count among `rules` too, followed or not. */
   checks: number;
@@ -130,9 +135,9 @@ export interface CheckCounts {
 export interface Check {
   /** There is no finding, and with `strict` no warning. */
   ok: boolean;
-  /** What should fail a build. */
+  /** The problems that should fail a build. */
   findings: CheckFinding[];
-  /** What should not. */
+  /** The problems that should not fail a build. */
   warnings: CheckWarning[];
   /** How much was checked, and found. */
   counts: CheckCounts;
@@ -140,5 +145,5 @@ export interface Check {
   surfaces: CheckedSurface[];
 }
 
-/** What one part of the check has found. */
+/** The findings and warnings from one part of `bee check`. */
 export type Remarks = Partial<Pick<Check, "findings" | "warnings">>;

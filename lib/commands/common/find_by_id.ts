@@ -64,7 +64,7 @@ function noSuchId(
   collections: readonly Collection[],
   prefix: string,
 ): BeeError {
-  // It may be in the very file that cannot be read.
+  // The item may be in a file that cannot be read.
   if (catalog.readErrors.length > 0) return toBeeError(catalog.readErrors[0]);
   const nouns = collections.map((collection) => NOUN[collection]).join(" or ");
   const next = collections.map((collection) => LIST_COMMAND[collection]).join(", ");

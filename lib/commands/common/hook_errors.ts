@@ -4,23 +4,23 @@ import type { LogRecord } from "../../model/log_record.ts";
 import { counted } from "../../util/text.ts";
 import { formatTime } from "./phrases.ts";
 
-/** An error in the hook, or a check that it skipped. Either way the call passed. */
+/** An error in the hook, or a check that the hook skipped. Either way the call was allowed. */
 export interface Failure {
-  /** Its cause. */
+  /** The error message, or why the check was skipped. */
   message: string;
   /** The agent that called. */
   agent: string;
-  /** How many times. */
+  /** A lower bound on how many times this happened. */
   atLeast: number;
-  /** The time of the last one. */
+  /** The time of the latest occurrence. */
   last: string;
 }
 
 /** What the hook could not do, most frequent first. */
 export interface HookFailures {
-  /** Its errors. */
+  /** The hook's errors. */
   failures: Failure[];
-  /** The checks that it skipped because a message, branch or folder was unknown. */
+  /** The checks that the hook skipped because a message, branch or folder was unknown. */
   skippedChecks: Failure[];
 }
 

@@ -38,6 +38,6 @@ export function agentsInUse(catalog: Catalog, named: readonly Agent[] = []): Age
 }
 
 /** The forecast for the agents in use, on sample files. */
-export function usualForecast(ruleSet: RuleSet): Forecast {
+export function defaultForecast(ruleSet: RuleSet): Forecast {
   return new Forecast(ruleSet, agentsInUse(ruleSet.catalog), sampleFiles(ruleSet));
 }

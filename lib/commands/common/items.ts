@@ -23,7 +23,9 @@ export function listItems<C extends Collection>(
   return [...items];
 }
 
-/** Globs as typed, each perhaps a comma-separated list, as they are stored. */
+/**
+ * Converts globs as typed, each possibly a comma-separated list, to the flat list that is stored.
+ */
 export function storedPaths(globs: readonly string[]): string[] {
   return globs.flatMap((list) => {
     const patterns = splitPatterns(list);

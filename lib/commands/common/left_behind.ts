@@ -9,10 +9,11 @@ import { personalFiles } from "../../store/layout.ts";
 import { counted, shellQuote } from "../../util/text.ts";
 
 /**
- * Finds items that were stored before this work tree's remote changed. bee is sure only in a work
- * tree where something was stored. Elsewhere, a project of the same name gives a note.
+ * Finds items that were stored before this work tree's remote changed. That is certain only if
+ * something was stored from this very work tree. Otherwise a project of the same name produces only
+ * a note.
  */
-export function leftBehind(catalog: Catalog): Finding[] {
+export function findItemsUnderOldRemote(catalog: Catalog): Finding[] {
   const { home, project } = catalog.workspace;
   const isEmpty = COLLECTIONS.every((name) =>
     !catalog.items(name).some((i) => i.layer === "project")
@@ -36,7 +37,9 @@ export function leftBehind(catalog: Catalog): Finding[] {
   );
 }
 
-/** What an old project has that this one lacks, and the commands that import it. */
+/**
+ * The items that an old project has and the current one lacks, and the commands that import them.
+ */
 function findMissing(catalog: Catalog, old: Project): { what: string; cure: string } | undefined {
   const oldCatalog = new Catalog({ ...catalog.workspace, project: old }, ["project"]);
   const missing = COLLECTIONS.map((name) => {

@@ -27,23 +27,26 @@ export interface Described {
   text: string | null;
   /** The file of a followed or imported rule. */
   source?: string;
-  /** A followed rule's first line in it. */
+  /** The line in `source` on which a followed rule starts. */
   line?: number;
   /** The heading directly above a followed rule. */
   heading?: string;
-  /** It is personal, and the report is for others to read, so it has only its id. */
+  /** The item is personal and the report is for other people, so only its id is shown. */
   hidden?: true;
 }
 
-/** The same for a check. */
+/** What is known on this machine about a check that a log names. */
 export interface DescribedCheck extends Described {
-  /** Its patterns or its need, in a few words. */
+  /** The check's patterns or requirement, in a few words. */
   check?: string;
-  /** What it does to a call that it matches. */
+  /** Whether the check reminds, blocks once or always blocks. */
   mode?: Mode;
-  /** It requires a run, a change or a file. Only then does bee see whether the agent complied. */
+  /**
+   * The check requires a run, a change or a file. Only for such checks can bee see whether the
+   * agent complied.
+   */
   obligation?: boolean;
-  /** It was in a rule file, and has since been edited or removed. */
+  /** The check was in a rule file, and has since been edited or removed. */
   changed?: true;
 }
 
@@ -72,7 +75,7 @@ export class LoggedItems {
   readonly workspace: Workspace;
   readonly agents: readonly Agent[];
   readonly collected: boolean;
-  /** The layer that everyone in the logs reads. */
+  /** The layer that everyone whose logs are being read has in common. */
   readonly commonLayer: Layer;
   readonly #projects = new Map<string, { catalog: Catalog; name?: string; root?: string }>();
   readonly #unread: Catalog[];
@@ -92,7 +95,7 @@ export class LoggedItems {
       const { id } = known;
       const seen = readCheckout(home!, id);
       const name = known.name === id ? seen?.name : known.name;
-      // A folder may be gone, or hold another project by now.
+      // A recorded folder may have been deleted, or may now contain another project.
       const root = [...seen ? [seen.root] : [], ...known.roots]
         .findLast((folder) => stat(folder) && findProject(home, folder).ids.includes(id));
       const project = { ...known, root: root ?? projectFolder(home!, id) };
@@ -142,10 +145,13 @@ export class LoggedItems {
     });
   }
 
-  /** A followed rule. Its id comes from a file name and a heading, so it counts in one project only. */
+  /**
+   * Looks up a followed rule. Its id comes from a file name and a heading, so it is unique only
+   * within one project.
+   */
   followed(id: string, project: string): FollowedRule | undefined {
     const ruleSet = this.ruleSet(project);
-    // Others may follow the files by a setting of their own.
+    // In collected logs, other users may have turned on `ruleFiles` in their own settings.
     return (this.collected ? ruleSet?.following : ruleSet)?.all.find(id)?.rule;
   }
 
@@ -173,9 +179,9 @@ export class LoggedItems {
   }
 
   /**
-   * The same, with a check's patterns and mode.
+   * Like `describe`, plus the check's patterns and mode.
    *
-   * @param fileId The rule file that the log gives for it.
+   * @param fileId The id of the check's rule file, from the log.
    */
   describeCheck(row: Logged, fileId?: string): DescribedCheck {
     const { id, project } = row;
@@ -197,12 +203,15 @@ export class LoggedItems {
     const described = this.describe(row, item);
     if (!item || !isRule(item) || described.hidden) return described;
     const rule = item as AnyRule;
-    // Leave out that it is also sent at a start or on prompts: that says nothing about a catch.
+    // Omit that the rule is also sent at a start or on prompts, which is irrelevant to what it
+    // caught.
     const check = summarizeCheck({ ...rule, scope: rule.scope === "file" ? "file" : "match" });
     return { ...described, check, mode: modeOf(rule), obligation: isObligation(rule) };
   }
 
-  /** The rules that the current files and settings would have due on a record's start or prompt. */
+  /**
+   * The rules that would be due on a logged start or prompt, given the current files and settings.
+   */
   dueOn({ project, agent: name, surface, delivery, time }: LogRecord): DueRules {
     if (!this.rootOf(project)) return { stored: [], overFileCap: [] };
     const forecast = this.ruleFileForecast(project, this.commonLayer);

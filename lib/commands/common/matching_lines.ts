@@ -18,13 +18,13 @@ import { opening } from "./phrases.ts";
 
 /** The lines of the work tree that a content rule matches. */
 export interface MatchingLines {
-  /** How many there are. */
+  /** The number of matching lines. */
   lines: number;
-  /** How many files hold them. */
+  /** The number of files with a matching line. */
   files: number;
-  /** The first of them. */
+  /** The first matching line. */
   first?: { path: string; line: number };
-  /** The first few, one from each file. */
+  /** The first matching line of each of the first few files. */
   examples: { path: string; line: number; text: string }[];
   /** False if there was too much to search: the counts are then lower bounds. */
   complete: boolean;
@@ -34,7 +34,10 @@ const MOST_EXAMPLES = 3;
 const MIB = 1024 * 1024;
 const MAX_FILES = 20_000;
 const MAX_READ = 64 * MIB;
-/** The engine is far slower than the search for a pattern's plain parts, so it gets less. */
+/**
+ * How many characters may go to the regex engine. It is far slower than the prefilter, so the limit
+ * is lower.
+ */
 const MAX_TESTED = 2 * MIB;
 
 /** The state of the search for one rule. */

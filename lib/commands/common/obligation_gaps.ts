@@ -1,4 +1,4 @@
-// Where an obligation cannot be enforced as it is written. `add`, `why` and `doctor` all say so.
+// Finds obligations that cannot be enforced as written. `add`, `why` and `doctor` all report them.
 import type { Agent } from "../../agents/agent.ts";
 import { FINISH, modeOf } from "../../model/checks.ts";
 import type { Finding } from "../../model/finding.ts";
@@ -7,7 +7,10 @@ import type { Catalog } from "../../store/catalog.ts";
 import { listed } from "../../util/text.ts";
 import { agentsInUse } from "./in_use.ts";
 
-/** The agents that one of these rules cannot reach at the end of a turn, with the fixes. */
+/**
+ * A finding for each agent whose end of turn cannot always be blocked, if one of these rules needs
+ * that.
+ */
 export function finishGaps(
   catalog: Catalog,
   rules: readonly AnyRule[],
@@ -30,7 +33,7 @@ export function finishGaps(
   }));
 }
 
-/** The same as sentences. */
+/** The findings of `finishGaps`, as warning sentences. */
 export function obligationWarnings(
   catalog: Catalog,
   rules: readonly AnyRule[],

@@ -43,7 +43,10 @@ export function opening(text: string, columns = 60): string {
   return truncate(text.slice(0, 8 * columns).replace(/[ \r\n\t]+/g, " "), columns);
 }
 
-/** The same for a rule. A followed rule starts with its headings, of which only the last is kept. */
+/**
+ * The start of a rule's text, on one line. A followed rule begins with its headings, of which only
+ * the last is kept.
+ */
 export function ruleOpening(
   { text, heading }: { text: string; heading?: string },
   columns?: number,

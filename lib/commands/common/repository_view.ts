@@ -1,4 +1,5 @@
-// What `check` looks at. `why --shared` looks at the same, so that it can explain a finding.
+// Loads the repository for `check`. `why --shared` uses the same view, so that it can explain a
+// finding.
 import type { Agent } from "../../agents/agent.ts";
 import type { SettingsReader } from "../../agents/native_loading.ts";
 import { bytes } from "../../agents/size_limit.ts";
@@ -14,9 +15,9 @@ import { knownAgents } from "./in_use.ts";
 
 /** A repository's rules, the agents to forecast for, and its tracked files relative to the root. */
 export interface RepositoryView {
-  /** With the rule files followed, unless rules were imported from them. */
+  /** The rule set with rule files followed, unless rules were imported from them. */
   ruleSet: RuleSet;
-  /** The same under the setting `ruleFiles`, as the hook has it. */
+  /** The rule set as the hook sees it, under the actual `ruleFiles` setting. */
   asConfigured: RuleSet;
   agents: Agent[];
   tracked: string[];
@@ -49,7 +50,7 @@ export function viewRepository(
   return { ruleSet, asConfigured: stored, agents, tracked };
 }
 
-/** The agent as it is when its only settings are among these files of the repository. */
+/** A copy of the agent that sees only the settings files that are in `files`. */
 function withSettingsAmong(files: ReadonlySet<string>, agent: Agent): Agent {
   const restrict = (settings: SettingsReader): SettingsReader => {
     const isThere = (path: string): boolean => files.has(pathInside(settings.root, path) ?? "");
@@ -66,7 +67,10 @@ function withSettingsAmong(files: ReadonlySet<string>, agent: Agent): Agent {
   };
 }
 
-/** The test for a rule file that is committed, or will be. git lists a link to a folder as a file. */
+/**
+ * Returns a test for whether a rule file is or will be committed. git lists a link to a folder as a
+ * file.
+ */
 function teamFileTest(
   workspace: Workspace,
   tracked: readonly string[],

@@ -20,11 +20,14 @@ export interface RuleFields extends Partial<CheckFields> {
   text: string;
   /** By default `match` with a check, else `file` if there are paths, else `always`. */
   scope?: Scope;
-  /** Globs of the files that the rule is for. Beside a check, they say which files or folders that is about. */
+  /**
+   * Globs of the files that the rule is for. With a check, they limit the check to those files or
+   * folders.
+   */
   paths?: string[];
   /** `project` by default. */
   layer?: Layer;
-  /** Higher ones are sent first under a cap; 0 by default. */
+  /** Under a cap, rules with a higher priority are sent first. Defaults to 0. */
   priority?: number;
   /** Block once. True by default for a rule with a check. */
   gate?: boolean;
@@ -33,7 +36,7 @@ export interface RuleFields extends Partial<CheckFields> {
 }
 
 /** Throws for a pattern that cannot be compiled or never matches. Reading a stored rule does not check. */
-export async function checkContent(fields: Partial<RuleFields>): Promise<void> {
+export async function validatePatterns(fields: Partial<RuleFields>): Promise<void> {
   const [mistake] = patternMistakes(fields);
   if (mistake) throw new BeeError("usage", mistake);
   for (const pattern of REGEX_KEYS.flatMap((key) => fields[key] ?? [])) {
@@ -80,7 +83,7 @@ export const FIELD_FLAGS = {
   },
 } as const satisfies Flags;
 
-/** The flags that take something off a rule. */
+/** The flags that remove a field from a rule. */
 export const REMOVING_FLAGS = {
   "no-deny": { help: "stop always blocking" },
   "no-path": { help: "remove every --path" },
@@ -91,7 +94,7 @@ type Given =
   & Values<typeof CHECK_FLAGS>
   & Partial<Values<typeof FIELD_FLAGS & typeof REMOVING_FLAGS>>;
 
-/** The fields that those flags give; undefined where they say nothing. */
+/** The rule fields that the flags set. A field is undefined if no flag mentions it. */
 export function fieldsOf<V extends Given>(args: Args<V>): Omit<RuleFields, "text"> {
   args.exclude("gate", "deny");
   args.exclude("no-gate", "deny");

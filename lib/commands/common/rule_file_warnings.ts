@@ -19,7 +19,7 @@ import { counted, shellQuote } from "../../util/text.ts";
 export interface NotRead {
   /** Relative to the root of the work tree. For an `@file`, the file and line that name it. */
   source: string;
-  /** Why, as a sentence. */
+  /** Why the file is not read, as a sentence. */
   reason: string;
 }
 
@@ -45,14 +45,15 @@ export function ruleFileWarnings(ruleSet: RuleSet): FileWarning[] {
 }
 
 /**
- * A warning for each file with checks that is outside the repository, in a dependency, or no rule file.
- * Its checks may be meant for someone else, so only `doctor` mentions them.
+ * A warning for each file that has checks but is outside the repository, in a dependency, or not a
+ * rule file. Such checks may be meant for someone else, so only `doctor` mentions them.
  */
 export function checksElsewhere(ruleSet: RuleSet): FileWarning[] {
   const { workspace, all } = ruleSet;
   const { root } = workspace.project;
   const home = userHome();
-  // A work tree may lie inside its main checkout, whose files it has itself.
+  // Skip enclosing checkouts: a worktree inside its main checkout has its own copies of their
+  // files.
   const above = ancestors(root).slice(1).filter((folder) => !stat(`${folder}/.git`));
   const paths = new Set([
     ...above.flatMap((folder) =>
@@ -131,12 +132,15 @@ function misnamedFiles(root: string): NotRead[] {
   });
 }
 
-/** The share of their word pairs that two files must have in common, with the same name or without. */
+/**
+ * The fraction of word pairs that two files must share to count as copies, depending on whether
+ * their names match.
+ */
 const MIN_SIMILARITY = { sameName: 0.4, otherName: 0.7 };
 
 interface Candidate {
   file: RuleFile;
-  /** Its name without folder and extensions. */
+  /** The file's name without folder and extensions. */
   stem: string;
   keys: Set<string>;
   wordPairs: Set<string>;
@@ -208,8 +212,8 @@ function describeDrift(original: Candidate, copy: Candidate): FileWarning {
 }
 
 /**
- * The imported files that were edited since, and are not followed: each by the name that its rules
- * store, and by its path relative to the root if it is in the project.
+ * The imported files that have been edited since the import, and are not followed. `name` is the
+ * name stored in the rules, and `source` is the root-relative path, if the file is in the project.
  */
 export function staleImports(ruleSet: RuleSet): { name: string; source?: string }[] {
   const { catalog, workspace } = ruleSet;

@@ -1,4 +1,5 @@
-// The rules that a sparse checkout leaves out. The hook reads only the disk, so it cannot know.
+// Finds the rules that a sparse checkout leaves out. The hook reads only the disk, so it cannot
+// detect them.
 import { dirname } from "@std/path/posix/dirname";
 import type { Finding } from "../../model/finding.ts";
 import { placementOf } from "../../model/formats.ts";
@@ -32,7 +33,10 @@ export function sparseCheckoutGaps(ruleSet: RuleSet): (Finding & { code: "sparse
   }];
 }
 
-/** What to add for the absent rule files whose package is here, or that `ruleFolders` or an `@file` names. */
+/**
+ * The paths to add to the sparse checkout, for missing rule files whose package is checked out, or
+ * that `ruleFolders` or an `@file` names.
+ */
 function ruleFilesAmong(
   absent: readonly string[],
   { all, workspace }: RuleSet,
@@ -56,7 +60,7 @@ function ruleFilesAmong(
     const placement = placementOf(path);
     const isNeeded = (placement && isHere(placement.folder)) || named.has(`${root}/${path}`);
     if (!isNeeded || isHere(path)) return [];
-    // In its usual mode, git takes only folders.
+    // In cone mode, the default, `git sparse-checkout` accepts only folders.
     const [top, inner] = placement?.format.split("/") ?? [];
     if (inner) return placement!.folder ? `${placement!.folder}/${top}` : top;
     return path.includes("/") ? dirname(path) : path;

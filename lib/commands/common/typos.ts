@@ -36,7 +36,7 @@ const KEYS: Record<EntryKind, string[]> = {
   overrides: ["id", "source", "enabled", "textHash", "siblingsHash"],
 };
 
-/** What other tools, and bee's own flags, call a key. */
+/** Other names for each key, as used by other tools and by bee's own flags. */
 const OTHER_NAMES: Record<string, string> = {
   paths: "glob globs file files applyto filematchpattern include",
   enabled: "disabled disable active",
@@ -46,7 +46,10 @@ const OTHER_NAMES: Record<string, string> = {
   delivery: "mode",
 };
 
-/** Keys that look like a typo, patterns that the file's version changes, and files that bee skips. */
+/**
+ * Warns of keys that look like typos, patterns whose meaning depends on the file's version, and
+ * files that bee skips.
+ */
 export function typoWarnings({ workspace, layers }: Catalog): TypoWarning[] {
   // Read errors are dropped here, because the catalog reports them.
   const target: ReadTarget = { workspace, readErrors: [] };
@@ -118,7 +121,7 @@ function typo(path: string, id: string | null, key: string, meant?: string): Typ
 
 const STEMS = [...ENTRY_KINDS, "config"];
 /** Hidden files, a folder's README, and the copies that a rewrite keeps. */
-const NOT_MEANT = /^\.|^readme(?:\.|$)|\.bak$/i;
+const UNRELATED_FILE = /^\.|^readme(?:\.|$)|\.bak$/i;
 
 /** A sentence for each file or folder of a layer that seems meant for bee, but that it never opens. */
 function skippedFiles(workspace: Workspace, layer: Layer): string[] {
@@ -132,7 +135,7 @@ function skippedShared(workspace: Workspace): string[] {
   // In a repository at the user's home, `.bee` is the bee folder too.
   return sharedFolders(workspace).filter(({ path }) => path !== home).flatMap(
     ({ path, kind, entries }) =>
-      entries.filter(({ name }) => !NOT_MEANT.test(name)).flatMap(({ name }) => {
+      entries.filter(({ name }) => !UNRELATED_FILE.test(name)).flatMap(({ name }) => {
         if (kind ? isEntryName(name) : isSharedName(name)) return [];
         const meant = kind ?? meantStem(name) ?? "rules";
         const read = meant === "config" ? "config.json" : `${meant}/*.json, one entry per file`;
@@ -145,11 +148,13 @@ function isSharedName(name: string): boolean {
   return name === "config.json" || ENTRY_KINDS.flatMap(listNames).includes(name);
 }
 
-/** bee keeps other files of its own here, so only a name that is nearly right counts. */
+/**
+ * bee keeps other files in this folder too, so warn only about a name that is close to a real one.
+ */
 function skippedPersonal(folder: string): string[] {
   try {
     return listFolder(folder).flatMap(({ name }) => {
-      const meant = !NOT_MEANT.test(name) && meantStem(name);
+      const meant = !UNRELATED_FILE.test(name) && meantStem(name);
       if (!meant || name === `${meant}.json`) return [];
       return [`bee skips ${folder}/${name}: it reads ${meant}.json.`];
     });

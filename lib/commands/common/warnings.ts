@@ -52,8 +52,11 @@ export function globWarnings(workspace: Workspace, items: readonly Item[]): stri
   );
 }
 
-/** Whether a rule counts against a cap. A path rule that denies does not: it refuses the write. */
-function takesSlots(rule: Rule): boolean {
+/**
+ * Whether a rule counts against a cap. An always-blocking path rule does not, since it refuses the
+ * write.
+ */
+function countsAgainstCap(rule: Rule): boolean {
   return rule.enabled && (modeOf(rule) !== "deny" || hasCheck(rule));
 }
 
@@ -68,7 +71,7 @@ export function ruleWarnings(workspace: Workspace, rules: readonly Rule[]): stri
   const forecast = new Forecast(ruleSet, agents, concerned);
   const withheld = withheldRules(forecast).filter(({ agent, surface, path }) =>
     rules.some((rule) =>
-      takesSlots(rule) && inScope(withScopeFor(agent, rule), surface) &&
+      countsAgainstCap(rule) && inScope(withScopeFor(agent, rule), surface) &&
       (path === undefined || matchPatterns(rule.paths, globPath(path)) !== undefined)
     )
   );

@@ -28,11 +28,14 @@ export interface Doctor extends HookFailures {
   ok: boolean;
   /** Problems that keep rules from arriving, or lose data. */
   findings: Finding[];
-  /** What bee suspects but cannot know. */
+  /** Possible problems that bee cannot confirm. */
   notes: Finding[];
   /** Each line that runs bee. */
   hooks: InstalledLine[];
-  /** For each agent with a hook, the version on which bee measured what it loads by itself. */
+  /**
+   * For each agent with a hook, the agent version on which its native rule file loading was
+   * measured.
+   */
   measuredOn: Record<string, string>;
   /** For each agent with a hook, and under `all` for every agent, what bee cannot do or see. */
   limits: Record<string, string[]>;
@@ -47,7 +50,10 @@ export async function doctor(workspace: Workspace): Promise<Doctor> {
   return await examine(openRuleSet(new Catalog(workspace).loadAll()));
 }
 
-/** `doctor` for a rule set whose catalog has read everything. Only `triesWrites` touches the disk. */
+/**
+ * Runs `doctor` on a rule set whose catalog is fully loaded. It writes to disk only with
+ * `triesWrites`.
+ */
 export async function examine(
   ruleSet: RuleSet,
   { triesWrites } = { triesWrites: true },
@@ -65,7 +71,7 @@ export async function examine(
     ...examineChecks(ruleSet),
     ...finishGaps(catalog, ruleSet.rules()),
     ...triesWrites ? examineHome(workspace) : [],
-    ...AGENTS.flatMap((agent) => notCalling(workspace, agent, hooks)),
+    ...AGENTS.flatMap((agent) => notCalledWarning(workspace, agent, hooks)),
   ];
   const findings = all.filter(({ code }) => code !== "note");
   const hooked = AGENTS.filter(({ name }) => hooks.some(({ agent }) => agent === name));
@@ -186,7 +192,7 @@ async function examineAgent(
  * Notes an agent that has not called the hook since the install. This catches bad settings that
  * `doctor` cannot see.
  */
-function notCalling(
+function notCalledWarning(
   workspace: Workspace,
   { name, title, setup }: Agent,
   hooks: readonly InstalledLine[],

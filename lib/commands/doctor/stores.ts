@@ -13,7 +13,7 @@ import type { Catalog } from "../../store/catalog.ts";
 import { readDocument, type ReadError } from "../../store/document.ts";
 import { describeReadError } from "../../store/read_error.ts";
 import { listed } from "../../util/text.ts";
-import { leftBehind } from "../common/left_behind.ts";
+import { findItemsUnderOldRemote } from "../common/left_behind.ts";
 import { opening } from "../common/phrases.ts";
 import {
   checksElsewhere,
@@ -27,8 +27,8 @@ import { describeBadChecks, MISSING_FOLDER_FIX } from "../common/warnings.ts";
 /** Examines the stores of a catalog that has read them all. */
 export function examineStores(catalog: Catalog): Finding[] {
   return [
-    ...[...catalog.readErrors, ...damagedLabels(catalog.workspace)].map(describeReadError),
-    ...leftBehind(catalog),
+    ...[...catalog.readErrors, ...damagedMetadataFiles(catalog.workspace)].map(describeReadError),
+    ...findItemsUnderOldRemote(catalog),
     ...hiddenCopies(catalog),
     ...duplicateRules(catalog),
     ...typoWarnings(catalog).map(({ message }): Finding => ({
@@ -39,8 +39,8 @@ export function examineStores(catalog: Catalog): Finding[] {
   ];
 }
 
-/** The files that hold no item or setting, and that a catalog therefore does not read. */
-function damagedLabels({ home, project }: Workspace): ReadError[] {
+/** Read errors in installs.json and project.json, which a catalog does not read. */
+function damagedMetadataFiles({ home, project }: Workspace): ReadError[] {
   if (!home) return [];
   return [`${home}/installs.json`, `${projectFolder(home, project.id)}/project.json`].flatMap(
     (file) => {
@@ -64,12 +64,14 @@ function hiddenCopies(catalog: Catalog): Finding[] {
     }));
 }
 
-/** Rules that say the same under two ids, as after two branches each imported a file. */
+/**
+ * Finds identical rules with different ids, as happens when two branches each import the same file.
+ */
 function duplicateRules(catalog: Catalog): Finding[] {
   const rules = catalog.items("rules").filter(({ enabled }) => enabled);
   const key = (rule: Rule): string =>
     `${identity({ ...rule, layer: "project" })} ${modeOf(rule)} ${rule.priority}`;
-  // Keep the last, which the most people see, and any global one, which other projects use.
+  // Keep the last copy, which the most people see, and any global copy, which other projects use.
   const extra = [...Map.groupBy(rules, key).values()].flatMap((same) => same.slice(0, -1))
     .filter(({ layer }) => !LAYER[layer].everyProject).map(({ id }) => id);
   if (extra.length === 0) return [];

@@ -22,7 +22,7 @@ import { realPath } from "../../util/files.ts";
 import { host } from "../../util/host.ts";
 import { resolvePath } from "../../util/paths.ts";
 import { counted, escapeControls, grouped, listed } from "../../util/text.ts";
-import { usualForecast } from "../common/in_use.ts";
+import { defaultForecast } from "../common/in_use.ts";
 import { calls, opening } from "../common/phrases.ts";
 import { type Changes, type Loss, mergeRules } from "./merge.ts";
 import { isExport, readExport, restore } from "./restore.ts";
@@ -30,13 +30,15 @@ import { chooseFiles, GitListing, type ParsedRules, parseRules } from "./rule_fi
 
 /** The options of `import`. */
 export interface ImportOptions {
-  /** Files or folders, from the workspace's folder. By default, the project's rule files. */
+  /** Files or folders, relative to the workspace's folder. Defaults to the project's rule files. */
   files?: string[];
   /** By default `project`, or where the file's rules already are. */
   layer?: Layer;
-  /** Says what would change, and stores nothing. */
+  /** Report what would change, without storing anything. */
   dryRun?: boolean;
-  /** Asked before most of a file's rules are removed. If it says no, the import fails. */
+  /**
+   * Called before most of a file's stored rules are removed. If it returns false, the import fails.
+   */
   confirm?: (losses: Loss[]) => boolean | Promise<boolean>;
 }
 
@@ -54,7 +56,7 @@ export interface Import extends Warned {
   changes: Changes;
   /** The files that were read, and the agents that load each by themselves. */
   sources: { source: string; loadedBy: string[] }[];
-  /** What delivery is like afterwards. */
+  /** The delivery forecast after the import. */
   outlook: Outlook;
   /** Nothing was stored. */
   dryRun: boolean;
@@ -129,15 +131,15 @@ function withLoaders(catalog: Catalog, sources: ParsedRules["sources"]): Import[
 export interface Outlook extends SessionCost {
   /** The rules that would never arrive; for a path rule, on some file. */
   withheld: Shortfall[];
-  /** The mode in force. */
+  /** The configured delivery mode. */
   delivery: Delivery;
-  /** Commands that would help, and how many of the withheld rules each lets through. */
+  /** Commands that would help, and how many of the withheld rules each one fixes. */
   offers: { command: string; cures: number }[];
 }
 
 /** The forecast for some stored state, with its cost and fixes. */
 function outlook(catalog: Catalog): Outlook {
-  const forecast = usualForecast(openRuleSet(catalog));
+  const forecast = defaultForecast(openRuleSet(catalog));
   const starved = findStarved(forecast);
   return {
     withheld: lastShortfalls(starved),

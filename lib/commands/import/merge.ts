@@ -25,7 +25,7 @@ export interface Changes {
   added: number;
   /** Items that changed. */
   updated: number;
-  /** Rules that their file no longer holds. */
+  /** Rules that are no longer in their source file. */
   removed: number;
   /** Items that stay as they were. */
   unchanged: number;
@@ -35,9 +35,9 @@ export interface Changes {
 export interface Loss {
   /** The file. */
   source: string;
-  /** How many of its rules would be removed. */
+  /** How many of the file's stored rules would be removed. */
   removed: number;
-  /** How many it has now. */
+  /** How many stored rules the file has now. */
   of: number;
 }
 
@@ -52,8 +52,9 @@ function fingerprint({ text, applicability, title, via, check }: ParsedRule): Im
 }
 
 /**
- * Adds, updates and removes the files' rules. What the user changed in a rule stays, unless the file
- * has changed the same thing. New rules go to `layer`; without one, to where the file's others are.
+ * Adds, updates and removes the rules imported from some files. A user's edit to a rule is kept,
+ * unless the file changed the same thing. New rules go to `layer`, or by default to the layer of
+ * the file's other rules.
  */
 export function mergeRules(
   transaction: Transaction,
@@ -85,7 +86,7 @@ export function mergeRules(
       ...old ?? { ...transaction.stamp(), author },
       ...old?.imported?.text !== imported.text && { text: parsed.text },
       ...old?.imported?.settings !== imported.settings && {
-        // A rule that loses its paths has no write left to block once.
+        // Blocking once applies to writes, so a rule that loses its paths only reminds.
         ...old && modeOf(old) === "gate" && parsed.applicability.scope !== "file" &&
           modeFields("remind"),
         ...parsed.applicability,

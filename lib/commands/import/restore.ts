@@ -86,17 +86,17 @@ export function restore(
 }
 
 /** One file that is being restored. */
-interface Restoring {
+interface RestoreContext {
   source: string;
   data: JsonObject;
-  /** The layer that was asked for, in place of those that the file names. */
+  /** The layer that the user asked for, which overrides the layers named in the file. */
   layer?: Layer;
   skip(reason: string): void;
 }
 
 function restoreOverrides(
   transaction: Transaction,
-  { source, data, layer, skip }: Restoring,
+  { source, data, layer, skip }: RestoreContext,
 ): void {
   const keyOf = (override: Override): string => `${override.layer} ${targetKey(override)}`;
   const stored = new Map(transaction.catalog.overrides().map((old) => [keyOf(old), old]));
@@ -119,7 +119,10 @@ function restoreOverrides(
   });
 }
 
-function restoreSettings(transaction: Transaction, { source, data, layer, skip }: Restoring): void {
+function restoreSettings(
+  transaction: Transaction,
+  { source, data, layer, skip }: RestoreContext,
+): void {
   for (const from of layersBy("capOrder")) {
     const fields = dig(data, "config", from);
     const settings = readAt(

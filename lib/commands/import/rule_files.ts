@@ -38,7 +38,7 @@ export function chooseFiles(
       const path = resolvePath(root, entry.source);
       const source = pathInside(root, path) ?? path;
       if (!entry.isFolder && !placementOf(source) && !/\.mdc?$/.test(source)) return [];
-      const reason = unreadable(entry, source) ??
+      const reason = whyUnreadable(entry, source) ??
         whyPrivate(git, [path, entry.real]) ??
         (pathInside(root, path) &&
             belongsToOthers({ ...git.workspace, launchFolder }, ancestors(path)[1], [], false)
@@ -65,7 +65,7 @@ export function chooseFiles(
   return { paths, skipped };
 }
 
-function unreadable({ real, refusal }: DiskEntry, source: string): string | undefined {
+function whyUnreadable({ real, refusal }: DiskEntry, source: string): string | undefined {
   if (refusal) return `It ${refusal}.`;
   if (!placementOf(source) && RULES_FOLDERS.some((name) => `/${source}`.includes(`/${name}/`))) {
     return "Its agent does not load such a file as a rule. To import it, name it.";
@@ -73,7 +73,10 @@ function unreadable({ real, refusal }: DiskEntry, source: string): string | unde
   return stat(real)?.isFile ? undefined : "It is not a plain file.";
 }
 
-/** A stored rule goes to every agent, and in the shared layer to every teammate. */
+/**
+ * Why a file is too private to import by default, if it is. A stored rule goes to every agent, and
+ * in the shared layer to every teammate.
+ */
 function whyPrivate(git: GitListing, paths: string[]): string | undefined {
   const why = paths.some(hasLocalName)
     ? "It is a personal file"
@@ -112,7 +115,7 @@ export class GitListing {
 export interface ParsedRule extends FilePart {
   line: number;
   applicability: Applicability;
-  /** The file that was asked for, if `@file` led from it to the source. */
+  /** The requested file, if this rule's source was reached from it through `@file`. */
   via?: string;
 }
 
@@ -138,12 +141,12 @@ export function parseRules(
   const asked = new Set<string>();
   const seen = new Set<string>();
   const checkIds = new Set<string>();
-  /** A file gives its rules once for each way in which they apply. */
+  /** A file's rules are imported once for each distinct applicability. */
   const isNew = (file: string, applicability: Applicability): boolean => {
     const key = file + JSON.stringify(applicability);
     return !seen.has(key) && !!seen.add(key);
   };
-  /** Whether a file may hold what a rule must not carry to the model, or into git. */
+  /** Whether a file may contain private text that must not be sent to the model or committed. */
   const isPrivate = (file: string): boolean => {
     const [source, ignored] = [pathInside(root, file) ?? file, isIgnored(file)];
     return isHidden(file) || isPrivateFile(source, new Set(ignored ? [source] : [])) ||
@@ -160,7 +163,7 @@ export function parseRules(
     },
   });
 
-  // The files asked for come first, so that one of them is never taken for another's include.
+  // Parse the requested files first, so that none of them is treated as another's include.
   const tops = files.flatMap((file) => {
     const real = realPath(file);
     const place = formatAt(root, file);

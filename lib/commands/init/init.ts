@@ -26,37 +26,39 @@ import { type FileRow, type Files, filesReport } from "../files.ts";
 import { hasSuggestions } from "../suggest/suggest.ts";
 import { showInit } from "./terminal.ts";
 
-/** What `init` is asked. */
+/** The options of `init`. */
 export interface InitOptions {
-  /** By default, those found on this machine. */
+  /** The agents' names. Defaults to the agents found on this machine. */
   agents?: string[];
   /** Where the settings go: `project` by default. The hooks are always the user's. */
   layer?: Layer;
-  /** Says what would change, and changes nothing. */
+  /** Report what would change, without changing anything. */
   dryRun?: boolean;
 }
 
 /** A setting that `init` recommends. */
 export interface InitSetting {
-  /** Its key. */
+  /** The setting's key. */
   key: ConfigKey;
   /** The effective value afterwards. */
   value: Config[ConfigKey];
-  /** The layer that decides it afterwards. */
+  /** The layer that the value comes from afterwards. */
   source: Layer | "default";
-  /** `init` wrote it. It leaves alone what someone has set. */
+  /** `init` wrote the setting. It leaves alone a value that someone has already set. */
   changed: boolean;
-  /** What it wrote, and where. A setting of yours may override that. */
+  /** The value that `init` wrote, and its layer. A personal setting may override it. */
   written?: { layer: Layer; value: Config[ConfigKey] };
 }
 
 /** The result of `init`: that of `files`, and what was done. */
 export interface Init extends Files {
-  /** As from `hook install`. */
+  /** The result of `hook install` for each agent. */
   hooks: Installed["agents"];
   /** What each of those agents gets from bee. */
   gains: Gain[];
-  /** How many checks in the rule files run. One that several files lead to counts once. */
+  /**
+   * The number of enabled checks in the rule files. A check that several files include counts once.
+   */
   checks: number;
   /** Cursor was found on this machine. */
   foundCursor: boolean;
@@ -66,7 +68,7 @@ export interface Init extends Files {
   settings: InitSetting[];
   /** The stored rules whose delivery this changes. */
   changedRules: ChangedRule[];
-  /** null in a dry run. */
+  /** The result of `doctor`, or null in a dry run. */
   doctor: Doctor | null;
   /** The commands that undo what this run did. */
   undo: string[];
@@ -171,17 +173,20 @@ function settingsToWrite(catalog: Catalog, layer: Layer, agents: string[]): Part
 export interface Gain {
   /** As in `--agent`. */
   agent: string;
-  /** Before, it had no hook or the rule files were not followed. */
+  /** Before `init`, the agent had no hook or rule files were not followed. */
   isNew: boolean;
-  /** The files that it gets, by itself or from bee. */
+  /** The files that the agent gets, whether it loads them itself or bee sends them. */
   files: number;
-  /** Those that only bee gives it. */
+  /** The files that the agent gets only from bee. */
   sent: number;
-  /** Those that it loads itself, and that bee sends on the occasions that it misses. */
+  /** The files that the agent loads itself on some occasions, and that bee sends on the others. */
   completed: number;
-  /** The files that it still misses in part, because of a cap or because it has its own main file. */
+  /**
+   * The files that the agent still partly misses, because of a cap or because it has its own main
+   * file.
+   */
   lacking: number;
-  /** The large files that bee sends it in every session. */
+  /** The large files that bee sends to the agent in every session. */
   large: { source: string; tokens: number }[];
 }
 
@@ -225,16 +230,16 @@ function summarizeGain(
 
 /** A stored rule whose delivery changes. */
 export interface ChangedRule {
-  /** Its id. */
+  /** The rule's id. */
   id: string;
   /**
-   * `follows_file`: it was imported, and is now sent from its file. `arrives`: it starved, and
-   * no longer does. `less_often`: it is not sent again on every prompt.
+   * `follows_file`: the rule was imported, and is now sent from its file. `arrives`: the rule is no
+   * longer starved. `less_often`: the rule is no longer repeated on every prompt.
    */
   change: "follows_file" | "arrives" | "less_often";
 }
 
-/** Compares two states that hold the same rules. */
+/** The stored rules whose delivery differs between two catalogs that have the same rules. */
 function findChangedRules(
   before: Catalog,
   after: Catalog,

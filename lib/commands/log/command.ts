@@ -23,7 +23,7 @@ const INDENT = " ".repeat("00:00:00  ".length);
 /** How many of the rules and notes that one call sent or withheld are named. */
 const MOST_NAMED = 3;
 
-/** What one hook call did in one way, and how often the calls right after it did the same. */
+/** The events of one kind from one hook call, and how many of the following calls repeated them. */
 interface Entry {
   events: LogEvent[];
   repeats: number;

@@ -15,11 +15,13 @@ import { readErrorWarnings } from "../common/warnings.ts";
 export interface LogReport {
   /** The start of the period; null for the latest conversation. */
   since: string | null;
-  /** The time of the last hook call that it covers, even one that sent nothing; null if there is none. */
+  /**
+   * The time of the last hook call in the report, even if it sent nothing. Null if there is none.
+   */
   lastCall: string | null;
   /** Oldest first. */
   events: {
-    /** In ISO form. */
+    /** The time of the hook call, in ISO format. */
     time: string;
     /** As in `--agent`. */
     agent: string;
@@ -42,23 +44,23 @@ export interface LogReport {
       | "failed";
     /** The rule or note. It is null for an error, and for items that the log only counts. */
     id: string | null;
-    /** Its text today, or the error. It is null if the item is gone. */
+    /** The item's current text, or the error message. Null if the item no longer exists. */
     text: string | null;
-    /** Whether it is a rule or a note. */
+    /** Whether the item is a rule or a note. */
     kind?: Kind;
-    /** The rule file that holds it, relative to the root. */
+    /** The item's rule file, relative to the root. */
     source?: string;
-    /** Its line there. */
+    /** The item's line in `source`. */
     line?: number;
-    /** The heading directly above it. */
+    /** The heading directly above the item. */
     heading?: string;
-    /** What its check looks for, in words. */
+    /** What the rule's check looks for, in words. */
     check?: string;
-    /** What its check does: it reminds, blocks once (`gate`), or always blocks (`deny`). */
+    /** Whether the check reminds, blocks once (`gate`), or always blocks (`deny`). */
     mode?: "remind" | "gate" | "deny";
-    /** The call broke its check. */
+    /** The call violated the rule's check. */
     caught?: true;
-    /** The cap that withheld it. */
+    /** The cap that withheld the item. */
     reason?: Reason;
     /** How many withheld items this event stands for, if the log does not name them. */
     count?: number;
@@ -89,7 +91,10 @@ export function log(workspace: Workspace, { since }: { since?: string } = {}): L
   };
 }
 
-/** A call that failed before bee knew its conversation is shown with the one around it. */
+/**
+ * The records of the latest conversation, plus every error logged since it began, because a call
+ * may fail before bee knows its conversation.
+ */
 function latestConversation(records: readonly LogRecord[]): LogRecord[] {
   const keyOf = (record?: LogRecord): string | undefined => record?.session ?? record?.context;
   const latest = keyOf(records.findLast(({ surface }) => surface !== "error"));

@@ -1,4 +1,4 @@
-// Plays one past conversation through the hook's own `collect` and `step`.
+// Replays one past conversation through the hook's own `collect` and `step`.
 import { type Agent, eventTraits, type HookEvent, type ToolEvent } from "../../agents/agent.ts";
 import { type Activity, Projects, readActivity } from "../../engine/activity.ts";
 import { type Candidates, collect } from "../../engine/collect.ts";
@@ -29,22 +29,25 @@ export interface Catch {
   line?: number;
 }
 
-/** What the hook would have made of one call. */
+/** What the hook would have decided for one call. */
 export interface Judgement {
-  /** For a tool call, the total that it adds to. */
+  /** For a tool call, the counter to increment. */
   counter?: "calls" | "outsideCalls" | "skippedCalls";
   /** The rules that would have blocked the call or reminded the agent. */
   fired: ReadonlyMap<AnyRule, Catch>;
   /** The obligations for which this was a checkpoint after a matching change. */
   occasions: readonly AnyRule[];
-  /** The rules for which the transcript shows too little to tell. They are in neither list above. */
+  /**
+   * The rules that the transcript shows too little to judge. They are in neither `fired` nor
+   * `occasions`.
+   */
   unjudged: readonly AnyRule[];
   /** What the hook would have logged as not checked. */
   failures: readonly string[];
 }
 
-/** What a conversation is played with. */
-export interface Setting {
+/** The agent, files and rules with which a conversation is replayed. */
+export interface ReplayEnvironment {
   agent: Agent;
   files: PastFiles;
   /** The rules to replay, for an agent that works in this folder. */
@@ -62,12 +65,12 @@ export class Conversation {
   readonly #contexts = new Map<string, Context>();
   readonly #records = new RecordsInMemory();
   readonly #occasions = new Occasions();
-  /** It stands in for the time. */
+  /** The number of calls so far, used as a logical clock. */
   #calls = 0;
 
-  constructor(readonly setting: Setting) {}
+  constructor(readonly setting: ReplayEnvironment) {}
 
-  /** Judges a call, and then records what the transcript says that it did. */
+  /** Judges a call, and then records the call's effects as the transcript shows them. */
   play(call: PastHookCall): Judgement {
     const { files, rulesAt } = this.setting;
     const { event } = call;
@@ -222,7 +225,10 @@ export class Conversation {
     return outside.length > 0 ? outside.every(Boolean) : this.#isOutside(cwd);
   }
 
-  /** As in the hook, the checks follow an agent that started here into a folder such as /tmp. */
+  /**
+   * Whether a folder is outside the repository. As in the hook, checks still apply in a folder such
+   * as /tmp if the agent was started in the repository.
+   */
   #isOutside(folder: string): boolean {
     const { locate, startedAbove } = this.setting;
     return !this.#isInRepository(folder) &&

@@ -15,7 +15,7 @@ export interface PastHookCall extends Omit<SessionEvent, "event"> {
   event: HookEvent | UnreadableCall;
   /** On the event before a tool, how the call ended. */
   result?: Omit<ResultEvent, "type" | "id">;
-  /** An earlier session has it too, as after a fork, and it was counted there. */
+  /** The call is also in an earlier session, as after a fork, and was counted there. */
   isCopy: boolean;
 }
 
@@ -28,7 +28,10 @@ interface OpenCall {
   before: PastHookCall;
 }
 
-/** Some model servers number their calls anew in each session. Only a random id matches this. */
+/**
+ * Matches ids that are random, and therefore unique. Some model servers restart their numbering in
+ * each session.
+ */
 const UNIQUE_ID = /[a-z\d]{12}/i;
 
 /**
@@ -51,7 +54,10 @@ export function* hookCallsOf(
   /** Whether the last tool call was a copy. If so, the end of its turn is one too. */
   let isCopy = false;
 
-  /** A call without a result was cut off, so it is only an attempt. A subagent's may still end. */
+  /**
+   * Ends a turn. A call without a result was cut off, so it counts only as an attempt. A subagent's
+   * call may still finish later.
+   */
   function* endTurn(isLast: boolean): Generator<PastHookCall> {
     for (const [id, { before }] of waiting) {
       if (before.subagent && !isLast) continue;

@@ -21,7 +21,8 @@ export class Occasions {
     for (const { rule, hits, latestChange, isUnjudged } of verdicts) {
       const key = `${rule.id} ${!!eventTraits(event).tool}`;
       const isTold = unmet.some(([other]) => other === rule);
-      // An unmet need that the agent is not told of now is counted when it is.
+      // If the agent is not told about an unmet requirement now, count it later, when the agent is
+      // told.
       if (hits.length > 0 ? !isTold : latestChange <= (this.#counted.get(key) ?? 0)) continue;
       if (latestChange < Infinity) this.#counted.set(key, latestChange);
       found[isUnjudged || (isTold && this.mayBeMetUnseen(rule)) ? "unjudged" : "judged"].add(rule);

@@ -3,18 +3,19 @@ import type { Head } from "../../project/git_folder.ts";
 import type { SessionEvent } from "./sessions.ts";
 
 /**
- * Claude Code and Qwen Code record the branch on every line, but Codex only at the start, and a
- * record may lag behind a switch. So the session's own switches count until the record changes.
+ * Claude Code and Qwen Code record the branch on every line, but Codex only at the start, and the
+ * recorded value may lag behind a switch. So branch switches seen in the session's commands take
+ * precedence until the recorded value changes.
  */
 export class PastBranches {
   readonly #current = new Map<string, string | undefined>();
-  /** The last record, by work tree and subagent. */
+  /** The last branch that the transcript recorded, by work tree and subagent. */
   readonly #recorded = new Map<string, string>();
 
   /** @param treeOf The root of the work tree that holds a folder. */
   constructor(private readonly treeOf: (folder: string) => string) {}
 
-  /** Takes in what the transcript records for a call. */
+  /** Updates the branch from what the transcript records for a call. */
   record({ branch, subagent }: Pick<SessionEvent, "branch" | "subagent">): void {
     if (!branch) return;
     const { name, folder, isOnThisLine } = branch;
@@ -25,7 +26,7 @@ export class PastBranches {
     this.#recorded.set(key, name);
   }
 
-  /** Takes in a command's change of branch. Undefined is for an unknown result. */
+  /** Records that a command switched branches. `branch` is undefined if the new one is unknown. */
   switchTo(folder: string, branch: string | undefined): void {
     this.#current.set(this.treeOf(folder), branch);
   }

@@ -21,7 +21,7 @@ interface KnownFile {
   exists: boolean;
   /** The number of writes so far, which serves as its version. */
   writes: number;
-  /** Undefined where it is unknown. */
+  /** The file's text, if it is known. */
   text?: string;
   /** The lines that each write added, where the transcript shows them. */
   added: (readonly string[] | undefined)[];
@@ -45,7 +45,7 @@ export class PastFiles implements FileView {
   readonly #files = new Map<string, KnownFile>();
   /** The known folders, each with the known names in it. */
   readonly #folders = new Map<string, Set<string>>();
-  /** The roots of the project's other work trees, whose files count as its own. */
+  /** The roots of the project's other work trees. Their files count as the project's files. */
   readonly #worktrees = new Set<string>();
   /** The changes of the call that is being judged, by real path. */
   #pending = new Map<string, Change>();
@@ -163,7 +163,10 @@ export class PastFiles implements FileView {
       .map((name) => ({ name, isDirectory: this.#folders.has(`${real}/${name}`) }));
   };
 
-  /** An unknown file that a shell line fills counts as new, so a scratch file is not a change. */
+  /**
+   * An unknown file whose whole text a shell line writes is assumed to be new, so a scratch file
+   * does not count as a change.
+   */
   version = (path: string): Version => {
     const change = this.#files.has(path) ? undefined : this.#pending.get(path);
     if (change?.by && change.content !== undefined) this.#known(path).exists = false;
@@ -223,7 +226,10 @@ export class PastFiles implements FileView {
   }
 }
 
-/** The lines of a text that a single edit changes, else all of it. Only those need comparing. */
+/**
+ * The lines of a text that a single edit changes, or otherwise the whole text. Only this part needs
+ * comparing.
+ */
 function editedPart({ content, edits = [] }: Change, text: string | undefined): string | undefined {
   const [edit] = edits;
   const isSingle = content === undefined && edits.length === 1 && !edit.all && edit.old !== "";

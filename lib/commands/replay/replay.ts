@@ -20,7 +20,7 @@ import { shortHash } from "../../util/hash.ts";
 import { parseSince } from "../../util/since.ts";
 import { findRule } from "../common/find_by_id.ts";
 import { storedPaths } from "../common/items.ts";
-import { checkContent, type RuleFields } from "../common/rule_fields.ts";
+import { type RuleFields, validatePatterns } from "../common/rule_fields.ts";
 import { Conversation } from "./conversation.ts";
 import { hookCallsOf, type SeenCalls } from "./hook_calls.ts";
 import { PastFiles } from "./past_files.ts";
@@ -31,11 +31,11 @@ import { type ReplayedRule, Tally } from "./tally.ts";
 export interface ReplayOptions {
   /** Stored or followed rules to run, by their ids. */
   ids?: string[];
-  /** Rules to run that need not be stored. */
+  /** Rules to run, which need not be stored. */
   rules?: AnyRule[];
   /** One more rule to run, with the fields that `addRule` takes. */
   check?: RuleFields;
-  /** Files or folders to read instead of the agents' own. */
+  /** Transcript files or folders to read instead of the agents' own folders. */
   transcripts?: string[];
   /** The agents whose sessions count; by default, all. */
   agents?: string[];
@@ -49,23 +49,26 @@ export interface ReplayOptions {
 
 /** What the rules would have caught. */
 export interface Replay {
-  /** The start of the period, as an ISO time; null if it has none. */
+  /** The start of the period, as an ISO time. Null if there is no limit. */
   since: string | null;
   /** The sessions that were active in the period. */
   sessions: number;
-  /** Their tool calls in this repository. */
+  /** The sessions' tool calls in this repository. */
   calls: number;
-  /** Their tool calls outside this repository or in unknown deleted folders, which were not judged. */
+  /**
+   * The sessions' tool calls outside this repository or in unknown deleted folders, which were not
+   * judged.
+   */
   outsideCalls: number;
   /** The lines, files and tool calls that could not be read. */
   skipped: number;
-  /** How many of those are whole files. */
+  /** How many of `skipped` are whole files. */
   skippedFiles: number;
-  /** How many of those are tool calls. */
+  /** How many of `skipped` are tool calls. */
   skippedCalls: number;
-  /** The project has no checks, so `rules` are built-in checks, and not its own. */
+  /** The project has no checks, so `rules` lists built-in checks that bee tried instead. */
   isTrial: boolean;
-  /** The most often fired first. */
+  /** One row per rule, the most often fired first. */
   rules: ReplayedRule[];
   /** The checks, sessions and parts of calls that were left out, as sentences. */
   warnings: string[];
@@ -145,7 +148,7 @@ export async function replay(workspace: Workspace, options: ReplayOptions = {}):
 
 /** A rule for one replay, validated as `rule add` would validate it. */
 async function unstoredRule(fields: RuleFields): Promise<Rule> {
-  await checkContent(fields);
+  await validatePatterns(fields);
   const paths = storedPaths(fields.paths ?? []);
   return readItem("rules", { ...fields, paths, id: UNSTORED_ID }, "project");
 }
@@ -158,7 +161,10 @@ function allChecks(ruleSet: RuleSet): AnyRule[] {
   return checks;
 }
 
-/** The built-in checks, except those for a form of message, or for a manager whose lock file is missing. */
+/**
+ * The built-in checks to try, except those that require a commit message format, or a package
+ * manager whose lock file is missing.
+ */
 function builtInTrial({ root }: Project): Rule[] {
   return Object.entries(BUILT_IN_CHECKS).filter(([, { checks, lockFiles }]) =>
     lockFiles?.some((file) => stat(`${root}/${file}`)) ??

@@ -21,7 +21,7 @@ import { counted } from "../../util/text.ts";
 export interface TranscriptFile extends TranscriptHeader {
   path: string;
   reader: TranscriptReader;
-  /** The time of its header, in ms. */
+  /** The timestamp of the transcript's header, in ms. */
   started: number;
 }
 
@@ -30,9 +30,12 @@ export interface Session {
   reader: TranscriptReader;
   /** The repository's root, as the session saw it. */
   root: string;
-  /** It started in a folder above the repository, and may never have worked in it. */
+  /**
+   * The session started in a folder above the repository, and may never have worked in the
+   * repository.
+   */
   startedAbove: boolean;
-  /** The earliest first. */
+  /** The session's transcripts, earliest first. */
   files: TranscriptFile[];
 }
 
@@ -42,7 +45,10 @@ export interface SessionEvent {
   /** In ms; 0 if the transcript does not say. */
   time: number;
   cwd?: string;
-  /** The branch that the transcript last recorded, "" for a detached HEAD, and the folder that had it. */
+  /**
+   * The branch that the transcript last recorded ("" for a detached HEAD), and the folder it was
+   * recorded for.
+   */
   branch?: { name: string; folder: string; isOnThisLine: boolean };
   subagent?: string;
 }
@@ -58,7 +64,7 @@ export interface SessionSearch {
   readers: readonly TranscriptReader[];
   /** Files and folders to read instead of the agents' own. */
   transcripts: readonly string[];
-  /** In ms. A session that was last written earlier is left out. */
+  /** A time in ms. Sessions that were last written before it are skipped. */
   since: number;
   /** The roots of the work trees that git lists, the longest first. */
   worktrees: readonly string[];
@@ -66,7 +72,7 @@ export interface SessionSearch {
 
 /** The result of a search. */
 export interface FoundSessions {
-  /** The earliest first. */
+  /** The sessions, earliest first. */
   sessions: Session[];
   skipped: Skipped;
   /** One sentence for each kind of transcript that was left out but may be this project's. */
@@ -193,7 +199,10 @@ function candidateFiles(
   return paths;
 }
 
-/** Agents also keep other JSON Lines files, and sessions with no message. Those are not "skipped". */
+/**
+ * Reads a transcript's header. Agents also keep other JSON Lines files, and sessions with no
+ * message, which do not count as skipped.
+ */
 function readHeader(path: string, skipped: Skipped, isGiven: boolean): TranscriptFile | undefined {
   let [lines, isJson] = [0, true];
   try {

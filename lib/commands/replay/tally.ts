@@ -1,4 +1,4 @@
-// Adds up what each rule would have caught, and words the examples.
+// Adds up what each rule would have caught, and formats the examples.
 import { programName } from "../../match/shell/arguments.ts";
 import { matchesCheckpoint, spellingsOf } from "../../match/shell/tasks.ts";
 import type { SimpleCommand } from "../../match/shell/read.ts";
@@ -13,7 +13,7 @@ export interface ReplayExample {
   /** As in `--agent`. */
   agent: string;
   /**
-   * The words of the command that the pattern spells out, or the file and line number. For an
+   * The command, with only the words that the pattern contains, or the file and line number. For an
    * obligation, the checkpoint and what was required. With `full`, the whole command or line.
    */
   text: string;
@@ -25,23 +25,25 @@ export interface ReplayedRule {
   id: string;
   /** What the agent would have been told. */
   text: string;
-  /** At how many calls and turn ends the hook would have blocked or reminded the agent. */
+  /**
+   * The number of calls and turn ends at which the hook would have blocked or reminded the agent.
+   */
   fired: number;
   /** For an obligation, how many of its checkpoints followed a matching change; otherwise null. */
   occasions: number | null;
-  /** At how many other calls and turn ends the transcript shows too little to tell. */
+  /** The number of other calls and turn ends that the transcript shows too little to judge. */
   unjudged: number;
-  /** In how many sessions it fired. */
+  /** The number of sessions in which the rule fired. */
   sessions: number;
-  /** The latest first: three, or all with `full`. */
+  /** The three latest examples, or all with `full`, newest first. */
   examples: ReplayExample[];
 }
 
 const MAX_EXAMPLES = 3;
 
-/** A row for each rule. */
+/** Accumulates one `ReplayedRule` row per rule. */
 export class Tally {
-  /** By id, since the checks that a built-in check stands for share one row. */
+  /** Keyed by rule id, so that all the checks that a built-in check expands to share one row. */
   readonly #rows = new Map<string, ReplayedRule>();
   readonly #lastSession = new Map<string, number>();
 
@@ -60,7 +62,7 @@ export class Tally {
     }
   }
 
-  /** Counts one hook call of a session. Sessions come one after the other. */
+  /** Counts one hook call of a session. Sessions must not be interleaved. */
   add(judgement: Judgement, session: number, agent: string, time: number): void {
     for (const rule of judgement.occasions) this.#rows.get(rule.id)!.occasions!++;
     const unjudged = new Set(judgement.unjudged.map(({ id }) => id));
@@ -103,7 +105,7 @@ function describeCatch(rule: AnyRule, { hit, runs, line }: Catch, full: boolean)
   return command ? redact(command, watchedCommands(rule)) : "…";
 }
 
-/** A command with `…` in place of the words that none of the patterns spells out. */
+/** A command with `…` in place of each word that no pattern contains literally. */
 function redact({ words }: SimpleCommand, patterns: readonly string[]): string {
   const spelled = new Set(patterns.flatMap(spellingsOf).flatMap((text) => text.split(" ")));
   return words.map((word, at) => {

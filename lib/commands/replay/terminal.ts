@@ -1,4 +1,4 @@
-// A replay as text.
+// Prints the result of `replay` as text.
 import type { Agent } from "../../agents/agent.ts";
 import { AGENTS } from "../../agents/table.ts";
 import { TRANSCRIPT_READERS } from "../../agents/transcript_table.ts";

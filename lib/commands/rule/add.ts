@@ -8,7 +8,7 @@ import { counted, shellQuote } from "../../util/text.ts";
 import { addItem, storedPaths } from "../common/items.ts";
 import { type MatchingLines, matchingLines } from "../common/matching_lines.ts";
 import { audience } from "../common/phrases.ts";
-import { checkContent, FIELD_FLAGS, fieldsOf, type RuleFields } from "../common/rule_fields.ts";
+import { FIELD_FLAGS, fieldsOf, type RuleFields, validatePatterns } from "../common/rule_fields.ts";
 import { ruleWarnings } from "../common/warnings.ts";
 import { describeEffect } from "./words.ts";
 
@@ -16,7 +16,7 @@ import { describeEffect } from "./words.ts";
 export interface AddedRule extends Warned {
   /** The new rule, or the identical one that was already stored. */
   rule: Rule;
-  /** Whether it is new. */
+  /** Whether the rule is new. */
   created: boolean;
   /** For a content rule in a git repository, the lines that match it today. */
   matches?: MatchingLines;
@@ -27,7 +27,7 @@ export async function addRule(
   workspace: Workspace,
   { layer = "project", ...fields }: RuleFields,
 ): Promise<AddedRule> {
-  await checkContent(fields);
+  await validatePatterns(fields);
   const { item: rule, created, warnings } = await addItem(workspace, "rules", layer, {
     ...fields,
     text: fields.text.trim(),

@@ -27,11 +27,11 @@ import { findRule } from "../common/find_by_id.ts";
 import { changeItems, storedPaths } from "../common/items.ts";
 import { audience, showIfShared } from "../common/phrases.ts";
 import {
-  checkContent,
   FIELD_FLAGS,
   fieldsOf,
   REMOVING_FLAGS,
   type RuleFields,
+  validatePatterns,
 } from "../common/rule_fields.ts";
 import { ruleWarnings } from "../common/warnings.ts";
 import { describeEffect } from "./words.ts";
@@ -52,7 +52,7 @@ export async function editRules(
   ids: readonly string[],
   changes: Partial<RuleFields>,
 ): Promise<{ rules: Rule[] } & Warned> {
-  await checkContent(changes);
+  await validatePatterns(changes);
   const ruleSet = openRuleSet(workspace);
   const found = new Map(
     ids.map((id) => findEditable(ruleSet, id)).map((rule) => [
@@ -85,7 +85,10 @@ export async function editRules(
   return { rules: items, warnings };
 }
 
-/** A stored rule, or a followed one by the id of its stored copy. Throws for any other. */
+/**
+ * Finds a stored rule, or a followed rule by the id of its stored copy. Throws for any other
+ * followed rule.
+ */
 function findEditable(ruleSet: RuleSet, prefix: string): AnyRule {
   const rule = findRule(ruleSet, prefix);
   if (rule.layer !== "file" || rule.formerId?.startsWith(prefix.toLowerCase())) return rule;
@@ -106,19 +109,21 @@ function withFileContent(stored: Rule, { text, scope, paths, enabled }: Followed
   return { ...stored, text, scope, paths, enabled };
 }
 
-/** The fields of a rule after some changes, with those that follow from them. */
+/** The fields of a rule after some changes, including the fields that those changes imply. */
 export function applyChanges(old: Rule, changes: Partial<RuleFields>): Partial<Rule> {
   const checks = mapChecks((key) => changes[key] ?? old[key]);
-  // With its last need gone, a rule has nothing to check before anything.
+  // `before` has no meaning once the rule's last requirement is removed.
   if (!isObligation(checks) && !changes.before) checks.before = [];
-  // The paths only say where the check applies. A new command does not take over the old paths.
+  // Whether the paths only limit where the check applies. A newly added command does not inherit
+  // the old paths.
   const narrows = checks.content.length + checks.use.length > 0 || isObligation(checks) ||
     (watchedCommands(checks).length > 0 && (watchedCommands(old).length > 0 || !!changes.paths));
   const watches = hasCheck(checks);
   const given = changes.paths && storedPaths(changes.paths);
   const scope = changes.scope ?? impliedScope(old, given, narrows, watches);
   const paths = given ?? (scope === "file" || narrows ? old.paths : []);
-  // Left on a plain path rule, a check's mode would block every write to those files.
+  // If a removed check's mode stayed on a plain path rule, it would block every write to those
+  // files.
   const refuses = watches || (scope === "file" && !hasCheck(old));
   if (!watches && paths.length === 0) {
     for (const key of keysWithRole("condition")) checks[key] = changes[key] ?? [];

@@ -44,7 +44,7 @@ export async function setRulesEnabled(
     const ruleSet = openRuleSet(transaction.catalog);
     const chosen = "source" in which ? bySource(ruleSet, which.source) : byIds(ruleSet, which);
     const { stored, switches, refusals } = enabled
-      ? dropRulesWithoutGlobs(ruleSet, chosen)
+      ? dropRulesWithOnlyInvalidGlobs(ruleSet, chosen)
       : { ...chosen, refusals: [] };
     // With a folder, its other files are still enabled; a list of ids is all or nothing.
     const goesAhead = "source" in which && stored.length + switches.length > 0;
@@ -92,8 +92,11 @@ function bySource(ruleSet: RuleSet, given: string): Chosen {
   };
 }
 
-/** Drops the rules whose globs are all invalid, since they would apply to every task. Returns one reason per file. */
-function dropRulesWithoutGlobs(
+/**
+ * Drops the rules whose globs are all invalid, since they would apply to every task. Returns one
+ * reason per file.
+ */
+function dropRulesWithOnlyInvalidGlobs(
   ruleSet: RuleSet,
   { stored, switches }: Chosen,
 ): Chosen & { refusals: string[] } {
@@ -120,7 +123,10 @@ function requireShared(rules: readonly Rule[]): void {
   );
 }
 
-/** A folder of `ruleFolders` outside the repository has another path, and other ids, for each person. */
+/**
+ * A `ruleFolders` entry outside the repository has a different path, and so different ids, for each
+ * user.
+ */
 function requireInRepository(switches: readonly Switch[]): void {
   const outside = switches.flatMap(({ target, rules }) => target.source ?? rules[0].rule.source)
     .find(isAbsolute);
@@ -153,7 +159,7 @@ function setOverrides(
   enabled: boolean,
 ): void {
   if (switches.length === 0) return;
-  followMovedRules(transaction, files, layer);
+  rekeyMovedOverrides(transaction, files, layer);
   // What the team gets does not depend on your own overrides.
   const all = currentOverrides(transaction.catalog.overrides(), files)
     .filter((one) => !LAYER[layer].committed || one.layer === layer);
@@ -181,7 +187,7 @@ function setOverrides(
 }
 
 /** Stores each override under the id that its rule has now, so that its former id is free again. */
-function followMovedRules(
+function rekeyMovedOverrides(
   transaction: Transaction,
   files: readonly RuleFile[],
   layer: Override["layer"],
@@ -196,14 +202,14 @@ function followMovedRules(
   }
 }
 
-/** What an override of the followed rule with this id is about. */
+/** The override target for the followed rule with this id. */
 function ruleTarget(files: readonly RuleFile[], id: string): OverrideTarget {
   const sections = sectionsIn(files);
   const section = sections.find((one) => one.id === id);
   return { id, ...section && anchorOf(section, sections) };
 }
 
-/** Warns where rules that were just enabled will not arrive, or disabled ones still will. */
+/** Warns if rules that were just enabled will not reach an agent, or disabled ones still will. */
 function switchWarnings(
   ruleSet: RuleSet,
   rules: readonly AnyRule[],

@@ -30,8 +30,8 @@ import { host } from "../../util/host.ts";
 import { pathInside, resolvePath } from "../../util/paths.ts";
 import { counted, safeLines } from "../../util/text.ts";
 import { findRule } from "../common/find_by_id.ts";
-import { agentsInUse, usualForecast } from "../common/in_use.ts";
-import { leftBehind } from "../common/left_behind.ts";
+import { agentsInUse, defaultForecast } from "../common/in_use.ts";
+import { findItemsUnderOldRemote } from "../common/left_behind.ts";
 import { formatTime } from "../common/phrases.ts";
 import { typoWarnings } from "../common/typos.ts";
 import { readFailures } from "../common/rule_file_warnings.ts";
@@ -42,11 +42,11 @@ import { describeEffect, stateOf } from "./words.ts";
 
 /** Which rules to list. */
 export interface ListOptions {
-  /** Only those stored in this layer. */
+  /** Only the rules stored in this layer. */
   layer?: Layer;
-  /** Only those that come from this file or folder. */
+  /** Only the rules that come from this file or folder. */
   source?: string;
-  /** Only those that apply to a write to this file. */
+  /** Only the rules that apply to a write to this file. */
   path?: string;
   /** If a file is damaged, return the readable rules and `error` instead of throwing. */
   despiteDamage?: boolean;
@@ -54,13 +54,16 @@ export interface ListOptions {
 
 /** Some rules, and whether each agent gets them. */
 export interface RuleList extends Warned {
-  /** The stored ones in their order under a cap, then the followed; from a search, best first. */
+  /**
+   * The stored rules in priority order, then the followed rules. For a search, the best match
+   * first.
+   */
   rules: AnyRule[];
   /** The stored rules that a cap withholds. */
   overCap: Shortfall[];
   /** The names of the agents in use. */
   agents: string[];
-  /** How the rules whose text a rule file holds reach each of them. */
+  /** For each rule whose text is in a rule file, how it reaches each agent. */
   arrivals: Arrivals;
   /** The first damaged file, whose rules are missing here. */
   error?: { code: ErrorCode; message: string };
@@ -102,7 +105,7 @@ function ruleList(
   if (!options.despiteDamage) requireReadable(readErrors);
   const ruleSet = openRuleSet(catalog);
   const rules = pick(filtered(ruleSet, options));
-  const forecast = usualForecast(ruleSet);
+  const forecast = defaultForecast(ruleSet);
   const ids = new Set(rules.map(({ id }) => id));
   const [error] = readErrors.map(toBeeError).map(({ code, message }) => ({ code, message }));
   return {
@@ -115,7 +118,9 @@ function ruleList(
       ...options.layer ? [] : readFailures(ruleSet.filesInUse()),
       ...typoWarnings(asked).map(({ message }) => message),
       ...(options.layer ?? "project") === "project"
-        ? leftBehind(catalog).map(({ message, cure }) => `${message} To import them: ${cure}`)
+        ? findItemsUnderOldRemote(catalog).map(({ message, cure }) =>
+          `${message} To import them: ${cure}`
+        )
         : [],
     ],
     error,
@@ -134,13 +139,13 @@ function filtered(ruleSet: RuleSet, { layer, source, path }: ListOptions): AnyRu
     rules = rules.filter(({ id }) => ids.has(id));
   }
   if (path === undefined) return rules;
-  const file = globPath(fromRoot(ruleSet.workspace, path));
+  const file = globPath(relativeToRoot(ruleSet.workspace, path));
   return rules.filter(({ paths, content }) =>
     paths.length > 0 ? matchPatterns(paths, file) !== undefined : content.length > 0
   );
 }
 
-function fromRoot({ cwd, project: { root } }: Workspace, given: string): string {
+function relativeToRoot({ cwd, project: { root } }: Workspace, given: string): string {
   const path = resolvePath(cwd, given);
   const inside = pathInside(root, path) ?? pathInside(root, realPath(path));
   if (inside !== undefined) return inside;
@@ -151,7 +156,7 @@ function fromRoot({ cwd, project: { root } }: Workspace, given: string): string 
 export interface ShownRule extends Warned {
   /** The rule, stored or followed. */
   rule: AnyRule;
-  /** If a rule file holds its text: how it reaches each agent in use. */
+  /** If the rule's text is in a rule file: how it reaches each agent in use. */
   arrival?: Record<string, Arrival>;
 }
 
@@ -245,7 +250,7 @@ function result(
         );
         screen.say("To list the rules of one: bee rule list --source FILE", "dim");
       }
-      pointToWhy(screen, data, over);
+      showWhyHint(screen, data, over);
       if (data.error) showError(screen, data.error.message);
     },
   };
@@ -263,7 +268,7 @@ function agentsOverCap({ rules, overCap, arrivals, agents }: RuleList): Map<stri
   }));
 }
 
-function pointToWhy(screen: Screen, { agents }: RuleList, over: Map<string, string[]>): void {
+function showWhyHint(screen: Screen, { agents }: RuleList, over: Map<string, string[]>): void {
   if (over.size === 0 || (!screen.columns && agents.join() === agentNamed().name)) return;
   const [[id, names]] = over;
   const whose = listAgents(names.map(agentNamed));
@@ -302,7 +307,7 @@ export const ruleShowCommand: Command = defineCommand({
 
 function factsOf({ rule, arrival }: ShownRule): Record<string, string | number> {
   const { id, scope, layer, enabled, priority, author, createdAt, source } = rule;
-  // Whether a stored rule gets a slot is for `list` and `why` to say.
+  // Show no state for a stored rule that competes under a cap. `list` and `why` report that.
   const isKnown = arrival && (layer === "file" || Object.values(arrival).includes("left"));
   return {
     id,

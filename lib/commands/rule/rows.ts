@@ -32,7 +32,7 @@ export function showRows(screen: Screen, rows: Row[], fromFiles: "apart" | "in o
   if (filed.length > 0) showByFile(screen, filed, screen.columns);
 }
 
-/** Programs read these columns by their place, so a new one comes last. */
+/** Scripts read these columns by position, so add new ones at the end. */
 function showPlain(screen: Screen, rows: Row[]): void {
   const follows = rows.some(({ rule }) => rule.layer === "file");
   const sourceOf = (rule: AnyRule): string =>
@@ -54,7 +54,8 @@ function showColumns(screen: Screen, rows: Row[], columns: number): void {
   const shown = Object.keys(COLUMNS).filter((name) => !same.includes(name));
   screen.table({
     head: [...shown, "text"],
-    // The state of a rule from a file can be as long as a sentence, and `show` has it.
+    // The state of a rule from a file can be a whole sentence, so it may be dropped. `rule show`
+    // prints it.
     optional: ["author", "pri", "layer", ...rows.some(({ rule }) => rule.source) ? ["state"] : []]
       .filter((name) => shown.includes(name)),
     wide: "when",

@@ -15,20 +15,21 @@ import { resolvePath } from "../../util/paths.ts";
 /** Some rules: by their ids or unique id prefixes, or all that come from a file or folder. */
 export type RuleChoice = readonly string[] | { source: string };
 
-/** What comes from a file or folder. */
+/** The rules that come from a file or folder. */
 export interface FromSource {
   /** The stored rules, including those that a followed file replaces. */
   imported: Rule[];
-  /** The followed files, by the names that an override knows them by. */
+  /** The followed files, by the names that overrides use. */
   files: string[];
   followed: FoundRule[];
 }
 
-/** What comes from a file or folder, or from what that pulls in with `@file`. */
+/** The rules that come from a file or folder, or from the files that it includes with `@file`. */
 export function fromSource(ruleSet: RuleSet, given: string): FromSource {
   if (given === "") throw new BeeError("usage", "A source must not be empty: name a file.");
   const found = fromPath(ruleSet, resolvePath(ruleSet.workspace.cwd, given));
-  // The name that `show` prints works from any folder, but `.` and `..` are no such names.
+  // The source name that `show` prints works from any folder. A path with `.` or `..` is not such a
+  // name.
   const isName = !given.split("/").some((part) => part === "." || part === "..");
   return isName && found.imported.length + found.files.length === 0
     ? fromPath(ruleSet, given)
@@ -46,7 +47,8 @@ function fromPath(ruleSet: RuleSet, path: string): FromSource {
   const isMeant = (name: string): boolean => isUnder(workspace, name, names.get("project")!);
   const files = new Set(
     ruleSet.filesInUse().flatMap(({ source, sections, checks }) =>
-      // A link is meant with its target, or the same text would still be sent under the other name.
+      // Naming a link's target also selects the link, or the same text would still be sent under
+      // the link's name.
       isMeant(source) || isMeant(sourceName(workspace, source, "project"))
         ? [source]
         : [...sections, ...checks].map((part) => part.source).filter(isMeant)
@@ -61,7 +63,7 @@ function isUnder({ project: { root } }: Workspace, name: string, folder: string)
   return `${resolvePath(root, name)}/`.startsWith(`${resolvePath(root, folder)}/`);
 }
 
-/** Throws if a file of rules is damaged: some of a source's may be in it. */
+/** Throws if a stored rules file is damaged, since it may contain some of the source's rules. */
 export function requireReadableRules({ readErrors }: Catalog): void {
   const isRulesPath = new RegExp(`/(${listNames("rules").join("|")})(\\.json$|/|$)`);
   requireReadable(

@@ -40,7 +40,10 @@ const STATES = {
   "size-cap": ["withheld", "over cap"],
 } satisfies Record<Arrival, [string, string]>;
 
-/** A rule's state, naming the agents where they differ. `overCap` are those that miss it. */
+/**
+ * A rule's state in words, naming the agents if they differ. `overCap` lists the agents from which
+ * a cap withholds the rule.
+ */
 export function stateOf(
   rule: AnyRule,
   agents: readonly string[],
@@ -60,7 +63,7 @@ export function stateOf(
   };
   const states = [...Map.groupBy(agents, stateFor)];
   if (states.length === 1) return states[0][0];
-  // Beside an exception, "on" for the other agents goes without saying.
+  // If the agents differ, list only the exceptions, and omit "on".
   return states.filter(([state]) => state !== "on")
     .map(([state, names]) => `${state} (${names})`).join(", ");
 }

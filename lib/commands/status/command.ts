@@ -19,7 +19,7 @@ export const statusCommand: Command = defineCommand({
   },
 });
 
-/** It fits the smallest usual terminal, in a pipe too. */
+/** The output fits a standard 80x25 terminal, even when piped. */
 const [MAX_LINES, MAX_COLUMNS] = [25, 80];
 const MOST_DETAILS = 3;
 const HOOKS = { installed: "installed", broken: "has a problem", missing: "not installed" };

@@ -18,7 +18,7 @@ import { eventsOf, type LogReport } from "../log/log.ts";
 export interface StatusReport {
   /** The project's name. */
   project: string;
-  /** How many rule files, stored rules and notes it has. */
+  /** The number of rule files, stored rules and notes in the project. */
   counts: Record<"ruleFiles" | "storedRules" | "notes", number>;
   /** An agent was found: on this machine, in the log, or in the setting `agents`. */
   foundAgents: boolean;
@@ -26,13 +26,16 @@ export interface StatusReport {
   agents: {
     /** As in `--agent`. */
     agent: string;
-    /** It is `broken` if `doctor` has a finding for it. */
+    /** The hook's state. It is `broken` if `doctor` has a finding for this agent. */
     hook: "installed" | "broken" | "missing";
-    /** The rule files that it gets nothing of, by itself or from bee. */
+    /** The rule files that the agent does not get at all, either by itself or from bee. */
     misses: string[];
-    /** Those that it gets only a part of. */
+    /** The rule files that the agent gets only in part. */
     cutOff: string[];
-    /** The estimated tokens that it loads itself at the start, and that bee adds over a typical session. */
+    /**
+     * Estimated tokens: `own` for what the agent loads at the start, and `bee` for what bee adds
+     * over a typical session.
+     */
     tokens: Record<"own" | "bee", number>;
   }[];
   /** How many checks run, are switched off, and cannot be read. */
@@ -41,7 +44,7 @@ export interface StatusReport {
   problems: { command: "doctor" | "check"; code: string; message: string }[];
   /** The hook's errors of the last seven days. Their causes may have been fixed since. */
   hookErrors: string[];
-  /** The warnings `stale_reference` of `check`. */
+  /** The `stale_reference` warnings of `check`. */
   stale: { message: string; source?: string; line?: number }[];
   /** The clone lacks the history to look up some missing paths. */
   lacksHistory: boolean;
@@ -135,7 +138,10 @@ function describeAgents(ruleSet: RuleSet, agents: readonly Agent[], doctor: Doct
   });
 }
 
-/** How much of a file an agent gets, given whether bee sends it what it does not load itself. */
+/**
+ * How much of a file an agent gets. `beeSends` says whether bee sends the parts that the agent does
+ * not load.
+ */
 function coverage(file: FileRow, agent: string, beeSends: boolean): "misses" | "cutOff" | "whole" {
   const [state, lacks] = [file.agents[agent], file.lacks[agent]];
   if ((state === "bee" && !beeSends) || lacks?.rules === file.rules) return "misses";

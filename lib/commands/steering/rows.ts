@@ -1,4 +1,5 @@
-// The rows that every format shows. The rules of one file share a row, and those with one fix a card.
+// The rows that every format shows. Rules from the same file share a row, and rules with the same
+// fix share a card.
 import { AGENTS } from "../../agents/table.ts";
 import type { Reason } from "../../model/log_record.ts";
 import { LAYER } from "../../model/layers.ts";
@@ -21,11 +22,11 @@ export interface Row<T extends Item = Item> {
   place: string;
   /** The start of the item's text; "" for several. */
   text: string;
-  /** The short name of its project; "" if the report is about one project. */
+  /** The short name of the item's project; "" if the report is about one project. */
   project: string;
   /** For a starved rule, who is missing it. For a check, its mode and patterns. Else "". */
   detail: string;
-  /** The whole text and the whole detail, where those above are shortened. */
+  /** The full text and detail, if `text` or `detail` is shortened. */
   inFull: string[];
 }
 
@@ -61,7 +62,10 @@ export const NOT_MEASURED = "–";
 /** The headings of `catchCounts`. */
 export const CATCH_COLUMNS = ["caught", "already had the rule", "retried", "then complied"];
 
-/** A check's counts. A reminder blocks nothing to retry, and only an obligation can be met. */
+/**
+ * A check's counts. "retried" does not apply to a reminder, and "then complied" applies only to an
+ * obligation.
+ */
 export function catchCounts(check: Caught & DescribedCheck): (number | string)[] {
   const { atLeast, afterSent, retried, met, mode, obligation } = check;
   return [

@@ -67,12 +67,12 @@ export function aboutUnnamed({ unnamed }: Steering): string[] {
 }
 
 /** The title over the checks that caught nothing. */
-export function aboutQuiet({ quietTriggers }: Steering): string {
+export function quietChecksTitle({ quietTriggers }: Steering): string {
   return `${counted(quietTriggers.length, "check")} caught nothing`;
 }
 
 /** The title over the disabled checks. */
-export function aboutDisabled({ disabledChecks }: Steering): string {
+export function disabledChecksTitle({ disabledChecks }: Steering): string {
   return counted(disabledChecks.length, "disabled check");
 }
 
@@ -94,7 +94,7 @@ export function unusedRules(
 }
 
 /** What adaptive delivery would gain, if anything. The caller prints its command after it. */
-export function aboutSwitch({ adaptive }: Steering): string[] {
+export function aboutAdaptiveDelivery({ adaptive }: Steering): string[] {
   if (!adaptive) return [];
   const { cures, tokens } = adaptive;
   if (cures.length === 0 && tokens.adaptive >= tokens.fixed) return [];

@@ -29,11 +29,11 @@ import {
   type Withholding,
 } from "./withheld.ts";
 
-/** An enabled rule that is not arriving, and the shell command that fixes that. */
+/** An enabled rule that is not reaching the agent, and the shell command that fixes that. */
 export interface Cure extends Described {
   /** The rule's id. */
   id: string;
-  /** The project in whose log it is. */
+  /** The id of the project whose log names the rule. */
   project: string;
   /** A shell command. If no fix was found, it only explains the rule, and changes nothing. */
   cure: string;
@@ -41,13 +41,13 @@ export interface Cure extends Described {
 
 /** A rule that was withheld from someone, and not sent to them since. */
 export interface Starved extends Cure {
-  /** How often it was withheld in all. */
+  /** The total number of times that the rule was withheld. */
   atLeast: number;
-  /** Who is missing it. */
+  /** The recipients who are missing the rule. */
   starvedFor: Recipient[];
   /** If `cure` is a fix, the layer that it changes. */
   layer?: Layer;
-  /** Otherwise what to do, in words. */
+  /** If `cure` is not a fix, advice in words. */
   advice?: string;
 }
 
@@ -55,28 +55,28 @@ export interface Starved extends Cure {
 export interface AdaptiveOffer extends SessionCost {
   /** The shell line that switches. */
   command: string;
-  /** The starved rules that it would let through. */
+  /** The ids of the starved rules that adaptive delivery would send. */
   cures: string[];
 }
 
 /** A starved rule before a fix is looked for. */
 interface StarvedRule extends Pick<Starved, "id" | "atLeast" | "starvedFor"> {
-  /** Where it was withheld. */
+  /** The surfaces on which the rule was withheld. */
   surfaces: string[];
-  /** It is a followed rule, and only ever lacked room in one reply. */
+  /** The rule is followed, and was withheld only because a reply was full. */
   waited: boolean;
 }
 
-/** The people who have one layer of a project in common. */
+/** The users who share one layer of a project. */
 interface Audience {
   project: string;
   layer: Layer;
 }
 
-/** What the current rules and settings would do for an audience. */
-interface Today {
+/** Forecasts of an audience's current rules and settings. */
+interface CurrentForecasts {
   stored: Forecast;
-  /** Only if a followed rule is starved. */
+  /** The forecast for rule files. Set only if a followed rule is starved. */
   followed?: Forecast;
 }
 
@@ -122,7 +122,10 @@ export function findStarved(
   return { starved: starved.sort((a, b) => b.atLeast - a.atLeast), adaptive };
 }
 
-/** A project's starved rules. One that is gone, disabled or now followed needs no fix. */
+/**
+ * A project's starved rules, except those that have since been removed, disabled or replaced by a
+ * followed rule.
+ */
 function starvedIn(
   items: LoggedItems,
   project: string,
@@ -146,12 +149,12 @@ function starvedIn(
   });
 }
 
-/** Forecasts an audience's rules, with the files that its starved ones need. */
+/** Forecasts an audience's rules, with sample files that match its starved rules. */
 function forecastFor(
   items: LoggedItems,
   { project, layer }: Audience,
   starved: StarvedRule[],
-): Today {
+): CurrentForecasts {
   const { followed, stored = [] } = Object.groupBy(
     starved,
     ({ id }) => items.followed(id, project) ? "followed" : "stored",
@@ -172,7 +175,7 @@ function forecastFor(
 function withFixes(
   items: LoggedItems,
   audience: Audience,
-  { stored, followed }: Today,
+  { stored, followed }: CurrentForecasts,
   starved: readonly StarvedRule[],
   sends: Sends,
 ): { rows: Starved[]; fixes: Fix[] } {
@@ -187,7 +190,7 @@ function withFixes(
       file || one.surfaces.includes(surface)
     );
   const passing = starved.filter((one) => stillWithheld(one).length === 0);
-  const queue = slowQueue(stored, audience, passing, sends);
+  const queue = findLateRules(stored, audience, passing, sends);
   const fixes = [
     ...findFixes(stored, starved.flatMap(stillWithheld).filter(({ file }) => !file), { layer }),
     ...followed ? findFileCapFixes(followed, layer) : [],
@@ -217,7 +220,7 @@ function withFixes(
  * A forecast prompts until adaptive delivery has sent everything, but real conversations end sooner.
  * This finds the rules that conversations of the logged length miss, and caps that would send them.
  */
-function slowQueue(
+function findLateRules(
   { ruleSet, agents }: Forecast,
   { project, layer }: Audience,
   starved: readonly StarvedRule[],
@@ -265,7 +268,9 @@ function sentWithin(ruleSet: RuleSet, agent: Agent, calls: number): Set<string> 
   );
 }
 
-/** Null if delivery is adaptive already, or no agent can have that. */
+/**
+ * What switching to adaptive delivery would do. Null if it is already on, or no agent supports it.
+ */
 function adaptiveOffer(forecast: Forecast, layer: Layer, fixes: Fix[]): AdaptiveOffer | null {
   const { ruleSet, agents } = forecast;
   if (ruleSet.config.delivery !== "fixed" || !agents.some((one) => one.adaptive)) return null;

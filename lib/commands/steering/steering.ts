@@ -46,15 +46,18 @@ import {
   withoutWaiting,
 } from "./withheld.ts";
 
-/** What `steering` is asked. */
+/** The options of `steering`. */
 export interface SteeringOptions {
   /** `30m`, `12h`, `7d` (the default), `2w` or an ISO date. */
   since?: string;
-  /** Every project's log. */
+  /** Read the logs of every project. */
   all?: boolean;
   /** Log files to read instead. */
   logs?: string[];
-  /** Give only the id of a personal note, and with `logs` of a personal rule too. */
+  /**
+   * Hide the text of personal notes, and with `logs` also of personal rules, leaving only their
+   * ids.
+   */
   shareable?: boolean;
   /** The time from which `since` counts back. */
   now?: Date;
@@ -62,13 +65,13 @@ export interface SteeringOptions {
 
 /** One of the given log files, within the period. */
 export interface CollectedLog {
-  /** The file. */
+  /** The log file's path. */
   path: string;
-  /** Its hook calls. */
+  /** The number of hook calls in the log. */
   calls: number;
-  /** Those that had an error. */
+  /** How many of the calls had an error. */
   failedCalls: number;
-  /** The time of the last one. */
+  /** The time of the latest call. */
   newest: string | null;
 }
 
@@ -80,19 +83,19 @@ export interface Steering extends HookFailures {
   notice: string;
   /** The start of the period. */
   since: string;
-  /** What was read. */
+  /** Details of the logs that were read. */
   log: {
     /** This project's log; null with `all` or several `logs`. */
     path: string | null;
     /** Every file that was read. */
     paths: string[];
-    /** How many records they hold. */
+    /** The number of records in those files. */
     records: number;
-    /** How many of those are in the period. */
+    /** How many of the records are in the period. */
     inPeriod: number;
     /** How many hook calls wrote the period's records. */
     calls: number;
-    /** How many of those had an error. */
+    /** How many of the calls had an error. */
     failedCalls: number;
     /** When an agent last called the hook here, even with nothing to log; null with `logs`. */
     lastCall: string | null;
@@ -105,21 +108,21 @@ export interface Steering extends HookFailures {
     /** How many lines were torn, or not records. */
     skippedLines: number;
   };
-  /** Rules before notes, and the item with the highest total first. */
+  /** What was withheld: rules before notes, and the item with the highest total first. */
   withheld: (Withholding & Described)[];
   /** What was sent, in the same order. */
   delivered: Delivered[];
-  /** How many more times an item was withheld whose id is not known. */
+  /** The number of further withholdings that the log counts without an item id. */
   unnamed: number;
-  /** How many of those are of rules. If any are, more rules may be starved than are listed. */
+  /** How many of `unnamed` are rules. If any are, more rules may be starved than are listed. */
   unnamedRules: number;
   /** The enabled rules that were withheld from someone and not sent to them since, most withheld first. */
   starved: Starved[];
   /** This project's enabled rules that no record names, except those in the next two lists. */
   unseen: Unseen[];
-  /** Those that the agents load themselves, or have another main file for. */
+  /** The unlogged rules that the agents load themselves, or have another main file for. */
   leftToAgent: LeftToAgent[];
-  /** Those that are sent only when their check matches, which it never did. */
+  /** The unlogged rules that are sent only when their check matches, which never happened. */
   quietTriggers: QuietTrigger[];
   /** This project's checks that are switched off. */
   disabledChecks: (Unrecorded & DescribedCheck)[];
@@ -127,7 +130,7 @@ export interface Steering extends HookFailures {
   caught: (Caught & DescribedCheck)[];
   /** What each agent was sent, the costliest first. */
   tokens: AgentTokens[];
-  /** What was sent of each rule file, the costliest first. */
+  /** The tokens sent from each rule file, the costliest first. */
   ruleFiles: FileTokens[];
   /** In fixed mode, what switching would do: the starved rules that it fixes, and estimated tokens. */
   adaptive: AdaptiveOffer | null;
@@ -167,7 +170,7 @@ export async function steering(
   const complete = withInferredIds(
     records.map((record) => ({
       ...record,
-      // What was logged before the project had a remote is still its own.
+      // Records from before the project had a remote still belong to this project.
       project: project.ids.includes(record.project) ? project.id : record.project,
       logs: isCollected ? record.logs : [null],
     })),

@@ -16,7 +16,9 @@ export interface Day {
   caught: number;
 }
 
-/** How many hook calls wrote some records. One call writes a record for each of its surfaces. */
+/**
+ * The number of hook calls behind some records. One call writes a record for each of its surfaces.
+ */
 export function countCalls(records: readonly LogRecord[]): number {
   return new Set(
     records.map(({ time, project, agent, context }) =>
@@ -25,7 +27,7 @@ export function countCalls(records: readonly LogRecord[]): number {
   ).size;
 }
 
-/** How many of those calls had an error. */
+/** The number of hook calls that had an error. */
 export function countFailedCalls(records: readonly LogRecord[]): number {
   return countCalls(records.filter(({ failures = [] }) => failures.length > 0));
 }
@@ -61,13 +63,18 @@ export function countByDay(records: readonly LogRecord[]): Day[] {
 export interface Caught {
   /** The rule's id. */
   id: string;
-  /** The project in whose log it is. */
+  /** The id of the project whose log names the rule. */
   project: string;
-  /** The calls that it caught. A retry that was let through does not count. */
+  /** The calls that the rule caught. An allowed retry does not count. */
   atLeast: number;
-  /** How many of those came when the agent already had the rule, from bee or from its own file. */
+  /**
+   * How many of the catches happened when the agent already had the rule, from bee or from its own
+   * rule file.
+   */
   afterSent: number;
-  /** The calls that tried again what it had refused, whether they then passed or not. */
+  /**
+   * The calls that retried something that the rule had refused, whether or not they then passed.
+   */
   retried: number;
   /** For an obligation, how often the agent complied after bee had asked. */
   met: number;
@@ -98,11 +105,11 @@ export function findCheckFiles(records: readonly LogRecord[]): Map<string, strin
 
 /** What bee's text cost one agent. */
 export interface AgentTokens {
-  /** Its name, as `--agent` takes it. */
+  /** The agent's name, as in `--agent`. */
   agent: string;
-  /** The estimated tokens that bee sent it. */
+  /** The estimated tokens that bee sent to the agent. */
   atLeast: number;
-  /** Its hook calls that left a record. */
+  /** The number of the agent's hook calls that were logged. */
   calls: number;
 }
 
@@ -118,13 +125,15 @@ export function sumTokensByAgent(records: readonly LogRecord[]): AgentTokens[] {
 
 /** What the rules of one followed file cost. */
 export interface FileTokens {
-  /** The file; null for the rules that no file here holds today. */
+  /** The rule file. Null for rules that are no longer in any file here. */
   source: string | null;
-  /** The project in whose log they are. */
+  /** The id of the project whose log names the rules. */
   project: string;
-  /** The estimated tokens that bee sent of it. What an agent loads by itself is not among them. */
+  /**
+   * The estimated tokens that bee sent from this file, excluding what agents load by themselves.
+   */
   atLeast: number;
-  /** How many times one of its rules was sent. */
+  /** How many times a rule from this file was sent. */
   sends: number;
 }
 

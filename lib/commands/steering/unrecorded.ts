@@ -21,7 +21,7 @@ export interface Unrecorded extends Described {
 
 /** An unrecorded rule that bee would have sent if a matching call had come. */
 export interface Unseen extends Unrecorded, Cure {
-  /** The globs of a path rule, which no recorded call then touched. Else empty. */
+  /** The globs of a path rule, which no logged call matched. Empty for other rules. */
   paths: string[];
 }
 
@@ -30,7 +30,10 @@ export interface QuietTrigger extends Unrecorded, DescribedCheck {}
 
 /** An unrecorded rule that no agent of the period needs from bee. */
 export interface LeftToAgent extends Unrecorded {
-  /** By name: `agent` if it loads the rule itself, `own_file` if it has another main file. */
+  /**
+   * By agent name: `agent` if the agent loads the rule itself, `own_file` if it has another main
+   * file.
+   */
   agents: Record<string, "agent" | "own_file">;
 }
 

@@ -8,13 +8,13 @@ import type { DueRules } from "../common/logged_items.ts";
 
 /** How often an item was sent on a surface. */
 export interface Delivered {
-  /** Whether it is a rule or a note. */
+  /** Whether the item is a rule or a note. */
   kind: Kind;
   /** The item's id. */
   id: string;
-  /** The project in whose log it is. */
+  /** The id of the project whose log names the item. */
   project: string;
-  /** How many times. */
+  /** A lower bound on the number of times. */
   atLeast: number;
   /** When: at a session start, on a prompt, or on a tool call. */
   surface: Surface;
@@ -22,21 +22,24 @@ export interface Delivered {
 
 /** One agent of one person. */
 export interface Recipient {
-  /** Its name, as `--agent` takes it. */
+  /** The agent's name, as in `--agent`. */
   agent: string;
-  /** The collected log that it is in; null for your own. */
+  /** The collected log that the agent appears in. Null for your own log. */
   log: string | null;
 }
 
 /** How often an item was withheld on a surface for one reason. */
 export interface Withholding extends Delivered {
-  /** The cap that held it back. */
+  /** The cap that withheld the item. */
   reason: Reason;
   /** `starvedFor` is not empty. */
   starved: boolean;
-  /** Those who went without it in a conversation, and have not been sent it since. */
+  /** The recipients who missed the item in a conversation, and have not been sent it since. */
   starvedFor: Recipient[];
-  /** The cap that would have let it through every time; 0 for a followed rule, which takes no slot. */
+  /**
+   * The smallest cap at which the item would always have been sent. 0 for a followed rule, which
+   * takes no slot.
+   */
   slotsNeeded: number;
 }
 
@@ -69,7 +72,7 @@ export class Sends {
     }
   }
 
-  /** Those of `ids` that were not sent to a record's recipient on that call or a later one. */
+  /** The ids that were not sent to a record's recipient on that call or a later one. */
   notSentSince(record: PeriodRecord, ids: readonly string[]): string[] {
     const histories = this.#historiesOf(record);
     return ids.filter((id) =>
@@ -84,7 +87,8 @@ export class Sends {
     return this.notSentSince(record, ids).filter((id) =>
       !histories.some(({ byRecord, latest, lastSent }) => {
         const conversation = byRecord.get(record)!;
-        // The latest conversation may still be running, and this item's turn has come before.
+        // A queued item that was sent before is not starved in the latest conversation, which may
+        // still be running.
         return conversation.sent.has(id) ||
           (isQueued && conversation === latest && lastSent.has(id));
       })
@@ -111,7 +115,8 @@ export class Sends {
 
 function addRecord(history: History, record: PeriodRecord): void {
   const { context, surface, delivery, time, sent } = record;
-  // A clear or a compaction keeps the id. Adaptive delivery also logs a catch-up as `session`.
+  // A clear or a compaction keeps the context id, so start a new conversation here. Not with
+  // adaptive delivery, which also logs a catch-up as `session`.
   if (surface === "session" && delivery === "fixed") history.byContext.delete(context);
   const conversation = cached(
     history.byContext,
@@ -151,9 +156,9 @@ export function withoutWaiting(records: readonly PeriodRecord[]): PeriodRecord[]
 }
 
 /**
- * Fills in the withheld rules that a record only counts: those that were due, are not in the
- * record, and had not been sent. If there are more of those than the count, the rules have changed
- * since, and none is filled in. Tool calls are left as they are, since the log lacks their files.
+ * Infers the ids of withheld rules that a record only counts: the rules that were due, are not in
+ * the record, and had not been sent. If there are more candidates than the count, the rules have
+ * changed since, and no id is inferred. Tool calls are skipped, since the log lacks their files.
  */
 export function withInferredIds(
   records: readonly PeriodRecord[],
@@ -189,7 +194,7 @@ function fillIn(groups: WithheldGroup[], ids: string[]): void {
   }
 }
 
-/** What was sent, ranked as `countWithheld` are. */
+/** What was sent, in the same order as `countWithheld`. */
 export function countSent(records: readonly PeriodRecord[]): Delivered[] {
   const rows = new Map<string, Delivered>();
   for (const { project, surface, sent } of records) {

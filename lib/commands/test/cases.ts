@@ -3,7 +3,7 @@ import { WINDOWS_PATH } from "../../match/glob/syntax.ts";
 import { BeeError } from "../../util/errors.ts";
 import { nearest } from "../../util/nearest.ts";
 
-/** What the hook does to a call: it blocks it, lets it pass with a reminder, or lets it pass. */
+/** What the hook does with a call: refuse it, allow it with a reminder, or allow it. */
 export type CaseOutcome = "refuse" | "remind" | "allow";
 
 /** One thing that the agent does. */
@@ -14,7 +14,7 @@ export type Step =
 
 /** One call, and what the hook should do to it. */
 export interface Case {
-  /** Its line in the file, and that line's text. */
+  /** The case's line number in the file, and that line's text. */
   line: number;
   text: string;
   expected: CaseOutcome;
@@ -66,10 +66,10 @@ export function readCases(text: string, name: string): Case[] {
   }
   if (errors.length > 0) {
     const lines = errors.slice(0, MOST_ERRORS).map(([line, cause]) => `${name}:${line}: ${cause}`);
-    throw badLine(lines.join("\n"));
+    throw badInputError(lines.join("\n"));
   }
   if (cases.length === 0) {
-    throw badLine(`${name} has no case. Write one such as: refuse $ git push`);
+    throw badInputError(`${name} has no case. Write one such as: refuse $ git push`);
   }
   return cases;
 }
@@ -79,12 +79,15 @@ function splitKeyword(line: string): { keyword: CaseOutcome | "given"; rest: str
   const keyword = withoutInvisibles(word).toLowerCase();
   if (KEYWORDS.includes(keyword)) return { keyword: keyword as CaseOutcome | "given", rest };
   const meant = /^(den|block|reject)/.test(keyword) ? "refuse" : nearest(keyword, KEYWORDS);
-  throw badLine(
+  throw badInputError(
     `A line starts with refuse, allow, remind or given.${meant ? ` Did you mean ${meant}?` : ""}`,
   );
 }
 
-/** Removes the characters that pasting from a web page adds. In an added line they may be meant. */
+/**
+ * Removes the invisible characters that pasting from a web page adds. Not used on an added line,
+ * where they may be intended.
+ */
 function withoutInvisibles(text: string): string {
   return text.replace(/[\xa0\u202f]/g, " ").replace(/[\xad\u200b\u2060\ufeff]/g, "");
 }
@@ -96,25 +99,29 @@ function readStep(text: string): Step {
     [];
   const path = withoutInvisibles(quoted ?? plain ?? "");
   if (!path || /^[`'“‘]/.test(path)) {
-    throw badLine(
+    throw badInputError(
       'Expected $ COMMAND, FILE, FILE: LINE or finish. A path with a space needs "straight quotes".',
     );
   }
-  if (WINDOWS_PATH.test(path)) throw badLine("The path has a backslash: separate folders with /.");
+  if (WINDOWS_PATH.test(path)) {
+    throw badInputError("The path has a backslash: separate folders with /.");
+  }
   if (/^[/~]|(^|\/)\.\.(\/|$)|\/$|\*/.test(path)) {
-    throw badLine("The path must name one file, from the root of the repository.");
+    throw badInputError("The path must name one file, from the root of the repository.");
   }
   return { kind: "write", path, added: added || undefined };
 }
 
 function shellStep(line: string): Step {
-  if (line === "") throw badLine("The command after $ is missing.");
+  if (line === "") throw badInputError("The command after $ is missing.");
   const unquoted = line.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"|\s#.*/g, "x");
   if (/(^|[\s=])[–—“‘„]/.test(unquoted)) {
-    throw badLine("The command has a long dash or a curly quote: write -, -- or a straight quote.");
+    throw badInputError(
+      "The command has a long dash or a curly quote: write -, -- or a straight quote.",
+    );
   }
   if (/['"\\]/.test(unquoted)) {
-    throw badLine(
+    throw badInputError(
       "The command has an open quote or ends in a backslash. A case must fit on one line.",
     );
   }
@@ -125,6 +132,6 @@ function withoutComment(text: string): string {
   return withoutInvisibles(text).replace(/\s#.*/, "").trim();
 }
 
-function badLine(message: string): BeeError {
+function badInputError(message: string): BeeError {
   return new BeeError("bad_input", message);
 }

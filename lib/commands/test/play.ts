@@ -1,4 +1,4 @@
-// Plays one case through the hook's own code, in a conversation of its own.
+// Runs one test case through the hook's own code, in a fresh conversation.
 import type { Agent } from "../../agents/agent.ts";
 import { Projects } from "../../engine/activity.ts";
 import { DISK, type FileView } from "../../engine/file_view.ts";
@@ -33,7 +33,10 @@ export interface Played {
 /** The files that a case has written, by absolute path, each with a version. */
 type Written = Map<string, string>;
 
-/** Plays the `given` steps as if they passed and succeeded, and then judges the case's own step. */
+/**
+ * Applies the `given` steps as if they were allowed and succeeded, and then judges the case's own
+ * step.
+ */
 export function play(ruleSet: RuleSet, agent: Agent, { given, step, branch }: Case): Played {
   const simulator = new Simulator(ruleSet, agent);
   const written: Written = new Map();
@@ -86,7 +89,7 @@ function hookEvent({ workspace }: RuleSet, step: Step): SimulatedEvent["event"] 
 
 /** What the steps delete recursively. A generated folder need not exist where the cases run. */
 function removedFolders({ workspace }: RuleSet, steps: readonly Step[]): string[] {
-  // Told that everything is a folder, the reader lists only what a recursive command removes.
+  // If every path is a folder, `readShell` reports only the deletions of recursive commands.
   const place = { cwd: workspace.cwd, isFolder: () => true, namesIn: () => [] };
   return steps.flatMap((step) => step.kind === "shell" ? readShell(step.line, place).changes : [])
     .filter(({ path, folder, by }) =>

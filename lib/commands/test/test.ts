@@ -1,4 +1,4 @@
-// `bee test`: runs example calls through the hook's code, and reports those with another outcome.
+// `bee test`: runs example calls through the hook's code, and reports unexpected outcomes.
 import { agentNamed } from "../../agents/table.ts";
 import { type Command, defineCommand } from "../../cli/command.ts";
 import type { Screen } from "../../cli/screen.ts";
@@ -22,13 +22,13 @@ import { play } from "./play.ts";
 
 /** A check, and where it is written. */
 export interface TestedCheck {
-  /** Its id. */
+  /** The check's id. */
   id: string;
-  /** Its sentence. */
+  /** The text of the check's rule. */
   text: string;
-  /** Its rule file and line; null for a stored rule. */
+  /** The check's rule file. Null for a stored rule. */
   source: string | null;
-  /** See `source`. */
+  /** The check's line in `source`. Null for a stored rule. */
   line: number | null;
 }
 
@@ -38,13 +38,16 @@ export interface TestResult {
   ok: boolean;
   /** How many cases there are. */
   cases: number;
-  /** The cases with another outcome. `checks` are those that blocked the call, or reminded. */
+  /**
+   * The cases with an unexpected outcome. `checks` lists the checks that blocked the call or sent a
+   * reminder.
+   */
   mismatches: {
     line: number;
     text: string;
     expected: CaseOutcome;
     actual: CaseOutcome;
-    /** Each with what it matched or requires, as the agent is told. */
+    /** `reason` is what the check matched or requires, as the agent is told. */
     checks: (TestedCheck & { reason: string })[];
     /** A likely mistake in the case itself. */
     hint: string | null;

@@ -28,12 +28,12 @@ import type { Loading } from "../../util/loading.ts";
 import { resolveGiven } from "../../util/paths.ts";
 import { describeBadChecks, readErrorWarnings } from "../common/warnings.ts";
 
-/** What `why` is asked, with the rules and the agents looked up. */
+/** The options of `why`, with the rules and the agents resolved. */
 export interface Question {
   ruleSet: RuleSet;
   /** The agents to answer for. */
   agents: readonly Agent[];
-  /** Those, and every other agent in use. */
+  /** `agents`, plus every other agent in use. */
   agentsInUse: readonly Agent[];
   /** The layer whose settings a fix changes. */
   layer: Layer;
@@ -44,21 +44,21 @@ export interface Question {
 
 /** A rule or note that applies to a call. */
 export interface BroughtItem {
-  /** Whether it is a rule or a note. */
+  /** Whether the item is a rule or a note. */
   kind: Kind;
-  /** Its id. */
+  /** The item's id. */
   id: string;
-  /** Its text. */
+  /** The item's text. */
   text: string;
-  /** Its check in words, if that requires a run, a change or a file. */
+  /** The rule's check in words, if it requires a run, a change or a file. */
   requirement?: string;
-  /** What it does with each agent that it concerns. */
+  /** The item's effect for each agent that it concerns, by agent name. */
   agents: Record<string, Effect>;
 }
 
 /** The rules and notes that apply to a write or a command. */
 export interface Brought {
-  /** In the order in which they would be sent. */
+  /** The rules and notes, in the order in which they would be sent. */
   items: BroughtItem[];
   /** The agents that were forecast. */
   agents: string[];
@@ -189,8 +189,9 @@ export function listObligationEffects(
 }
 
 /**
- * A rule set that reads every rule file with an obligation on every call. The hook reads a nested one
- * for a command at the root once a file below it has changed, and `why` assumes that one has.
+ * A rule set that reads every rule file with an obligation on every call. For a command at the
+ * root, the hook reads a nested rule file only once a file below it has changed, and `why` assumes
+ * such a change.
  */
 class WithNestedObligations extends RuleSet {
   readonly #nested: string[];

@@ -50,28 +50,31 @@ import {
 export interface Verdict {
   /** The surface in question. */
   surface: Surface;
-  /** To every agent in use; null if that depends on a prompt or a file that was not given. */
+  /**
+   * Whether the item is sent to every agent in use. Null if that depends on a prompt or a file that
+   * was not given.
+   */
   sent: boolean | null;
-  /** It reaches every agent in use, at once or on a later turn. */
+  /** The item reaches every agent in use, at once or on a later turn. */
   arrives?: boolean;
-  /** Why not. */
+  /** Why the item is not sent. */
   reason?: VerdictReason;
-  /** Its place in the queue, from 1. */
+  /** The item's position in the queue, counted from 1. */
   place?: number;
-  /** How many items of its kind the surface takes. */
+  /** How many items of this kind the surface takes. */
   cap?: number;
-  /** Whether each agent gets it, if that was forecast. */
+  /** Whether each agent gets the item, if that was forecast. */
   agents?: Record<string, boolean>;
-  /** The same in plain words. */
+  /** The verdict in plain words. */
   message: string;
-  /** A shell command that would get it sent. */
+  /** A shell command that would get the item sent. */
   cure?: string;
 }
 
 /** The result for the item, for one agent or for all. */
 interface Answer extends Omit<Verdict, "surface" | "sent" | "reason" | "agents"> {
   fate: Fate;
-  /** What to do if no command helps. It follows the messages of all agents. */
+  /** What to do if no command helps. It is appended after the messages of all agents. */
   advice?: string;
 }
 
@@ -187,7 +190,8 @@ export class VerdictBuilder {
     const ruleSet = this.#ruleSet;
     const { config, workspace } = ruleSet;
     const file = path && resolveGiven(workspace.cwd, path);
-    // A fix must not cost any agent in use a rule, even one that the user did not ask about.
+    // A fix must not cause any agent in use to lose a rule, even an agent that the user did not ask
+    // about.
     const forecast = this.#forecast ??= new Forecast(ruleSet, agentsInUse, [
       ...file ? [{ path: file }] : [],
       ...sampleFiles(ruleSet, [item]),
@@ -369,7 +373,10 @@ export class VerdictBuilder {
     return { fate: "needs-match", message: `It applies to ${needs}. Try one with ${flags}.` };
   }
 
-  /** An obligation depends on the whole conversation, so this says what each given call does to it. */
+  /**
+   * An obligation depends on the whole conversation, so this describes each given call's effect on
+   * it.
+   */
   #answerForObligation(rule: AnyRule): Answer {
     const { agents: [agent], path, content, command } = this.question;
     const calls: [subject: string, SimulatedEvent][] = [];

@@ -22,15 +22,15 @@ import { readErrorWarnings } from "../common/warnings.ts";
 import { type Brought, type Question, simulateCalls } from "./call.ts";
 import { type Verdict, VerdictBuilder } from "./verdict.ts";
 
-/** What `why` is asked. */
+/** The options of `why`. */
 export interface WhyOptions {
-  /** A file to write, from the workspace's folder. */
+  /** A file to simulate a write to, relative to the workspace's folder. */
   path?: string;
   /** The lines that the write adds. It needs `path`. */
   content?: string;
   /** A shell line to run. */
   command?: string;
-  /** The agent to answer for. By default, each that is in use. */
+  /** The agent to answer for. Defaults to every agent in use. */
   agent?: string;
   /** Ignores personal rules and settings, as `check` does with `shared`. */
   shared?: boolean;
@@ -38,11 +38,11 @@ export interface WhyOptions {
 
 /** Why an item is or is not sent. */
 export interface Why {
-  /** Whether it is a rule or a note. */
+  /** Whether the item is a rule or a note. */
   kind: Kind;
-  /** Its whole id. */
+  /** The item's full id. */
   id: string;
-  /** Its text. */
+  /** The item's text. */
   text: string;
   /** The answer for each surface. */
   surfaces: Verdict[];
@@ -158,7 +158,7 @@ export const whyCommand: Command = defineCommand({
 
 function showWhy(screen: Screen, { kind, id, text, surfaces, lastSent }: Why): void {
   screen.say(`${kind === "rule" ? "Rule" : "Note"} ${id}: ${opening(text)}`, "bold");
-  // That a rule is not for some kind of call goes without saying, unless it is for none.
+  // Hide the surfaces that are outside the rule's scope, unless all of them are.
   const relevant = surfaces.filter(({ reason, agents }) => reason !== "scope" || agents);
   for (const verdict of relevant.length > 0 ? relevant : surfaces) {
     const { surface, sent, message, cure } = verdict;

@@ -11,8 +11,8 @@ export interface Mention {
 
 /** A longer line is data, not guidance. */
 const MAX_LINE = 2000;
-/** How many characters before and after a name count as its sentence, at most. */
-const REACH = 300;
+/** The maximum number of characters on each side of a name that count as its sentence. */
+const MAX_SENTENCE_CONTEXT = 300;
 const SENTENCE_END = /(?<!e\.g|i\.e)\.\s/;
 const STARTS_BLOCK = /^[\s>]*(?:$|[-*+|] |\d+[.)] |#+ )/;
 const SHELL_FENCE = /[`~]\s*(?:(?:ba|z)?sh|shell|console)?\s*$/;
@@ -39,7 +39,7 @@ const NOT_A_CLAIM = new RegExp(
   })\b|❌`,
   "i",
 );
-/** The same, for the words right before the name. */
+/** Like `NOT_A_CLAIM`, for the words directly before the name. */
 const NEGATED = /\b(?:not|no|never|like|(?:not|never|n't) (?:use|run|add))\W*$/i;
 /** The old name in a mapping such as "`old/` → `new/`". An arrow before prose only describes a path. */
 const BEFORE_NEW_NAME = /^\S+?[`*\s]*(?:[→⇒⟶]|-?[-=]>)[`*\s]*[\w.@-]*\//;
@@ -47,7 +47,9 @@ const TABLE_OF_OLD_NAMES = /^\s*\|.*\b(?:old|former|previous|before|was)\b/i;
 const TABLE_DELIMITER = /^\s*\|[\s:|-]+$/;
 const SKIPPED_HEADING = /\b(?:examples?|renam\w+|removed)\b/i;
 
-/** What a Markdown text mentions, except in a sentence that does not claim that it exists. */
+/**
+ * The paths and commands in a Markdown text, except in sentences that do not claim that they exist.
+ */
 export function findMentions(text: string): Mention[] {
   const lines = text.split("\n").map((line) => line.length > MAX_LINE ? "" : line);
   const mentions: Mention[] = [];
@@ -70,8 +72,11 @@ export function findMentions(text: string): Mention[] {
     const isSkipped = listsOldNames || SKIPPED_HEADING.test(heading) ||
       NOT_A_CLAIM.test(proseOf(leadIn));
     for (const { index, ...found } of isSkipped ? [] : namesIn(line, !!fence)) {
-      const before = `${above} ${line.slice(0, index)}`.slice(-REACH).split(SENTENCE_END).at(-1)!;
-      const after = `${line.slice(index)} ${below}`.slice(0, REACH).split(SENTENCE_END)[0];
+      const before = `${above} ${line.slice(0, index)}`.slice(-MAX_SENTENCE_CONTEXT).split(
+        SENTENCE_END,
+      ).at(-1)!;
+      const after =
+        `${line.slice(index)} ${below}`.slice(0, MAX_SENTENCE_CONTEXT).split(SENTENCE_END)[0];
       if (NEGATED.test(before) || NOT_A_CLAIM.test(proseOf(before + after))) continue;
       if (BEFORE_NEW_NAME.test(after)) continue;
       mentions.push({ ...found, line: at + 1 });
@@ -106,7 +111,7 @@ function commentAbove(lines: readonly string[], at: number): string {
   return /^\s*#/.test(lines[at - 1]) ? lines[at - 1] : "";
 }
 
-/** A text without its code and paths, whose words say nothing about the sentence. */
+/** A text without its code spans and paths, so that words in those are not mistaken for prose. */
 function proseOf(text: string): string {
   return withoutCodeSpans(text).split(/\s/).filter((word) => !word.includes("/")).join(" ");
 }

@@ -1,4 +1,4 @@
-// Which of the paths that rules mention were once tracked, and are gone.
+// Finds the paths that rules mention and that git used to track, but that no longer exist.
 import { baseName } from "../../../match/shell/arguments.ts";
 import { sparseFiles } from "../../../project/git.ts";
 import { deletedPaths, isShallow, pathsInCommit } from "../../../project/git_history.ts";
@@ -10,25 +10,31 @@ import { ancestors, pathInside, resolvePath } from "../../../util/paths.ts";
 /** A path as a rule writes it. */
 export interface NamedPath {
   text: string;
-  /** The folders that it may start in, relative to the root. The rule file's own comes first. */
+  /**
+   * The folders that the path may be relative to, each relative to the root. The rule file's own
+   * folder comes first.
+   */
   folders: readonly string[];
 }
 
-/** What became of a path that is not there. It is `unknown` if the clone lacks the history. */
-export type Loss = "deleted" | "deleted by branch" | "unknown";
+/** What happened to a missing path. It is `unknown` if the clone lacks the history. */
+export type MissingPathStatus = "deleted" | "deleted by branch" | "unknown";
 
 /** A route or a slash command, such as `/docs`, and a tool's folder in any project, such as `.cursor/`. */
 const NOT_A_FILE = /^\/[^.]*$|^\.\w[^/]*\/$/;
-/** Unlike words such as "and/or". */
+/** Matches text that is clearly a path, unlike "and/or". */
 const SURELY_A_PATH = /^\.\.?\/|\/$|\.\w+$/;
 
-/** The paths that are gone. One that git never tracked is left out: it is nearly always an example. */
+/**
+ * The mentioned paths that are gone. Paths that git never tracked are skipped, since they are
+ * nearly always examples.
+ */
 export function findLostPaths<T extends NamedPath>(
   workspace: Workspace,
   tracked: readonly string[],
   named: readonly T[],
   base?: string,
-): Map<T, Loss> {
+): Map<T, MissingPathStatus> {
   const { root } = workspace.project;
   const sparse = new Set(sparseFiles(workspace).flatMap(ancestors));
   const exists = (path: string): boolean => sparse.has(path) || !!stat(`${root}/${path}`, false);
@@ -63,7 +69,7 @@ export function findLostPaths<T extends NamedPath>(
   const lacksHistory = !deleted || (missing.length > 0 && isShallow(root));
   const looksLikePath = ({ text, folders }: NamedPath): boolean =>
     SURELY_A_PATH.test(text) || folders.some((folder) => exists(`${folder}/${text.split("/")[0]}`));
-  const losses = new Map<T, Loss>();
+  const losses = new Map<T, MissingPathStatus>();
   for (const { one, paths, hasSlash } of missing) {
     const isAmong = (found?: Set<string>): boolean => paths.some((path) => found?.has(path));
     if (isAmong(inBase)) losses.set(one, base ? "deleted by branch" : "deleted");

@@ -18,7 +18,7 @@ import { findMentions, type Mention } from "./mentions.ts";
 import { findLostPaths, type NamedPath } from "./paths.ts";
 import { Manifests } from "./tasks.ts";
 
-/** A mention, and the rule that has it. */
+/** A mention of a path or command, with its location in a rule. */
 interface Reference extends NamedPath, Pick<Mention, "kind"> {
   place: Pick<CheckWarning, "id" | "source" | "line">;
 }
@@ -29,15 +29,15 @@ const DEFINED_IN = { script: "package.json", target: "makefile" };
 export function checkReferences({ ruleSet, tracked, checked }: Subject, base?: string): Remarks {
   const { workspace } = ruleSet;
   const { path: paths = [], command: commands = [] } = Object.groupBy([
-    ...inRuleFiles(ruleSet.following),
-    ...inStoredRules(ruleSet.following),
-    ...checked.filter((rule) => isOwn(ruleSet.following, rule)).flatMap(inNeeds),
+    ...referencesInRuleFiles(ruleSet.following),
+    ...referencesInStoredRules(ruleSet.following),
+    ...checked.filter((rule) => isOwn(ruleSet.following, rule)).flatMap(referencesInNeeds),
   ], ({ kind }) => kind);
   const manifests = new Manifests(workspace.project.root, tracked);
   const losses = [...findLostPaths(workspace, tracked, paths, base)];
   const warnings = [
     ...losses.filter(([, loss]) => loss !== "unknown").map(([{ place, text }, loss]) =>
-      stale(
+      staleReferenceWarning(
         place,
         `${text}, which ${
           loss === "deleted" ? "was deleted or moved" : "this branch deletes or moves"
@@ -46,24 +46,26 @@ export function checkReferences({ ruleSet, tracked, checked }: Subject, base?: s
     ),
     ...commands.flatMap(({ place, text }) =>
       manifests.undefinedIn(text).map(({ kind, name }) =>
-        stale(place, `the ${kind} '${name}', which no ${DEFINED_IN[kind]} defines`)
+        staleReferenceWarning(place, `the ${kind} '${name}', which no ${DEFINED_IN[kind]} defines`)
       )
     ),
   ];
   return {
     warnings: [
       ...new Map(warnings.map((warning) => [warning.message, warning])).values(),
-      ...notChecked(losses.flatMap(([{ text }, loss]) => loss === "unknown" ? text : [])),
+      ...missingHistoryWarning(
+        losses.flatMap(([{ text }, loss]) => loss === "unknown" ? text : []),
+      ),
     ],
   };
 }
 
-function stale(place: Reference["place"], what: string): CheckWarning {
+function staleReferenceWarning(place: Reference["place"], what: string): CheckWarning {
   const where = place.source ? `${place.source}:${place.line}` : `Rule ${place.id}`;
   return { code: "stale_reference", ...place, message: `${where} names ${what}.` };
 }
 
-function notChecked(paths: readonly string[]): CheckWarning[] {
+function missingHistoryWarning(paths: readonly string[]): CheckWarning[] {
   if (paths.length === 0) return [];
   const names = [...new Set(paths)];
   const message = "This clone is shallow or partial, so bee could not check whether " +
@@ -78,7 +80,7 @@ function isOwn({ all }: RuleSet, { id, layer }: AnyRule): boolean {
   return all.find(id)?.file.format !== "ruleFolders";
 }
 
-function inRuleFiles({ all, workspace: { project: { root } } }: RuleSet): Reference[] {
+function referencesInRuleFiles({ all, workspace: { project: { root } } }: RuleSet): Reference[] {
   const files = all.files.filter(describesProject);
   const sections = sectionsIn(files).filter(({ source, included }) =>
     !included || isMarkdown(source)
@@ -93,7 +95,7 @@ function inRuleFiles({ all, workspace: { project: { root } } }: RuleSet): Refere
   });
 }
 
-/** A file that cannot be decoded has a warning of its own. */
+/** A file's text, or "" if it cannot be decoded. That case has its own warning elsewhere. */
 function textOf(root: string, source: string): string {
   try {
     return readSource(resolvePath(root, source), source);
@@ -103,14 +105,14 @@ function textOf(root: string, source: string): string {
   }
 }
 
-function inStoredRules(ruleSet: RuleSet): Reference[] {
+function referencesInStoredRules(ruleSet: RuleSet): Reference[] {
   return ruleSet.stored().filter((rule) => rule.enabled && !rule.imported && isOwn(ruleSet, rule))
     .flatMap(({ id, text }) =>
       findMentions(text).map(({ kind, text }) => ({ kind, text, folders: ["."], place: { id } }))
     );
 }
 
-function inNeeds(rule: AnyRule): Reference[] {
+function referencesInNeeds(rule: AnyRule): Reference[] {
   const { id } = rule;
   const place = rule.layer === "file" ? { id, source: rule.source, line: rule.line } : { id };
   return neededCommands(rule).flatMap(spellingsOf)

@@ -18,8 +18,9 @@ const PLACEHOLDER = /^(?:foo|bar|x+|my-.*|your-.*|some-.*|.*-name|script|target|
 /** pnpm, Yarn and Bun also run installed programs by name. These names can only be scripts. */
 const SCRIPT_NAME = /:|^(?:build|check|dev|format|lint|start|test|type-?check)$/;
 const MAKEFILE = /^(?:GNUm|[Mm])akefile|\.(?:mk|make|mak)$/;
-/** With one of these, some makefiles may be generated, or in a submodule. */
-const GIVES_MAKEFILES = /^(?:CMakeLists\.txt|configure.*|Makefile\.(?:am|in|PL)|\.gitmodules)$/;
+/** If the repository has one of these files, some makefiles may be generated or in a submodule. */
+const IMPLIES_OTHER_MAKEFILES =
+  /^(?:CMakeLists\.txt|configure.*|Makefile\.(?:am|in|PL)|\.gitmodules)$/;
 
 /** The `package.json` files and makefiles of a repository, each read on first use. */
 export class Manifests {
@@ -40,7 +41,7 @@ export class Manifests {
       );
   }
 
-  /** The texts of the tracked files with such a name. None if one of them cannot be read. */
+  /** The texts of the tracked files whose name matches. Empty if any of them cannot be read. */
   #read(name: RegExp): string[] {
     const texts = this.tracked.filter((path) => name.test(baseName(path)))
       .map((path) => tryReadUnlessLinkedOut(this.root, `${this.root}/${path}`));
@@ -63,7 +64,7 @@ function tasksRunBy([program, ...rest]: Word[]): UndefinedTask[] {
   const isScript = first === "run"
     ? program.text.endsWith("npm") || SCRIPT_NAME.test(name)
     : /^(?:pnpm|yarn)$/.test(program.text) && SCRIPT_NAME.test(name);
-  // These two work without a script.
+  // `env` and `start` work even if no such script is defined.
   return isScript && !/^(?:env|start)$/.test(name) ? [{ kind: "script", name }] : [];
 }
 
@@ -87,7 +88,7 @@ function targetTest(
   const makefiles = new Set(tracked.map(baseName).filter((name) => MAKEFILE.test(name)));
   const includesOthers = wordsAfter(/^ *[-s]?include +([^#\n]+)/gm)
     .some((path) => !makefiles.has(baseName(path)) && !path.includes(".env"));
-  const hasUntracked = tracked.some((path) => GIVES_MAKEFILES.test(path));
+  const hasUntracked = tracked.some((path) => IMPLIES_OTHER_MAKEFILES.test(path));
   const targets = wordsAfter(/^([^\t#:=\n][^#:=\n]*):(?!:?=)/gm);
   if (texts.length === 0 || includesOthers || hasUntracked || targets.includes(".DEFAULT")) {
     return () => true;

@@ -7,10 +7,10 @@ export class Html {
   constructor(readonly source: string) {}
 }
 
-/** What a template takes. A number gets its thousands separators, and `false` is left out. */
+/** A value in a template. A number gets thousands separators, and `false` is left out. */
 export type Content = Html | string | number | false | readonly Content[];
 
-/** The tag of a template. Attributes that take a value must be quoted. */
+/** A template tag that escapes its values. Attribute values in the template must be quoted. */
 export function markup(parts: TemplateStringsArray, ...values: Content[]): Html {
   return new Html(String.raw({ raw: parts }, ...values.map(sourceOf)));
 }
@@ -23,7 +23,7 @@ function sourceOf(content: Content): string {
   return escapeControls(content).replace(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
 }
 
-/** The characters in a line of a command's box, for a browser that cannot fit the box to its text. */
+/** The characters per line of a command box, for browsers that cannot size the box to its text. */
 const COMMAND_COLUMNS = 30;
 
 /** A card with a title, and a line that says what is in it. */
@@ -45,8 +45,12 @@ export function folded(label: string, content: Content): Html {
   return markup`<details><summary>${label}</summary>${content}</details>`;
 }
 
-/** The first rows, and the others folded. */
-export function firstOf<T>(rows: readonly T[], most: number, show: (rows: T[]) => Html): Content {
+/** Shows the first rows, and puts the rest in a collapsed section. */
+export function showFirstAndFoldRest<T>(
+  rows: readonly T[],
+  most: number,
+  show: (rows: T[]) => Html,
+): Content {
   if (rows.length === 0) return false;
   // Folding a single row would save no space.
   const rest = rows.length > most + 1 ? rows.slice(most) : [];
@@ -75,7 +79,7 @@ export function list(entries: readonly Content[]): Html {
   return markup`<ul>${entries.map((entry) => markup`<li>${entry}</li>\n`)}</ul>`;
 }
 
-/** A row's text over its id, place and detail. If anything is shortened or summed up, it opens. */
+/** A row's text above its id, location and detail. A shortened or merged row can be expanded. */
 export function item(rows: Rows, row: Row, ...tags: string[]): Html {
   const { name, place, text, project, detail, inFull, items } = row;
   const facts = [name, text && place, project, ...tags].filter(Boolean).join(" · ");

@@ -10,11 +10,11 @@ import {
   type Rows,
 } from "../rows.ts";
 import {
-  aboutDisabled,
-  aboutQuiet,
-  aboutSwitch,
+  aboutAdaptiveDelivery,
   aboutUnnamed,
+  disabledChecksTitle,
   NO_FILE,
+  quietChecksTitle,
   unusedRules,
 } from "../sentences.ts";
 import type { Steering } from "../steering.ts";
@@ -23,7 +23,6 @@ import { chart } from "./chart.ts";
 import {
   command,
   type Content,
-  firstOf,
   folded,
   type Html,
   item,
@@ -31,6 +30,7 @@ import {
   markup,
   meter,
   section,
+  showFirstAndFoldRest,
   table,
   timestamp,
 } from "./html.ts";
@@ -74,7 +74,7 @@ function caught(rows: Rows): Content {
     "caught",
     "What checks caught",
     "Attempts that bee saw, with each check as it is today. A dash means that bee does not measure it.",
-    firstOf(cells, SHOWN.rows, (some) => table(head, some)),
+    showFirstAndFoldRest(cells, SHOWN.rows, (some) => table(head, some)),
   );
 }
 
@@ -83,9 +83,9 @@ export function disabled(rows: Rows): Content {
   const checks = rows.report.disabledChecks.map((check) => item(rows, rows.of(check)));
   return checks.length > 0 && section(
     "disabled",
-    aboutDisabled(rows.report),
+    disabledChecksTitle(rows.report),
     "These catch nothing while they are off. To see why one is off: bee why ID",
-    firstOf(checks, SHOWN.rules, list),
+    showFirstAndFoldRest(checks, SHOWN.rules, list),
   );
 }
 
@@ -101,12 +101,15 @@ function starved(rows: Rows): Content {
 function cards(rows: Rows, all: Card[]): Content {
   const card = ({ label, command: line, words, rules }: Card): Html =>
     markup`<div class="fix"><div>${
-      firstOf(rows.byFile(rules), SHOWN.rules, (some) => list(some.map((row) => item(rows, row))))
+      showFirstAndFoldRest(rows.byFile(rules), SHOWN.rules, (some) =>
+        list(some.map((row) =>
+          item(rows, row)
+        )))
     }</div>
 <div><h3>${label} <span>${counted(rules.length, "rule")}</span></h3>${!!line && command(line)}${
       !!words && markup`<p>${words}</p>`
     }</div></div>\n`;
-  return firstOf(all, SHOWN.cards, (some) => markup`${some.map(card)}`);
+  return showFirstAndFoldRest(all, SHOWN.cards, (some) => markup`${some.map(card)}`);
 }
 
 function byDay({ days }: Steering): Content {
@@ -135,7 +138,7 @@ function withheld(rows: Rows): Content {
     "withheld",
     "What was withheld",
     "Rules before notes, and the highest total first. The rules of one file are added up.",
-    firstOf(cells, SHOWN.rows, (some) => table(head, some)),
+    showFirstAndFoldRest(cells, SHOWN.rows, (some) => table(head, some)),
     aboutUnnamed(report).map((sentence) => markup`<p class="aside">${sentence}</p>`),
   );
 }
@@ -150,7 +153,7 @@ function fileTokens(rows: Rows): Content {
     "files",
     "Tokens by rule file",
     "An estimate of what bee sent, without what agents load by themselves.",
-    firstOf(meters, SHOWN.meters, list),
+    showFirstAndFoldRest(meters, SHOWN.meters, list),
   );
 }
 
@@ -168,7 +171,7 @@ function agentTokens({ tokens }: Steering): Content {
 }
 
 function adaptive(report: Steering): Content {
-  return aboutSwitch(report).map((sentence) =>
+  return aboutAdaptiveDelivery(report).map((sentence) =>
     section("adaptive", "Adaptive delivery", sentence, command(report.adaptive!.command))
   );
 }
@@ -191,7 +194,8 @@ function unrecorded(rows: Rows): Content {
     "Not in the log",
     "This project's enabled rules that no call sent or withheld.",
     cards(rows, unseen),
-    quiet.length > 0 && markup`<h3>${aboutQuiet(report)}</h3>${firstOf(quiet, SHOWN.rules, list)}`,
+    quiet.length > 0 &&
+      markup`<h3>${quietChecksTitle(report)}</h3>${showFirstAndFoldRest(quiet, SHOWN.rules, list)}`,
     unused,
   );
 }
@@ -212,7 +216,7 @@ function logs(rows: Rows): Content {
     "logs",
     "Logs",
     "The calls in each log file during this period.",
-    firstOf(cells, SHOWN.rows, (some) => table(head, some)),
+    showFirstAndFoldRest(cells, SHOWN.rows, (some) => table(head, some)),
   );
 }
 
@@ -228,6 +232,10 @@ function failures(id: string, title: string, lead: string, all: Steering["failur
       id,
       title,
       lead,
-      firstOf(cells, SHOWN.rows, (some) => table(["Cause", "Last", "Agent", "Times"], some)),
+      showFirstAndFoldRest(
+        cells,
+        SHOWN.rows,
+        (some) => table(["Cause", "Last", "Agent", "Times"], some),
+      ),
     );
 }

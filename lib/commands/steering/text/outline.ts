@@ -12,12 +12,12 @@ import {
   summary,
 } from "../rows.ts";
 import {
-  aboutDisabled,
+  aboutAdaptiveDelivery,
   aboutLog,
-  aboutQuiet,
-  aboutSwitch,
   aboutUnnamed,
   alerts,
+  disabledChecksTitle,
+  quietChecksTitle,
   unusedRules,
   withheldNothing,
 } from "../sentences.ts";
@@ -28,14 +28,14 @@ import { total } from "../withheld.ts";
 
 /** How a format writes each part of the outline. It escapes all text. */
 export interface Writer {
-  /** How many rows of a table, or rules of a list, it has room for. */
+  /** How many table rows, or list entries, the format has room for. */
   room: { rows: number; rules: number };
   notice(sentences: string[]): void;
   /** Starts a part, with a title or without. */
   part(title?: string): void;
   say(sentence: string, tone?: "good" | "bad"): void;
   table(table: Table): void;
-  /** Some rules, and then a line for those that had no room, if any. */
+  /** Writes a list of rules, followed by the line `more` if some did not fit. */
   rules(rows: Row[], more: string): void;
   /** What to do about the rules above. */
   action(card: Partial<Card>): void;
@@ -55,17 +55,17 @@ export function outline(out: Writer, report: Steering): void {
   out.notice([report.notice, ...aboutLog(report)]);
   for (const sentence of alerts(rows, SHOWN_LOGS)) out.say(sentence, "bad");
   caught(out, rows);
-  checks(out, rows, aboutDisabled(report), report.disabledChecks);
+  checks(out, rows, disabledChecksTitle(report), report.disabledChecks);
   if (report.log.inPeriod === 0) return;
   const starved = (report.unnamedRules > 0 ? "at least " : "") +
     counted(report.starved.length, "rule");
   cards(out, rows, `Starved (${starved} withheld, and not sent since)`, rows.starved());
   withheld(out, rows);
-  checks(out, rows, aboutQuiet(report), report.quietTriggers);
+  checks(out, rows, quietChecksTitle(report), report.quietTriggers);
   cards(out, rows, "Enabled, but not in the log", rows.unseen());
   out.part();
   for (const { sentence } of unusedRules(report)) out.say(sentence);
-  for (const sentence of aboutSwitch(report)) {
+  for (const sentence of aboutAdaptiveDelivery(report)) {
     out.part();
     out.say(sentence);
     out.action({ command: report.adaptive!.command });
