@@ -6,8 +6,8 @@ import {
   type Keys,
   LABEL,
   NARROWING,
+  type ParsedParagraph,
   QUALIFIER,
-  type Reading,
   reworded,
   without,
   words,
@@ -23,11 +23,11 @@ export interface Ban {
   quoted?: string[];
   /** The sentence says "unless asked" or the like, so the file may well show how to do it. */
   isSometimesAllowed?: boolean;
-  /** It holds under any heading: a file that is never to be edited, or not by hand. */
+  /** The ban applies under any heading: the file must never be edited, or never by hand. */
   isLasting?: boolean;
 }
 
-/** What is known beyond the paragraph. */
+/** Information about the rule file, beyond the current paragraph. */
 interface FileContext {
   files(): FolderFiles;
   /** The code that the rule file quotes. */
@@ -41,7 +41,7 @@ const PROHIBITION = words`^(?<head>|.*?(?:[,:]| and| but| so) )(?<negation>${NEV
 const CONTRAST = words`^(?<head>.+?),? (?:instead of|rather than|(?:and |but )?not) (?<tail>.*)`;
 const INSTRUCTION = words`^(?:always |only |we |this \w+ )?
   (?:uses?|run|prefer|keep|create|work|follow|write|fix|install|package manager)\b|^§\d+(?: only)?,? $`;
-/** Other ways to forbid something, as a "never" or a "no". */
+/** Rewrites other ways of forbidding something as "never", "no" or "avoid". */
 const REWORDINGS = {
   "no $1": words`^(.+?) (?:(?:is|are) (?:strictly )?(?:forbidden|banned|prohibited|not allowed)|
     (?:must|should) (?:not|never) be used)$`,
@@ -53,7 +53,7 @@ const REWORDINGS = {
   "never $1 unless asked":
     words`^only (.+?) (?:when|if) (?:[\w']+ ){0,3}(?:ask|request|instruct).*`,
 };
-/** A lead-in whose list is of things not to do. */
+/** Matches a lead-in that introduces a list of things not to do. */
 const NEGATIVE_LIST = words`^(?:what |things )?(?:${NEVER}|don'ts|(?:not|never) to do|to avoid|
   (?:forbidden|banned|prohibited)(?: \w+){0,2})(?: do)?(?: these| this| the following)?$`;
 /** In such a list, the code after "No history changes:" is forbidden, and not the way to comply. */
@@ -64,14 +64,14 @@ const WITH_EXAMPLES = words`^no ([\w -]+): (${CODE_LIST})$`;
 const REASON = words`,? (?:because|since|so|as (?:it|they|this))\b|
   (?:[,:]|,? and) (?:it|they|this|these|which|(?:always |instead )?(?:use|prefer|fix|create|regenerate))\b|
   [,:] (?:always|instead|run|edit)\b`;
-/** The exceptions that a check which blocks once already allows for. */
+/** Exceptions such as "unless asked". A check that blocks once already allows for them. */
 const PERMISSION = words`,? ?\b(?:(?:unless|until|except (?:when|if))(?: [\w']+){0,4}?\s
   (?:ask|request|instruct|told|tell|direct|approv|authori[sz]|permi|necessary|needed|required|unavoidable)|
   without(?: [\w']+){0,3}? (?:ask|request|instruct|told|approv|permission|consent|confirm|discuss|
   (?:good|strong|clear) reason|justif))[^,:]*|
   \b(?:on your own|(?<!add |credit |include )yourself|automatically|autonomously|proactively|
   (?:on behalf of|for) the user|on the user's behalf)\b`;
-/** These look like qualifiers, but narrow nothing. */
+/** Phrases that look like qualifiers, but do not narrow the rule. */
 const EVERYWHERE =
   words`\b(?:(?:in|into|to|on(?= commits)) (?:the |your |any )?(?:tests or )?(?:new |committed |production |source |typescript )?
   (?:code|codebase|paths|repo|repository|git|version control|source control|source files|commits?(?: messages?)?)
@@ -96,12 +96,12 @@ const OUTPUT = /(^|\/)(dist|build|out|target|node_modules|\.next)(\/\**)?$/;
 /** Each package may have one of these, and a rule about one is about all. */
 const PER_PACKAGE = /[.-]lock\b|\.sum$|^changelog\b|^\.env/i;
 const PRONOUN = words`^(?:it|them|(?:this|these|that|those)(?: \w+)?|)$`;
-/** What a later "it" refers to: the code with which a sentence or an entry of a list starts. */
+/** Matches the code that starts a sentence or list item, which a later "it" refers to. */
 const SUBJECT = words`^(?:(?:the|all|files|generated|everything)(?: [\w-]+){0,4}? )?(${CODE_LIST})
   (?: files?| directory| folder)?(?:$|[:,;] | ?[—–]| --? | (?:is|are|contains (?:auto-?)?generated) )`;
 
 /** The checks for what a paragraph forbids. */
-export function bansIn(reading: Reading, file: FileContext): Ban[] {
+export function bansIn(reading: ParsedParagraph, file: FileContext): Ban[] {
   // "Generated files:" under "Do not edit" only groups the items.
   const leadIn = reading.leadIns.findLast((text) => without(text, FILES) !== "");
   return reading.sentences.flatMap((sentence, at) => {
@@ -139,7 +139,12 @@ function subjectOf(sentence: string): string {
   return SUBJECT.exec(sentence.replace(LABEL, ""))?.[1] ?? "";
 }
 
-function bansInClause(clause: string, subject: string, reading: Reading, file: FileContext): Ban[] {
+function bansInClause(
+  clause: string,
+  subject: string,
+  reading: ParsedParagraph,
+  file: FileContext,
+): Ban[] {
   const [label = ""] = LABEL.exec(clause) ?? [];
   if (NARROWING.test(label) || /^in\b/i.test(label)) return [];
   const isLabelPart = words`^(?:${NEVER}|forbidden|banned|prohibited)\b`.test(label);
@@ -163,13 +168,13 @@ function bansInClause(clause: string, subject: string, reading: Reading, file: F
     if (!isListOfPaths(paths)) return [];
     const isLasting = isDirect || /never/i.test(negation);
     const isPlural = /\bany §|§\d+ files\b/i.test(clause);
-    return protection(reading.codeIn(paths), file.files(), isPlural).map((keys) => ({
+    return protectedPathChecks(reading.codeIn(paths), file.files(), isPlural).map((keys) => ({
       keys,
       isLasting,
     }));
   }
   if (negation && COMMIT.test(tail) && isListOfPaths(without(tail, COMMIT))) {
-    const command = reading.codeIn(tail).flatMap((code) => stagingOf(code, file.files()));
+    const command = reading.codeIn(tail).flatMap((code) => gitAddPatterns(code, file.files()));
     if (command.length > 0) return [{ keys: { command } }];
   }
   const isAboutSubject = subject && /^(run|use)\b/i.test(tail) && PRONOUN.test(tail.slice(4));
@@ -180,7 +185,12 @@ function bansInClause(clause: string, subject: string, reading: Reading, file: F
   const object = isAboutSubject ? `run ${subject}` : tail;
   const isOrder = !head || isAboutSubject || INSTRUCTION.test(head) || INSTRUCTION.test(label);
   const [preferred] = reading.codeIn(head);
-  return forbidden(object, { isDirect, isSometimesAllowed, negation, preferred }, reading, file)
+  return checksForBannedList(
+    object,
+    { isDirect, isSometimesAllowed, negation, preferred },
+    reading,
+    file,
+  )
     // "Strict mode, no `any`" is a rule, but "It is quick, no `npm install`" is not.
     .filter((keys) => isOrder || negation && isAboutLines(keys))
     .map((keys) => ({ keys, quoted: reading.codeIn(object), isSometimesAllowed }));
@@ -192,7 +202,11 @@ function isListOfPaths(text: string): boolean {
     !/§\d+(?: files)? (?:in|under|inside|within|with)\b/i.test(text);
 }
 
-function protection(quoted: readonly string[], files: FolderFiles, isPlural: boolean): Keys[] {
+function protectedPathChecks(
+  quoted: readonly string[],
+  files: FolderFiles,
+  isPlural: boolean,
+): Keys[] {
   const isOutput = (code: string): boolean => OUTPUT.test(code) && !files.has(code);
   const path = quoted.flatMap((code) => {
     const glob = files.globOf(code);
@@ -206,8 +220,11 @@ function protection(quoted: readonly string[], files: FolderFiles, isPlural: boo
   return path.length > 0 ? [{ path, unless: quoted.some(isOutput) ? ["^rm "] : [] }] : [];
 }
 
-/** The pattern that stages a path by name. git itself refuses an ignored one, and secrets have a built-in check. */
-function stagingOf(code: string, files: FolderFiles): string[] {
+/**
+ * The `git add` pattern for a path. Ignored paths need none, since git refuses them, and secrets
+ * have a built-in check.
+ */
+function gitAddPatterns(code: string, files: FolderFiles): string[] {
   const glob = files.has(code) && !code.includes(".env") ? files.globOf(code) : undefined;
   return glob ? [`git add ... ${glob.replace("/**", "{,/*}")}`] : [];
 }
@@ -222,11 +239,14 @@ interface Manner {
   preferred: string | undefined;
 }
 
-/** The checks for a list such as "commit secrets, `.env` or keys". One unknown qualifier silences all. */
-function forbidden(
+/**
+ * The checks for a list such as "commit secrets, `.env` or keys". Returns none if any item has an
+ * unknown qualifier.
+ */
+function checksForBannedList(
   list: string,
   { isDirect, isSometimesAllowed, negation = "no", preferred }: Manner,
-  reading: Reading,
+  reading: ParsedParagraph,
   { files, shown }: FileContext,
 ): Keys[] {
   const [, things, place] = words`^(.*?)(?: (?:in|under|inside) (${CODE_LIST}))?$`.exec(
@@ -267,7 +287,7 @@ function forbidden(
     );
   }
   const command = [...new Set(commands)].filter(Boolean);
-  // These only read the stash.
+  // `git stash list` and `git stash show` are read-only.
   const unless = command.includes("git stash") ? ["stash (list|show)"] : [];
   const areExamples = checks.some(({ use }) => use?.[0] === "no-destructive-git");
   if (command.length > 0 && !areExamples) checks.push({ command, unless });

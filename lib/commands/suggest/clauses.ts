@@ -1,27 +1,31 @@
-// Reduces a paragraph to plain sentences, and knows the words that qualify one.
+// Reduces a paragraph to plain sentences, and defines the words that qualify a sentence.
 //
 // English introduces a qualifier with one of a few dozen prepositions and conjunctions. So the
-// finders remove what they understand from a clause, and stay silent if one of those words is left.
+// parsers remove the parts of a clause that they understand, and propose nothing if one of those
+// words remains.
 import { withoutCodeSpans } from "../../rules/markdown/blocks.ts";
 import type { Paragraph } from "./paragraphs.ts";
 
-/** A paragraph without markup. Each span of code is replaced by a mark such as `§3`. */
-export interface Reading {
-  /** Up to the first that opens a special case. One that the next sentence takes back is "". */
+/** A paragraph without markup. Each code span is replaced by a placeholder such as `§3`. */
+export interface ParsedParagraph {
+  /**
+   * The sentences, up to the first one that starts a special case. A sentence that a later one
+   * makes an exception to is replaced by "".
+   */
   sentences: string[];
   /** The last sentence of each lead-in, the nearest last. */
   leadIns: string[];
-  /** A lead-in such as "Adding a rule" limits it to some occasions. */
+  /** A lead-in such as "Adding a rule" limits the paragraph to some occasions. */
   isOccasional: boolean;
   /** The lines of the code block that follows. */
   block: string[];
-  /** The code of the marks in some words. */
+  /** The code spans for the placeholders in some text. */
   codeIn(words: string): string[];
-  /** Some words with their code put back. */
+  /** The text with its placeholders replaced by their code spans. */
   spelled(words: string): string;
 }
 
-/** The keys of one comment, in order. No value holds a quote. */
+/** The keys and values of one check comment, in order. No value contains a quote. */
 export type Keys = Record<string, readonly string[]>;
 
 /** A regular expression that ignores case, with raw backslashes. Line breaks and indents are dropped. */
@@ -30,13 +34,13 @@ export function words({ raw }: TemplateStringsArray, ...parts: (string | RegExp)
   return new RegExp(String.raw({ raw }, ...sources).replace(/\n */g, ""), "i");
 }
 
-/** Some words without any match of a pattern. */
+/** Removes every match of a pattern from a text. */
 export function without(text: string, pattern: RegExp): string {
   return text.replace(new RegExp(pattern, "gi"), " ").replace(/ +(?=[ ,:]|$)/g, "")
     .replace(/^[ ,:]+/, "");
 }
 
-/** A text in plainer words. Each key is the replacement for its pattern. */
+/** Applies rewordings to a text. Each key is the replacement for its pattern. */
 export function reworded(text: string, rewordings: Record<string, RegExp>): string {
   return Object.entries(rewordings).reduce(
     (now, [plain, other]) => now.replace(other, plain),
@@ -44,14 +48,14 @@ export function reworded(text: string, rewordings: Record<string, RegExp>): stri
   );
 }
 
-/** One or more marks, as in "`a`, `b` or `c`". */
+/** One or more code placeholders, as in "`a`, `b` or `c`". */
 export const CODE_LIST: RegExp = words`§\d+(?:(?:,? (?:or|and|nor|&) |, ?| ?/ ?)§\d+)*`;
-/** These make a whole sentence conditional or optional. */
+/** Words that make a whole sentence conditional or optional. */
 export const CONDITION: RegExp =
   words`\b(?:if|unless|except|when|whenever|where|wherever|while|until|
   during|without|consider|usually|generally|ideally|try|optional(?:ly)?|recommended|preferred|
   encouraged|examples?|as needed|may|might|can|could)\b|→|[-=]>`;
-/** These narrow what a clause is about. */
+/** Words that narrow what a clause is about. */
 export const QUALIFIER: RegExp =
   words`${CONDITION}|(?<![\w-])(?:in|inside|within|outside|into|on|onto|
   for|from|at|under|against|across|between|before|after|once|that|only|just|but|per|to)(?![\w-])`;
@@ -60,7 +64,10 @@ export const CLAUSE_END = /; | ?[—–] ?| --? /;
 /** A few words and a colon, as in "Important: …". */
 export const LABEL = /^[\w'&/+-]+(?:,? [\w'&/+-]+){0,3}: /;
 
-/** A heading, lead-in or label with these limits what follows to some occasions, or only quotes it. */
+/**
+ * Words in a heading, lead-in or label that limit the text below to some occasions, or mark it as a
+ * quotation.
+ */
 export const NARROWING: RegExp =
   words`\b(?:if|while|during|unless|without(?! (?:runn|ensur|verify)ing)|examples?|bad|wrong|optional|
   when(?! (?:making|writing|editing|committing|creating commits|contributing|finish|done|you|working (?:on|in|with) this))|
@@ -68,7 +75,7 @@ export const NARROWING: RegExp =
   windows|sandbox|subagents?)\b|
   ^\W*(?:for(?! (?:all|every|any|each|ai|agents?|claude|codex|copilot|contributors))|on|to(?! (?:verify|validate))|
   adding|creating an?(?! pr| pull| commit)|upgrading|updating|deploying|publishing)\b`;
-/** A sentence with these takes back part of the one before it. */
+/** Words with which a sentence makes an exception to the previous sentence. */
 const EXCEPTION = words`^\W*(?:unless|except|but|however|only)\b|\bexceptions?\b|
   \bonly (?:if|when|for|after)\b|\b(?:may|can)(?: still| safely)? be (?:edit|modifi|chang|us|skipp)ed|
   \byou (?:may|can) (?:still|edit|skip)|\b(?:is|are|it's) (?:fine|ok|okay|allowed|acceptable|optional)\b|
@@ -79,7 +86,7 @@ const FILLER =
   \bin (?:any|each|every) (?:library|package|crate|module|artifact)\b|
   \b(?:with )?no exceptions?\b|\bwithout exceptions?\b|\bci will fail (?:if you skip|otherwise)\b|\bor ci will fail\b|
   \b(?:make sure|be sure|remember|it(?: is|'s) (?:important|crucial|essential)) to\b`;
-/** These are written without backticks as often as with them. */
+/** Commands that people often write without backticks. */
 const BARE_CODE = words`(?<![\w./@-])(?:(?:npm|npx|pnpm|yarn|bun|pip|uv|poetry|conda)(?: install)?|
   git (?:push|commit|add|reset|stash|rebase|clean)(?: --?[a-z][\w-]*)*)(?![\w-])`;
 
@@ -87,11 +94,20 @@ const BARE_CODE = words`(?<![\w./@-])(?:(?:npm|npx|pnpm|yarn|bun|pip|uv|poetry|c
 const MAX_PARAGRAPH = 2000;
 const MAX_SENTENCE = 400;
 
-/** Under these, a sentence is only quoted, or is for someone else. */
+/**
+ * Under a lead-in with one of these words, a sentence is only an example, or is meant for someone
+ * else.
+ */
 const NOT_A_RULE = /\b(examples?|bad|wrong|optional|subagents?|releas\w+|if|unless)\b/i;
 
-/** Undefined if the paragraph is not a rule as it stands. `next` is the text after it. */
-export function readParagraph({ text, leadIns, code }: Paragraph, next = ""): Reading | undefined {
+/**
+ * Parses a paragraph. Undefined if it does not state an unconditional rule. `next` is the text
+ * after it.
+ */
+export function readParagraph(
+  { text, leadIns, code }: Paragraph,
+  next = "",
+): ParsedParagraph | undefined {
   if ([text, ...leadIns].some(({ length }) => length > MAX_PARAGRAPH)) return undefined;
   const spans: string[] = [];
   const above = leadIns.map((leadIn) => sentencesOf(leadIn, spans).at(-1) ?? "");
@@ -114,7 +130,7 @@ export function readParagraph({ text, leadIns, code }: Paragraph, next = ""): Re
   };
 }
 
-/** The sentences of some Markdown. Its spans of code are added to `spans`. */
+/** The sentences of some Markdown. Code spans are appended to `spans`. */
 function sentencesOf(text: string, spans: string[]): string[] {
   const mark = (code: string): string => `§${spans.push(code.replaceAll("`", "").trim()) - 1}`;
   const plain = withoutCodeSpans(text.replaceAll("§", "?"), mark)
@@ -126,13 +142,16 @@ function sentencesOf(text: string, spans: string[]): string[] {
     )
     .replace(/\bexcept (?:in|for) test(?:s| code)\b/gi, "outside tests")
     .replace(/\b(e\.g|i\.e)\.,?/gi, "such as").replace(/\s+/g, " ")
-    .replace(/(§\d+)? ?\(([^()]{0,200})\)/g, (_, code = "", aside) => code + inline(aside, !!code));
+    .replace(
+      /(§\d+)? ?\(([^()]{0,200})\)/g,
+      (_, code = "", aside) => code + textOfParenthetical(aside, !!code),
+    );
   return without(plain, FILLER).split(/,? ?[.!]+(?: |$)/).filter(Boolean)
     .map((sentence) => sentence.length > MAX_SENTENCE ? "" : sentence.replace(/^\d+ |:$/g, ""));
 }
 
-/** What an aside in brackets adds to its sentence. Most only explain, and add nothing. */
-function inline(aside: string, followsCode: boolean): string {
+/** The text that a parenthetical adds to its sentence. Most only explain, and add nothing. */
+function textOfParenthetical(aside: string, followsCode: boolean): string {
   if (/^(not|never|do not|don't|no)\b/i.test(aside) && !/\b(for|if|when)\b/i.test(aside)) {
     return /§|\b(edit|modify|run|use)\b/i.test(aside) ? `, ${aside}` : "";
   }

@@ -2,13 +2,15 @@
 import { baseName } from "../../match/shell/arguments.ts";
 import { OFTEN_BEHIND_RUNNER, RUNNERS } from "../../match/shell/runners.ts";
 
-/** Programs whose next word names the task, so that their name alone says nothing. */
+/**
+ * Programs whose next word names the task, so the program's name alone does not identify a command.
+ */
 const LAUNCHERS = new Set([
   ...Object.keys(RUNNERS),
   ...("bazel cargo cmake composer deno dotnet go gradle gradlew just make mix mvn mvnw node npm nx " +
     "php python3 rake sbt swift task turbo zig").split(" "),
 ]);
-/** A span of code that starts with another word may as well be a function or a keyword. */
+/** Known programs. A code span that starts with any other word could be a function or a keyword. */
 const PROGRAMS = new Set([
   ...LAUNCHERS,
   ...OFTEN_BEHIND_RUNNER.split(" "),
@@ -27,10 +29,10 @@ const SPELLINGS = new Map([
 
 const PLAIN_WORD = /^[\w@:=+./-]+$/;
 const SCRIPT = /^(\.\/|(\.?[\w-]+\/)*(bin|scripts?|tools|hack)\/)[\w./-]*\w$|^[\w./-]+\.sh$/;
-/** A needed command is seen behind these anyway. */
+/** Runner prefixes to strip, since `needs-run` matches a command behind a runner anyway. */
 const RUNNER =
   /^(?:(?:uv|poetry|pipenv|pdm) run(?: --frozen| --locked)?|npx|bunx|uvx|(?:pnpm|bundle) exec|python3? -m|bash|sh) (?!-)/;
-/** Checklists also hold commands that prepare, record or never end. */
+/** Checklist commands that do not check anything: they set up, record, or never exit. */
 const NO_CHECK =
   /^(git|gh|jj|gt|cd|export|source|echo|cat|ls|rm|cp|grep|rg|curl|docker)\b|[ :](dev|start|serve|watch|--watch|install|changeset)( |$)|^uv sync/;
 /** A word that stands for the reader's own file, test or package. */
@@ -38,8 +40,9 @@ const PLACEHOLDER =
   /\b(foo|bar|path\/to|(my|your|some)[-_]\w+|[a-z]+[-_]name)\b|\b[A-Z][a-z]+[A-Z]/;
 
 /**
- * The pattern of a forbidden command. With `behindRunners`, `npx prisma …` matches `prisma …`.
- * `shown` is the other code of its file, in which a word before an option is taken for a program.
+ * The pattern for a forbidden command. With `behindRunners`, `npx prisma …` matches `prisma …`.
+ * `shown` is the other code in the rule file; a word that is followed by an option there counts as
+ * a program.
  */
 export function forbiddenPattern(
   code: string,

@@ -6,14 +6,17 @@ import { BeeError } from "../../util/errors.ts";
 import type { Keys } from "./clauses.ts";
 import type { Paragraph } from "./paragraphs.ts";
 
-/** A file lists such commands for people, even where it forbids them to the agent. */
+/** A rule file lists such commands for human readers, even if it forbids them to the agent. */
 const LISTED_ANYWAY = /dev-server|release|dependency|main|secrets|attribution/;
 /** A commit type as a file lists it: at the start of an item, or as code. */
 const LEADING_TYPE = /^\W*([a-z]+)\W*(?::| [—–-] )/g;
 const QUOTED_TYPE = /`([a-z]+)(?:\([\w-]*\))?:?`/g;
 
-/** The check without what the file contradicts; none if nothing is left. `used` is its other code. */
-export function uncontradicted(
+/**
+ * Removes the parts of a check that the rule file contradicts. Empty if nothing is left. `used` is
+ * the file's other code.
+ */
+export function withoutContradictions(
   keys: Keys,
   used: readonly string[],
   paragraphs: readonly Paragraph[],
@@ -55,7 +58,10 @@ export function mayMatch(pattern: string, code: string, allows?: InternalKeys["a
   }
 }
 
-/** The types that a history has several times, if most of its commits have one. */
+/**
+ * The commit types used at least three times in the history. Empty unless at least half of the
+ * commits have a type.
+ */
 function usualTypes(subjects: readonly string[]): string[] {
   const types = subjects.flatMap((subject) => /^([a-z]+)(\(.+\))?!?: /.exec(subject)?.[1] ?? []);
   if (types.length * 2 < subjects.length) return [];

@@ -3,7 +3,7 @@ import { git } from "../../project/git.ts";
 import { tryReadText } from "../../util/files.ts";
 import { resolvePath } from "../../util/paths.ts";
 
-/** The git hooks that can stand in for an obligation. */
+/** The git hooks that can make an obligation redundant. */
 export type GitHook = "pre-commit" | "pre-push";
 
 const LEFTHOOK = ["lefthook.yml", "lefthook.yaml", ".lefthook.yml", ".lefthook.yaml"];
@@ -18,7 +18,7 @@ export function hookCommands(root: string, hook: GitHook): string[][] {
   const lines = [
     installed,
     read(`.husky/${hook}`),
-    // The script that pre-commit or prek installs does what their `run` does.
+    // The hook script that pre-commit or prek installs is equivalent to their `run` command.
     /\bhook-impl\b/.test(installed) ? "pre-commit run\nprek run" : "",
     ...LEFTHOOK.flatMap((name) => read(name).split(/^(?=[\w-]+:)/m))
       .filter((section) => section.startsWith(`${hook}:`))

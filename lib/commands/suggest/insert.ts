@@ -1,4 +1,4 @@
-// Puts lines into a file's bytes, in its own encoding and with its own line ends.
+// Inserts lines into a file's bytes, keeping the file's encoding and line endings.
 import { lineEndOffsets } from "../../rules/markdown/read_source.ts";
 import { decodeText, encodingOf } from "../../util/text.ts";
 
@@ -8,7 +8,7 @@ export interface NewLine {
   text: string;
 }
 
-/** The bytes with the lines in them. Every byte that was there stays. */
+/** The file's bytes with the lines inserted. All existing bytes are kept. */
 export function insertLines(bytes: Uint8Array, lines: readonly NewLine[]): Uint8Array {
   const ends = lineEndOffsets(bytes);
   const lineEnds = (decodeText(bytes, { fatal: false }).match(/\r+\n?|\n/g) ?? [])

@@ -5,8 +5,8 @@ import {
   CONDITION,
   LABEL,
   NARROWING,
+  type ParsedParagraph,
   QUALIFIER,
-  type Reading,
   reworded,
   without,
   words,
@@ -17,7 +17,7 @@ import { LANGUAGE_PATTERN } from "./path_globs.ts";
 interface Timing {
   /** The values of the key `before`. */
   before: string[];
-  /** The quoted paths, or the language, of the changes that call for it. */
+  /** The quoted paths, or the language, whose changes require the command. */
   paths: string[];
   language?: string;
 }
@@ -27,7 +27,7 @@ export interface Obligation extends Timing {
   /** Alternatives, as the file quotes them. */
   commands: string[];
   mustPass: boolean;
-  /** The language or the part of the project that its label, comment or headings name. */
+  /** The language or the part of the project that the command's label, comment or headings name. */
   part?: string;
 }
 
@@ -88,11 +88,11 @@ const INSTRUCTION = words`^(?:(?:always|you|must|should|also|then|and|first|fina
   \b(?:must|should) (?:all |always )?(?:pass|succeed|be (?:run|formatted|linted))\b`;
 /** An item of a checklist needs no verb. */
 const ITEM = words`^(?:[\w -]{1,30}(?::| with| via| such as) )?§|^[\w ,]{1,40} pass(?:es)?\b`;
-/** These say that something else runs the command, or that it need not run. */
+/** Words which show that something else runs the command, or that it need not run. */
 const NOT_ASKED =
   words`\b(?:automatic\w*|hooks?|husky|(?:ci|this|it) (?:runs|will)|no need|not|never|don't|offer|ask|
   relevant|affected|targeted|specific|appropriate|related|narrowest|focused|one of|either|whichever)\b`;
-/** Purposes and other words that narrow nothing. */
+/** Purpose clauses and other phrases that do not narrow the instruction. */
 const HARMLESS =
   words`\b(?:to (?:auto-?)?(?:apply|avoid|build|catch|check|compile|confirm|ensure|fix|
   format|generate|keep|lint|make|match|prevent|rebuild|refresh|regenerate|see|sync|test|update|validate|verify)\b|so |because |which |
@@ -106,14 +106,14 @@ const HARMLESS =
 const GENERATOR = /gen(erate)?\b|migrat|\b(db|docs?|schema|protos?|sync|i18n|snapshots?)\b/;
 const MUST_PASS = /\b(pass(es|ing)?|succeeds?|(no|zero|without) (errors|warnings))\b/i;
 
-/** Tasks that sentences name in words, and how the file's command for each ends. */
+/** Tasks that sentences name in words, each with a pattern for the end of the matching command. */
 const TASKS: readonly [RegExp, RegExp][] = [
   [/\btests?( suite)?\b/i, /(^| )(tests?|pytest|rspec)$/],
   [/\blint(er|ers|ing)?\b/i, / (lint|clippy)$|\bruff check$|^golangci-lint run$/],
   [/\bformat(ter|ting)?\b/i, / (format|fmt)$|^(gofu?mp?t|goimports|rustfmt|clang-format)$/],
   [/\btype[ -]?check(s|er|ing)?\b/i, /(^| )(type-?check|check-types|mypy|pyright)$/],
 ];
-/** The other words that such a sentence may have. */
+/** The other words allowed in a sentence that names a task. */
 const AROUND_TASKS =
   words`\b(?:always|you|must|should|run|ensure|make sure|the|your|all|full|existing|and|code|
   checks?|pass(?:es)?|locally)\b|,`;
@@ -126,8 +126,10 @@ const CONDITIONAL_REMARK =
   words`${CONDITION}|${SHORTCUT}|\b(?:or|for|only|after|specific|single)\b`;
 const MAX_COMMANDS = 6;
 
-/** What a paragraph says to run. `shown` are the commands that its file quotes. */
-export function obligationsIn(reading: Reading, shown: readonly string[]): Obligation[] {
+/**
+ * The commands that a paragraph says to run. `shown` lists the commands that the rule file quotes.
+ */
+export function obligationsIn(reading: ParsedParagraph, shown: readonly string[]): Obligation[] {
   const { sentences, leadIns, block, codeIn } = reading;
   const [inherited, lines] = [inheritedTiming(reading), commandsOf(block)];
   const isPlain = (remark: string): boolean => !CONDITIONAL_REMARK.test(without(remark, HARMLESS));
@@ -182,7 +184,7 @@ function stepsOf(clause: string, quoted: string[]): string[][] {
 }
 
 /** The commands that a paragraph offers in place of the others in its section. */
-export function shortcutsIn({ sentences: [first = ""], block, codeIn }: Reading): string[] {
+export function shortcutsIn({ sentences: [first = ""], block, codeIn }: ParsedParagraph): string[] {
   const lines = commandsOf(block);
   return SHORTCUT.test(first)
     ? [...codeIn(first), ...lines.map(({ code }) => code)].slice(0, 1)
@@ -212,7 +214,10 @@ function instructionIn(
 }
 
 /** The timing that a sentence states, and the sentence without it. */
-function takeTiming(sentence: string, { codeIn }: Reading): { timing?: Timing; rest: string } {
+function takeTiming(
+  sentence: string,
+  { codeIn }: ParsedParagraph,
+): { timing?: Timing; rest: string } {
   const text = reworded(sentence, REWORDINGS);
   const [before, after] = [BEFORE.exec(text), AFTER.exec(text)];
   if (!before && !after) return { rest: sentence };
@@ -228,8 +233,11 @@ function takeTiming(sentence: string, { codeIn }: Reading): { timing?: Timing; r
   };
 }
 
-/** The timing of the nearest lead-in that has one, unless it or a nearer one is qualified. */
-function inheritedTiming(reading: Reading): Timing | undefined {
+/**
+ * The timing of the nearest lead-in that has one. Undefined if that lead-in, or a nearer one, has a
+ * qualifier.
+ */
+function inheritedTiming(reading: ParsedParagraph): Timing | undefined {
   for (const leadIn of reading.leadIns.toReversed()) {
     const { timing, rest } = takeTiming(leadIn, reading);
     const left = without(rest, HARMLESS);
@@ -241,7 +249,7 @@ function inheritedTiming(reading: Reading): Timing | undefined {
 
 /** The commands of a code block, each with the comments above and beside it. */
 function commandsOf(block: readonly string[]): { code: string; remark: string }[] {
-  // A line that only changes the folder holds for the lines after it.
+  // Stop at a bare `cd`, since the lines after it run in another folder.
   const end = block.findIndex((line) => /^\s*(\$ )?cd \S+\s*(#|$)/.test(line));
   let heading = "";
   return block.slice(0, end < 0 ? undefined : end).flatMap((line) => {

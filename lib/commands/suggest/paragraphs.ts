@@ -5,17 +5,20 @@ import { plainWords } from "../../rules/markdown/comments.ts";
 
 /** A paragraph, the text of a list item, or a heading. */
 export interface Paragraph {
-  /** On one line, without comments. */
+  /** The text on one line, without comments. */
   text: string;
   line: number;
   endLine: number;
-  /** What a further line must start with to stay in the same list item or block quote. */
+  /** The prefix that a new line needs to stay in the same list item or block quote. */
   margin: string;
-  /** The headings, parent items and lines such as "Never run:" above it, the nearest last. */
+  /**
+   * The headings, parent items and lines such as "Never run:" above the paragraph, the nearest
+   * last.
+   */
   leadIns: string[];
-  /** The number of headings above it. */
+  /** The number of headings above the paragraph. */
   section: number;
-  /** The block of shell commands that follows it at once. */
+  /** The block of shell commands that directly follows the paragraph. */
   code?: string;
 }
 
@@ -61,7 +64,7 @@ export function readProse(name: string, text: string): Prose {
       } else if (token.type === "code") {
         for (const row of token.text.split("\n")) prose.code.push(row);
         if (previous && SHELL.test(token.lang ?? "")) previous.code = token.text;
-        // A heading is a sentence only where a code block is all that it has.
+        // A heading counts as a sentence only if a code block follows it directly.
         if (previous && previous !== prose.paragraphs.at(-1)) prose.paragraphs.push(previous);
       } else if (token.type === "blockquote") visit(token.tokens, line, parents);
       else if (token.type === "list") {
@@ -72,7 +75,7 @@ export function readProse(name: string, text: string): Prose {
         for (const item of token.items) {
           // An empty lead-in marks that the text is in a list item.
           visit(item.tokens, itemLine, [...above, ""]);
-          itemLine += lineEnds(item.raw);
+          itemLine += countNewlines(item.raw);
         }
       } else {
         withoutCodeSpans(token.raw, (span) => (prose.code.push(span.replaceAll("`", "")), ""));
@@ -81,13 +84,13 @@ export function readProse(name: string, text: string): Prose {
         previous = paragraphAt(line, token.raw, [...headings, ...parents].filter(Boolean));
         if (previous) prose.paragraphs.push(previous);
       } else if (!/^(space|html|heading)$/.test(token.type)) previous = undefined;
-      line += lineEnds(token.raw);
+      line += countNewlines(token.raw);
     }
   };
   visit(lexBlocks(name, text), 1, []);
   return prose;
 }
 
-function lineEnds(raw: string): number {
+function countNewlines(raw: string): number {
   return raw.split("\n").length - 1;
 }

@@ -3,7 +3,7 @@ import { baseName } from "../../match/shell/arguments.ts";
 import { BUILT_IN_CHECKS } from "../../model/built_in_checks.ts";
 import { ancestors } from "../../util/paths.ts";
 
-/** The endings of source files, by language. Languages that share their tools share a row. */
+/** The file extensions of each language. Languages that share their tools share a row. */
 const LANGUAGES = [
   ["c|c\\+\\+", "c h cc cpp cxx c++ hh hpp hxx h++ m mm", "clang-format|clang-tidy"],
   ["csharp", "cs fs", "dotnet"],
@@ -43,11 +43,11 @@ const MAIN_SHARE = 0.05;
 export class FolderFiles {
   /** Each file and folder, and whether it is a folder. */
   readonly #paths = new Map<string, boolean>();
-  /** The same by their last name. */
+  /** Like `#paths`, but keyed by base name. */
   readonly #names = new Map<string, boolean>();
   readonly #endings = new Map<string, number>();
 
-  /** @param files Their paths from that folder. */
+  /** @param files The files' paths, relative to that folder. */
   constructor(files: readonly string[]) {
     for (const file of files) {
       for (const path of ancestors(file)) {
@@ -128,7 +128,7 @@ export class FolderFiles {
     return endings.reduce((sum, ending) => sum + (this.#endings.get(ending) ?? 0), 0);
   }
 
-  /** The glob for those endings of some languages that occur here. */
+  /** A glob for the chosen languages' extensions that occur in this folder. */
   #globOf(isChosen: (language: Language) => boolean): string | undefined {
     const all = LANGUAGES.filter(isChosen).flatMap(({ endings }) => endings);
     const present = all.filter((ending) => this.#endings.has(ending));

@@ -1,10 +1,10 @@
-// Turns what the paragraphs of one file ask for into comments.
+// Turns the rules in one file's paragraphs into check comments.
 import { plainWord } from "../../match/shell/syntax.ts";
 import { matchTask } from "../../match/shell/tasks.ts";
 import { type Ban, bansIn } from "./bans.ts";
 import { type Keys, readParagraph } from "./clauses.ts";
 import { neededPattern } from "./command_patterns.ts";
-import { mayMatch, uncontradicted } from "./contradictions.ts";
+import { mayMatch, withoutContradictions } from "./contradictions.ts";
 import type { GitHook } from "./git_hooks.ts";
 import { type Obligation, obligationsIn, shortcutsIn } from "./obligations.ts";
 import type { Paragraph, Prose } from "./paragraphs.ts";
@@ -17,21 +17,24 @@ export interface Proposal {
   comment: string;
 }
 
-/** What the rule file is for. The functions are costly, and most rule files need none of them. */
+/**
+ * The rule file's context in the repository. The functions are slow, and most rule files need none
+ * of them.
+ */
 export interface Surroundings {
   files(): FolderFiles;
   /** The words of each command that a git hook of the repository runs. */
   hookCommands(hook: GitHook): string[][];
   /** The subjects of the latest commits. */
   subjects(): readonly string[];
-  /** It has globs of its own, which an obligation without a `path` takes. */
+  /** The rule file has its own globs, which an obligation without a `path` inherits. */
   hasGlobs: boolean;
-  /** It is in a subfolder, so its command checks hold only there. */
+  /** The rule file is in a subfolder, so its command checks apply only there. */
   isNested: boolean;
 }
 
-/** What other tools use in place of a checkpoint. */
-const STAND_INS: Readonly<Record<string, RegExp>> = {
+/** Other tools' equivalents of each checkpoint command. */
+const CHECKPOINT_EQUIVALENTS: Readonly<Record<string, RegExp>> = {
   "git commit": /^(jj (commit|describe)|gt (create|modify)|(sl|but) commit|\S*\bcommitter)\b/,
   "git push": /^(jj git push|gt submit)\b/,
   "gh pr create": /^(gt submit|glab mr create)\b/,
@@ -82,16 +85,18 @@ export function proposalsFor(prose: Prose, around: Surroundings, most: number): 
         if (keys.unless && bannedWhole.has(keys.use?.[0])) return [];
         return isSometimesAllowed
           ? [keys]
-          : uncontradicted(keys, used, prose.paragraphs, around.subjects);
+          : withoutContradictions(keys, used, prose.paragraphs, around.subjects);
       }),
       ...obligations.flatMap((one) => {
-        // A shortcut is no need of its own beside the steps that it replaces.
+        // If the steps that a shortcut replaces are required, do not require the shortcut too.
         const offered = shortcuts[paragraph.section].slice(0, MAX_SHORTCUTS);
         const isStep = ({ commands }: Obligation): boolean => !offered.includes(commands[0]);
         const hasSteps = found.some((other) =>
           other.paragraph.section === paragraph.section && other.obligations.some(isStep)
         );
-        return hasSteps && !isStep(one) ? [] : needs(one, offered, shown, banned, around);
+        return hasSteps && !isStep(one)
+          ? []
+          : obligationChecks(one, offered, shown, banned, around);
       }),
     ].filter((keys) => {
       // A file often repeats an obligation in other words, and one check is enough.
@@ -103,7 +108,7 @@ export function proposalsFor(prose: Prose, around: Surroundings, most: number): 
 }
 
 /** The checks for an obligation: one for each step of `a && b`. */
-function needs(
+function obligationChecks(
   { commands, before, paths, language, mustPass, part }: Obligation,
   shortcuts: readonly string[],
   shown: readonly string[],
@@ -115,7 +120,7 @@ function needs(
     : paths.map((one) => files().globOf(one));
   const checkpoints = before.flatMap((usual) => {
     const others = shown.flatMap((code) =>
-      STAND_INS[usual]?.exec(code)?.[0].replace(/^\S*\//, "") ?? []
+      CHECKPOINT_EQUIVALENTS[usual]?.exec(code)?.[0].replace(/^\S*\//, "") ?? []
     );
     return others.length > 0 && banned.includes(usual) ? others : [usual, ...others];
   });

@@ -28,7 +28,7 @@ export interface Suggestion {
   id: string;
   /** The file that holds the sentence, relative to the root. */
   source: string;
-  /** The sentence's first line there, before anything is written. */
+  /** The sentence's first line in `source`, before any comment is inserted. */
   line: number;
   /** The sentence. */
   text: string;
@@ -46,31 +46,31 @@ export interface Suggestions {
 
 /** What to propose, and whether to write it. */
 export interface SuggestOptions {
-  /** Only the suggestions whose ids start like these. */
+  /** Only the suggestions whose ids start with one of these prefixes. */
   ids?: readonly string[];
   /** Put the comments into their files. */
   write?: boolean;
 }
 
-/** A suggestion, with what it takes to replay it and to write it. */
+/** A suggestion, with the data needed to replay it and to write it. */
 export interface Candidate {
   suggestion: Suggestion;
   check: FileCheck;
   newLine: NewLine;
-  /** Its file as it was read. */
+  /** The rule file's content when it was read. */
   bytes: Uint8Array;
-  /** Why its file must not be written, as a sentence. */
+  /** Why the rule file must not be written, as a sentence. */
   skipReason?: string;
 }
 
-/** Finds the sentences whose check is plain from their own words. It uses no model. */
+/** Proposes checks for the sentences that clearly imply one. It uses no language model. */
 export function suggest(workspace: Workspace, { ids, write }: SuggestOptions = {}): Suggestions {
   const { candidates, warnings } = findCandidates(workspace, ids);
   const listed = write ? writeCandidates(workspace, candidates) : candidates;
   return { suggestions: listed.map(({ suggestion }) => suggestion), warnings };
 }
 
-/** Each new check once, or only those with some ids. */
+/** The new checks without duplicates, or only the checks with the given ids. */
 export function findCandidates(
   workspace: Workspace,
   ids: readonly string[] = [],
@@ -86,7 +86,7 @@ export function findCandidates(
   };
 }
 
-/** A hint is not worth reading every sentence of a monorepo. */
+/** How many files `hasSuggestions` reads. A hint is not worth reading a whole monorepo. */
 const FILES_FOR_HINT = 50;
 
 /** Whether `suggest` has anything to propose for the first files. It stops at the first proposal. */
@@ -122,7 +122,11 @@ function* candidatesOf(ruleSet: RuleSet, mostFiles = Infinity): Generator<Candid
       ) ?? [];
 
   const unwritable: Candidate[] = [];
-  for (const [source, file] of holders(all.files.filter(describesProject).slice(0, mostFiles))) {
+  for (
+    const [source, file] of ruleFilesBySource(
+      all.files.filter(describesProject).slice(0, mostFiles),
+    )
+  ) {
     // The project's own file may include one of a dependency's.
     const folder = dirname(`${workspace.project.root}/${source}`);
     if (belongsToOthers(workspace, folder, [], false)) continue;
@@ -140,7 +144,8 @@ function* candidatesOf(ruleSet: RuleSet, mostFiles = Infinity): Generator<Candid
       }
     }
   }
-  // These come last, so that a generated copy of a sentence does not hide the original.
+  // Unwritable candidates come last, so that a generated copy of a sentence does not hide the
+  // original.
   for (const candidate of unwritable) {
     if (!known.has(candidate.check.id)) yield candidate;
     known.add(candidate.check.id);
@@ -163,7 +168,10 @@ export function writeCandidates({ project }: Workspace, all: readonly Candidate[
   return candidates;
 }
 
-/** How a rule file says that a tool wrote it. A sentence about other generated files does not match. */
+/**
+ * Markers that a tool generated the rule file. A sentence about other generated files does not
+ * match.
+ */
 const GENERATED_MARKS = [
   /<!--(?!\s*bee:)[^>]*\b(auto-?generated|generated|do not edit)\b/i,
   // In a list item that starts with a file's name, "this file" means that one.
@@ -188,7 +196,7 @@ function whyNotWritable(workspace: Workspace, source: string, text: string): str
 }
 
 /** Each real file once, with the first rule file that leads to it. */
-function holders(files: readonly RuleFile[]): Map<string, RuleFile> {
+function ruleFilesBySource(files: readonly RuleFile[]): Map<string, RuleFile> {
   const found = new Map<string, RuleFile>();
   for (const file of files) {
     for (const { source } of file.sections) if (!found.has(source)) found.set(source, file);
@@ -207,7 +215,7 @@ function withIds(candidates: Candidate[], prefixes: readonly string[]): Candidat
   return candidates.filter(({ check }) => chosen.includes(check.id));
 }
 
-/** The proposals that the reader of checks takes as they are meant, once they are in the file. */
+/** The proposals for one file that parse as intended once they are inserted. */
 function candidatesIn(
   workspace: Workspace,
   source: string,

@@ -1,5 +1,5 @@
 // The rules that many repositories state in plain words, and the check for each.
-import { CONDITION, type Keys, type Reading, without, words } from "./clauses.ts";
+import { CONDITION, type Keys, type ParsedParagraph, without, words } from "./clauses.ts";
 import type { FolderFiles } from "./path_globs.ts";
 
 const SOME = "(?:(?:a|an|any|the|your|new|explicit|unnecessary|real|existing|git) )*";
@@ -20,7 +20,10 @@ const AI = "(?:ai|claude(?: code)?|codex|copilot|agent|assistant|llm|yourself)";
 
 const use = (name: string): Keys => ({ use: [name] });
 
-/** What may follow "never", by its built-in check or its command pattern. The first match counts. */
+/**
+ * Patterns for what may follow "never", keyed by built-in check or command pattern. The first match
+ * wins.
+ */
 const BANNED = Object.entries({
   "no-force-push": words`${FORCE_PUSH}(?: ${MAIN})?`,
   "no-commit-on-main": words`(?:use |make )?(?:direct )?(?:commit|push|work)\w*
@@ -55,7 +58,7 @@ const BANNED = Object.entries({
   "gh {issue,pr} comment": words`comment on ${SOME}(?:issues?|prs?|pull requests?)`,
 }).map(([check, pattern]) => ({ check, pattern: words`^${pattern}$` }));
 
-/** One language's way to print, which says nothing about the others. */
+/** One language's print function. Banning it says nothing about other languages. */
 const PRINTER = words`^${WRITE}(console\.(?:log|\*)(?:\(\))?|print\(\))${NOUN}$`;
 /** A sentence that names one of these often allows the others, so only that one is checked. */
 const DIRECTIVE = words`^${WRITE}(?:typescript directive )?(?:// ?|# ?)?
@@ -63,7 +66,9 @@ const DIRECTIVE = words`^${WRITE}(?:typescript directive )?(?:// ?|# ?)?
 /** A name that means the same wherever it appears: `fmt.Errorf`, `std::mutex`, `parse_url()`, `todo!`. */
 const API =
   /^(?:[Uu]se|USE|[Uu]sing|[Cc]all) `(\w+(?:(?:::\w+|\.[A-Z]\w*)+|(?:\.\w+|_\w+)+(?=\()|!))(?:\(\))?`$/;
-/** Where a ban on such a name is for all of the code, and not for the tests or one layer. */
+/**
+ * Headings under which a ban on an API applies to all the code, not only to the tests or one layer.
+ */
 const GENERAL_HEADING =
   /^$|\b(style|conventions|rules|guidelines|standards|practices|errors?|never|don't|avoid)\b/i;
 /** In these languages, a dependency is added by a command that `no-new-dependency` knows. */
@@ -94,7 +99,10 @@ export function bannedTopic(
   return api && isGeneral ? { path: [files().mainSources()], content: [`\\b${api}`] } : undefined;
 }
 
-/** The `only-*` check that a ban on another package manager calls for. Failing `preferred`, the lock file decides. */
+/**
+ * The `only-*` check implied by a ban on another package manager. Without `preferred`, the lock
+ * file decides.
+ */
 export function managerCheck(
   banned: string,
   preferred: string | undefined,
@@ -129,7 +137,7 @@ const SUBJECT_LIMIT = words`\b(?:subject|first line|summary line)\b[\w ,:]{0,30}
   (?:(under|<)|max(?:imum)?(?: of)?|at most|within|to|[≤<]=?) ?(\d\d) char`;
 
 /** The checks for what a paragraph prescribes, as in "Use Conventional Commits". */
-export function conventionsIn(reading: Reading, files: () => FolderFiles): Keys[] {
+export function conventionsIn(reading: ParsedParagraph, files: () => FolderFiles): Keys[] {
   return reading.sentences.flatMap((sentence, at) => {
     const text = reading.spelled(sentence);
     const harmless = /\bwhen (committing|\w+ing commit)|(\b(for )?example| and usually).*/i;
