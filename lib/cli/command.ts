@@ -98,7 +98,7 @@ export class Args<V = Record<string, unknown>> {
       this.flags = values as V;
       this.operands = operands;
     } catch (error) {
-      throw error instanceof BeeError ? this.wrong(error.message) : error;
+      throw error instanceof BeeError ? this.usageError(error.message) : error;
     }
     this.#countOperands();
   }
@@ -113,19 +113,21 @@ export class Args<V = Record<string, unknown>> {
   exclude(one: keyof V & string, other: keyof V & string): void {
     const isGiven = (name: keyof V): boolean =>
       [this.flags[name]].flat().some((value) => value !== undefined && value !== false);
-    if (isGiven(one) && isGiven(other)) throw this.wrong(`Use --${one} or --${other}, not both.`);
+    if (isGiven(one) && isGiven(other)) {
+      throw this.usageError(`Use --${one} or --${other}, not both.`);
+    }
   }
 
   /** A usage error that points to the command's help. */
-  wrong(message: string): BeeError {
+  usageError(message: string): BeeError {
     return new BeeError("usage", `${message}\nSee: bee ${this.command.name} --help`);
   }
 
   #countOperands(): void {
     const [usage, least, most] = this.command.operands ?? ["", 0, 0];
-    if (this.operands.length < least) throw this.wrong(`${this.command.name} needs ${usage}.`);
+    if (this.operands.length < least) throw this.usageError(`${this.command.name} needs ${usage}.`);
     if (this.operands.length <= most) return;
     const hint = usage === "<text>" ? " Put the whole text in quotes." : "";
-    throw this.wrong(`Unexpected argument '${this.operands[most]}'.${hint}`);
+    throw this.usageError(`Unexpected argument '${this.operands[most]}'.${hint}`);
   }
 }

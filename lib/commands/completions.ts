@@ -168,7 +168,7 @@ export function completionsCommand(commands: () => readonly Command[]): Command 
       } else {
         const shell = args.operands.join(" ");
         if (!SHELLS.includes(shell)) {
-          throw args.wrong(`The shell must be one of ${SHELLS.join(", ")}, not '${shell}'.`);
+          throw args.usageError(`The shell must be one of ${SHELLS.join(", ")}, not '${shell}'.`);
         }
         lines = SCRIPTS[shell].split("\n");
       }

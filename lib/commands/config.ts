@@ -166,9 +166,9 @@ export const configCommand: Command = defineCommand({
       return { data, show: (screen) => screen.table({ head: ["key", "value", "from"], rows }) };
     }
     const known = nearest(verb, Object.keys(FORMS));
-    if (!known) throw args.wrong(`config takes get, set or unset, not '${verb}'.`);
+    if (!known) throw args.usageError(`config takes get, set or unset, not '${verb}'.`);
     if (verb !== known || args.operands.length !== FORMS[known].split(" ").length) {
-      throw args.wrong(`Did you mean: bee config ${FORMS[known]}`);
+      throw args.usageError(`Did you mean: bee config ${FORMS[known]}`);
     }
     const key = checkKey(name);
     if (verb === "get") {

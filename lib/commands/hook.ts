@@ -71,7 +71,7 @@ const run = defineCommand({
   raw: true,
   example: `echo '{"hook_event_name":"SessionStart"}' | bee hook run`,
   run(args) {
-    throw args.wrong("hook run must be the first two words.");
+    throw args.usageError("hook run must be the first two words.");
   },
 });
 

@@ -164,7 +164,7 @@ const edit = defineCommand({
       layer: args.flags.layer,
     };
     if (Object.values(changes).every((value) => value === undefined)) {
-      throw args.wrong("Say what to change, for example with --text.");
+      throw args.usageError("Say what to change, for example with --text.");
     }
     const data = await editNote(workspace, args.operands[0], changes);
     return { data, show: (screen) => showDone(screen, "Changed note", [data.note]) };

@@ -36,7 +36,7 @@ export interface GitStatus {
 }
 
 /** Chooses the staged or the work tree version of a changed file. Undefined skips the file. */
-export type SideOf = (path: string, entry: StatusEntry) => "index" | "disk" | undefined;
+export type ChooseVersion = (path: string, entry: StatusEntry) => "index" | "disk" | undefined;
 
 /** A placeholder content id for a file that was not read because the caller does not need it. */
 const UNREAD = "unread";
@@ -160,7 +160,7 @@ export class GitTree {
   }
 
   /** The changes against `HEAD`. Only a file that `isWanted` is read, to see whether it really differs. */
-  *uncommitted(sideOf: SideOf, isWanted: (path: string) => boolean): Loading<FileChange[]> {
+  *uncommitted(sideOf: ChooseVersion, isWanted: (path: string) => boolean): Loading<FileChange[]> {
     const changes: FileChange[] = [];
     for (const [path, entry] of (yield* this.status()).files) {
       const side = sideOf(path, entry);

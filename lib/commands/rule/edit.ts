@@ -168,7 +168,7 @@ export const ruleEditCommand: Command = defineCommand({
     if (Object.values(changes).every((value) => value === undefined)) {
       const editor = ids.length === 1 && chosenEditor();
       if (editor) return await editInEditor(workspace, ids[0], editor);
-      throw args.wrong(
+      throw args.usageError(
         "Say what to change, for example with --text or --priority. " +
           "With one id and no flag, bee opens $VISUAL or $EDITOR on a terminal.",
       );

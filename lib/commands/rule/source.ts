@@ -75,7 +75,7 @@ export function requireReadableRules({ readErrors }: Catalog): void {
 export function readRuleChoice<V extends { source?: string }>(args: Args<V>): RuleChoice {
   const { flags: { source }, operands, command } = args;
   if (source === "" || (source === undefined) === (operands.length === 0)) {
-    throw args.wrong(`${command.name} needs either <id>... or --source FILE.`);
+    throw args.usageError(`${command.name} needs either <id>... or --source FILE.`);
   }
   return source === undefined ? operands : { source };
 }

@@ -26,7 +26,7 @@ export const steeringCommand: Command = defineCommand({
     const { since, all, log, format } = args.flags;
     // `--log logs/*.jsonl` arrives as one flag and more words.
     if (args.operands.length > 0 && log.length === 0) {
-      throw args.wrong(`Unexpected argument '${args.operands[0]}'.`);
+      throw args.usageError(`Unexpected argument '${args.operands[0]}'.`);
     }
     args.exclude("json", "format");
     const logs = [...log, ...args.operands];

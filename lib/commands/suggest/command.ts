@@ -24,14 +24,14 @@ export const suggestCommand: Command = defineCommand({
   async run(args, workspace): Promise<Result> {
     const { operands: ids, flags: { write, all, prompt, json } } = args;
     args.exclude("prompt", "write");
-    if (all && !write) throw args.wrong("--all needs --write.");
+    if (all && !write) throw args.usageError("--all needs --write.");
     if (ids.length > 0 && (all || prompt)) {
-      throw args.wrong(`Give ids or --${all ? "all" : "prompt"}, not both.`);
+      throw args.usageError(`Give ids or --${all ? "all" : "prompt"}, not both.`);
     }
     if (prompt) return { data: { prompt: SUGGEST_PROMPT }, show: showPrompt };
     const asks = write && !all && ids.length === 0;
     if (asks && (json || !host().stdin.isTerminal() || !host().stdout.isTerminal())) {
-      throw args.wrong("--write needs ids or --all when it cannot ask on a terminal.");
+      throw args.usageError("--write needs ids or --all when it cannot ask on a terminal.");
     }
 
     const { candidates, warnings } = findCandidates(workspace, ids);

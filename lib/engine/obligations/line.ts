@@ -15,7 +15,7 @@ import {
 import { isInSkippedFolder } from "../../model/formats.ts";
 import type { RunPlace, RunStart } from "../../model/tree_record.ts";
 import type { RunFlaw } from "../../model/work_record.ts";
-import type { SideOf } from "../../project/git_tree.ts";
+import type { ChooseVersion } from "../../project/git_tree.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
 import { pathInside, resolvePath } from "../../util/paths.ts";
 import type { Activity, Projects } from "../activity.ts";
@@ -215,7 +215,7 @@ export class Line {
   }
 
   /** Which version of each file a commit takes, and whether the line itself says what is staged. */
-  selectionOf(commit: LineCommand): { sideOf: SideOf; isShown: boolean } {
+  selectionOf(commit: LineCommand): { sideOf: ChooseVersion; isShown: boolean } {
     const { git, project, index } = commit;
     if (git?.kind !== "commit") throw new Error("the command is no commit");
     const staging = this.commands.slice(0, index).flatMap((command) => {
@@ -228,10 +228,10 @@ export class Line {
     });
     const lastWrites = new Map(this.writesBefore(commit, project!).map((one) => [one.path, one]));
     const takesFromDisk = this.#scopeTest(commit);
-    const sideOf: SideOf = (path, { inHead, inIndex, isIntendedToAdd }) => {
+    const sideOf: ChooseVersion = (path, { inHead, inIndex, isIntendedToAdd }) => {
       // What the index and the work tree hold after each command. Undefined is the version in `HEAD`.
-      let staged: ReturnType<SideOf> = "index";
-      let onDisk: ReturnType<SideOf> = "disk";
+      let staged: ReturnType<ChooseVersion> = "index";
+      let onDisk: ReturnType<ChooseVersion> = "disk";
       const isTracked = (): boolean =>
         !!inHead || staged === "disk" || (staged === "index" && !!(inIndex ?? isIntendedToAdd));
       for (const { git, step, covers } of staging) {

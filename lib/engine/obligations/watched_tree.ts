@@ -13,7 +13,7 @@ import {
   type WorkRecords,
 } from "../../model/work_record.ts";
 import { GitError, type GitRunner } from "../../project/git.ts";
-import { type FileChange, GitTree, type SideOf } from "../../project/git_tree.ts";
+import { type ChooseVersion, type FileChange, GitTree } from "../../project/git_tree.ts";
 import type { ExpandedRule } from "../../rules/built_ins.ts";
 import { appliesTo } from "../../rules/judge.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
@@ -245,7 +245,7 @@ export class WatchedTree {
   }
 
   /** The files that a commit would change, given which version of each it takes. */
-  *commitChanges(sideOf: SideOf, isIndexKnown: boolean): Loading<Change[]> {
+  *commitChanges(sideOf: ChooseVersion, isIndexKnown: boolean): Loading<Change[]> {
     if (!this.#inspected) {
       return this.uncommitted().filter(({ path, before }) => {
         // Where the line stages nothing, an earlier call is taken to have staged everything.
