@@ -1,6 +1,6 @@
 // `bee export`
 import { type Command, defineCommand } from "../cli/command.ts";
-import { isObligation, versionFor } from "../model/checks.ts";
+import { formatVersionFor, isObligation } from "../model/checks.ts";
 import type { Config } from "../model/config.ts";
 import {
   byRank,
@@ -54,7 +54,7 @@ export function exportAll(
   const rules = itemsWithUnknownFields(catalog, "rules");
   return {
     schema: 1,
-    version: Math.max(FORMAT, ...rules.map(versionFor)),
+    version: Math.max(FORMAT, ...rules.map(formatVersionFor)),
     rules,
     notes: itemsWithUnknownFields(catalog, "notes"),
     overrides: catalog.overrides(),

@@ -16,7 +16,7 @@ import { blockingFirst, byRank, newestFirst, type Note, type Rule } from "../mod
 import type { AnyItem, AnyRule, BadCheck, RuleFile, Section } from "../model/rule_file.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { expandBuiltIns } from "../rules/built_ins.ts";
-import type { Compiled } from "../rules/judge.ts";
+import type { CompiledPatterns } from "../rules/judge.ts";
 import { isOverLimit } from "../rules/markdown/inputs.ts";
 import type { RuleSet } from "../rules/rule_set.ts";
 import {
@@ -289,7 +289,7 @@ function* compilePatterns(
   byProject: ActivityByProject,
   watching: RulesByProject,
   failures: string[],
-): Loading<Compiled> {
+): Loading<CompiledPatterns> {
   const compiled = new Map<string, LineTest>();
   for (const [ruleSet, activity] of byProject) {
     for (const rule of watching.get(ruleSet)!) {
@@ -311,7 +311,7 @@ function* compilePatterns(
 function fire(
   byProject: ActivityByProject,
   watching: RulesByProject,
-  compiled: Compiled,
+  compiled: CompiledPatterns,
   { unmet }: ObligationResult,
 ): Pick<Candidates, "fired" | "hits"> {
   const hits = new Map<AnyItem, Hit[]>();

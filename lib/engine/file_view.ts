@@ -1,4 +1,4 @@
-import { MISSING, type Version } from "../model/work_record.ts";
+import { type Fingerprint, MISSING } from "../model/work_record.ts";
 import { type Head, readHead } from "../project/git_folder.ts";
 import { findProject, isInWorkTree, type Project } from "../project/project.ts";
 import type { Workspace } from "../project/workspace.ts";
@@ -19,7 +19,7 @@ export interface FileView {
    * Differs whenever a file's content does. `MISSING` if there is no such file. A caller that only
    * compares it with `other` passes that, so that a file of another size need not be read.
    */
-  version(path: string, other?: Version): Version;
+  version(path: string, other?: Fingerprint): Fingerprint;
   /**
    * When a file last changed, in ms. For a missing file, when its nearest existing ancestor did.
    */
@@ -30,7 +30,7 @@ export interface FileView {
    * The lines added to a file since it had the fingerprint `since`. Only replay's view knows this
    * without git.
    */
-  linesAddedSince?(path: string, version: Version): readonly string[] | undefined;
+  linesAddedSince?(path: string, version: Fingerprint): readonly string[] | undefined;
   /** A path with its links resolved. The path need not exist. */
   realPath(path: string): string;
   /** The project that contains `folder`, a real path, as seen from a workspace. */

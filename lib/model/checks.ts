@@ -336,7 +336,7 @@ export function modeFields(mode: Mode): { gate: boolean; deny: boolean } {
 /**
  * The lowest file format version that can hold a rule's JSON fields. A plain rule needs version 1.
  */
-export function versionFor(
+export function formatVersionFor(
   fields: Partial<CheckFields & { paths: string[]; deny: boolean }>,
 ): number {
   const { commands = [], paths = [], deny } = fields;

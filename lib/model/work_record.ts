@@ -9,14 +9,14 @@ import { type NestedChecks, type TreeEntry, TreeRecord } from "./tree_record.ts"
  * Identifies a file's content without git: a hash, or the size and time of a large file. Not
  * comparable with a git blob id.
  */
-export type Version = string;
+export type Fingerprint = string;
 /** The fingerprint of a file that does not exist. */
-export const MISSING: Version = "";
+export const MISSING: Fingerprint = "";
 
 /** A file that a tool call shows as written, and its state just before. */
 export interface ShownWrite {
   path: string;
-  before: Version;
+  before: Fingerprint;
   /** When the file had last changed, in ms. */
   changedAt: number;
   /** The file is the target of a move, so it is not new. */
@@ -70,7 +70,7 @@ export interface OwnChange {
    * then.
    */
   before: string | null;
-  version?: Version;
+  version?: Fingerprint;
   committed: string | null;
   /** The file's content ids after the conversation's last few changes. */
   left: (string | null)[];

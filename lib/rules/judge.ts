@@ -34,11 +34,11 @@ export interface ChangedFile {
 }
 
 /** The compiled regular expressions, by pattern. Only patterns that may match are compiled. */
-export type Compiled = ReadonlyMap<string, LineTest>;
+export type CompiledPatterns = ReadonlyMap<string, LineTest>;
 
 /** What `judge` needs besides the changes. Each list is loaded only if a verdict depends on it. */
 export interface JudgeInputs {
-  compiled: Compiled;
+  compiled: CompiledPatterns;
   /** Other changed files that meet a `needs-change`, such as those of the branch's earlier commits. */
   alsoChanged?(): Loading<readonly string[]>;
   /** The files that exist, including at least all that match the globs. Undefined if unknown. */
@@ -105,7 +105,7 @@ export function appliesTo(
  * Whether a check applies on a branch. A check with a `branch` key does not apply if HEAD is
  * detached or the branch is unknown.
  */
-export function appliesOn({ branch: globs }: AnyRule, branch: string | undefined): boolean {
+export function appliesOnBranch({ branch: globs }: AnyRule, branch: string | undefined): boolean {
   if (globs.length === 0) return true;
   // A branch is one name, not a path: `main` is not `fix/main`, and `*` matches a slash.
   const flat = (name: string): string => name.replaceAll("/", ":");
@@ -120,7 +120,7 @@ export function appliesOn({ branch: globs }: AnyRule, branch: string | undefined
 export function triggeringFiles<File extends ChangedFile>(
   rule: AnyRule,
   changes: readonly File[],
-  compiled: Compiled,
+  compiled: CompiledPatterns,
 ): File[] {
   const files = changes.filter((file) => appliesTo(rule, file));
   if (rule.content.length === 0) return files;
@@ -131,7 +131,7 @@ export function triggeringFiles<File extends ChangedFile>(
 function matchingLines<File extends ChangedFile>(
   rule: ExpandedRule,
   files: readonly File[],
-  compiled: Compiled,
+  compiled: CompiledPatterns,
 ): Violation<File>[] {
   const tests = rule.content.flatMap((pattern) => compiled.get(pattern) ?? []);
   const violations: Violation<File>[] = [];
@@ -170,7 +170,7 @@ export function isAllowed({ rule, line }: Violation): boolean {
 export function isExempt(
   { unless }: AnyRule,
   text: string,
-  compiled: Compiled,
+  compiled: CompiledPatterns,
   budget?: MatchBudget,
 ): boolean {
   return unless.some((pattern) =>
@@ -274,7 +274,7 @@ interface JudgedMessage {
 export function messageViolation(
   rule: AnyRule,
   { text, isSignedOff, onlyBody }: JudgedMessage,
-  compiled: Compiled,
+  compiled: CompiledPatterns,
 ): string | undefined {
   const budget = new MatchBudget();
   const texts = [...new Set([subjectOf(text), text])];

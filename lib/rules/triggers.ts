@@ -22,10 +22,10 @@ import { hash } from "../util/hash.ts";
 import { runSync } from "../util/loading.ts";
 import type { ExpandedRule } from "./built_ins.ts";
 import {
-  appliesOn,
+  appliesOnBranch,
   appliesTo,
   type ChangedFile,
-  type Compiled,
+  type CompiledPatterns,
   isAllowed,
   isExempt,
   judge,
@@ -101,7 +101,7 @@ interface Trigger {
   /** The rule's patterns of this kind; none if it has no such trigger. */
   patterns(rule: AnyRule): readonly string[];
   /** The hits of a rule that has such patterns. */
-  fire(rule: AnyRule, activity: ProjectActivity, compiled: Compiled): Hit[];
+  fire(rule: AnyRule, activity: ProjectActivity, compiled: CompiledPatterns): Hit[];
 }
 
 /** The most hits of one rule that count in one call. The limit keeps the context file small. */
@@ -193,7 +193,7 @@ function messageHits(
   rule: AnyRule,
   run: RunInProject,
   activity: ProjectActivity,
-  compiled: Compiled,
+  compiled: CompiledPatterns,
 ): Hit[] {
   if (!run.message) return [];
   const { isSignedOff } = run.message;
@@ -264,7 +264,7 @@ export function lineHit({ id }: AnyRule, file: string, line: string): Hit {
 function commandExemption(
   rule: AnyRule,
   activity: ProjectActivity,
-  compiled: Compiled,
+  compiled: CompiledPatterns,
 ): (written: string) => boolean {
   if (rule.unless.length === 0) return () => false;
   const [known, budget] = [new Map<string, boolean>(), new MatchBudget()];
@@ -321,7 +321,11 @@ export function isRuleSource(path: string, ruleFiles: readonly RuleFile[]): bool
 const TRIGGERS: readonly Trigger[] = [pathTrigger, commandTrigger, contentTrigger];
 
 /** Every match between a rule and an activity. */
-export function hitsOf(rule: ExpandedRule, activity: ProjectActivity, compiled: Compiled): Hit[] {
+export function hitsOf(
+  rule: ExpandedRule,
+  activity: ProjectActivity,
+  compiled: CompiledPatterns,
+): Hit[] {
   const hits = triggerHits(rule, activity, compiled);
   // The branch is looked up only for a call that would fire the rule.
   if (rule.branch.length === 0 || hits.length === 0) return hits;
@@ -336,10 +340,10 @@ export function hitsOf(rule: ExpandedRule, activity: ProjectActivity, compiled: 
   if (hitsWhere((branch) => branch === undefined).length > 0) {
     recordSkipped(rule, activity, "its branch was unknown");
   }
-  return hitsWhere((branch) => appliesOn(rule, branch));
+  return hitsWhere((branch) => appliesOnBranch(rule, branch));
 }
 
-function triggerHits(rule: AnyRule, activity: ProjectActivity, compiled: Compiled): Hit[] {
+function triggerHits(rule: AnyRule, activity: ProjectActivity, compiled: CompiledPatterns): Hit[] {
   let hits: Hit[] = [];
   for (const trigger of TRIGGERS) {
     if (trigger.patterns(rule).length > 0) {

@@ -1,6 +1,6 @@
 // The stored files that a change rewrites, and the order that lets a kill lose nothing.
 import { visit } from "jsonc-parser";
-import { versionFor } from "../model/checks.ts";
+import { formatVersionFor } from "../model/checks.ts";
 import { LAYER } from "../model/layers.ts";
 import { targetKey } from "../model/override.ts";
 import { BeeError } from "../util/errors.ts";
@@ -154,7 +154,7 @@ function serialize({ data, shared, list, isMerged }: PendingFile): string | unde
     const entries = [...list.entries.values()];
     if (shared && entries.length === 0) return undefined;
     const version = list.file.kind === "rules"
-      ? Math.max(FORMAT, ...entries.map(versionFor))
+      ? Math.max(FORMAT, ...entries.map(formatVersionFor))
       : FORMAT;
     data = shared
       ? Object.assign({ version }, entries[0], { version })

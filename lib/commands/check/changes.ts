@@ -15,7 +15,7 @@ import { type FileChange, GitTree } from "../../project/git_tree.ts";
 import { expandBuiltIns } from "../../rules/built_ins.ts";
 import {
   appliesTo,
-  type Compiled,
+  type CompiledPatterns,
   isAllowed,
   judge,
   triggeringFiles,
@@ -140,7 +140,7 @@ function watchesLines(rule: AnyRule, path: string): boolean {
 /** Compiles every regular expression, with a finding for each that cannot be used. */
 export function compilePatterns(
   rules: readonly AnyRule[],
-): { compiled: Compiled; findings: CheckFinding[] } {
+): { compiled: CompiledPatterns; findings: CheckFinding[] } {
   const compiled = new Map<string, LineTest>();
   const findings: CheckFinding[] = [];
   for (const rule of rules) {
@@ -220,7 +220,7 @@ function uncheckedFileWarning(
 function uncheckedRunWarnings(
   rules: readonly AnyRule[],
   files: readonly ComparedFile[],
-  compiled: Compiled,
+  compiled: CompiledPatterns,
 ): CheckWarning[] {
   const due = rules.filter((rule) =>
     neededCommands(rule).length > 0 && triggeringFiles(rule, files, compiled).length > 0

@@ -6,7 +6,7 @@ import { git } from "../../project/git.ts";
 import type { GitTree } from "../../project/git_tree.ts";
 import { readHead } from "../../project/git_folder.ts";
 import { env } from "../../project/workspace.ts";
-import { appliesOn, type Compiled, messageViolation } from "../../rules/judge.ts";
+import { appliesOnBranch, type CompiledPatterns, messageViolation } from "../../rules/judge.ts";
 import { isCommitPattern } from "../../rules/needs.ts";
 import type { Loading } from "../../util/loading.ts";
 import { listed } from "../../util/text.ts";
@@ -44,7 +44,7 @@ export function rulesOnBranch(
   );
   const branch = narrowed.length === 0 ? undefined : currentBranch(root);
   return {
-    rules: rules.filter((rule) => appliesOn(rule, branch)),
+    rules: rules.filter((rule) => appliesOnBranch(rule, branch)),
     warnings: skippedRulesWarning(
       "branch_unknown",
       branch ? [] : narrowed,
@@ -64,7 +64,7 @@ export function* judgeCommits(
   tree: GitTree,
   since: string,
   rules: readonly AnyRule[],
-  compiled: Compiled,
+  compiled: CompiledPatterns,
 ): Loading<JudgedRemark[]> {
   const { anywhere = [], inFolders = [] } = Object.groupBy(
     rules.filter(checksCommits),

@@ -9,7 +9,7 @@ import type { AnyRule, RuleFile } from "../../model/rule_file.ts";
 import { repositoryFiles } from "../../project/git.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import { expandBuiltIns } from "../../rules/built_ins.ts";
-import { appliesTo, type Compiled, isAllowed, judge } from "../../rules/judge.ts";
+import { appliesTo, type CompiledPatterns, isAllowed, judge } from "../../rules/judge.ts";
 import { isRuleSource } from "../../rules/triggers.ts";
 import { BeeError } from "../../util/errors.ts";
 import { stat, tryReadText } from "../../util/files.ts";
@@ -93,7 +93,7 @@ function searchFile(
   search: Search,
   path: string,
   text: string,
-  compiled: Compiled,
+  compiled: CompiledPatterns,
 ): void {
   const checks = search.checks.filter((rule) => appliesTo(rule, { path: globPath(path) }));
   const patterns = checks.flatMap(({ content }) => content);
@@ -122,7 +122,7 @@ function searchFile(
 }
 
 /** A pattern that cannot be compiled matches nothing. `bee check` reports it. */
-function compileAll(rules: readonly AnyRule[]): Compiled {
+function compileAll(rules: readonly AnyRule[]): CompiledPatterns {
   const compiled = new Map<string, LineTest>();
   for (const pattern of rules.flatMap(({ content, unless }) => [...content, ...unless])) {
     try {

@@ -9,7 +9,7 @@ import { programName, readArguments } from "../../match/shell/arguments.ts";
 import { newWorkTree } from "../../match/shell/folders.ts";
 import type { CommandRun, ShellStep } from "../../match/shell/read.ts";
 import { plainWord } from "../../match/shell/syntax.ts";
-import { MISSING, type Version } from "../../model/work_record.ts";
+import { type Fingerprint, MISSING } from "../../model/work_record.ts";
 import type { Head } from "../../project/git_folder.ts";
 import type { Project } from "../../project/project.ts";
 import type { Hit } from "../../rules/triggers.ts";
@@ -167,7 +167,7 @@ export class PastFiles implements FileView {
    * An unknown file whose whole text a shell line writes is assumed to be new, so a scratch file
    * does not count as a change.
    */
-  version = (path: string): Version => {
+  version = (path: string): Fingerprint => {
     const change = this.#files.has(path) ? undefined : this.#pending.get(path);
     if (change?.by && change.content !== undefined) this.#known(path).exists = false;
     const file = this.#files.get(path);
@@ -176,7 +176,7 @@ export class PastFiles implements FileView {
 
   headAt = (_root: string, folder: string): Head => this.branches.headAt(folder);
 
-  linesAddedSince = (path: string, version: Version): string[] | undefined => {
+  linesAddedSince = (path: string, version: Fingerprint): string[] | undefined => {
     const writes = this.#files.get(this.realPath(path))?.added.slice(Number(version) || 0) ?? [];
     return writes.includes(undefined) ? undefined : writes.flatMap((lines) => lines!);
   };

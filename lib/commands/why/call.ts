@@ -19,7 +19,7 @@ import { KIND, type Kind } from "../../model/log_record.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { Workspace } from "../../project/workspace.ts";
 import type { FileRules } from "../../rules/followed.ts";
-import { appliesOn, triggeringFiles } from "../../rules/judge.ts";
+import { appliesOnBranch, triggeringFiles } from "../../rules/judge.ts";
 import { describeCheck } from "../../rules/describe.ts";
 import { RuleSet } from "../../rules/rule_set.ts";
 import { watchedFiles } from "../../rules/triggers.ts";
@@ -180,7 +180,7 @@ export function listObligationEffects(
   const parts = [...files, ...[...byProject.values()].flatMap(({ runs }) => runs)];
   const hasLines = files.some(({ added }) => added?.().length);
   return [...obligations.effects].filter(([rule, effect]) => {
-    if (!parts.some(({ head }) => appliesOn(rule, head?.().branch))) return false;
+    if (!parts.some(({ head }) => appliesOnBranch(rule, head?.().branch))) return false;
     if (effect !== "obliges" || rule.content.length === 0 || !hasLines) return true;
     const patterns = [...rule.content, ...rule.unless];
     const compiled = new Map(patterns.map((one) => [one, compilePatternSync(one)]));

@@ -9,7 +9,7 @@ import type { AnyRule } from "../../model/rule_file.ts";
 import { MISSING } from "../../model/work_record.ts";
 import { compareFiles, isGenerated } from "../../project/git_diff.ts";
 import {
-  appliesOn,
+  appliesOnBranch,
   type ChangedFile,
   isAllowed,
   judge,
@@ -169,7 +169,7 @@ export class Checkpoint {
       ? at.line.heads.atRun(at.command.run)
       : call.projects.files.headAt(root, call.projects.own.workspace.cwd);
     if (branch === undefined) this.#leaveUnjudged(rule, "the branch was unknown");
-    return appliesOn(rule, branch);
+    return appliesOnBranch(rule, branch);
   }
 
   #leaveUnjudged(rule: AnyRule, reason: string): void {
