@@ -16,10 +16,10 @@ export interface FileView {
   /** The entries of a folder. Empty if the folder cannot be listed. */
   entriesIn(folder: string): FolderEntry[];
   /**
-   * Differs whenever a file's content does. `MISSING` if there is no such file. A caller that only
-   * compares it with `other` passes that, so that a file of another size need not be read.
+   * A fingerprint of the file's content, or `MISSING` if there is no such file. Pass `other` if the
+   * result is only compared with that fingerprint: then a file of another size need not be read.
    */
-  version(path: string, other?: Fingerprint): Fingerprint;
+  fingerprint(path: string, other?: Fingerprint): Fingerprint;
   /**
    * When a file last changed, in ms. For a missing file, when its nearest existing ancestor did.
    */
@@ -27,10 +27,10 @@ export interface FileView {
   /** A file's text, if it is known. */
   read(path: string): string | undefined;
   /**
-   * The lines added to a file since it had the fingerprint `since`. Only replay's view knows this
+   * The lines added to a file since it had this fingerprint. Only replay's view knows this
    * without git.
    */
-  linesAddedSince?(path: string, version: Fingerprint): readonly string[] | undefined;
+  linesAddedSince?(path: string, fingerprint: Fingerprint): readonly string[] | undefined;
   /** A path with its links resolved. The path need not exist. */
   realPath(path: string): string;
   /** The project that contains `folder`, a real path, as seen from a workspace. */
@@ -49,7 +49,7 @@ export const DISK: FileView = {
   isFile: (path) => stat(path)?.isFile ?? false,
   isFolder: (path) => stat(path)?.isDirectory ?? false,
   entriesIn: namesIn,
-  version(path, other) {
+  fingerprint(path, other) {
     const info = stat(path);
     if (!info) return MISSING;
     const size = `${info.size} `;
@@ -88,7 +88,7 @@ export const SAMPLE_FILE_VIEW: FileView = {
   isFile: () => true,
   isFolder: () => false,
   entriesIn: () => [],
-  version: () => "empty",
+  fingerprint: () => "empty",
   changedAt: () => 0,
   read: () => "",
   realPath: (path) => path,

@@ -19,7 +19,7 @@ import { PastBranches } from "./past_branches.ts";
 
 interface KnownFile {
   exists: boolean;
-  /** The number of writes so far, which serves as its version. */
+  /** The number of writes so far, which serves as its fingerprint. */
   writes: number;
   /** The file's text, if it is known. */
   text?: string;
@@ -167,7 +167,7 @@ export class PastFiles implements FileView {
    * An unknown file whose whole text a shell line writes is assumed to be new, so a scratch file
    * does not count as a change.
    */
-  version = (path: string): Fingerprint => {
+  fingerprint = (path: string): Fingerprint => {
     const change = this.#files.has(path) ? undefined : this.#pending.get(path);
     if (change?.by && change.content !== undefined) this.#known(path).exists = false;
     const file = this.#files.get(path);
@@ -176,8 +176,9 @@ export class PastFiles implements FileView {
 
   headAt = (_root: string, folder: string): Head => this.branches.headAt(folder);
 
-  linesAddedSince = (path: string, version: Fingerprint): string[] | undefined => {
-    const writes = this.#files.get(this.realPath(path))?.added.slice(Number(version) || 0) ?? [];
+  linesAddedSince = (path: string, fingerprint: Fingerprint): string[] | undefined => {
+    const writes = this.#files.get(this.realPath(path))?.added.slice(Number(fingerprint) || 0) ??
+      [];
     return writes.includes(undefined) ? undefined : writes.flatMap((lines) => lines!);
   };
 

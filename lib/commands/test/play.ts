@@ -30,7 +30,7 @@ export interface Played {
   failures: readonly string[];
 }
 
-/** The files that a case has written, by absolute path, each with a version. */
+/** The files that a case has written, by absolute path, each with a fingerprint. */
 type Written = Map<string, string>;
 
 /**
@@ -100,8 +100,8 @@ function removedFolders({ workspace }: RuleSet, steps: readonly Step[]): string[
 /** The files on disk, with a case's writes on top. What is uncommitted on disk is not a change. */
 function caseFiles(written: Written, folders: readonly string[]): FileView {
   const below = (folder: string): string[] =>
-    [...written].flatMap(([path, version]) =>
-      version === MISSING ? [] : pathInside(folder.replace(/\/$/, ""), path) ?? []
+    [...written].flatMap(([path, fingerprint]) =>
+      fingerprint === MISSING ? [] : pathInside(folder.replace(/\/$/, ""), path) ?? []
     );
   return {
     ...DISK,
@@ -116,7 +116,7 @@ function caseFiles(written: Written, folders: readonly string[]): FileView {
         isDirectory: path.includes("/"),
       })),
     ],
-    version: (path) => written.get(path) ?? (DISK.isFile(path) ? "committed" : MISSING),
+    fingerprint: (path) => written.get(path) ?? (DISK.isFile(path) ? "committed" : MISSING),
     changedAt: () => 0,
   };
 }

@@ -38,7 +38,7 @@ export function* attribute(evidence: Evidence): Loading<Attribution> {
   );
   const writes = [...work.unattributed.values()];
   const done = new Set(
-    writes.filter(({ path, before }) => files.version(`${git.root}/${path}`, before) !== before)
+    writes.filter(({ path, before }) => files.fingerprint(`${git.root}/${path}`, before) !== before)
       .map(({ path }) => path),
   );
   const paths = [...new Set([...candidates.keys(), ...[...done].filter(isWanted)])];
@@ -143,10 +143,14 @@ export function isDuring(
  */
 export function isStillChanged(
   { before, version, committed, left, isIgnored }: OwnChange,
-  now: { content: string | null; theirs?: string | null; hasVersion(version: string): boolean },
+  now: {
+    content: string | null;
+    theirs?: string | null;
+    hasFingerprint(fingerprint: string): boolean;
+  },
 ): boolean {
   const { content } = now;
   return left.includes(content) && content !== now.theirs &&
     (isIgnored || (content !== before && content !== committed)) &&
-    (version === undefined || !now.hasVersion(version));
+    (version === undefined || !now.hasFingerprint(version));
 }

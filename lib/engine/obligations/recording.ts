@@ -147,7 +147,7 @@ function writtenMeanwhile(
   return files.map(([path]) => path).filter((path) => {
     const write = tree.record.writes.get(path)
       ?.find(({ call, order, time }) => call !== key && (order > runOrder || time > start));
-    if (write) return !tree.hasVersion(path, write.before);
+    if (write) return !tree.hasFingerprint(path, write.before);
     if (others.length === 0) return false;
     const time = tree.call.projects.files.changedAt(`${tree.root}/${path}`);
     return time > start && isDuring(others, time);

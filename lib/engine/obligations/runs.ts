@@ -187,7 +187,7 @@ function* whatRunSaw(
   if (!git || !end?.snapshot) {
     return files.map((file) => {
       const [next] = record.writesAfter(file.path, run.order);
-      return [file, !next || tree.hasVersion(file.path, next.before) ? "seen" : "not run"];
+      return [file, !next || tree.hasFingerprint(file.path, next.before) ? "seen" : "not run"];
     });
   }
   const paths = files.map(({ path }) => path);

@@ -210,8 +210,9 @@ export class WatchedTree {
     const contents = yield* git.contents(paths);
     return [...own].flatMap(([path, change]): Change[] => {
       const content = contents.get(path);
-      const hasVersion = (version: string): boolean => this.hasVersion(path, version);
-      const now = { content: content ?? null, theirs: this.work.others.get(path), hasVersion };
+      const hasFingerprint = (fingerprint: string): boolean =>
+        this.hasFingerprint(path, fingerprint);
+      const now = { content: content ?? null, theirs: this.work.others.get(path), hasFingerprint };
       if (!isStillChanged(change, now)) return [];
       const { committed, before, isIgnored, order } = change;
       // If the file was untracked but existed before the conversation, it is not new.
@@ -278,12 +279,13 @@ export class WatchedTree {
 
   /** The current fingerprint of a file's content. */
   fingerprintOf(path: string): string {
-    return this.call.projects.files.version(`${this.root}/${path}`);
+    return this.call.projects.files.fingerprint(`${this.root}/${path}`);
   }
 
-  /** Whether a file is still as it was when it had a version. */
-  hasVersion(path: string, version: string): boolean {
-    return this.call.projects.files.version(`${this.root}/${path}`, version) === version;
+  /** Whether a file still has this fingerprint. */
+  hasFingerprint(path: string, fingerprint: string): boolean {
+    return this.call.projects.files.fingerprint(`${this.root}/${path}`, fingerprint) ===
+      fingerprint;
   }
 
   /** The visible writes that really changed their file, latest first. */
