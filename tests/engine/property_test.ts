@@ -63,6 +63,7 @@ Deno.test("Every candidate is sent, withheld or known, and no block passes its l
         standing: () => standing,
         startNotes: () => notes,
         relevantNotes: notes,
+        postponed: [],
         fired: surface === "write" ? { rules: fired, notes } : { rules: [], notes: [] },
         hits: new Map([...fired, ...notes].map((item) => [item, [hit]])),
         written: surface === "write" ? [hit.file] : [],
