@@ -2,7 +2,7 @@ import { type Fingerprint, MISSING } from "../model/work_record.ts";
 import { type Head, readHead } from "../project/git_folder.ts";
 import { findProject, isInWorkTree, type Project } from "../project/project.ts";
 import type { Workspace } from "../project/workspace.ts";
-import { namesIn, realPath, stat, tryReadText } from "../util/files.ts";
+import { realPath, stat, tryListFolder, tryReadText } from "../util/files.ts";
 import { hash } from "../util/hash.ts";
 import { ancestors } from "../util/paths.ts";
 
@@ -48,7 +48,7 @@ const MAX_HASHED_BYTES = 256 * 1024;
 export const DISK: FileView = {
   isFile: (path) => stat(path)?.isFile ?? false,
   isFolder: (path) => stat(path)?.isDirectory ?? false,
-  entriesIn: namesIn,
+  entriesIn: tryListFolder,
   fingerprint(path, other) {
     const info = stat(path);
     if (!info) return MISSING;

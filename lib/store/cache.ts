@@ -1,6 +1,13 @@
 // Files under `cache/` in the bee folder. They only save time, so no failure here is an error.
 import { userHome } from "../project/workspace.ts";
-import { ensureFolder, listFolder, namesIn, removeFile, stat, writeAll } from "../util/files.ts";
+import {
+  ensureFolder,
+  listFolder,
+  removeFile,
+  stat,
+  tryListFolder,
+  writeAll,
+} from "../util/files.ts";
 import { checksum, hash } from "../util/hash.ts";
 
 /** The limits of one kind of cache. Past either, the oldest files are deleted until it is half full. */
@@ -89,9 +96,9 @@ export class CacheFile<T> {
 
 /** Deletes every cache file, so that a removed text does not stay behind in one. */
 export function clearCaches(home: string): void {
-  for (const kind of namesIn(`${home}/cache`).filter(({ isDirectory }) => isDirectory)) {
+  for (const kind of tryListFolder(`${home}/cache`).filter(({ isDirectory }) => isDirectory)) {
     const folder = `${home}/cache/${kind.name}`;
-    for (const { name } of namesIn(folder)) {
+    for (const { name } of tryListFolder(folder)) {
       try {
         removeFile(`${folder}/${name}`);
       } catch {

@@ -1,7 +1,7 @@
 // What every hook call does to the bee folder: it keeps the folder private, and records when the
 // agent last called, as the modification time of an empty file.
 import { env, expandHome, userHome } from "../project/workspace.ts";
-import { isMissing, namesIn, openToAppend, stat } from "../util/files.ts";
+import { isMissing, openToAppend, stat, tryListFolder } from "../util/files.ts";
 import { hash } from "../util/hash.ts";
 
 /**
@@ -52,7 +52,7 @@ export function recordCall(home: string, agent: string, project: string | undefi
 /** When the agent last called, in a project or in any, as an ISO time; null if no call is recorded. */
 export function lastCall(home: string | undefined, agent: string, project?: string): string | null {
   const wanted = callFileName(agent, project);
-  return (home ? namesIn(`${home}/calls`) : []).filter(({ name }) => name.startsWith(wanted))
+  return (home ? tryListFolder(`${home}/calls`) : []).filter(({ name }) => name.startsWith(wanted))
     .flatMap(({ name }) => stat(`${home}/calls/${name}`)?.mtime?.toISOString() ?? [])
     .sort().at(-1) ?? null;
 }

@@ -45,7 +45,7 @@ export function listFolder(path: string): Deno.DirEntry[] {
 }
 
 /** The entries of a folder, unsorted; none if it cannot be listed. */
-export function namesIn(folder: string, failed?: () => void): Deno.DirEntry[] {
+export function tryListFolder(folder: string, failed?: () => void): Deno.DirEntry[] {
   try {
     return [...Deno.readDirSync(folder)];
   } catch {

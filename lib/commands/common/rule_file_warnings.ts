@@ -11,7 +11,7 @@ import { linesLikeChecks } from "../../rules/markdown/comments.ts";
 import { isOverLimit } from "../../rules/markdown/inputs.ts";
 import { listCandidates, listRuleFolder } from "../../rules/markdown/listing.ts";
 import type { RuleSet } from "../../rules/rule_set.ts";
-import { namesIn, stat, tryReadUnlessLinkedOut } from "../../util/files.ts";
+import { stat, tryListFolder, tryReadUnlessLinkedOut } from "../../util/files.ts";
 import { ancestors, pathInside, resolvePath } from "../../util/paths.ts";
 import { counted, shellQuote } from "../../util/text.ts";
 
@@ -125,7 +125,7 @@ function ignoredFiles({ workspace, folders, ruleFolders, all }: RuleSet): NotRea
 function misnamedFiles(root: string): NotRead[] {
   const plain = (name: string): string => name.toLowerCase().replace(/^agent\.md$/, "agents.md");
   const known = new Map(FORMATS.map((format) => [plain(format), format]));
-  return namesIn(root).map(({ name }) => name).sort().flatMap((source) => {
+  return tryListFolder(root).map(({ name }) => name).sort().flatMap((source) => {
     const meant = known.get(plain(source));
     const reason = `Rule files are found by their exact name: rename it to ${meant}.`;
     return meant && meant !== source ? { source, reason } : [];

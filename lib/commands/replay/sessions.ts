@@ -11,7 +11,7 @@ import { equivalentRemotes, normalizeRemote } from "../../project/remote.ts";
 import { absolute, type Workspace } from "../../project/workspace.ts";
 import { cached } from "../../util/cached.ts";
 import { BeeError } from "../../util/errors.ts";
-import { namesIn, realPath, stat } from "../../util/files.ts";
+import { realPath, stat, tryListFolder } from "../../util/files.ts";
 import { asString } from "../../util/json.ts";
 import { readJsonLines } from "../../util/json_lines.ts";
 import { isWithin, MAX_PATH, pathInside, resolveGiven, resolvePath } from "../../util/paths.ts";
@@ -176,7 +176,7 @@ function candidateFiles(
     const real = realPath(folder);
     if (listed.has(real)) return;
     listed.add(real);
-    const entries = namesIn(folder, () => skipped.files++);
+    const entries = tryListFolder(folder, () => skipped.files++);
     for (const entry of entries.sort((a, b) => a.name < b.name ? -1 : 1)) {
       const path = `${folder}/${entry.name}`;
       const target = entry.isSymlink ? stat(path) : entry;

@@ -12,7 +12,7 @@ import {
   RULES_FOLDERS,
 } from "../../model/formats.ts";
 import { expandHome } from "../../project/workspace.ts";
-import { namesIn, realPath, stat } from "../../util/files.ts";
+import { realPath, stat, tryListFolder } from "../../util/files.ts";
 import { isWithin, pathInside, resolveGiven, resolvePath } from "../../util/paths.ts";
 import { grouped } from "../../util/text.ts";
 
@@ -45,7 +45,7 @@ export function filesBelow(bounds: string, start: DiskEntry): DiskEntry[] {
     if (seen.has(entry.real)) return;
     seen.add(entry.real);
     const refuse = (refusal: string): void => void found.push({ ...entry, refusal });
-    const children = namesIn(entry.real, () => refuse("is a folder that cannot be listed"));
+    const children = tryListFolder(entry.real, () => refuse("is a folder that cannot be listed"));
     for (const child of children.sort((a, b) => a.name < b.name ? -1 : 1)) {
       if (left-- <= 0) return;
       if (!isInSkippedFolder(child.name)) visit(entryOf(bounds, entry, child));
@@ -109,7 +109,7 @@ export function listRuleFiles(
 export function listCandidates(root: string, folder: string): ListedFile[] {
   if (isInSkippedFolder(folder) || isInSkill(`${folder}/`)) return [];
   const path = folder ? `${root}/${folder}` : root;
-  const children = namesIn(path);
+  const children = tryListFolder(path);
   const present = children.filter(({ name }) => FIRST_PATH_SEGMENTS.has(name));
   if (present.length === 0 || isSkill(folder, children)) return [];
   const top = { source: folder, real: folder ? realPath(path) : root, isFolder: true };
@@ -120,7 +120,7 @@ export function listCandidates(root: string, folder: string): ListedFile[] {
     const entry = entryOf(root, top, child);
     entries.set(child.name, entry);
     if (!entry.isFolder || FORMATS.includes(child.name as Format)) continue;
-    for (const inner of namesIn(entry.real)) {
+    for (const inner of tryListFolder(entry.real)) {
       const name = `${child.name}/${inner.name}`;
       if (FORMATS.includes(name as Format)) entries.set(name, entryOf(root, entry, inner));
     }
@@ -166,7 +166,7 @@ export function foldersOf(
   }
   for (const folder of files ? [] : folders) {
     if (folders.size >= max) break;
-    for (const { name, isDirectory } of namesIn(`${root}/${folder}`)) {
+    for (const { name, isDirectory } of tryListFolder(`${root}/${folder}`)) {
       if (isDirectory && !isInSkippedFolder(name)) folders.add(folder ? `${folder}/${name}` : name);
     }
   }
