@@ -128,6 +128,18 @@ test.inProcess("A run in a package counts for that package, unless the need name
     ...shown(["pnpm test"], /run `cd api && pnpm test`/),
     ...shown(["cd api && pnpm test"]),
   ], "web/src/a.ts");
+  // The package's name and its folder differ.
+  for (const pattern of ["pnpm --filter @shop/site test", "cd web && pnpm test"]) {
+    box.write("AGENTS.md", `Rule.\n<!-- bee: ${need(pattern)} -->\n`);
+    await assertReasons(talk, [
+      ...shown(["cd api && pnpm test", "pnpm --filter api test"], /has not run/),
+      ...shown([
+        "cd web && pnpm test",
+        "pnpm --filter @shop/site test",
+        "pnpm --filter ./web test",
+      ]),
+    ], "web/src/a.ts");
+  }
 });
 
 test.inProcess("A line is judged in order, and needs-pass only by what the commit depends on", async (box) => {

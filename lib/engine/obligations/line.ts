@@ -20,6 +20,7 @@ import type { RuleSet } from "../../rules/rule_set.ts";
 import { pathInside, resolvePath } from "../../util/paths.ts";
 import type { Activity, Projects } from "../activity.ts";
 import { Heads } from "../heads.ts";
+import { Packages } from "./packages.ts";
 
 /** One command of the line. */
 export interface LineCommand {
@@ -149,9 +150,10 @@ export class Line {
    */
   needed(patterns: readonly string[], project: RuleSet, end = Infinity): NeededCommand[] {
     const commands = this.commands.slice(0, end);
+    const packages = new Packages(this.projects.files, project.workspace.project.root);
     return commands.flatMap((command) =>
       patterns.flatMap((pattern): NeededCommand[] => {
-        const match = matchTask(pattern, command.run);
+        const match = matchTask(pattern, command.run, (folder) => packages.namesOf(folder));
         if (!match) return [];
         const switches = commands.filter(({ git }) => git?.kind === "switch");
         // Changes that a `git restore` has discarded do not come back.

@@ -1,5 +1,4 @@
 // Whether a needed command has run for a changed file, and if not, why its runs do not count.
-import { dirname } from "@std/path/posix/dirname";
 import { startsAfter } from "../../match/shell/flow.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
 import type { Run, RunPlace, Snapshot } from "../../model/tree_record.ts";
@@ -8,8 +7,8 @@ import { neededCommands, type RunProblem } from "../../rules/needs.ts";
 import { cached } from "../../util/cached.ts";
 import { hash } from "../../util/hash.ts";
 import type { Loading } from "../../util/loading.ts";
-import { ancestors, resolvePath } from "../../util/paths.ts";
 import type { Line, LineCommand } from "./line.ts";
+import { Packages } from "./packages.ts";
 import type { Change, WatchedTree } from "./watched_tree.ts";
 
 /** A `before` command, and the line that contains it. */
@@ -18,10 +17,6 @@ export interface AtCommand {
   command: LineCommand;
 }
 
-/** The files that make a folder a package. */
-const MANIFESTS = ("package.json deno.json deno.jsonc Cargo.toml go.mod pyproject.toml setup.py " +
-  "pom.xml build.gradle build.gradle.kts Gemfile composer.json mix.exs pubspec.yaml Package.swift")
-  .split(" ");
 /**
  * How many runs to look back through in each place, and how many distinct commits those runs may
  * span. Each commit costs a git query.
@@ -64,7 +59,7 @@ class Coverage {
   readonly #problems = new Map<Change, RunProblem>();
 
   constructor(readonly tree: WatchedTree, readonly rule: AnyRule, changes: readonly Change[]) {
-    this.#packages = new Packages(tree);
+    this.#packages = new Packages(tree.call.projects.files, tree.root);
     this.#needsPass = rule.needsPass.length > 0;
     this.#open = new Set(changes);
   }
@@ -224,51 +219,4 @@ export function* contentsIn(
     if (!(error instanceof GitError && error.detail)) throw error;
   }
   return contents;
-}
-
-/** Which folders of a work tree are packages. */
-class Packages {
-  readonly #manifests = new Map<string, string[]>();
-
-  constructor(private readonly tree: WatchedTree) {}
-
-  /** Whether a run is at or above a file's package. */
-  reaches({ folder, filters }: RunPlace, path: string): boolean {
-    if (folder === "" && filters.length === 0) return true;
-    const around = ancestors(dirname(path)).filter((one) => one !== "." && one !== "");
-    if (filters.length > 0) {
-      // Where no manifest can be seen, as in a replay, a filter may name any package.
-      return filters.some((filter) => around.some((one) => this.#isNamed(one, filter, folder))) ||
-        [...around, ""].every((one) => this.#manifestsIn(one).length === 0);
-    }
-    const holder = ancestors(folder).find((one) => one && this.#manifestsIn(one).length > 0);
-    return !holder || around.includes(holder);
-  }
-
-  /** A filter names a package by its path, its folder's name or the name in its manifest. */
-  #isNamed(folder: string, filter: string, from: string): boolean {
-    const { root, call: { projects: { files } } } = this.tree;
-    const names = [...this.#manifestsIn(folder), "project.json"].flatMap((name) =>
-      /^\s*\{?\s*"?name"?\s*[:=]\s*["']?([^"'\s,]+)/m.exec(
-        files.read(`${root}/${folder}/${name}`) ?? "",
-      )?.[1] ?? []
-    );
-    const [start, ...rest] = (filter[0] === "." ? resolvePath(`/${from}`, filter).slice(1) : filter)
-      .replace(/\/$/, "").split("*");
-    return [folder, ...names].flatMap((name) => [name, name.slice(name.lastIndexOf("/") + 1)]).some(
-      (name) =>
-        rest.length > 0 ? name.startsWith(start) && name.endsWith(rest.at(-1)!) : name === start,
-    );
-  }
-
-  #manifestsIn(folder: string): string[] {
-    const { root, call: { projects: { files } } } = this.tree;
-    return cached(
-      this.#manifests,
-      folder,
-      () =>
-        files.entriesIn(resolvePath(root, folder)).map(({ name }) => name)
-          .filter((name) => MANIFESTS.includes(name) || name.endsWith(".csproj")),
-    );
-  }
 }

@@ -22,6 +22,9 @@ import { shellScript, unwrap } from "./wrappers.ts";
 type Run = Pick<CommandRun, "words">;
 type LocatedRun = Pick<CommandRun, "words" | "folder">;
 
+/** The names in a folder's manifests. */
+type PackageNames = (folder: string) => string[];
+
 /** One alternative of a `needs-run` or `before` pattern. */
 interface Task extends Alternative {
   /** The command to show. */
@@ -130,9 +133,14 @@ export function spellingsOf(pattern: string): string[] {
  * words in order, and does not merely print, search for or install them. If the pattern names a
  * folder or a package filter, only a command that runs there matches, and `namesPlace` is true.
  */
-export function matchTask(pattern: string, run: LocatedRun): { namesPlace: boolean } | undefined {
+export function matchTask(
+  pattern: string,
+  run: LocatedRun,
+  packageNames?: PackageNames,
+): { namesPlace: boolean } | undefined {
   const matching = tasksOf(pattern).filter((task) =>
-    (matchesExactly(task, run) || matchesLoosely(task, run.words)) && runsInPlaces(task, run)
+    (matchesExactly(task, run) || matchesLoosely(task, run.words)) &&
+    runsInPlaces(task, run, packageNames)
   );
   if (matching.length === 0) return undefined;
   return { namesPlace: matching.some(({ places }) => places.length > 0) };
@@ -277,8 +285,12 @@ function filterNames(filter: string): string[] {
   );
 }
 
-/** A folder matches by the end of its path. A package's name also stands for a folder of that name. */
-function runsInPlaces({ places }: Task, run: LocatedRun): boolean {
+/** A folder matches by the end of its path. A package's name matches its folder, or one of that name. */
+function runsInPlaces(
+  { places }: Task,
+  run: LocatedRun,
+  packageNames: PackageNames = () => [],
+): boolean {
   if (places.length === 0) return true;
   const clean = (path: string): string => path.replace(/^(\.\.?(\/|$))+|\/+$/g, "");
   const filters = packageFilters(run).map(clean);
@@ -286,9 +298,13 @@ function runsInPlaces({ places }: Task, run: LocatedRun): boolean {
   return places.every(({ kind, name: written }) =>
     (kind === "filter" ? filterNames(written) : [written]).map(clean).every((name) =>
       name === "" || `/${folder}`.endsWith(`/${name}`) ||
-      filters.some((filter) => baseName(filter) === baseName(name)) ||
+      filters.some((filter) =>
+        baseName(filter) === baseName(name) || packageNames(name).includes(filter)
+      ) ||
       (kind === "filter" &&
-        (baseName(folder) === baseName(name) ||
+        (baseName(folder) === baseName(name) || [folder, ...filters].some((one) =>
+          packageNames(one).includes(name)
+        ) ||
           placesOf(run.words).some(({ value }) => value.text === written)))
     )
   );

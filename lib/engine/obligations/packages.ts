@@ -1,0 +1,62 @@
+// Finds the packages of a work tree: the folders that have their own manifest.
+import { dirname } from "@std/path/posix/dirname";
+import type { RunPlace } from "../../model/tree_record.ts";
+import { cached } from "../../util/cached.ts";
+import { ancestors, resolvePath } from "../../util/paths.ts";
+import type { FileView } from "../file_view.ts";
+
+/** The files that make a folder a package. */
+const MANIFESTS = ("package.json deno.json deno.jsonc Cargo.toml go.mod pyproject.toml setup.py " +
+  "pom.xml build.gradle build.gradle.kts Gemfile composer.json mix.exs pubspec.yaml Package.swift")
+  .split(" ");
+
+/** Which folders of a work tree are packages. */
+export class Packages {
+  readonly #manifests = new Map<string, string[]>();
+
+  constructor(private readonly files: FileView, private readonly root: string) {}
+
+  /** Whether a run is at or above a file's package. */
+  reaches({ folder, filters }: RunPlace, path: string): boolean {
+    if (folder === "" && filters.length === 0) return true;
+    const around = ancestors(dirname(path)).filter((one) => one !== "." && one !== "");
+    if (filters.length > 0) {
+      // Where no manifest can be seen, as in a replay, a filter may name any package.
+      return filters.some((filter) => around.some((one) => this.#isNamed(one, filter, folder))) ||
+        [...around, ""].every((one) => this.#manifestsIn(one).length === 0);
+    }
+    const holder = ancestors(folder).find((one) => one && this.#manifestsIn(one).length > 0);
+    return !holder || around.includes(holder);
+  }
+
+  /** The names that the manifests in a folder give it. The folder is absolute, or relative to the root. */
+  namesOf(folder: string): string[] {
+    return [...this.#manifestsIn(folder), "project.json"].flatMap((name) =>
+      /^\s*\{?\s*"?name"?\s*[:=]\s*["']?([^"'\s,]+)/m.exec(
+        this.files.read(`${resolvePath(this.root, folder)}/${name}`) ?? "",
+      )?.[1] ?? []
+    );
+  }
+
+  /** A filter names a package by its path, its folder's name or the name in its manifest. */
+  #isNamed(folder: string, filter: string, from: string): boolean {
+    const [start, ...rest] = (filter[0] === "." ? resolvePath(`/${from}`, filter).slice(1) : filter)
+      .replace(/\/$/, "").split("*");
+    return [folder, ...this.namesOf(folder)].flatMap((
+      name,
+    ) => [name, name.slice(name.lastIndexOf("/") + 1)]).some(
+      (name) =>
+        rest.length > 0 ? name.startsWith(start) && name.endsWith(rest.at(-1)!) : name === start,
+    );
+  }
+
+  #manifestsIn(folder: string): string[] {
+    return cached(
+      this.#manifests,
+      folder,
+      () =>
+        this.files.entriesIn(resolvePath(this.root, folder)).map(({ name }) => name)
+          .filter((name) => MANIFESTS.includes(name) || name.endsWith(".csproj")),
+    );
+  }
+}
