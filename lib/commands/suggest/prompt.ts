@@ -15,10 +15,15 @@ should need about six bee commands.
 
 1. Run \`bee files\` and read the rule files that it lists. Skip generated files and test fixtures.
 2. Run \`bee suggest\`, then \`bee suggest --write ID...\` for the proposals that are right.
-3. Go through every other sentence. Write a check if a command, a path, one added line, a commit
-   message or a branch name decides it. Use a built-in check where one fits. Skip preferences, and
-   rules that need judgement or a condition that you cannot express: a false refusal costs more
-   than a miss.
+3. Go through every other sentence, also in checklists and in lists such as "Never" or "Ask first".
+   Write a check if a command, a path, one added line, a commit message or a branch name decides
+   it. Use a built-in check where one fits. If a rule has exceptions but is right most of the time,
+   as with "new code has tests" or "API changes need a changeset", write it too: a check blocks only
+   once. Skip preferences, and rules that need judgement: a false refusal costs more than a miss.
+   - Cover the whole rule. List every way to break it (other options, subcommands, syntax and file
+     types) and cover each. Use \`git ls-files\` and \`git grep\` to see which this repository has.
+   - For a need, read the script or make target. \`path\` lists every kind of file that it handles,
+     and each command that does the same work is an alternative. Do not accept one that does less.
 4. Put cases for all the checks into one file outside the repository, and run \`bee test FILE\`. Fix
    everything that it reports, then run it again.
 5. Run \`bee check\`, and fix what it says about your checks. Leave its other remarks to the user.
@@ -48,7 +53,7 @@ should need about six bee commands.
   <!-- bee: command="gh pr create" needs-message="^\\[[a-z]+\\] " -->
 - Format the code, and make sure that the tests pass, before you commit.
   <!-- bee: path="*.go" needs-run="make fmt" before="git commit" -->
-  <!-- bee: path="*.go" needs-pass="make test" needs-pass="go test" before="git commit" -->
+  <!-- bee: path="*.go" needs-pass="make test" needs-pass="go test ./..." before="git commit" -->
 - A new setting goes into \`.env.example\`.
   <!-- bee: path="src/env.ts" content="process\\.env\\." needs-change="/.env.example" -->
 - Every component has a test.
@@ -117,9 +122,10 @@ standard types. If the sentence allows such a case, narrow the check or write yo
 
 ## Cases
 
-Give each check a case to refuse, and the nearest correct thing to allow. A case is \`refuse\` or
-\`allow\`, then \`$ COMMAND\`, or \`FILE\` for a write, or \`FILE: LINE\` for an added line, or \`finish\`
-for the end of the turn. Paths start at the repository's root. Nothing is run or written.
+Give each check a case to refuse for each way to break it, and the nearest correct thing to allow.
+A case is \`refuse\` or \`allow\`, then \`$ COMMAND\`, or \`FILE\` for a write, or \`FILE: LINE\` for an
+added line, or \`finish\` for the end of the turn. Paths start at the repository's root. Nothing is run
+or written.
 
 Each case starts on a branch named \`feature\` with no changes. A \`given\` line says what happened
 before, and holds until the next empty line. A need is checked only after a \`given FILE\`. Every
