@@ -71,7 +71,7 @@ const ANYWHERE: RunPlace = { folder: "", filters: [] };
 /**
  * The commands and writes of a tool call. A call of any tool but the shell is one step of writes.
  */
-export class Line {
+export class ShellLine {
   readonly commands: LineCommand[] = [];
   readonly writes: LineWrite[] = [];
   readonly heads: Heads;

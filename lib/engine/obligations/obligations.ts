@@ -24,7 +24,7 @@ import type { Loading } from "../../util/loading.ts";
 import type { Activity, Projects } from "../activity.ts";
 import { checksInFolders, type Reach, runsChecksIn } from "../reach.ts";
 import { Checkpoint, type Verdict } from "./checkpoint.ts";
-import { Line, type LineCommand } from "./line.ts";
+import { type LineCommand, ShellLine } from "./line.ts";
 import { updatesAtCallEnd, updatesAtCallStart } from "./recording.ts";
 import { TreeChecks } from "./tree_checks.ts";
 import { type CallState, WatchedTree, type Work } from "./watched_tree.ts";
@@ -130,7 +130,7 @@ class CallJudge {
         yield* this.#tasksEnded(event.ended);
         if (event.result) yield* this.#afterShell(event);
         else if (event.canRefuse && (yield* this.#mayConcernChecks(activity))) {
-          yield* this.#beforeTool(new Line(activity, this.#state.projects), event);
+          yield* this.#beforeTool(new ShellLine(activity, this.#state.projects), event);
         }
         if (postponed.length > 0) yield* this.#remindLate(postponed, event);
         break;
@@ -202,7 +202,7 @@ class CallJudge {
       (runs.length > 0 && work.records.roots().length > 0);
   }
 
-  *#beforeTool(line: Line, event: ToolEvent): Loading<void> {
+  *#beforeTool(line: ShellLine, event: ToolEvent): Loading<void> {
     const { projects, work } = this.#state;
     const { commands, writes } = line;
     if (commands.length + writes.length === 0) return;
@@ -248,7 +248,7 @@ class CallJudge {
   }
 
   /** The verdicts of the checks for which a command is a checkpoint. */
-  *#atCommand(tree: WatchedTree, line: Line, command: LineCommand): Loading<Verdict[]> {
+  *#atCommand(tree: WatchedTree, line: ShellLine, command: LineCommand): Loading<Verdict[]> {
     const isCheckpoint = (pattern: string): boolean =>
       pattern !== FINISH && matchesCheckpoint(pattern, command.run);
     const { before, hasContent } = tree.interests;
@@ -274,7 +274,7 @@ class CallJudge {
     return verdicts;
   }
 
-  #noteEffects({ checks, ruleSet }: WatchedTree, line: Line): void {
+  #noteEffects({ checks, ruleSet }: WatchedTree, line: ShellLine): void {
     const { effects } = this.#result;
     const paths = line.writes.filter(({ project }) => project === ruleSet)
       .map(({ path }) => globPath(path));

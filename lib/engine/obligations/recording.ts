@@ -6,7 +6,7 @@ import { hash } from "../../util/hash.ts";
 import type { Loading } from "../../util/loading.ts";
 import { isDuring } from "./attribution.ts";
 import { Checkpoint } from "./checkpoint.ts";
-import type { Line, LineWrite } from "./line.ts";
+import type { LineWrite, ShellLine } from "./line.ts";
 import { contentsIn } from "./runs.ts";
 import type { WatchedTree } from "./watched_tree.ts";
 
@@ -15,7 +15,7 @@ import type { WatchedTree } from "./watched_tree.ts";
  */
 export function* updatesAtCallStart(
   tree: WatchedTree,
-  line: Line,
+  line: ShellLine,
   call: string,
   inBackground: boolean,
 ): Loading<Update[]> {
@@ -74,7 +74,7 @@ export function* updatesAtCallStart(
  * Whether changes must be attributed before a stash or a checkout. Those commands reset file times,
  * after which bee cannot tell who changed a file.
  */
-function mustAttributeFirst({ interests, work }: WatchedTree, line: Line): boolean {
+function mustAttributeFirst({ interests, work }: WatchedTree, line: ShellLine): boolean {
   const isAsked = interests.hasContent || !interests.before.every(isCommitPattern);
   return isAsked && (line.mayWrite() || work.unattributed.size + work.newPeriods.length > 0);
 }

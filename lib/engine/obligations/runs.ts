@@ -7,13 +7,13 @@ import { neededCommands, type RunProblem } from "../../rules/needs.ts";
 import { cached } from "../../util/cached.ts";
 import { hash } from "../../util/hash.ts";
 import type { Loading } from "../../util/loading.ts";
-import type { Line, LineCommand } from "./line.ts";
+import type { LineCommand, ShellLine } from "./line.ts";
 import { Packages } from "./packages.ts";
 import type { Change, WatchedTree } from "./watched_tree.ts";
 
 /** A `before` command, and the line that contains it. */
 export interface AtCommand {
-  line: Line;
+  line: ShellLine;
   command: LineCommand;
 }
 
