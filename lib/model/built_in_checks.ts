@@ -44,7 +44,7 @@ const SCRIPTS = /(?:^|\/)(?:(?:scripts?|examples?|bench(?:es|marks?)?)\/|build\.
 /** Other code whose job is to print. */
 const PRINTING_CODE = /(?:^|\/)(?:bin\/|fixtures\/|logger\.|__main__\.)|\.stories\./;
 
-const SECRET_FILES = except(
+const SECRET_FILES = pathsMatchingExcept(
   /(?<![^/])(?:\.env(?:(?:\.\w+)?\.local)?|id_rsa|id_ed25519)$/,
   TESTS,
   SCRIPTS,
@@ -54,7 +54,7 @@ const SECRET_FILES = except(
  * A test for paths that match `kind` and none of `others`. Separate regexes are compiled only when
  * a path reaches them.
  */
-function except(kind: RegExp, ...others: RegExp[]): Pick<RegExp, "test"> {
+function pathsMatchingExcept(kind: RegExp, ...others: RegExp[]): Pick<RegExp, "test"> {
   return { test: (path) => kind.test(path) && !others.some((other) => other.test(path)) };
 }
 
@@ -237,14 +237,14 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
     text: "Leave no debug output or breakpoint in the code.",
     checks: [
       {
-        files: except(JS, SCRIPTS, PRINTING_CODE),
+        files: pathsMatchingExcept(JS, SCRIPTS, PRINTING_CODE),
         content: [String.raw`\bconsole\.(?:log|debug)\(`],
         hides: JS_TEXT,
         skips: JS_TEXT,
       },
       { files: JS, content: [String.raw`(?:^\s*|\) )debugger;?(?:\s*$| //)`], skips: JS_TEXT },
       {
-        files: except(PYTHON, SCRIPTS, PRINTING_CODE),
+        files: pathsMatchingExcept(PYTHON, SCRIPTS, PRINTING_CODE),
         content: [String.raw`^\s*print\(`],
         unless: [String.raw`[(,] ?file=`],
         // Docstrings, and a call that names its file on a later line.
@@ -287,7 +287,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
     text: "Return an error, and do not panic outside tests.",
     checks: [
       {
-        files: except(RUST, TESTS, SCRIPTS),
+        files: pathsMatchingExcept(RUST, TESTS, SCRIPTS),
         content: [String.raw`\.unwrap\(\)`, String.raw`\bpanic!\(`],
         hides: GO_RUST_TEXT,
         // Rust keeps unit tests at the end of the file that they test.
@@ -295,7 +295,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
           /#\[(?:cfg\((?:all\()?test\b.{0,80}\n(?:.*\n){0,2}.*\bmod \w+ \{|(?:\w+::)?test\b)[^]*/g,
       },
       {
-        files: except(GO, TESTS, SCRIPTS),
+        files: pathsMatchingExcept(GO, TESTS, SCRIPTS),
         content: [String.raw`(?:^|[^.\w])panic\(`],
         hides: GO_RUST_TEXT,
         skips: GO_RUST_TEXT,
@@ -322,7 +322,7 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
     text: "Keep private keys, tokens and .env files out of the repository.",
     checks: [
       {
-        files: except(/^/, TESTS, /(?:^|\/)\.env(?:$|.*\.local$)/),
+        files: pathsMatchingExcept(/^/, TESTS, /(?:^|\/)\.env(?:$|.*\.local$)/),
         content: [
           String.raw`^\s*-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----\s*$`,
           String.raw`PRIVATE KEY-----\\n[\w+/]{60}`,

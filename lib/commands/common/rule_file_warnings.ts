@@ -212,8 +212,9 @@ function describeDrift(original: Candidate, copy: Candidate): FileWarning {
 }
 
 /**
- * The imported files that have been edited since the import, and are not followed. `name` is the
- * name stored in the rules, and `source` is the root-relative path, if the file is in the project.
+ * The imported files that have been edited since the import, except those that bee also reads
+ * directly under `ruleFiles follow`. `name` is the name stored in the rules, and `source` is the
+ * root-relative path, if the file is in the project.
  */
 export function staleImports(ruleSet: RuleSet): { name: string; source?: string }[] {
   const { catalog, workspace } = ruleSet;

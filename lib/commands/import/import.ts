@@ -129,7 +129,7 @@ function withLoaders(catalog: Catalog, sources: ParsedRules["sources"]): Import[
 
 /** The forecast of delivery after an import. */
 export interface Outlook extends SessionCost {
-  /** The rules that would never arrive; for a path rule, on some file. */
+  /** The rules that the agent would not get. A path rule counts if it is withheld for any one file. */
   withheld: Shortfall[];
   /** The configured delivery mode. */
   delivery: Delivery;

@@ -37,7 +37,7 @@ export interface Loss {
   source: string;
   /** How many of the file's stored rules would be removed. */
   removed: number;
-  /** How many stored rules the file has now. */
+  /** How many stored rules came from the file, before any is removed. */
   of: number;
 }
 

@@ -104,7 +104,7 @@ function ruleList(
   const readErrors = asked.readErrors.slice(0, 1);
   if (!options.despiteDamage) requireReadable(readErrors);
   const ruleSet = openRuleSet(catalog);
-  const rules = pick(filtered(ruleSet, options));
+  const rules = pick(rulesToList(ruleSet, options));
   const forecast = defaultForecast(ruleSet);
   const ids = new Set(rules.map(({ id }) => id));
   const [error] = readErrors.map(toBeeError).map(({ code, message }) => ({ code, message }));
@@ -127,7 +127,7 @@ function ruleList(
   };
 }
 
-function filtered(ruleSet: RuleSet, { layer, source, path }: ListOptions): AnyRule[] {
+function rulesToList(ruleSet: RuleSet, { layer, source, path }: ListOptions): AnyRule[] {
   let rules: AnyRule[] = [
     ...ruleSet.stored().sort(byRank),
     ...ruleSet.all.rules(),

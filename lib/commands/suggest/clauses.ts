@@ -40,7 +40,7 @@ export function without(text: string, pattern: RegExp): string {
     .replace(/^[ ,:]+/, "");
 }
 
-/** Applies rewordings to a text. Each key is the replacement for its pattern. */
+/** For each `replacement: pattern` entry in turn, replaces what the pattern matches in the text. */
 export function reworded(text: string, rewordings: Record<string, RegExp>): string {
   return Object.entries(rewordings).reduce(
     (now, [plain, other]) => now.replace(other, plain),
