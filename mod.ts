@@ -93,7 +93,7 @@ export {
   type SteeringOptions,
 } from "./lib/commands/steering/steering.ts";
 export type { AgentTokens, Caught, Day, FileTokens } from "./lib/commands/steering/tally.ts";
-export type { Failure } from "./lib/commands/common/hook_errors.ts";
+export type { Failure, HookFailures } from "./lib/commands/common/hook_errors.ts";
 export type {
   LeftToAgent,
   QuietTrigger,
