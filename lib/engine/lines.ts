@@ -57,7 +57,9 @@ export function heading(collection: Collection, purpose: Purpose, files: string[
     prompt: `${title} for this prompt:`,
     write: `${title} for ${fileList(files) || "this call"}:`,
     early: `${title} for changing ${fileList(files)}:`,
-    refusal: `Nothing was written yet. Read these rules for ${fileList(files)}, then write again:`,
+    refusal: `Nothing was written yet. Read these rules for ${
+      fileList(files)
+    }. If the write breaks one, change course. If not, repeat it and it will go through:`,
     breach:
       "Nothing was run or written yet. Read these rules, then correct the call, or repeat it unchanged if they allow it:",
     denial:

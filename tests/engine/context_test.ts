@@ -73,7 +73,10 @@ for (const mode of ["fixed", "adaptive"]) {
     await box.ok(["config", "set", "delivery", mode]);
     const first = await box.touch("a.sql");
     assert.equal(first.reply.hookSpecificOutput.permissionDecision, "deny");
-    assert.match(first.text, /a\.sql, then write again:\n- Gate\.$/);
+    assert.match(
+      first.text,
+      /a\.sql\. If the write breaks one, change course\. If not, repeat .*:\n- Gate\.$/,
+    );
     assert.ok((await box.tool("Bash", { command: "echo > b.sql" })).refused);
     const retry = await box.touch("a.sql");
     assert.deepEqual([retry.refused, items(retry.text).at(-1)], [false, "Plain."]);

@@ -182,6 +182,15 @@ test.inProcess("needs-pass accepts only a success that bee has seen", async (box
   ]);
 });
 
+test.inProcess("Another conversation's unfinished run is reported as no run", async (box) => {
+  const first = await workOn(box, TEST);
+  await first.begin("make test");
+  await first.begin("make test", { run_in_background: true });
+  const second = new Working(box, "claude", { session_id: "second" });
+  await second.edit("a.ts");
+  assert.match(await second.reason(), /`make test`, which has not run since/);
+});
+
 test.inProcess("A run counts once the agent is told of its end, for what nobody wrote meanwhile", async (box) => {
   const talk = await workOn(box, TEST);
   await talk.edit("a.ts");

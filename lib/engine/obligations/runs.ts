@@ -116,6 +116,8 @@ class Coverage {
     const files = this.#reachedFrom(run).filter(({ step }) => step === undefined);
     if (files.length === 0) return;
     if (run.awaitsResult && !run.end) {
+      // To this conversation, another one's unfinished run is simply no run.
+      if (!this.tree.call.work.records.conversation().calls.has(run.call)) return;
       return this.#note(files, run.inBackground ? "background" : "not started");
     }
     const result = resultOf(run);
