@@ -23,6 +23,15 @@ const either = (first, second) => `${first}" needs-run="${second}`;
 const withFiles = (...paths) => ({ files: () => new FolderFiles(paths) });
 
 const PROPOSED = [
+  [
+    "Do not hand-edit generated files — notably `**/zz_*.go`, everything under `src/gen/`, and `web/`.",
+    'path="**/zz_*.go" path="src/gen/**" path="web/**"',
+  ],
+  ["Never edit generated files, including `api.yaml`.", 'path="api.yaml"'],
+  ["Do not run `python -m http.server`.", 'command="{python,python3} -m http.server"'],
+  ["Never run `python3 setup.py`.", 'command="{python,python3} setup.py"'],
+  ["Use `python3 x.py`, not `python x.py`.", 'command="python x.py"'],
+  ["Use `python3`, not `python`.", 'command="python"'],
   ["Always run `make vet` before committing in this repo.", run("make vet")],
   ["Always run `make fmt` after finishing work on a change.", run("make fmt", "")],
   ["After implementing a feature or fix, run `make vet`.", run("make vet", "")],
@@ -218,6 +227,9 @@ const PROPOSED = [
 ];
 
 const SILENT = [
+  "Do not edit generated files — notably `*.pb.go` in `src/`.",
+  "Do not edit generated files, including `api.yaml`, without running the generator.",
+  "Do not edit large files — such as `api.yaml`.",
   "Rules:\n\n- No stale builds: `make clean`",
   "Forbidden commands:\n\n- No cleaning during a build: `make clean`",
   "Assets: no npm required.",

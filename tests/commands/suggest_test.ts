@@ -217,6 +217,21 @@ test("On a terminal, --write asks about each", async (box) => {
   assert.equal(box.read("AGENTS.md"), `${TWO}  <!-- bee: command="make two" -->\n`);
 });
 
+test.inProcess("A proposal shows the code line that it comes from, and its meaning", async (box) => {
+  box.write(
+    "AGENTS.md",
+    "Commands:\n\n```sh\nmake all-docs\nmake all   # run this before pushing\n```\n\n" +
+      "Run `make a` or `make b` before committing.\n",
+  );
+  const shown = await box.ok(["suggest"]);
+  assert.match(shown, /Commands:\n {4}make all # run this before pushing\n {2}<!-- bee:/);
+  assert.match(shown, /Check: .* must run make a or make b before git commit \(blocks once\)/);
+  assert.deepEqual((await found(box)).map(({ codeLine }) => codeLine), [
+    "make all # run this before pushing",
+    undefined,
+  ]);
+});
+
 test.inProcess("A sentence is shown escaped, and an unreadable file is named", async (box) => {
   box.write("AGENTS.md", "Never run `make one`. \x1b[2J\n");
   box.write("CLAUDE.md", new Uint8Array([0, 1]));

@@ -88,9 +88,12 @@ const EDIT =
   (?:(?:,? or| and|,) (?:edit|modify|change|delete|create|remove|commit))*:?`;
 /** The words that may come between "edit" and a path without narrowing it. */
 const FILES =
-  words`\b(?:the|any|anything|these|following|(?:auto-?)?generated|vendored|compiled|built|
+  words`\b(?:the|any|anything|everything|these|following|(?:auto-?)?generated|vendored|compiled|built|
   build|lock ?files?|files?|code|sources?|contents? of|artifacts?|outputs?|director(?:y|ies)|folders?|
   in|under|inside|within|with|such as|like|or|and)\b|[,:/]`;
+/** What joins "generated files" to the paths that it means. */
+const NAMED_FILES = words`(?<= files)(?:${CLAUSE_END}|,? )
+  (?:notably|namely|especially|in particular|including|such as) (?=§)`;
 const COMMIT = words`^(?:commit|stage|check in)(?: (?:any )?changes to)?(?= .*§)`;
 const OUTPUT = /(^|\/)(dist|build|out|target|node_modules|\.next)(\/\**)?$/;
 /** Each package may have one of these, and a rule about one is about all. */
@@ -107,7 +110,8 @@ export function bansIn(reading: ParsedParagraph, file: FileContext): Ban[] {
   return reading.sentences.flatMap((sentence, at) => {
     const whole = at === 0 ? withLeadIn(sentence, leadIn) : sentence;
     // "Use pnpm — not npm" is one clause.
-    const clauses = whole.replace(words`${CLAUSE_END}(?=not §)`, ", ").split(CLAUSE_END);
+    const clauses = whole.replace(words`${CLAUSE_END}(?=not §)`, ", ")
+      .replace(NAMED_FILES, " such as ").split(CLAUSE_END);
     // The first clause may be the condition of the others: "On CI — never run …".
     const general = clauses.slice(0, NARROWING.test(clauses[0]) ? 1 : undefined);
     const bans = general.flatMap((clause, index) => {

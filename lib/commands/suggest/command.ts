@@ -47,7 +47,7 @@ export const suggestCommand: Command = defineCommand({
     const suggestions = candidates.map(({ suggestion }) => suggestion);
     const data = { suggestions, warnings };
     const past = json ? undefined : await replayOf(workspace, candidates);
-    return { data, show: (screen) => showSuggestions(screen, suggestions, past) };
+    return { data, show: (screen) => showSuggestions(screen, candidates, past) };
   },
 });
 
@@ -69,10 +69,10 @@ async function replayOf(
 }
 
 function askAbout(candidates: readonly Candidate[], past: Replay | undefined): Candidate[] {
-  return candidates.filter(({ suggestion, skipReason }) => {
-    if (skipReason) return false;
+  return candidates.filter((candidate) => {
+    if (candidate.skipReason) return false;
     const screen = Screen.forStdout();
-    showSuggestion(screen, suggestion, past);
+    showSuggestion(screen, candidate, past);
     writeAll(host().stdout, new TextEncoder().encode(`\n${screen}`));
     return confirm("Write it?");
   });

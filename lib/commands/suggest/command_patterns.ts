@@ -60,7 +60,12 @@ export function forbiddenPattern(
   if (!isKnown || !isPlain || PLACEHOLDER.test(words.join(" "))) return undefined;
   const hasRunner = behindRunners && words.length > 0 &&
     OFTEN_BEHIND_RUNNER.split(" ").includes(program);
-  return [...hasRunner ? ["..."] : [], program, ...words].join(" ");
+  // "Use `python3 x.py`, not `python x.py`" is about the name itself.
+  const other = [first === "python" ? "python3" : "python", ...rest].join(" ");
+  const isAnyPython = /^python3?$/.test(first) && words.length > 0 && !shown.includes(other);
+  return [...hasRunner ? ["..."] : [], isAnyPython ? "{python,python3}" : program, ...words].join(
+    " ",
+  );
 }
 
 /** The pattern of a needed command. Options and paths are left out, so that a narrower run counts. */

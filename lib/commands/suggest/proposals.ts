@@ -15,6 +15,8 @@ import { conventionsIn } from "./topics.ts";
 export interface Proposal {
   paragraph: Paragraph;
   comment: string;
+  /** The line of the code block under the paragraph that has the required command. */
+  codeLine?: string;
 }
 
 /**
@@ -78,6 +80,7 @@ export function proposalsFor(prose: Prose, around: Surroundings, most: number): 
   // `unless` is not part of a check's id, so a ban on pushes would hide a later one on commits.
   const bannedWhole = new Set(stated.flatMap(({ keys }) => keys.unless ? [] : keys.use ?? []));
   const seen = new Set<string>();
+  const codeLines = new Map<Keys, string | undefined>();
   return found.flatMap(({ paragraph, bans, obligations }) =>
     [
       ...bans.flatMap(({ keys, isSometimesAllowed }) => {
@@ -94,17 +97,28 @@ export function proposalsFor(prose: Prose, around: Surroundings, most: number): 
         const hasSteps = found.some((other) =>
           other.paragraph.section === paragraph.section && other.obligations.some(isStep)
         );
-        return hasSteps && !isStep(one)
-          ? []
-          : obligationChecks(one, offered, shown, banned, around);
+        if (hasSteps && !isStep(one)) return [];
+        const checks = obligationChecks(one, offered, shown, banned, around);
+        for (const keys of checks) codeLines.set(keys, codeLineOf(paragraph, one));
+        return checks;
       }),
     ].filter((keys) => {
       // A file often repeats an obligation in other words, and one check is enough.
       const need = keys["needs-run"] ?? keys["needs-pass"];
       const key = need ? `${keys.path} ${need}`.replace(" run ", " ") : commentOf(keys);
       return !seen.has(key) && seen.add(key);
-    }).map((keys) => ({ paragraph, comment: commentOf(keys) }))
+    }).map((keys) => ({ paragraph, comment: commentOf(keys), codeLine: codeLines.get(keys) }))
   );
+}
+
+/** The line of a paragraph's code block that an obligation was read from, if it was. */
+function codeLineOf(
+  { text, code }: Paragraph,
+  { commands: [command] }: Obligation,
+): string | undefined {
+  if (text.includes(`\`${command}\``)) return undefined;
+  return code?.split("\n").map((line) => line.trim().replace(/\s+/g, " "))
+    .find((line) => line.replace(/^\$ | #.*/g, "") === command);
 }
 
 /** The checks for an obligation: one for each step of `a && b`. */

@@ -32,6 +32,8 @@ export interface Suggestion {
   line: number;
   /** The sentence. */
   text: string;
+  /** The line of the code block under the sentence that the check comes from, if it does. */
+  codeLine?: string;
   /** The `<!-- bee: … -->` comment. */
   comment: string;
 }
@@ -239,11 +241,18 @@ function candidatesIn(
   const written = commentsOf(bodyOf(insertLines(bytes, proposals.map(newLineOf))));
   const byLine = new Map(written.map((comment) => [comment.line, comment]));
   return proposals.flatMap((proposal, earlier) => {
-    const { paragraph: { text, line, endLine }, comment } = proposal;
+    const { paragraph: { text, line, endLine }, comment, codeLine } = proposal;
     const read = byLine.get(endLine + earlier + 1);
     if (!read?.sentence.includes(text) || checked.has(read.sentence)) return [];
     return readCheckComments([read], { source, folder, paths }).checks.map((check) => ({
-      suggestion: { id: check.id, source, line, text: check.text, comment },
+      suggestion: {
+        id: check.id,
+        source,
+        line,
+        text: check.text,
+        ...codeLine && { codeLine },
+        comment,
+      },
       ...{ check, bytes, newLine: newLineOf(proposal), skipReason },
     }));
   }).slice(0, Math.max(0, MAX_CHECKS - existing.length));

@@ -1,18 +1,24 @@
 // Suggestions as text.
 import type { Screen } from "../../cli/screen.ts";
+import { modeOf } from "../../model/checks.ts";
+import { describeCheck } from "../../rules/describe.ts";
 import { counted } from "../../util/text.ts";
-import { formatTime, opening } from "../common/phrases.ts";
+import { formatTime, MODE_WORDS, opening } from "../common/phrases.ts";
 import type { Replay } from "../replay/replay.ts";
-import type { Suggestion } from "./suggest.ts";
+import type { Candidate, Suggestion } from "./suggest.ts";
+
+const OTHER_RULES = "For your other rules, give your agent the output of: bee suggest --prompt";
+const CHECKS_OFF =
+  "ruleFiles is off, so they do not run. To run them: bee config set ruleFiles checks";
 
 /** Every suggestion, and what to do next. */
 export function showSuggestions(
   screen: Screen,
-  suggestions: readonly Suggestion[],
+  candidates: readonly Candidate[],
   past: Replay | undefined,
 ): void {
-  for (const suggestion of suggestions) {
-    showSuggestion(screen, suggestion, past);
+  for (const candidate of candidates) {
+    showSuggestion(screen, candidate, past);
     screen.gap();
   }
   if (!past) {
@@ -33,18 +39,21 @@ export function showSuggestions(
     screen.say("To add them all: bee suggest --write --all");
     screen.say("To choose: bee suggest --write [<id>...]");
   }
-  screen.say("For your other rules, give your agent the output of: bee suggest --prompt");
+  screen.say(OTHER_RULES);
 }
 
 /** One suggestion, with what it would have caught if there are past sessions. */
 export function showSuggestion(
   screen: Screen,
-  { id, source, line, text, comment }: Suggestion,
+  { suggestion: { id, source, line, text, codeLine, comment }, check: { settings } }: Candidate,
   past?: Replay,
 ): void {
   screen.say(`${id} ${source}:${line}`, "bold");
   screen.say(`  ${opening(text, 400)}`);
+  if (codeLine) screen.say(`    ${opening(codeLine, 200)}`);
   screen.line(`  ${comment}`, "cyan");
+  const meaning = describeCheck({ ...settings, scope: "match" });
+  screen.say(`  Check: ${meaning} (${MODE_WORDS[modeOf(settings)]})`);
   const row = past?.sessions ? past.rules.find((rule) => rule.id === id) : undefined;
   if (!row) return;
   const outOf = row.occasions === null ? "" : ` out of ${row.occasions}`;
@@ -74,12 +83,12 @@ export function showWritten(
   written: readonly Suggestion[],
   runsChecks: boolean,
 ): void {
-  if (written.length === 0) return screen.say("Wrote nothing.");
   for (const { id, source, comment } of written) screen.line(`${id} ${source}: ${comment}`);
-  screen.say(`Wrote ${counted(written.length, "check")}.`, "green");
-  if (runsChecks) screen.say("To see whether a command is blocked: bee why --command 'LINE'");
-  else {screen.say(
-      "ruleFiles is off, so they do not run. To run them: bee config set ruleFiles checks",
-      "yellow",
-    );}
+  if (written.length === 0) screen.say("Wrote nothing.");
+  else {
+    screen.say(`Wrote ${counted(written.length, "check")}.`, "green");
+    if (runsChecks) screen.say("To see whether a command is blocked: bee why --command 'LINE'");
+    else screen.say(CHECKS_OFF, "yellow");
+  }
+  screen.say(OTHER_RULES);
 }
