@@ -1,7 +1,7 @@
 // A tour of bee in a scratch repository and home. The README's picture and outputs come from here.
 // The agent is scripted, but its calls go through the real, installed hook.
 import { shellQuote } from "../lib/util/text.ts";
-import { pastSessions, RULE_FILES, SOURCE_FILES, TEAM_RULES } from "./demo_data.ts";
+import { OWN_CHECKS, pastSessions, RULE_FILES, SOURCE_FILES, TEAM_RULES } from "./demo_data.ts";
 import { Scratch } from "./scratch.ts";
 
 const COMMIT = 'git commit -am "Add a total"';
@@ -37,6 +37,8 @@ show("status");
 step("2. Install the hooks, and add checks to the rules");
 show("init", "--agent", "claude", "--agent", "codex");
 show("suggest", "--write", "--all");
+step("Write two more rules and their checks yourself");
+Deno.writeTextFileSync(`${scratch.repo}/AGENTS.md`, OWN_CHECKS, { append: true });
 console.log(`\n$ cat AGENTS.md\n${Deno.readTextFileSync(`${scratch.repo}/AGENTS.md`).trimEnd()}`);
 scratch.run("git", ["commit", "--quiet", "-am", "Add checks"]);
 

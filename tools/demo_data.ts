@@ -10,6 +10,13 @@ export const RULE_FILES: Record<string, string> = {
   ".cursor/rules/api.mdc": "---\nglobs: api/**\n---\nReturn errors as JSON.\n",
 };
 
+/** Two more rules for `AGENTS.md`, with checks that are not from `bee suggest`. */
+export const OWN_CHECKS = `- Leave the production cluster alone.
+  <!-- bee: command="terraform destroy" deny -->
+- Log through the logger.
+  <!-- bee: path="src/**" content="console\\.log" -->
+`;
+
 /** The files that the rules are about. */
 export const SOURCE_FILES: Record<string, string> = {
   "package.json": '{ "scripts": { "lint": "eslint" } }\n',

@@ -276,6 +276,12 @@ export const filesCommand: Command = defineCommand({
   },
 });
 
+/** The occasions on which bee sends an agent files that it otherwise loads itself, in words. */
+export function describeGaps(files: readonly FileRow[], agent: string): string[] {
+  const fills = new Set<string>(files.flatMap((row) => row.fills[agent] ?? []));
+  return Object.entries(GAPS).flatMap(([occasion, words]) => fills.has(occasion) ? words : []);
+}
+
 /** The table, what its words mean, and what an agent lacks. */
 function showFiles(screen: Screen, report: Files): void {
   const { files, agents, followed } = report;
@@ -296,7 +302,12 @@ function showFiles(screen: Screen, report: Files): void {
   for (const failure of readFailures(files)) screen.say(failure, "yellow");
   showChecks(screen, report);
   if (followed) screen.say("To switch a file off: bee rule disable --source FILE", "dim");
-  else screen.say(`${NOT_SENT} To turn that on: bee init`, "yellow");
+  else {
+    const checks = report.runsChecks
+      ? " Checks still run, in every agent that has bee's hook."
+      : "";
+    screen.say(`${NOT_SENT}${checks} To have it send them: bee init`, "yellow");
+  }
 }
 
 /** Why files are off or not read, and likely mistakes in them. */
@@ -379,11 +390,8 @@ function showLegend(screen: Screen, { files, agents }: Files, { rows }: Table): 
     const word = [state, state.replace("_file", "")].find((spelling) => used.has(spelling));
     if (word) screen.say(`${word}: ${meaning}.`, "dim");
     for (const name of state === "both" ? agents : []) {
-      const fills = new Set(files.flatMap((row) => row.fills[name] ?? []));
-      const gaps = Object.entries(GAPS).filter(([key]) => fills.has(key as Occasion));
-      if (gaps.length > 0) {
-        screen.say(`  ${name}: ${gaps.map(([, gap]) => gap).join(", ")}.`, "dim");
-      }
+      const gaps = describeGaps(files, name);
+      if (gaps.length > 0) screen.say(`  ${name}: ${gaps.join(", ")}.`, "dim");
     }
   }
 }

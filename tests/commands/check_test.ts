@@ -60,7 +60,10 @@ test.inProcess("A dead glob is one warning, and fails only a stored rule that ha
   assert.deepEqual(findings.map(({ code, id }) => [code, id]), [["glob_unmatched", ids[2]]]);
   assert.deepEqual(warnings.map(({ glob }) => glob), ["*.rs", "*.go", "*.mod", "**/jobs/**/*.js"]);
   const { stdout } = await box.bee(["check"]);
-  assert.match(stdout, /matches '\*\.go', '\*\.mod' in \.cursor\/rules\/gone\.mdc\.\n/);
+  assert.match(
+    stdout,
+    /matches '\*\.go', '\*\.mod' in \.cursor\/rules\/gone\.mdc\. \(2 warnings\)\n/,
+  );
 });
 
 test.inProcess("Whatever is wrong with a followed file is a warning, with the agents that it hits", async (box) => {
@@ -171,7 +174,7 @@ test.inProcess("Like findings are printed as one, and many unlike ones are count
   assert.equal(code, 1);
   assert.deepEqual(lines.filter((line) => line.startsWith("rule_starves")), [
     `rule_starves: ${ids.slice(12, 17).join(", ")} and 23 more would be starved: ` +
-    "over the limit of 12 rules per prompt.",
+    "over the limit of 12 rules per prompt. (28 findings)",
   ]);
   assert.match(stdout, /^glob_unmatched: And 22 more, which --json lists\.$/m);
   assert.ok(lines.length < 24);

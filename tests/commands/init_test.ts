@@ -104,11 +104,19 @@ test.inProcess("init claims no gain where there is none", async (box) => {
   assert.match(await first(), /sends no rule files, because ruleFiles is off/);
 });
 
+test.inProcess("init says when bee sends a file that the agent loads itself", async (box) => {
+  box.write("CLAUDE.md", "Be brief.");
+  assert.match(
+    await box.ok(["init", "--agent", "claude"]),
+    /^Claude Code loads its rule file itself, so bee now sends a copy only in subagents that load no rule files\./,
+  );
+});
+
 test.inProcess("init keeps what you have set, and --shared commits the agents", async (box) => {
   await box.ok(["config", "set", "delivery", "fixed", "--global"]);
   assert.match(
     await box.ok(["init", "--agent", "codex"]),
-    /delivery stays fixed \(global\)/,
+    /bee still repeats stored rules on each prompt \(global setting delivery\)/,
   );
   await box.ok(["init", "--agent", "claude", "--shared"]);
   await box.ok(["init", "--agent", "codex", "--shared"]);
@@ -122,7 +130,7 @@ test.inProcess("init keeps what you have set, and --shared commits the agents", 
   Deno.removeSync(box.path(".bee/config.json"));
   assert.match(
     await box.ok(["init", "--shared"]),
-    /delivery is now adaptive \(shared\)[^]*Your global setting of delivery overrides/,
+    /now repeats .* \(shared setting delivery\)[^]*Your global setting of delivery overrides/,
   );
 });
 

@@ -117,3 +117,9 @@ test.inProcess("budget shows what the agent loads by itself, up to Codex's cut",
   const cut = (await box.json(["budget", "--agent", "codex"])).loadedByAgent.tokens;
   assert.ok(Math.abs(cut / tokens - 32_768 / LONG.length) < 0.02, `${cut} of ${tokens}`);
 });
+
+test("Where an agent loads every rule itself, status says that bee has nothing to add", async (box) => {
+  box.write("CLAUDE.md", "Be brief.");
+  await box.ok(["init", "--agent", "claude"]);
+  assert.match(await box.ok(["status"]), /^Claude Code .* ~\d+ \(bee has nothing to add\)$/m);
+});

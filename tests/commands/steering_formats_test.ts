@@ -18,7 +18,20 @@ test.inProcess("With 200 rules the report fits a screen, and every rule is accou
   const lines = screen.toString().trimEnd().split("\n");
   assert.ok(lines.length <= 55 && lines.every((line) => line.length <= 80), String(screen));
   assert.match(String(screen), /│ 34 rules │ too much text,.* CLAUDE.md, from/);
-  assert.match(String(screen), /\n88 rules for files that the agent did not touch: apps\/app0/);
+  assert.match(String(screen), /\nbee did not need to send 88 rules \(apps\/app0/);
+});
+
+test.inProcess("The chart of what was withheld is drawn only for several days", async (box) => {
+  await busyProject(box);
+  const report = await box.json(["steering"]);
+  const shown = (...counts) => {
+    const days = counts.map((withheld, at) => ({ day: `2026-01-0${at + 1}`, calls: 1, withheld }));
+    const screen = new Screen(200);
+    showSteering(screen, { ...report, days });
+    return String(screen);
+  };
+  assert.doesNotMatch(shown(8), /per day/);
+  assert.match(shown(4, 0, 8), /per day: 2026-01-01 ▄·█ 2026-01-03 \(the tallest is at least 8\)/);
 });
 
 test.inProcess("Each format starts with the notice, also when empty, and none goes with --json", async (box) => {

@@ -102,7 +102,7 @@ test.inProcess("A rule that the agent loads, or has another main file for, is le
   ]);
   assert.deepEqual(report.unseen, []);
   const shown = await box.ok(["steering"]);
-  assert.match(shown, /\n2 rules that the agents load themselves, .*: CLAUDE.md, GEMINI.md\.\n/);
+  assert.match(shown, / not need to send 2 rules \(CLAUDE.md, GEMINI.md\): each agent loads/);
   assert.doesNotMatch(shown, /not in the log/);
 
   // Codex has run, and would need a rule that came after that.

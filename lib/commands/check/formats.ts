@@ -24,7 +24,7 @@ export function showText(screen: Screen, data: Check, options: CheckOptions): vo
     if (data[key].length === 0) continue;
     screen.gap();
     screen.say(`${title}:`, "bold");
-    for (const { code, message, places } of firstGroups(data[key], MOST[key])) {
+    for (const { code, message, places } of firstGroups(data[key], MOST[key], key)) {
       const text = escapeControls(`${code}: ${message}`);
       const lines = screen.columns ? wrap(text, screen.columns - 2) : [text];
       lines.forEach((line, at) => screen.line(at > 0 ? `  ${line}` : line, colour));
@@ -39,7 +39,9 @@ export function showText(screen: Screen, data: Check, options: CheckOptions): vo
 /** Prints the result as Markdown, for a CI job summary. */
 export function showMarkdown(screen: Screen, data: Check, options: CheckOptions): void {
   const section = (title: string, remarks: readonly Remark[]): string[] => {
-    const rows = firstGroups(remarks, MOST.inMarkdown).flatMap(({ code, message, places }) => [
+    const rows = firstGroups(remarks, MOST.inMarkdown, title.toLowerCase()).flatMap((
+      { code, message, places },
+    ) => [
       `- \`${code}\`: ${markdownText(message)}`,
       ...places.map((place) => `  - ${markdownText(place)}`),
     ]);

@@ -50,9 +50,17 @@ export function groupAlike(remarks: readonly Remark[]): Group[] {
   });
 }
 
-/** Like `groupAlike`, but for each code the groups after the first `limit` are merged into one. */
-export function firstGroups(remarks: readonly Remark[], limit: number): Group[] {
-  return [...Map.groupBy(groupAlike(remarks), ({ code }) => code)].flatMap(([code, groups]) => {
+/**
+ * Like `groupAlike`, but for each code the groups after the first `limit` are merged into one. A
+ * message that stands for several remarks says how many, so that the lines add up to the summary.
+ */
+export function firstGroups(remarks: readonly Remark[], limit: number, noun: string): Group[] {
+  const all = groupAlike(remarks).map((group) => {
+    const { message, places, members: { length } } = group;
+    const isCounted = length === 1 || places.length > 0;
+    return isCounted ? group : { ...group, message: `${message} (${grouped(length)} ${noun})` };
+  });
+  return [...Map.groupBy(all, ({ code }) => code)].flatMap(([code, groups]) => {
     const most = code === "stale_reference" ? MOST_STALE : limit;
     if (groups.length <= most + 1) return groups;
     const members = groups.slice(most).flatMap(({ members }) => members);

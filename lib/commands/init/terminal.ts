@@ -4,13 +4,21 @@ import type { Screen } from "../../cli/screen.ts";
 import { LAYER } from "../../model/layers.ts";
 import { counted, grouped, listed, shellQuote } from "../../util/text.ts";
 import { describeBadChecks } from "../common/warnings.ts";
-import { describePrivateFiles } from "../files.ts";
+import { describeGaps, describePrivateFiles } from "../files.ts";
 import type { ChangedRule, Gain, Init } from "./init.ts";
 
 const CHANGES: Record<ChangedRule["change"], string> = {
   follows_file: "Now read from their rule file",
   arrives: "No longer starved",
   less_often: "Now repeated only every few prompts (repeatEvery)",
+};
+/** What bee does under each setting: a verb, and the rest of the sentence. */
+const EFFECTS: Record<string, [string, string]> = {
+  "delivery adaptive": ["repeat", "stored rules every few prompts"],
+  "delivery fixed": ["repeat", "stored rules on each prompt"],
+  "ruleFiles follow": ["send", "agents the rule files that they miss"],
+  "ruleFiles checks": ["run", "only the checks in rule files"],
+  "ruleFiles off": ["ignore", "rule files"],
 };
 const SHOWN_LARGE_FILES = 3;
 
@@ -57,8 +65,8 @@ function showGains(screen: Screen, result: Init): void {
 
 /** The rest of a sentence that starts with the agent's name. */
 function describeGain(
-  { files, sent, completed, isNew }: Gain,
-  { followed, runsChecks, dryRun }: Init,
+  { agent, files, sent, completed, isNew }: Gain,
+  { followed, runsChecks, dryRun, files: rows }: Init,
 ): string {
   const now = (verb: string): string =>
     dryRun && isNew ? `would ${verb}` : `${isNew ? "now " : ""}${verb}s`;
@@ -78,7 +86,7 @@ function describeGain(
   }
   const loads = `loads ${files === 1 ? "its rule file" : `its ${files} rule files`} itself`;
   return completed > 0
-    ? `${loads}, and bee ${now("send")} ${files === 1 ? "it" : "them"} where it does not.`
+    ? `${loads}, so bee ${now("send")} a copy only ${describeGaps(rows, agent).join(", or ")}.`
     : `${loads}, and ${now("run")} bee's hook.`;
 }
 
@@ -132,11 +140,12 @@ function showDetails(screen: Screen, result: Init): void {
   if (!dryRun && changed.length > 0) {
     screen.say("The hook is in your own agent settings, and runs in all your projects.", "dim");
   }
-  const states = settings.map(({ key, value, source, written }) => {
-    const verb = !written ? "stays" : dryRun ? "would be" : "is now";
-    return `${key} ${verb} ${written?.value ?? value} (${written?.layer ?? source})`;
-  });
-  screen.say(`Settings: ${states.join(", ")}.`, "dim");
+  for (const { key, value, source, written } of settings) {
+    const shown = written?.value ?? value;
+    const [verb, rest] = EFFECTS[`${key} ${shown}`] ?? ["list", `the team's agents as ${shown}`];
+    const does = !written ? `still ${verb}s` : dryRun ? `would ${verb}` : `now ${verb}s`;
+    screen.say(`bee ${does} ${rest} (${written?.layer ?? source} setting ${key}).`, "dim");
+  }
   for (const [change, own] of Map.groupBy(changedRules, ({ change }) => change)) {
     screen.say(`${CHANGES[change]}: ${listed(own.map(({ id }) => id), 20)}`, "dim");
   }

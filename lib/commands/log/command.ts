@@ -130,8 +130,9 @@ function showInFull(screen: Screen, event: LogEvent): void {
   screen.say(INDENT + textOf(event, 400), "bold");
   const { id, text, source, check, mode } = event;
   // A rule that is gone may have been in a file that is gone too.
-  const place = source ? `${placeOf(event)}, ` : text === null ? "" : "stored in bee, ";
-  screen.say(`${INDENT}Rule:  ${place}id ${id}`);
+  // The line of a check is that of its comment, and not of its sentence.
+  const from = `, from ${event.line && check ? "the comment at " : ""}${placeOf(event)}`;
+  screen.say(`${INDENT}Rule:  id ${id}${source ? from : text === null ? "" : ", stored in bee"}`);
   if (check) screen.say(`${INDENT}Check: ${check} (${MODE_WORDS[mode!]})`);
 }
 

@@ -79,6 +79,9 @@ function showRules(screen: Screen, rules: readonly ReplayedRule[], full: boolean
         { id, fired, occasions, sessions, text },
       ) => [id, fired, occasions ?? "-", sessions, opening(text, 200)]),
     });
+    if (fired.some(({ occasions }) => occasions !== null)) {
+      screen.say('"out of" is how many times a required step, such as a lint run, was due.', "dim");
+    }
   }
   for (const { id, text, examples } of fired) {
     screen.gap();

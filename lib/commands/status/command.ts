@@ -83,7 +83,11 @@ function agentTable({ agents, counts }: StatusReport): Line[] {
         ...cutOff.length > 0 ? [`${grouped(cutOff.length)} partial`] : [],
       ].join(", ") || (counts.ruleFiles > 0 ? "none missed" : "-"),
       (tokens.own > 0 ? "~" : "") + grouped(tokens.own) +
-      (hook === "missing" ? "" : ` + ${grouped(tokens.bee)} from bee`),
+      (hook === "missing"
+        ? ""
+        : tokens.bee + misses.length + cutOff.length === 0
+        ? " (bee has nothing to add)"
+        : ` + ${grouped(tokens.bee)} from bee`),
     ]),
   ];
   const widths = rows[0].map((_, at) => Math.max(...rows.map((row) => row[at].length)));
@@ -100,9 +104,7 @@ function listTopics(data: StatusReport): Topic[] {
   );
   const missed = missedFiles(data);
   const commands = [...new Set(problems.map(({ command }) => `bee ${command}`))].join(", ");
-  const staleCount = stale.length > 0
-    ? `${grouped(stale.length)}, to paths or scripts that are gone (bee check)`
-    : "none found";
+  const staleCount = stale.length > 0 ? `${grouped(stale.length)} (bee check)` : "none found";
   const states = Object.entries(checks).filter(([, count]) => count > 0)
     .map(([state, count]) => `${grouped(count)} ${state}`);
   return [
@@ -116,7 +118,7 @@ function listTopics(data: StatusReport): Topic[] {
     missed.length > 0 &&
     topic("Missed rule files, for agents started in the top folder (bee files):", missed, "yellow"),
     topic(
-      `Stale references: ${staleCount}`,
+      `Stale references (a rule names a deleted path or script): ${staleCount}`,
       [...data.lacksHistory ? [NO_HISTORY] : [], ...stale.map(({ message }) => message)],
       stale.length > 0 ? "yellow" : undefined,
     ),

@@ -84,12 +84,15 @@ export function unusedRules(
   const globs = untouched.flatMap(({ paths }) => paths.filter((glob) => glob[0] !== "!"));
   const files = leftToAgent.flatMap(({ source }) => source ?? []);
   const kinds: [rules: Unrecorded[], reason: string, names: string[]][] = [
-    [untouched, "for files that the agent did not touch", globs],
-    [leftToAgent, "that the agents load themselves, or have their own file for", files],
+    [untouched, "the agent touched no matching file", globs],
+    [leftToAgent, "each agent loads that text itself, or uses another rule file", files],
   ];
   return kinds.filter(([rules]) => rules.length > 0).map(([rules, reason, names]) => {
-    const examples = names.length > 0 ? `: ${listed([...new Set(names)], 3)}` : "";
-    return { sentence: `${counted(rules.length, "rule")} ${reason}${examples}.`, rules };
+    const examples = names.length > 0 ? ` (${listed([...new Set(names)], 3)})` : "";
+    return {
+      sentence: `bee did not need to send ${counted(rules.length, "rule")}${examples}: ${reason}.`,
+      rules,
+    };
   });
 }
 

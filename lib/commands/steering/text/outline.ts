@@ -103,15 +103,15 @@ function withheld(out: Writer, rows: Rows): void {
     out.say(`${andMore(tail, noun)}, withheld at least ${times} in all (see --json).`);
   }
   for (const sentence of aboutUnnamed(report)) out.say(sentence);
-  if (report.days.length > 0) out.say(sparkline(report.days.slice(-SHOWN_DAYS)));
+  // A chart of one day would only repeat the table.
+  if (report.days.length > 1) out.say(sparkline(report.days.slice(-SHOWN_DAYS)));
 }
 
 function sparkline(days: Day[]): string {
   const most = Math.max(0, ...days.map(({ withheld }) => withheld));
   const bars = days.map(({ withheld }) => "·▁▂▃▄▅▆▇█"[Math.ceil(8 * withheld / (most || 1))]);
-  const last = days.length > 1 ? ` ${days.at(-1)!.day}` : "";
-  const peak = `peak: at least ${grouped(most)}`;
-  return `Withheld by day: ${days[0].day} ${bars.join("")}${last} (${peak})`;
+  const chart = `${days[0].day} ${bars.join("")} ${days.at(-1)!.day}`;
+  return `Times withheld, one bar per day: ${chart} (the tallest is at least ${grouped(most)})`;
 }
 
 function cards(out: Writer, rows: Rows, title: string, all: Card[]): void {
@@ -158,6 +158,7 @@ function caught(out: Writer, rows: Rows): void {
   }));
   const rest = caught.length - shown.length;
   if (rest > 0) out.say(`… and ${counted(rest, "more check")} (see --json).`);
+  out.say(`"${alreadyHad}" counts catches after the agent was given the rule.`);
 }
 
 function andMore(rows: readonly Row[], noun: string): string {
