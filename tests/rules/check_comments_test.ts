@@ -148,7 +148,7 @@ test("A comment that cannot be read gives its line and the fix, and costs only i
       ['command="a" path="" -->', /The value of path is empty/],
       ['command="a" deny="true" -->', /deny takes no value/],
       ['command="a" deny no-gate -->', /only one of/],
-      ['content="(a --path b" -->', /'\(a --path b' is malformed .*needs a \\/],
+      ['content="(a --path b" -->', /'\(a --path b' is malformed .*special character with \\/],
       ['command="a" unless="(?=b)" -->', /looks ahead or behind.*match the text itself/],
       ['command="npm {i" -->', /never closed: close it/],
       ['path="[a" -->', /never closed: close it/],
