@@ -4,7 +4,15 @@ import { existsSync } from "node:fs";
 import { AGENTS } from "../../lib/agents/table.ts";
 import { shellQuote } from "../../lib/util/text.ts";
 import { installLine, putOnPath, runCopy, sessionStart } from "../support/lines.ts";
-import { IMPORT_FLAGS, items, readReply, ROOT, SCRIPT, test } from "../support/sandbox.ts";
+import {
+  HOOK_SCRIPT,
+  IMPORT_FLAGS,
+  items,
+  readReply,
+  ROOT,
+  SCRIPT,
+  test,
+} from "../support/sandbox.ts";
 
 async function run(box, line, env = {}, shell = "sh") {
   return readReply(await box.run([shell, "-c", line], { stdin: sessionStart(box), env }));
@@ -63,8 +71,6 @@ test("A line delivers once, from its own program or else from bee on PATH", asyn
   assert.deepEqual([findings, failures], [[], []]);
   assert.match(notes[0].message, /only if bee is on the agent's PATH/);
 });
-
-const HOOK_SCRIPT = SCRIPT.replace(/bee\.js$/, "hook/bee.js");
 
 test("The hook's own script loads its parts, and answers as the whole script does", async (box) => {
   box.write("AGENTS.md", '- No logs.\n  <!-- bee: content="console\\.\\w+" deny -->\n');

@@ -8,6 +8,8 @@ import { runInProcess } from "./in_process.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url)).replace(/\/$/, "");
 export const SCRIPT = `${ROOT}/dist/bee.js`;
+/** The script that an installed line runs. */
+export const HOOK_SCRIPT = `${ROOT}/dist/hook/bee.js`;
 export const RUN =
   "run --quiet --no-config --no-lock --allow-read --allow-write --allow-env --allow-run".split(" ");
 const onAdapters = import.meta.resolve("@std/jsonc/parse").includes("/tools/std/");
@@ -68,7 +70,7 @@ export class Sandbox {
     [program, ...args]: string[],
     { cwd = this.repo, env = {}, stdin = "", uid }: Options = {},
   ) {
-    if (args.some((word) => word.includes(SCRIPT))) checkBuild();
+    if (args.some((word) => word.includes(`${ROOT}/dist/`))) checkBuild();
     const child = new Deno.Command(program, {
       args,
       cwd,

@@ -1,6 +1,6 @@
 // Shows which events a real client sends through the installed hooks.
 import { agentNamed } from "../../../../lib/agents/table.ts";
-import type { Sandbox } from "../../../support/sandbox.ts";
+import { HOOK_SCRIPT, type Sandbox } from "../../../support/sandbox.ts";
 
 /**
  * Puts a script in the place of bee's, which keeps each payload with the transcript of that moment.
@@ -20,7 +20,7 @@ export async function recordEvents(box: Sandbox, agent: string) {
     Deno.writeTextFileSync(log, JSON.stringify(payload) + "\\n", { append: true });`,
   );
   const [{ file }] = (await box.json(["hook", "install", "--agent", agent])).agents;
-  box.write(file, box.read(file).replaceAll(box.program.at(-1), recorder));
+  box.write(file, box.read(file).replaceAll(HOOK_SCRIPT, recorder));
   return () =>
     box.read(log).trim().split("\n")
       .flatMap((line) => agentNamed(agent).read(JSON.parse(line), () => undefined) ?? []);
