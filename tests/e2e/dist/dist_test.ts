@@ -54,7 +54,7 @@ async function smokeChecks(box, command) {
   box.write("src/a.ts", "x");
   assert.match((await hook("Stop")).text, /run `npm test`/);
   const { rules } = await box.json(["replay", "--transcript", SAMPLES]);
-  assert.deepEqual(rules.map(({ fired }) => fired), [5, 5, 5, 5, 5]);
+  assert.deepEqual(rules.map(({ fired }) => fired), [6, 6, 6, 6, 5]);
 }
 
 let packed;
