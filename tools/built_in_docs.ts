@@ -1,6 +1,6 @@
 // Generates the list of checks in docs/reference/built-in-checks.md, from their data and their examples:
 // deno run -A --no-config tools/built_in_docs.ts
-import { BUILT_IN_CHECKS } from "../lib/model/built_in_checks.ts";
+import { builtInChecks } from "../lib/model/built_in_checks.ts";
 
 /** The page. What follows `MARK` is generated. */
 export const PAGE: URL = new URL("../docs/reference/built-in-checks.md", import.meta.url);
@@ -20,7 +20,7 @@ export function builtInCases(): Map<string, string> {
 export function generatePage(): string {
   const [introduction] = Deno.readTextFileSync(PAGE).split(MARK);
   const cases = builtInCases();
-  const sections = Object.entries(BUILT_IN_CHECKS).map(([name, { text }]) =>
+  const sections = Object.entries(builtInChecks()).map(([name, { text }]) =>
     `### ${name}\n\n${text}\n\n\`\`\`text\n${cases.get(name)}\n\`\`\`\n`
   );
   return [introduction + MARK, ...sections].join("\n");

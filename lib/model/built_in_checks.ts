@@ -161,8 +161,14 @@ function onlyManager(name: keyof typeof MANAGERS, ...lockFiles: string[]): Built
 const TAG = /^(?:tag$|refs\/tags\/|v\d+\.\d+\.\d+(?:-(?:alpha|beta|rc|next|canary|pre)[\d.]*)?$)/;
 const MAIN_BRANCHES = ["main", "master"];
 
-/** Every built-in check, by name. */
-export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
+let table: Record<string, BuiltInCheck> | undefined;
+
+/** Every built-in check, by name. The table is made on first use, since most hook calls need none. */
+export function builtInChecks(): Readonly<Record<string, BuiltInCheck>> {
+  return table ??= makeTable();
+}
+
+const makeTable = (): Record<string, BuiltInCheck> => ({
   "conventional-commits": {
     text: "Commit messages follow Conventional Commits.",
     checks: [{
@@ -486,12 +492,14 @@ export const BUILT_IN_CHECKS: Readonly<Record<string, BuiltInCheck>> = {
       { commands: git("push"), branch: MAIN_BRANCHES, allows: isDryRun, pushes: true },
     ],
   },
-};
+});
 
 /** The built-in check with a name, if there is one. */
 export function builtInCheck(name: string): BuiltInCheck | undefined {
-  return Object.hasOwn(BUILT_IN_CHECKS, name) ? BUILT_IN_CHECKS[name] : undefined;
+  return Object.hasOwn(builtInChecks(), name) ? builtInChecks()[name] : undefined;
 }
 
 /** The names that `use` accepts. */
-export const BUILT_IN_NAMES: readonly string[] = Object.keys(BUILT_IN_CHECKS);
+export function builtInNames(): string[] {
+  return Object.keys(builtInChecks());
+}

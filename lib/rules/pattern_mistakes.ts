@@ -1,7 +1,7 @@
 // Finds patterns that are valid but cannot match what their author meant. Reading a stored rule does
 // not run these tests, so a rule with such a pattern still opens.
 import { MESSAGE_PROGRAMS, MESSAGE_SUBCOMMANDS } from "../match/shell/message.ts";
-import { BUILT_IN_NAMES } from "../model/built_in_checks.ts";
+import { builtInNames } from "../model/built_in_checks.ts";
 import {
   CHECK_FIELDS,
   CHECK_KEYS,
@@ -99,13 +99,13 @@ export function mixedTriggersWarning({ commands, content }: CheckFields): string
 }
 
 function detectUnknownBuiltIn(names: string): string | undefined {
-  const name = names.trim().split(/[\s,]+/).find((one) => !BUILT_IN_NAMES.includes(one));
+  const name = names.trim().split(/[\s,]+/).find((one) => !builtInNames().includes(one));
   if (name === undefined) return undefined;
   const spellings = [name, `no-${name}`, `only-${name}`];
-  const meant = spellings.map((one) => nearest(one.replaceAll("_", "-"), BUILT_IN_NAMES))
+  const meant = spellings.map((one) => nearest(one.replaceAll("_", "-"), builtInNames()))
     .find(Boolean);
   return `is not a built-in check: ${
-    meant ? `write '${meant}'` : `they are ${BUILT_IN_NAMES.join(", ")}`
+    meant ? `write '${meant}'` : `they are ${builtInNames().join(", ")}`
   }`;
 }
 

@@ -1,7 +1,7 @@
 // `bee suggest`: what it shows, and what `--write` does to a file.
 import assert from "node:assert/strict";
 import { Buffer } from "node:buffer";
-import { BUILT_IN_NAMES } from "../../lib/model/built_in_checks.ts";
+import { builtInNames } from "../../lib/model/built_in_checks.ts";
 import { CHECK_FIELDS } from "../../lib/model/checks.ts";
 import { shellQuote } from "../../lib/util/text.ts";
 import { test } from "../support/sandbox.ts";
@@ -257,7 +257,7 @@ test.inProcess("The example checks of --prompt are valid, and pass its example c
 
 test.inProcess("--prompt explains every key and every built-in check", async (box) => {
   const prompt = await box.ok(["suggest", "--prompt"]);
-  const names = [...Object.values(CHECK_FIELDS).map(({ flag }) => flag), ...BUILT_IN_NAMES];
+  const names = [...Object.values(CHECK_FIELDS).map(({ flag }) => flag), ...builtInNames()];
   assert.deepEqual(names.filter((name) => !prompt.includes(`\`${name}\``)), []);
 });
 

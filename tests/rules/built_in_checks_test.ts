@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { generateKeyPairSync } from "node:crypto";
-import { BUILT_IN_CHECKS, BUILT_IN_NAMES } from "../../lib/model/built_in_checks.ts";
+import { builtInChecks, builtInNames } from "../../lib/model/built_in_checks.ts";
 import { compilePatternSync } from "../../lib/match/regex/engine.ts";
 import { readChecks, REGEX_KEYS } from "../../lib/model/checks.ts";
 import { patternMistakes } from "../../lib/rules/pattern_mistakes.ts";
@@ -16,7 +16,7 @@ async function assertCases(box, stdin) {
   assert.deepEqual([mismatches?.map(({ text }) => text), warnings, error], [[], [], undefined]);
 }
 
-for (const name of BUILT_IN_NAMES) {
+for (const name of builtInNames()) {
   test.inProcess(`${name} refuses and allows its examples`, async (box) => {
     const cases = CASES.get(name);
     for (const word of [/^refuse /gm, /^allow /gm]) assert.ok(cases.match(word).length >= 5);
@@ -66,12 +66,12 @@ test.inProcess("no-new-dependency with a path logs a package that it cannot plac
 });
 
 Deno.test("The page of built-in checks is what the data and the examples generate", () => {
-  assert.deepEqual([...CASES.keys()], BUILT_IN_NAMES);
+  assert.deepEqual([...CASES.keys()], builtInNames());
   assert.equal(Deno.readTextFileSync(PAGE), generatePage());
 });
 
 Deno.test("Every pattern of a built-in check is one that a user could write", () => {
-  for (const check of Object.values(BUILT_IN_CHECKS).flatMap(({ checks }) => checks)) {
+  for (const check of Object.values(builtInChecks()).flatMap(({ checks }) => checks)) {
     const fields = readChecks(check);
     assert.deepEqual(patternMistakes(fields), []);
     for (const pattern of REGEX_KEYS.flatMap((key) => fields[key])) compilePatternSync(pattern);
@@ -79,7 +79,7 @@ Deno.test("Every pattern of a built-in check is one that a user could write", ()
 });
 
 Deno.test("The internal patterns finish on long and awkward text", () => {
-  const patterns = Object.values(BUILT_IN_CHECKS).flatMap(({ checks }) => checks)
+  const patterns = Object.values(builtInChecks()).flatMap(({ checks }) => checks)
     .flatMap(({ hides, skips, written }) => [hides, skips, written].filter(Boolean));
   const units = [
     '"',
@@ -161,7 +161,7 @@ test.inProcess("path, unless, branch and the mode narrow a built-in check", asyn
 });
 
 test.inProcess("No built-in check takes its folder or path as a ban on writing there", async (box) => {
-  const names = Object.keys(BUILT_IN_CHECKS);
+  const names = Object.keys(builtInChecks());
   box.write("AGENTS.md", names.map((name) => comment(`use="${name}" path="src/**"`)).join(""));
   box.write("api/AGENTS.md", names.map((name) => comment(`use="${name}"`)).join(""));
   await assertCases(box, "allow src/a.ts: f();\nallow api/a.py: f()\nallow $ rm api/a.py src/a.ts");
@@ -337,7 +337,7 @@ test.inProcess("replay tries the built-in checks in a project that has none of i
   const names = (rows) => rows.map(({ text }) => text.split(":")[0]).sort();
   assert.equal(isTrial, true);
   assert.deepEqual(
-    BUILT_IN_NAMES.filter((name) => !names(rules).includes(name)),
+    builtInNames().filter((name) => !names(rules).includes(name)),
     ["conventional-commits", "signed-off", "only-yarn", "only-bun", "only-npm", "only-uv"],
   );
   assert.deepEqual(

@@ -2,7 +2,7 @@
 import { agentNamed } from "../../agents/table.ts";
 import type { TranscriptReader } from "../../agents/transcript.ts";
 import { TRANSCRIPT_READERS } from "../../agents/transcript_table.ts";
-import { BUILT_IN_CHECKS } from "../../model/built_in_checks.ts";
+import { builtInChecks } from "../../model/built_in_checks.ts";
 import { hasCheck, modeOf } from "../../model/checks.ts";
 import { readItem, type Rule } from "../../model/item.ts";
 import type { AnyRule } from "../../model/rule_file.ts";
@@ -166,7 +166,7 @@ function allChecks(ruleSet: RuleSet): AnyRule[] {
  * manager whose lock file is missing.
  */
 function builtInTrial({ root }: Project): Rule[] {
-  return Object.entries(BUILT_IN_CHECKS).filter(([, { checks, lockFiles }]) =>
+  return Object.entries(builtInChecks()).filter(([, { checks, lockFiles }]) =>
     lockFiles?.some((file) => stat(`${root}/${file}`)) ??
       !checks.some(({ needsMessage }) => needsMessage)
   ).map(([name, { text }]) =>

@@ -1,7 +1,7 @@
 // Decides whether a rule file itself does what a proposed check would refuse.
 import { compilePatternSync } from "../../match/regex/engine.ts";
 import { matchesCommand } from "../../match/shell/pattern.ts";
-import { BUILT_IN_CHECKS, type InternalKeys } from "../../model/built_in_checks.ts";
+import { builtInChecks, type InternalKeys } from "../../model/built_in_checks.ts";
 import { BeeError } from "../../util/errors.ts";
 import type { Keys } from "./clauses.ts";
 import type { Paragraph } from "./paragraphs.ts";
@@ -32,7 +32,7 @@ export function withoutContradictions(
   if (name === "no-force-push" && used.some((code) => code.includes("--force-with-lease"))) {
     return [{ command: ["git push {--force,-f}"], branch: keys.branch ?? [] }];
   }
-  const { checks } = BUILT_IN_CHECKS[name];
+  const { checks } = builtInChecks()[name];
   if (name === "conventional-commits") {
     const isOwn = (type: string): boolean => !matchesAny(checks[0].needsMessage, `${type}: x`);
     const listed = commitTypes(paragraphs);

@@ -1,6 +1,6 @@
 // Chooses the globs of a proposed check, from a sentence's words and the repository's files.
 import { baseName } from "../../match/shell/arguments.ts";
-import { BUILT_IN_CHECKS } from "../../model/built_in_checks.ts";
+import { builtInChecks } from "../../model/built_in_checks.ts";
 import { ancestors } from "../../util/paths.ts";
 
 /** The file extensions of each language. Languages that share their tools share a row. */
@@ -102,8 +102,8 @@ export class FolderFiles {
 
   /** The package managers whose lock file is in this folder. */
   packageManagers(): string[] {
-    return Object.keys(BUILT_IN_CHECKS)
-      .filter((name) => BUILT_IN_CHECKS[name].lockFiles?.some((file) => this.has(file)))
+    return Object.keys(builtInChecks())
+      .filter((name) => builtInChecks()[name].lockFiles?.some((file) => this.has(file)))
       .map((name) => name.replace("only-", ""));
   }
 

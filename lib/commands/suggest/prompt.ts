@@ -1,7 +1,7 @@
 // What `suggest --prompt` prints: a prompt that asks an agent to write the other checks.
-import { BUILT_IN_CHECKS } from "../../model/built_in_checks.ts";
+import { builtInChecks } from "../../model/built_in_checks.ts";
 
-const BUILT_INS = Object.entries(BUILT_IN_CHECKS).map(([name, { text }]) =>
+const BUILT_INS = Object.entries(builtInChecks()).map(([name, { text }]) =>
   `- \`${name}\`: ${text}`
 );
 

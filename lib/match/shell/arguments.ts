@@ -25,7 +25,8 @@ export function baseName(path: string): string {
 
 /** A program's name without its folder, and without `.exe` or `.cmd`. */
 export function programName(word: string): string {
-  return baseName(word).replace(/\.(exe|cmd)$/, "");
+  const name = baseName(word);
+  return name.endsWith(".exe") || name.endsWith(".cmd") ? name.slice(0, -".exe".length) : name;
 }
 
 /**
@@ -80,7 +81,7 @@ export function readOption(word: Word, valued: string[], subcommand = ""): Optio
     ...word.expansions && { expansions: word.expansions.map(([a, b]) => [a - start, b - start]) },
   });
   const names: string[] = [];
-  for (let at = 1; at <= MAX_BUNDLED && /[a-z\d]/i.test(text[at] ?? ""); at++) {
+  for (let at = 1; at <= MAX_BUNDLED && /[a-zA-Z\d]/.test(text[at] ?? ""); at++) {
     names.push(`-${text[at]}`);
     if (at + 1 === text.length) return { text, names };
     if (valued.includes(names.at(-1)!) || JOINED_VALUES[subcommand]?.includes(names.at(-1)!)) {

@@ -19,7 +19,7 @@ const SPACES = /[ \t]*/y;
 const REDIRECT = /\d{0,2}(?:<<<|<<-|<<|<>|<&|>>|>&|>\||<|>)|&>>?/y;
 const SEPARATOR = /;;&?|;&|&&|\|\||\|&|[;&|\n]/y;
 const PROCESS = /[<>]\(/y;
-const KEYWORD = /^(?:if|then|elif|else|fi|while|until|do|done|esac|[{}!])$/;
+const KEYWORDS = "if then elif else fi while until do done esac { } !".split(" ");
 const OPENERS = ["{", "if", "do"];
 const CLOSERS = ["}", "fi", "done"];
 /** In deeper blocks, commands are still found, but their output is not followed. */
@@ -63,7 +63,7 @@ class Parser extends Cursor {
       }
       const isEmpty = words.length + redirects.length + inner.length === 0 &&
         !command.group && !command.input;
-      if (/^(for|select|in|case)$/.test(keywordOf(words[0]))) command.words = [];
+      if (["for", "select", "in", "case"].includes(keywordOf(words[0]))) command.words = [];
       if (!isEmpty) {
         command.written = this.source.slice(start, end) + command.written;
         script.addCommand(command);
@@ -115,7 +115,7 @@ class Parser extends Cursor {
           finish();
           script.addToken("case");
           within = "pattern";
-        } else if (words.length > 0 || !KEYWORD.test(keyword)) words.push(word);
+        } else if (words.length > 0 || !KEYWORDS.includes(keyword)) words.push(word);
         else {
           script.addToken(keyword);
           if (OPENERS.includes(keyword)) blocks.push({ index: commands.length, at });

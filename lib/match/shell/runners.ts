@@ -97,8 +97,10 @@ export function hasTooManyRunners(words: Word[]): boolean {
 
 /** A program's name, with one spelling for `python3` and `python`, or `gradlew` and `gradle`. */
 export function canonicalName(word: string): string {
-  return programName(word).replace(/^py$/, "python")
-    .replace(/^(python|pip)[\d.]+$|^(gradle|mvn)w(?:\.bat)?$/, "$1$2");
+  const name = programName(word);
+  return name === "py"
+    ? "python"
+    : name.replace(/^(python|pip)[\d.]+$|^(gradle|mvn)w(?:\.bat)?$/, "$1$2");
 }
 
 /** The words of the command that a runner starts; none if the command is not a runner. */
@@ -115,7 +117,7 @@ function commandStartedBy(words: Word[]): Word[] {
   };
   for (const subcommand of after) {
     let at = 1;
-    const isThere = (subcommand.match(/\S+/g) ?? []).every((wanted, index, all) => {
+    const isThere = subcommand.split(" ").filter(Boolean).every((wanted, index, all) => {
       if (wanted === "…") return (at = words.findIndex(({ text }) => text === all[index + 1])) > 0;
       at = pastOptions(at, wanted) + 1;
       return wanted === "NAME" || words[at - 1]?.text === wanted;

@@ -21,7 +21,7 @@ export const WRAPPERS: Readonly<Record<string, string>> = {
   command: "",
 };
 const FIND_ACTIONS = ["-exec", "-execdir", "-ok", "-okdir"];
-const SHELL = /^(ba|da|k|z)?sh$/;
+const SHELLS = ["sh", "bash", "dash", "ksh", "zsh"];
 /** How many wrappers before a command are followed. */
 export const MAX_WRAPPERS = 8;
 
@@ -59,7 +59,7 @@ export function shellScript(program: string, words: Word[]): Word | "input" | un
   if (program === "eval" && words.length > 0 && !words.some(({ dynamic }) => dynamic)) {
     return plainWord(words.map(({ text }) => text).join(" "));
   }
-  if (!SHELL.test(program)) return undefined;
+  if (!SHELLS.includes(program)) return undefined;
   const args = readArguments("sh", words, true);
   const [first] = args.operands;
   if (findOption(args, "-n")) return undefined;
