@@ -18,6 +18,21 @@ const sentences = ({ checks }) => checks.map(({ text }) => text);
 const meanings = ({ checks }) => checks.map(({ id, text, settings }) => ({ id, text, settings }));
 const sent = ({ sections }) => sections.map(({ id, key, text }) => ({ id, key, text }));
 
+test("An item in a list of forbidden things keeps the list's lead-in", (box) => {
+  const cases = {
+    "**Never:**\n\n- Push": "Never: Push",
+    "### Do Not Edit These\n- Push": "Do Not Edit These: Push",
+    "**Ask first**\n\n- Pull\n- Push": "Ask first: Push",
+    "- Don't:\n  - Push": "Don't: Push",
+    "**Always:**\n\n- Push": "Push",
+    "Never guess.\n\n- Push": "Push",
+    "## Never\n\n- Pull\n\nThe usual steps:\n\n- Push": "Push",
+  };
+  for (const [text, expected] of Object.entries(cases)) {
+    assert.deepEqual(sentences(read(box, `${text} ${CHECK}\n`)), [expected], text);
+  }
+});
+
 test("Each comment has its sentence, its lines and its literal values", (box) => {
   const { checks, badChecks } = read(box, fixture("written"));
   assert.deepEqual(badChecks, []);

@@ -92,7 +92,7 @@ function flagsAsKeys(message: string): string {
 }
 
 function readCheck(
-  { body, sentence, line, endLine }: CheckComment,
+  { body, sentence, ban, line, endLine }: CheckComment,
   place: CommentLocation,
   work: Work,
 ): FileCheck {
@@ -103,7 +103,9 @@ function readCheck(
   if (sentence === "") {
     throw badInput("The comment has no sentence: put it under the rule that it enforces.");
   }
-  const text = sentence.length > MAX_TEXT ? `${sentence.slice(0, MAX_TEXT - 1)}…` : sentence;
+  // Without its lead-in, "Force push to main" would read as a permission.
+  const whole = ban ? `${ban}: ${sentence}` : sentence;
+  const text = whole.length > MAX_TEXT ? `${whole.slice(0, MAX_TEXT - 1)}…` : whole;
   const { folder, source } = place;
   const fields = {
     ...values,

@@ -12,12 +12,16 @@ export interface CheckComment {
    * there is none.
    */
   sentence: string;
+  /** For an item in a list of forbidden things, the list's lead-in, such as "Never". */
+  ban?: string;
   line: number;
   endLine: number;
 }
 
+type Wording = Pick<CheckComment, "sentence" | "ban">;
+
 /** Text that looks like a check comment, but may be inside code. */
-interface PossibleComment extends Omit<CheckComment, "sentence"> {
+interface PossibleComment extends Omit<CheckComment, keyof Wording> {
   start: number;
   end: number;
 }
@@ -31,6 +35,9 @@ const LOOKALIKE =
 const ENDING = /(?:---?|[–—])>|<!(?:--|[–—])|\n[ \t>]{0,200}\n|$/g;
 /** While the text is lexed, a numbered comment replaces each candidate. The NUL makes it unique. */
 const PLACEHOLDER = /<!--\0(\d+)-->/g;
+/** A short heading or paragraph that makes the list under it a list of forbidden things. */
+const BAN =
+  /^(?=.{0,60}$)[^.]*\b(never|do not|don['’]?ts?|must not|avoid|forbidden|prohibited|ask (first|before))\b[^.]*$/i;
 const ANY_COMMENT = /<!--(?:\0(\d+)-->|[^]*?(?:-->|$))/g;
 
 /**
@@ -53,10 +60,10 @@ export function extractComments(
   const written = hidden.map(({ start, end }) => text.slice(start, end));
   const sentences = sentencesOf(lexBlocks(name, marked), written);
   const real = candidates.flatMap((one, index) =>
-    sentences.has(index) ? [{ ...one, sentence: sentences.get(index)! }] : []
+    sentences.has(index) ? [{ ...one, ...sentences.get(index)! }] : []
   );
   return {
-    comments: real.map(({ body, sentence, line, endLine }) => ({ body, sentence, line, endLine })),
+    comments: real.map(({ start: _start, end: _end, ...comment }) => comment),
     rest: withoutComments(text, real),
   };
 }
@@ -124,31 +131,43 @@ function replaceParts(
  * Maps each placeholder's number to its sentence, skipping placeholders in code or in another
  * comment. `written` has the original text of each placeholder.
  */
-function sentencesOf(tokens: readonly Token[], written: readonly string[]): Map<number, string> {
-  const sentences = new Map<number, string>();
-  let latest = "";
-  /** `item` is the text of the list item that holds the blocks, or "". */
-  const visit = (blocks: readonly Token[], item: string): void => {
+function sentencesOf(tokens: readonly Token[], written: readonly string[]): Map<number, Wording> {
+  const sentences = new Map<number, Wording>();
+  let latest: Wording = { sentence: "" };
+  /** `item` is the list item that holds the blocks, if there is one. */
+  const visit = (blocks: readonly Token[], item?: Wording): void => {
+    let ban: string | undefined;
     for (const block of blocks as MarkedToken[]) {
       if (block.type === "list") {
         for (const { tokens } of block.items) {
           const own = tokens.filter(({ type }) => /^(text|paragraph|html)$/.test(type));
-          visit(tokens, plainWords(own.map(({ raw }) => raw).join("\n"), written));
+          const sentence = plainWords(own.map(({ raw }) => raw).join("\n"), written);
+          visit(tokens, sentence ? { sentence, ...ban && { ban } } : undefined);
         }
       } else if (block.type === "blockquote") visit(block.tokens, item);
       else {
         for (const text of textsOf(block)) {
           const words = plainWords(text, written);
-          if (!isOnlyTags(words)) latest = item || words;
+          if (!isOnlyTags(words)) {
+            latest = item ?? { sentence: words };
+            ban = block.type === "heading" || /:[*_]*$|^\*\*.*\*\*$/.test(words)
+              ? banIn(words)
+              : undefined;
+          }
           for (const [, index] of withoutCodeSpans(text).matchAll(ANY_COMMENT)) {
-            if (index !== undefined) sentences.set(Number(index), item || latest);
+            if (index !== undefined) sentences.set(Number(index), item ?? latest);
           }
         }
       }
     }
   };
-  visit(tokens, "");
+  visit(tokens);
   return sentences;
+}
+
+/** A list's lead-in without its emphasis and colon, if it forbids what the list names. */
+function banIn(leadIn: string): string | undefined {
+  return BAN.test(leadIn) ? leadIn.replaceAll("**", "").replace(/\s*:$/, "") : undefined;
 }
 
 /** The parts of a block that may be a sentence. */
