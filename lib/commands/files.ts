@@ -253,9 +253,9 @@ const MEANINGS: Record<FileState, string> = {
 const GAPS: Record<Occasion, string> = {
   start: "at session start",
   subagent: "in subagents that load no rule files",
-  read: "when a matching file is read",
-  write: "when a matching file is written",
-  "shell write": "when a shell command writes a matching file",
+  read: "when the agent reads a file that the rule is about",
+  write: "when the agent writes a file that the rule is about",
+  "shell write": "when a shell command writes a file that the rule is about",
 };
 
 const SHOWN_LACKS = 5;
