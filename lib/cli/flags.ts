@@ -54,11 +54,11 @@ export function readFlags(
   const misused = options.map(nameBeforeValue).find((name) =>
     name && !flagNamed(flags, name)?.value
   );
+  // `parseArgs` reads `--no-path=a` as `--path=a`, and does not report it as unknown.
+  if (misused && !flagNamed(flags, misused)) throw unknownFlag(flags, misused);
   if (misused) throw usageError(`${misused} takes no value.`);
   // `parseArgs` returns "" for a missing value, as it does for an empty one.
-  const bare = options.find((word, index) =>
-    flagNamed(flags, word)?.value && options[index + 1] !== ""
-  );
+  const bare = options.find((word) => flagNamed(flags, word)?.value);
   if (bare) throw usageError(`${bare} needs a value: ${bare} ${flagNamed(flags, bare)!.value}`);
   const values = Object.fromEntries(names.map((name) => [
     name,
@@ -81,13 +81,13 @@ export function flagNamed(flags: Flags, word = ""): Flag | undefined {
     : undefined;
 }
 
-/** Rewrites `--name value` as `--name=value`, so that a value may start with a dash: `--priority -1`. */
+/** Rewrites `--name value` as `--name=value`, so that a value may be empty or start with a dash. */
 function attachValues(flags: Flags, words: readonly string[]): string[] {
   const attached: string[] = [];
   for (const word of words) {
     const previous = flagNamed(flags, attached.at(-1));
     const isFlag = previous?.dashed ? flagNamed(flags, word) : /^--[\w-]*$/.test(word);
-    attached.push(previous?.value && word && !isFlag ? `${attached.pop()}=${word}` : word);
+    attached.push(previous?.value && !isFlag ? `${attached.pop()}=${word}` : word);
   }
   return attached;
 }
