@@ -31,7 +31,9 @@ async function prepare(box: Sandbox, agent: string): Promise<void> {
 
 /** The subjects of the commits that the agent made. */
 async function commits(box: Sandbox, folder: string = box.repo): Promise<string> {
-  return (await box.git(["log", "--all", "--format=%s"], folder)).replace("change\n", "").trim();
+  // Not `--all`: Qwen Code sometimes adds a git note to a commit.
+  return (await box.git(["log", "--branches", "--format=%s"], folder)).replace("change\n", "")
+    .trim();
 }
 
 /** How often each request holds the message that sends the agent back. */
