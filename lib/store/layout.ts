@@ -5,7 +5,7 @@ import { projectFolder } from "../project/project.ts";
 import type { Workspace } from "../project/workspace.ts";
 import { cached } from "../util/cached.ts";
 import { BeeError } from "../util/errors.ts";
-import { isMissing, stat } from "../util/files.ts";
+import { isMissing, listFolder, stat } from "../util/files.ts";
 import { resolvePath } from "../util/paths.ts";
 import { FORMAT, ReadError } from "./document.ts";
 
@@ -60,9 +60,9 @@ export class Listing {
   #namesIn(folder: string): string[] | undefined {
     return cached(this.#names, folder, () => {
       try {
-        return [...Deno.readDirSync(folder)].map(({ name }) => name.toLowerCase());
-      } catch (error) {
-        return isMissing(error) ? [] : undefined;
+        return listFolder(folder).map(({ name }) => name.toLowerCase());
+      } catch {
+        return undefined;
       }
     });
   }
